@@ -1,0 +1,55 @@
+// Package problem is the error that a person or a program is meant to read.
+//
+// Its message names the cause and the fix, and its code is stable across releases.
+// Any other error that reaches a client is an internal one.
+package problem
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+)
+
+// Error is a refusal, with the HTTP status that fits it.
+type Error struct {
+	Status  int
+	Code    string
+	Message string
+	Data    any // optional details for programs, such as the conflicting paths
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// With attaches details for programs.
+func (e *Error) With(data any) *Error {
+	e.Data = data
+	return e
+}
+
+// New builds a refusal with any status.
+func New(status int, code, format string, args ...any) *Error {
+	return &Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid refuses input that can never work.
+func Invalid(code, format string, args ...any) *Error {
+	return New(http.StatusBadRequest, code, format, args...)
+}
+
+// NotFound refuses a name that names nothing.
+func NotFound(code, format string, args ...any) *Error {
+	return New(http.StatusNotFound, code, format, args...)
+}
+
+// Conflict refuses what cannot be done in the present state.
+func Conflict(code, format string, args ...any) *Error {
+	return New(http.StatusConflict, code, format, args...)
+}
+
+// Code returns the code of the refusal in err's chain, or "" if there is none.
+func Code(err error) string {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Code
+	}
+	return ""
+}

@@ -1,0 +1,136 @@
+// Package providers is the vocabulary that every agent is translated into.
+//
+// A provider is a state machine without I/O: a line goes in, events and reply lines
+// come out; a command goes in, lines come out. Its state is committed with the entries
+// that it produced, so a new daemon goes on from the very line where the last one stopped.
+// Nothing outside this tree knows an agent's name, flags or file formats.
+package providers
+
+import "errors"
+
+// Protocol is one way of talking to agents.
+type Protocol interface {
+	// Capabilities says what agents of this protocol can do.
+	Capabilities() Capabilities
+	// Launch plans a process. It may read the repository's files, but runs and writes nothing.
+	Launch(Options) (Launch, error)
+	// Machine returns the state before Start. It is a pointer that encoding/json can save
+	// and restore, and it stays small: it is saved with every batch of lines.
+	Machine() Machine
+}
+
+// Machine follows one agent process.
+type Machine interface {
+	// Start opens the protocol.
+	Start(Options) Step
+	// Decode reads one line, which it must not keep. It skips what it doesn't know.
+	Decode(line []byte) Step
+	// Send starts a turn, or steers the running one. It may be called right after Start,
+	// and must lead to Delivered, Dropped or the end of the process.
+	Send(Message) Step
+	// Answer settles the approval_request entry that the machine put.
+	Answer(request Entry, answer Answer) Step
+	// Interrupt ends the turn, sub-agents included. TurnEnded follows if a turn was running.
+	Interrupt() Step
+	// Configure applies changed settings, to the next turn at the latest, or returns ErrRelaunch.
+	Configure(Settings) (Step, error)
+	// StopJob ends one piece of background work.
+	StopJob(id string) Step
+	// Exited lets the machine explain an exit from the end of stderr, with ResumeFailed or Fatal.
+	Exited(code int, stderr string) Step
+}
+
+// ErrRelaunch means that only a new process can take the settings. The session starts one between turns.
+var ErrRelaunch = errors.New("the settings need a new process")
+
+// Step is what follows from one line or command.
+type Step struct {
+	Events []Event
+	Lines  [][]byte // for the agent's stdin, each without its newline
+}
+
+// Emit adds events to the step.
+func (s *Step) Emit(events ...Event) { s.Events = append(s.Events, events...) }
+
+// Mode is what an agent may do without asking.
+type Mode string
+
+// The modes.
+const (
+	PlanMode Mode = "plan"
+	AskMode  Mode = "ask"
+	EditMode Mode = "edit"
+	FullMode Mode = "full"
+)
+
+// Capabilities lets clients hide what an agent cannot do, and the session refuse it.
+type Capabilities struct {
+	Modes  []Mode `json:"modes" doc:"The modes that it can enforce"`
+	Steer  bool   `json:"steer" doc:"A message can join a running turn"`
+	Images bool   `json:"images"`
+	Effort bool   `json:"effort" doc:"Reasoning effort can be set"`
+	Rewind bool   `json:"rewind" doc:"It can resume from an earlier turn by itself; otherwise a rewind replays"`
+}
+
+// Settings can change while a process lives. An empty Model or Effort is the agent's default.
+type Settings struct {
+	Mode    Mode     `json:"mode"`
+	Model   string   `json:"model,omitempty"`
+	Effort  string   `json:"effort,omitempty"`
+	Grants  []string `json:"grants,omitempty"`  // Entry.Grants that the user allowed for the session or project
+	Trusted bool     `json:"trusted,omitempty"` // the repository's own configuration may be executed
+	Network bool     `json:"network,omitempty"` // a sandbox may use the network
+}
+
+// Options is all that a process is started with.
+type Options struct {
+	Settings
+	RunID         string // a new UUID for each process; request ids must be unique across processes
+	Dir           string // where the process starts
+	Worktree      string // the top of the checkout that holds Dir
+	MainCheckout  string // the top of the repository's main checkout
+	GitDir        string // the worktree's own git folder
+	GitCommonDir  string // the repository's shared git folder
+	Resume        Resume // zero for a new conversation
+	Ephemeral     bool   // the agent must write no transcript
+	Instructions  string // added to the system prompt
+	MCPServers    []MCPServer
+	ClientVersion string
+}
+
+// Resume names a conversation of the agent's own.
+type Resume struct {
+	NativeID string `json:"native_id,omitempty"`
+	Fork     bool   `json:"fork,omitempty"`   // go on under a new id, and leave this conversation as it is
+	Anchor   string `json:"anchor,omitempty"` // with Fork: keep history only up to this TurnEnded.Anchor
+}
+
+// MCPServer is a stdio server whose tools need no approval.
+type MCPServer struct {
+	Name    string
+	Command []string
+	Env     map[string]string
+}
+
+// Launch is what a protocol adds to an agent's configured command.
+type Launch struct {
+	Args     []string
+	Env      []string // KEY=value
+	HeldBack []string // files of an untrusted repository that would have had effect
+}
+
+// Message is a prompt.
+type Message struct {
+	ID     string  `json:"id"` // a new UUID for each attempt to send it
+	Text   string  `json:"text"`
+	Images []Image `json:"images,omitempty"`
+	Steer  bool    `json:"steer,omitempty"` // a turn is running
+}
+
+// Answer is the user's reply to an approval request. Allowing a plan also means edit mode from here on.
+type Answer struct {
+	Decision Decision
+	Message  string              // why it was denied
+	Answers  map[string][]string // by Question.ID
+	Plan     string              // the plan as the user edited it; empty if unchanged
+}
