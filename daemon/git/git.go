@@ -1,0 +1,127 @@
+// Package git runs the user's own git.
+//
+// It never takes an optional lock, so it cannot make an agent's git fail; it never prompts; and
+// it addresses a checkout by stored folders, so an agent that rewrites its .git file cannot point
+// the daemon elsewhere. Hooks run only where asked for, and only in a trusted repository.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Error is a git command that failed.
+type Error struct {
+	Command  string
+	ExitCode int
+	Output   string // what git said, without its hints and prefixes
+}
+
+func (e *Error) Error() string {
+	if e.Output == "" {
+		return fmt.Sprintf("git %s: exit status %d", e.Command, e.ExitCode)
+	}
+	return fmt.Sprintf("git %s: %s", e.Command, e.Output)
+}
+
+// exited reports whether err is git's exit with that code.
+func exited(err error, code int) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.ExitCode == code
+}
+
+// command is one run of git.
+type command struct {
+	dir    string
+	env    []string
+	args   []string
+	stdin  io.Reader
+	stdout io.Writer // if nil, run returns the output
+}
+
+// stopGrace is how long a cancelled git has to remove its lock files.
+const stopGrace = 3 * time.Second
+
+func (c command) run(ctx context.Context) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "git", c.args...)
+	cmd.Dir = c.dir
+	cmd.Env = slices.Concat(Environ(), []string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true", "LANGUAGE=en"}, c.env)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin, &stdout, &stderr
+	if c.stdout != nil {
+		cmd.Stdout = c.stdout
+	}
+	// Without a terminal ssh cannot ask for a password, and its group can be ended with git.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = stopGrace
+
+	err := cmd.Run()
+	exit, failed := errors.AsType[*exec.ExitError](err)
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		err = fmt.Errorf("git %s: %w", c.args[0], ctx.Err())
+	case errors.Is(err, exec.ErrWaitDelay):
+		err = nil // a hook left a process behind that holds the pipe
+	case failed:
+		err = &Error{Command: c.args[0], ExitCode: exit.ExitCode(), Output: plainWords(stderr.String())}
+	default:
+		err = fmt.Errorf("git %s: %w", c.args[0], err)
+	}
+	return stdout.String(), err
+}
+
+// Environ is the daemon's environment without the variables that would point git at the
+// repository from which the daemon happened to be started.
+func Environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		switch name {
+		case "GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
+			"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_NAMESPACE", "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_DIFF_OPTS":
+			return true
+		}
+		return false
+	})
+}
+
+func plainWords(stderr string) string {
+	var kept []string
+	for line := range strings.Lines(stderr) {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "hint:") {
+			kept = append(kept, strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: "))
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+// fields splits the output of a command that was given -z.
+func fields(out string) []string {
+	if out == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+}
+
+// pathList is the input of a command that was given -z --stdin.
+func pathList(paths []string) io.Reader {
+	var list bytes.Buffer
+	for _, path := range paths {
+		list.WriteString(path)
+		list.WriteByte(0)
+	}
+	return &list
+}
+
+func chomp(out string) string { return strings.TrimSuffix(out, "\n") }

@@ -1,0 +1,158 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Where branches are among the refs.
+const (
+	Heads   = "refs/heads/"
+	Remotes = "refs/remotes/"
+)
+
+// Resolve returns the id of the commit that rev names, or "" if it names none.
+func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
+	if strings.ContainsRune(rev, 0) {
+		return "", nil
+	}
+	id, err := r.line(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
+	if exited(err, 1) {
+		return "", nil
+	}
+	return id, err
+}
+
+// FullName returns the ref that rev is short for, or "" if it is not a ref.
+func (r *Repo) FullName(ctx context.Context, rev string) string {
+	name, _ := r.line(ctx, "rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options", rev)
+	return name
+}
+
+// Branch returns the branch that is checked out, or being rebased; "" if HEAD is detached.
+func (r *Repo) Branch(ctx context.Context) (string, error) {
+	ref, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if exited(err, 1) {
+		return rebasing(r.GitDir), nil
+	}
+	return strings.TrimPrefix(ref, Heads), err
+}
+
+func rebasing(gitDir string) string {
+	for _, state := range []string{"rebase-merge", "rebase-apply"} {
+		ref, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))
+		if branch, ok := strings.CutPrefix(chomp(string(ref)), Heads); ok {
+			return branch
+		}
+	}
+	return ""
+}
+
+// Ref is a name for a commit.
+type Ref struct {
+	Name     string // in full
+	Commit   string
+	Upstream string // the ref that a branch follows
+	Target   string // the ref that a symbolic one points to
+	Time     time.Time
+}
+
+// Refs lists the refs below the prefixes, most recently committed first.
+func (r *Repo) Refs(ctx context.Context, prefixes ...string) ([]Ref, error) {
+	const format = "--format=%(refname)%00%(objectname)%00%(upstream)%00%(symref)%00%(committerdate:iso-strict)"
+	out, err := r.run(ctx, append([]string{"for-each-ref", "--sort=-committerdate", format, "--"}, prefixes...)...)
+	if err != nil {
+		return nil, err
+	}
+	var refs []Ref
+	for line := range strings.Lines(out) {
+		f := strings.Split(chomp(line), "\x00")
+		when, _ := time.Parse(time.RFC3339, f[4]) // zero for a ref that names no commit
+		refs = append(refs, Ref{Name: f[0], Commit: f[1], Upstream: f[2], Target: f[3], Time: when})
+	}
+	return refs, nil
+}
+
+// SetRef points ref at a commit, whatever it pointed at before.
+func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
+	return r.do(ctx, "update-ref", "--no-deref", ref, commit)
+}
+
+// MoveRef points ref at a commit, unless someone has moved it away from old.
+func (r *Repo) MoveRef(ctx context.Context, ref, old, commit, reason string) error {
+	return r.do(ctx, "update-ref", "-m", reason, ref, commit, old)
+}
+
+// DeleteRefs deletes every ref below prefix.
+func (r *Repo) DeleteRefs(ctx context.Context, prefix string) error {
+	script, err := r.run(ctx, "for-each-ref", "--format=delete %(refname)", "--", prefix)
+	if err != nil || script == "" {
+		return err
+	}
+	_, err = r.feed(ctx, strings.NewReader(script), "update-ref", "--no-deref", "--stdin")
+	return err
+}
+
+// CreateBranch makes a branch at start. With track, start is a remote branch that it will follow.
+func (r *Repo) CreateBranch(ctx context.Context, name, start string, track bool) error {
+	tracking := "--no-track"
+	if track {
+		tracking = "--track"
+	}
+	return r.do(ctx, "branch", tracking, "--", name, start)
+}
+
+// DeleteBranch deletes a branch, merged or not.
+func (r *Repo) DeleteBranch(ctx context.Context, name string) error {
+	return r.do(ctx, "branch", "-D", "--", name)
+}
+
+// Contains reports whether commit is part of the history of tip.
+func (r *Repo) Contains(ctx context.Context, tip, commit string) (bool, error) {
+	err := r.do(ctx, "merge-base", "--is-ancestor", commit, tip)
+	if exited(err, 1) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// MergeBase returns the last commit that a and b share, or "" if they share none.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	id, err := r.line(ctx, "merge-base", a, b)
+	if exited(err, 1) {
+		return "", nil
+	}
+	return id, err
+}
+
+// Divergence counts the commits that only tip has, and those that only base has.
+func (r *Repo) Divergence(ctx context.Context, tip, base string) (ahead, behind int, err error) {
+	out, err := r.line(ctx, "rev-list", "--count", "--left-right", tip+"..."+base, "--")
+	if err == nil {
+		_, err = fmt.Sscan(out, &ahead, &behind)
+	}
+	return ahead, behind, err
+}
+
+// Remote returns the remote that the repository is fetched from: origin, else the first; "" if there is none.
+func (r *Repo) Remote(ctx context.Context) (string, error) {
+	out, err := r.run(ctx, "remote")
+	names := strings.Fields(out)
+	switch {
+	case slices.Contains(names, "origin"):
+		return "origin", nil
+	case len(names) > 0:
+		return names[0], nil
+	}
+	return "", err
+}
+
+// Fetch brings the remote's branches up to date, and changes nothing else.
+func (r *Repo) Fetch(ctx context.Context, remote string) error {
+	return r.do(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--", remote)
+}

@@ -1,0 +1,107 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Worktree is a checkout as the repository lists it.
+type Worktree struct {
+	Folders
+	Branch  string // "" if HEAD is detached
+	Head    string
+	Locked  bool
+	Missing bool // its folder is gone
+}
+
+// Worktrees lists the linked worktrees: every checkout but the main one.
+func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
+	lines, err := r.list(ctx, "worktree", "list", "--porcelain", "-z")
+	if err != nil {
+		return nil, err
+	}
+	gitDirs := r.linkedGitDirs()
+	var all []Worktree
+	var w Worktree
+	for _, line := range lines {
+		switch key, value, _ := strings.Cut(line, " "); key {
+		case "worktree":
+			w = Worktree{Folders: Folders{WorkTree: value, GitDir: gitDirs[value], CommonDir: r.CommonDir}}
+			_, err := os.Stat(value)
+			w.Missing = errors.Is(err, fs.ErrNotExist)
+		case "HEAD":
+			w.Head = value
+		case "branch":
+			w.Branch = strings.TrimPrefix(value, Heads)
+		case "detached":
+			w.Branch = rebasing(w.GitDir)
+		case "locked":
+			w.Locked = true
+		case "":
+			if w.GitDir != "" {
+				all = append(all, w)
+			}
+		}
+	}
+	return all, nil
+}
+
+// linkedGitDirs maps each linked worktree to its git folder, by the repository's record
+// rather than the worktree's own .git file.
+func (r *Repo) linkedGitDirs() map[string]string {
+	dirs := map[string]string{}
+	entries, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees")) // absent until there is one
+	for _, entry := range entries {
+		gitDir := filepath.Join(r.CommonDir, "worktrees", entry.Name())
+		record, err := os.ReadFile(filepath.Join(gitDir, "gitdir"))
+		if err != nil {
+			continue
+		}
+		dotGit := chomp(string(record))
+		if !filepath.IsAbs(dotGit) {
+			dotGit = filepath.Join(gitDir, dotGit)
+		}
+		dirs[filepath.Dir(dotGit)] = gitDir
+	}
+	return dirs
+}
+
+// AddWorktree checks a branch out at path. A sparse checkout's patterns carry over from r.
+func (r *Repo) AddWorktree(ctx context.Context, path, branch string) error {
+	return r.do(ctx, "worktree", "add", "--quiet", "--", path, branch)
+}
+
+// RemoveWorktree deletes a worktree's folder, whatever is in it, and the repository's record of it.
+func (r *Repo) RemoveWorktree(ctx context.Context, path string) error {
+	// Git refuses a worktree whose .git file was changed, but not one that is gone.
+	if err := removeAll(path); err != nil {
+		return err
+	}
+	return r.ForgetWorktree(ctx, path)
+}
+
+// ForgetWorktree drops the repository's record of a worktree whose folder is gone, if it has one.
+func (r *Repo) ForgetWorktree(ctx context.Context, path string) error {
+	if r.linkedGitDirs()[path] == "" {
+		return nil
+	}
+	return r.do(ctx, "worktree", "remove", "--", path)
+}
+
+// removeAll also removes read-only folders, such as those of a Go module cache.
+func removeAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700) // RemoveAll reports what this fails to fix
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}
