@@ -1,0 +1,69 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"agentd/providers"
+)
+
+// Info describes an agent to a user.
+type Info struct {
+	Name         string                   `json:"name"`
+	Protocol     string                   `json:"protocol"`
+	Found        bool                     `json:"found"`
+	Path         string                   `json:"path,omitempty"`
+	Version      string                   `json:"version,omitempty"`
+	Problem      string                   `json:"problem,omitempty" doc:"Why it cannot be started, and the fix"`
+	Default      bool                     `json:"default"`
+	Scripted     bool                     `json:"scripted" doc:"It follows a script; no model is behind it"`
+	Models       []providers.Model        `json:"models" doc:"As the agent last listed them; a built-in list before its first run"`
+	Commands     []providers.SlashCommand `json:"commands"`
+	Capabilities providers.Capabilities   `json:"capabilities"`
+}
+
+// List describes every agent, by name. It asks each program for its version once,
+// and again when the file has changed; that takes at most versionTimeout.
+func (r *Roster) List(ctx context.Context) []Info {
+	all := r.All()
+	infos := make([]Info, len(all))
+	var asking sync.WaitGroup
+	for i, agent := range all {
+		asking.Go(func() { infos[i] = r.describe(ctx, agent) })
+	}
+	asking.Wait()
+	return infos
+}
+
+func (r *Roster) describe(ctx context.Context, agent Agent) Info {
+	learned := r.memory.get(agent.Name)
+	if len(learned.Models) == 0 {
+		learned.Models = agent.models
+	}
+	info := Info{
+		Name: agent.Name, Protocol: agent.ProtocolName, Default: agent.Name == r.defaultName, Scripted: agent.Scripted,
+		Models:       append([]providers.Model{}, learned.Models...),
+		Commands:     append([]providers.SlashCommand{}, learned.Commands...),
+		Capabilities: agent.Protocol.Capabilities(),
+	}
+	agent, err := r.Resolve(agent.Name)
+	if err != nil {
+		info.Problem = err.Error()
+		return info
+	}
+	info.Found, info.Path, info.Version = true, agent.Command[0], learned.Version
+	if !agent.Scripted {
+		info.Version = cmp.Or(r.versions.of(ctx, agent), learned.Version)
+	}
+	return info
+}
+
+// Learn remembers what a running agent told about itself. It does not wait for the disk.
+func (r *Roster) Learn(name string, told providers.Described) { r.memory.learn(name, told) }
+
+// Models returns the models that the agent itself last listed, or nil if it never has.
+func (r *Roster) Models(name string) []providers.Model { return r.memory.get(name).Models }
+
+// Close waits until what was learned is written.
+func (r *Roster) Close() { r.memory.saving.Wait() }
