@@ -1,0 +1,55 @@
+package model
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Configure writes the files under home that point Codex and OpenCode at the server, and
+// returns the variables (KEY=value) that do the rest for them and for Claude Code.
+// With these, HOME and PATH, each CLI runs with no account and no network.
+func (s *Server) Configure(home string) ([]string, error) {
+	for name, text := range map[string]string{
+		".codex/config.toml":             codexConfig,
+		".config/opencode/opencode.json": openCodeConfig,
+	} {
+		path := filepath.Join(home, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(path, fmt.Appendf(nil, text, s.URL), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return []string{
+		"ANTHROPIC_BASE_URL=" + s.URL,
+		"ANTHROPIC_API_KEY=dummy-key",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"OPENCODE_DISABLE_MODELS_FETCH=1",
+		"OPENCODE_DISABLE_AUTOUPDATE=1",
+		"OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+		"OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+		"npm_config_offline=true", // OpenCode would fetch its plug-in library at every first start
+	}, nil
+}
+
+const codexConfig = `model = "gpt-5.5"
+model_provider = "scripted"
+analytics.enabled = false
+features.plugins = false
+
+[model_providers.scripted]
+name = "scripted"
+wire_api = "responses"
+base_url = "%s/v1"
+request_max_retries = 0
+stream_max_retries = 0
+`
+
+const openCodeConfig = `{
+  "model": "anthropic/claude-sonnet-4-5",
+  "enabled_providers": ["anthropic"],
+  "provider": {"anthropic": {"options": {"baseURL": "%s/v1"}}}
+}
+`
