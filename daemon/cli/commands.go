@@ -1,0 +1,22 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+type commandGroup struct {
+	title    string
+	commands []*cobra.Command
+}
+
+// commandGroups lists every command, under the headings of the help and the manual.
+func (a *app) commandGroups() []commandGroup {
+	return []commandGroup{
+		{"Talk to agents", []*cobra.Command{
+			a.pathCommand(),
+		}},
+		{"Review and merge", []*cobra.Command{}},
+		{"History and cost", []*cobra.Command{}},
+		{"Work as a team", []*cobra.Command{}},
+		{"Sessions and projects", []*cobra.Command{}},
+		{"The daemon", []*cobra.Command{}},
+	}
+}

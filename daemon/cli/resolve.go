@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/problem"
+	"agentd/daemon/session"
+)
+
+const (
+	shortIDLength     = 8
+	maxSessionsPage   = 200
+	completionTimeout = 2 * time.Second
+)
+
+// shortID is the prefix by which sessions are shown.
+func shortID(id string) string { return id[:min(len(id), shortIDLength)] }
+
+type project struct {
+	ID         string    `json:"id"`
+	Name       string    `json:"name"`
+	Path       string    `json:"path"`
+	Trusted    bool      `json:"trusted"`
+	TrustAsked bool      `json:"trust_asked"`
+	Network    bool      `json:"network"`
+	CreatedAt  time.Time `json:"created_at"`
+}
+
+// location is where a path lies in its repository.
+type location struct {
+	ProjectPath string `json:"project_path"`
+	Worktree    string `json:"worktree"`
+	Branch      string `json:"branch"`
+	Dir         string `json:"dir"`
+}
+
+// absolute resolves a path from the command line against -C; "" is the current folder.
+func (a *app) absolute(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(a.dir, path)
+	}
+	return filepath.Abs(path)
+}
+
+func (a *app) locate(ctx context.Context, path string) (location, error) {
+	path, err := a.absolute(path)
+	if err != nil {
+		return location{}, err
+	}
+	return client.Get[location](ctx, a.daemon, "/locate"+client.Query("path", path))
+}
+
+// project returns the project of the current folder, and adds it if it is new.
+func (a *app) project(ctx context.Context) (project, error) { return a.addProject(ctx, "") }
+
+func (a *app) addProject(ctx context.Context, path string) (project, error) {
+	path, err := a.absolute(path)
+	if err != nil {
+		return project{}, err
+	}
+	return client.Post[project](ctx, a.daemon, "/projects", map[string]string{"path": path})
+}
+
+// knownProject returns the project of the current folder, or the zero one if agentd has none there.
+func (a *app) knownProject(ctx context.Context) (project, error) {
+	here, err := a.locate(ctx, "")
+	if status := client.Status(err); status >= http.StatusBadRequest && status < http.StatusInternalServerError {
+		return project{}, nil // not a repository
+	} else if err != nil {
+		return project{}, err
+	}
+	projects, err := client.List[project](ctx, a.daemon, "/projects")
+	for _, p := range projects {
+		if p.Path == here.ProjectPath {
+			return p, nil
+		}
+	}
+	return project{}, err
+}
+
+func (a *app) sessions(ctx context.Context, query ...any) ([]session.Session, error) {
+	return client.List[session.Session](ctx, a.daemon, "/sessions"+client.Query(query...))
+}
+
+// session resolves an id, a branch of the current repository, or a unique prefix of an id, in that order.
+func (a *app) session(ctx context.Context, name string) (session.Session, error) {
+	if name == "" {
+		return session.Session{}, usagef("SESSION is empty")
+	}
+	if !strings.ContainsAny(name, "/.") {
+		found, err := client.Get[session.Session](ctx, a.daemon, client.Path("/sessions/%s", name))
+		if client.Status(err) != http.StatusNotFound {
+			return found, err
+		}
+	}
+	here, err := a.knownProject(ctx)
+	if err != nil {
+		return session.Session{}, err
+	}
+	for _, archived := range []bool{false, true} {
+		if here.ID != "" {
+			found, err := a.sessions(ctx, "project_id", here.ID, "branch", name, "archived", archived, "limit", maxSessionsPage)
+			if err != nil || len(found) > 0 {
+				return currentOf(found), err
+			}
+		}
+	}
+	return a.sessionByPrefix(ctx, name)
+}
+
+// currentOf picks the one that `run` would continue: the newest of agentd's own.
+func currentOf(newestFirst []session.Session) session.Session {
+	var current session.Session
+	for i, s := range newestFirst {
+		if s.Source == session.FromAgentd {
+			return s
+		} else if i == 0 {
+			current = s
+		}
+	}
+	return current
+}
+
+func (a *app) sessionByPrefix(ctx context.Context, prefix string) (session.Session, error) {
+	var found []session.Session
+	for _, archived := range []bool{false, true} {
+		more, err := a.sessions(ctx, "prefix", prefix, "archived", archived)
+		if err != nil {
+			return session.Session{}, err
+		}
+		found = append(found, more...)
+	}
+	switch len(found) {
+	case 0:
+		return session.Session{}, problem.NotFound("unknown_session",
+			"no session has the id %q, or that branch in this repository; `agentd ls` lists them", prefix)
+	case 1:
+		return found[0], nil
+	}
+	var choices strings.Builder
+	for _, s := range found {
+		fmt.Fprintf(&choices, "\n  %s  %s", s.ID, oneLine(s.Title))
+	}
+	return session.Session{}, fmt.Errorf("%q starts the id of several sessions; give more of it:%s", prefix, &choices)
+}
+
+// onSession completes a command whose first argument is SESSION, and by default its only one.
+// run gets the arguments after it.
+func (a *app) onSession(cmd *cobra.Command, run func(cmd *cobra.Command, s session.Session, rest []string) error) *cobra.Command {
+	if cmd.Args == nil {
+		cmd.Args = cobra.ExactArgs(1)
+	}
+	cmd.ValidArgsFunction = a.completeSession
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := a.session(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return run(cmd, s, args[1:])
+	}
+	return cmd
+}
+
+// completeSession offers this repository's branches, and the ids of recent sessions, as the first argument.
+func (a *app) completeSession(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+	defer cancel()
+	// With no daemon there is nothing to offer, and no place to say why.
+	here, _ := a.knownProject(ctx)
+	recent, _ := a.sessions(ctx, "order", "updated", "limit", maxSessionsPage)
+
+	var names []cobra.Completion
+	offered := map[string]bool{"": true}
+	for _, s := range recent {
+		candidates := []string{shortID(s.ID)}
+		if s.ProjectID == here.ID {
+			candidates = []string{s.Branch, shortID(s.ID)}
+		}
+		for _, name := range candidates {
+			if !offered[name] && strings.HasPrefix(name, typed) {
+				offered[name] = true
+				names = append(names, cobra.CompletionWithDesc(name, oneLine(s.Title)))
+				break
+			}
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}

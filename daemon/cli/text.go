@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+)
+
+const (
+	escape = '\x1b'
+	bell   = '\a'
+)
+
+// cleaner strips terminal control sequences from text, also when one is split between two chunks.
+// Only colour codes vanish whole. Of any other sequence the printable part stays, so that nothing
+// can be hidden in one, least of all in a command that the user is asked to approve.
+type cleaner struct {
+	held []rune // what may yet turn out to be a colour code
+}
+
+func (c *cleaner) clean(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case len(c.held) == 1 && r == '[', len(c.held) > 1 && strings.ContainsRune("0123456789;:?", r):
+			c.held = append(c.held, r)
+			continue
+		case len(c.held) > 1 && (r == 'm' || r == 'K'):
+			c.held = nil
+			continue
+		}
+		out.WriteString(c.flush())
+		switch {
+		case r == escape:
+			c.held = []rune{r}
+		case r == '\n' || r == '\t' || !unicode.IsControl(r) && !reordersText(r):
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// flush gives up on the sequence that is being held.
+func (c *cleaner) flush() string {
+	if len(c.held) == 0 {
+		return ""
+	}
+	rest := string(c.held[1:])
+	c.held = nil
+	return rest
+}
+
+// reordersText reports whether r is a bidirectional override or isolate.
+func reordersText(r rune) bool {
+	return r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
+}
+
+// clean strips terminal control sequences from text. Newlines and tabs stay.
+func clean(text string) string {
+	var c cleaner
+	return c.clean(text) + c.flush()
+}
+
+// oneLine cleans text and puts it on one line.
+func oneLine(text string) string { return strings.Join(strings.Fields(clean(text)), " ") }
+
+// textWidth is the number of columns that clean text takes.
+func textWidth(text string) int { return uniseg.StringWidth(text) }
+
+// cut shortens clean text to width columns, ending it with an ellipsis.
+func cut(text string, width int) string {
+	if textWidth(text) <= width {
+		return text
+	}
+	used := 0
+	for clusters := uniseg.NewGraphemes(text); clusters.Next(); {
+		if used += clusters.Width(); used >= width {
+			start, _ := clusters.Positions()
+			return text[:start] + "…"
+		}
+	}
+	return text
+}
+
+// plural is "1 file" or "2 files".
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// ago says roughly how long before now t was.
+func ago(t time.Time) string {
+	const day = 24 * time.Hour
+	switch since := time.Since(t); {
+	case since < time.Minute:
+		return "just now"
+	case since < time.Hour:
+		return fmt.Sprintf("%dm ago", since/time.Minute)
+	case since < day:
+		return fmt.Sprintf("%dh ago", since/time.Hour)
+	case since < 30*day:
+		return fmt.Sprintf("%dd ago", since/day)
+	}
+	return t.Local().Format(time.DateOnly)
+}
+
+// dollars shows a cost that may be unknown.
+func dollars(usd *float64) string {
+	switch {
+	case usd == nil:
+		return "-"
+	case *usd > 0 && *usd < 0.01:
+		return fmt.Sprintf("$%.4f", *usd)
+	}
+	return fmt.Sprintf("$%.2f", *usd)
+}
+
+// tokens shows a count in three or four characters.
+func tokens(n int64) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
+}
