@@ -1,0 +1,49 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Backup writes a consistent copy to path while writers go on.
+// It returns fs.ErrExist if there is a file already, and leaves none if it fails.
+func (s *Store) Backup(ctx context.Context, path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return &fs.PathError{Op: "back up to", Path: path, Err: fs.ErrExist}
+	}
+	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(partial.Name())
+	defer partial.Close()
+	if _, err := s.db.ExecContext(ctx, "VACUUM INTO ?", partial.Name()); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	if err := partial.Sync(); err != nil {
+		return err
+	}
+	return os.Rename(partial.Name(), path)
+}
+
+// Check reads the whole database and reports the first damage that it finds.
+func (s *Store) Check(ctx context.Context) error {
+	var verdict string
+	if err := s.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
+		return s.explain(err)
+	}
+	if verdict != "ok" {
+		return damaged(s.path, errors.New(verdict))
+	}
+	return nil
+}
+
+// EmptyWAL moves the log into the database, so that no old page of an erased session stays in it.
+func (s *Store) EmptyWAL(ctx context.Context) error {
+	_, err := s.db.ExecContext(ctx, "PRAGMA wal_checkpoint(truncate)")
+	return s.explain(err)
+}
