@@ -6,6 +6,7 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -79,6 +80,25 @@ func (c command) run(ctx context.Context) (string, error) {
 		err = fmt.Errorf("git %s: %w", c.args[0], err)
 	}
 	return stdout.String(), err
+}
+
+// stream runs the command while read takes its output, which read need not finish.
+func (c command) stream(ctx context.Context, read func(*bufio.Reader) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	out, in := io.Pipe()
+	c.stdout = in
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, err := c.run(ctx)
+		in.CloseWithError(err)
+	}()
+	err := read(bufio.NewReader(out))
+	cancel()
+	out.CloseWithError(err)
+	<-ended
+	return err
 }
 
 // Environ is the daemon's environment without the variables that would point git at the

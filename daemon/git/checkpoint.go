@@ -1,0 +1,164 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Checkpoint is the exact bytes of every file of a checkout that is not ignored.
+// Unlike a Snapshot, it went through no filter and no conversion of line ends.
+type Checkpoint struct {
+	Commit  string
+	Tree    string
+	Head    string // what HEAD was; the parent of Commit
+	Omitted []Omission
+}
+
+// lfsBudget is how many bytes of files that Git LFS manages a checkpoint copies at once.
+// Beyond it they are all left out, since they would double the repository's size.
+const lfsBudget = 128 << 20
+
+// Checkpoint records the checkout without touching its index, HEAD or any ref. The paths in also
+// are recorded even if they are ignored. The cache is a folder for this checkout alone, which makes
+// later checkpoints cost about as much as git status; it may be deleted, but not used by two calls at once.
+func (r *Repo) Checkpoint(ctx context.Context, cache string, also ...string) (Checkpoint, error) {
+	c, err := r.checkpoint(ctx, cache, also)
+	if err != nil && ctx.Err() == nil && os.RemoveAll(cache) == nil {
+		// A crash may have left the cache locked, or git gc taken objects that it names.
+		c, err = r.checkpoint(ctx, cache, also)
+	}
+	return c, err
+}
+
+func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c Checkpoint, err error) {
+	raw, err := r.verbatim(ctx, cache)
+	if err != nil {
+		return c, err
+	}
+	var wanted, cached, stale []string
+	scans, scanning := errgroup.WithContext(ctx)
+	scans.Go(func() (err error) { wanted, err = r.Files(scanning); return err })
+	scans.Go(func() (err error) { c.Head, err = r.Resolve(scanning, "HEAD"); return err })
+	scans.Go(func() (err error) { cached, err = raw.list(scanning, "ls-files", "-z"); return err })
+	scans.Go(func() (err error) { stale, err = raw.list(scanning, "diff-files", "-z", "--name-only"); return err })
+	if err := scans.Wait(); err != nil {
+		return c, err
+	}
+
+	unknown, unwanted := compare(append(wanted, also...), cached, stale)
+	found := inspect(r.WorkTree, unknown)
+	for _, path := range found.submodules {
+		found.omitted = append(found.omitted, Omission{path, Repository})
+	}
+	if err := r.omitBulkyLFS(ctx, &found); err != nil {
+		return c, err
+	}
+	c.Omitted = found.omitted
+	remove := append(unwanted, found.absent...)
+	for _, omitted := range c.Omitted {
+		remove = append(remove, omitted.Path)
+	}
+	if err := raw.updateIndex(ctx, found.paths(), remove); err != nil {
+		return c, err
+	}
+	if c.Tree, err = raw.line(ctx, "write-tree"); err != nil {
+		return c, err
+	}
+	var parents []string
+	if c.Head != "" {
+		parents = append(parents, c.Head)
+	}
+	c.Commit, err = r.asDaemon().commitTree(ctx, c.Tree, "Checkpoint", parents...)
+	return c, err
+}
+
+// compare returns the wanted paths for which the cache has no good entry, and the cached ones that are not wanted.
+func compare(wanted, cached, stale []string) (unknown, unwanted []string) {
+	fresh, keep := setOf(cached), make(map[string]bool, len(wanted))
+	for _, path := range stale {
+		delete(fresh, path)
+	}
+	for _, path := range wanted {
+		if !fresh[path] && !keep[path] {
+			unknown = append(unknown, path)
+		}
+		keep[path] = true
+	}
+	return unknown, slices.DeleteFunc(cached, func(path string) bool { return keep[path] })
+}
+
+func setOf(paths []string) map[string]bool {
+	set := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		set[path] = true
+	}
+	return set
+}
+
+// verbatim returns a view of the checkout that shares the repository's objects, but has an index of
+// its own, no configuration, and attributes that outrank the repository's and turn every conversion off.
+func (r *Repo) verbatim(ctx context.Context, dir string) (*Repo, error) {
+	raw := &Repo{
+		Folders: Folders{WorkTree: r.WorkTree, GitDir: dir, CommonDir: dir},
+		env:     []string{"GIT_OBJECT_DIRECTORY=" + filepath.Join(r.CommonDir, "objects"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"},
+	}
+	if exists(filepath.Join(dir, "HEAD")) {
+		return raw, nil
+	}
+	format, err := r.line(ctx, "rev-parse", "--show-object-format")
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range []string{"info", "refs"} {
+		if err := os.MkdirAll(filepath.Join(dir, folder), 0o700); err != nil {
+			return nil, err
+		}
+	}
+	modes := r.Config(ctx, "core.fileMode") != "false"
+	for _, file := range [][2]string{
+		{"info/attributes", "* -text -eol -filter -ident !working-tree-encoding\n"},
+		{"config", "[core]\nrepositoryFormatVersion = 1\nfileMode = " + strconv.FormatBool(modes) + "\n[extensions]\nobjectFormat = " + format + "\n"},
+		{"HEAD", "ref: refs/heads/none\n"}, // last: it says that the folder is complete
+	} {
+		if err := os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return raw, nil
+}
+
+func (r *Repo) omitBulkyLFS(ctx context.Context, found *findings) error {
+	size := func(counts func(path string) bool) (total int64) {
+		for _, file := range found.files {
+			if counts(file.path) {
+				total += file.size
+			}
+		}
+		return total
+	}
+	if size(func(string) bool { return true }) <= lfsBudget {
+		return nil
+	}
+	out, err := r.feed(ctx, pathList(found.paths()), "check-attr", "-z", "--stdin", "filter")
+	if err != nil {
+		return err
+	}
+	managed := map[string]bool{}
+	for answer := range slices.Chunk(fields(out), 3) {
+		managed[answer[0]] = answer[2] == "lfs"
+	}
+	if size(func(path string) bool { return managed[path] }) > lfsBudget {
+		found.files = slices.DeleteFunc(found.files, func(file sizedFile) bool {
+			if managed[file.path] {
+				found.omitted = append(found.omitted, Omission{file.path, TooLarge})
+			}
+			return managed[file.path]
+		})
+	}
+	return nil
+}

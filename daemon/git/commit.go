@@ -1,0 +1,120 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// asDaemon is for commits that only agentd's own refs reach.
+func (r *Repo) asDaemon() *Repo {
+	return r.withEnv("GIT_AUTHOR_NAME=agentd", "GIT_AUTHOR_EMAIL=agentd@localhost", "GIT_COMMITTER_NAME=agentd", "GIT_COMMITTER_EMAIL=agentd@localhost")
+}
+
+// asUser is for commits that join a branch. Where git has no name for the user, agentd gives its own.
+func (r *Repo) asUser(ctx context.Context) *Repo {
+	if r.do(ctx, "var", "GIT_COMMITTER_IDENT") != nil {
+		return r.asDaemon()
+	}
+	return r
+}
+
+func (r *Repo) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	return r.writeCommit(ctx, "--no-gpg-sign", tree, message, parents)
+}
+
+// NewCommit makes a commit in the user's name, signed if git commit would sign it, and moves no ref.
+func (r *Repo) NewCommit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	return r.asUser(ctx).writeCommit(ctx, r.signing(ctx), tree, message, parents)
+}
+
+func (r *Repo) signing(ctx context.Context) string {
+	if wanted, _ := r.line(ctx, "config", "--type=bool", "commit.gpgSign"); wanted == "true" {
+		return "--gpg-sign"
+	}
+	return "--no-gpg-sign"
+}
+
+func (r *Repo) writeCommit(ctx context.Context, signing, tree, message string, parents []string) (string, error) {
+	args := []string{"commit-tree", signing, tree}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	id, err := r.feed(ctx, strings.NewReader(strings.TrimSpace(message)+"\n"), args...)
+	return chomp(id), err
+}
+
+// Tree returns the id of a commit's tree.
+func (r *Repo) Tree(ctx context.Context, commit string) (string, error) {
+	return r.line(ctx, "rev-parse", "--verify", commit+"^{tree}")
+}
+
+// Subjects returns the first line of each commit that tip has and base has not, oldest first.
+func (r *Repo) Subjects(ctx context.Context, base, tip string) ([]string, error) {
+	return r.list(ctx, "log", "-z", "--reverse", "--no-merges", "--format=%s", base+".."+tip, "--")
+}
+
+// Unfinished names the operation that the checkout is in the middle of, or "".
+// A merge whose conflicts are all resolved does not count: the next commit ends it.
+func (r *Repo) Unfinished(ctx context.Context) (string, error) {
+	for _, state := range [][2]string{
+		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
+	} {
+		if exists(filepath.Join(r.GitDir, state[0])) {
+			return state[1], nil
+		}
+	}
+	if unmerged, err := r.run(ctx, "ls-files", "-z", "--unmerged"); err != nil || unmerged == "" {
+		return "", err
+	}
+	return "merge", nil
+}
+
+// CommitAll commits everything that is not ignored, apart from untracked repositories. It returns the
+// new commit, or "" if there was nothing to commit, and a function that makes the work uncommitted
+// again, staged as it was. If the commit fails, nothing has changed.
+func (r *Repo) CommitAll(ctx context.Context, message string) (commit string, undo func(context.Context) error, err error) {
+	undo = func(context.Context) error { return nil }
+	before, err := r.Resolve(ctx, "HEAD")
+	if err != nil {
+		return "", undo, err
+	}
+	staged, err := readIndex(r.indexPath())
+	if err != nil {
+		return "", undo, err
+	}
+	merging := len(r.mergeHeads()) > 0
+	changed, err := r.changedPaths(ctx)
+	if err != nil {
+		return "", undo, err
+	}
+	found := inspect(r.WorkTree, changed)
+	add := slices.Concat(found.paths(), found.submodules)
+	for _, omitted := range found.omitted {
+		if omitted.Reason != Repository {
+			add = append(add, omitted.Path)
+		}
+	}
+
+	err = r.updateIndex(ctx, add, found.absent)
+	if err == nil && !merging && r.do(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--") == nil {
+		return "", undo, nil
+	}
+	if err == nil {
+		_, err = r.asUser(ctx).feed(ctx, strings.NewReader(message), "commit", "--quiet", "--file=-")
+	}
+	if err != nil {
+		return "", undo, errors.Join(err, staged.write(r.indexPath()))
+	}
+	if commit, err = r.Resolve(ctx, "HEAD"); err != nil || merging {
+		return commit, undo, err // a finished merge is not opened again
+	}
+	return commit, func(ctx context.Context) error {
+		if err := r.MoveRef(ctx, "HEAD", commit, before, "agentd: take back the commit"); err != nil {
+			return err
+		}
+		return staged.write(r.indexPath())
+	}, nil
+}

@@ -1,0 +1,191 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ErrTooOld means that the installed git cannot merge without a checkout.
+var ErrTooOld = errors.New("this needs git 2.39 or newer")
+
+// Trial is the result of a merge that touched no checkout and no ref.
+type Trial struct {
+	Clean     bool
+	Tree      string
+	Conflicts []string
+}
+
+// TryMerges merges each pair of commits, all in one process.
+func (r *Repo) TryMerges(ctx context.Context, pairs [][2]string) ([]Trial, error) {
+	if len(pairs) == 0 {
+		return nil, nil
+	}
+	var input strings.Builder
+	for _, pair := range pairs {
+		fmt.Fprintln(&input, pair[0], pair[1])
+	}
+	// In this mode a conflict is in the output, so a failure is never mistaken for one.
+	out, err := r.feed(ctx, strings.NewReader(input.String()), "merge-tree", "--stdin", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories")
+	const usageError = 129
+	if exited(err, usageError) {
+		return nil, ErrTooOld
+	} else if err != nil {
+		return nil, err
+	}
+	var trials []Trial
+	for record := range strings.SplitSeq(strings.TrimSuffix(out, "\x00\x00"), "\x00\x00") {
+		if f := fields(record); len(f) >= 2 {
+			trials = append(trials, Trial{Clean: f[0] == "1", Tree: f[1], Conflicts: f[2:]})
+		}
+	}
+	if len(trials) != len(pairs) {
+		return nil, fmt.Errorf("git merge-tree: %d results for %d merges", len(trials), len(pairs))
+	}
+	return trials, nil
+}
+
+// TryMerge merges two commits.
+func (r *Repo) TryMerge(ctx context.Context, a, b string) (Trial, error) {
+	trials, err := r.TryMerges(ctx, [][2]string{{a, b}})
+	if err != nil {
+		return Trial{}, err
+	}
+	return trials[0], nil
+}
+
+// ConflictError is work that does not merge.
+type ConflictError struct{ Paths []string }
+
+func (e *ConflictError) Error() string { return "conflicts in " + strings.Join(e.Paths, ", ") }
+
+func (r *Repo) mergedTree(ctx context.Context, a, b string) (string, error) {
+	trial, err := r.TryMerge(ctx, a, b)
+	if err == nil && !trial.Clean {
+		err = &ConflictError{trial.Conflicts}
+	}
+	return trial.Tree, err
+}
+
+// Merge returns a commit that contains both: one of them if it does already, else a new one.
+// Like Squash and Rebase, it moves no ref, and a conflict is a *ConflictError.
+func (r *Repo) Merge(ctx context.Context, onto, tip, message string) (string, error) {
+	switch shared, err := r.MergeBase(ctx, onto, tip); {
+	case err != nil:
+		return "", err
+	case shared == tip:
+		return onto, nil
+	case shared == onto:
+		return tip, nil
+	}
+	tree, err := r.mergedTree(ctx, onto, tip)
+	if err != nil {
+		return "", err
+	}
+	return r.NewCommit(ctx, tree, message, onto, tip)
+}
+
+// Squash returns one new commit after onto that holds tip's changes.
+func (r *Repo) Squash(ctx context.Context, onto, tip, message string) (string, error) {
+	tree, err := r.mergedTree(ctx, onto, tip)
+	if err != nil {
+		return "", err
+	}
+	return r.NewCommit(ctx, tree, message, onto)
+}
+
+// Rebase returns the last of the copies of tip's commits after onto. Merge commits, and those that
+// end up empty, are dropped; if that would change the result, it is a conflict.
+func (r *Repo) Rebase(ctx context.Context, onto, tip string) (string, error) {
+	want, err := r.mergedTree(ctx, onto, tip)
+	if err != nil {
+		return "", err
+	}
+	tree, err := r.Tree(ctx, onto)
+	if err != nil {
+		return "", err
+	}
+	log, err := r.list(ctx, "log", "-z", "--reverse", "--topo-order", "--no-merges", "--date=raw",
+		"--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B", onto+".."+tip, "--")
+	if err != nil {
+		return "", err
+	}
+	user, signing := r.asUser(ctx), r.signing(ctx)
+	for c := range slices.Chunk(log, 6) {
+		commit, parent, message := c[0], c[1], c[5]
+		picked, err := r.pick(ctx, tree, commit, parent)
+		switch {
+		case err != nil:
+			return "", err
+		case parent == onto:
+			onto = commit
+		case picked != tree:
+			author := user.withEnv("GIT_AUTHOR_NAME="+c[2], "GIT_AUTHOR_EMAIL="+c[3], "GIT_AUTHOR_DATE=@"+c[4])
+			if onto, err = author.writeCommit(ctx, signing, picked, message, []string{onto}); err != nil {
+				return "", err
+			}
+		}
+		tree = picked
+	}
+	if tree != want {
+		paths, err := r.ChangedPaths(ctx, tree, want)
+		return "", errors.Join(err, &ConflictError{paths})
+	}
+	return onto, nil
+}
+
+// pick applies one commit to a tree. Giving the tree the commit's own parent makes that the merge base.
+func (r *Repo) pick(ctx context.Context, tree, commit, parent string) (string, error) {
+	sibling, err := r.asDaemon().commitTree(ctx, tree, "Rebase", strings.Fields(parent)...)
+	if err != nil {
+		return "", err
+	}
+	return r.mergedTree(ctx, sibling, commit)
+}
+
+// Merged reports whether base has all of tip's work, by a merge, a rebase or a squash.
+func (r *Repo) Merged(ctx context.Context, tip, base string) (bool, error) {
+	shared, err := r.MergeBase(ctx, tip, base)
+	if err != nil || shared == "" || shared == tip {
+		return shared == tip, err
+	}
+	trial, err := r.TryMerge(ctx, base, tip)
+	if err != nil {
+		return false, err
+	}
+	if trial.Clean {
+		tree, err := r.Tree(ctx, base)
+		return tree == trial.Tree, err
+	}
+	// The base may have changed the same lines again, so look in its history for the squash.
+	squash, err := r.asDaemon().commitTree(ctx, tip+"^{tree}", "Squash", shared)
+	if err != nil {
+		return false, err
+	}
+	verdict, err := r.run(ctx, "cherry", base, squash)
+	return strings.HasPrefix(verdict, "-"), err
+}
+
+// FastForward moves the checked-out branch to a later commit. Git refuses,
+// and changes nothing, if that would overwrite a file that is not committed.
+func (r *Repo) FastForward(ctx context.Context, commit string) error {
+	return r.fastForward(ctx, "--no-autostash", commit)
+}
+
+// FastForwardUnder is FastForward beneath uncommitted changes that are known to merge with the commit.
+func (r *Repo) FastForwardUnder(ctx context.Context, commit string) error {
+	return r.asUser(ctx).fastForward(ctx, "--autostash", commit)
+}
+
+func (r *Repo) fastForward(ctx context.Context, stashing, commit string) error {
+	return r.do(ctx, "merge", "--quiet", "--ff-only", "--no-squash", "--no-overwrite-ignore", "--no-verify-signatures", stashing, commit)
+}
+
+// Reset moves the checked-out branch to any commit. Git refuses,
+// and changes nothing, if that would overwrite a file that is not committed.
+func (r *Repo) Reset(ctx context.Context, commit string) error {
+	_ = r.do(ctx, "update-index", "-q", "--ignore-submodules", "--refresh") // reset takes a file that was merely touched for changed
+	return r.do(ctx, "reset", "--quiet", "--keep", commit, "--")
+}

@@ -1,0 +1,97 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// MaxFileSize is the size, in bytes, of the largest file that a snapshot or checkpoint takes in.
+const MaxFileSize = 32 << 20
+
+// Omission is a path that a snapshot, checkpoint or rewind left out, and so left alone.
+type Omission struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason" enum:"too_large,repository,unreadable,in_the_way"`
+}
+
+// Why a path is left out.
+const (
+	TooLarge   = "too_large"
+	Repository = "repository" // a submodule or other nested repository
+	Unreadable = "unreadable"
+	InTheWay   = "in_the_way" // restoring it would destroy something that no checkpoint holds
+)
+
+// Snapshot is a checkout's work as git would commit it, uncommitted changes included.
+type Snapshot struct {
+	Head    string
+	Commit  string // Head, if nothing is uncommitted; the same work always gives the same id
+	Tree    string
+	Omitted []Omission
+}
+
+// Dirty reports whether the checkout holds anything that is not committed.
+func (s Snapshot) Dirty() bool { return s.Commit != s.Head || len(s.Omitted) > 0 }
+
+// snapshotDate is fixed, so that equal snapshots have equal ids, and late, because git
+// finds merge bases fastest when no commit is older than its parent.
+const snapshotDate = "@4000000000 +0000"
+
+// Snapshot records the checkout without touching its index, HEAD or any ref.
+func (r *Repo) Snapshot(ctx context.Context) (Snapshot, error) {
+	var s Snapshot
+	out, err := r.run(ctx, "rev-parse", "HEAD", "HEAD^{tree}")
+	if err != nil {
+		return s, err
+	}
+	head, headTree, _ := strings.Cut(chomp(out), "\n")
+	s.Head, s.Commit = head, head
+
+	scratch, err := os.MkdirTemp("", "agentd-index-")
+	if err != nil {
+		return s, err
+	}
+	defer os.RemoveAll(scratch)
+	index := filepath.Join(scratch, "index")
+	staged, err := readIndex(r.indexPath())
+	if err != nil {
+		return s, err
+	}
+	if err := staged.write(index); err != nil {
+		return s, err
+	}
+	private := r.withEnv("GIT_INDEX_FILE="+index).withConfig("core.splitIndex", "false").withConfig("core.safecrlf", "false")
+
+	changed, err := private.changedPaths(ctx)
+	if err != nil {
+		return s, err
+	}
+	found := inspect(r.WorkTree, changed)
+	s.Omitted = found.omitted
+	if err := private.updateIndex(ctx, append(found.paths(), found.submodules...), found.absent); err != nil {
+		return s, err
+	}
+	if s.Tree, err = private.line(ctx, "write-tree"); err != nil {
+		return s, err
+	}
+	parents := append([]string{head}, r.mergeHeads()...)
+	if s.Tree != headTree || len(parents) > 1 {
+		dated := r.asDaemon().withEnv("GIT_AUTHOR_DATE="+snapshotDate, "GIT_COMMITTER_DATE="+snapshotDate)
+		s.Commit, err = dated.commitTree(ctx, s.Tree, "Uncommitted work", parents...)
+	}
+	return s, err
+}
+
+// changedPaths lists what differs from the index. It does not run git inside submodules,
+// whose own configuration could name programs.
+func (r *Repo) changedPaths(ctx context.Context) ([]string, error) {
+	return r.list(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard", "--deduplicate")
+}
+
+// mergeHeads returns the other parents of a merge that is not committed yet.
+func (r *Repo) mergeHeads() []string {
+	heads, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD"))
+	return strings.Fields(string(heads))
+}
