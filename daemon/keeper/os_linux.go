@@ -1,0 +1,41 @@
+package keeper
+
+import (
+	"errors"
+	"io"
+	"os"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// inheritsOrphans says that a keeper becomes the parent of each descendant that loses its own.
+const inheritsOrphans = true
+
+// ownProgram is the binary that is running, even if it has been replaced on disk since.
+func ownProgram() (string, error) { return "/proc/self/exe", nil }
+
+func becomeKeeper() error {
+	_ = os.WriteFile("/proc/self/comm", []byte("agentd-keeper"), 0) // ps would call it "exe"
+	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
+}
+
+// agentAttributes keeps the keeper out of the agent's process group, and stops
+// the agent when the keeper is killed, even with no daemon there to notice.
+func agentAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
+}
+
+func punchHole(file *os.File, end int64) error {
+	return os.NewSyscallError("fallocate", unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, end))
+}
+
+// awaitHangUp waits until a FIFO has no writer, and returns false if it is
+// interrupted first. It waits in Go's poller, and so holds no thread.
+func awaitHangUp(fifo *os.File, _ <-chan struct{}) bool {
+	_, err := io.Copy(io.Discard, fifo)
+	return !errors.Is(err, os.ErrDeadlineExceeded)
+}
+
+func interruptAwait(fifo *os.File) { _ = fifo.SetReadDeadline(time.Now()) }

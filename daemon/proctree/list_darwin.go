@@ -1,0 +1,49 @@
+package proctree
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+func list() []Process {
+	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	var all []Process
+	for i := range infos {
+		if p, alive := fromKernel(&infos[i]); alive {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+func inspect(pid int) (p Process, alive bool) {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return Process{}, false
+	}
+	return fromKernel(info)
+}
+
+func fromKernel(info *unix.KinfoProc) (p Process, alive bool) {
+	const zombie = 5 // SZOMB in sys/proc.h
+	p = Process{
+		PID:     int(info.Proc.P_pid),
+		parent:  int(info.Eproc.Ppid),
+		started: uint64(info.Proc.P_starttime.Nano()),
+	}
+	return p, p.PID > 0 && info.Proc.P_stat != zombie
+}
+
+// environment decodes kern.procargs2: the number of arguments, the program's
+// path, padding, the arguments, then the environment.
+func environment(pid int) []string {
+	raw, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(raw) < 4 {
+		return nil
+	}
+	_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return words[min(int(binary.NativeEndian.Uint32(raw)), len(words)):]
+}

@@ -1,0 +1,52 @@
+package proctree
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"strings"
+)
+
+func list() []Process {
+	entries, _ := os.ReadDir("/proc") // returns what it could read
+	var all []Process
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if p, alive := inspect(pid); alive {
+				all = append(all, p)
+			}
+		}
+	}
+	return all
+}
+
+func inspect(pid int) (p Process, alive bool) {
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	if err != nil {
+		return Process{}, false
+	}
+	return parseStat(pid, stat)
+}
+
+// parseStat reads a line of /proc/PID/stat, as described in proc_pid_stat(5).
+func parseStat(pid int, stat []byte) (p Process, alive bool) {
+	// The fields are counted from the end of the command's name, which may hold anything.
+	const state, parent, threads, started = 0, 1, 17, 19
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= started {
+		return Process{}, false
+	}
+	// A process whose first thread has ended looks like a zombie, yet its other threads run.
+	if fields[state] == "X" || fields[state] == "Z" && fields[threads] == "1" {
+		return Process{}, false
+	}
+	p.PID = pid
+	p.parent, _ = strconv.Atoi(fields[parent])
+	p.started, _ = strconv.ParseUint(fields[started], 10, 64)
+	return p, true
+}
+
+func environment(pid int) []string {
+	environ, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // unreadable means another user's
+	return strings.Split(string(environ), "\x00")
+}
