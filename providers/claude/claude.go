@@ -1,0 +1,152 @@
+// Package claude speaks Claude Code's stream-json protocol and reads its transcripts.
+//
+// It passes only flags that every 2.x CLI knows, because an unknown flag is fatal; what is
+// newer is asked for in requests and settings, which an older CLI ignores. It never makes the
+// CLI write a settings file: what the user granted is handed over again at every launch.
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"agentd/providers"
+)
+
+// Protocol is Claude Code's.
+type Protocol struct{}
+
+// Capabilities implements providers.Protocol.
+func (Protocol) Capabilities() providers.Capabilities {
+	return providers.Capabilities{
+		Modes: []providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode},
+		Steer: true, Images: true, Effort: true, Rewind: true,
+	}
+}
+
+// Machine implements providers.Protocol.
+func (Protocol) Machine() providers.Machine { return &machine{} }
+
+// permissionModes has the CLI's name for each mode.
+var permissionModes = map[providers.Mode]string{
+	providers.PlanMode: "plan",
+	providers.AskMode:  "default",
+	providers.EditMode: "acceptEdits",
+	providers.FullMode: "bypassPermissions",
+}
+
+// Launch implements providers.Protocol. A new or forked conversation takes RunID as its native id.
+func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
+	mode, ok := permissionModes[o.Mode]
+	if !ok {
+		return providers.Launch{}, fmt.Errorf("unknown mode %q; use plan, ask, edit or full", o.Mode)
+	}
+	if strings.HasPrefix(o.Resume.NativeID, "-") {
+		return providers.Launch{}, fmt.Errorf("%q is not the id of a Claude Code conversation", o.Resume.NativeID)
+	}
+	launch := providers.Launch{
+		Args: []string{
+			"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
+			"--include-partial-messages", "--replay-user-messages", "--permission-prompt-tool", "stdio",
+			"--permission-mode", mode, "--settings", string(encode(launchSettings(o))),
+		},
+		Env: []string{
+			"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1",
+			// These two select TodoWrite, whose every call has the whole list, so that it outlives a process.
+			"CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "CLAUDE_CODE_ENABLE_TASKS=0",
+		},
+	}
+	option := func(name, value string) {
+		if value != "" {
+			launch.Args = append(launch.Args, name, value)
+		}
+	}
+	option("--model", o.Model)
+	option("--effort", o.Effort)
+	option("--resume", o.Resume.NativeID)
+	if o.Resume.NativeID == "" {
+		option("--session-id", o.RunID)
+	} else if o.Resume.Fork {
+		launch.Args = append(launch.Args, "--fork-session")
+		option("--session-id", o.RunID)
+		option("--resume-session-at", o.Resume.Anchor)
+	}
+	if o.Ephemeral {
+		launch.Args = append(launch.Args, "--no-session-persistence")
+	}
+
+	instructions := o.Instructions
+	if !o.Trusted {
+		// This keeps out hooks, MCP servers, helpers, env, skills and agents, but CLAUDE.md too.
+		option("--setting-sources", "user")
+		launch.HeldBack = heldBack(o)
+		instructions = strings.TrimSpace(instructions + "\n\n" + repositoryNotes(o))
+	}
+	option("--append-system-prompt", instructions)
+
+	if len(o.MCPServers) > 0 {
+		config, env, err := mcpConfig(o.MCPServers)
+		if err != nil {
+			return providers.Launch{}, err
+		}
+		option("--mcp-config", config)
+		launch.Env = append(launch.Env, env...)
+	}
+	return launch, nil
+}
+
+func launchSettings(o providers.Options) object {
+	var rules permissions
+	if o.Mode != providers.PlanMode { // the machine hands them over when the plan is accepted
+		rules = granted(o.Grants)
+	}
+	for _, server := range o.MCPServers {
+		rules.Allow = append(rules.Allow, mcpPrefix+server.Name)
+	}
+	repository := repositoryRules(o)
+	rules.Deny = repository.Deny
+	if o.Trusted { // without its own trust dialog, the CLI ignores this list
+		rules.Allow = append(rules.Allow, repository.Allow...)
+	}
+	if o.Mode == providers.FullMode { // a process that may bypass permissions does so in plan mode too
+		rules.Deny = append(rules.Deny, "EnterPlanMode")
+	}
+	// By default a model judges which commands may run in plan mode.
+	return object{"permissions": rules, "useAutoModeDuringPlan": false}
+}
+
+// mcpConfig describes the servers. Their variables travel in the environment,
+// since every user of the machine can read a command line.
+func mcpConfig(servers []providers.MCPServer) (config string, env []string, err error) {
+	byName := object{}
+	for _, server := range servers {
+		if len(server.Command) == 0 {
+			return "", nil, fmt.Errorf("the MCP server %q has no command", server.Name)
+		}
+		references := object{}
+		for _, key := range slices.Sorted(maps.Keys(server.Env)) {
+			carrier := fmt.Sprintf("AGENTD_MCP_VALUE_%d", len(env))
+			references[key] = "${" + carrier + "}"
+			env = append(env, carrier+"="+server.Env[key])
+		}
+		byName[server.Name] = object{
+			"type": "stdio", "command": server.Command[0], "args": server.Command[1:],
+			"env": references, "alwaysLoad": true,
+		}
+	}
+	return string(encode(object{"mcpServers": byName})), env, nil
+}
+
+// object is a JSON object on its way to the CLI.
+type object = map[string]any
+
+// encode is for values built in this package from strings and JSON that was parsed before.
+func encode(v any) []byte {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic("internal error: " + err.Error())
+	}
+	return data
+}

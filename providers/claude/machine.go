@@ -1,0 +1,187 @@
+package claude
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentd/providers"
+)
+
+// machine follows one process. Its exported fields are its saved state.
+type machine struct {
+	RunID    string             `json:"run_id"`
+	Dir      string             `json:"dir"`
+	Settings providers.Settings `json:"settings"`
+	Servers  []string           `json:"servers,omitempty"` // the MCP servers that need no approval
+	Resumed  bool               `json:"resumed,omitempty"`
+	Unsaved  bool               `json:"unsaved,omitempty"` // there is no transcript to resume
+
+	Ready     bool   `json:"ready,omitempty"`
+	Opened    bool   `json:"opened,omitempty"`    // a turn has begun, so the conversation was found
+	Explained bool   `json:"explained,omitempty"` // the coming exit has been accounted for
+	NativeID  string `json:"native_id,omitempty"`
+	Model     string `json:"model,omitempty"`
+	Requests  int    `json:"requests,omitempty"`  // control requests sent
+	Switching int    `json:"switching,omitempty"` // changes of mode not yet confirmed
+
+	Held     []providers.Message `json:"held,omitempty"`     // waiting until plan mode is enforced
+	Unread   []string            `json:"unread,omitempty"`   // ids of messages sent and not yet delivered
+	Receipts bool                `json:"receipts,omitempty"` // the CLI reports each message's progress
+
+	Turn    turn       `json:"turn,omitzero"`
+	Anchor  string     `json:"anchor,omitempty"` // the last line of the main agent's history
+	Context int64      `json:"context,omitempty"`
+	Tools   tools      `json:"tools,omitzero"`
+	Jobs    background `json:"jobs,omitzero"`
+	Totals  totals     `json:"totals,omitzero"`
+}
+
+// turn is forgotten at each result.
+type turn struct {
+	Running     bool        `json:"running,omitempty"`
+	Interrupted bool        `json:"interrupted,omitempty"`
+	ErrorShown  bool        `json:"error_shown,omitempty"`
+	Limited     bool        `json:"limited,omitempty"` // a quota refused a request
+	Growing     []openBlock `json:"growing,omitempty"`
+}
+
+// Kinds of control request. A request's id starts with its kind, so a reply needs no state to be understood.
+const (
+	initialize   = "initialize"
+	interrupt    = "interrupt"
+	setMode      = "set_permission_mode"
+	setModel     = "set_model"
+	getSettings  = "get_settings"
+	setSettings  = "apply_flag_settings"
+	stopTask     = "stop_task"
+	kindBoundary = ":"
+)
+
+func (m *machine) control(step *providers.Step, kind string, fields object) {
+	m.Requests++
+	fields["subtype"] = kind
+	id := fmt.Sprintf("%s%s%s-%d", kind, kindBoundary, m.RunID, m.Requests)
+	step.Lines = append(step.Lines, encode(object{"type": "control_request", "request_id": id, "request": fields}))
+}
+
+func (m *machine) Start(o providers.Options) (step providers.Step) {
+	*m = machine{RunID: o.RunID, Dir: o.Dir, Settings: o.Settings, Resumed: o.Resume.NativeID != "", Unsaved: o.Ephemeral}
+	for _, server := range o.MCPServers {
+		m.Servers = append(m.Servers, server.Name)
+	}
+	fields := object{"forwardSubagentText": true}
+	if m.Resumed { // or the CLI would reuse the system prompt of the conversation's first request
+		fields["systemPromptSnapshot"] = false
+	}
+	m.control(&step, initialize, fields)
+	if o.Mode == providers.PlanMode {
+		m.switchMode(&step, o.Mode)
+	}
+	return step
+}
+
+func (m *machine) Send(message providers.Message) (step providers.Step) {
+	m.Held = append(m.Held, message)
+	m.release(&step)
+	return step
+}
+
+// release sends the held messages, unless plan mode is still being set up.
+func (m *machine) release(step *providers.Step) {
+	if m.Switching > 0 && m.Settings.Mode == providers.PlanMode {
+		return
+	}
+	for _, message := range m.Held {
+		m.Unread = append(m.Unread, message.ID)
+		step.Lines = append(step.Lines, encode(object{
+			"type": "user", "uuid": message.ID, "parent_tool_use_id": nil,
+			"message": object{"role": "user", "content": promptContent(message)},
+		}))
+	}
+	m.Held = nil
+}
+
+func promptContent(message providers.Message) any {
+	if len(message.Images) == 0 {
+		return message.Text
+	}
+	var blocks []object
+	for _, image := range message.Images {
+		source := object{"type": "base64", "media_type": image.MediaType, "data": image.Data}
+		blocks = append(blocks, object{"type": "image", "source": source})
+	}
+	if strings.TrimSpace(message.Text) != "" { // the API refuses a blank text block
+		blocks = append(blocks, object{"type": "text", "text": message.Text})
+	}
+	return blocks
+}
+
+func (m *machine) Interrupt() (step providers.Step) {
+	// The CLI would let a message run that it has not started yet, so that waits for the turn's init line.
+	m.Turn.Interrupted = m.Turn.Running || len(m.Unread)+len(m.Held) > 0
+	if m.Turn.Running {
+		m.control(&step, interrupt, object{})
+	}
+	for _, job := range m.Jobs.List {
+		if job.Kind == providers.AgentJob {
+			m.control(&step, stopTask, object{"task_id": job.ID})
+		}
+	}
+	return step
+}
+
+func (m *machine) StopJob(id string) (step providers.Step) {
+	m.control(&step, stopTask, object{"task_id": id})
+	return step
+}
+
+func (m *machine) Configure(next providers.Settings) (step providers.Step, err error) {
+	if _, ok := permissionModes[next.Mode]; !ok {
+		return step, fmt.Errorf("unknown mode %q; use plan, ask, edit or full", next.Mode)
+	}
+	last := m.Settings
+	if needsRelaunch(last, next) {
+		return step, providers.ErrRelaunch
+	}
+	m.Settings = next
+	if next.Model != last.Model {
+		m.control(&step, setModel, object{"model": next.Model})
+	}
+	switch {
+	case next.Mode != last.Mode:
+		m.switchMode(&step, next.Mode)
+	case next.Mode != providers.PlanMode && !containsAll(last.Grants, next.Grants):
+		m.applyGrants(&step)
+	}
+	return step, nil
+}
+
+// needsRelaunch reports whether a change is one that a live process cannot make, or cannot take back.
+func needsRelaunch(last, next providers.Settings) bool {
+	return (last.Mode == providers.FullMode) != (next.Mode == providers.FullMode) ||
+		last.Trusted != next.Trusted || last.Effort != next.Effort ||
+		last.Model != "" && next.Model == "" ||
+		!containsAll(next.Grants, last.Grants)
+}
+
+func containsAll(list, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(s string) bool { return !slices.Contains(list, s) })
+}
+
+func (m *machine) Exited(code int, stderr string) (step providers.Step) {
+	stderr = strings.TrimSpace(stderr)
+	if m.Explained || m.Opened || code == 0 {
+		return step
+	}
+	switch {
+	case m.Resumed && (strings.Contains(stderr, "No conversation found") || strings.Contains(stderr, "No message found")):
+		step.Emit(providers.ResumeFailed{Reason: stderr})
+	case strings.Contains(stderr, "root/sudo"):
+		step.Emit(providers.Fatal{Code: codeModeRefused, Reason: "Claude Code refuses full mode: " + stderr +
+			". Choose another mode, or run agentd as an ordinary user."})
+	case strings.Contains(stderr, "unknown option"):
+		step.Emit(providers.Fatal{Code: codeOutdated, Reason: "This Claude Code is too old (" + stderr + "). Run `claude update`."})
+	}
+	return step
+}
