@@ -63,6 +63,7 @@ type Spent struct {
 	Model string
 	Usage Usage
 	Time  time.Time // zero means now
+	Key   string    // in a transcript, names the model's response: of all with one Key, in any file, only the last counts
 
 	LongCacheWriteTokens int64 // the part of CacheWriteTokens that is kept for an hour or more
 	Fast                 bool  // served at the premium rate

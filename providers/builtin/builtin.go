@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/claude"
 )
 
 // DefaultAgent is used when the configuration names none. It needs no account.
@@ -24,7 +25,9 @@ type Agent struct {
 
 // Protocols returns every protocol by the name that config.toml gives it.
 func Protocols() map[string]providers.Protocol {
-	return map[string]providers.Protocol{}
+	return map[string]providers.Protocol{
+		"claude": claude.Protocol{},
+	}
 }
 
 // Agents returns the built-in agents by name, given agentd's own executable and home.
