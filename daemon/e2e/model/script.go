@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"agentd/providers"
 )
 
 // What every reply is said to have used.
@@ -41,10 +43,8 @@ func (e statusError) Error() string { return fmt.Sprintf("scripted failure %d", 
 
 var (
 	directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|bash|escalate|write|ask|plan|todo|agent|tool)\b`)
-	replayed  = regexp.MustCompile(`(?s)^.*</[\w-]*history>`)
 	reminder  = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>`)
 	injected  = regexp.MustCompile(`^(<(environment_context|turn_aborted|subagent_notification|/?image)\b|# AGENTS\.md|\[Image|\[Request interrupted)`)
-	lastTag   = regexp.MustCompile(`\s*</[\w-]+>$`)
 )
 
 // typed returns the part of a user-role text that its user has just written, if any.
@@ -53,10 +53,7 @@ func typed(text string) string {
 	if injected.MatchString(text) {
 		return ""
 	}
-	if history := replayed.FindString(text); history != "" {
-		return strings.TrimSpace(lastTag.ReplaceAllString(text[len(history):], ""))
-	}
-	return text
+	return providers.WithoutReplay(text)
 }
 
 // script returns the parts that are due: those after the calls already answered, up to the next call.
@@ -131,9 +128,9 @@ func stream(count, millis string) ([]part, error) {
 	if err != nil || n < 1 {
 		return nil, fmt.Errorf("@stream needs a count, not %q", count)
 	}
-	var pause time.Duration
+	var pause int
 	_, _ = fmt.Sscan(millis, &pause) // optional
-	p := part{deltas: []string{"w0"}, pause: pause * time.Millisecond}
+	p := part{deltas: []string{"w0"}, pause: time.Duration(pause) * time.Millisecond}
 	for i := 1; i < n; i++ {
 		p.deltas = append(p.deltas, " w"+strconv.Itoa(i))
 	}

@@ -5,9 +5,12 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"agentd/providers"
 )
 
 func TestScript(t *testing.T) {
+	history := []providers.Entry{{Type: providers.User, Content: "@fail 500"}}
 	for name, tt := range map[string]struct {
 		text   string
 		rounds int
@@ -18,8 +21,8 @@ func TestScript(t *testing.T) {
 		"a chain pauses at a call":         {text: "@say a @then @bash ls @then @say b", want: "a Bash"},
 		"and goes on after its result":     {text: "@say a @then @bash ls @then @say b", rounds: 1, want: "b"},
 		"a last call is followed by done":  {text: "@write a.txt hi", rounds: 1, want: "done"},
-		"replayed history is not obeyed":   {text: "<history>@fail 500</history>\n<message>hello</message>", want: "ok"},
-		"the message after a replay is":    {text: "<history>@fail 500</history>\n<message>@say hi</message>", want: "hi"},
+		"replayed history is not obeyed":   {text: providers.Replay(history, "hello"), want: "ok"},
+		"the message after a replay is":    {text: providers.Replay(history, "@say hi"), want: "hi"},
 		"an injected reminder is left out": {text: "@say hi<system-reminder>@fail 500</system-reminder>", want: "hi"},
 	} {
 		t.Run(name, func(t *testing.T) {

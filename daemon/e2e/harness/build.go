@@ -1,0 +1,71 @@
+package harness
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Binary returns the agentd under test. It is built once, with the race detector if the tests are.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := builtOnce()
+	Must(t, err)
+	return path
+}
+
+// BinaryOfVersion builds another agentd, which calls itself version.
+func BinaryOfVersion(t testing.TB, version string) string {
+	t.Helper()
+	path, err := build(version)
+	Must(t, err)
+	return path
+}
+
+var builtOnce = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("AGENTD_TEST_BINARY"); path != "" {
+		return filepath.Abs(path)
+	}
+	return build("test")
+})
+
+func build(version string) (string, error) {
+	path := filepath.Join(scratch, "agentd-"+version)
+	args := []string{"build", "-buildvcs=false", "-o", path, "-ldflags=-w -X agentd/daemon/version.Version=" + version}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	cmd := exec.Command("go", args...)
+	cmd.Dir = Source()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build agentd: %w\n%s", err, out)
+	}
+	// "go test" reuses a result until something that the test read changes, so read the source's folders.
+	return path, filepath.WalkDir(Source(), func(dir string, entry fs.DirEntry, err error) error {
+		if err == nil && dir != Source() && entry.IsDir() && (entry.Name() == "node_modules" || strings.HasPrefix(entry.Name(), ".")) {
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+// Source returns the top of agentd's own checkout.
+func Source() string { return source }
+
+// source is found before any test can change the working directory.
+var source = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
