@@ -84,10 +84,11 @@ linters:
           deny:
             - { pkg: agentd/daemon/session, desc: sessions are built on workspaces and agents }
         mechanisms:
-          files: ["**/daemon/{keeper,tail,git,config,systemd}/**", "!$test"]
+          files: ["**/daemon/{keeper,proctree,tail,git,config,systemd}/**", "!$test"]
           list-mode: lax
           allow:
             - agentd/daemon/keeper
+            - agentd/daemon/proctree
             - agentd/daemon/tail
             - agentd/daemon/git
             - agentd/daemon/config

@@ -104,7 +104,7 @@ func (k *keeper) startAgent() (*feeder, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(k.Command[0], k.Command[1:]...) //nolint:noctx // the loop ends it
+	cmd := exec.Command(k.Command[0], k.Command[1:]...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = k.Dir, env, agentAttributes()
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	stdin, err := cmd.StdinPipe()
