@@ -36,7 +36,7 @@ func (r *Repo) MainWorkTree(ctx context.Context) (string, error) {
 		return r.WorkTree, nil
 	}
 	// A submodule's git folder is not inside its checkout, and says where that is.
-	shared := &Repo{Folders: Folders{GitDir: r.CommonDir, CommonDir: r.CommonDir}}
+	shared := r.shared()
 	if path := shared.Config(ctx, "core.worktree"); path != "" {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(r.CommonDir, path)
@@ -47,6 +47,17 @@ func (r *Repo) MainWorkTree(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	return filepath.Dir(r.CommonDir), nil
+}
+
+// MainBranch returns the branch that the main checkout is on, or "".
+func (r *Repo) MainBranch(ctx context.Context) string {
+	branch, _ := r.shared().Branch(ctx)
+	return branch
+}
+
+// shared is the repository without any checkout, for reading.
+func (r *Repo) shared() *Repo {
+	return &Repo{Folders: Folders{GitDir: r.CommonDir, CommonDir: r.CommonDir}}
 }
 
 // ValidBranch reports whether git takes name for a branch, and as nothing else.

@@ -29,7 +29,7 @@ func (r *Repo) HasSubmodules() bool { return exists(filepath.Join(r.WorkTree, ".
 // It runs git inside them, as they configure it.
 func (r *Repo) SubmoduleWork(ctx context.Context) ([]string, error) {
 	if _, err := os.Stat(filepath.Join(r.GitDir, "modules")); err != nil {
-		return nil, nil //nolint:nilerr // no submodule was ever checked out
+		return nil, nil // no submodule was ever checked out
 	}
 	const script = `test -z "$(git status --porcelain)$(git rev-list -1 HEAD --branches --not --remotes --tags)" || printf '%s\n' "$displaypath"`
 	out, err := r.run(ctx, "submodule", "--quiet", "foreach", "--recursive", script)

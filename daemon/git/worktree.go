@@ -24,7 +24,7 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	if err != nil {
 		return nil, err
 	}
-	gitDirs := r.linkedGitDirs()
+	gitDirs := LinkedGitDirs(r.CommonDir)
 	var all []Worktree
 	var w Worktree
 	for _, line := range lines {
@@ -50,13 +50,13 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	return all, nil
 }
 
-// linkedGitDirs maps each linked worktree to its git folder, by the repository's record
+// LinkedGitDirs maps each linked worktree to its git folder, by the repository's record
 // rather than the worktree's own .git file.
-func (r *Repo) linkedGitDirs() map[string]string {
+func LinkedGitDirs(commonDir string) map[string]string {
 	dirs := map[string]string{}
-	entries, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees")) // absent until there is one
+	entries, _ := os.ReadDir(filepath.Join(commonDir, "worktrees")) // absent until there is one
 	for _, entry := range entries {
-		gitDir := filepath.Join(r.CommonDir, "worktrees", entry.Name())
+		gitDir := filepath.Join(commonDir, "worktrees", entry.Name())
 		record, err := os.ReadFile(filepath.Join(gitDir, "gitdir"))
 		if err != nil {
 			continue
@@ -86,7 +86,7 @@ func (r *Repo) RemoveWorktree(ctx context.Context, path string) error {
 
 // ForgetWorktree drops the repository's record of a worktree whose folder is gone, if it has one.
 func (r *Repo) ForgetWorktree(ctx context.Context, path string) error {
-	if r.linkedGitDirs()[path] == "" {
+	if LinkedGitDirs(r.CommonDir)[path] == "" {
 		return nil
 	}
 	return r.do(ctx, "worktree", "remove", "--", path)

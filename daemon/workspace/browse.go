@@ -1,0 +1,152 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"agentd/daemon/git"
+	"agentd/daemon/problem"
+)
+
+// maxSuggestions bounds the lists that complete what a user types.
+const maxSuggestions = 50
+
+// Branch is one that a session can be started on.
+type Branch struct {
+	Name      string    `json:"name"`
+	Remote    bool      `json:"remote" doc:"Only a remote has it so far"`
+	Default   bool      `json:"default"`
+	Worktree  string    `json:"worktree,omitempty" doc:"Where it is checked out"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// Branches lists a project's local branches and then the remote ones, most recently committed first.
+func (s *Service) Branches(ctx context.Context, projectID string) ([]Branch, error) {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return nil, err
+	}
+	refs, err := repo.Refs(ctx, git.Heads, git.Remotes)
+	if err != nil {
+		return nil, Explain(err)
+	}
+	trees, err := checkoutsOf(ctx, repo)
+	if err != nil {
+		return nil, Explain(err)
+	}
+	checkedOut := map[string]string{}
+	for _, tree := range trees {
+		checkedOut[tree.Branch] = tree.WorkTree
+	}
+	standard, _ := defaultBranch(ctx, repo) // none, if there are no branches
+
+	var branches []Branch
+	seen := map[string]bool{}
+	for _, prefix := range []string{git.Heads, git.Remotes} {
+		for _, ref := range refs {
+			name, ok := strings.CutPrefix(ref.Name, prefix)
+			if prefix == git.Remotes {
+				_, name, _ = strings.Cut(name, "/")
+			}
+			if ok && ref.Target == "" && !seen[name] {
+				seen[name] = true
+				branches = append(branches, Branch{name, prefix == git.Remotes, name == standard, checkedOut[name], ref.Time})
+			}
+		}
+	}
+	return branches, nil
+}
+
+// Repo opens a project's repository, for work that belongs to no one checkout.
+func (s *Service) Repo(ctx context.Context, projectID string) (*git.Repo, error) {
+	p, err := s.Project(ctx, projectID)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := p.open(ctx)
+	return repo, Explain(err)
+}
+
+// Folder is a suggestion for a path.
+type Folder struct {
+	Name       string `json:"name"`
+	Path       string `json:"path"`
+	Repository bool   `json:"repository" doc:"It is the top of a checkout"`
+}
+
+// Folders completes a path; an empty one lists the home folder. Hidden folders appear once the dot is typed.
+func Folders(typed string) ([]Folder, error) {
+	if typed == "" || typed == "~" {
+		typed = "~/"
+	}
+	parent, start := filepath.Split(expandHome(typed))
+	if !filepath.IsAbs(parent) {
+		return nil, problem.Invalid("invalid_path", "%q is not an absolute path; give one that starts with / or ~", typed)
+	}
+	entries, _ := os.ReadDir(parent) // what cannot be read suggests nothing
+	var folders []Folder
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(parent, entry.Name())
+		if !strings.HasPrefix(strings.ToLower(name), strings.ToLower(start)) || name[0] == '.' && start == "" {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			_, err := os.Lstat(filepath.Join(path, ".git"))
+			if folders = append(folders, Folder{name, path, err == nil}); len(folders) == maxSuggestions {
+				break
+			}
+		}
+	}
+	return folders, nil
+}
+
+// FindFiles returns the checkout's files that best match query, relative to the folder dir and below it.
+func (c Checkout) FindFiles(ctx context.Context, dir, query string) ([]string, error) {
+	paths, err := c.repo.Files(ctx)
+	if err != nil {
+		return nil, Explain(err)
+	}
+	prefix := strings.TrimPrefix(dir+"/", c.Path+"/")
+	type match struct {
+		path string
+		rank int
+	}
+	var matches []match
+	query = strings.ToLower(query)
+	for _, path := range paths {
+		if path, below := strings.CutPrefix(path, prefix); below {
+			if rank, ok := rankPath(strings.ToLower(path), query); ok {
+				matches = append(matches, match{path, rank})
+			}
+		}
+	}
+	slices.SortFunc(matches, func(a, b match) int {
+		return cmp.Or(a.rank-b.rank, len(a.path)-len(b.path), strings.Compare(a.path, b.path))
+	})
+	best := make([]string, min(len(matches), maxSuggestions))
+	for i := range best {
+		best[i] = matches[i].path
+	}
+	return best, nil
+}
+
+// rankPath is lower for a better match. At worst, the letters of the query appear in order.
+func rankPath(path, query string) (rank int, ok bool) {
+	name := filepath.Base(path)
+	for rank, matches := range []bool{strings.HasPrefix(name, query), strings.Contains(name, query), strings.Contains(path, query)} {
+		if matches {
+			return rank, true
+		}
+	}
+	for _, letter := range query {
+		if _, path, ok = strings.Cut(path, string(letter)); !ok {
+			return 0, false
+		}
+	}
+	return 3, true
+}

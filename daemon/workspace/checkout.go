@@ -1,0 +1,200 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentd/daemon/git"
+	"agentd/daemon/problem"
+	"agentd/store"
+)
+
+// Checkout is a folder to work in: a project's main checkout or one of its worktrees.
+type Checkout struct {
+	ID        string
+	Project   Project
+	Branch    string // what HEAD says now; "" if it is detached
+	Path      string
+	GitDir    string
+	CommonDir string
+	Main      bool
+	Managed   bool // agentd made it, and may remove it
+	Created   bool // by the call that returned it
+
+	row  store.Worktree
+	repo *git.Repo
+}
+
+// Git returns the means to run git in the checkout, for as long as one operation lasts.
+func (c Checkout) Git() *git.Repo { return c.repo }
+
+// Name is the branch, or for lack of one the folder.
+func (c Checkout) Name() string {
+	if c.Branch == "" {
+		return filepath.Base(c.Path)
+	}
+	return c.Branch
+}
+
+// WorktreeID is the id of the checkout at path.
+func WorktreeID(path string) string { return digest(path)[:12] }
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+// Checkout returns the checkout of a branch. If there is none, it makes a worktree from the local
+// branch, the remote one, or base, which defaults to the default branch. No branch means the main checkout.
+func (s *Service) Checkout(ctx context.Context, projectID, branch, base string) (Checkout, error) {
+	c, err := s.checkout(ctx, projectID, Branching{Branch: branch, Base: base})
+	return c, Explain(err)
+}
+
+func (s *Service) checkout(ctx context.Context, projectID string, want Branching) (Checkout, error) {
+	p, err := s.Project(ctx, projectID)
+	if err != nil {
+		return Checkout{}, err
+	}
+	if want.Branch == "" && !p.bare() {
+		return s.CheckoutAt(ctx, projectID, p.Path)
+	}
+	repo, err := p.open(ctx)
+	if err != nil {
+		return Checkout{}, err
+	}
+	if want.Branch == "" {
+		if want.Branch, err = defaultBranch(ctx, repo); err != nil {
+			return Checkout{}, err
+		}
+	}
+	if !git.ValidBranch(ctx, want.Branch) {
+		return Checkout{}, invalidBranch(want.Branch)
+	}
+
+	unlock, err := s.making.Lock(ctx, p.ID)
+	if err != nil {
+		return Checkout{}, err
+	}
+	defer unlock()
+	trees, err := checkoutsOf(ctx, repo)
+	if err != nil {
+		return Checkout{}, err
+	}
+	if i := slices.IndexFunc(trees, func(t git.Worktree) bool { return t.Branch == want.Branch }); i >= 0 {
+		switch found := trees[i]; {
+		case want.Start != "":
+			return Checkout{}, branchExists(want.Branch)
+		case !found.Missing || !s.manages(found.WorkTree):
+			return s.CheckoutAt(ctx, p.ID, found.WorkTree)
+		default:
+			if err := repo.ForgetWorktree(ctx, found.WorkTree); err != nil {
+				return Checkout{}, err
+			}
+		}
+	}
+	// A client that hangs up must not leave half a worktree.
+	return s.create(context.WithoutCancel(ctx), p, repo, want)
+}
+
+func invalidBranch(name string) error {
+	return problem.Invalid("invalid_branch", `git does not take %.200q as a branch name; use one like fix/login, with no spaces, "..", leading "-" or any of ~^:?*[\`, name)
+}
+
+func branchExists(name string) error {
+	return problem.Conflict("branch_exists", "the branch %s exists already; choose another name", name)
+}
+
+// checkoutsOf lists the main checkout, if there is one, and then the worktrees.
+func checkoutsOf(ctx context.Context, main *git.Repo) ([]git.Worktree, error) {
+	trees, err := main.Worktrees(ctx)
+	if err != nil || main.WorkTree == "" {
+		return trees, err
+	}
+	branch, err := main.Branch(ctx)
+	return append([]git.Worktree{{Folders: main.Folders, Branch: branch}}, trees...), err
+}
+
+// CheckoutAt returns the checkout whose top is path, or the problem folder_missing.
+func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Checkout, error) {
+	p, err := s.Project(ctx, projectID)
+	if err != nil {
+		return Checkout{}, err
+	}
+	if _, err := os.Stat(path); err != nil {
+		return Checkout{}, s.missing(path)
+	}
+	row, err := s.remember(ctx, p, realPath(path))
+	if err != nil {
+		return Checkout{}, Explain(err)
+	}
+	c := Checkout{
+		ID: row.ID, Project: p, Path: row.Path, GitDir: row.GitDir, CommonDir: p.commonDir,
+		Main: row.Path == p.Path, Managed: s.manages(row.Path), row: row,
+	}
+	if c.repo, err = git.Open(ctx, git.Folders{WorkTree: c.Path, GitDir: c.GitDir, CommonDir: c.CommonDir}, p.Trusted); err == nil {
+		c.Branch, err = c.repo.Branch(ctx)
+	}
+	return c, Explain(err)
+}
+
+// CheckoutByID is CheckoutAt by a worktree's id.
+func (s *Service) CheckoutByID(ctx context.Context, id string) (Checkout, error) {
+	row, err := s.worktreeRow(ctx, id)
+	if err != nil {
+		return Checkout{}, err
+	}
+	return s.CheckoutAt(ctx, row.ProjectID, row.Path)
+}
+
+func (s *Service) worktreeRow(ctx context.Context, id string) (store.Worktree, error) {
+	row, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Worktree, error) { return tx.Worktree(id) })
+	if errors.Is(err, store.ErrNotFound) {
+		err = problem.NotFound("unknown_worktree", "no worktree has the id %q; `agentd worktree ls` lists them", id)
+	}
+	return row, err
+}
+
+func (s *Service) missing(path string) error {
+	if s.manages(path) {
+		return problem.Conflict("folder_missing", "the worktree %s is gone; `agentd run -b BRANCH` makes it again from its branch", path)
+	}
+	return problem.Conflict("folder_missing", "the folder %s is gone; put it back, or if it was a worktree run `git worktree prune` and start its branch again", path)
+}
+
+func (s *Service) manages(path string) bool { return strings.HasPrefix(path, s.opts.Dir+"/") }
+
+// remember returns a checkout's row, and adds one the first time that it sees the checkout.
+func (s *Service) remember(ctx context.Context, p Project, path string) (store.Worktree, error) {
+	row, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Worktree, error) { return tx.Worktree(WorktreeID(path)) })
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return row, err
+	}
+	if _, err := os.Stat(row.GitDir); err == nil && row.ProjectID == p.ID && s.manages(path) {
+		return row, nil
+	}
+	// The user's own worktrees may have been moved or made again, so the repository is asked each time.
+	gitDir, err := gitDirOf(p, path)
+	if err != nil || row.ProjectID == p.ID && row.GitDir == gitDir {
+		return row, err
+	}
+	row = store.Worktree{ID: WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Port: row.Port, Setup: SetupDone}
+	if s.manages(path) {
+		row.Setup = SetupPending
+	}
+	return row, s.db.Write(ctx, func(tx *store.Tx) error { return tx.PutWorktree(row) })
+}
+
+func gitDirOf(p Project, path string) (string, error) {
+	gitDir := p.commonDir
+	if path != p.Path || p.bare() {
+		gitDir = git.LinkedGitDirs(p.commonDir)[path]
+	}
+	if _, err := os.Stat(gitDir); err != nil {
+		return "", problem.Conflict("folder_missing", "%s is not a checkout of the repository at %s; if either was moved, run `git worktree repair` there", path, p.Path)
+	}
+	return gitDir, nil
+}

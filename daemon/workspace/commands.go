@@ -1,0 +1,110 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"agentd/daemon/config"
+	"agentd/daemon/problem"
+)
+
+const (
+	commandsFile    = ".agentd.toml"
+	maxCommandsFile = 1 << 20 // bytes
+)
+
+// Commands is what a project asks to have copied and run: .agentd.toml in its
+// main checkout, overridden by the user's own settings.
+type Commands struct {
+	Copy     []string `json:"copy" doc:"Globs of files to copy from the main checkout into a new worktree"`
+	Setup    string   `json:"setup"`
+	Teardown string   `json:"teardown"`
+	Check    string   `json:"check"`
+	Dev      string   `json:"dev"`
+
+	HeldBack    []string `json:"held_back" doc:"The keys above that have no effect until the project is trusted, or trusted again"`
+	Fingerprint string   `json:"fingerprint" doc:"Names what the repository's file says"`
+}
+
+// Commands reads a project's commands.
+func (s *Service) Commands(ctx context.Context, projectID string) (Commands, error) {
+	p, err := s.Project(ctx, projectID)
+	if err != nil {
+		return Commands{}, err
+	}
+	return s.commandsOf(p)
+}
+
+func (s *Service) commandsOf(p Project) (Commands, error) {
+	file, err := readCommands(filepath.Join(p.Path, commandsFile))
+	if err != nil {
+		return Commands{}, err
+	}
+	meaning, err := json.Marshal(file) // so that a new comment needs no new trust
+	if err != nil {
+		return Commands{}, err
+	}
+	c := Commands{Copy: []string{}, HeldBack: []string{}, Fingerprint: fmt.Sprintf("%x", sha256.Sum256(meaning))}
+	holdBack := func(key string) {
+		if !p.Trusted || p.trustedCommands != c.Fingerprint {
+			c.HeldBack = append(c.HeldBack, key)
+		}
+	}
+	choose := func(key string, own, repository *string) string {
+		switch {
+		case own != nil:
+			return *own
+		case repository == nil || *repository == "":
+			return ""
+		}
+		holdBack(key)
+		return *repository
+	}
+
+	own := s.ownSettings(p)
+	if own.Copy != nil {
+		c.Copy = own.Copy
+	} else if len(file.Copy) > 0 {
+		c.Copy = file.Copy
+		holdBack("copy")
+	}
+	c.Setup = choose("setup", own.Setup, file.Setup)
+	c.Teardown = choose("teardown", own.Teardown, file.Teardown)
+	c.Check = choose("check", own.Check, file.Check)
+	c.Dev = choose("dev", own.Dev, file.Dev)
+	return c, nil
+}
+
+func (s *Service) ownSettings(p Project) config.Project {
+	for path, settings := range s.opts.Projects {
+		if realPath(expandHome(path)) == p.Path {
+			return settings
+		}
+	}
+	return config.Project{}
+}
+
+func readCommands(path string) (commands config.Project, err error) {
+	// The repository decides what is at this name, and a link to a device or a pipe would never end.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return commands, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return commands, problem.Invalid("invalid_config", "%v; make it a file that you can read, or remove it", err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxCommandsFile+1))
+	if err != nil {
+		return commands, err
+	} else if len(data) > maxCommandsFile {
+		return commands, problem.Invalid("invalid_config", "%s is over 1 MiB; move long commands into scripts", path)
+	}
+	err = config.Decode(path, data, &commands)
+	return commands, err
+}

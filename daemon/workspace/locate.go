@@ -1,0 +1,110 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"agentd/daemon/git"
+	"agentd/daemon/problem"
+)
+
+// Location is where a path lies in its repository.
+type Location struct {
+	ProjectPath string `json:"project_path"`
+	Worktree    string `json:"worktree" doc:"The top of the checkout that holds the path"`
+	Branch      string `json:"branch" doc:"What is checked out there; empty if HEAD is detached"`
+	Dir         string `json:"dir" doc:"The path's folder below the top; empty at the top"`
+
+	repo *git.Repo
+}
+
+// Locate finds the repository of a path. It stores nothing, and runs nothing of the repository's.
+func Locate(ctx context.Context, path string) (Location, error) {
+	dir, err := folderOf(path)
+	if err != nil {
+		return Location{}, err
+	}
+	folders, err := git.Discover(ctx, dir)
+	if refusal, ok := errors.AsType[*git.Error](err); ok {
+		if strings.HasPrefix(refusal.Output, "not a git repository (or any") {
+			return Location{}, problem.Invalid("not_a_repository", "%s is not in a git repository; run `git init` there and commit, or choose another folder", dir)
+		}
+		return Location{}, problem.Invalid("not_a_repository", "git cannot use %s: %s", dir, refusal.Output)
+	} else if err != nil {
+		return Location{}, Explain(err)
+	}
+	repo, err := git.Open(ctx, folders, false)
+	if err != nil {
+		return Location{}, Explain(err)
+	}
+	main, err := repo.MainWorkTree(ctx)
+	if err != nil {
+		return Location{}, Explain(err)
+	}
+	at := Location{ProjectPath: cmp.Or(main, folders.CommonDir), Worktree: cmp.Or(folders.WorkTree, main), repo: repo}
+	if below, ok := strings.CutPrefix(dir, folders.WorkTree+"/"); ok && folders.WorkTree != "" {
+		at.Dir = below
+	}
+	at.Branch, err = repo.Branch(ctx)
+	return at, Explain(err)
+}
+
+// folderOf returns the real path of a folder, or of the one that holds a file.
+func folderOf(path string) (string, error) {
+	path = expandHome(path)
+	if !filepath.IsAbs(path) {
+		return "", problem.Invalid("invalid_path", "%q is not an absolute path; give one that starts with / or ~", path)
+	}
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", problem.Invalid("invalid_path", "%s does not exist; give a folder inside a git repository", path)
+	} else if err != nil {
+		return "", problem.Invalid("invalid_path", "cannot read %q: %v", path, errors.Unwrap(err))
+	}
+	if !info.IsDir() {
+		path = filepath.Dir(path)
+	}
+	return realPath(path), nil
+}
+
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
+	return path
+}
+
+// realPath resolves the symbolic links in as much of path as exists, since git prints paths that way.
+func realPath(path string) string {
+	path = filepath.Clean(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Explain turns git's failure into a refusal in git's own words. Other errors pass unchanged.
+func Explain(err error) error {
+	refusal, refused := errors.AsType[*git.Error](err)
+	switch {
+	case problem.Code(err) != "":
+		return err
+	case errors.Is(err, exec.ErrNotFound):
+		return problem.New(http.StatusFailedDependency, "git_not_found", "git is not on agentd's PATH; install it, then run `agentd restart`")
+	case errors.Is(err, git.ErrTooOld):
+		return problem.New(http.StatusFailedDependency, "git_too_old", "%v; upgrade git", git.ErrTooOld)
+	case refused:
+		return problem.Conflict("git_refused", "%v", refusal)
+	}
+	return err
+}

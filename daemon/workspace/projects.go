@@ -1,0 +1,190 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"agentd/daemon/git"
+	"agentd/daemon/problem"
+	"agentd/store"
+)
+
+// Project is a git repository.
+type Project struct {
+	ID         string    `json:"id"`
+	Name       string    `json:"name"`
+	Path       string    `json:"path" doc:"The main checkout, or the folder of a bare repository"`
+	Trusted    bool      `json:"trusted" doc:"What the repository configures may be run"`
+	TrustAsked bool      `json:"trust_asked" doc:"The user has said whether to trust it"`
+	Network    bool      `json:"network" doc:"An agent's sandbox may use the network"`
+	CreatedAt  time.Time `json:"created_at"`
+
+	commonDir       string
+	trustedCommands string
+}
+
+func projectOf(row store.Project) Project {
+	return Project{
+		ID: row.ID, Name: row.Name, Path: row.Path, Trusted: row.Trusted, TrustAsked: row.TrustAsked, Network: row.Network,
+		CreatedAt: row.CreatedAt, commonDir: row.CommonDir, trustedCommands: row.TrustedCommands,
+	}
+}
+
+func (p Project) bare() bool { return p.Path == p.commonDir }
+
+// open returns the repository, as seen from the main checkout.
+func (p Project) open(ctx context.Context) (*git.Repo, error) {
+	if _, err := os.Stat(p.commonDir); err != nil {
+		return nil, problem.Conflict("folder_missing", "the repository at %s is gone; put it back, or add it where it is now with `agentd project add`", p.Path)
+	}
+	folders := git.Folders{WorkTree: p.Path, GitDir: p.commonDir, CommonDir: p.commonDir}
+	if p.bare() {
+		folders.WorkTree = ""
+	}
+	return git.Open(ctx, folders, p.Trusted)
+}
+
+// AddProject returns the project that holds path, and whether it is new.
+func (s *Service) AddProject(ctx context.Context, path string) (p Project, added bool, err error) {
+	at, err := Locate(ctx, path)
+	if err != nil {
+		return p, false, err
+	}
+	if err := requireCommit(ctx, at); err != nil {
+		return p, false, err
+	}
+	p, err = s.changeProject(ctx, func(tx *store.Tx) (store.Project, error) {
+		row, err := tx.ProjectOf(at.repo.CommonDir)
+		if errors.Is(err, store.ErrNotFound) {
+			row = store.Project{ID: uuid.NewString(), CommonDir: at.repo.CommonDir, Removed: true, CreatedAt: time.Now().UTC().Truncate(time.Microsecond)}
+		} else if err != nil {
+			return row, err
+		}
+		// A git folder that lies apart from its checkout does not say where that is.
+		if row.Path == "" || at.ProjectPath != row.CommonDir {
+			row.Path, row.Name = at.ProjectPath, nameOf(at.ProjectPath)
+		}
+		added, row.Removed = row.Removed, false
+		return row, nil
+	})
+	return p, added, err
+}
+
+func requireCommit(ctx context.Context, at Location) error {
+	if head, err := at.repo.Resolve(ctx, "HEAD"); err != nil || head != "" {
+		return Explain(err)
+	}
+	if branches, err := at.repo.Refs(ctx, git.Heads); err != nil || len(branches) > 0 {
+		return Explain(err)
+	}
+	return problem.Invalid("no_commits", "%s has no commits yet; make one with `git commit --allow-empty -m Start`", at.ProjectPath)
+}
+
+func nameOf(path string) string {
+	if name := filepath.Base(path); name == ".git" || name == ".bare" {
+		path = filepath.Dir(path)
+	}
+	return strings.TrimSuffix(filepath.Base(path), ".git")
+}
+
+// changeProject stores and publishes the row that change returns.
+func (s *Service) changeProject(ctx context.Context, change func(*store.Tx) (store.Project, error)) (Project, error) {
+	s.publishing.Lock()
+	defer s.publishing.Unlock()
+	var row store.Project
+	err := s.db.WriteSync(ctx, func(tx *store.Tx) (err error) {
+		if row, err = change(tx); err != nil {
+			return err
+		}
+		return tx.PutProject(row)
+	})
+	switch {
+	case err != nil:
+		return Project{}, err
+	case row.Removed:
+		s.feed.Remove("projects", row.ID)
+	default:
+		s.feed.Put("projects", row.ID, projectOf(row))
+	}
+	return projectOf(row), nil
+}
+
+func projectRow(tx *store.Tx, id string) (store.Project, error) {
+	row, err := tx.Project(id)
+	if errors.Is(err, store.ErrNotFound) {
+		return row, problem.NotFound("unknown_project", "no project has the id %q; `agentd project ls` lists them", id)
+	} else if err == nil && row.Removed {
+		return row, problem.NotFound("unknown_project", "the project at %s was removed; `agentd project add` there brings it back", row.Path)
+	}
+	return row, err
+}
+
+// Project returns one project, or the problem unknown_project.
+func (s *Service) Project(ctx context.Context, id string) (Project, error) {
+	row, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Project, error) { return projectRow(tx, id) })
+	return projectOf(row), err
+}
+
+// Projects lists them all, oldest first.
+func (s *Service) Projects(ctx context.Context) ([]Project, error) {
+	rows, err := store.Get(ctx, s.db, (*store.Tx).Projects)
+	projects := make([]Project, len(rows))
+	for i, row := range rows {
+		projects[i] = projectOf(row)
+	}
+	return projects, err
+}
+
+// ProjectChange is the settings to change; nil leaves one as it is.
+type ProjectChange struct {
+	Trusted     *bool  `json:"trusted,omitempty" doc:"Trust covers the commands that .agentd.toml has now"`
+	Fingerprint string `json:"fingerprint,omitempty" doc:"With trusted: that of the commands which the user saw; if they have changed since, the answer is 409"`
+	Network     *bool  `json:"network,omitempty"`
+}
+
+// UpdateProject changes a project's settings.
+func (s *Service) UpdateProject(ctx context.Context, id string, change ProjectChange) (Project, error) {
+	p, err := s.Project(ctx, id)
+	if err != nil {
+		return p, err
+	}
+	// A file that cannot be read gives no commands to trust; Commands reports it.
+	commands, _ := s.commandsOf(p)
+	if change.Fingerprint != "" && change.Fingerprint != commands.Fingerprint {
+		return p, problem.Conflict("commands_changed", "%s has changed since you saw it; read it again before you trust it", commandsFile)
+	}
+	return s.changeProject(ctx, func(tx *store.Tx) (store.Project, error) {
+		row, err := projectRow(tx, id)
+		if change.Trusted != nil {
+			row.Trusted, row.TrustAsked, row.TrustedCommands = *change.Trusted, true, commands.Fingerprint
+		}
+		if change.Network != nil {
+			row.Network = *change.Network
+		}
+		return row, err
+	})
+}
+
+// RemoveProject forgets a project, its trust and its grants. Its files, worktrees and conversations all stay.
+func (s *Service) RemoveProject(ctx context.Context, id string) error {
+	_, err := s.changeProject(ctx, func(tx *store.Tx) (store.Project, error) {
+		row, err := projectRow(tx, id)
+		if err != nil {
+			return row, err
+		}
+		if busy, err := tx.BusySessionCount(id); err != nil {
+			return row, err
+		} else if busy > 0 {
+			return row, problem.Conflict("project_busy", "%s has sessions at work (%d); wait for them, or stop them with `agentd session stop`", row.Name, busy)
+		}
+		row.Removed, row.Trusted, row.TrustAsked, row.Network = true, false, false, false
+		return row, tx.DeleteGrants(id)
+	})
+	return err
+}

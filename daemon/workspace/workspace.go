@@ -1,0 +1,48 @@
+// Package workspace knows projects and their checkouts.
+//
+// Any path in a repository or its worktrees names one project, and a branch has one checkout,
+// however many requests race for it. Nothing that a repository configures is run before its user
+// trusts it. A worktree that agentd did not make is never removed, and work is never lost with one that it did.
+package workspace
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"agentd/daemon/config"
+	"agentd/patch"
+	"agentd/store"
+)
+
+// Options is what a Service needs besides the store.
+type Options struct {
+	Dir      string                    // where worktrees are made
+	Projects map[string]config.Project // the user's own settings, by the main checkout's path
+	Env      []string                  // added to the daemon's environment for a project's commands
+	Log      *slog.Logger
+}
+
+// Service keeps the projects. It publishes them on the feed as "projects".
+type Service struct {
+	db   *store.Store
+	feed *patch.Feed
+	opts Options
+
+	publishing sync.Mutex // keeps a project's commits and their publication in one order
+	making     Locks      // by project: one at a time adds or removes a worktree
+}
+
+// New returns a Service.
+func New(db *store.Store, feed *patch.Feed, opts Options) *Service {
+	if opts.Log == nil {
+		opts.Log = slog.New(slog.DiscardHandler)
+	}
+	opts.Dir = realPath(opts.Dir)
+	s := &Service{db: db, feed: feed, opts: opts}
+	feed.Provide("projects", func(ctx context.Context) (map[string]any, error) {
+		projects, err := s.Projects(ctx)
+		return patch.ByID(projects, func(p Project) string { return p.ID }), err
+	})
+	return s
+}
