@@ -15,6 +15,9 @@ func LoadEnv(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if data, err = plainText(path, data); err != nil {
+		return nil, err
+	}
 	var env []string
 	for i, line := range strings.Split(string(data), "\n") {
 		line = strings.TrimSpace(line)
@@ -39,8 +42,8 @@ func parseAssignment(line string) (string, error) {
 	if !ok || !variableName.MatchString(name) {
 		return "", errors.New("expected NAME=value, with a name of letters, digits and underscores")
 	}
-	if strings.ContainsAny(value, "\x00\r") {
-		return "", errors.New("the value holds a zero byte or a carriage return; save the file as plain text, one variable a line")
+	if strings.Contains(value, "\r") {
+		return "", errors.New("the value holds a carriage return; save the file with Unix line ends")
 	}
 	value, err := unquote(value)
 	return name + "=" + value, err

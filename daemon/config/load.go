@@ -6,12 +6,17 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"reflect"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"agentd/daemon/problem"
 )
+
+var byteOrderMark = []byte("\xef\xbb\xbf")
 
 // Load reads config.toml over the defaults. A missing file is no error.
 func Load(path string) (Config, error) {
@@ -23,21 +28,46 @@ func Load(path string) (Config, error) {
 	if err := Decode(path, data, &cfg); err != nil {
 		return Config{}, err
 	}
+	if found := cfg.check(); len(found) > 0 {
+		return Config{}, invalid(path, lineOf(data, found[0].key), "%s: %v", dotted(found[0].key), found[0].err)
+	}
 	return cfg, nil
 }
 
-// Decode reads a TOML document strictly into the struct v. Errors start with name and the line.
+// Decode reads a TOML document strictly into the struct that v points to. Errors start with name and the line.
 func Decode(name string, data []byte, v any) error {
-	err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(v)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return invalid(name, line, "unknown key %q", strings.Join(unknown.Errors[0].Key(), "."))
+	data, err := plainText(name, data)
+	if err != nil {
+		return err
+	}
+	// The shape is checked apart from decoding, whose errors speak of Go types and may lack a line.
+	var tree map[string]any
+	err = toml.Unmarshal(data, &tree)
+	if err == nil {
+		if found := misfit(nil, tree, reflect.TypeOf(v)); found != nil {
+			return invalid(name, lineOf(data, found.key), "%v", found.err)
+		}
+		err = toml.Unmarshal(data, v)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return invalid(name, line, "%s", strings.TrimPrefix(bad.Error(), "toml: "))
+		return invalid(name, line, "not valid TOML: %s", strings.TrimPrefix(bad.Error(), "toml: "))
 	}
-	return err
+	if err != nil {
+		return problem.Invalid("invalid_config", "%s: %v", name, err)
+	}
+	return nil
+}
+
+// plainText drops a byte order mark, and refuses what is not UTF-8 text.
+func plainText(name string, data []byte) ([]byte, error) {
+	data = bytes.TrimPrefix(data, byteOrderMark)
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, invalid(name, i+1, "not UTF-8 text; save the file in that encoding")
+		}
+	}
+	return data, nil
 }
 
 func invalid(name string, line int, format string, args ...any) error {
@@ -46,8 +76,21 @@ func invalid(name string, line int, format string, args ...any) error {
 
 func readOptional(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, problem.Invalid("invalid_config", "cannot read %s: %v; make it a file that you can read, or remove it", path, errors.Unwrap(err))
 	}
-	return data, err
+	return data, nil
+}
+
+var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]{1,80}$`)
+
+// dotted writes a key as TOML does.
+func dotted(key []string) string {
+	parts := make([]string, len(key))
+	for i, part := range key {
+		if parts[i] = part; !bareKey.MatchString(part) {
+			parts[i] = fmt.Sprintf("%.80q", part)
+		}
+	}
+	return strings.Join(parts, ".")
 }

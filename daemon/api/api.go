@@ -1,0 +1,58 @@
+// Package api is the HTTP front door: it authorises, translates and calls down.
+//
+// The Go types of its routes are the OpenAPI document. Every refusal, whoever
+// makes it, is an RFC 9457 problem with a stable code. Over TCP a request needs a
+// known Host, no foreign Origin and a token; the private Unix socket needs none.
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"net/http/pprof"
+
+	"agentd/daemon/agents"
+	"agentd/daemon/auth"
+	"agentd/patch"
+	"agentd/web"
+)
+
+// Services is what the routes call. Registering a route must not touch
+// them, because the OpenAPI document is also made without a daemon.
+type Services struct {
+	Log          *slog.Logger
+	AllowedHosts []string
+	Daemon       Daemon
+	Auth         *auth.Service
+	Feed *patch.Feed
+	Agents *agents.Roster
+}
+
+// groups lists the routes, one file to an area.
+var groups = []func(*router){
+	daemonRoutes,
+	authRoutes,
+}
+
+// Handlers returns the handler for the TCP listener and the one for the private Unix socket.
+func Handlers(services Services) (tcp, socket http.Handler) {
+	r := newRouter(services)
+
+	site := http.NewServeMux()
+	site.HandleFunc("GET /healthz", health)
+	site.Handle("/api/", r)
+	site.Handle("/", web.Handler())
+
+	private := http.NewServeMux()
+	private.HandleFunc("/debug/pprof/", pprof.Index)
+	private.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	private.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+	private.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	private.Handle("/", site)
+
+	return observed(r.Log, r.checkAddress(r.requireToken(site))), observed(r.Log, private)
+}
+
+func health(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = w.Write([]byte(`{"status":"ok"}` + "\n"))
+}

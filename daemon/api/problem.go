@@ -1,0 +1,113 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/validation"
+
+	"agentd/daemon/problem"
+	"agentd/store"
+)
+
+// Problem is the body of every refusal, as RFC 9457 describes it.
+type Problem struct {
+	Type   string `json:"type" doc:"Always about:blank; code tells problems apart"`
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Code   string `json:"code" doc:"Stable across releases"`
+	Detail string `json:"detail" doc:"The cause and the fix, for a person"`
+	Data   any    `json:"data,omitempty" doc:"Details for programs; the shape depends on code"`
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus implements huma.StatusError.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType implements huma.ContentTypeFilter.
+func (p *Problem) ContentType(string) string { return "application/problem+json" }
+
+// huma is configured through package variables.
+func init() {
+	huma.DefaultArrayNullable = false
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		return toProblem(context.Background(), fromHuma(status, message, causes))
+	}
+	huma.NewErrorWithContext = func(ctx huma.Context, status int, message string, causes ...error) huma.StatusError {
+		if status == http.StatusRequestEntityTooLarge {
+			return toProblem(ctx.Context(), tooLarge(ctx.Operation().MaxBodyBytes))
+		}
+		return toProblem(ctx.Context(), fromHuma(status, message, causes))
+	}
+}
+
+// writeProblem answers with err from a plain http.Handler.
+func writeProblem(w http.ResponseWriter, req *http.Request, err error) {
+	p := toProblem(req.Context(), err)
+	w.Header().Set("Content-Type", p.ContentType(""))
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p) // fails only if the client has gone
+}
+
+// toProblem maps any error onto the wire, and logs one that nobody foresaw.
+func toProblem(ctx context.Context, err error) *Problem {
+	refusal, ok := errors.AsType[*problem.Error](err)
+	_, storage := errors.AsType[*store.FaultError](err)
+	switch {
+	case ok:
+	case storage:
+		refusal = problem.New(http.StatusInsufficientStorage, "storage_fault", "%v", err)
+	case ctx.Err() != nil, errors.Is(err, store.ErrClosed):
+		refusal = problem.New(http.StatusServiceUnavailable, "cancelled", "the request was cut short; try again")
+	default:
+		requestLog(ctx).Error("request failed", "error", err)
+		refusal = problem.New(http.StatusInternalServerError, "internal", "internal error: %v; `agentd status` says where the log is", err)
+	}
+	return &Problem{
+		Type: "about:blank", Title: http.StatusText(refusal.Status), Status: refusal.Status,
+		Code: refusal.Code, Detail: refusal.Message, Data: refusal.Data,
+	}
+}
+
+// fromHuma turns what huma reports, a handler's error or a refusal of its own, into an error of ours.
+func fromHuma(status int, message string, causes []error) error {
+	cause := errors.Join(causes...)
+	switch {
+	case problem.Code(cause) != "", status == http.StatusInternalServerError && cause != nil:
+		return cause
+	case status == http.StatusBadRequest && cause != nil:
+		return problem.Invalid("malformed_json", "the body is not valid JSON: %s; send one JSON object", detailOf(causes[len(causes)-1]).Message)
+	case status == http.StatusUnprocessableEntity && cause != nil:
+		return invalidRequest(causes)
+	}
+	return problem.New(status, strings.ToLower(strings.ReplaceAll(http.StatusText(status), " ", "_")), "%s", message)
+}
+
+// invalidRequest names the fields at fault. It never echoes a value, which may be huge or secret.
+func invalidRequest(causes []error) error {
+	const most = 5
+	var faults []string
+	for _, cause := range causes[:min(most, len(causes))] {
+		detail := detailOf(cause)
+		field := strings.TrimPrefix(detail.Location, "body.")
+		if detail.Message == validation.MsgUnexpectedProperty {
+			faults = append(faults, fmt.Sprintf("unknown field %.80q", field))
+		} else {
+			faults = append(faults, fmt.Sprintf("%.80s: %.300s", field, detail.Message))
+		}
+	}
+	return problem.Invalid("invalid_request", "%s; %s/openapi.json describes what this route takes", strings.Join(faults, "; "), prefix)
+}
+
+func detailOf(err error) *huma.ErrorDetail {
+	if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
+		return detail
+	}
+	return &huma.ErrorDetail{Location: "request", Message: err.Error()}
+}

@@ -1,0 +1,55 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/gorilla/websocket"
+
+	"agentd/daemon/problem"
+)
+
+// socketFunc serves one WebSocket, which is closed when it returns. Its context
+// ends, and the socket closes, when the daemon stops or the token is revoked.
+type socketFunc = func(ctx context.Context, conn *websocket.Conn)
+
+// socket registers a WebSocket route. Its parameters are parsed as any route's are,
+// and accept may refuse with a problem before the upgrade. The function that accept
+// returns is not called if the handshake fails, so it is the place to acquire things.
+func socket[In any](r *router, pattern, id, summary string, accept func(context.Context, *In) (socketFunc, error)) {
+	route(r, pattern, id, summary, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
+		serve, err := accept(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		return &huma.StreamResponse{Body: func(call huma.Context) {
+			req, w := humago.Unwrap(call)
+			upgrade(w, req, serve)
+		}}, nil
+	}, status(http.StatusSwitchingProtocols))
+}
+
+func upgrade(w http.ResponseWriter, req *http.Request, serve socketFunc) {
+	upgrader := websocket.Upgrader{
+		Subprotocols: []string{"agentd"},                       // never bearer.TOKEN, which would echo it
+		CheckOrigin:  func(*http.Request) bool { return true }, // checkAddress has
+		Error: func(w http.ResponseWriter, req *http.Request, status int, reason error) {
+			writeProblem(w, req, problem.New(status, "websocket_required", "%v; connect to this route with a WebSocket client", reason))
+		},
+	}
+	conn, err := upgrader.Upgrade(w, req, nil)
+	if err != nil {
+		return // already answered
+	}
+	defer conn.Close()
+	stop := context.AfterFunc(req.Context(), func() {
+		goodbye := websocket.FormatCloseMessage(websocket.CloseGoingAway, "")
+		_ = conn.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
+		_ = conn.Close()
+	})
+	defer stop()
+	serve(req.Context(), conn)
+}

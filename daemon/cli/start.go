@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon"
+	"agentd/daemon/api"
+	"agentd/daemon/client"
+	"agentd/daemon/config"
+	"agentd/daemon/systemd"
+)
+
+type startFlags struct {
+	listen     string
+	insecure   bool
+	detach     bool
+	open       bool
+	keepAgents bool
+	reportFD   int
+}
+
+func (a *app) startCommand() *cobra.Command {
+	var flags startFlags
+	cmd := &cobra.Command{
+		Use:   "start",
+		Short: "Start the daemon",
+		Long: `Start the daemon, in the foreground unless --detach. It adopts the agents that an earlier one left running.
+
+Ctrl-C stops the agents too, unless --keep-agents. SIGTERM and a closed terminal leave them running.`,
+		Example: `  agentd start --detach --open
+  agentd start --listen 127.0.0.1:0`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !flags.detach {
+				return a.runForeground(cmd.Context(), flags)
+			}
+			if err := spawnDaemon(flags); err != nil {
+				return err
+			}
+			return a.announce(cmd.Context(), flags.open, true)
+		},
+	}
+	cmd.Flags().StringVar(&flags.listen, "listen", "", "listen on `ADDR`; port 0 picks a free one (default "+config.DefaultListen+")")
+	cmd.Flags().BoolVar(&flags.insecure, "insecure-listen", false, "allow an address beyond loopback, although nothing is encrypted")
+	cmd.Flags().BoolVarP(&flags.detach, "detach", "d", false, "run in the background")
+	cmd.Flags().BoolVar(&flags.open, "open", false, "open the dashboard in a browser")
+	cmd.Flags().BoolVar(&flags.keepAgents, "keep-agents", false, "leave the agents running on Ctrl-C")
+	cmd.Flags().IntVar(&flags.reportFD, reportFlag, 0, "")
+	_ = cmd.Flags().MarkHidden(reportFlag) // fails only for a flag that is not there
+	return cmd
+}
+
+// settings finds the home and reads its config.toml.
+func settings() (config.Paths, config.Config, error) {
+	paths, err := config.Locate()
+	if err != nil {
+		return config.Paths{}, config.Config{}, err
+	}
+	cfg, err := config.Load(paths.ConfigFile)
+	return paths, cfg, err
+}
+
+func (a *app) runForeground(ctx context.Context, flags startFlags) error {
+	report := reporter(flags.reportFD)
+	notifier := systemd.TakeNotifier()
+	signals := stopSignals() // before the start, so that none is missed
+	defer signal.Stop(signals)
+
+	d, err := a.startDaemon(ctx, flags, notifier.Supervised())
+	report(err)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go notifier.Watchdog(ctx, a.ping)
+	// Nobody reads a service's output in time to use a sign-in link, and it is kept in a log.
+	attended := flags.reportFD == 0 && !notifier.Supervised()
+	if err := errors.Join(notifier.Ready("Listening on "+d.Info().URL), a.announce(ctx, flags.open, attended)); err != nil {
+		a.notes.Linef("%s %s", yellow("warning:"), err)
+	}
+
+	select {
+	case received := <-signals:
+		signal.Stop(signals) // a second Ctrl-C ends the process at once
+		_ = notifier.Stopping()
+		if _, err := d.Stop(ctx, flags.keepAgents || received != os.Interrupt); err != nil {
+			return err
+		}
+	case <-d.Done():
+		_ = notifier.Stopping()
+	}
+	stopped, err := d.Wait()
+	a.notes.Linef("%s", describeStop(stopped))
+	return err
+}
+
+func (a *app) startDaemon(ctx context.Context, flags startFlags, service bool) (*daemon.Daemon, error) {
+	paths, cfg, err := settings()
+	if err != nil {
+		return nil, err
+	}
+	cfg.InsecureListen = cfg.InsecureListen || flags.insecure
+	options := daemon.Options{Paths: paths, Config: cfg, Listen: flags.listen, Service: service}
+	if flags.reportFD == 0 {
+		options.Console = os.Stderr
+	}
+	return daemon.Start(ctx, options)
+}
+
+// stopSignals catches the signals that end a daemon, but honours nohup.
+func stopSignals() chan os.Signal {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	return signals
+}
+
+// started is what start and restart print.
+type started struct {
+	api.DaemonInfo
+	Link string `json:"link,omitempty"`
+}
+
+// announce says where the daemon that has just started is.
+func (a *app) announce(ctx context.Context, open, withLink bool) error {
+	info, err := a.daemonInfo(ctx)
+	if err != nil {
+		return err
+	}
+	result := started{DaemonInfo: info}
+	if withLink {
+		if result.Link, err = a.signInLink(ctx, info.URL+"/"); err != nil {
+			return err
+		}
+	}
+	err = a.print(result, func() {
+		a.out.Linef("agentd %s is running at %s (pid %d).", info.Version, bold(info.URL), info.PID)
+		if withLink {
+			a.out.Linef("Sign in: %s", cyan(result.Link))
+		}
+	})
+	if open {
+		err = errors.Join(err, a.browse(ctx, info.URL+"/"))
+	}
+	return err
+}
+
+func (a *app) daemonInfo(ctx context.Context) (api.DaemonInfo, error) {
+	return client.Get[api.DaemonInfo](ctx, a.daemon, "/daemon")
+}
+
+func (a *app) ping(ctx context.Context) error {
+	_, err := a.daemonInfo(ctx)
+	return err
+}

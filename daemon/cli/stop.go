@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon"
+	"agentd/daemon/api"
+	"agentd/daemon/client"
+	"agentd/daemon/config"
+	"agentd/daemon/problem"
+	"agentd/daemon/systemd"
+)
+
+// stopResult is what stop prints.
+type stopResult struct {
+	WasRunning bool `json:"was_running"`
+	api.Stopped
+}
+
+func (a *app) stopCommand() *cobra.Command {
+	var keepAgents bool
+	cmd := &cobra.Command{
+		Use:   "stop",
+		Short: "Stop the daemon and its agents",
+		Long: `Stop the daemon and, unless --keep-agents, every agent, also those that an earlier daemon left running.
+Every conversation is kept, and a message wakes it again.`,
+		Example: `  agentd stop
+  agentd stop --keep-agents`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := a.stopDaemon(cmd.Context(), keepAgents)
+			if err != nil {
+				return err
+			}
+			return a.print(result, func() { a.out.Linef("%s", result.describe()) })
+		},
+	}
+	cmd.Flags().BoolVar(&keepAgents, "keep-agents", false, "leave the agents running for the next daemon")
+	return cmd
+}
+
+// stopDaemon returns once the daemon's process has ended.
+func (a *app) stopDaemon(ctx context.Context, keepAgents bool) (stopResult, error) {
+	paths, err := config.Locate()
+	if err != nil {
+		return stopResult{}, err
+	}
+	result := stopResult{Stopped: api.Stopped{KeptAgents: keepAgents}}
+	pid, held, err := daemon.Holder(paths)
+	if err != nil {
+		return result, err
+	}
+	if held {
+		result.WasRunning = true
+		result.Stopped, err = client.Post[api.Stopped](ctx, a.daemon, "/daemon/stop", map[string]bool{"keep_agents": keepAgents})
+		if err == nil {
+			return result, awaitExit(ctx, paths, pid)
+		}
+		if !client.Transient(err) {
+			return result, err
+		}
+		// It is on its way out already.
+		if err := awaitExit(ctx, paths, pid); err != nil {
+			return result, err
+		}
+	}
+	if result.KeptAgents = keepAgents; !keepAgents {
+		result.StoppedAgents, err = daemon.StopOrphans(ctx, paths)
+	}
+	return result, err
+}
+
+func (r stopResult) describe() string {
+	switch {
+	case r.WasRunning:
+		return describeStop(r.Stopped)
+	case r.StoppedAgents > 0:
+		return fmt.Sprintf("agentd was not running. Stopped %s that it had left running.", plural(r.StoppedAgents, "agent"))
+	}
+	return "agentd is not running."
+}
+
+func describeStop(stopped api.Stopped) string {
+	switch {
+	case stopped.KeptAgents:
+		return "Stopped agentd and kept the agents running; the next start adopts them."
+	case stopped.StoppedAgents == 0:
+		return "Stopped agentd. No agents were running."
+	}
+	return fmt.Sprintf("Stopped agentd and %s; a message wakes any session again.", plural(stopped.StoppedAgents, "agent"))
+}
+
+func (a *app) restartCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "restart",
+		Short: "Replace the daemon with the binary now on disk; agents go on",
+		Long: `Replace the daemon, to upgrade it or to apply config.toml. Agents go on working, and clients reconnect.
+
+The new daemon runs in the background with this shell's environment, or under systemd if the old one did.
+It keeps the address, unless listen has changed in config.toml. If the settings are wrong, the old one stays.`,
+		Example: "  agentd restart",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.restartDaemon(cmd.Context()); err != nil {
+				return err
+			}
+			return a.announce(cmd.Context(), false, false)
+		},
+	}
+}
+
+func (a *app) restartDaemon(ctx context.Context) error {
+	old, err := a.daemonInfo(ctx)
+	if client.Transient(err) {
+		return a.ensureDaemon(ctx)
+	} else if err != nil {
+		return err
+	}
+	flags, err := successor(old)
+	if err != nil {
+		return fmt.Errorf("%w\nThe daemon was left running", err)
+	}
+	if old.Service {
+		return systemd.Restart(ctx, old.PID)
+	}
+	if _, err := a.stopDaemon(ctx, true); err != nil {
+		return err
+	}
+	if err := spawnDaemon(flags); problem.Code(err) == daemon.AlreadyRunning {
+		return a.ensureDaemon(ctx) // another command was quicker
+	} else if err != nil {
+		return errors.Join(err, errors.New("the old daemon has stopped; its agents go on, and the next start adopts them"))
+	}
+	return nil
+}
+
+// successor checks all that can be checked while the old daemon runs, and says how to start the new one.
+func successor(old api.DaemonInfo) (startFlags, error) {
+	paths, cfg, err := settings()
+	if err != nil {
+		return startFlags{}, err
+	}
+	if _, err := daemon.Roster(paths, cfg); err != nil {
+		return startFlags{}, err
+	}
+	if cfg.Listen == old.ConfiguredListen {
+		return startFlags{listen: old.Listen, insecure: config.CheckListen(old.Listen, false) != nil}, nil
+	}
+	if port(cfg.Listen) == port(old.Listen) { // it cannot be tried while the old daemon has it
+		return startFlags{}, config.CheckListen(cfg.Listen, cfg.InsecureListen)
+	}
+	listener, err := daemon.ListenTCP(cfg.Listen, cfg.InsecureListen)
+	if err != nil {
+		return startFlags{}, err
+	}
+	return startFlags{}, listener.Close()
+}
+
+func port(address string) string {
+	_, port, _ := net.SplitHostPort(address)
+	return port
+}

@@ -1,0 +1,97 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/netip"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentd/daemon/problem"
+)
+
+// fault is a value that has the right type but can never work.
+type fault struct {
+	key []string
+	err error
+}
+
+type faults []fault
+
+// unless records a fault of the dotted key unless ok.
+func (f *faults) unless(ok bool, key []string, format string, args ...any) {
+	if !ok {
+		*f = append(*f, fault{key, fmt.Errorf(format, args...)})
+	}
+}
+
+func key(parts ...string) []string { return parts }
+
+var (
+	agentName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
+	hostName  = regexp.MustCompile(`^[A-Za-z0-9._:-]+$`)
+)
+
+func (c *Config) check() faults {
+	var f faults
+	_, err := listenHost(c.Listen)
+	f.unless(err == nil, key("listen"), "%v", err)
+	for _, host := range c.AllowedHosts {
+		parsed, err := url.Parse("//" + host)
+		f.unless(err == nil && parsed.Host == host && hostName.MatchString(parsed.Hostname()), key("allowed_hosts"),
+			`%q is not a host; write a name with an optional port and no scheme, path or wildcard, like "box.example.ts.net"`, host)
+	}
+	f.unless(slices.Contains([]string{"debug", "info", "warn", "error"}, c.LogLevel), key("log_level"),
+		`%q is not a level; use "debug", "info", "warn" or "error"`, c.LogLevel)
+	f.unless(c.Resume == ResumeNative || c.Resume == ResumeReplay, key("resume"), "%q is not a way to resume; use %q or %q", c.Resume, ResumeNative, ResumeReplay)
+	f.unless(c.LowDiskMB >= 0, key("low_disk_mb"), "it cannot be negative; 0 turns the warning off")
+	f.unless(c.MaxRunning >= 0, key("max_running"), "it cannot be negative; 0 means no limit")
+	f.unless(c.StartTimeout.Duration > 0, key("start_timeout"), `no agent starts in no time; try "1m"`)
+	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
+		f.checkAgent(name, c.Agents[name])
+	}
+	for _, path := range slices.Sorted(maps.Keys(c.Projects)) {
+		f.unless(filepath.IsAbs(path), key("projects", path), `name a project by its absolute path, like [projects."/home/dev/shop"]`)
+	}
+	return f
+}
+
+func (f *faults) checkAgent(name string, agent Agent) {
+	f.unless(agentName.MatchString(name), key("agents", name), "an agent's name is letters, digits, dots, dashes and underscores")
+	f.unless(agent.Command == nil || len(agent.Command) > 0 && agent.Command[0] != "", key("agents", name, "command"),
+		`it names no program; write ["program", "argument"]`)
+	f.unless(!strings.Contains(strings.Join(agent.Command, ""), "\x00"), key("agents", name, "command"), "a command cannot hold a zero byte")
+	for _, variable := range slices.Sorted(maps.Keys(agent.Env)) {
+		at := key("agents", name, "env", variable)
+		f.unless(variableName.MatchString(variable), at, "a variable's name is letters, digits and underscores")
+		f.unless(!strings.Contains(agent.Env[variable], "\x00"), at, "a value cannot hold a zero byte")
+	}
+}
+
+// CheckListen refuses an address that is malformed, or is beyond loopback without insecure.
+func CheckListen(address string, insecure bool) error {
+	host, err := listenHost(address)
+	if err != nil {
+		return problem.Invalid("invalid_listen", "%v", err)
+	}
+	if ip, _ := netip.ParseAddr(host); !insecure && host != "localhost" && !ip.IsLoopback() {
+		return problem.Invalid("insecure_listen", "%s is beyond loopback, where the token and every conversation would travel without TLS; "+
+			"use `agentd --host` or a TLS proxy, or pass --insecure-listen (insecure_listen = true in config.toml) if you trust the network", address)
+	}
+	return nil
+}
+
+func listenHost(address string) (string, error) {
+	host, port, splitErr := net.SplitHostPort(address)
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	if errors.Join(splitErr, portErr) != nil || (host != "" && !hostName.MatchString(host)) {
+		return "", fmt.Errorf("%q is not an address; write HOST:PORT with a port up to 65535, like %q", address, DefaultListen)
+	}
+	return host, nil
+}

@@ -1,0 +1,219 @@
+// Package daemon builds agentd's parts, runs them and shuts them down.
+//
+// One daemon runs for each home. A start that fails leaves no listener or file that
+// claims otherwise, and agents are stopped only when that is asked for by name.
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"agentd/daemon/api"
+	"agentd/daemon/config"
+	"agentd/daemon/version"
+	"agentd/patch"
+)
+
+// drainTime bounds the wait for requests that are under way at a shutdown.
+const drainTime = 5 * time.Second
+
+// Options is what a daemon is started with.
+type Options struct {
+	Paths   config.Paths
+	Config  config.Config
+	Listen  string    // overrides Config.Listen
+	Console io.Writer // also gets warnings and errors; may be nil
+	Service bool      // systemd runs it
+}
+
+// Daemon is a running daemon.
+type Daemon struct {
+	Options
+	log     *slog.Logger
+	feed *patch.Feed
+	info    api.DaemonInfo
+	doors   *doors
+	workers []worker
+	closers []func() error
+
+	// stopAgents ends every agent's process and counts them.
+	stopAgents func(context.Context) int
+
+	stopWorkers func()
+	stopOnce    sync.Once
+	stopped     api.Stopped   // set before agentsDone closes
+	agentsDone  chan struct{} // the agents have been stopped, or are being kept
+	closeErr    error         // set before closed closes
+	closed      chan struct{}
+}
+
+type worker struct {
+	name string
+	run  func(context.Context) error
+}
+
+// Start returns once the daemon answers. The home stays locked until the process exits.
+func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
+	if err := options.Paths.Create(); err != nil {
+		return nil, err
+	}
+	if err := lock(options.Paths); err != nil {
+		return nil, err
+	}
+	d := &Daemon{Options: options, feed: patch.NewFeed(), agentsDone: make(chan struct{}), closed: make(chan struct{})}
+	d.log = d.openLog()
+	defer func() {
+		if err != nil {
+			d.log.Info("start failed", "error", err)
+			err = errors.Join(err, d.close())
+		}
+	}()
+	_ = os.Remove(d.Paths.DaemonJSON) // a killed daemon's, if any
+
+	// Bind first: a taken port is found before anything is migrated or adopted.
+	if d.doors, err = bind(d.Options); err != nil {
+		return nil, err
+	}
+	d.onClose(d.doors.close)
+	d.info = d.describe()
+	services, err := d.build(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.stopWorkers = d.startWorkers()
+	d.doors.serve(services, func(err error) {
+		d.log.Error("cannot accept connections", "error", err)
+		d.stop(true, err)
+	})
+	if err := d.announce(); err != nil {
+		// A full disk must not keep the agents from being adopted.
+		d.log.Warn("cannot write daemon.json", "error", err)
+	}
+	d.log.Info("started", "version", version.Version, "pid", d.info.PID, "url", d.info.URL)
+	return d, nil
+}
+
+// work has a part's background loop run from the start until its context ends.
+func (d *Daemon) work(name string, run func(context.Context) error) {
+	d.workers = append(d.workers, worker{name, run})
+}
+
+// onClose has a part closed at the end, before the parts that were built before it.
+func (d *Daemon) onClose(closePart func() error) { d.closers = append(d.closers, closePart) }
+
+func (d *Daemon) startWorkers() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	for _, w := range d.workers {
+		running.Go(func() {
+			if err := w.run(ctx); err != nil && ctx.Err() == nil {
+				d.alert(w.name, fmt.Sprintf("The %s worker has stopped: %v. Fix that, then run `agentd restart`.", w.name, err))
+			}
+		})
+	}
+	return func() { cancel(); running.Wait() }
+}
+
+// alert shows a trouble on the feed, and logs it when it is new. An empty message ends it.
+func (d *Daemon) alert(id, message string) {
+	raised := slices.ContainsFunc(d.feed.Alerts(), func(a patch.Alert) bool { return a.ID == id })
+	if message != "" && !raised {
+		d.log.Warn("alert", "id", id, "message", message)
+	}
+	d.feed.SetAlert(id, message)
+}
+
+func (d *Daemon) close() error {
+	var err error
+	for _, closePart := range slices.Backward(d.closers) {
+		err = errors.Join(err, closePart())
+	}
+	return err
+}
+
+// Stop begins the shutdown, and returns once the agents have been dealt with. The first call decides.
+func (d *Daemon) Stop(ctx context.Context, keepAgents bool) (api.Stopped, error) {
+	d.stop(keepAgents, nil)
+	select {
+	case <-d.agentsDone:
+		return d.stopped, nil
+	case <-ctx.Done():
+		return api.Stopped{}, ctx.Err()
+	}
+}
+
+func (d *Daemon) stop(keepAgents bool, cause error) {
+	d.stopOnce.Do(func() { go d.shutDown(keepAgents, cause) })
+}
+
+func (d *Daemon) shutDown(keepAgents bool, cause error) {
+	defer close(d.closed)
+	_ = os.Remove(d.Paths.DaemonJSON) // it may never have been written
+	drain := d.doors.refuseMore()
+	d.stopWorkers() // first, so that none of them wakes an agent that was just stopped
+	d.stopped.KeptAgents = keepAgents
+	if !keepAgents {
+		d.stopped.StoppedAgents = d.stopAgents(context.Background())
+	}
+	close(d.agentsDone)
+	drain(drainTime)
+	d.log.Info("stopped", "kept_agents", keepAgents, "stopped_agents", d.stopped.StoppedAgents)
+	d.closeErr = errors.Join(cause, d.close())
+}
+
+// Done is closed when the daemon has shut down.
+func (d *Daemon) Done() <-chan struct{} { return d.closed }
+
+// Wait returns what became of the agents, once the daemon has shut down.
+func (d *Daemon) Wait() (api.Stopped, error) {
+	<-d.closed
+	return d.stopped, d.closeErr
+}
+
+// Info implements api.Daemon.
+func (d *Daemon) Info() api.DaemonInfo {
+	info := d.info
+	info.Alerts = d.feed.Alerts()
+	info.Goroutines = runtime.NumGoroutine()
+	if open, err := os.ReadDir("/dev/fd"); err == nil {
+		info.Descriptors = len(open) - 1 // less the one that reads the folder
+	}
+	return info
+}
+
+func (d *Daemon) describe() api.DaemonInfo {
+	hostname, _ := os.Hostname() // only ever shown
+	return api.DaemonInfo{
+		PID: os.Getpid(), Version: version.Version, Commit: version.Commit,
+		URL: d.doors.url(), Listen: d.doors.tcp.Addr().String(), ConfiguredListen: d.Config.Listen,
+		AllowedHosts: append([]string{}, d.Config.AllowedHosts...),
+		Home:         d.Paths.Home, Log: d.Paths.Log, Hostname: hostname, Path: os.Getenv("PATH"),
+		Service: d.Service, StartedAt: time.Now().UTC(),
+	}
+}
+
+// announcement is daemon.json.
+type announcement struct {
+	PID     int    `json:"pid"`
+	URL     string `json:"url"`
+	Version string `json:"version"`
+}
+
+func (d *Daemon) announce() error {
+	data, err := json.Marshal(announcement{PID: d.info.PID, URL: d.info.URL, Version: d.info.Version})
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(d.Paths.DaemonJSON, append(data, '\n'), 0o600, renameio.WithTempDir(d.Paths.Home))
+}
