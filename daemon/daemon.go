@@ -41,7 +41,7 @@ type Options struct {
 type Daemon struct {
 	Options
 	log     *slog.Logger
-	feed *patch.Feed
+	feed    *patch.Feed
 	info    api.DaemonInfo
 	doors   *doors
 	workers []worker
@@ -92,14 +92,14 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 		return nil, err
 	}
 	d.stopWorkers = d.startWorkers()
-	d.doors.serve(services, func(err error) {
-		d.log.Error("cannot accept connections", "error", err)
-		d.stop(true, err)
-	})
 	if err := d.announce(); err != nil {
 		// A full disk must not keep the agents from being adopted.
 		d.log.Warn("cannot write daemon.json", "error", err)
 	}
+	d.doors.serve(services, func(err error) {
+		d.log.Error("cannot accept connections", "error", err)
+		d.stop(true, err)
+	})
 	d.log.Info("started", "version", version.Version, "pid", d.info.PID, "url", d.info.URL)
 	return d, nil
 }

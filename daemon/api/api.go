@@ -23,8 +23,8 @@ type Services struct {
 	AllowedHosts []string
 	Daemon       Daemon
 	Auth         *auth.Service
-	Feed *patch.Feed
-	Agents *agents.Roster
+	Feed         *patch.Feed
+	Agents       *agents.Roster
 }
 
 // groups lists the routes, one file to an area.

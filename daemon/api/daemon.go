@@ -16,22 +16,22 @@ type Daemon interface {
 
 // DaemonInfo describes the running process.
 type DaemonInfo struct {
-	PID              int       `json:"pid"`
-	Version          string    `json:"version"`
-	Commit           string    `json:"commit"`
-	URL              string    `json:"url"`
-	Listen           string    `json:"listen" doc:"The address that is bound"`
-	ConfiguredListen string    `json:"configured_listen" doc:"What config.toml asked for at the start"`
-	AllowedHosts     []string  `json:"allowed_hosts"`
-	Home             string    `json:"home"`
-	Log              string    `json:"log"`
-	Hostname         string    `json:"hostname"`
-	Path             string    `json:"path" doc:"The PATH that agents are looked for on"`
-	Service          bool      `json:"service" doc:"Whether systemd runs it"`
-	StartedAt        time.Time `json:"started_at"`
-	Alerts           []patch.Alert   `json:"alerts"`
-	Goroutines       int       `json:"goroutines"`
-	Descriptors      int       `json:"descriptors" doc:"Open file descriptors"`
+	PID              int           `json:"pid"`
+	Version          string        `json:"version"`
+	Commit           string        `json:"commit"`
+	URL              string        `json:"url"`
+	Listen           string        `json:"listen" doc:"The address that is bound"`
+	ConfiguredListen string        `json:"configured_listen" doc:"What config.toml asked for at the start"`
+	AllowedHosts     []string      `json:"allowed_hosts"`
+	Home             string        `json:"home"`
+	Log              string        `json:"log"`
+	Hostname         string        `json:"hostname"`
+	Path             string        `json:"path" doc:"The PATH that agents are looked for on"`
+	Service          bool          `json:"service" doc:"Whether systemd runs it"`
+	StartedAt        time.Time     `json:"started_at"`
+	Alerts           []patch.Alert `json:"alerts"`
+	Goroutines       int           `json:"goroutines"`
+	Descriptors      int           `json:"descriptors" doc:"Open file descriptors"`
 }
 
 // Stopped says what a stopping daemon did with its agents.

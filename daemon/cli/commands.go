@@ -17,6 +17,15 @@ func (a *app) commandGroups() []commandGroup {
 		{"History and cost", []*cobra.Command{}},
 		{"Work as a team", []*cobra.Command{}},
 		{"Sessions and projects", []*cobra.Command{}},
-		{"The daemon", []*cobra.Command{}},
+		{"The daemon", []*cobra.Command{
+			a.startCommand(),
+			a.stopCommand(),
+			a.restartCommand(),
+			a.statusCommand(),
+			a.openCommand(),
+			a.backupCommand(),
+			a.versionCommand(),
+			a.openAPICommand(),
+		}},
 	}
 }

@@ -1,0 +1,41 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+
+	"agentd/daemon/config"
+	"agentd/daemon/keeper"
+)
+
+// StopOrphans stops the agents that a daemon left running, and counts them. Their run
+// folders stay, so the next daemon stores their last output and how they ended.
+func StopOrphans(ctx context.Context, paths config.Paths) (stopped int, err error) {
+	dirs, err := keeper.Runs(paths.Runs)
+	if err != nil {
+		return 0, err
+	}
+	var runs []*keeper.Run
+	for _, dir := range dirs {
+		alive := keeper.Alive(dir)
+		run, adoptErr := keeper.Adopt(dir) // which also sweeps up after a keeper that was killed
+		if adoptErr != nil {
+			err = errors.Join(err, adoptErr)
+			continue
+		}
+		defer run.Close()
+		run.Stop()
+		runs = append(runs, run)
+		if alive {
+			stopped++
+		}
+	}
+	for _, run := range runs {
+		select {
+		case <-run.Done():
+		case <-ctx.Done():
+			return stopped, ctx.Err()
+		}
+	}
+	return stopped, err
+}

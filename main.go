@@ -1,0 +1,20 @@
+// Agentd runs coding agents side by side in git worktrees, and keeps every conversation.
+package main
+
+import (
+	"os"
+
+	"agentd/daemon/cli"
+	"agentd/daemon/keeper"
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	switch {
+	case len(args) > 0 && args[0] == "keep":
+		return keeper.Main(args[1:])
+	default:
+		return cli.Main(args)
+	}
+}
