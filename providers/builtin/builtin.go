@@ -8,6 +8,7 @@ import (
 
 	"agentd/providers"
 	"agentd/providers/claude"
+	"agentd/providers/codex"
 )
 
 // DefaultAgent is used when the configuration names none. It needs no account.
@@ -27,6 +28,7 @@ type Agent struct {
 func Protocols() map[string]providers.Protocol {
 	return map[string]providers.Protocol{
 		"claude": claude.Protocol{},
+		"codex":  codex.Protocol{},
 	}
 }
 

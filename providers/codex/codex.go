@@ -1,0 +1,94 @@
+// Package codex speaks to `codex app-server`, and reads the rollouts that Codex writes.
+//
+// It never causes a write to the user's config.toml or rules: trust and approvals are
+// agentd's, and are given to each process anew. A message counts as delivered when
+// Codex echoes it into the thread, not when it acknowledges the request.
+package codex
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentd/providers"
+)
+
+// Protocol is Codex's app-server protocol.
+type Protocol struct{}
+
+// Capabilities implements providers.Protocol.
+func (Protocol) Capabilities() providers.Capabilities {
+	return providers.Capabilities{
+		Modes: []providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode},
+		Steer: true, Images: true, Effort: true, Rewind: true,
+	}
+}
+
+// Machine implements providers.Protocol.
+func (Protocol) Machine() providers.Machine {
+	return &machine{
+		Awaited:   map[int64]awaited{},
+		Threads:   map[string]*thread{},
+		Calls:     map[string]*call{},
+		Approvals: map[string]approval{},
+	}
+}
+
+// Launch implements providers.Protocol. All but trust is set with the thread,
+// where other users cannot read it as they can a command line.
+func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
+	launch := providers.Launch{Args: []string{"app-server"}}
+	if !o.Trusted {
+		launch.HeldBack = repositoryConfig(o)
+		return launch, nil
+	}
+	var projects []string
+	for _, folder := range projectFolders(o) {
+		key, err := json.Marshal(folder) // a JSON string is a TOML string
+		if err != nil {
+			return providers.Launch{}, err
+		}
+		projects = append(projects, fmt.Sprintf(`%s={trust_level="trusted"}`, key))
+	}
+	launch.Args = append(launch.Args, "-c", "projects={"+strings.Join(projects, ",")+"}")
+	return launch, nil
+}
+
+// projectFolders are those under which Codex looks up trust: the working folder,
+// its parents up to the top of the checkout, and the main checkout.
+func projectFolders(o providers.Options) []string {
+	folders := []string{o.Dir}
+	for dir := o.Dir; o.Worktree != "" && strings.HasPrefix(dir, o.Worktree+"/"); {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	if o.MainCheckout != "" && !slices.Contains(folders, o.MainCheckout) {
+		folders = append(folders, o.MainCheckout)
+	}
+	return folders
+}
+
+// repositoryConfig lists the repository's files that Codex loads only with trust.
+func repositoryConfig(o providers.Options) (found []string) {
+	for _, folder := range projectFolders(o) {
+		for _, name := range []string{"config.toml", "hooks.json", "rules"} {
+			path := filepath.Join(folder, ".codex", name)
+			if _, err := os.Lstat(path); err == nil {
+				found = append(found, relativeTo(o.MainCheckout, relativeTo(o.Worktree, path)))
+			}
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// relativeTo shortens a path inside root, and leaves any other as it is.
+func relativeTo(root, path string) string {
+	if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
+		return inside
+	}
+	return path
+}

@@ -1,0 +1,173 @@
+package codex
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"agentd/providers"
+)
+
+const damageShown = 2000 // bytes of a line that is not the protocol
+
+// machine follows one app-server process. Its exported fields are its saved state.
+type machine struct {
+	Options  providers.Options `json:"options"`
+	Defaults defaults          `json:"defaults"`
+	Spoke    bool              `json:"spoke,omitempty"`
+	Distrust bool              `json:"distrust,omitempty"` // Codex would load the repository's configuration, and must not
+	Legacy   bool              `json:"legacy,omitempty"`   // this Codex has no permission profiles
+	Fast     bool              `json:"fast,omitempty"`
+
+	LastID  int64             `json:"last_id"`
+	Awaited map[int64]awaited `json:"awaited"`
+
+	Main       string              `json:"main,omitempty"` // the session's own thread, once it is open
+	Identified bool                `json:"identified,omitempty"`
+	Threads    map[string]*thread  `json:"threads"`
+	Calls      map[string]*call    `json:"calls"`
+	Approvals  map[string]approval `json:"approvals"`
+
+	Early       []providers.Message `json:"early,omitempty"` // wait for the thread to open
+	Undelivered []undelivered       `json:"undelivered,omitempty"`
+	Plan        string              `json:"plan,omitempty"`         // proposed in the running turn
+	PlanRequest string              `json:"plan_request,omitempty"` // the proposal that waits for an answer
+
+	step providers.Step
+}
+
+// awaited is a request to Codex, with what is needed to act on its response.
+type awaited struct {
+	Method  string          `json:"method"`
+	Thread  string          `json:"thread,omitempty"`
+	Message string          `json:"message,omitempty"` // the id of the message that it carries
+	Job     string          `json:"job,omitempty"`     // the one job to stop
+	Reason  string          `json:"reason,omitempty"`  // of a denial
+	Reply   json.RawMessage `json:"reply,omitempty"`   // the denial itself, which follows its reason
+}
+
+// Decode implements providers.Machine.
+func (m *machine) Decode(line []byte) providers.Step {
+	if line = bytes.TrimSpace(line); len(line) == 0 {
+		return providers.Step{}
+	}
+	var f frame
+	_, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, &f))
+	if broken || line[0] != '{' {
+		m.emit(providers.Damaged{Text: strings.ToValidUTF8(string(line[:min(len(line), damageShown)]), "\uFFFD")})
+		return m.flush()
+	}
+	if !m.Spoke && (f.Method != "" || f.Result != nil || f.Error != nil) {
+		m.Spoke = true
+		m.emit(providers.Ready{})
+	}
+	switch {
+	case f.Method == "":
+		m.onResponse(f)
+	case f.ID != nil:
+		m.onRequest(f)
+	default:
+		m.onNotice(f.Method, decode[notice](f.Params))
+	}
+	return m.flush()
+}
+
+func (m *machine) onResponse(f frame) {
+	id := decode[int64](f.ID)
+	asked := m.Awaited[id]
+	delete(m.Awaited, id)
+	switch asked.Method {
+	case "initialize":
+		m.initialized(f)
+	case "model/list":
+		m.modelsListed(f)
+	case "account/read":
+		m.accountRead(f)
+	case "account/rateLimits/read":
+		m.quotasChanged(decode[notice](f.Result).RateLimits)
+	case "config/read":
+		m.configRead(f)
+	case "thread/start", "thread/resume", "thread/fork":
+		m.opened(f)
+	case "turn/start", "thread/compact/start", "review/start":
+		m.acknowledged(asked, f)
+	case "thread/inject_items":
+		m.reasonGiven(asked, f)
+	case "thread/backgroundTerminals/list":
+		m.terminalsListed(asked, f)
+	}
+}
+
+func (m *machine) onNotice(method string, n notice) {
+	switch method {
+	case "turn/started":
+		m.turnStarted(m.thread(n.ThreadID), n.Turn)
+	case "turn/completed":
+		m.turnCompleted(m.thread(n.ThreadID), n.Turn)
+	case "item/started":
+		m.itemStarted(m.thread(n.ThreadID), n.Item)
+	case "item/completed":
+		m.itemCompleted(m.thread(n.ThreadID), n.Item)
+	case "item/agentMessage/delta":
+		m.grow(m.thread(n.ThreadID), providers.Assistant, n.ItemID, n.Delta)
+	case "item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
+		m.grow(m.thread(n.ThreadID), providers.Thinking, n.ItemID, n.Delta)
+	case "item/reasoning/summaryPartAdded":
+		if n.SummaryIndex > 0 {
+			m.grow(m.thread(n.ThreadID), providers.Thinking, n.ItemID, paragraphBreak)
+		}
+	case "item/commandExecution/outputDelta":
+		m.growOutput(n.ItemID, n.Delta)
+	case "turn/plan/updated":
+		m.LastID++ // an update has no id of its own
+		m.put(m.thread(n.ThreadID), todoEntries(m.uniqueID("todo", m.LastID), n.Plan)...)
+	case "thread/tokenUsage/updated":
+		m.tokensCounted(m.thread(n.ThreadID), n.TurnID, n.TokenUsage)
+	case "account/rateLimits/updated":
+		m.quotasChanged(n.RateLimits)
+	case "serverRequest/resolved":
+		m.withdraw(m.requestID(n.RequestID))
+	case "error":
+		m.failed(m.thread(n.ThreadID), decode[turnError](n.Error), n.WillRetry)
+	case "model/rerouted":
+		m.thread(n.ThreadID).Model = n.ToModel
+		m.note("Codex sent this turn to " + n.ToModel + ".")
+	case "warning", "configWarning", "mcpServer/startupStatus/updated":
+		m.note(warning(n))
+	}
+}
+
+// request sends a request, and remembers it until its response comes.
+func (m *machine) request(asked awaited, params object) {
+	m.LastID++
+	m.Awaited[m.LastID] = asked
+	m.write(object{"id": m.LastID, "method": asked.Method, "params": params})
+}
+
+func (m *machine) write(message any) {
+	m.step.Lines = append(m.step.Lines, asciiOnly(encode(message)))
+}
+
+func (m *machine) emit(events ...providers.Event) { m.step.Emit(events...) }
+
+// put adds entries that a thread made.
+func (m *machine) put(t *thread, entries ...providers.Entry) {
+	for _, entry := range entries {
+		entry.ParentID = m.parentID(t.ID)
+		m.emit(providers.Put{Entry: entry})
+	}
+}
+
+func (m *machine) note(text string) {
+	if text != "" {
+		m.emit(providers.Put{Entry: providers.Entry{Type: providers.System, Content: text}})
+	}
+}
+
+// flush hands over what the present line or command has led to.
+func (m *machine) flush() providers.Step {
+	step := m.step
+	m.step = providers.Step{}
+	return step
+}

@@ -1,0 +1,170 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"agentd/providers"
+)
+
+// undelivered is a message that Codex has not yet taken into the thread.
+type undelivered struct {
+	ID    string `json:"id"`
+	Steer bool   `json:"steer,omitempty"`
+	Turn  string `json:"turn,omitempty"` // the turn that it was acknowledged for
+	Held  bool   `json:"held,omitempty"` // it cannot join the running turn
+}
+
+func slashCommands() []providers.SlashCommand {
+	return []providers.SlashCommand{
+		{Name: "compact", Description: "Summarise the conversation to free context"},
+		{Name: "review", Description: "Review the uncommitted changes, or what the rest of the message names"},
+	}
+}
+
+// Send implements providers.Machine.
+func (m *machine) Send(message providers.Message) providers.Step {
+	if m.PlanRequest != "" {
+		m.emit(providers.Settled{RequestID: m.PlanRequest})
+		m.PlanRequest = ""
+	}
+	if m.Main == "" {
+		m.Early = append(m.Early, message)
+	} else {
+		m.send(message)
+	}
+	return m.flush()
+}
+
+func (m *machine) send(message providers.Message) {
+	method, params := m.slashCommand(message)
+	held := method != "" && m.busy()
+	m.Undelivered = append(m.Undelivered, undelivered{ID: message.ID, Steer: message.Steer, Held: held})
+	if held {
+		return
+	}
+	if method == "" {
+		// turn/start also steers, and unlike turn/steer it cannot lose a race with the turn's end.
+		method, params = "turn/start", m.turnSettings()
+		params["clientUserMessageId"], params["input"] = message.ID, input(message)
+		if m.Options.Instructions != "" { // a resumed thread ignores developerInstructions
+			params["additionalContext"] = object{clientName: object{"kind": "application", "value": m.Options.Instructions}}
+			m.Options.Instructions = ""
+		}
+	} else {
+		m.thread(m.Main).Expected = true
+	}
+	m.request(awaited{Method: method, Message: message.ID}, params)
+}
+
+// slashCommand returns the request that a message stands for, or no method if it is for the model.
+func (m *machine) slashCommand(message providers.Message) (method string, params object) {
+	name, argument := strings.TrimSpace(message.Text), ""
+	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
+		name, argument = name[:end], strings.TrimSpace(name[end:])
+	}
+	switch {
+	case len(message.Images) > 0:
+	case name == "/compact":
+		return "thread/compact/start", object{"threadId": m.Main}
+	case name == "/review" && argument == "":
+		return "review/start", object{"threadId": m.Main, "target": object{"type": "uncommittedChanges"}}
+	case name == "/review":
+		return "review/start", object{"threadId": m.Main, "target": object{"type": "custom", "instructions": argument}}
+	}
+	return "", nil
+}
+
+func input(message providers.Message) []object {
+	var parts []object
+	if message.Text != "" || len(message.Images) == 0 {
+		parts = append(parts, object{"type": "text", "text": message.Text})
+	}
+	for _, image := range message.Images {
+		parts = append(parts, object{"type": "image", "url": "data:" + image.MediaType + ";base64," + image.Data})
+	}
+	return parts
+}
+
+// busy reports whether the main thread has a turn, or is about to.
+func (m *machine) busy() bool {
+	main := m.thread(m.Main)
+	return main.Turn != "" || main.Expected || len(m.Early) > 0 && m.Main == "" ||
+		slices.ContainsFunc(m.Undelivered, func(u undelivered) bool { return !u.Held })
+}
+
+func (m *machine) acknowledged(asked awaited, f frame) {
+	at := slices.IndexFunc(m.Undelivered, func(u undelivered) bool { return u.ID == asked.Message })
+	if at < 0 {
+		return
+	}
+	main, turnID := m.thread(m.Main), decode[notice](f.Result).Turn.ID
+	switch {
+	case f.Error != nil:
+		main.Expected = main.Expected && asked.Method == "turn/start"
+		m.refused(at, f.Error.Message)
+	case asked.Method != "turn/start": // a slash command is never echoed
+		m.delivered(asked.Message)
+	case turnID != "" && turnID == main.LastTurn:
+		m.Undelivered[at].Turn = turnID
+		m.giveUp(turnID)
+	default:
+		m.Undelivered[at].Turn = turnID
+	}
+}
+
+// refused handles an error in place of an acknowledgement.
+func (m *machine) refused(at int, reason string) {
+	message, main := m.Undelivered[at], m.thread(m.Main)
+	m.Undelivered = slices.Delete(m.Undelivered, at, at+1)
+	if message.Steer && m.busy() { // a review or a compaction cannot be steered
+		m.Undelivered = slices.Insert(m.Undelivered, at, undelivered{ID: message.ID, Steer: true, Held: true})
+		return
+	}
+	m.lost(message, "Codex refused the message: "+reason)
+	if !m.busy() {
+		main.Stop = false
+		m.giveUp(main.LastTurn)
+		m.emit(providers.TurnEnded{Outcome: providers.Failed, Anchor: main.LastTurn})
+	}
+}
+
+// echoed handles a userMessage item. An older Codex gives no id, but keeps the order.
+func (m *machine) echoed(clientID string) {
+	m.identify()
+	for _, u := range m.Undelivered {
+		if u.ID == clientID || clientID == "" && u.Turn != "" {
+			m.delivered(u.ID)
+			return
+		}
+	}
+}
+
+func (m *machine) delivered(id string) {
+	m.Undelivered = slices.DeleteFunc(m.Undelivered, func(u undelivered) bool { return u.ID == id })
+	m.emit(providers.Delivered{MessageID: id})
+	m.stopWhenSafe(m.thread(m.Main))
+}
+
+// giveUp settles the messages that waited for a turn that is over. Codex forgets them.
+func (m *machine) giveUp(turnID string) {
+	var waiting []undelivered
+	for _, u := range m.Undelivered {
+		if u.Held || u.Turn != "" && u.Turn == turnID {
+			m.lost(u, "The turn ended before Codex read the message. Send it again if you still want it read.")
+		} else {
+			waiting = append(waiting, u)
+		}
+	}
+	m.Undelivered = waiting
+}
+
+// lost has a message sent again, unless it had a turn of its own: the next would fail the same way, for ever.
+func (m *machine) lost(message undelivered, reason string) {
+	if message.Steer || message.Held {
+		m.emit(providers.Dropped{MessageID: message.ID})
+		return
+	}
+	m.emit(providers.Delivered{MessageID: message.ID}, providers.Put{Entry: providers.Entry{Type: providers.Error, Content: reason}})
+}

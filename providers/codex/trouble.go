@@ -1,0 +1,71 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"agentd/providers"
+)
+
+const howToLogIn = "Run `codex login` on the machine that agentd runs on (add --device-auth if it has no browser, or --with-api-key), then send the message again."
+
+type turnError struct {
+	Message, AdditionalDetails string
+	CodexErrorInfo             json.RawMessage // a name, or an object under a name
+}
+
+// code says whether the user can do something about the error.
+func (e turnError) code() string {
+	name, status := decode[string](e.CodexErrorInfo), 0
+	for _, detail := range decode[map[string]struct{ HTTPStatusCode int }](e.CodexErrorInfo) {
+		status = detail.HTTPStatusCode
+	}
+	switch {
+	case name == "unauthorized" || status == http.StatusUnauthorized:
+		return providers.CodeAuth
+	case name == "usageLimitExceeded" || name == "rateLimitExceeded" || status == http.StatusTooManyRequests:
+		return providers.CodeUsageLimit
+	}
+	return ""
+}
+
+func (e turnError) entry() providers.Entry {
+	// The body of a refused request is passed on as it came.
+	text := cmp.Or(decode[struct{ Error rpcError }]([]byte(e.Message)).Error.Message, e.Message, "Codex gave no reason for failing.")
+	if e.AdditionalDetails != "" {
+		text += " (" + e.AdditionalDetails + ")"
+	}
+	if e.code() == providers.CodeAuth {
+		text += "\nThe login or key was not accepted. " + howToLogIn
+	}
+	return providers.Entry{Type: providers.Error, Code: e.code(), Content: text}
+}
+
+// failed shows an error once, although the end of the turn repeats it, and a run of retries by its first.
+func (m *machine) failed(t *thread, e turnError, willRetry bool) {
+	entry := e.entry()
+	trouble := entry.Content
+	if willRetry {
+		entry.Type, entry.Code, trouble = providers.System, providers.CodeRetry, providers.CodeRetry+string(e.CodexErrorInfo)
+		m.fold(t) // the reply starts over
+	}
+	if trouble != t.Trouble {
+		t.Trouble = trouble
+		m.put(t, entry)
+	}
+}
+
+// warning returns what the user should read of a warning, if anything.
+func warning(n notice) string {
+	if reason := decode[string](n.Error); reason != "" {
+		return fmt.Sprintf("The MCP server %s did not start: %s", n.Name, reason)
+	}
+	// The bundled sandbox works, and agentd has its own entry, with its own advice, about trust.
+	if strings.Contains(n.Summary, "bundled bubblewrap") || strings.Contains(n.Summary, "trusted") {
+		return ""
+	}
+	return cmp.Or(n.Message, n.Summary)
+}
