@@ -43,6 +43,7 @@ type app struct {
 func Main(args []string) int {
 	a := &app{stdin: os.Stdin, out: newPrinter(os.Stdout), notes: newPrinter(os.Stderr)}
 	a.daemon = client.New(a.dial)
+	cobra.EnableCommandSorting = false // the list in commands.go is in order of use
 	root := a.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())

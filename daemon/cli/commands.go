@@ -11,12 +11,28 @@ type commandGroup struct {
 func (a *app) commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Talk to agents", []*cobra.Command{
+			a.runCommand(),
+			a.lsCommand(),
+			a.attachCommand(),
+			a.logCommand(),
+			a.sendCommand(),
+			a.waitCommand(),
+			a.approveCommand(),
+			a.denyCommand(),
+			a.acceptPlanCommand(),
+			a.interruptCommand(),
 			a.pathCommand(),
 		}},
 		{"Review and merge", []*cobra.Command{}},
 		{"History and cost", []*cobra.Command{}},
 		{"Work as a team", []*cobra.Command{}},
-		{"Sessions and projects", []*cobra.Command{}},
+		{"Sessions and projects", []*cobra.Command{
+			a.sessionCommand(),
+			a.messageCommand(),
+			a.jobCommand(),
+			a.projectCommand(),
+			a.agentsCommand(),
+		}},
 		{"The daemon", []*cobra.Command{
 			a.startCommand(),
 			a.stopCommand(),

@@ -193,3 +193,12 @@ func items[T any](list []T) client.Items[T] {
 	}
 	return client.Items[T]{Items: list}
 }
+
+// list prints a table, or on stderr why there is none.
+func (a *app) list(head []string, rows [][]any, whenEmpty string) {
+	if len(rows) == 0 {
+		a.notes.Linef("%s", whenEmpty)
+		return
+	}
+	a.out.Table(head, rows)
+}

@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/client"
 	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/workspace"
 )
 
 const (
@@ -24,23 +25,7 @@ const (
 // shortID is the prefix by which sessions are shown.
 func shortID(id string) string { return id[:min(len(id), shortIDLength)] }
 
-type project struct {
-	ID         string    `json:"id"`
-	Name       string    `json:"name"`
-	Path       string    `json:"path"`
-	Trusted    bool      `json:"trusted"`
-	TrustAsked bool      `json:"trust_asked"`
-	Network    bool      `json:"network"`
-	CreatedAt  time.Time `json:"created_at"`
-}
-
-// location is where a path lies in its repository.
-type location struct {
-	ProjectPath string `json:"project_path"`
-	Worktree    string `json:"worktree"`
-	Branch      string `json:"branch"`
-	Dir         string `json:"dir"`
-}
+type project = workspace.Project
 
 // absolute resolves a path from the command line against -C; "" is the current folder.
 func (a *app) absolute(path string) (string, error) {
@@ -50,12 +35,12 @@ func (a *app) absolute(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-func (a *app) locate(ctx context.Context, path string) (location, error) {
+func (a *app) locate(ctx context.Context, path string) (workspace.Location, error) {
 	path, err := a.absolute(path)
 	if err != nil {
-		return location{}, err
+		return workspace.Location{}, err
 	}
-	return client.Get[location](ctx, a.daemon, "/locate"+client.Query("path", path))
+	return client.Get[workspace.Location](ctx, a.daemon, "/locate"+client.Query("path", path))
 }
 
 // project returns the project of the current folder, and adds it if it is new.

@@ -130,3 +130,10 @@ func tokens(n int64) string {
 	}
 	return fmt.Sprint(n)
 }
+
+func yesNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}

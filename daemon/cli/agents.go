@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/agents"
+	"agentd/daemon/client"
+)
+
+func (a *app) agentsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "agents",
+		Short: "List the agents, whether each is installed, and its modes and models",
+		Example: `  agentd agents
+  agentd agents --json | jq '.items[] | {name, models}'`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			all, err := client.List[agents.Info](cmd.Context(), a.daemon, "/agents")
+			if err != nil {
+				return err
+			}
+			return a.print(items(all), func() {
+				var rows [][]any
+				for _, agent := range all {
+					rows = append(rows, agentRow(agent))
+				}
+				a.out.Table([]string{"NAME", "PROTOCOL", "VERSION", "MODES", "MODELS"}, rows)
+			})
+		},
+	}
+}
+
+func agentRow(agent agents.Info) []any {
+	name := agent.Name
+	if agent.Default {
+		name += " (default)"
+	}
+	var modes, models []string
+	for _, mode := range agent.Capabilities.Modes {
+		modes = append(modes, string(mode))
+	}
+	for _, model := range agent.Models {
+		models = append(models, model.ID)
+	}
+	version, last := green(cmp.Or(agent.Version, "found")), styled{text: cut(strings.Join(models, ", "), toolLineSize)}
+	if !agent.Found {
+		version, last = dim("not found"), dim(agent.Problem)
+	} else if agent.Scripted {
+		last = dim("none: it is scripted")
+	}
+	return []any{bold(name), agent.Protocol, version, strings.Join(modes, ","), last}
+}

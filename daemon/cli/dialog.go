@@ -1,0 +1,218 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+
+	"agentd/daemon/client"
+	"agentd/daemon/session"
+	"agentd/providers"
+)
+
+// dialog is the request that the prompt is asking about.
+type dialog struct {
+	request  *providers.Entry // nil while the prompt takes messages, or nothing
+	answers  map[string][]string
+	answered string // the request that was answered here, until the stream confirms it
+}
+
+func (d *dialog) question() *providers.Question {
+	if d.request == nil || len(d.answers) >= len(d.request.Questions) {
+		return nil
+	}
+	return &d.request.Questions[len(d.answers)]
+}
+
+// steerPrompt points the prompt at what needs it. It never changes its purpose under a half-typed message.
+func (w *watch) steerPrompt() {
+	d, line := &w.dialog, &w.console.Line
+	if d.request != nil && w.pending[d.request.Index].RequestID != d.request.RequestID {
+		d.request = nil // it was answered elsewhere
+		line.Set("")
+	}
+	if d.request == nil && !w.converse {
+		line.Set("") // keys pressed before a question must not answer it
+	}
+	if request, ok := w.oldestRequest(); ok && d.request == nil && line.Empty() && request.RequestID != d.answered {
+		d.request, d.answers = &request, map[string][]string{}
+	}
+	line.Hidden = d.question() != nil && d.question().Secret
+}
+
+func (w *watch) draw() error {
+	w.steerPrompt()
+	footer, prompt := []string{""}, ""
+	row := func(format string, args ...any) { footer = append(footer, w.out.Sprintf(format, args...)) }
+	request, question := w.dialog.request, w.dialog.question()
+	switch {
+	case w.offline:
+		row("%s", yellow(offlineNote))
+	case question != nil:
+		row("%s", bold(oneLine(question.Question)))
+		row("%s", dim(answerHint(*question)))
+	case request != nil && request.Kind == providers.ApprovePlan:
+		row("%s yes   %s edit it first   %s no, or n and what to change", bold("y"), bold("e"), bold("n"))
+	case request != nil:
+		if len(w.pending) > 1 {
+			row("%s %s", dim(fmt.Sprintf("1 of %d:", len(w.pending))), requestSubject(*request))
+		}
+		row("%s yes   %s no, or n and why", bold("y"), bold("n"))
+		if len(request.Grants) > 0 {
+			row("%s for this session, or %s project, allow %s", bold("s"), bold("p"), dim(oneLine(strings.Join(request.Grants, ", "))))
+		}
+	default:
+		row("%s", dim(w.statusLine()))
+	}
+	switch {
+	case question != nil:
+		prompt = "Answer: "
+	case request != nil && request.Kind == providers.ApprovePlan:
+		prompt = "Accept? [y/e/n] "
+	case request != nil && len(request.Grants) > 0:
+		prompt = "Allow? [y/s/p/n] "
+	case request != nil:
+		prompt = "Allow? [y/n] "
+	case w.converse:
+		prompt = "› "
+	}
+	return w.console.Draw(footer, prompt)
+}
+
+func answerHint(question providers.Question) string {
+	switch {
+	case len(question.Options) == 0:
+		return "Type your answer, or /deny"
+	case question.MultiSelect:
+		return "Numbers such as 1,3, your own words, or /deny"
+	}
+	return "A number, your own words, or /deny"
+}
+
+func (w *watch) statusLine() string {
+	parts := []string{cmp.Or(w.session.Fault, string(w.session.Status))}
+	if w.session.StatusReason != "" {
+		parts[0] += ": " + cut(oneLine(w.session.StatusReason), 60)
+	}
+	queued := 0
+	for _, message := range w.messages {
+		if message.State == session.MessageQueued {
+			queued++
+		}
+	}
+	if queued > 0 && w.session.Status != session.Queued {
+		parts = append(parts, plural(queued, "message")+" queued")
+	}
+	if failed := len(w.messages) - queued; failed > 0 {
+		parts = append(parts, plural(failed, "message")+" failed")
+	}
+	if w.converse && w.session.Status == session.Running {
+		parts = append(parts, "/steer TEXT", "/interrupt")
+	}
+	return oneLine(strings.Join(append(parts, "Ctrl-C detaches"), " · "))
+}
+
+func (w *watch) typed(ctx context.Context, input []byte) error {
+	entered, eof := w.console.Typed(input)
+	for _, text := range entered {
+		var err error
+		if text = strings.TrimSpace(text); w.dialog.request != nil {
+			err = w.respond(ctx, text)
+		} else if w.converse && text != "" {
+			err = w.tell(ctx, text)
+		}
+		if err != nil {
+			w.remark(red(err.Error()))
+			if w.dialog.request == nil {
+				w.console.Line.Set(text) // a message is too dear to lose
+			}
+		}
+	}
+	if eof {
+		return errDetached
+	}
+	return nil
+}
+
+// tell sends a line from attach's prompt. Other slash commands are the agent's own.
+func (w *watch) tell(ctx context.Context, text string) error {
+	if text == "/interrupt" {
+		_, err := client.Post[client.None](ctx, w.daemon, client.Path("/sessions/%s/interrupt", w.session.ID), nil)
+		return err
+	}
+	text, steer := strings.CutPrefix(text, "/steer ")
+	_, err := w.sendMessage(ctx, w.session.ID, newMessage{Content: text, Steer: steer})
+	return err
+}
+
+// respond takes a line as the answer to the dialog's request, or to one of its questions.
+func (w *watch) respond(ctx context.Context, text string) error {
+	if text == "" {
+		return nil
+	}
+	d := &w.dialog
+	reply, complete, err := w.parseReply(ctx, text)
+	if err != nil || !complete {
+		return err
+	}
+	if err := w.answer(ctx, w.session.ID, *d.request, reply); err != nil && client.Status(err) != http.StatusConflict {
+		clear(d.answers)
+		return err
+	}
+	d.answered, d.request = d.request.RequestID, nil
+	return nil
+}
+
+func (w *watch) parseReply(ctx context.Context, text string) (reply approvalReply, complete bool, err error) {
+	d := &w.dialog
+	word, rest, _ := strings.Cut(text, " ")
+	word, rest = strings.ToLower(strings.TrimRight(word, ",:")), strings.TrimSpace(rest)
+	question, plan := d.question(), d.request.Kind == providers.ApprovePlan
+	switch {
+	case word == "/deny", question == nil && (word == "n" || word == "no"):
+		return approvalReply{Decision: providers.Deny, Message: rest}, true, nil
+	case question != nil:
+		d.answers[question.ID] = chosen(*question, text)
+		return approvalReply{Decision: providers.Allow, Answers: d.answers}, d.question() == nil, nil
+	case rest != "": // a sentence that starts with "yes" may go on with "but"
+	case word == "y" || word == "yes":
+		return approvalReply{Decision: providers.Allow}, true, nil
+	case !plan && (word == "s" || word == "session"):
+		return approvalReply{Decision: providers.AllowSession}, true, nil
+	case !plan && (word == "p" || word == "project"):
+		return approvalReply{Decision: providers.AllowProject}, true, nil
+	case plan && (word == "e" || word == "edit"):
+		edited, err := w.editPlan(ctx, d.request.Plan)
+		return approvalReply{Decision: providers.Allow, Plan: edited}, true, err
+	}
+	return reply, false, fmt.Errorf("%q is not one of the choices", cut(oneLine(text), 40))
+}
+
+func (w *watch) editPlan(ctx context.Context, plan string) (string, error) {
+	file, err := os.CreateTemp("", "agentd-plan-*.md")
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(plan)
+	if err = cmp.Or(err, file.Close(), w.console.Close()); err != nil {
+		return "", err
+	}
+	// As git does, let the shell split the editor's own arguments.
+	program := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
+	editor := exec.CommandContext(ctx, "/bin/sh", "-c", program+` "$1"`, "sh", file.Name())
+	editor.Stdin, editor.Stdout, editor.Stderr = w.stdin, w.out.tty, w.out.tty
+	if err := cmp.Or(editor.Run(), w.console.Resume()); err != nil {
+		return "", fmt.Errorf("the plan was not accepted: %s: %w", program, err)
+	}
+	edited, err := os.ReadFile(file.Name())
+	if err == nil && strings.TrimSpace(string(edited)) == "" {
+		err = errors.New("the plan was not accepted: it is empty")
+	}
+	return string(edited), err
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/session"
+)
+
+func (a *app) jobCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "job", Short: "List and stop an agent's background work"}
+	cmd.AddCommand(a.onSession(&cobra.Command{
+		Use:     "ls SESSION",
+		Short:   "List the commands and sub-agents that run in the background",
+		Example: `  agentd job ls fix-login`,
+	}, func(_ *cobra.Command, s session.Session, _ []string) error {
+		return a.print(items(s.Jobs), func() {
+			var rows [][]any
+			for _, job := range s.Jobs {
+				rows = append(rows, []any{job.ID, job.Kind, job.Description})
+			}
+			a.list([]string{"ID", "KIND", "DESCRIPTION"}, rows, "Nothing runs in the background.")
+		})
+	}), a.onSession(&cobra.Command{
+		Use:     "stop SESSION JOB",
+		Short:   "Stop one of them",
+		Example: `  agentd job stop fix-login b7k2x9`,
+		Args:    cobra.ExactArgs(2),
+	}, func(cmd *cobra.Command, s session.Session, job []string) error {
+		if _, err := client.Post[client.None](cmd.Context(), a.daemon, client.Path("/sessions/%s/jobs/%s/stop", s.ID, job[0]), nil); err != nil {
+			return err
+		}
+		return a.print(map[string]string{"id": job[0]}, func() { a.out.Linef("Stopping job %s.", job[0]) })
+	}))
+	return cmd
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/session"
+)
+
+func (a *app) lsCommand() *cobra.Command {
+	var (
+		agent, status, source string
+		here, archived        bool
+		limit                 int
+	)
+	cmd := &cobra.Command{
+		Use:     "ls",
+		Aliases: []string{"list"},
+		Short:   "List sessions, the most recently active first",
+		Example: `  agentd ls
+  agentd ls --here --status waiting
+  agentd ls -n 500 --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if limit < 1 {
+				return usagef("--limit must be 1 or more")
+			}
+			ctx := cmd.Context()
+			filter := []any{"agent", agent, "status", status, "source", source, "archived", archived, "order", "updated"}
+			if here {
+				p, err := a.namedProject(ctx, nil)
+				if err != nil {
+					return err
+				}
+				filter = append(filter, "project_id", p.ID)
+			}
+			found, err := a.firstSessions(ctx, limit+1, filter)
+			if err != nil {
+				return err
+			}
+			projects, err := client.List[project](ctx, a.daemon, "/projects")
+			if err != nil {
+				return err
+			}
+			shown := found[:min(len(found), limit)]
+			return a.print(items(shown), func() {
+				a.sessionTable(shown, projects)
+				if len(found) > limit {
+					a.notes.Linef("%s", dim("There are more; -n shows them."))
+				}
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&here, "here", false, "only those of the current repository")
+	cmd.Flags().BoolVar(&archived, "archived", false, "the archived ones instead")
+	cmd.Flags().StringVar(&agent, "agent", "", "only those of the agent of this `NAME`")
+	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "at most `N`")
+	choiceFlag(cmd, &status, "status", "only those of this `STATUS`", "running", "waiting", "idle", "dormant", "error", "queued")
+	choiceFlag(cmd, &source, "source", "only those from this `SOURCE`", session.FromAgentd, session.FromTerminal)
+	completeFlag(cmd, "agent", a.completeAgent)
+	return cmd
+}
+
+func (a *app) firstSessions(ctx context.Context, n int, filter []any) ([]session.Session, error) {
+	var found []session.Session
+	for len(found) < n {
+		want := min(n-len(found), maxSessionsPage)
+		page, err := a.sessions(ctx, append([]any{"limit", want, "offset", len(found)}, filter...)...)
+		if found = append(found, page...); err != nil || len(page) < want {
+			return found, err
+		}
+	}
+	return found, nil
+}
+
+const maxNameWidth = 28
+
+func (a *app) sessionTable(sessions []session.Session, projects []project) {
+	if len(sessions) == 0 {
+		a.notes.Linef("No sessions. `agentd run -b BRANCH PROMPT` starts one.")
+		return
+	}
+	names := map[string]string{}
+	for _, p := range projects {
+		names[p.ID] = p.Name
+	}
+	var rows [][]any
+	for _, s := range sessions {
+		branch := cmp.Or(s.Branch, "-")
+		if a.out.tty != nil {
+			branch = cut(branch, maxNameWidth)
+		}
+		rows = append(rows, []any{
+			shortID(s.ID), statusLabel(s.Status), cmp.Or(names[s.ProjectID], "-"), bold(branch), s.Agent,
+			dollars(s.Usage.CostUSD), dim(ago(s.UpdatedAt)), s.Title,
+		})
+	}
+	a.out.Table([]string{"ID", "STATUS", "PROJECT", "BRANCH", "AGENT", "COST", "ACTIVE", "TITLE"}, rows)
+}
+
+func statusLabel(status session.Status) styled {
+	switch text := string(status); status {
+	case session.Running:
+		return green(text)
+	case session.Waiting:
+		return yellow(text)
+	case session.Queued:
+		return cyan(text)
+	case session.Errored:
+		return red(text)
+	case session.Dormant:
+		return dim(text)
+	default:
+		return styled{text: text}
+	}
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/session"
+)
+
+func (a *app) messageCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "message", Short: "List, edit and withdraw messages that have not reached the agent"}
+	cmd.AddCommand(a.messageListCommand(), a.messageEditCommand(), a.messageWithdrawCommand())
+	return cmd
+}
+
+func (a *app) messageListCommand() *cobra.Command {
+	return a.onSession(&cobra.Command{
+		Use:     "ls SESSION",
+		Short:   "List the messages that are queued or have failed",
+		Example: `  agentd message ls fix-login`,
+	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+		messages, err := client.List[session.Message](cmd.Context(), a.daemon, client.Path("/sessions/%s/messages", s.ID))
+		if err != nil {
+			return err
+		}
+		return a.print(items(messages), func() {
+			var rows [][]any
+			for _, message := range messages {
+				rows = append(rows, []any{shortID(message.ID), message.State, dim(ago(message.CreatedAt)), cut(oneLine(message.Content), toolLineSize)})
+				if message.Error != "" {
+					rows = append(rows, []any{"", "", "", red(message.Error)})
+				}
+			}
+			a.list([]string{"ID", "STATE", "WRITTEN", "TEXT"}, rows, "No messages are waiting.")
+		})
+	})
+}
+
+func (a *app) messageEditCommand() *cobra.Command {
+	return a.onSession(&cobra.Command{
+		Use:   "edit SESSION MESSAGE [TEXT]",
+		Short: "Change a waiting message; a failed one is queued again",
+		Example: `  agentd message edit fix-login 4be1 "Add the test first"
+  agentd message edit fix-login 4be1      # try a failed one again, unchanged`,
+		Args: cobra.MinimumNArgs(2),
+	}, func(cmd *cobra.Command, s session.Session, args []string) error {
+		message, path, err := a.waitingMessage(cmd.Context(), s, args[0])
+		if err != nil {
+			return err
+		}
+		change := map[string]string{}
+		if len(args) > 1 {
+			if change["content"], err = a.readText(args[1:]); err != nil {
+				return err
+			}
+		}
+		if message, err = client.Patch[session.Message](cmd.Context(), a.daemon, path, change); err != nil {
+			return err
+		}
+		return a.print(message, func() { a.out.Linef("Message %s is %s.", shortID(message.ID), message.State) })
+	})
+}
+
+func (a *app) messageWithdrawCommand() *cobra.Command {
+	return a.onSession(&cobra.Command{
+		Use:     "withdraw SESSION MESSAGE",
+		Aliases: []string{"rm"},
+		Short:   "Take a waiting message back",
+		Example: `  agentd message withdraw fix-login 4be1`,
+		Args:    cobra.ExactArgs(2),
+	}, func(cmd *cobra.Command, s session.Session, args []string) error {
+		message, path, err := a.waitingMessage(cmd.Context(), s, args[0])
+		if err != nil {
+			return err
+		}
+		if _, err := client.Delete[client.None](cmd.Context(), a.daemon, path); err != nil {
+			return err
+		}
+		message.State = session.MessageWithdrawn
+		return a.print(message, func() { a.out.Linef("Message %s is %s.", shortID(message.ID), message.State) })
+	})
+}
+
+// waitingMessage finds a message by its id or a unique prefix of it, and returns its route too.
+func (a *app) waitingMessage(ctx context.Context, s session.Session, prefix string) (session.Message, string, error) {
+	path := client.Path("/sessions/%s/messages", s.ID)
+	messages, err := client.List[session.Message](ctx, a.daemon, path)
+	if err != nil {
+		return session.Message{}, "", err
+	}
+	var found []session.Message
+	for _, message := range messages {
+		if message.ID == prefix {
+			found = []session.Message{message}
+			break
+		} else if prefix != "" && strings.HasPrefix(message.ID, prefix) {
+			found = append(found, message)
+		}
+	}
+	if len(found) != 1 {
+		return session.Message{}, "", fmt.Errorf("%q names %s; `agentd message ls %s --json` gives their ids",
+			prefix, plural(len(found), "waiting message"), shortID(s.ID))
+	}
+	return found[0], path + client.Path("/%s", found[0].ID), nil
+}

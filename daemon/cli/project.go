@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+)
+
+func (a *app) projectCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "project",
+		Short: "Add, list, trust and remove repositories",
+		Long:  "A project is a git repository. PROJECT is a path in one, or its name or id; the default is the current folder.",
+	}
+	cmd.AddCommand(
+		a.projectAddCommand(),
+		a.projectListCommand(),
+		a.projectTrustCommand(),
+		a.projectNetworkCommand(),
+		a.projectRemoveCommand(),
+	)
+	return cmd
+}
+
+func (a *app) projectAddCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "add [PATH]",
+		Short:   "Add a repository, as run does by itself",
+		Example: `  agentd project add ~/src/shop`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.ensureDaemon(cmd.Context()); err != nil {
+				return err
+			}
+			p, err := a.addProject(cmd.Context(), strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
+			return a.print(p, func() { a.out.Linef("%s is the project %s.", p.Path, bold(p.Name)) })
+		},
+	}
+}
+
+func (a *app) projectListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "ls",
+		Short:   "List projects",
+		Example: `  agentd project ls`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			projects, err := client.List[project](cmd.Context(), a.daemon, "/projects")
+			if err != nil {
+				return err
+			}
+			return a.print(items(projects), func() {
+				var rows [][]any
+				for _, p := range projects {
+					rows = append(rows, []any{bold(p.Name), yesNo(p.Trusted), yesNo(p.Network), p.Path})
+				}
+				a.list([]string{"NAME", "TRUSTED", "NETWORK", "PATH"}, rows, "No projects. `agentd project add` adds the current repository.")
+			})
+		},
+	}
+}
+
+func (a *app) projectTrustCommand() *cobra.Command {
+	return a.projectSwitch(&cobra.Command{
+		Use:   "trust [PROJECT]",
+		Short: "Let a repository's own set-up commands, hooks and MCP servers run",
+		Example: `  agentd project trust
+  agentd project trust shop --revoke`,
+	}, "trusted", "%s is trusted.", "%s is not trusted; nothing that it configures will run.")
+}
+
+func (a *app) projectNetworkCommand() *cobra.Command {
+	return a.projectSwitch(&cobra.Command{
+		Use:   "network [PROJECT]",
+		Short: "Let sandboxed commands in a project use the network",
+		Example: `  agentd project network
+  agentd project network shop --revoke`,
+	}, "network", "Sandboxed commands in %s may use the network.", "Sandboxed commands in %s may not use the network.")
+}
+
+// projectSwitch completes a command that grants or revokes one of a project's permissions.
+func (a *app) projectSwitch(cmd *cobra.Command, field, granted, revoked string) *cobra.Command {
+	revoke := cmd.Flags().Bool("revoke", false, "take it back")
+	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		if err := a.ensureDaemon(ctx); err != nil {
+			return err
+		}
+		p, err := a.namedProject(ctx, args)
+		if errors.Is(err, errNotAProject) {
+			p, err = a.addProject(ctx, strings.Join(args, ""))
+		}
+		if err != nil {
+			return err
+		}
+		if p, err = client.Patch[project](ctx, a.daemon, client.Path("/projects/%s", p.ID), map[string]bool{field: !*revoke}); err != nil {
+			return err
+		}
+		if *revoke {
+			granted = revoked
+		}
+		return a.print(p, func() { a.out.Linef(granted, p.Path) })
+	}
+	return cmd
+}
+
+func (a *app) projectRemoveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "rm [PROJECT]",
+		Short:   "Forget a project; the repository is left alone",
+		Example: `  agentd project rm shop`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := a.namedProject(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			if _, err := client.Delete[client.None](cmd.Context(), a.daemon, client.Path("/projects/%s", p.ID)); err != nil {
+				return err
+			}
+			return a.print(p, func() { a.out.Linef("Forgot %s.", p.Path) })
+		},
+	}
+}
+
+var errNotAProject = errors.New("is not a project yet; `agentd project add` adds it")
+
+// namedProject finds the project that args name, if they do, by its id, its name or a path in it.
+func (a *app) namedProject(ctx context.Context, args []string) (project, error) {
+	name := strings.Join(args, "")
+	path, err := a.absolute(name)
+	if err != nil {
+		return project{}, err
+	}
+	projects, err := client.List[project](ctx, a.daemon, "/projects")
+	if err != nil {
+		return project{}, err
+	}
+	// The path is compared as it is, too, since the folder may be gone.
+	named := slices.DeleteFunc(slices.Clone(projects), func(p project) bool { return p.ID != name && p.Name != name && p.Path != path })
+	if len(named) == 1 {
+		return named[0], nil
+	} else if len(named) > 1 {
+		return project{}, fmt.Errorf("%q names both %s and %s; give the full path", name, named[0].Path, named[1].Path)
+	}
+	here, err := a.locate(ctx, name)
+	if err != nil {
+		return project{}, err
+	}
+	if i := slices.IndexFunc(projects, func(p project) bool { return p.Path == here.ProjectPath }); i >= 0 {
+		return projects[i], nil
+	}
+	return project{}, fmt.Errorf("%s %w", here.ProjectPath, errNotAProject)
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"agentd/daemon/client"
+	"agentd/daemon/session"
+	"agentd/providers"
+)
+
+// The daemon's limits, checked here too so that a prompt is refused before a worktree is made for it.
+const (
+	maxTextBytes  = 1 << 20
+	maxImageBytes = 20 << 20
+)
+
+// restartPatience is how long a request that is safe to repeat waits for a daemon that went away.
+const restartPatience = 30 * time.Second
+
+type newMessage struct {
+	ID      string            `json:"id"`
+	Content string            `json:"content"`
+	Images  []providers.Image `json:"images,omitempty"`
+	Steer   bool              `json:"steer,omitempty"`
+}
+
+// readMessage builds a message from the command line's words, or from stdin if they are "-".
+func (a *app) readMessage(words, imagePaths []string) (message newMessage, err error) {
+	if message.Content, err = a.readText(words); err != nil {
+		return message, err
+	}
+	if strings.TrimSpace(message.Content) == "" && len(imagePaths) == 0 {
+		return message, usagef("the message is empty")
+	}
+	room := maxImageBytes
+	for _, path := range imagePaths {
+		data, err := a.readFile(path, room)
+		if err != nil {
+			return message, fmt.Errorf("cannot read the image: %w", err)
+		}
+		if room -= len(data); room < 0 {
+			return message, fmt.Errorf("%s takes the images over the limit of 20 MiB a message; send fewer or smaller ones", path)
+		}
+		mediaType := http.DetectContentType(data)
+		if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType) {
+			return message, fmt.Errorf("%s is not a PNG, JPEG, GIF or WebP image", path)
+		}
+		message.Images = append(message.Images, providers.Image{MediaType: mediaType, Data: base64.StdEncoding.EncodeToString(data)})
+	}
+	return message, nil
+}
+
+func (a *app) readText(words []string) (string, error) {
+	if text := strings.Join(words, " "); text != "-" {
+		return checkText([]byte(text), nil)
+	}
+	return checkText(a.readFile("-", maxTextBytes))
+}
+
+func checkText(text []byte, err error) (string, error) {
+	switch {
+	case err != nil:
+		return "", err
+	case len(text) > maxTextBytes:
+		return "", errors.New("the text is over the limit of 1 MiB; put it in a file, and ask the agent to read that")
+	case !utf8.Valid(text):
+		return "", errors.New("the text is not UTF-8; convert it, or put it in a file and ask the agent to read that")
+	}
+	return string(text), nil
+}
+
+// readFile reads a file, or stdin for "-", and stops one byte past limit.
+func (a *app) readFile(path string, limit int) ([]byte, error) {
+	if path == "-" {
+		return io.ReadAll(io.LimitReader(a.stdin, int64(limit)+1))
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, int64(limit)+1))
+}
+
+// sendMessage sends a message once, however often the request has to be repeated.
+func (a *app) sendMessage(ctx context.Context, sessionID string, message newMessage) (session.Message, error) {
+	if message.ID == "" {
+		message.ID = uuid.NewString()
+	}
+	return client.Retry(ctx, restartPatience, func() (session.Message, error) {
+		return client.Post[session.Message](ctx, a.daemon, client.Path("/sessions/%s/messages", sessionID), message)
+	})
+}

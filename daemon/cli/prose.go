@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"io"
+	"strings"
+	"unicode"
+)
+
+const (
+	maxProseWidth = 110    // longer lines are hard to read
+	cjkStart      = 0x2e80 // scripts from here on have no spaces, and may wrap anywhere
+)
+
+// prose writes text that arrives in pieces, after a margin. On a terminal it wraps between words
+// and colours Markdown's headings, code and bold. It never drops or changes a character.
+type prose struct {
+	out         *printer
+	first, rest string // the painted margins of the first line and of the others
+	sgr         string // the style of all of it; empty for Markdown
+	width       int    // room after the margin; 0 for no wrapping
+	cleaner     cleaner
+
+	word    []rune
+	spaces  string
+	column  int
+	inLine  bool
+	heading bool
+	fenced  bool
+	code    bool
+	strong  bool
+}
+
+func newProse(out *printer, first, rest, sgr string) *prose {
+	p := &prose{out: out, first: first, rest: rest, sgr: sgr}
+	if columns := out.Width(); columns > 0 {
+		p.width = max(min(columns, maxProseWidth)-textWidth(clean(rest))-1, 1)
+	}
+	return p
+}
+
+func (p *prose) write(text string) {
+	var out strings.Builder
+	for _, r := range p.cleaner.clean(text) {
+		switch {
+		case r == '\n':
+			p.flushWord(&out)
+			p.startLine(&out)
+			out.WriteByte('\n')
+			p.inLine, p.spaces, p.heading, p.code, p.strong = false, "", false, false, false
+		case unicode.IsSpace(r):
+			p.flushWord(&out)
+			p.spaces += string(r)
+		default:
+			if p.word = append(p.word, r); r >= cjkStart && unicode.IsLetter(r) {
+				p.flushWord(&out)
+			}
+		}
+	}
+	if p.out.tty == nil {
+		p.flushWord(&out) // nothing depends on the rest of the word
+	}
+	_, _ = io.WriteString(p.out, out.String()) // kept in out.err
+}
+
+// endLine finishes the line, so that something else can be printed. More text may follow later.
+func (p *prose) endLine() {
+	p.word = append(p.word, []rune(p.cleaner.flush())...)
+	if p.inLine || len(p.word) > 0 {
+		p.write("\n")
+	}
+}
+
+func (p *prose) startLine(out *strings.Builder) {
+	if !p.inLine {
+		out.WriteString(p.first)
+		p.first, p.inLine, p.column = p.rest, true, 0
+	}
+}
+
+func (p *prose) flushWord(out *strings.Builder) {
+	if len(p.word) == 0 {
+		return
+	}
+	word, startsLine := string(p.word), !p.inLine
+	width := textWidth(word)
+	if p.width > 0 && p.inLine && !p.fenced && p.column+len(p.spaces)+width > p.width {
+		out.WriteByte('\n')
+		p.inLine, p.spaces = false, ""
+	}
+	p.startLine(out)
+	out.WriteString(p.spaces + p.out.paint(p.styleOf(word, startsLine), word))
+	p.column += len(p.spaces) + width
+	p.word, p.spaces = p.word[:0], ""
+}
+
+// styleOf follows Markdown a word at a time.
+func (p *prose) styleOf(word string, startsLine bool) string {
+	if p.sgr != "" {
+		return p.sgr
+	}
+	if startsLine && strings.HasPrefix(word, "```") {
+		p.fenced = !p.fenced
+		return dim("").sgr
+	}
+	if p.fenced {
+		return cyan("").sgr
+	}
+	p.heading = p.heading || startsLine && strings.Trim(word, "#") == ""
+	ticks, stars := strings.Count(word, "`"), strings.Count(word, "**")
+	wasCode, wasStrong := p.code, p.strong
+	p.code = p.code != (ticks%2 == 1)
+	if wasCode || ticks > 0 {
+		return cyan("").sgr
+	}
+	p.strong = p.strong != (stars%2 == 1)
+	if p.heading || wasStrong || stars > 0 {
+		return bold("").sgr
+	}
+	return ""
+}

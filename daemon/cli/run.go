@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/session"
+)
+
+type sessionRequest struct {
+	agentChoices
+	ProjectID string `json:"project_id"`
+	Branch    string `json:"branch,omitempty"`
+	Base      string `json:"base,omitempty"`
+	Dir       string `json:"dir,omitempty"`
+	New       bool   `json:"new,omitempty"`
+	Ephemeral bool   `json:"ephemeral,omitempty"`
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var (
+		request         sessionRequest
+		images          []string
+		detach, verbose bool
+	)
+	cmd := &cobra.Command{
+		Use:   "run PROMPT",
+		Short: "Give an agent a task, in a branch's worktree",
+		Long: `Give an agent a task, and show the conversation until its turn ends. PROMPT "-" is read from stdin.
+
+The daemon is started, and the branch's worktree made, if need be. A branch that has a session
+continues it. From a sub-folder of the repository, the agent works in that sub-folder.
+Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
+		Example: `  agentd run -b fix-login "The login test is flaky. Find out why, and fix it."
+  agentd run -b dark-mode --agent codex --mode plan --image mockup.png "Plan this"
+  git diff | agentd run --ephemeral --json - | jq -r .reply`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if request.Base != "" && request.Branch == "" {
+				return usagef("--base is where a new branch starts; name the branch with -b")
+			}
+			message, err := a.readMessage(args, images)
+			if err != nil {
+				return err
+			}
+			s, sent, err := a.begin(cmd.Context(), request, message)
+			if err != nil {
+				return err
+			}
+			if !detach {
+				return a.followMessage(cmd.Context(), s, sent, verbose)
+			}
+			if now, err := client.Get[session.Session](cmd.Context(), a.daemon, client.Path("/sessions/%s", s.ID)); err == nil {
+				s = now // otherwise the message is still sent, which is what counts
+			}
+			return a.print(turnResult{Session: s, MessageID: sent.ID}, func() { a.out.Linef("%s", s.ID) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&request.Branch, "branch", "b", "", "work on `BRANCH`, in its own worktree (default: the checkout you are in)")
+	flags.StringVar(&request.Base, "base", "", "start a new branch from `REF`")
+	flags.BoolVar(&request.New, "new", false, "start another session, even if the branch has one")
+	flags.BoolVar(&request.Ephemeral, "ephemeral", false, "keep the session out of history, and erase it when it is stopped")
+	flags.StringArrayVar(&images, "image", nil, "attach the image in `FILE` (repeatable)")
+	flags.BoolVarP(&detach, "detach", "d", false, "print the session's id and return at once")
+	verboseFlag(cmd, &verbose)
+	a.settingFlags(cmd, &request.agentChoices)
+	completeFlag(cmd, "branch", a.completeBranch)
+	return cmd
+}
+
+// begin gets the session and sends it the message. If that fails, it takes back what it added.
+func (a *app) begin(ctx context.Context, request sessionRequest, message newMessage) (s session.Session, sent session.Message, err error) {
+	if err := a.ensureDaemon(ctx); err != nil {
+		return s, sent, err
+	}
+	here, err := a.locate(ctx, "")
+	if err != nil {
+		return s, sent, err
+	}
+	p, projectIsNew, err := getOrMake[project](ctx, a.daemon, "/projects", map[string]string{"path": cmp.Or(here.Worktree, here.ProjectPath)})
+	if err != nil {
+		return s, sent, err
+	}
+	sessionIsNew := false
+	defer func() {
+		if client.Status(err) == 0 {
+			return // with no refusal, the message may have arrived
+		}
+		if sessionIsNew {
+			a.discardSession(ctx, s.ID)
+		}
+		if projectIsNew {
+			a.discardProject(ctx, p.ID)
+		}
+	}()
+	if err := a.askTrust(ctx, p); err != nil {
+		return s, sent, err
+	}
+
+	request.ProjectID, request.Dir = p.ID, here.Dir
+	if request.Branch == "" && here.Worktree != here.ProjectPath {
+		if request.Branch = here.Branch; here.Branch == "" {
+			return s, sent, errors.New("this worktree is not on a branch; check one out, or name one with -b")
+		}
+	}
+	if s, sessionIsNew, err = getOrMake[session.Session](ctx, a.daemon, "/sessions", request); err != nil {
+		return s, sent, err
+	}
+	if sent, err = a.sendMessage(ctx, s.ID, message); err == nil {
+		a.introduce(s, sessionIsNew)
+	}
+	return s, sent, err
+}
+
+// getOrMake posts to a route that answers 201 if it made the thing, and 200 if it had it.
+func getOrMake[T any](ctx context.Context, daemon *client.Client, path string, body any) (thing T, made bool, err error) {
+	response, err := daemon.Do(ctx, http.MethodPost, path, body)
+	if err != nil {
+		return thing, false, err
+	}
+	defer response.Body.Close()
+	err = json.NewDecoder(response.Body).Decode(&thing)
+	return thing, response.StatusCode == http.StatusCreated, err
+}
+
+// discardSession deletes a session, unless it has found a use meanwhile.
+func (a *app) discardSession(ctx context.Context, id string) {
+	path := client.Path("/sessions/%s", id)
+	if s, err := client.Get[session.Session](ctx, a.daemon, path); err == nil && s.EntryCount == 0 && !s.Status.Busy() {
+		_, _ = client.Delete[client.None](ctx, a.daemon, path) // the refusal that led here is the error to report
+	}
+}
+
+// discardProject forgets a project, unless it has found a use meanwhile.
+func (a *app) discardProject(ctx context.Context, id string) {
+	if used, err := a.sessions(ctx, "project_id", id, "source", session.FromAgentd, "limit", 1); err == nil && len(used) == 0 {
+		_, _ = client.Delete[client.None](ctx, a.daemon, client.Path("/projects/%s", id)) // as above
+	}
+}
+
+func (a *app) introduce(s session.Session, isNew bool) {
+	verb, hint := "Started", ""
+	if !isNew {
+		verb, hint = "Continuing", "; --new starts another"
+	}
+	a.notes.Linef("%s session %s on %s %s", verb, bold(shortID(s.ID)), bold(cmp.Or(s.Branch, "a detached HEAD")),
+		dim("("+s.Agent+", "+string(s.Mode)+" mode"+hint+")"))
+	a.notes.Linef("%s\n", dim(s.Cwd))
+}
+
+// askTrust puts the question once for each project, and only to a user at a terminal.
+func (a *app) askTrust(ctx context.Context, p project) error {
+	if p.Trusted || p.TrustAsked || !a.interactive() {
+		return nil
+	}
+	a.out.Linef("A repository can name commands to run: set-up scripts, hooks and MCP servers.\n" +
+		"Until you trust it, agents work there without them. `agentd project trust` changes this later.")
+	trusted, err := a.confirm("Trust " + p.Path + "?")
+	if err != nil {
+		return err
+	}
+	a.out.Linef("")
+	_, err = client.Patch[client.None](ctx, a.daemon, client.Path("/projects/%s", p.ID), map[string]bool{"trusted": trusted})
+	return err
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/session"
+)
+
+func (a *app) sendCommand() *cobra.Command {
+	var (
+		id          string
+		images      []string
+		steer, wait bool
+	)
+	cmd := a.onSession(&cobra.Command{
+		Use:   "send SESSION TEXT",
+		Short: "Send a message to a session",
+		Long:  `Send a message. It waits for the running turn, and wakes a dormant session. TEXT "-" is read from stdin.`,
+		Example: `  agentd send fix-login "Now add a test for it"
+  agentd send fix-login --steer "Leave the schema alone"
+  go test ./... 2>&1 | agentd send fix-login --wait -`,
+		Args: cobra.MinimumNArgs(2),
+	}, func(cmd *cobra.Command, s session.Session, words []string) error {
+		message, err := a.readMessage(words, images)
+		if err != nil {
+			return err
+		}
+		message.ID, message.Steer = id, steer
+		sent, err := a.sendMessage(cmd.Context(), s.ID, message)
+		if err != nil {
+			return err
+		}
+		if wait {
+			return a.followMessage(cmd.Context(), s, sent, false)
+		}
+		if err := a.print(sent, func() { a.out.Linef("Message %s is %s.", shortID(sent.ID), sent.State) }); err != nil {
+			return err
+		}
+		if sent.State == session.MessageFailed {
+			return errors.New(sent.Error)
+		}
+		return nil
+	})
+	cmd.Flags().BoolVar(&steer, "steer", false, "join the running turn instead of waiting for it")
+	cmd.Flags().BoolVarP(&wait, "wait", "w", false, "show the conversation until this message's turn ends, as run does")
+	cmd.Flags().StringArrayVar(&images, "image", nil, "attach the image in `FILE` (repeatable)")
+	cmd.Flags().StringVar(&id, "id", "", "give the message this `ID`, so that repeating the command sends nothing twice")
+	return cmd
+}
+
+func (a *app) interruptCommand() *cobra.Command {
+	return a.onSession(&cobra.Command{
+		Use:     "interrupt SESSION",
+		Short:   "End the running turn",
+		Example: `  agentd interrupt fix-login`,
+	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+		done := "Interrupted %s."
+		if !s.Status.Busy() {
+			done = "Nothing is running in %s."
+		}
+		return a.act(cmd.Context(), s, "interrupt", nil, done)
+	})
+}
+
+// act posts one of a session's actions, and prints the session as it is afterwards. done has a %s for its name.
+func (a *app) act(ctx context.Context, s session.Session, action string, body any, done string) error {
+	if _, err := client.Post[client.None](ctx, a.daemon, client.Path("/sessions/%s/%s", s.ID, action), body); err != nil {
+		return err
+	}
+	after, err := client.Get[session.Session](ctx, a.daemon, client.Path("/sessions/%s", s.ID))
+	if s.Ephemeral && client.Status(err) == http.StatusNotFound {
+		after, done = s, done+" It was ephemeral, and is erased."
+	} else if err != nil {
+		return err
+	}
+	return a.print(after, func() { a.out.Linef(done, shortID(s.ID)) })
+}

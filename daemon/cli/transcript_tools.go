@@ -1,0 +1,279 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"agentd/providers"
+)
+
+// How much of a tool's traffic is shown without --verbose. A request for approval is never cut.
+const (
+	outputHead   = 6 // lines
+	outputTail   = 3
+	diffLines    = 20
+	toolLineSize = 200 // columns, when there is no terminal to fit
+)
+
+func splitLines(text string) []string {
+	if text = strings.TrimRight(text, "\n"); text == "" {
+		return nil
+	}
+	return strings.Split(text, "\n")
+}
+
+func (t *transcript) relative(text string) string {
+	if t.worktree == "" {
+		return text
+	}
+	return strings.TrimPrefix(text, t.worktree+"/")
+}
+
+// fit cuts a line that follows indent columns.
+func (t *transcript) fit(s *shownEntry, indent int, text string) string {
+	if t.verbose {
+		return text
+	}
+	room := cmp.Or(t.out.Width(), toolLineSize) - indent - textWidth(clean(t.margin(s))) - 1
+	return cut(strings.ReplaceAll(clean(text), "\t", "    "), max(room, minLastColumn))
+}
+
+// headline names a tool call the same way for every agent.
+func (t *transcript) headline(call providers.Entry) (verb, subject string) {
+	verbs := map[providers.Action]string{
+		providers.RunCommand: "Run", providers.EditFiles: "Edit", providers.ReadFile: "Read", providers.Search: "Search",
+		providers.UseWeb: "Web", providers.TrackTodos: "To do", providers.Delegate: "Agent",
+	}
+	verb, subject = cmp.Or(verbs[call.Action], call.Tool), cmp.Or(call.Command, call.Summary)
+	if call.Action == providers.TrackTodos {
+		subject = ""
+	} else if subject == "" && string(call.Input) != "{}" {
+		subject = string(call.Input)
+	}
+	return verb, t.relative(subject)
+}
+
+// toolUse prints a call, and reports whether it did: its input may be yet to come.
+func (t *transcript) toolUse(s *shownEntry) bool {
+	call := s.entry
+	t.calls[call.ToolUseID] = call
+	verb, subject := t.headline(call)
+	if subject == "" && len(call.Todos) == 0 {
+		return false
+	}
+	if !t.verbose {
+		subject = oneLine(subject)
+	}
+	t.line(s, "%s %s %s", cyan("●"), bold(verb), t.fit(s, textWidth(verb)+3, subject))
+	for _, todo := range call.Todos {
+		switch todo.Status {
+		case "completed":
+			t.line(s, "  %s %s", green("✓"), dim(oneLine(todo.Text)))
+		case "in_progress":
+			t.line(s, "  %s %s", cyan("▸"), bold(oneLine(todo.Text)))
+		default:
+			t.line(s, "  ○ %s", oneLine(todo.Text))
+		}
+	}
+	return true
+}
+
+// resultLine prints under a call, which it names again if something else has come between.
+func (t *transcript) resultLine(s *shownEntry, text styled) {
+	if t.current != s && (t.current == nil || t.current.entry.ToolUseID != s.entry.ToolUseID && t.current.entry.Type != providers.ApprovalRequest) {
+		verb, subject := t.headline(t.calls[s.entry.ToolUseID])
+		t.line(s, "%s", dim(t.fit(s, 0, oneLine("↳ "+cmp.Or(verb, s.entry.Tool)+" "+subject))))
+	}
+	t.line(s, "  %s %s", dim("│"), styled{text.sgr, t.fit(s, 4, text.text)})
+}
+
+// liveOutput prints the first lines of a command's output as they come.
+func (t *transcript) liveOutput(s *shownEntry) {
+	if t.calls[s.entry.ToolUseID].Action != providers.RunCommand {
+		return
+	}
+	for t.verbose || s.lines < outputHead {
+		line, _, whole := strings.Cut(s.text.String()[s.next:], "\n")
+		if !whole {
+			return
+		}
+		t.resultLine(s, dim(line))
+		s.lines, s.next = s.lines+1, s.next+len(line)+1
+	}
+}
+
+func (t *transcript) toolResult(s *shownEntry) {
+	call, result := t.calls[s.entry.ToolUseID], s.entry
+	defer delete(t.calls, result.ToolUseID)
+	lines := splitLines(s.text.String()[s.next:])
+
+	switch brief := !result.IsError && !t.verbose; {
+	case !result.IsError && len(call.Changes) > 0:
+		t.appliedChanges(s, call.Changes)
+		return
+	case brief && call.Action == providers.TrackTodos:
+		return
+	case brief && call.Action == providers.ReadFile:
+		lines = []string{plural(len(lines), "line")}
+	}
+	if head := outputHead - s.lines; !t.verbose && len(lines) > head+outputTail+1 {
+		gap := fmt.Sprintf("… %d more lines", len(lines)-head-outputTail)
+		lines = append(append(lines[:head:head], gap), lines[len(lines)-outputTail:]...)
+	}
+	for _, line := range lines {
+		t.resultLine(s, dim(line))
+	}
+	if result.ExitCode != nil && *result.ExitCode != 0 {
+		t.resultLine(s, red(fmt.Sprint("exit ", *result.ExitCode)))
+	} else if result.IsError {
+		t.resultLine(s, red("failed"))
+	}
+}
+
+func (t *transcript) appliedChanges(s *shownEntry, changes []providers.Change) {
+	for _, change := range changes {
+		if t.diffs[change.Diff] {
+			delete(t.diffs, change.Diff)
+			continue
+		}
+		if len(changes) > 1 {
+			t.resultLine(s, bold(t.changeTitle(change)))
+		}
+		lines := splitLines(change.Diff)
+		if !t.verbose && len(lines) > diffLines+1 {
+			lines = append(lines[:diffLines], fmt.Sprintf("… %d more lines", len(lines)-diffLines))
+		}
+		for _, line := range lines {
+			t.resultLine(s, diffLine(line))
+		}
+	}
+}
+
+func (t *transcript) changeTitle(change providers.Change) string {
+	title := change.Kind + " " + t.relative(change.Path)
+	if change.MovedTo != "" {
+		title += " → " + t.relative(change.MovedTo)
+	}
+	return oneLine(title)
+}
+
+func diffLine(line string) styled {
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return green(line)
+	case strings.HasPrefix(line, "-"):
+		return red(line)
+	}
+	return dim(line)
+}
+
+// approval prints a request in full, and its decision once there is one.
+func (t *transcript) approval(s *shownEntry) {
+	if !s.begun {
+		t.line(s, "%s %s", yellow("?"), bold(requestTitle(s.entry)))
+		t.request(s)
+	}
+	if s.entry.Decision == "" {
+		return
+	}
+	if t.current != s { // say which one was decided
+		t.line(s, "  %s %s", decisionLabel(s.entry), dim(t.fit(s, 30, requestSubject(s.entry))))
+	} else {
+		t.line(s, "  %s", decisionLabel(s.entry))
+	}
+}
+
+func (t *transcript) request(s *shownEntry) {
+	request := s.entry
+	detail := func(text styled) { t.line(s, "  %s %s", yellow("│"), text) }
+	for _, line := range splitLines(request.Command) {
+		detail(styled{text: line})
+	}
+	if request.Cwd != "" && request.Cwd != t.worktree {
+		detail(dim("in " + oneLine(t.relative(request.Cwd))))
+	}
+	for _, change := range request.Changes {
+		t.diffs[change.Diff] = true
+		detail(bold(t.changeTitle(change)))
+		for _, line := range splitLines(change.Diff) {
+			detail(diffLine(line))
+		}
+	}
+	if input := new(bytes.Buffer); request.Kind == providers.ApproveTool && json.Indent(input, request.Input, "", "  ") == nil {
+		for _, line := range splitLines(input.String()) {
+			detail(styled{text: line})
+		}
+	}
+	for _, question := range request.Questions {
+		detail(bold(oneLine(question.Question)))
+		for i, option := range question.Options {
+			t.line(s, "  %s %s %s  %s", yellow("│"), cyan(fmt.Sprintf("%d.", i+1)), oneLine(option.Label), dim(oneLine(option.Description)))
+		}
+	}
+	if request.Plan != "" {
+		margin := t.margin(s) + t.out.Sprintf("  %s ", yellow("│"))
+		plan := newProse(t.out, margin, margin, "")
+		plan.write(request.Plan)
+		plan.endLine()
+	}
+	if request.Reason != "" {
+		detail(dim(oneLine(request.Reason)))
+	}
+}
+
+func requestTitle(request providers.Entry) string {
+	switch request.Kind {
+	case providers.ApproveCommand:
+		return "Run this command?"
+	case providers.ApproveFileChange:
+		return "Make this change?"
+	case providers.ApproveQuestion:
+		return "The agent asks"
+	case providers.ApprovePlan:
+		return "Go ahead with this plan?"
+	}
+	return "Use " + oneLine(request.Tool) + "?"
+}
+
+// requestSubject says in one line what a request is about.
+func requestSubject(request providers.Entry) string {
+	var parts []string
+	for _, change := range request.Changes {
+		parts = append(parts, change.Kind+" "+change.Path)
+	}
+	for _, question := range request.Questions {
+		parts = append(parts, question.Question)
+	}
+	if request.Kind == providers.ApprovePlan {
+		return "the plan"
+	}
+	return oneLine(cmp.Or(request.Command, strings.Join(parts, "; "), request.Tool))
+}
+
+func decisionLabel(request providers.Entry) styled {
+	switch request.Decision {
+	case providers.Deny:
+		return red(strings.TrimSuffix("✗ Denied: "+oneLine(request.Message), ": "))
+	case providers.Withdrawn:
+		return dim("– Withdrawn")
+	case providers.AllowSession:
+		return green("✓ Allowed for this session")
+	case providers.AllowProject:
+		return green("✓ Allowed for this project")
+	}
+	var answers []string
+	for _, question := range request.Questions {
+		if question.Secret {
+			answers = append(answers, "(hidden)")
+		} else {
+			answers = append(answers, strings.Join(request.Answers[question.ID], ", "))
+		}
+	}
+	if len(answers) > 0 {
+		return green("✓ Answered: " + oneLine(strings.Join(answers, "; ")))
+	}
+	return green("✓ Allowed")
+}
