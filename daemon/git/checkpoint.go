@@ -73,7 +73,7 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c C
 	if c.Head != "" {
 		parents = append(parents, c.Head)
 	}
-	c.Commit, err = r.asDaemon().commitTree(ctx, c.Tree, "Checkpoint", parents...)
+	c.Commit, err = r.SaveTree(ctx, c.Tree, "Checkpoint", parents...)
 	return c, err
 }
 

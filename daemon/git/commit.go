@@ -21,8 +21,9 @@ func (r *Repo) asUser(ctx context.Context) *Repo {
 	return r
 }
 
-func (r *Repo) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	return r.writeCommit(ctx, "--no-gpg-sign", tree, message, parents)
+// SaveTree makes a commit for one of agentd's own refs, and moves no ref.
+func (r *Repo) SaveTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	return r.asDaemon().writeCommit(ctx, "--no-gpg-sign", tree, message, parents)
 }
 
 // NewCommit makes a commit in the user's name, signed if git commit would sign it, and moves no ref.

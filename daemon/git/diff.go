@@ -15,6 +15,7 @@ import (
 const (
 	executableMode = "100755"
 	symlinkMode    = "120000"
+	submoduleMode  = "160000"
 )
 
 // FileDiff is the change to one file.

@@ -138,7 +138,7 @@ func (r *Repo) Rebase(ctx context.Context, onto, tip string) (string, error) {
 
 // pick applies one commit to a tree. Giving the tree the commit's own parent makes that the merge base.
 func (r *Repo) pick(ctx context.Context, tree, commit, parent string) (string, error) {
-	sibling, err := r.asDaemon().commitTree(ctx, tree, "Rebase", strings.Fields(parent)...)
+	sibling, err := r.SaveTree(ctx, tree, "Rebase", strings.Fields(parent)...)
 	if err != nil {
 		return "", err
 	}
@@ -160,7 +160,7 @@ func (r *Repo) Merged(ctx context.Context, tip, base string) (bool, error) {
 		return tree == trial.Tree, err
 	}
 	// The base may have changed the same lines again, so look in its history for the squash.
-	squash, err := r.asDaemon().commitTree(ctx, tip+"^{tree}", "Squash", shared)
+	squash, err := r.SaveTree(ctx, tip+"^{tree}", "Squash", shared)
 	if err != nil {
 		return false, err
 	}

@@ -78,8 +78,8 @@ func (r *Repo) Snapshot(ctx context.Context) (Snapshot, error) {
 	}
 	parents := append([]string{head}, r.mergeHeads()...)
 	if s.Tree != headTree || len(parents) > 1 {
-		dated := r.asDaemon().withEnv("GIT_AUTHOR_DATE="+snapshotDate, "GIT_COMMITTER_DATE="+snapshotDate)
-		s.Commit, err = dated.commitTree(ctx, s.Tree, "Uncommitted work", parents...)
+		dated := r.withEnv("GIT_AUTHOR_DATE="+snapshotDate, "GIT_COMMITTER_DATE="+snapshotDate)
+		s.Commit, err = dated.SaveTree(ctx, s.Tree, "Uncommitted work", parents...)
 	}
 	return s, err
 }

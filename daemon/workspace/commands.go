@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"agentd/daemon/config"
 	"agentd/daemon/problem"
@@ -108,3 +109,5 @@ func readCommands(path string) (commands config.Project, err error) {
 	err = config.Decode(path, data, &commands)
 	return commands, err
 }
+
+func (c Commands) holds(key string) bool { return slices.Contains(c.HeldBack, key) }

@@ -23,7 +23,7 @@ type Options struct {
 	Log      *slog.Logger
 }
 
-// Service keeps the projects. It publishes them on the feed as "projects".
+// Service keeps the projects. It publishes them on the feed as "projects", and their commands' runs as "commands".
 type Service struct {
 	db   *store.Store
 	feed *patch.Feed
@@ -31,6 +31,13 @@ type Service struct {
 
 	publishing sync.Mutex // keeps a project's commits and their publication in one order
 	making     Locks      // by project: one at a time adds or removes a worktree
+	preparing  Locks      // by worktree: one at a time decides on its set-up
+	recording  Locks      // by worktree: one at a time uses its checkpoint cache
+	allotting  sync.Mutex // one at a time chooses ports
+
+	mu     sync.Mutex
+	runs   map[string]*Run
+	closed bool
 }
 
 // New returns a Service.
@@ -39,7 +46,8 @@ func New(db *store.Store, feed *patch.Feed, opts Options) *Service {
 		opts.Log = slog.New(slog.DiscardHandler)
 	}
 	opts.Dir = realPath(opts.Dir)
-	s := &Service{db: db, feed: feed, opts: opts}
+	s := &Service{db: db, feed: feed, opts: opts, runs: map[string]*Run{}}
+	feed.Provide("commands", s.overviewOfRuns)
 	feed.Provide("projects", func(ctx context.Context) (map[string]any, error) {
 		projects, err := s.Projects(ctx)
 		return patch.ByID(projects, func(p Project) string { return p.ID }), err

@@ -1,0 +1,22 @@
+package workspace
+
+import (
+	"context"
+	"path/filepath"
+
+	"agentd/daemon/git"
+)
+
+// Checkpoint records a checkout's exact files; see [git.Repo.Checkpoint].
+func (s *Service) Checkpoint(ctx context.Context, c Checkout, also ...string) (git.Checkpoint, error) {
+	unlock, err := s.recording.Lock(ctx, c.ID)
+	if err != nil {
+		return git.Checkpoint{}, err
+	}
+	defer unlock()
+	return c.repo.Checkpoint(ctx, s.cacheDir(c.ID), also...)
+}
+
+func (s *Service) cacheDir(worktreeID string) string {
+	return filepath.Join(s.opts.Dir, ".cache", worktreeID)
+}

@@ -1,0 +1,193 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"agentd/daemon/git"
+	"agentd/daemon/problem"
+	"agentd/store"
+)
+
+// keptRefs is where the work of a worktree that was removed by force stays.
+const keptRefs = "refs/agentd/removed/"
+
+// Removal is what became of a worktree. Its branch always stays.
+type Removal struct {
+	ID         string `json:"id"`
+	Path       string `json:"path"`
+	Branch     string `json:"branch"`
+	KeptRef    string `json:"kept_ref,omitempty" doc:"The ref that holds its unmerged and uncommitted work"`
+	KeptFolder string `json:"kept_folder,omitempty" doc:"Where its files were moved, because a ref could not hold them all"`
+	Restore    string `json:"restore,omitempty" doc:"The shell command that gets the work back"`
+}
+
+// RemoveOptions says how to remove a worktree.
+type RemoveOptions struct {
+	Force  bool                        // keep unmerged and uncommitted work instead of refusing, and outlast a failed teardown
+	Vacate func(context.Context) error // if set, called once the removal is going ahead
+}
+
+// RemoveWorktree removes a worktree that agentd made, after its teardown command.
+func (s *Service) RemoveWorktree(ctx context.Context, projectID, path string, opts RemoveOptions) (Removal, error) {
+	removal, err := s.removeWorktree(ctx, projectID, path, opts)
+	return removal, Explain(err)
+}
+
+// WorktreePath returns the project and the path of a worktree, even one whose folder is gone.
+func (s *Service) WorktreePath(ctx context.Context, id string) (projectID, path string, err error) {
+	row, err := s.worktreeRow(ctx, id)
+	return row.ProjectID, row.Path, err
+}
+
+func (s *Service) removeWorktree(ctx context.Context, projectID, path string, opts RemoveOptions) (Removal, error) {
+	done := Removal{ID: WorktreeID(path), Path: path}
+	if !s.manages(path) {
+		return done, problem.Conflict("not_managed", "agentd did not make %s, so it does not remove it; use `git worktree remove`", path)
+	}
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return done, err
+	}
+	trees, err := repo.Worktrees(ctx)
+	if err != nil {
+		return done, err
+	}
+	i := slices.IndexFunc(trees, func(t git.Worktree) bool { return t.WorkTree == path })
+	if i < 0 {
+		return done, problem.NotFound("unknown_worktree", "git lists no worktree at %s; `agentd worktree ls` shows those that it has", path)
+	}
+	tree := trees[i]
+	done.Branch = tree.Branch
+	if tree.Locked {
+		return done, problem.Conflict("worktree_locked", "%s is locked; run `git worktree unlock` on it first", path)
+	}
+
+	if !tree.Missing {
+		err = s.windUp(ctx, projectID, opts, &done)
+	} else if tree.Branch == "" {
+		err = done.keep(ctx, repo, tree.Head) // no branch holds its commits
+	}
+	if err != nil {
+		return done, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	s.forgetRuns(done.ID, Dev, Check, Setup, Teardown)
+	unlock, err := s.making.Lock(ctx, projectID)
+	if err != nil {
+		return done, err
+	}
+	defer unlock()
+	if err := repo.RemoveWorktree(ctx, path); err != nil {
+		return done, err
+	}
+	if err := os.RemoveAll(s.cacheDir(done.ID)); err != nil {
+		return done, err
+	}
+	return done, s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.DeleteWorktree(done.ID) })
+}
+
+// windUp refuses, or else ends what runs in the worktree and keeps its work.
+func (s *Service) windUp(ctx context.Context, projectID string, opts RemoveOptions, done *Removal) error {
+	c, err := s.CheckoutAt(ctx, projectID, done.Path)
+	if err != nil {
+		return err
+	}
+	before, err := c.atRisk(ctx)
+	if err != nil {
+		return err
+	} else if len(before.reasons) > 0 && !opts.Force {
+		return problem.Conflict("unsaved_work", "%s has %s; merge it first, or use --force, which keeps the work under a ref", c.Name(), strings.Join(before.reasons, " and "))
+	}
+	if opts.Vacate != nil {
+		if err := opts.Vacate(ctx); err != nil {
+			return err
+		}
+	}
+	s.forgetRuns(c.ID, Dev, Check)
+	if err := s.tearDown(ctx, c); err != nil && !opts.Force {
+		return err
+	}
+
+	// Something may have been written meanwhile.
+	risk, err := c.atRisk(ctx)
+	if err != nil || len(risk.reasons) == 0 {
+		return err
+	}
+	commit := risk.work.Head
+	if risk.work.Commit != commit {
+		if commit, err = c.repo.SaveTree(ctx, risk.work.Tree, "Uncommitted work on "+c.Name(), commit); err != nil {
+			return err
+		}
+	}
+	if err := done.keep(ctx, c.repo, commit); err != nil || !risk.beyondRefs {
+		return err
+	}
+	done.KeptFolder = filepath.Join(s.opts.Dir, ".removed", filepath.Base(done.KeptRef))
+	return moveAside(c, done.KeptFolder)
+}
+
+type risk struct {
+	reasons    []string
+	work       git.Snapshot
+	beyondRefs bool // some of the work cannot be held by a commit
+}
+
+func (c Checkout) atRisk(ctx context.Context) (r risk, err error) {
+	w, work, err := c.describe(ctx)
+	if err != nil {
+		return r, err
+	}
+	r.work, r.beyondRefs = work, len(work.Omitted) > 0
+	if !w.Merged {
+		r.reasons = append(r.reasons, "commits that "+w.Base+" lacks")
+	}
+	if w.Dirty {
+		r.reasons = append(r.reasons, "uncommitted changes")
+	}
+	if c.repo.SubmodulesHoldWork(ctx) {
+		r.reasons, r.beyondRefs = append(r.reasons, "work in a submodule"), true
+	}
+	return r, nil
+}
+
+func (s *Service) tearDown(ctx context.Context, c Checkout) error {
+	run, err := s.StartCommand(ctx, c, Teardown)
+	switch code := problem.Code(err); {
+	case code == "no_command", code == "untrusted" && c.row.Setup == SetupPending:
+		return nil
+	case err != nil:
+		return err
+	}
+	result, err := run.Wait(ctx)
+	if err != nil || result.Status == RunSucceeded {
+		return err
+	}
+	return problem.Conflict("teardown_failed", "the teardown command failed, so %s was not removed; fix it, or use --force:\n%s", c.Name(), result.Ending()).With(result)
+}
+
+func (r *Removal) keep(ctx context.Context, repo *git.Repo, commit string) error {
+	name := fmt.Sprintf("%s-%s-%.7s", filepath.Base(r.Path), time.Now().Format("20060102-150405"), commit)
+	r.KeptRef = keptRefs + name
+	r.Restore = fmt.Sprintf("git branch restored/%s %s", name, r.KeptRef)
+	return repo.SetRef(ctx, r.KeptRef, commit)
+}
+
+// moveAside keeps a worktree's files, and the repositories of its submodules, which lie in its git folder.
+func moveAside(c Checkout, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	modules := filepath.Join(c.GitDir, "modules")
+	if _, err := os.Stat(modules); err == nil {
+		if err := os.CopyFS(to+".modules", os.DirFS(modules)); err != nil {
+			return err
+		}
+	}
+	return os.Rename(c.Path, to)
+}

@@ -1,0 +1,228 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+	"time"
+
+	"agentd/daemon/git"
+	"agentd/daemon/problem"
+	"agentd/daemon/proctree"
+)
+
+const (
+	// stopGrace is the time between SIGTERM and SIGKILL.
+	stopGrace = 5 * time.Second
+	// drainTime is how long the last output is waited for, when something left in the background holds the pipe.
+	drainTime = 200 * time.Millisecond
+)
+
+// StartCommand runs one of the project's commands in a checkout, or returns the run that is under way.
+// The problems no_command and untrusted say that there is none, and that it may not run.
+func (s *Service) StartCommand(ctx context.Context, c Checkout, kind Kind) (*Run, error) {
+	commands, err := s.commandsOf(c.Project)
+	if err != nil {
+		return nil, err
+	}
+	script := map[Kind]string{Setup: commands.Setup, Teardown: commands.Teardown, Check: commands.Check, Dev: commands.Dev}[kind]
+	switch {
+	case commands.holds(string(kind)):
+		return nil, untrusted(c.Project, string(kind))
+	case kind == Setup:
+		return s.startSetup(ctx, c, commands)
+	case script == "":
+		return nil, problem.Conflict("no_command", `%s has no %s command; add %s = "..." to %s in %s`, c.Project.Name, kind, kind, commandsFile, c.Project.Path)
+	}
+	return s.launch(ctx, c, kind, script, func(ctx context.Context, sh shell) error { return sh.run(ctx, script) })
+}
+
+// Check runs the project's check in a checkout, on the files as they are now, and returns how it ended.
+// Without a check command, the result is nil.
+func (s *Service) Check(ctx context.Context, c Checkout) (*CommandRun, error) {
+	if earlier, err := s.LatestRun(c.ID, Check); err == nil {
+		if _, err := earlier.Wait(ctx); err != nil {
+			return nil, err
+		}
+	}
+	run, err := s.StartCommand(ctx, c, Check)
+	if problem.Code(err) == "no_command" {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	result, err := run.Wait(ctx)
+	if err != nil {
+		run.Stop()
+		return nil, err
+	}
+	return &result, nil
+}
+
+func untrusted(p Project, what string) *problem.Error {
+	why := "the project is not trusted"
+	if p.Trusted {
+		why = commandsFile + " has changed since you trusted it"
+	}
+	return problem.Conflict("untrusted", "held back %s, because %s; read %s, then run `agentd project trust` in %s", what, why, commandsFile, p.Path)
+}
+
+// launch starts work as the run of a kind, unless one is under way. The run outlasts ctx.
+func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script string, work func(context.Context, shell) error) (*Run, error) {
+	env, err := s.Environment(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	state := CommandRun{
+		ID: runID(c.ID, kind), ProjectID: c.Project.ID, WorktreeID: c.ID, Worktree: c.Path,
+		Kind: kind, Command: script, Status: RunRunning, StartedAt: time.Now().UTC(),
+	}
+	if kind == Dev {
+		port, err := s.port(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		state.URL = fmt.Sprintf("http://localhost:%d", port)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, problem.New(http.StatusServiceUnavailable, "cancelled", "the daemon is stopping; try again once it has started")
+	}
+	if run := s.runs[state.ID]; run != nil && run.summary().Status == RunRunning {
+		return run, nil
+	}
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	run := &Run{stop: stop, done: make(chan struct{}), state: state, changed: make(chan struct{})}
+	s.runs[state.ID] = run
+	s.feed.Put("commands", state.ID, state)
+
+	sh := shell{kind: kind, dir: c.Path, marker: s.marker(state.ID), out: run, env: slices.Concat(git.Environ(), s.opts.Env, env)}
+	if kind != Setup {
+		sh.env = append(sh.env, s.daemonMarker())
+	}
+	go func() {
+		defer stop()
+		err := work(ctx, sh)
+		s.finish(run, err, ctx.Err() != nil)
+	}()
+	return run, nil
+}
+
+func (s *Service) finish(run *Run, err error, stopped bool) {
+	status, code := RunFailed, (*int)(nil)
+	switch exit, exited := errors.AsType[*exec.ExitError](err); {
+	case stopped:
+		status = RunStopped
+	case err == nil:
+		status, code = RunSucceeded, new(0)
+	case exited && exit.Exited():
+		code = new(exit.ExitCode())
+	default:
+		_, _ = fmt.Fprintln(run, err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run.change(func() { run.state.Status, run.state.ExitCode, run.state.EndedAt = status, code, time.Now().UTC() })
+	s.feed.Put("commands", run.state.ID, run.state)
+	close(run.done)
+}
+
+// marker is in the environment of all that one command started, under this daemon or an earlier one.
+func (s *Service) marker(runID string) string {
+	return "AGENTD_COMMAND=" + digest(s.opts.Dir)[:12] + "-" + runID
+}
+
+// daemonMarker is in the environment of whatever must not outlive the daemon.
+func (s *Service) daemonMarker() string { return "AGENTD_COMMANDS_OF=" + digest(s.opts.Dir)[:12] }
+
+func endTree(marker string) { (&proctree.Tree{Marker: marker}).End(syscall.SIGTERM, stopGrace) }
+
+// EndOrphans ends the commands of an earlier daemon that crashed. Call it before starting any.
+func (s *Service) EndOrphans() { endTree(s.daemonMarker()) }
+
+// Close stops every command that is running.
+func (s *Service) Close() error {
+	s.mu.Lock()
+	s.closed = true
+	runs := slices.Collect(maps.Values(s.runs))
+	s.mu.Unlock()
+	for _, run := range runs {
+		run.stop()
+	}
+	for _, run := range runs {
+		<-run.done
+	}
+	return nil
+}
+
+// forgetRuns ends whatever a worktree's commands started, and drops their output.
+func (s *Service) forgetRuns(worktreeID string, kinds ...Kind) {
+	for _, kind := range kinds {
+		if run, err := s.LatestRun(worktreeID, kind); err == nil {
+			run.Stop()
+		}
+		id := runID(worktreeID, kind)
+		endTree(s.marker(id))
+		s.mu.Lock()
+		delete(s.runs, id)
+		s.feed.Remove("commands", id)
+		s.mu.Unlock()
+	}
+}
+
+// shell runs the script of one run.
+type shell struct {
+	kind   Kind
+	dir    string
+	env    []string
+	marker string
+	out    io.Writer
+}
+
+// run returns when the script itself ends. What it left in the background is ended
+// with it, except for a set-up, which may start services that teardown stops.
+func (sh shell) run(ctx context.Context, script string) error {
+	endTree(sh.marker)
+	output, input, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		defer output.Close()
+		_, _ = io.Copy(sh.out, output)
+	}()
+
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = sh.dir, append(slices.Clip(sh.env), sh.marker), input, input
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { endTree(sh.marker); return cmd.Process.Kill() }
+	if sh.kind == Dev {
+		_, err = cmd.StdinPipe() // some servers exit when their input ends
+	}
+	if err == nil {
+		err = cmd.Run()
+	}
+	_ = input.Close()
+
+	patience := drainTime
+	if sh.kind != Setup {
+		endTree(sh.marker)
+		patience = stopGrace
+	}
+	select {
+	case <-drained:
+	case <-time.After(patience):
+	}
+	return err
+}

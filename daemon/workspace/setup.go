@@ -1,0 +1,164 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agentd/store"
+)
+
+// Prepare starts the set-up of a worktree that has had none, or returns the one that is under way.
+// The run is nil if there is nothing to wait for. With the problem untrusted, the set-up stays pending.
+func (s *Service) Prepare(ctx context.Context, c Checkout) (*Run, error) {
+	unlock, err := s.preparing.Lock(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if run, err := s.LatestRun(c.ID, Setup); err == nil && run.summary().Status == RunRunning {
+		return run, nil
+	}
+	if row, err := s.worktreeRow(ctx, c.ID); err != nil || row.Setup != SetupPending {
+		return nil, err
+	}
+	commands, err := s.commandsOf(c.Project)
+	if err != nil {
+		return nil, err
+	}
+	held := slices.DeleteFunc(slices.Clone(commands.HeldBack), func(key string) bool { return key != "copy" && key != "setup" })
+	submodules := c.repo.HasSubmodules()
+	switch {
+	case len(held) > 0:
+		return nil, untrusted(c.Project, strings.Join(held, " and "))
+	case commands.Setup != "" || len(commands.Copy) > 0 || submodules && c.Project.Trusted:
+		return s.startSetup(ctx, c, commands)
+	case submodules:
+		return nil, untrusted(c.Project, "the submodules")
+	}
+	return nil, s.recordSetup(ctx, c, SetupDone)
+}
+
+func (s *Service) startSetup(ctx context.Context, c Checkout, commands Commands) (*Run, error) {
+	return s.launch(ctx, c, Setup, commands.Setup, func(ctx context.Context, sh shell) error {
+		err := setUp(ctx, c, commands, sh)
+		s.mu.Lock()
+		closed := s.closed
+		s.mu.Unlock()
+		outcome := SetupDone
+		if err != nil && closed {
+			outcome = SetupPending // the next daemon starts it again
+		} else if err != nil {
+			outcome = SetupFailed
+		}
+		return errors.Join(err, s.recordSetup(context.WithoutCancel(ctx), c, outcome))
+	})
+}
+
+func (s *Service) recordSetup(ctx context.Context, c Checkout, outcome string) error {
+	return s.db.Write(ctx, func(tx *store.Tx) error { return tx.SetWorktreeSetup(c.ID, outcome) })
+}
+
+func setUp(ctx context.Context, c Checkout, commands Commands, sh shell) error {
+	if c.Managed && c.Project.Trusted && c.repo.HasSubmodules() {
+		_, _ = fmt.Fprintln(sh.out, "Checking out submodules")
+		if err := c.repo.InitSubmodules(ctx); err != nil {
+			return err
+		}
+	}
+	if !c.Main && !commands.holds("copy") {
+		if err := copyFiles(ctx, c.Project.Path, c.Path, commands.Copy, sh.out); err != nil {
+			return err
+		}
+	}
+	if commands.Setup == "" {
+		return nil
+	}
+	return sh.run(ctx, commands.Setup)
+}
+
+// copyFiles copies what the globs match. It overwrites nothing, and writes nothing outside the worktree.
+func copyFiles(ctx context.Context, from, to string, globs []string, log io.Writer) error {
+	source := os.DirFS(from)
+	target, err := os.OpenRoot(to)
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+	for _, glob := range globs {
+		pattern := path.Clean(glob)
+		if !fs.ValidPath(pattern) || !doublestar.ValidatePattern(pattern) {
+			return fmt.Errorf(`copy: %q is not a glob inside the repository; write one like ".env" or "config/**/*.local"`, glob)
+		}
+		matches, err := doublestar.Glob(source, pattern, doublestar.WithNoFollow())
+		if err != nil {
+			return fmt.Errorf("copy %s: %w", glob, err)
+		}
+		for _, match := range matches {
+			if err := copyTree(ctx, source, target, match); err != nil {
+				return fmt.Errorf("copy %s: %w", match, err)
+			}
+		}
+		_, _ = fmt.Fprintf(log, "Copied %s (%d found)\n", glob, len(matches))
+	}
+	return nil
+}
+
+// copyTree follows a link at the top, whose target may be relative to the main checkout, and keeps those below it.
+func copyTree(ctx context.Context, source fs.FS, target *os.Root, top string) error {
+	return fs.WalkDir(source, top, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil:
+			return err
+		case slices.Contains(strings.Split(name, "/"), ".git"), entry.IsDir():
+			return ctx.Err()
+		}
+		if err := target.MkdirAll(path.Dir(name), 0o777); err != nil {
+			return err
+		}
+		if err := copyEntry(source, target, name, entry); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return nil
+	})
+}
+
+func copyEntry(source fs.FS, target *os.Root, name string, entry fs.DirEntry) error {
+	info, err := entry.Info()
+	switch {
+	case err != nil:
+		return err
+	case info.Mode()&fs.ModeSymlink != 0:
+		link, err := fs.ReadLink(source, name)
+		if err != nil {
+			return err
+		}
+		return target.Symlink(link, name)
+	case !info.Mode().IsRegular():
+		return nil
+	}
+	in, err := source.Open(name)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := target.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	if err = errors.Join(err, out.Close()); err != nil {
+		return errors.Join(err, target.Remove(name)) // half a file would pass for a whole one next time
+	}
+	return nil
+}
