@@ -5,6 +5,8 @@ import (
 
 	"agentd/daemon/api"
 	"agentd/daemon/auth"
+	"agentd/daemon/config"
+	"agentd/daemon/workspace"
 	"agentd/store"
 )
 
@@ -28,6 +30,14 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	if s.Auth, err = auth.New(ctx, db, d.Paths.Token); err != nil {
 		return s, err
 	}
+
+	env, err := config.LoadEnv(d.Paths.EnvFile)
+	if err != nil {
+		return s, err
+	}
+	s.Workspace = workspace.New(db, d.feed, workspace.Options{Dir: d.Paths.Worktrees, Projects: d.Config.Projects, Env: env, Log: d.log})
+	s.Workspace.EndOrphans()
+	d.onClose(s.Workspace.Close)
 
 	d.work("disk", d.watchDisk)
 	return s, nil

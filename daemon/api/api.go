@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/auth"
+	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/web"
 )
@@ -24,6 +25,7 @@ type Services struct {
 	Daemon       Daemon
 	Auth         *auth.Service
 	Feed         *patch.Feed
+	Workspace    *workspace.Service
 	Agents       *agents.Roster
 }
 
@@ -31,6 +33,7 @@ type Services struct {
 var groups = []func(*router){
 	daemonRoutes,
 	authRoutes,
+	projectRoutes,
 }
 
 // Handlers returns the handler for the TCP listener and the one for the private Unix socket.
