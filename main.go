@@ -6,6 +6,7 @@ import (
 
 	"agentd/daemon/cli"
 	"agentd/daemon/keeper"
+	"agentd/providers/demo"
 )
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -14,6 +15,8 @@ func run(args []string) int {
 	switch {
 	case len(args) > 0 && args[0] == "keep":
 		return keeper.Main(args[1:])
+	case len(args) > 0 && args[0] == "demo-agent":
+		return demo.Main(args[1:])
 	default:
 		return cli.Main(args)
 	}
