@@ -15,6 +15,7 @@ const (
 	codeCleared       = "cleared"
 	codeCommandOutput = "command_output"
 	codeCompacting    = "compacting"
+	codeJobEnded      = "job_ended"
 	codeModeRefused   = "mode_refused"
 	codeOutdated      = "agent_outdated"
 )
