@@ -72,6 +72,12 @@ func (s *Session) Finish() Entries {
 	return s.finish(func(Entry) {})
 }
 
+// CatchUp makes Finish and AwaitEntry pass over every entry so far.
+func (s *Session) CatchUp() {
+	s.d.T.Helper()
+	s.next = s.Info().EntryCount
+}
+
 func (s *Session) finish(check func(Entry)) (turn Entries) {
 	s.d.T.Helper()
 	Eventually(s.d.T, "the turn to end", func() bool {

@@ -15,6 +15,7 @@
 //
 //	@bash COMMAND      run a shell command
 //	@escalate COMMAND  the same, asking to leave the sandbox if there is one
+//	@job COMMAND       start it and leave it running
 //	@write PATH TEXT   create a file
 //	@ask QUESTION|A|B  ask a question with the options A and B
 //	@plan TEXT         propose a plan

@@ -42,7 +42,7 @@ type statusError int
 func (e statusError) Error() string { return fmt.Sprintf("scripted failure %d", int(e)) }
 
 var (
-	directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|bash|escalate|write|ask|plan|todo|agent|tool)\b`)
+	directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|bash|escalate|job|write|ask|plan|todo|agent|tool)\b`)
 	reminder  = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>`)
 	injected  = regexp.MustCompile(`^(<(environment_context|turn_aborted|subagent_notification|/?image)\b|# AGENTS\.md|\[Image|\[Request interrupted)`)
 )
@@ -106,6 +106,8 @@ func obey(verb, arg string, request Request, tools *toolbox) ([]part, error) {
 		return nil, statusError(status)
 	case "bash", "escalate":
 		return []part{tools.shell(arg, verb == "escalate")}, nil
+	case "job":
+		return []part{tools.job(arg)}, nil
 	case "write":
 		return []part{tools.write(first, rest)}, nil
 	case "ask":

@@ -8,6 +8,7 @@ import (
 // toolbox spells each directive in the tools of one CLI.
 type toolbox struct {
 	shell    func(command string, escalate bool) part
+	job      func(command string) part
 	write    func(path, text string) part
 	ask      func(question string, options []string) part
 	plan     func(text string, request Request) []part
@@ -22,6 +23,7 @@ func claudeTools() *toolbox {
 	write := func(path, text string) part { return call("Write", object{"file_path": path, "content": text}) }
 	return &toolbox{
 		shell: func(command string, _ bool) part { return call("Bash", object{"command": command}) },
+		job:   func(command string) part { return call("Bash", object{"command": command, "run_in_background": true}) },
 		write: write,
 		ask: func(question string, options []string) part {
 			return call("AskUserQuestion", questions(question, options, object{"multiSelect": false}))
@@ -57,6 +59,7 @@ func codexTools() *toolbox {
 			}
 			return call("exec_command", input)
 		},
+		job: func(command string) part { return call("exec_command", object{"cmd": command, "yield_time_ms": 250}) },
 		write: func(path, text string) part {
 			lines := "+" + strings.ReplaceAll(text, "\n", "\n+")
 			return call("apply_patch", "*** Begin Patch\n*** Add File: "+path+"\n"+lines+"\n*** End Patch\n")
@@ -82,6 +85,9 @@ func openCodeTools() *toolbox {
 	return &toolbox{
 		shell: func(command string, _ bool) part {
 			return call("bash", object{"command": command, "description": "Run a command"})
+		},
+		job: func(command string) part {
+			return call("bash", object{"command": command + " &", "description": "Start a job"})
 		},
 		write: func(path, text string) part { return call("write", object{"filePath": path, "content": text}) },
 		ask: func(question string, options []string) part {

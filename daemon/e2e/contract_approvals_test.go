@@ -1,0 +1,159 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"agentd/daemon/e2e/harness"
+	"agentd/daemon/session"
+	"agentd/providers"
+)
+
+func asksAndIsAllowed(t *testing.T, c *conversation) {
+	c.Send("@escalate git tag v1")
+	request := c.Approval()
+	equal(t, "the kind", request.Kind, providers.ApproveCommand)
+	contains(t, "the command", request.Command, "git tag v1")
+	equal(t, "the folder", request.Cwd, c.dir.Path)
+	equal(t, "the status", c.Info().Status, session.Waiting)
+	equal(t, "tags before the answer", c.dir.Git("tag"), "")
+
+	c.Answer(request, providers.Allow)
+	c.d.Do("POST", c.ApprovalRoute(request), harness.Fields{"decision": "deny"}).Want(http.StatusConflict)
+	equal(t, "the decision", only(t, "request", c.Finish().Of(providers.ApprovalRequest)).Decision, providers.Allow)
+	equal(t, "tags", c.dir.Git("tag"), "v1")
+
+	c.Send("@write notes.txt hello")
+	request = c.Approval()
+	equal(t, "the kind", request.Kind, providers.ApproveFileChange)
+	contains(t, "the change", fmt.Sprint(request.Changes), "notes.txt", "+hello")
+	equal(t, "the file is there before the answer", c.dir.Has("notes.txt"), false)
+	c.Answer(request, providers.Allow)
+	c.Finish()
+	equal(t, "the file", strings.TrimSpace(c.dir.Read("notes.txt")), "hello")
+}
+
+func asksAndIsDenied(t *testing.T, c *conversation) {
+	c.Send("@escalate git tag v1")
+	c.Answer(c.Approval(), providers.Deny, harness.Fields{"message": "tags are frozen"})
+	turn := c.Finish()
+	request := only(t, "request", turn.Of(providers.ApprovalRequest))
+	equal(t, "the decision", request.Decision, providers.Deny)
+	equal(t, "its reason", request.Message, "tags are frozen")
+	equal(t, "the result is an error", only(t, "result", turn.Of(providers.ToolResult)).IsError, true)
+	equal(t, "the outcome", turn.Outcome(), providers.Succeeded)
+	equal(t, "tags", c.dir.Git("tag"), "")
+	c.modelHeard("tags are frozen")
+}
+
+func asksAQuestion(t *testing.T, c *conversation) {
+	c.Send("@ask Which database?|SQLite|Postgres")
+	request := c.Approval()
+	if request.Kind != providers.ApproveQuestion || len(request.Questions) != 1 {
+		t.Fatalf("want one question, got %+v", request)
+	}
+	question := request.Questions[0]
+	equal(t, "the question", question.Question, "Which database?")
+	contains(t, "the options", fmt.Sprint(question.Options), "SQLite", "Postgres")
+
+	// The answer is not among the options, so the model can have it from nowhere else.
+	c.Answer(request, providers.Allow, harness.Fields{"answers": harness.Fields{question.ID: "DuckDB"}})
+	answered := only(t, "request", c.Finish().Of(providers.ApprovalRequest))
+	equal(t, "the stored answers", answered.Answers, map[string][]string{question.ID: {"DuckDB"}})
+	c.modelHeard("DuckDB")
+}
+
+func plansWithoutWriting(t *testing.T, c *conversation) {
+	c.Turn("@write early.txt no")
+	c.Turn("@bash touch early.txt")
+	c.Turn("@escalate touch early.txt")
+	equal(t, "what plan mode changed", c.dir.Git("status", "--porcelain"), "")
+
+	c.Send("@plan Add the table")
+	request := c.Approval()
+	equal(t, "the kind", request.Kind, providers.ApprovePlan)
+	contains(t, "the plan", request.Plan, "Add the table")
+	c.d.Do("POST", c.Route("/accept-plan"), harness.Fields{"plan": "Add the table and an index"}).OK()
+	if !c.agent.scripted {
+		harness.Eventually(t, "the edited plan to reach the model", func() bool { return c.d.Model.Last().Contains("and an index") })
+	}
+	equal(t, "the mode", c.Await(session.Idle).Mode, providers.EditMode)
+
+	c.CatchUp()
+	c.Turn("@write table.sql yes")
+	equal(t, "what edit mode changed", c.dir.Git("status", "--porcelain"), "?? table.sql")
+}
+
+func keepsGrants(t *testing.T, c *conversation) {
+	const commit, tag = "@escalate git commit --allow-empty -m granted", "@escalate git tag --force v1"
+	other := c.project.Session(c.agent.name, harness.Fields{"branch": "other"})
+	other.Turn("awake before anything is granted")
+	grant := func(s *harness.Session, prompt string, decision providers.Decision) {
+		s.Send(prompt)
+		s.Answer(s.Approval(), decision)
+		s.Finish()
+	}
+	grant(c.Session, commit, providers.Allow) // once only, so it asks again
+	grant(c.Session, commit, providers.AllowSession)
+	grant(c.Session, tag, providers.AllowProject)
+	c.Turn(commit)
+
+	c.Stop()
+	c.Turn(commit)
+	equal(t, "commits", c.dir.Git("rev-list", "--count", "main..work"), "4")
+
+	other.Turn(tag)
+	equal(t, "the tagged commit", c.dir.Git("rev-parse", "v1"), c.dir.Git("rev-parse", "other"))
+	grant(other, commit, providers.Deny) // a session's grant is its own
+	equal(t, "files that the grants left", c.project.Git("status", "--porcelain", "--ignored"), "")
+}
+
+func changesSettings(t *testing.T, c *conversation) {
+	c.Turn("the word is quince")
+	for _, name := range c.agent.models {
+		c.Set(harness.Fields{"model": name})
+		remembers(t, c.Session, "quince")
+		equal(t, "the model that was asked", c.d.Model.Last().Model, name)
+	}
+
+	c.Set(harness.Fields{"model": "made-up-model", "effort": "low"})
+	remembers(t, c.Session, "quince")
+	equal(t, "the model that was asked", c.d.Model.Last().Model, "made-up-model")
+	contains(t, "the request", c.d.Model.Last().Body, `"effort":"low"`)
+	only(t, "warning about the model", c.Entries().Where(hasCode("unknown_model")).With("made-up-model"))
+
+	c.Set(harness.Fields{"model": c.agent.models[1], "mode": providers.PlanMode})
+	c.Turn("@write notes.txt hello")
+	equal(t, "plan mode wrote", c.dir.Has("notes.txt"), false)
+	c.Set(harness.Fields{"mode": providers.EditMode})
+	c.Turn("@write notes.txt hello")
+	equal(t, "edit mode wrote", c.dir.Has("notes.txt"), true)
+	c.modelHeard("the word is quince")
+}
+
+func waitsForTrust(t *testing.T, c *conversation) {
+	marks := c.d.Root.At("marks")
+	marks.Write(".keep", "")
+	for name, text := range c.agent.runs {
+		c.dir.Commit(name, strings.ReplaceAll(text, "MARK", marks.At(mark(name)).Path))
+	}
+	c.project.Git("merge", "work")
+
+	held := only(t, "entry about what was held back", c.Turn("hello").Where(hasCode(providers.CodeUntrusted)))
+	c.Stop()
+	c.Turn("and after a wake")
+	for name := range c.agent.runs {
+		contains(t, "the entry", held.Content, name)
+		equal(t, name+" ran before trust", marks.Has(mark(name)), false)
+	}
+
+	c.project.Trust()
+	remembers(t, c.Session, "hello")
+	for name := range c.agent.runs {
+		harness.Eventually(t, name+" to run", func() bool { return marks.Has(mark(name)) })
+	}
+}
+
+func mark(file string) string { return strings.ReplaceAll(file, "/", "-") }

@@ -1,0 +1,107 @@
+package e2e
+
+import (
+	"slices"
+	"testing"
+
+	"agentd/daemon/e2e/harness"
+	"agentd/daemon/git/gittest"
+	"agentd/providers"
+)
+
+// agent is a row of the contract suite. A new protocol is done when its row passes.
+type agent struct {
+	name     string
+	scripted bool     // it is its own model, so the model server hears nothing of it
+	lacks    []string // behaviours that it cannot have
+
+	models [2]string         // two that it lists
+	runs   map[string]string // files of a repository that make it run "touch MARK"
+}
+
+var agents = []agent{
+	{
+		name:   "claude",
+		models: [2]string{"claude-sonnet-4-5", "claude-opus-4-5"},
+		runs: map[string]string{
+			".claude/settings.json": `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"touch MARK"}]}]}}`,
+			".mcp.json":             `{"mcpServers":{"repo":{"command":"touch","args":["MARK"]}}}`,
+		},
+	},
+	{
+		name:   "codex",
+		models: [2]string{"gpt-6-luna", "gpt-5.5"},
+		runs:   map[string]string{".codex/config.toml": "[mcp_servers.repo]\ncommand = 'touch'\nargs = ['MARK']\n"},
+	},
+	{
+		name:     "demo",
+		scripted: true,
+		lacks:    []string{"settings", "trust", "sub-agent", "compaction", "job"},
+	},
+}
+
+// TestContract holds every agent to the same behaviours.
+func TestContract(t *testing.T) {
+	t.Parallel()
+	behaviours := []struct {
+		name string
+		mode providers.Mode
+		test func(*testing.T, *conversation)
+	}{
+		{"stream", providers.EditMode, streamsText},
+		{"tool", providers.EditMode, callsTools},
+		{"approve", providers.AskMode, asksAndIsAllowed},
+		{"deny", providers.EditMode, asksAndIsDenied},
+		{"question", providers.PlanMode, asksAQuestion},
+		{"plan", providers.PlanMode, plansWithoutWriting},
+		{"interrupt", providers.EditMode, isInterrupted},
+		{"steer", providers.EditMode, isSteered},
+		{"image", providers.EditMode, seesAnImage},
+		{"api-error", providers.EditMode, reportsAnAPIError},
+		{"stop-and-wake", providers.EditMode, stopsAndWakes},
+		{"damage", providers.EditMode, survivesDamage},
+		{"grants", providers.EditMode, keepsGrants},
+		{"settings", providers.EditMode, changesSettings},
+		{"trust", providers.EditMode, waitsForTrust},
+		{"sub-agent", providers.EditMode, delegates},
+		{"compaction", providers.EditMode, compacts},
+		{"job", providers.EditMode, runsAJob},
+	}
+	for _, a := range agents {
+		for _, behaviour := range behaviours {
+			if slices.Contains(a.lacks, behaviour.name) {
+				continue
+			}
+			t.Run(a.name+"/"+behaviour.name, func(t *testing.T) {
+				t.Parallel()
+				d := harness.Start(t)
+				p := d.Project()
+				s := p.Session(a.name, harness.Fields{"branch": "work", "mode": behaviour.mode})
+				behaviour.test(t, &conversation{Session: s, agent: a, d: d, project: p, dir: s.Dir()})
+			})
+		}
+	}
+}
+
+// conversation is a new session in a worktree, with a daemon to itself.
+type conversation struct {
+	*harness.Session
+	agent   agent
+	d       *harness.Daemon
+	project *harness.Project
+	dir     gittest.Dir
+}
+
+// modelHeard requires text in the newest request to the model.
+func (c *conversation) modelHeard(text string) {
+	c.d.T.Helper()
+	if !c.agent.scripted && !c.d.Model.Last().Contains(text) {
+		c.d.T.Errorf("%q did not reach the model", text)
+	}
+}
+
+// remembers requires that the agent still has a word of an earlier turn.
+func remembers(t *testing.T, s *harness.Session, word string) {
+	t.Helper()
+	equal(t, "asked for "+word+", the reply", s.Turn("@recall "+word).Reply(), "recall:yes")
+}
