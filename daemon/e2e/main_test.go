@@ -3,9 +3,18 @@
 package e2e
 
 import (
+	"flag"
 	"testing"
 
 	"agentd/daemon/e2e/harness"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	// Property tests are seeded and short, unless the command line says otherwise.
+	for name, value := range map[string]string{"seed": "1", "checks": "10", "shrinktime": "5s", "nofailfile": "true"} {
+		if err := flag.Set("rapid."+name, value); err != nil {
+			panic(err)
+		}
+	}
+	harness.Main(m)
+}

@@ -3,6 +3,7 @@ package harness
 import (
 	"encoding/json"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -42,8 +43,11 @@ func (doc Document) Conversation() Entries {
 // Stream is a client that applies every patch to its whole document with a stock RFC 6902 library.
 // It reads only while it is asked to, so a test stalls it by doing something else.
 type Stream struct {
-	JSON   []byte  // the document
 	Frames []Frame // all that have come, over every connection
+	Unix   bool    // Connect uses the Unix socket, whose small buffers make a stall felt sooner than TCP's
+
+	document []byte
+	pending  jsonpatch.Patch // operations that are applied when the document is next looked at
 
 	d      *Daemon
 	path   string
@@ -60,7 +64,7 @@ func (s *Session) Stream() *Stream {
 // Stream follows a path under /api/v1, from a snapshot that it has read on return.
 func (d *Daemon) Stream(path string) *Stream {
 	d.T.Helper()
-	s := &Stream{JSON: []byte("{}"), d: d, path: path}
+	s := &Stream{document: []byte("{}"), d: d, path: path}
 	s.Connect()
 	s.AwaitReady()
 	return s
@@ -69,7 +73,12 @@ func (d *Daemon) Stream(path string) *Stream {
 // Dial opens a WebSocket under /api/v1, which is closed when the test ends.
 func (d *Daemon) Dial(path string) *websocket.Conn {
 	d.T.Helper()
-	dialer := websocket.Dialer{HandshakeTimeout: Patience()}
+	return d.dial(websocket.Dialer{}, path)
+}
+
+func (d *Daemon) dial(dialer websocket.Dialer, path string) *websocket.Conn {
+	d.T.Helper()
+	dialer.HandshakeTimeout = Patience()
 	address := "ws" + strings.TrimPrefix(d.URL, "http") + apiPrefix + path
 	conn, response, err := dialer.Dial(address, http.Header{"Authorization": {"Bearer " + d.Token}})
 	if err != nil {
@@ -90,7 +99,11 @@ func (s *Stream) Connect() {
 		query.Set("since", s.cursor)
 		address.RawQuery = query.Encode()
 	}
-	s.conn = s.d.Dial(address.String())
+	var dialer websocket.Dialer
+	if s.Unix {
+		dialer.NetDial = func(string, string) (net.Conn, error) { return net.Dial("unix", s.d.Paths.Socket) }
+	}
+	s.conn = s.d.dial(dialer, address.String())
 }
 
 // Disconnect drops the connection without a goodbye, and keeps the document.
@@ -100,7 +113,7 @@ func (s *Stream) Disconnect() {
 	}
 }
 
-// Next reads and applies one frame. The error is the connection's; a bad frame fails the test.
+// Next reads one frame. The error is the connection's; a bad frame fails the test.
 func (s *Stream) Next() (Frame, error) {
 	s.d.T.Helper()
 	return s.next(time.Now().Add(Patience()))
@@ -115,12 +128,10 @@ func (s *Stream) next(deadline time.Time) (frame Frame, err error) {
 	if err != nil {
 		return frame, err
 	}
-	if err = json.Unmarshal(text, &frame); err == nil && frame.Patch != nil {
-		s.JSON, err = frame.Patch.Apply(s.JSON)
+	if err := json.Unmarshal(text, &frame); err != nil {
+		s.d.T.Fatalf("a frame is malformed: %v\n%.2000s", err, text)
 	}
-	if err != nil {
-		s.d.T.Fatalf("a frame does not apply: %v\n%.2000s", err, text)
-	}
+	s.pending = append(s.pending, frame.Patch...)
 	if frame.Cursor != "" {
 		s.cursor = frame.Cursor
 	}
@@ -128,10 +139,23 @@ func (s *Stream) next(deadline time.Time) (frame Frame, err error) {
 	return frame, nil
 }
 
+// JSON returns the document as the client has it now.
+func (s *Stream) JSON() []byte {
+	s.d.T.Helper()
+	if len(s.pending) > 0 {
+		patched, err := s.pending.Apply(s.document)
+		if err != nil {
+			s.d.T.Fatalf("a patch does not apply: %v", err)
+		}
+		s.document, s.pending = patched, nil
+	}
+	return s.document
+}
+
 // Document decodes what the client has now.
 func (s *Stream) Document() (doc Document) {
 	s.d.T.Helper()
-	Must(s.d.T, json.Unmarshal(s.JSON, &doc))
+	Must(s.d.T, json.Unmarshal(s.JSON(), &doc))
 	return doc
 }
 
@@ -141,7 +165,7 @@ func (s *Stream) AwaitFrame(what string, match func(Frame) bool) Frame {
 	for deadline := time.Now().Add(Patience()); ; {
 		frame, err := s.next(deadline)
 		if err != nil {
-			s.d.T.Fatalf("waiting for %s on the stream: %v\nthe document is %.3000s", what, err, s.JSON)
+			s.d.T.Fatalf("waiting for %s on the stream: %v\nthe document is %.3000s", what, err, s.JSON())
 		}
 		if match(frame) {
 			return frame
