@@ -33,6 +33,7 @@ type Services struct {
 var groups = []func(*router){
 	daemonRoutes,
 	authRoutes,
+	agentRoutes,
 	projectRoutes,
 }
 

@@ -10,9 +10,11 @@ import (
 
 type exchangeInput struct {
 	UserAgent string `header:"User-Agent" hidden:"true"`
-	Body      struct {
-		Code string `json:"code"`
-	}
+	Body      exchangeRequest
+}
+
+type exchangeRequest struct {
+	Code string `json:"code"`
 }
 
 type tokenInput struct {

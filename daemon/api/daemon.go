@@ -40,10 +40,8 @@ type Stopped struct {
 	StoppedAgents int  `json:"stopped_agents"`
 }
 
-type stopDaemonInput struct {
-	Body struct {
-		KeepAgents bool `json:"keep_agents,omitempty" doc:"Leave the agents running for the next daemon"`
-	}
+type stopDaemonRequest struct {
+	KeepAgents bool `json:"keep_agents,omitempty" doc:"Leave the agents running for the next daemon"`
 }
 
 func daemonRoutes(r *router) {
@@ -52,7 +50,7 @@ func daemonRoutes(r *router) {
 			return respond(r.Daemon.Info(), nil)
 		})
 	route(r, "POST /daemon/stop", "stopDaemon", "Stop the daemon",
-		func(ctx context.Context, in *stopDaemonInput) (*reply[Stopped], error) {
+		func(ctx context.Context, in *struct{ Body stopDaemonRequest }) (*reply[Stopped], error) {
 			return respond(r.Daemon.Stop(ctx, in.Body.KeepAgents))
 		})
 }

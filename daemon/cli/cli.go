@@ -19,6 +19,7 @@ import (
 
 	"agentd/daemon/client"
 	"agentd/daemon/config"
+	"agentd/daemon/remote"
 )
 
 // Exit codes.
@@ -34,9 +35,11 @@ type app struct {
 	out    *printer // results
 	notes  *printer // progress, hints and errors
 	daemon *client.Client
+	link   *remote.Link // set with --host
 
 	json bool   // --json
 	dir  string // -C
+	host string // --host
 }
 
 // Main runs the command that args name, without the program's own name, and returns its exit code.
@@ -47,11 +50,19 @@ func Main(args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
+	if a.link != nil {
+		a.link.Close()
+	}
 	return a.report(cmd, errors.Join(err, a.out.err))
 }
 
 // dial reaches the daemon that the commands are meant for.
 func (a *app) dial(ctx context.Context) (net.Conn, error) {
+	if a.link != nil {
+		return a.link.Dial(ctx, remote.Private)
+	} else if a.host != "" {
+		return nil, client.ErrNoDaemon // a shell asks for completions, which are not worth a log-in
+	}
 	paths, err := config.Locate()
 	if err != nil {
 		return nil, err
@@ -75,11 +86,13 @@ SESSION is a session's id, a unique prefix of one, or a branch of the current re
   agentd run -b fix-login "The login test is flaky. Find out why, and fix it."
   agentd ls
   agentd open`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		PersistentPreRunE: a.reachHost,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "act as if started in `DIR`")
+	root.PersistentFlags().StringVar(&a.host, hostFlag, "", "use the agentd on `[USER@]BOX`, through ssh")
 	_ = root.MarkPersistentFlagDirname("directory") // fails only for a flag that is not there
 
 	for _, group := range a.commandGroups() {

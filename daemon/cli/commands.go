@@ -39,9 +39,12 @@ func (a *app) commandGroups() []commandGroup {
 			a.restartCommand(),
 			a.statusCommand(),
 			a.openCommand(),
+			a.serviceCommand(),
+			a.tokenCommand(),
 			a.backupCommand(),
 			a.versionCommand(),
 			a.openAPICommand(),
+			a.relayCommand(),
 		}},
 	}
 }

@@ -29,7 +29,7 @@ const (
 // ensureDaemon starts a detached daemon unless one answers. Any number of commands may race to it.
 func (a *app) ensureDaemon(ctx context.Context) error {
 	err := a.ping(ctx)
-	if !client.Transient(err) {
+	if !client.Transient(err) || a.link != nil { // a relay starts the daemon of its own machine
 		return err
 	}
 	paths, err := config.Locate()

@@ -21,7 +21,10 @@ import (
 	"agentd/daemon/client"
 )
 
-type openFlags struct{ print, qr bool }
+type openFlags struct {
+	print, qr bool
+	port      uint16
+}
 
 func (a *app) openCommand() *cobra.Command {
 	var flags openFlags
@@ -30,16 +33,19 @@ func (a *app) openCommand() *cobra.Command {
 		Short: "Open the dashboard in a browser, signed in",
 		Long: `Print a link that signs one browser in, once, and open the dashboard. Starts the daemon if need be.
 
-With --qr the link is for a phone, so it uses the first of allowed_hosts, over HTTPS.`,
+With --qr the link is for a phone, so it uses the first of allowed_hosts, over HTTPS.
+With --host it stays, and forwards a local port to that machine until Ctrl-C.`,
 		Example: `  agentd open
   agentd open fix-login
-  agentd open --qr`,
+  agentd open --qr
+  agentd --host devbox open`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeSession,
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.open(cmd.Context(), args, flags) },
 	}
 	cmd.Flags().BoolVar(&flags.print, "print", false, "only print the link")
 	cmd.Flags().BoolVar(&flags.qr, "qr", false, "print the link as a QR code, for a phone")
+	cmd.Flags().Uint16Var(&flags.port, "port", 0, "with --host, the local `PORT` (default: one that follows from the host's name)")
 	return cmd
 }
 
@@ -59,8 +65,11 @@ func (a *app) open(ctx context.Context, args []string, flags openFlags) error {
 		}
 		page = client.Path("/sessions/%s", s.ID)
 	}
-	if flags.qr {
+	switch {
+	case flags.qr:
 		return a.offerLink(ctx, a.phoneURL(info)+page, flags)
+	case a.link != nil:
+		return a.forward(ctx, page, flags)
 	}
 	return a.offerLink(ctx, info.URL+page, flags)
 }

@@ -28,7 +28,11 @@ func shortID(id string) string { return id[:min(len(id), shortIDLength)] }
 type project = workspace.Project
 
 // absolute resolves a path from the command line against -C; "" is the current folder.
+// With --host it is a path on that machine, so it is not for files that this process opens.
 func (a *app) absolute(path string) (string, error) {
+	if a.link != nil {
+		return a.onHost(path), nil
+	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(a.dir, path)
 	}

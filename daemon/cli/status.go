@@ -46,17 +46,21 @@ func (a *app) printStatus(info api.DaemonInfo) {
 	for _, alert := range info.Alerts {
 		a.out.Linef("%s %s", yellow("warning:"), alert.Message)
 	}
-	if mismatch := versionMismatch(info); mismatch != "" {
+	if mismatch := versionMismatch(info); mismatch != "" && a.link == nil {
 		a.out.Linef("%s %s; `agentd restart` replaces the daemon, and the agents go on.", yellow("warning:"), mismatch)
 	}
 }
 
 // versionMismatch names both builds if the daemon's is not this one.
 func versionMismatch(info api.DaemonInfo) string {
-	if info.Version == version.Version && info.Commit == version.Commit {
+	if sameBuild(info.Version, info.Commit) {
 		return ""
 	}
 	return "the daemon is " + info.Version + " (" + info.Commit + ") and this command is " + version.Version + " (" + version.Commit + ")"
+}
+
+func sameBuild(release, commit string) bool {
+	return release == version.Version && commit == version.Commit
 }
 
 func (a *app) printNotRunning() error {
@@ -64,9 +68,13 @@ func (a *app) printNotRunning() error {
 	if err != nil {
 		return err
 	}
-	err = a.print(map[string]any{"running": false, "home": paths.Home, "log": paths.Log}, func() {
-		a.out.Linef("%s.\n%s %s\n%s %s", client.ErrNoDaemon, dim("home"), paths.Home, dim("log "), paths.Log)
-	})
+	if a.link != nil {
+		err = a.print(map[string]any{"running": false}, func() { a.out.Linef("agentd is not running on %s.", a.link.Host) })
+	} else {
+		err = a.print(map[string]any{"running": false, "home": paths.Home, "log": paths.Log}, func() {
+			a.out.Linef("%s.\n%s %s\n%s %s", client.ErrNoDaemon, dim("home"), paths.Home, dim("log "), paths.Log)
+		})
+	}
 	if err != nil {
 		return err
 	}
