@@ -69,7 +69,7 @@ linters:
             - { pkg: agentd/daemon/api, desc: *above }
             - { pkg: agentd/daemon/mcp, desc: *above }
         core:
-          files: ["**/daemon/{session,board,workspace,terminal,agents}/**", "!$test"]
+          files: ["**/daemon/{session,board,workspace,terminal,agents,auth}/**", "!$test"]
           deny:
             - { pkg: agentd/daemon$, desc: *above }
             - { pkg: agentd/daemon/api, desc: *above }
@@ -88,6 +88,7 @@ linters:
           list-mode: lax
           allow:
             - agentd/daemon/keeper
+            - agentd/daemon/proctree
             - agentd/daemon/proctree
             - agentd/daemon/tail
             - agentd/daemon/git

@@ -93,7 +93,7 @@ func TestEphemeralSessionLeavesNothing(t *testing.T) {
 			t.Parallel()
 			d := harness.Start(t)
 			s := d.Project().Session(a.name, harness.Fields{"ephemeral": true})
-			s.Turn("the word is quince")
+			s.Turn("@say the word is quince")
 			remembers(t, s, "quince")
 
 			d.Do("POST", s.Route("/stop"), nil).OK()

@@ -89,7 +89,7 @@ func plansWithoutWriting(t *testing.T, c *conversation) {
 func keepsGrants(t *testing.T, c *conversation) {
 	const commit, tag = "@escalate git commit --allow-empty -m granted", "@escalate git tag --force v1"
 	other := c.project.Session(c.agent.name, harness.Fields{"branch": "other"})
-	other.Turn("awake before anything is granted")
+	other.Turn("@say awake before anything is granted")
 	grant := func(s *harness.Session, prompt string, decision providers.Decision) {
 		s.Send(prompt)
 		s.Answer(s.Approval(), decision)
@@ -111,7 +111,7 @@ func keepsGrants(t *testing.T, c *conversation) {
 }
 
 func changesSettings(t *testing.T, c *conversation) {
-	c.Turn("the word is quince")
+	c.Turn("@say the word is quince")
 	for _, name := range c.agent.models {
 		c.Set(harness.Fields{"model": name})
 		remembers(t, c.Session, "quince")

@@ -97,7 +97,7 @@ func isInterrupted(t *testing.T, c *conversation) {
 func isSteered(t *testing.T, c *conversation) {
 	c.Send("@escalate git tag v1")
 	request := c.Approval()
-	steer := c.Send("mind the kumquat", harness.Fields{"steer": true})
+	steer := c.Send("@say mind the kumquat", harness.Fields{"steer": true})
 	c.AwaitEntry(providers.User, "kumquat")
 	c.Answer(request, providers.Allow)
 	equal(t, "the outcome", c.Finish().Outcome(), providers.Succeeded)
@@ -133,7 +133,7 @@ func reportsAnAPIError(t *testing.T, c *conversation) {
 
 func stopsAndWakes(t *testing.T, c *conversation) {
 	stream := c.Stream()
-	before := c.Turn("the word is quince")
+	before := c.Turn("@say the word is quince")
 	nativeID := c.Info().NativeID
 	c.Stop()
 	only(t, "entry about the stop", c.Entries()[len(before):].Of(providers.System))

@@ -98,7 +98,7 @@ func TestRestartEmptiesAndKeepsTheOldConversation(t *testing.T) {
 	harness.Need(t, "codex")
 	s := d.Project().Session("demo")
 	stream := s.Stream()
-	s.Turn("the word is quince")
+	s.Turn("@say the word is quince")
 
 	s.Restart(harness.Fields{"agent": "codex"})
 	equal(t, "prompts", s.Entries().Of(providers.User).String(), "")

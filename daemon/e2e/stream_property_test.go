@@ -90,7 +90,7 @@ func (w *watched) ask(r *rapid.T) {
 
 func (w *watched) queue(r *rapid.T) {
 	w.startTalking(r)
-	route := w.s.Route("/messages/" + w.s.Send("later").ID)
+	route := w.s.Route("/messages/" + w.s.Send("@say later").ID)
 	if rapid.Bool().Draw(r, "reconnect while it is queued") {
 		w.reconnect(r)
 	}
