@@ -1,0 +1,116 @@
+package workspace_test
+
+import (
+	"strings"
+	"testing"
+
+	"agentd/daemon/git/gittest"
+	"agentd/daemon/workspace"
+)
+
+func (f *fixture) remove(dir gittest.Dir, force bool) (workspace.Removal, error) {
+	return f.s.RemoveWorktree(f.T.Context(), f.id, dir.Path, workspace.RemoveOptions{Force: force})
+}
+
+func TestRemovalRefusesOrKeepsWork(t *testing.T) {
+	for name, work := range map[string]func(gittest.Dir){
+		"an unpushed commit": func(d gittest.Dir) { d.Commit("work", "precious\n") },
+		"an untracked file":  func(d gittest.Dir) { d.Write("work", "precious\n") },
+		"a commit on no branch": func(d gittest.Dir) {
+			d.Git("switch", "--quiet", "--detach")
+			d.Commit("work", "precious\n")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := setUp(gittest.New(t))
+			_, dir := f.checkout("work")
+			work(dir)
+			_, err := f.remove(dir, false)
+			wantProblem(t, err, "unsaved_work", "--force")
+			done, err := f.remove(dir, true)
+			if f.Must(err); dir.Has(".") {
+				t.Error("the folder is still there")
+			}
+			f.Git("gc", "--quiet", "--prune=now")
+			restore := strings.Fields(done.Restore)
+			f.Git(restore[1:]...)
+			if got := f.Git("show", restore[2]+":work"); got != "precious" {
+				t.Errorf("%s gave back %q", done.Restore, got)
+			}
+		})
+	}
+}
+
+func TestForcedRemovalMovesAsideWhatNoRefCanHold(t *testing.T) {
+	t.Parallel()
+	f := setUp(gittest.New(t))
+	_, dir := f.checkout("work")
+	dir.Git("init", "--quiet", "nested")
+	dir.Write("nested/work", "precious\n")
+	done, err := f.remove(dir, true)
+	if f.Must(err); dir.Has(".") || f.At(done.KeptFolder).Read("nested/work") != "precious\n" {
+		t.Errorf("got %+v", done)
+	}
+}
+
+func TestTheUsersWorktreeIsUsedAndNeverRemoved(t *testing.T) {
+	t.Parallel()
+	f := withCommands(t, `setup = "touch set-up"`).trust()
+	f.Git("worktree", "add", "--quiet", "../theirs")
+	for branch, path := range map[string]string{"theirs": f.At("../theirs").Path, "main": f.Path} {
+		c, dir := f.checkout(branch)
+		if run, err := f.s.Prepare(t.Context(), c); c.Path != path || c.Managed || run != nil || err != nil {
+			t.Errorf("%s gave %+v, the set-up %v and %v", branch, c, run, err)
+		}
+		_, err := f.remove(dir, true)
+		wantProblem(t, err, "not_managed")
+	}
+}
+
+func TestTeardown(t *testing.T) {
+	t.Parallel()
+	f := withCommands(t, `teardown = 'cat leave.out > "$AGENTD_MAIN_CHECKOUT/left.out"'`).trust()
+	_, dir := f.checkout("work")
+	_, err := f.remove(dir, false)
+	wantProblem(t, err, "teardown_failed", "leave.out")
+	dir.Write("leave.out", "bye\n")
+	done, err := f.remove(dir, false)
+	if f.Must(err); f.Read("left.out") != "bye\n" || done.KeptRef != "" || f.Git("branch", "--list", "work") != "work" {
+		t.Errorf("got %+v", done)
+	}
+}
+
+func TestListingWorktrees(t *testing.T) {
+	t.Parallel()
+	f := setUp(gittest.New(t))
+	_, ahead := f.checkout("ahead")
+	ahead.Commit("a", strings.Repeat("x", 5000))
+	ahead.Write("draft", "")
+	_, gone := f.checkout("gone")
+	gone.Remove(".")
+	_, squashed := f.checkout("squashed")
+	squashed.Commit("b", "text\n")
+	f.Git("merge", "--squash", "squashed")
+	f.Git("commit", "--quiet", "-m", "Squash")
+
+	list, err := f.s.Worktrees(t.Context(), f.id, true)
+	f.Must(err)
+	by := map[string]workspace.Worktree{}
+	for _, w := range list {
+		by[w.Branch] = w
+	}
+	if w := by["ahead"]; w.Ahead != 1 || w.Behind != 1 || w.Merged || !w.Dirty || *w.SizeBytes < 5000 {
+		t.Errorf("got %+v", w)
+	}
+	if !list[0].Main || !by["gone"].Missing || !by["squashed"].Merged {
+		t.Errorf("got %+v", list)
+	}
+	for _, dir := range []gittest.Dir{gone, squashed} {
+		_, err := f.remove(dir, false)
+		f.Must(err)
+	}
+	if list, _ := f.s.Worktrees(t.Context(), f.id, false); len(list) != 2 {
+		t.Errorf("after removing two: %+v", list)
+	}
+}
