@@ -6,7 +6,10 @@ import (
 	"agentd/daemon/api"
 	"agentd/daemon/auth"
 	"agentd/daemon/config"
+	"agentd/daemon/session"
+	"agentd/daemon/tail"
 	"agentd/daemon/workspace"
+	"agentd/providers"
 	"agentd/store"
 )
 
@@ -14,7 +17,6 @@ import (
 // background loop run with d.work, and what it holds released with d.onClose.
 func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	s = api.Services{Log: d.log, AllowedHosts: d.Config.AllowedHosts, Daemon: d, Feed: d.feed}
-	d.stopAgents = func(context.Context) int { return 0 }
 
 	if s.Agents, err = Roster(d.Paths, d.Config); err != nil {
 		return s, err
@@ -39,6 +41,20 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	s.Workspace.EndOrphans()
 	d.onClose(s.Workspace.Close)
 
+	watcher, err := tail.NewWatcher()
+	if err != nil {
+		return s, err
+	}
+	d.onClose(watcher.Close)
+	s.Sessions = session.New(session.Options{
+		Log: d.log, Config: d.Config, Paths: d.Paths, Store: db, Feed: d.feed, Watcher: watcher,
+		Agents: s.Agents, Workspace: s.Workspace, Prices: providers.BuiltinPrices(),
+	})
+	d.onClose(func() error { s.Sessions.Close(); return nil })
+	d.stopAgents = s.Sessions.StopAll
+
 	d.work("disk", d.watchDisk)
-	return s, nil
+
+	// Last, once every part has added its hooks.
+	return s, s.Sessions.Recover(ctx)
 }

@@ -162,12 +162,18 @@ func (tx *Tx) EntryIndexByKey(session, key string) (int, error) {
 	return one(tx, column[int], `SELECT idx FROM entries WHERE session_id = ? AND key = ? ORDER BY idx DESC LIMIT 1`, session, key)
 }
 
-// AnchorBefore returns the anchor of the last entry before index that counts:
-// nil if that entry does not end a turn, and ErrNotFound if there is none.
-func (tx *Tx) AnchorBefore(session string, index int) ([]byte, error) {
-	return one(tx, column[[]byte], `SELECT anchor FROM entries WHERE session_id = ? AND idx < ?
-		AND type NOT IN ('system', 'error') AND data ->> 'undone' IS NULL AND data ->> 'parent_id' IS NULL
-		ORDER BY idx DESC LIMIT 1`, session, index)
+// EachAnchorBefore visits the main agent's part of a conversation backwards from before an index,
+// for as long as visit returns true. Only an entry that ends a turn can have an anchor.
+func (tx *Tx) EachAnchorBefore(session string, index int, visit func(index int, anchor []byte) bool) error {
+	return tx.each(func(row scanner) error {
+		var anchor []byte
+		if err := row.Scan(&index, &anchor); err != nil || visit(index, anchor) {
+			return err
+		}
+		return errEnough
+	}, `SELECT idx, anchor FROM entries WHERE session_id = ? AND idx < ?
+		AND type NOT IN ('system', 'error') AND data ->> 'parent_id' IS NULL AND data ->> 'kind' IS NOT 'plan'
+		ORDER BY idx DESC`, session, index)
 }
 
 // MarkUndone sets or clears the mark of a rewind on from <= index < to.

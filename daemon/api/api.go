@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/auth"
+	"agentd/daemon/session"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/web"
@@ -27,6 +28,7 @@ type Services struct {
 	Feed         *patch.Feed
 	Workspace    *workspace.Service
 	Agents       *agents.Roster
+	Sessions     *session.Manager
 }
 
 // groups lists the routes, one file to an area.
@@ -35,6 +37,11 @@ var groups = []func(*router){
 	authRoutes,
 	agentRoutes,
 	projectRoutes,
+	sessionRoutes,
+	controlRoutes,
+	entryRoutes,
+	messageRoutes,
+	streamRoutes,
 }
 
 // Handlers returns the handler for the TCP listener and the one for the private Unix socket.

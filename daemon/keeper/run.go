@@ -23,6 +23,8 @@ type Run struct {
 	manifest manifest
 	alive    *os.File // nil if no keeper was ever spawned
 
+	foundAlive bool
+
 	exit    Exit // set before done is closed
 	done    chan struct{}
 	closing chan struct{}
@@ -59,7 +61,7 @@ func attach(dir string, m manifest, child *os.Process) (*Run, error) {
 	}
 	control, err := syscall.Open(r.path(controlFIFO), syscall.O_WRONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
 	if err == nil {
-		r.control = control
+		r.control, r.foundAlive = control, true
 	} else if !errors.Is(err, syscall.ENXIO) && !errors.Is(err, fs.ErrNotExist) { // those mean: no keeper
 		return nil, errors.Join(fmt.Errorf("open %s: %w", r.path(controlFIFO), err), r.alive.Close())
 	}
@@ -102,6 +104,9 @@ func (r *Run) request(line string) {
 		_, _ = syscall.Write(r.control, []byte(line+"\n")) // a keeper that is gone is reported by Done
 	}
 }
+
+// FoundEnded reports whether the keeper was already gone when the run was adopted.
+func (r *Run) FoundEnded() bool { return !r.foundAlive }
 
 // Output is the path of the agent's stdout. A run that was never spawned may lack the file.
 func (r *Run) Output() string { return r.path(outputFile) }

@@ -92,3 +92,20 @@ type Message struct {
 	Error      string       `json:"error,omitempty" doc:"Why it failed"`
 	CreatedAt  time.Time    `json:"created_at"`
 }
+
+// Codes of the system and error entries that a session writes itself.
+const (
+	CodeStopped        = "stopped"         // the process ended, and not by a failure
+	CodeResumed        = "resumed"         // the agent woke with its own record of the conversation
+	CodeReplayed       = "replayed"        // the agent woke with a replay of it
+	CodeSettings       = "settings"        // the agent, model, effort or mode changed
+	CodeUnlistedModel  = "unlisted_model"  // the agent does not list the chosen model
+	CodeVersionChanged = "version_changed" // the agent or agentd is not the one that last ran
+	CodeStorage        = "storage"         // ingestion was paused
+	CodeRewound        = "rewound"         // entries were undone, or brought back
+	CodeForked         = "forked"          // the entries before it are a copy of another session's
+	CodeAgentFailed    = "agent_failed"    // the process failed
+	CodeStartTimeout   = "start_timeout"   // the process never spoke its protocol
+	CodeLineTooLong    = "line_too_long"   // a line of output was skipped
+	CodeNotSent        = "not_sent"        // a message could not be sent, for a reason without a code of its own
+)

@@ -26,6 +26,7 @@ CREATE INDEX sessions_by_creation ON sessions (created_at);
 CREATE INDEX sessions_by_activity ON sessions (updated_at);
 CREATE INDEX sessions_by_native_id ON sessions (native_id);
 CREATE INDEX sessions_awake ON sessions (id) WHERE status NOT IN ('dormant', 'error');
+CREATE INDEX sessions_owed ON sessions (id) WHERE state ->> 'ended' IS NOT NULL;
 CREATE INDEX sessions_pinned ON sessions (id) WHERE pinned;
 
 CREATE TABLE entries (

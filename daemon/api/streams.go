@@ -1,0 +1,84 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"agentd/daemon/problem"
+	"agentd/daemon/session"
+)
+
+const (
+	pingEvery = 20 * time.Second
+	// silenceLimit ends a socket whose client has neither read nor answered a ping. It can come back with since.
+	silenceLimit = 2 * time.Minute
+	// closeDeleted is the close code of a stream whose session is gone.
+	closeDeleted = 4404
+)
+
+type streamQuery struct {
+	SessionPath
+	Tail  optionalInt `query:"tail" minimum:"0" doc:"How many entries the snapshot has: 200 by default, at most 10,000"`
+	Since string      `query:"since" doc:"The last cursor of a client that kept its document"`
+}
+
+func (q *streamQuery) options() session.StreamOptions {
+	const defaultTail, longestTail = 200, 10000
+	if !q.Tail.set {
+		q.Tail.value = defaultTail
+	}
+	return session.StreamOptions{Tail: min(q.Tail.value, longestTail), Since: q.Since}
+}
+
+func streamRoutes(r *router) {
+	socket(r, "GET /stream", "streamOverview", "Follow projects, sessions and tasks as JSON Patch",
+		func(context.Context, *none) (socketFunc, error) { return push(r.Feed.Stream), nil })
+	socket(r, "GET /sessions/{id}/stream", "streamSession", "Follow a conversation as JSON Patch",
+		func(ctx context.Context, in *streamQuery) (socketFunc, error) {
+			_, err := r.Sessions.Get(ctx, in.ID)
+			return push(func(ctx context.Context, send func([]byte) error) error {
+				return r.Sessions.Stream(ctx, in.ID, in.options(), send)
+			}), err
+		})
+}
+
+// push serves a socket on which only the daemon speaks.
+func push(stream func(ctx context.Context, send func([]byte) error) error) socketFunc {
+	return func(ctx context.Context, conn *websocket.Conn) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		go func() { // ends with the connection, which is closed when push returns
+			defer cancel()
+			keepAlive(conn)
+		}()
+		err := stream(ctx, func(frame []byte) error {
+			if err := conn.SetWriteDeadline(time.Now().Add(silenceLimit)); err != nil {
+				return err
+			}
+			return conn.WriteMessage(websocket.TextMessage, frame)
+		})
+		if problem.Code(err) == session.CodeNotFound {
+			goodbye := websocket.FormatCloseMessage(closeDeleted, "the session was deleted")
+			_ = conn.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
+		}
+	}
+}
+
+// keepAlive pings the client and drops what it sends, until it leaves or falls silent.
+func keepAlive(conn *websocket.Conn) {
+	ping := time.AfterFunc(pingEvery, func() {
+		_ = conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(silenceLimit)) // a failure ends the reads too
+	})
+	defer ping.Stop()
+	heard := func(string) error {
+		ping.Reset(pingEvery)
+		return conn.SetReadDeadline(time.Now().Add(silenceLimit))
+	}
+	conn.SetPongHandler(heard)
+	conn.SetReadLimit(4 << 10)
+	for err := heard(""); err == nil; {
+		_, _, err = conn.NextReader()
+	}
+}

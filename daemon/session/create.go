@@ -1,0 +1,154 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"agentd/daemon/problem"
+	"agentd/daemon/workspace"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// OpenRequest asks for a branch's session.
+type OpenRequest struct {
+	ProjectID string         `json:"project_id"`
+	Branch    string         `json:"branch,omitempty" doc:"Empty for the main checkout"`
+	Base      string         `json:"base,omitempty" doc:"Where a new branch starts"`
+	Dir       string         `json:"dir,omitempty" doc:"A sub-folder of the worktree to work in"`
+	Agent     string         `json:"agent,omitempty"`
+	Model     string         `json:"model,omitempty"`
+	Effort    string         `json:"effort,omitempty"`
+	Mode      providers.Mode `json:"mode,omitempty" enum:"plan,ask,edit,full"`
+	Title     string         `json:"title,omitempty" doc:"By default, the start of the first prompt"`
+	New       bool           `json:"new,omitempty" doc:"Add a session even if the branch has one"`
+	Ephemeral bool           `json:"ephemeral,omitempty" doc:"A new session that stays out of history, and is erased when it is stopped"`
+}
+
+func (r OpenRequest) change() Update {
+	return Update{Agent: ifSet(r.Agent), Model: ifSet(r.Model), Effort: ifSet(r.Effort), Mode: ifSet(r.Mode), Title: ifSet(r.Title)}
+}
+
+func ifSet[T ~string](value T) *T {
+	if value == "" {
+		return nil
+	}
+	return &value
+}
+
+// Open returns the branch's current session with the given settings applied, or creates one.
+func (m *Manager) Open(ctx context.Context, r OpenRequest) (s Session, created bool, err error) {
+	change := r.change()
+	change.Agent = &r.Agent
+	fresh, refusal := m.applyChange(Session{ProjectID: r.ProjectID, Source: FromAgentd, Mode: providers.EditMode, Ephemeral: r.Ephemeral}, change)
+	if refusal != nil && !m.mayContinue(ctx, r) {
+		return s, false, refusal // before a worktree is made
+	}
+	fresh, checkout, err := m.settleIn(ctx, fresh, r)
+	if err != nil {
+		return s, false, err
+	}
+
+	m.creating.Lock()
+	defer m.creating.Unlock()
+	current, err := m.current(ctx, r, checkout)
+	switch {
+	case err != nil:
+		return s, false, err
+	case current != nil:
+		s, err = m.change(ctx, current.ID, func(a *actor) error { return a.continueIn(checkout, fresh.Cwd, r) })
+		return s, false, err
+	case refusal != nil:
+		return s, false, refusal
+	}
+	s, err = m.create(ctx, fresh, func(a *actor) error {
+		a.tellUnlistedModel()
+		return nil
+	})
+	return s, true, err
+}
+
+// settleIn gives a new session the worktree and folder that r asks for, and leaves no worktree if it cannot.
+func (m *Manager) settleIn(ctx context.Context, s Session, r OpenRequest) (_ Session, checkout workspace.Checkout, err error) {
+	if r.Dir != "" && !filepath.IsLocal(r.Dir) {
+		return s, checkout, problem.Invalid("bad_dir", "dir %q leaves the worktree; give a path relative to its top, such as services/api", r.Dir)
+	}
+	project, err := m.Workspace.Project(ctx, s.ProjectID)
+	if err != nil {
+		return s, checkout, err
+	}
+	if checkout, err = m.Workspace.Checkout(ctx, project.ID, r.Branch, r.Base); err != nil {
+		return s, checkout, err
+	}
+	s.Branch, s.Worktree = checkout.Branch, checkout.Path
+	s.Cwd, err = workingFolder(project, checkout, r.Dir)
+	return s, checkout, err
+}
+
+// mayContinue reports whether a request could be for a session that exists, whatever the default agent is like.
+func (m *Manager) mayContinue(ctx context.Context, r OpenRequest) bool {
+	if r.Agent != "" || r.New || r.Ephemeral {
+		return false
+	}
+	found, err := m.List(ctx, store.SessionFilter{ProjectID: r.ProjectID, Branch: r.Branch, Limit: 1})
+	return err == nil && len(found) > 0
+}
+
+// current finds the newest session that agentd began on a checkout's branch, or returns nil.
+func (m *Manager) current(ctx context.Context, r OpenRequest, checkout workspace.Checkout) (current *Session, err error) {
+	if r.New || r.Ephemeral {
+		return current, nil
+	}
+	candidates, err := m.List(ctx, store.SessionFilter{ProjectID: r.ProjectID, Branch: checkout.Branch, Source: FromAgentd, Archived: new(false)})
+	for _, s := range candidates {
+		if !s.Ephemeral && s.Branch == checkout.Branch {
+			return &s, nil
+		}
+	}
+	return current, err
+}
+
+func (a *actor) continueIn(checkout workspace.Checkout, cwd string, r OpenRequest) error {
+	next, err := a.applyChange(a.Session, r.change())
+	if err != nil {
+		return err
+	}
+	if r.Dir != "" || a.Worktree != checkout.Path {
+		next.Worktree, next.Cwd = checkout.Path, cwd
+	}
+	return a.become(next)
+}
+
+// workingFolder finds a sub-folder in a checkout. One that only the main checkout has, because
+// git tracks nothing in it yet, is made.
+func workingFolder(project workspace.Project, checkout workspace.Checkout, dir string) (string, error) {
+	folder := filepath.Join(checkout.Path, dir)
+	if !isFolder(folder) && isFolder(filepath.Join(project.Path, dir)) {
+		if err := os.MkdirAll(folder, 0o755); err != nil { //nolint:gosec // as git makes the folders of a checkout
+			return "", fmt.Errorf("make the working folder: %w", err)
+		}
+	}
+	if !isFolder(folder) {
+		return "", problem.Invalid("bad_dir", "%s has no folder %q; give one that exists, relative to the top", cmp.Or(checkout.Branch, checkout.Path), dir)
+	}
+	return folder, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (m *Manager) create(ctx context.Context, s Session, fill func(*actor) error) (Session, error) {
+	id, err := m.Import(ctx, s, func(d Draft) error {
+		d.actor.batch.sync = true
+		return fill(d.actor)
+	})
+	if err != nil {
+		return Session{}, err
+	}
+	return m.Get(ctx, id)
+}

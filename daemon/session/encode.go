@@ -1,0 +1,158 @@
+package session
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"agentd/providers"
+)
+
+// fieldLimit is where lists and streams cut a field of an entry.
+const fieldLimit = 64 << 10
+
+// encode is for this package's own types, which always encode.
+func encode(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(fmt.Sprintf("internal error: encode %T: %v", value, err))
+	}
+	return out.Bytes()[:out.Len()-1]
+}
+
+// wireEntry spells out the fields that a type of entry always has, even when they are empty.
+type wireEntry struct {
+	*providers.Entry
+	Content    *string            `json:"content,omitempty"`
+	Images     *[]providers.Image `json:"images,omitempty"`
+	Output     *string            `json:"output,omitempty"`
+	IsError    *bool              `json:"is_error,omitempty"`
+	DurationMS *int64             `json:"duration_ms,omitempty"`
+}
+
+func encodeEntry(e providers.Entry, growing bool) []byte {
+	wire := wireEntry{Entry: &e}
+	switch e.Type {
+	case providers.User:
+		if e.Images == nil {
+			e.Images = []providers.Image{}
+		}
+		wire.Content, wire.Images = &e.Content, &e.Images
+	case providers.Assistant, providers.Thinking, providers.System, providers.Error:
+		wire.Content = &e.Content
+	case providers.ToolResult:
+		wire.Output, wire.IsError = &e.Output, &e.IsError
+	case providers.TurnEnd:
+		wire.DurationMS = &e.DurationMS
+	case providers.ToolUse, providers.ApprovalRequest:
+	}
+	if growing {
+		wire.Content, wire.Output = nil, nil
+	}
+	return encode(wire)
+}
+
+// soundInput makes an agent's JSON safe to embed: a browser drops a socket that carries invalid UTF-8.
+func soundInput(e providers.Entry) json.RawMessage {
+	switch {
+	case len(e.Input) == 0 && e.Type == providers.ToolUse:
+		return json.RawMessage("{}")
+	case len(e.Input) == 0:
+		return nil
+	case !json.Valid(e.Input):
+		return encode(string(e.Input))
+	case !utf8.Valid(e.Input):
+		return bytes.ToValidUTF8(e.Input, []byte("\uFFFD"))
+	}
+	return e.Input
+}
+
+// cutEntry returns the entry as lists and streams carry it, with Truncated set if that is not all of it.
+func cutEntry(e providers.Entry) providers.Entry {
+	e.Truncated = false
+	for _, field := range []*string{&e.Content, &e.Output, &e.Command, &e.Plan, &e.Reason, &e.Summary, &e.Message} {
+		if len(*field) > fieldLimit {
+			*field, e.Truncated = prefix(*field, fieldLimit), true
+		}
+	}
+	if len(e.Input) > fieldLimit {
+		e.Input, e.Truncated = cutJSON(e.Input), true
+	}
+	room := fieldLimit
+	e.Changes = slices.Clone(e.Changes)
+	for i, change := range e.Changes {
+		if len(change.Diff) > room {
+			e.Changes[i].Diff, e.Truncated = prefix(change.Diff, room), true
+		}
+		room -= len(e.Changes[i].Diff)
+	}
+	room = fieldLimit
+	e.Images = slices.Clone(e.Images)
+	for i, image := range e.Images {
+		if room -= len(image.Data); room < 0 {
+			e.Images[i].Data, e.Truncated = "", true
+		}
+	}
+	return e
+}
+
+// cutJSON shortens the strings and lists inside a value, so that it keeps its shape.
+func cutJSON(whole json.RawMessage) json.RawMessage {
+	var value any
+	if json.Unmarshal(whole, &value) == nil {
+		for limit := fieldLimit - 1024; limit > 0; limit /= 4 {
+			value = shorten(value, limit)
+			if cut := encode(value); len(cut) <= fieldLimit {
+				return cut
+			}
+		}
+	}
+	return json.RawMessage("{}")
+}
+
+func shorten(value any, limit int) any {
+	switch v := value.(type) {
+	case string:
+		return prefix(v, limit)
+	case []any:
+		v = v[:min(len(v), limit)]
+		for i := range v {
+			v[i] = shorten(v[i], limit)
+		}
+		return v
+	case map[string]any:
+		for key := range v {
+			v[key] = shorten(v[key], limit)
+		}
+	}
+	return value
+}
+
+// prefix returns at most limit bytes of text, and no part of a character.
+func prefix(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+// headline returns the start of the first line that has text, as a string of its own.
+func headline(text string, limit int) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(prefix(text, 4096)), "\n")
+	if line = strings.TrimSpace(line); len(line) <= limit {
+		return strings.Clone(line)
+	}
+	line = prefix(line, limit)
+	if space := strings.LastIndexByte(line, ' '); space > limit/2 {
+		line = line[:space]
+	}
+	return line + "…"
+}

@@ -1,0 +1,177 @@
+package session
+
+import (
+	"fmt"
+	"strings"
+
+	"agentd/daemon/keeper"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// stopReason is why agentd ends a process. It is stored.
+type stopReason string
+
+const (
+	byUser       stopReason = "user"
+	withDaemon   stopReason = "daemon"
+	parked       stopReason = "parked"
+	replaced     stopReason = "replaced" // a new process takes over, or the conversation is rewritten
+	resumeFailed stopReason = "resume_failed"
+	failed       stopReason = "failed" // an error entry already says why
+)
+
+// stop asks the process to end. The run closes when it has, and its last line is read.
+func (a *actor) stop(reason stopReason) {
+	r := a.run
+	if r.Stopping != "" {
+		return
+	}
+	r.Stopping, r.dirty = reason, true
+	a.afterCommit(func() error {
+		r.process.Stop()
+		return nil
+	})
+}
+
+// ending is what the end of a process means for its conversation.
+type ending struct {
+	outcome  providers.Outcome // of a turn that was running
+	note     string            // for a system entry
+	failure  string            // for an error entry
+	resend   bool              // the agent cannot have read its messages
+	byItself bool
+}
+
+// exitFacts is what is known about the end of a process.
+type exitFacts struct {
+	keeper.Exit
+	agent  string
+	reason stopReason
+	inTurn bool
+	silent bool // it never wrote a byte
+	unseen bool // it ended while no daemon was there
+	stderr string
+}
+
+func (f exitFacts) ending() ending {
+	const wakes = " A message wakes the session."
+	stopped := ending{outcome: providers.Interrupted}
+	switch {
+	case f.reason == resumeFailed, f.reason == "" && f.Lost && f.silent && f.Error == "":
+		stopped.resend = true
+	case f.reason == failed:
+		stopped.outcome = providers.Failed
+	case f.reason == parked, f.reason == replaced:
+	case f.reason == withDaemon:
+		stopped.note = "Stopped with agentd." + wakes
+	case f.Abandoned:
+		stopped.note = "Stopped, because agentd was away for longer than orphan_after." + wakes
+	case f.reason == byUser, f.Stopped:
+		stopped.note = "Stopped." + wakes
+	case f.Error != "":
+		return ending{outcome: providers.Failed, byItself: true, failure: fmt.Sprintf("%s could not be started: %s", f.agent, f.Error)}
+	case f.Lost:
+		stopped.note = f.agent + "'s process was lost: the machine went down, or its keeper was killed." + wakes
+	case f.unseen && f.Signal == "SIGKILL": // as when a machine shuts down
+		stopped.note = f.agent + " was killed by SIGKILL while agentd was away." + wakes
+	case f.Code == 0 && !f.inTurn:
+		stopped.note, stopped.byItself = f.agent+" exited with code 0."+wakes, true
+	default:
+		return ending{outcome: providers.Failed, byItself: true, failure: f.describeFailure()}
+	}
+	return stopped
+}
+
+func (f exitFacts) describeFailure() string {
+	text := fmt.Sprintf("%s exited with code %d", f.agent, f.Code)
+	if f.Signal != "" {
+		text = f.agent + " was killed by " + f.Signal
+	}
+	if f.inTurn {
+		text += " before its turn was over"
+	}
+	if f.stderr == "" {
+		return text + ". Send a message to try again."
+	}
+	return text + ": " + f.stderr
+}
+
+// closeRun ends all that the process left open. Its output has been read to the end.
+func (a *actor) closeRun() {
+	r := a.run
+	facts := a.readLastWords()
+	end := facts.ending()
+	a.Log.Info("agent ended", "session", a.id, "run", r.id, "code", facts.Code, "signal", facts.Signal, "reason", r.Stopping)
+
+	a.closeEntries(anyEntry)
+	if end.failure != "" {
+		a.fail(CodeAgentFailed, end.failure)
+	}
+	unread := "the agent's process ended before it read the message"
+	if end.resend && a.resendUnread(unread) {
+		a.state.Turn = nil // it never began
+	} else {
+		a.failMessages(MessageSent, unread)
+	}
+	if a.state.Turn != nil {
+		a.endTurn(providers.TurnEnded{Outcome: end.outcome})
+	}
+	if end.note != "" {
+		a.note(CodeStopped, end.note)
+	}
+	if end.byItself {
+		a.batch.hints = append(a.batch.hints, []byte(`{"finished":true}`))
+	}
+
+	a.run, a.Jobs = nil, nil
+	r.release()
+	a.batch.sync = true // the folder is the only other copy
+	a.save(func(tx *store.Tx) error { return tx.DeleteRun(a.ID) })
+	a.afterCommit(func() error {
+		if err := r.process.Remove(); err != nil {
+			a.Log.Warn("cannot remove a run folder", "session", a.id, "error", err)
+		}
+		return nil
+	})
+}
+
+// readLastWords gives the machine the unfinished last line and the exit, and gathers the facts.
+func (a *actor) readLastWords() exitFacts {
+	r := a.run
+	f := exitFacts{Exit: r.process.Exit(), agent: r.Agent, unseen: r.endedUnseen, stderr: strings.TrimSpace(r.process.Stderr())}
+	if r.startErr != nil {
+		f.Error = r.startErr.Error()
+	}
+	rest := r.unfinishedLine()
+	f.silent = r.cursor == 0 && len(rest) == 0
+	if r.Stopping == "" && !f.Stopped && !f.Abandoned {
+		if len(rest) > 0 {
+			a.take(r.Machine.Decode(rest))
+		}
+		if !f.Lost && f.Error == "" {
+			a.take(r.Machine.Exited(f.Code, f.stderr))
+		}
+	}
+	f.reason, f.inTurn = r.Stopping, a.state.Turn != nil
+	return f
+}
+
+func (r *run) unfinishedLine() []byte {
+	if r.reader == nil {
+		return nil
+	}
+	return r.reader.Rest()
+}
+
+// giveUpOnStart ends an agent that never spoke its protocol, as when it asks something in plain text.
+func (a *actor) giveUpOnStart() {
+	r := a.run
+	said := strings.TrimSpace(r.FirstDamage + prefix(string(r.unfinishedLine()), damageShown) + "\n" + r.process.Stderr())
+	if said != "" {
+		said = " It said:\n" + said
+	}
+	a.fail(CodeStartTimeout, fmt.Sprintf("%s did not start its protocol within %s; run it once in a terminal to see what it needs.%s",
+		r.Agent, a.Config.StartTimeout, said))
+	a.stop(failed)
+}

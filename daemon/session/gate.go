@@ -1,0 +1,121 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"agentd/daemon/problem"
+	"agentd/daemon/workspace"
+)
+
+// gate is what a message passes before it may begin a turn: the checkout, the hooks and a slot.
+// All of that can take long, so it has a goroutine, which reports to the loop.
+type gate struct {
+	message *message
+	cancel  context.CancelFunc
+	news    chan struct{}
+	known   gateReport // the loop's copy
+
+	mu     sync.Mutex
+	latest gateReport
+}
+
+type gateReport struct {
+	hold     string // why it waits
+	finished bool
+	checkout workspace.Checkout
+	err      error
+}
+
+func (g *gate) report(r gateReport) {
+	g.mu.Lock()
+	g.latest = r
+	g.mu.Unlock()
+	select {
+	case g.news <- struct{}{}:
+	default:
+	}
+}
+
+func (g *gate) readNews() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.known = g.latest
+}
+
+func (a *actor) openGate(m *message) {
+	ctx, cancel := context.WithCancel(a.ctx)
+	g := &gate{message: m, cancel: cancel, news: make(chan struct{}, 1)}
+	a.gate = g
+	manager, s, turn := a.Manager, a.Session, Turn{MessageID: m.ID}
+	a.goroutines.Go(func() {
+		checkout, err := manager.admit(ctx, s, turn, func(reason string) { g.report(gateReport{hold: reason}) })
+		if ctx.Err() == nil {
+			g.report(gateReport{finished: true, checkout: checkout, err: err})
+		}
+	})
+}
+
+func (a *actor) closeGate() {
+	if a.gate != nil {
+		a.gate.cancel()
+		a.gate = nil
+	}
+}
+
+func (a *actor) holdReason() string {
+	switch {
+	case a.draining.Load():
+		return "agentd was stopped; the message is sent when it starts again"
+	case a.gate != nil:
+		return a.gate.known.hold
+	}
+	return ""
+}
+
+func (m *Manager) admit(ctx context.Context, s Session, turn Turn, hold func(string)) (workspace.Checkout, error) {
+	if err := m.wait(ctx, m.recovered); err != nil {
+		return workspace.Checkout{}, err
+	}
+	holdWithoutSlot := func(reason string) {
+		if ctx.Err() == nil {
+			m.slots.keep(s.ID, false, false)
+			hold(reason)
+		}
+	}
+	for {
+		checkout, err := m.checkoutOf(ctx, s)
+		if err != nil {
+			return checkout, err
+		}
+		for _, hook := range m.hooks {
+			if err := hook.BeforeTurn(ctx, s, turn, holdWithoutSlot); err != nil {
+				return checkout, err
+			}
+		}
+		granted := m.slots.take(ctx, s.ID)
+		if granted == nil {
+			return checkout, nil
+		}
+		hold(fmt.Sprintf("waiting for a slot: max_running is %d", m.slots.limit))
+		if err := m.wait(ctx, granted); err != nil {
+			return checkout, err
+		}
+		// Go round again: what the hooks saw may be hours old.
+	}
+}
+
+func (m *Manager) checkoutOf(ctx context.Context, s Session) (checkout workspace.Checkout, err error) {
+	checkout = workspace.Checkout{Path: s.Cwd, Branch: s.Branch}
+	if s.ProjectID != "" {
+		if checkout, err = m.Workspace.CheckoutAt(ctx, s.ProjectID, s.Worktree); err != nil {
+			return checkout, err
+		}
+	}
+	if !isFolder(s.Cwd) {
+		return checkout, problem.Conflict("folder_missing",
+			"the folder %s is gone; put it back and send the message again, or start a session in another", s.Cwd)
+	}
+	return checkout, nil
+}

@@ -1,0 +1,94 @@
+package session
+
+import (
+	"encoding/json"
+	"slices"
+
+	"agentd/providers"
+	"agentd/store"
+)
+
+const (
+	historyPage = 500
+	// historyBytes is more than any replay can hold, so reading further back is of no use.
+	historyBytes = 4 << 20
+)
+
+// history reads what a replay may draw on: all that was said and not undone, as far back as
+// could matter, and the first request. It leaves out messages that no agent has read yet.
+func (a *actor) history() ([]providers.Entry, error) {
+	unread := map[int]bool{}
+	for _, m := range a.messages {
+		if m.Index != nil {
+			unread[*m.Index] = true
+		}
+	}
+	var (
+		newestFirst  []providers.Entry
+		firstRequest *store.Entry
+		talk, tools  int
+	)
+	err := a.Store.Read(a.ctx, func(tx *store.Tx) error {
+		keep := func(row store.Entry) error {
+			e, err := replayable(tx, a.ID, row)
+			if e != nil {
+				newestFirst = append(newestFirst, *e)
+			}
+			return err
+		}
+		for end := a.EntryCount; end > 0; end -= historyPage {
+			rows, err := tx.Entries(a.ID, end-historyPage, end)
+			if err != nil {
+				return err
+			}
+			for _, row := range slices.Backward(rows) {
+				used := budgetOf(providers.EntryType(row.Type), &talk, &tools)
+				switch {
+				case used == nil || unread[row.Index] || covers(a.state.Undone, row.Index):
+				case *used < historyBytes:
+					*used += len(row.Data)
+					if err := keep(row); err != nil {
+						return err
+					}
+				case row.Type == string(providers.User):
+					firstRequest = &row
+				}
+			}
+		}
+		if firstRequest != nil {
+			return keep(*firstRequest)
+		}
+		return nil
+	})
+	slices.Reverse(newestFirst)
+	return newestFirst, err
+}
+
+// budgetOf returns the count that a type of entry adds to, or nil if a replay leaves it out.
+func budgetOf(kind providers.EntryType, talk, tools *int) *int {
+	switch kind {
+	case providers.User, providers.Assistant:
+		return talk
+	case providers.ToolUse, providers.ToolResult, providers.ApprovalRequest:
+		return tools
+	default:
+		return nil
+	}
+}
+
+// replayable decodes a row. What was said is replayed whole, and tool traffic is cut anyway.
+func replayable(tx *store.Tx, id string, row store.Entry) (e *providers.Entry, err error) {
+	data := row.Data
+	if row.Type == string(providers.User) || row.Type == string(providers.Assistant) {
+		if data, err = wholeEntry(tx, id, row); err != nil {
+			return nil, err
+		}
+	}
+	if err := json.Unmarshal(data, &e); err != nil {
+		return nil, err
+	}
+	for i := range e.Images {
+		e.Images[i].Data = ""
+	}
+	return e, nil
+}

@@ -1,0 +1,120 @@
+package session
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"agentd/daemon/agents"
+	"agentd/daemon/keeper"
+	"agentd/daemon/version"
+	"agentd/daemon/workspace"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// settings gathers what the session's process should have now.
+func (a *actor) settings(protocol string) (s providers.Settings, project workspace.Project, err error) {
+	if a.ProjectID != "" {
+		if project, err = a.Workspace.Project(a.ctx, a.ProjectID); err != nil {
+			return s, project, err
+		}
+	}
+	s = providers.Settings{Mode: a.Mode, Model: a.Model, Effort: a.Effort, Trusted: project.Trusted, Network: project.Network}
+	s.Grants, err = store.Get(a.ctx, a.Store, func(tx *store.Tx) ([]string, error) {
+		return tx.GrantedRules(a.ID, a.ProjectID, protocol)
+	})
+	return s, project, err
+}
+
+// reconfigure brings the process up to date with the session, or reports that only a new one can be.
+func (a *actor) reconfigure() (relaunch bool, err error) {
+	r := a.run
+	if r.Agent != a.Agent || r.Cwd != a.Cwd {
+		return true, nil
+	}
+	wanted, _, err := a.settings(r.Protocol)
+	if err != nil || string(encode(wanted)) == string(encode(r.Settings)) {
+		return false, err
+	}
+	step, err := r.Machine.Configure(wanted)
+	if err != nil {
+		return errors.Is(err, providers.ErrRelaunch), ignore(err, providers.ErrRelaunch)
+	}
+	r.Settings = wanted
+	a.take(step)
+	return false, nil
+}
+
+func ignore(err, expected error) error {
+	if errors.Is(err, expected) {
+		return nil
+	}
+	return err
+}
+
+// launch plans a process. It is spawned once the run is committed, so that no crash yields one that nobody knows of.
+func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) error {
+	agent, err := a.Agents.Resolve(a.Agent)
+	if err != nil {
+		return err
+	}
+	options, outfit, err := a.launchOptions(agent, checkout)
+	if err != nil {
+		return err
+	}
+	options.Resume = resume
+	plan, err := agent.Protocol.Launch(options)
+	if err != nil {
+		return err
+	}
+	spec := keeper.Spec{
+		Command: slices.Concat(agent.Command, plan.Args), Dir: a.Cwd,
+		Env:  slices.Concat(agent.Env, outfit.Env, plan.Env, []string{"PWD=" + a.Cwd, "AGENTD_SESSION=" + a.ID}),
+		Lock: a.lockFile(), OrphanAfter: a.Config.OrphanAfter.Duration,
+	}
+	a.run = &run{id: options.RunID, runState: runState{
+		Agent: agent.Name, Protocol: agent.ProtocolName, Cwd: a.Cwd, Settings: options.Settings, StartedAt: now(),
+		Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
+	}}
+	a.state.Failure = ""
+	a.tellHeldBack(plan.HeldBack)
+	a.take(a.run.Machine.Start(options))
+	a.afterCommit(func() error { return a.spawn(spec) })
+	return nil
+}
+
+func (a *actor) lockFile() string { return filepath.Join(a.Paths.Locks, a.id) }
+
+func (a *actor) launchOptions(agent agents.Agent, checkout workspace.Checkout) (providers.Options, Outfit, error) {
+	runID := uuid.NewString()
+	outfit := Outfit{RunDir: a.runDir(runID), Agent: agent}
+	settings, project, err := a.settings(agent.ProtocolName)
+	for _, outfitter := range a.outfitters {
+		if err == nil {
+			err = outfitter(a.ctx, a.Session, &outfit)
+		}
+	}
+	return providers.Options{
+		Settings: settings, RunID: runID, Dir: a.Cwd, Worktree: checkout.Path, MainCheckout: project.Path,
+		GitDir: checkout.GitDir, GitCommonDir: checkout.CommonDir, Ephemeral: a.Ephemeral,
+		Instructions: strings.Join(outfit.Instructions, "\n\n"), MCPServers: outfit.MCPServers, ClientVersion: version.Version,
+	}, outfit, err
+}
+
+func (a *actor) spawn(spec keeper.Spec) error {
+	dir := a.runDir(a.run.id)
+	process, err := keeper.Start(a.ctx, dir, spec)
+	if err != nil && a.ctx.Err() == nil {
+		a.run.startErr = err
+		process, err = keeper.Adopt(dir) // it ends at once, by the same path as any other run
+	}
+	if err != nil {
+		return err
+	}
+	a.Log.Info("agent started", "session", a.id, "agent", a.run.Agent, "run", a.run.id)
+	return a.attach(process)
+}

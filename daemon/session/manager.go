@@ -1,0 +1,215 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"agentd/daemon/agents"
+	"agentd/daemon/config"
+	"agentd/daemon/keeper"
+	"agentd/daemon/tail"
+	"agentd/daemon/workspace"
+	"agentd/patch"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// feedSessions is how many sessions that are neither awake nor pinned the overview starts with.
+const feedSessions = 100
+
+// Options is what a Manager is built from.
+type Options struct {
+	Log       *slog.Logger
+	Config    config.Config
+	Paths     config.Paths
+	Store     *store.Store
+	Feed      *patch.Feed
+	Watcher   *tail.Watcher
+	Agents    *agents.Roster
+	Workspace *workspace.Service
+	Prices    providers.Prices
+}
+
+// Manager holds all sessions. It is safe for concurrent use.
+type Manager struct {
+	Options
+	extensions
+	boot      string
+	hub       patch.Hub
+	slots     slots
+	newEvents signal
+	recovered chan struct{} // closed once every run is adopted, and so counts towards max_running
+	draining  atomic.Bool   // no turn starts any more
+	creating  sync.Mutex
+
+	ctx        context.Context // ends the actors and their hooks
+	cancel     context.CancelFunc
+	goroutines sync.WaitGroup
+
+	mu     sync.Mutex
+	actors map[string]*actor
+	faults map[string]string
+}
+
+// New returns a manager that runs nothing until Recover.
+func New(o Options) *Manager {
+	m := &Manager{
+		Options: o, boot: randomHex(3), slots: slots{limit: o.Config.MaxRunning, held: map[string]bool{}},
+		recovered: make(chan struct{}), actors: map[string]*actor{}, faults: map[string]string{},
+	}
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+	o.Feed.Provide("sessions", func(ctx context.Context) (map[string]any, error) {
+		current, err := m.list(ctx, func(tx *store.Tx) ([]store.Session, error) { return tx.CurrentSessions(FromAgentd, feedSessions) })
+		return patch.ByID(current, func(s Session) string { return s.ID }), err
+	})
+	return m
+}
+
+func randomHex(bytes int) string {
+	random := make([]byte, bytes)
+	_, _ = rand.Read(random) // never fails
+	return hex.EncodeToString(random)
+}
+
+// showInFeed keeps history that merely passes through, such as an import, out of the overview.
+func (m *Manager) showInFeed(s Session) {
+	if s.Archived || s.Source != FromAgentd && s.Status == Dormant && !s.Pinned {
+		m.Feed.Remove("sessions", s.ID)
+		return
+	}
+	m.Feed.Put("sessions", s.ID, s)
+}
+
+// Recover takes up every session that the last daemon left awake. It reads no other.
+func (m *Manager) Recover(ctx context.Context) error {
+	defer close(m.recovered)
+	var awake, runs []string
+	err := m.Store.Read(ctx, func(tx *store.Tx) (err error) {
+		if awake, err = tx.AwakeSessionIDs(); err == nil {
+			runs, err = tx.RunIDs()
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	m.removeStrayRuns(runs)
+	m.forEach(awake, func(id string) error {
+		return m.do(ctx, id, func(a *actor) error {
+			a.slots.keep(id, a.atWork(), false)
+			return nil
+		})
+	})
+	return nil
+}
+
+// removeStrayRuns ends the runs that the database has closed or, after a restore, never heard of.
+func (m *Manager) removeStrayRuns(open []string) {
+	folders, err := keeper.Runs(m.Paths.Runs)
+	for _, folder := range folders {
+		if slices.Contains(open, filepath.Base(folder)) {
+			continue
+		}
+		process, failure := keeper.Adopt(folder)
+		if failure == nil {
+			failure = process.Remove()
+		}
+		err = errors.Join(err, failure)
+	}
+	if err != nil {
+		m.Log.Warn("cannot remove a stray run", "error", err)
+	}
+}
+
+// forEach works on many sessions at once. One that fails does not hold up the others.
+func (m *Manager) forEach(ids []string, work func(id string) error) {
+	var all sync.WaitGroup
+	for _, id := range ids {
+		all.Go(func() {
+			if err := work(id); err != nil {
+				m.Log.Error("cannot reach a session", "session", id, "error", err)
+			}
+		})
+	}
+	all.Wait()
+}
+
+// Close lets go of every run. The agents go on, for the next daemon to adopt.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.cancel()
+	m.mu.Unlock()
+	m.goroutines.Wait()
+}
+
+// do runs fn in the session's loop, and returns once what it changed is stored.
+func (m *Manager) do(ctx context.Context, id string, fn func(*actor) error) error {
+	return m.call(ctx, id, nil, fn)
+}
+
+// call is do, for a session that is created from fresh if that is not nil.
+func (m *Manager) call(ctx context.Context, id string, fresh *Session, fn func(*actor) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	m.mu.Lock()
+	if m.ctx.Err() != nil {
+		m.mu.Unlock()
+		return errClosing
+	}
+	a := m.actors[id]
+	if a == nil {
+		a = &actor{Manager: m, id: id, calls: make(chan call)}
+		if fresh != nil {
+			a.Session, a.open, a.keys, a.loaded = *fresh, map[string]*openEntry{}, map[string]int{}, true
+		}
+		m.actors[id] = a
+		m.goroutines.Go(a.loop)
+	}
+	a.callers++
+	m.mu.Unlock()
+
+	c := call{fn: fn, done: make(chan error, 1)}
+	select {
+	case a.calls <- c:
+		return <-c.done
+	case <-m.ctx.Done():
+		return errClosing
+	}
+}
+
+// received lets the actor retire once no other caller is on its way.
+func (m *Manager) received(a *actor) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	a.callers--
+}
+
+func (m *Manager) retire(a *actor) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if a.callers > 0 {
+		return false
+	}
+	delete(m.actors, a.id)
+	return true
+}
+
+// wait blocks until done is closed.
+func (m *Manager) wait(ctx context.Context, done <-chan struct{}) error {
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-m.ctx.Done():
+		return errClosing
+	}
+}

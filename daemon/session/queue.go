@@ -1,0 +1,160 @@
+package session
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"agentd/patch"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// maxAttempts keeps an agent that always drops a message from getting it for ever.
+const maxAttempts = 3
+
+// message is a Message as it is stored.
+type message struct {
+	Message
+	Attempt  string `json:"attempt,omitempty"` // the id that the agent was last given
+	Attempts int    `json:"attempts,omitempty"`
+	Replays  bool   `json:"replays,omitempty"` // this attempt carries the conversation too
+}
+
+func inState(state MessageState) func(*message) bool {
+	return func(m *message) bool { return m.State == state }
+}
+
+// listed reports whether a message is in the session's document. Once sent, it is an entry instead.
+func (s MessageState) listed() bool { return s == MessageQueued || s == MessageFailed }
+
+func readOpenMessages(tx *store.Tx, id string) ([]*message, error) {
+	docs, err := tx.OpenMessages(id)
+	messages := make([]*message, len(docs))
+	for i, doc := range docs {
+		if err := json.Unmarshal(doc, &messages[i]); err != nil {
+			return nil, err
+		}
+	}
+	return messages, err
+}
+
+func (a *actor) loadMessages(tx *store.Tx) (err error) {
+	a.messages, err = readOpenMessages(tx, a.ID)
+	return err
+}
+
+func (a *actor) enqueue(p Prompt) *message {
+	m := &message{Message: Message{
+		ID: cmp.Or(p.ID, uuid.NewString()), Content: p.Content, ImageCount: len(p.Images), Steer: p.Steer, CreatedAt: now(),
+	}}
+	a.messages = append(a.messages, m)
+	a.move(m, MessageQueued, "")
+	if len(p.Images) > 0 {
+		images := encode(p.Images)
+		a.save(func(tx *store.Tx) error { return tx.PutMessageImages(a.ID, m.ID, images) })
+	}
+	if a.Title == "" {
+		const titleLimit = 60
+		a.Title = headline(p.Content, titleLimit)
+	}
+	return m
+}
+
+// move stores and publishes a message in a new state.
+func (a *actor) move(m *message, state MessageState, failure string) {
+	path := patch.Path("messages", m.ID)
+	wasListed := m.State.listed()
+	m.State, m.Error = state, failure
+	if state.listed() {
+		a.batch.ops.Add(path, encode(m.Message))
+	} else if wasListed {
+		a.batch.ops.Remove(path)
+	}
+	doc := encode(m)
+	a.save(func(tx *store.Tx) error { return tx.PutMessage(a.ID, m.ID, string(state), doc) })
+	a.batch.sync = a.batch.sync || state != MessageDelivered
+
+	if state == MessageDelivered || state == MessageWithdrawn {
+		a.messages = slices.DeleteFunc(a.messages, func(other *message) bool { return other == m })
+		if m.ImageCount > 0 {
+			a.save(func(tx *store.Tx) error { return tx.DeleteMessageImages(a.ID, m.ID) })
+		}
+	}
+}
+
+func (a *actor) findMessage(match func(*message) bool) *message {
+	if i := slices.IndexFunc(a.messages, match); i >= 0 {
+		return a.messages[i]
+	}
+	return nil
+}
+
+func (a *actor) messageByID(id string) *message {
+	return a.findMessage(func(m *message) bool { return m.ID == id })
+}
+
+func (a *actor) messageByAttempt(attempt string) *message {
+	return a.findMessage(func(m *message) bool { return m.Attempt == attempt && attempt != "" })
+}
+
+func (a *actor) delivered(m *message) {
+	if m == nil {
+		return
+	}
+	if m.Replays {
+		a.run.OwesReplay = false
+		a.trustMemory()
+	}
+	a.move(m, MessageDelivered, "")
+}
+
+func (a *actor) dropped(m *message, running *turn) {
+	switch {
+	case m == nil || m.State != MessageSent:
+	case running != nil && running.Interrupting && running.MessageID == m.ID:
+		a.move(m, MessageFailed, "it was interrupted before the agent read it")
+	default:
+		a.resend(m, "the agent did not take it")
+	}
+}
+
+func (a *actor) resend(m *message, failure string) bool {
+	if m.Attempts >= maxAttempts {
+		a.move(m, MessageFailed, failure)
+		return false
+	}
+	a.move(m, MessageQueued, "")
+	return true
+}
+
+// resendUnread queues the messages that the agent was given again, and reports whether there were any.
+func (a *actor) resendUnread(failure string) (queued bool) {
+	for _, m := range a.messages {
+		if m.State == MessageSent {
+			queued = a.resend(m, failure) || queued
+		}
+	}
+	return queued
+}
+
+func (a *actor) failMessages(state MessageState, failure string) {
+	for _, m := range a.messages {
+		if m.State == state {
+			a.move(m, MessageFailed, failure)
+		}
+	}
+}
+
+// concludeOpening settles the message that began a turn, for an agent that gave no receipt.
+func (a *actor) concludeOpening(ended *turn) {
+	switch m := a.messageByID(ended.MessageID); {
+	case m == nil || m.State != MessageSent:
+	case a.LastOutcome == providers.Succeeded:
+		a.delivered(m)
+	default:
+		a.move(m, MessageFailed, "the turn ended before the agent confirmed that it had read it")
+	}
+}

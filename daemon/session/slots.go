@@ -1,0 +1,66 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// slots bounds how many sessions are at work, first come, first served.
+type slots struct {
+	limit int // zero: no limit
+
+	mu      sync.Mutex
+	held    map[string]bool
+	waiting []ticket
+}
+
+type ticket struct {
+	id        string
+	cancelled <-chan struct{}
+	granted   chan struct{}
+}
+
+// take returns nil if the session has a slot now, and otherwise a channel that is closed once it has.
+func (s *slots) take(ctx context.Context, id string) <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.limit == 0 || s.held[id] || ctx.Err() != nil {
+		return nil
+	}
+	if len(s.held) < s.limit {
+		s.held[id] = true
+		return nil
+	}
+	t := ticket{id: id, cancelled: ctx.Done(), granted: make(chan struct{})}
+	s.waiting = append(s.waiting, t)
+	return t.granted
+}
+
+// keep makes the slots agree with a session. One that is at work has a slot, even over the limit,
+// as when its agent starts a turn by itself. One that is about to be keeps what it has.
+func (s *slots) keep(id string, atWork, starting bool) {
+	if s.limit == 0 {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if atWork {
+		s.held[id] = true
+	} else if !starting {
+		delete(s.held, id)
+	}
+	s.waiting = slices.DeleteFunc(s.waiting, func(t ticket) bool {
+		select {
+		case <-t.cancelled:
+			return true
+		default:
+		}
+		if len(s.held) >= s.limit {
+			return false
+		}
+		s.held[t.id] = true
+		close(t.granted)
+		return true
+	})
+}

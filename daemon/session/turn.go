@@ -1,0 +1,108 @@
+package session
+
+import (
+	"cmp"
+	"time"
+
+	"agentd/providers"
+	"agentd/store"
+)
+
+// turn is the one that is running.
+type turn struct {
+	MessageID    string    `json:"message_id,omitempty"`
+	Start        int       `json:"start"`
+	StartedAt    time.Time `json:"started_at"`
+	Interrupting bool      `json:"interrupting,omitempty"`
+}
+
+func (a *actor) beginTurn(messageID string, start int) {
+	if a.state.Turn == nil {
+		a.state.Turn = &turn{MessageID: messageID, Start: start, StartedAt: now()}
+		a.run.ShownDamage = false
+	}
+}
+
+// endTurn writes the turn_end entry. There is no running turn if the conversation is imported.
+func (a *actor) endTurn(end providers.TurnEnded) {
+	a.closeEntries(func(e providers.Entry) bool {
+		return e.ParentID == "" && (e.Type == providers.Assistant || e.Type == providers.Thinking)
+	})
+	running, usage := a.state.Turn, a.state.TurnUsage.Plus(providers.Usage{})
+	if running != nil {
+		end.Duration = cmp.Or(end.Duration, time.Since(running.StartedAt))
+	}
+	e := providers.Entry{Type: providers.TurnEnd, Time: end.Time, Outcome: end.Outcome, DurationMS: end.Duration.Milliseconds(), Usage: &usage}
+	a.place(&e)
+	a.write(e, store.Entry{Anchor: a.anchorAt(end.Anchor)})
+	a.state.Turn, a.state.TurnUsage, a.LastOutcome = nil, providers.Usage{}, end.Outcome
+	if running == nil {
+		return
+	}
+	a.state.Ended = append(a.state.Ended, Turn{MessageID: running.MessageID, Start: running.Start, End: e.Index, Outcome: end.Outcome})
+	if end.Outcome == providers.Succeeded {
+		a.batch.hints = append(a.batch.hints, encode(map[string]any{"taskCompleted": map[string]any{
+			"duration_ms": e.DurationMS, "cost_usd": usage.CostUSD,
+			"input_tokens": usage.InputTokens, "output_tokens": usage.OutputTokens,
+		}}))
+	}
+}
+
+// anchorAt encodes the memory from which a rewind could resume here, or nil if it would have to replay.
+func (a *actor) anchorAt(anchor string) []byte {
+	m := a.state.Memory
+	if anchor == "" || m.NativeID == "" || a.run != nil && a.run.OwesReplay {
+		return nil
+	}
+	m.Fork, m.Anchor = true, anchor
+	return encode(m)
+}
+
+func (a *actor) spend(spent providers.Spent) {
+	if spent.Time.IsZero() {
+		spent.Time = now()
+	}
+	usage := spent.Usage
+	if usage.CostUSD == nil {
+		if usage.Tokens() == 0 {
+			return
+		}
+		if cost, priced := a.Prices.Cost(spent); priced {
+			usage.CostUSD = &cost
+		}
+	}
+	a.Usage, a.state.TurnUsage = a.Usage.Plus(usage), a.state.TurnUsage.Plus(usage)
+	row := store.Spend{
+		SessionID: a.ID, ProjectID: a.ProjectID, Model: spent.Model, Time: spent.Time, CostUSD: usage.CostUSD,
+		Input: usage.InputTokens, Output: usage.OutputTokens, CacheRead: usage.CacheReadTokens, CacheWrite: usage.CacheWriteTokens,
+	}
+	a.save(func(tx *store.Tx) error { return tx.AddSpend(row) })
+}
+
+// startAfterTurn runs the hooks of the oldest turn that is still owed them.
+func (a *actor) startAfterTurn() {
+	if a.afterTurn != nil || len(a.state.Ended) == 0 {
+		return
+	}
+	done := make(chan struct{})
+	a.afterTurn = done
+	m, s, ended := a.Manager, a.Session, a.state.Ended[0]
+	a.goroutines.Go(func() {
+		for _, hook := range m.hooks {
+			if err := hook.AfterTurn(m.ctx, s, ended); m.ctx.Err() != nil {
+				return // still owed
+			} else if err != nil {
+				m.Log.Warn("a hook failed after a turn", "session", s.ID, "error", err)
+			}
+		}
+		close(done)
+	})
+}
+
+func (a *actor) finishAfterTurn() {
+	a.afterTurn = nil
+	if len(a.state.Ended) > 0 {
+		a.announce(TurnEnded, a.state.Ended[0].End)
+		a.state.Ended = a.state.Ended[1:]
+	}
+}

@@ -1,0 +1,176 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentd/daemon/problem"
+	"agentd/providers"
+)
+
+const maxTitleBytes = 500
+
+// Update alters a session and keeps its conversation. Nil fields stay as they are.
+type Update struct {
+	Title     *string         `json:"title,omitempty"`
+	Agent     *string         `json:"agent,omitempty" doc:"Takes over from the next turn, with a replay; resets model and effort unless they are given"`
+	Model     *string         `json:"model,omitempty" doc:"Empty for the agent's default"`
+	Effort    *string         `json:"effort,omitempty"`
+	Mode      *providers.Mode `json:"mode,omitempty" enum:"plan,ask,edit,full"`
+	BudgetUSD *float64        `json:"budget_usd,omitempty" minimum:"0" nullable:"true" doc:"0 or null for no budget"`
+	Archived  *bool           `json:"archived,omitempty" doc:"Archiving stops the session"`
+	Pinned    *bool           `json:"pinned,omitempty"`
+}
+
+// UnmarshalJSON reads a null budget as none, where it would otherwise mean no change.
+func (c *Update) UnmarshalJSON(data []byte) error {
+	type plain Update
+	var budget struct {
+		USD json.RawMessage `json:"budget_usd"`
+	}
+	err := errors.Join(json.Unmarshal(data, (*plain)(c)), json.Unmarshal(data, &budget))
+	if string(budget.USD) == "null" {
+		c.BudgetUSD = new(0.0)
+	}
+	return err
+}
+
+// Update applies a change. Settings reach a running agent at once where its CLI allows, and else with its next turn.
+func (m *Manager) Update(ctx context.Context, id string, c Update) (Session, error) {
+	apply := func(a *actor) error {
+		next, err := a.applyChange(a.Session, c)
+		if err != nil {
+			return err
+		}
+		return a.become(next)
+	}
+	if c.Archived == nil || !*c.Archived {
+		return m.change(ctx, id, apply)
+	}
+	s, err := m.Get(ctx, id)
+	if err == nil {
+		_, err = m.applyChange(s, c)
+	}
+	if err == nil && s.Ephemeral {
+		err = problem.Conflict("ephemeral", "an ephemeral session is not kept, so it cannot be archived; stop it to erase it")
+	}
+	if err == nil {
+		err = m.whenStopped(ctx, id, byUser, apply)
+	}
+	if err != nil {
+		return Session{}, err
+	}
+	return m.Get(ctx, id)
+}
+
+// change runs a command, and returns the session as it was then stored.
+func (m *Manager) change(ctx context.Context, id string, command func(*actor) error) (Session, error) {
+	if err := m.do(ctx, id, command); err != nil {
+		return Session{}, err
+	}
+	return m.Get(ctx, id)
+}
+
+// applyChange returns the changed session, or refuses.
+func (m *Manager) applyChange(s Session, c Update) (Session, error) {
+	if c.Agent != nil && (*c.Agent != s.Agent || s.Agent == "") {
+		agent, err := m.Agents.Resolve(*c.Agent)
+		if err != nil {
+			return s, err
+		}
+		if agent.Name != s.Agent {
+			s.Agent, s.Model, s.Effort, s.ActiveModel, s.Quotas, s.Context = agent.Name, "", "", "", nil, nil
+		}
+	}
+	assign(&s.Title, c.Title)
+	assign(&s.Model, c.Model)
+	assign(&s.Effort, c.Effort)
+	assign(&s.Mode, c.Mode)
+	assign(&s.Archived, c.Archived)
+	assign(&s.Pinned, c.Pinned)
+	if c.BudgetUSD != nil {
+		if s.BudgetUSD = new(*c.BudgetUSD); *c.BudgetUSD <= 0 {
+			s.BudgetUSD = nil
+		}
+	}
+	if len(s.Title) > maxTitleBytes {
+		return s, problem.Invalid("bad_title", "a title may have at most %d bytes; shorten it", maxTitleBytes)
+	}
+	if c.Agent == nil && c.Model == nil && c.Effort == nil && c.Mode == nil {
+		return s, nil
+	}
+	return s, m.checkSettings(s)
+}
+
+func assign[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+func (m *Manager) checkSettings(s Session) error {
+	agent, err := m.Agents.Get(s.Agent)
+	if err != nil {
+		return err
+	}
+	can := agent.Protocol.Capabilities()
+	switch {
+	case !slices.Contains(can.Modes, s.Mode):
+		return problem.Invalid("mode_unsupported", "%s cannot enforce the mode %q; choose one of %v", s.Agent, s.Mode, can.Modes)
+	case s.Effort != "" && !can.Effort:
+		return problem.Invalid("effort_unsupported", "%s has no reasoning effort to set; leave it out", s.Agent)
+	}
+	for _, name := range []string{s.Model, s.Effort} {
+		if strings.HasPrefix(name, "-") || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' }) {
+			return problem.Invalid("bad_setting", "%q is not the name of a model or an effort; `agentd agents` lists those that are known", name)
+		}
+	}
+	return nil
+}
+
+// become replaces the session with a changed copy, and passes the change on to the process.
+func (a *actor) become(next Session) error {
+	changes := describeChanges(a.Session, next)
+	moved := next.Cwd != a.Cwd
+	a.Session, a.batch.sync = next, true
+	if changes == "" && !moved {
+		return nil
+	}
+	if changes != "" && a.EntryCount > 0 {
+		a.note(CodeSettings, changes)
+	}
+	a.tellUnlistedModel()
+	a.closeGate() // its hooks saw the old settings
+	if a.run == nil || a.run.Stopping != "" {
+		return nil
+	}
+	relaunch, err := a.reconfigure()
+	if err != nil {
+		return fmt.Errorf("change the agent's settings: %s", err) //nolint:errorlint // not a refusal: the session has changed
+	}
+	if relaunch && a.Status == Idle && len(a.Jobs) == 0 {
+		a.stop(replaced)
+	}
+	return nil
+}
+
+func describeChanges(from, to Session) string {
+	var changes []string
+	for _, setting := range [][3]string{
+		{"agent", from.Agent, to.Agent}, {"model", from.Model, to.Model},
+		{"effort", from.Effort, to.Effort}, {"mode", string(from.Mode), string(to.Mode)},
+	} {
+		if setting[1] != setting[2] {
+			changes = append(changes, "the "+setting[0]+" to "+cmp.Or(setting[2], "the default"))
+		}
+	}
+	if len(changes) == 0 {
+		return ""
+	}
+	return "Changed " + strings.Join(changes, ", ") + "."
+}
