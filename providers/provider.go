@@ -19,6 +19,13 @@ type Protocol interface {
 	Machine() Machine
 }
 
+// Tailored is a Protocol whose agents differ in what they can do, and in how they are started.
+type Tailored interface {
+	// For returns the protocol as one agent speaks it, given its name and then its command.
+	// The Machine of any of them can restore the state of any other.
+	For(words []string) Protocol
+}
+
 // Machine follows one agent process.
 type Machine interface {
 	// Start opens the protocol.

@@ -83,6 +83,9 @@ func New(o Options) (*Roster, error) {
 		if len(own.Command) > 0 {
 			agent.Command = own.Command
 		}
+		if tailored, ok := agent.Protocol.(providers.Tailored); ok {
+			agent.Protocol = tailored.For(append([]string{name}, agent.Command...))
+		}
 		if len(agent.Command) == 0 || agent.Command[0] == "" {
 			return nil, problem.Invalid("bad_config", `[agents.%s] has no command; add command = ["program", "argument"]`, name)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/acp"
 	"agentd/providers/claude"
 	"agentd/providers/codex"
 )
@@ -27,6 +28,7 @@ type Agent struct {
 // Protocols returns every protocol by the name that config.toml gives it.
 func Protocols() map[string]providers.Protocol {
 	return map[string]providers.Protocol{
+		"acp":    acp.Protocol{},
 		"claude": claude.Protocol{},
 		"codex":  codex.Protocol{},
 	}
@@ -59,6 +61,8 @@ func Agents(executable, home string) map[string]Agent {
 				{ID: "gpt-5.5", Name: "GPT-5.5", Efforts: efforts[:4]},
 			},
 		},
+		"gemini":   {Protocol: "acp", Command: []string{"gemini", "--acp"}, Install: "npm install -g @google/gemini-cli"},
+		"opencode": {Protocol: "acp", Command: []string{"opencode", "acp"}, Install: "npm install -g opencode-ai"},
 		"demo": {
 			Protocol: "claude",
 			Command:  []string{executable, "demo-agent"},

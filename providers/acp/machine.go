@@ -1,0 +1,161 @@
+package acp
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentd/providers"
+	"agentd/providers/internal/wire"
+)
+
+// machine follows one process. Its exported fields are its saved state.
+type machine struct {
+	Dialect string            `json:"dialect,omitempty"`
+	Options providers.Options `json:"options"`
+	Spoke   bool              `json:"spoke,omitempty"`
+	Images  bool              `json:"images,omitempty"` // the agent takes them
+
+	LastID  int64            `json:"last_id"`           // numbers requests and entries' keys
+	Awaited map[int64]string `json:"awaited,omitempty"` // the methods of requests that have no response yet
+
+	Session sdk.SessionId `json:"session,omitempty"` // set once it is open
+	Model   setting       `json:"model,omitzero"`
+	Effort  setting       `json:"effort,omitzero"`
+	Cost    *float64      `json:"cost,omitempty"` // of the whole conversation, as last reported; nil if unknown
+
+	Planned bool                `json:"planned,omitempty"` // the agent was last told that it is in plan mode
+	Held    []providers.Message `json:"held,omitempty"`    // wait for the session, a setting or the running prompt
+	Turn    turn                `json:"turn,omitzero"`
+
+	step providers.Step
+}
+
+// object is JSON on its way to the agent.
+type object = map[string]any
+
+// Decode implements providers.Machine.
+func (m *machine) Decode(line []byte) providers.Step {
+	f, ok := wire.ReadFrame(line)
+	if !ok {
+		m.emit(wire.Damage(line))
+	}
+	if !ok || f.Empty() {
+		return m.flush()
+	}
+	if !m.Spoke {
+		m.Spoke = true
+		m.emit(providers.Ready{})
+	}
+	switch {
+	case f.Method == "":
+		m.onResponse(f)
+	case f.Method == sdk.ClientMethodSessionUpdate:
+		m.onUpdate(wire.Decode[sdk.SessionNotification](f.Params))
+	case f.Method == sdk.ProtocolMethodCancelRequest:
+		m.onCancelRequest(wire.Decode[map[string]json.RawMessage](f.Params)["requestId"])
+	case f.ID == nil:
+	case f.Method == sdk.ClientMethodSessionRequestPermission:
+		m.onPermissionRequest(f.ID, wire.Decode[sdk.RequestPermissionRequest](f.Params))
+	default: // files and terminals were not offered
+		m.write(object{"id": f.ID, "error": sdk.NewMethodNotFound(f.Method)})
+	}
+	return m.flush()
+}
+
+func (m *machine) onResponse(f wire.Frame) {
+	id := wire.Decode[int64](f.ID)
+	method := m.Awaited[id]
+	delete(m.Awaited, id)
+	switch method {
+	case "":
+	case sdk.AgentMethodInitialize:
+		m.initialized(f)
+	case sdk.AgentMethodSessionNew, sdk.AgentMethodSessionLoad, sdk.AgentMethodSessionResume:
+		m.opened(f, method == sdk.AgentMethodSessionNew)
+	case sdk.AgentMethodSessionPrompt:
+		m.promptEnded(f)
+	default:
+		m.settingChanged(f, method)
+	}
+}
+
+// StopJob implements providers.Machine. The protocol has no background work.
+func (m *machine) StopJob(string) providers.Step { return providers.Step{} }
+
+// Exited implements providers.Machine.
+func (m *machine) Exited(code int, stderr string) providers.Step {
+	for _, method := range m.Awaited {
+		if code != 0 && (method == sdk.AgentMethodSessionLoad || method == sdk.AgentMethodSessionResume) {
+			m.emit(providers.ResumeFailed{Reason: strings.TrimSpace(stderr)})
+		}
+	}
+	return m.flush()
+}
+
+// request sends a request, and remembers it under purpose until its response comes.
+func (m *machine) request(purpose, method string, params any) {
+	m.LastID++
+	if m.Awaited == nil {
+		m.Awaited = map[int64]string{}
+	}
+	m.Awaited[m.LastID] = purpose
+	m.write(object{"id": m.LastID, "method": method, "params": params})
+}
+
+func (m *machine) call(method string, params any) { m.request(method, method, params) }
+
+func (m *machine) write(message object) {
+	message["jsonrpc"] = "2.0"
+	m.step.Lines = append(m.step.Lines, wire.Encode(message))
+}
+
+func (m *machine) emit(events ...providers.Event) { m.step.Emit(events...) }
+
+// put adds an entry, which ends the text before it.
+func (m *machine) put(entry providers.Entry) {
+	m.fold()
+	m.emit(providers.Put{Entry: entry})
+}
+
+func (m *machine) note(code, text string) {
+	m.put(providers.Entry{Type: providers.System, Code: code, Content: text})
+}
+
+// uniqueID makes an id that no other process of the conversation has used.
+func (m *machine) uniqueID() string {
+	m.LastID++
+	return fmt.Sprint(m.Options.RunID, "-", m.LastID)
+}
+
+// flush hands over what the present line or command has led to.
+func (m *machine) flush() providers.Step {
+	step := m.step
+	m.step = providers.Step{}
+	return step
+}
+
+const authRequired = -32000
+
+// explain turns the agent's error into an entry's code and text.
+func (m *machine) explain(err *wire.Error) (code, text string) {
+	text = strings.TrimPrefix(err.Message, "Internal error: ")
+	if details := wire.Decode[struct{ Details string }](err.Data).Details; details != "" {
+		text += ": " + details
+	}
+	if err.Code == authRequired {
+		return providers.CodeAuth, dialectOf(m.Dialect).title + " is not logged in (" + text + "). Run it once in a terminal and log in, or give it a key in agentd's env file."
+	}
+	return "", text
+}
+
+func (m *machine) fail(what string, err *wire.Error) {
+	code, text := m.explain(err)
+	if code == "" {
+		text = what + ": " + text
+	}
+	m.Session = "" // nothing more may be sent
+	m.emit(providers.Fatal{Code: code, Reason: text})
+}

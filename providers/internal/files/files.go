@@ -1,0 +1,55 @@
+// Package files is what providers share about paths and edits. It writes nothing.
+package files
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"agentd/providers"
+)
+
+// RelativeTo returns path relative to root if it lies inside, and otherwise as it is.
+func RelativeTo(root, path string) string {
+	if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
+		return inside
+	}
+	return path
+}
+
+// Folders lists the worktree's top and each folder down to where the agent works, relative to the top.
+func Folders(o providers.Options) []string {
+	dir, err := filepath.Rel(o.Worktree, o.Dir)
+	if err != nil || !filepath.IsLocal(dir) {
+		dir = "."
+	}
+	list := []string{dir}
+	for dir != "." {
+		dir = filepath.Dir(dir)
+		list = append(list, dir)
+	}
+	slices.Reverse(list)
+	return list
+}
+
+// Present returns the paths, relative to the worktree, at which names exist in any of its Folders.
+func Present(o providers.Options, names []string) []string {
+	var found []string
+	for _, dir := range Folders(o) {
+		for _, name := range names {
+			name = filepath.Join(dir, name)
+			if _, err := os.Lstat(filepath.Join(o.Worktree, name)); err == nil {
+				found = append(found, name)
+			}
+		}
+	}
+	return found
+}
+
+// Hunks is the Diff of a providers.Change from one text to another.
+func Hunks(before, after string) string {
+	return strings.TrimPrefix(udiff.Unified("a", "b", before, after), "--- a\n+++ b\n")
+}

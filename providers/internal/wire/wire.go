@@ -1,0 +1,60 @@
+// Package wire reads and writes the lines of JSON that agents speak.
+// It forgives what another version of an agent may do differently.
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"agentd/providers"
+)
+
+const damageShown = 2000 // bytes of a line that is not the protocol
+
+// Frame is a JSON-RPC message: a request has ID and Method, a response ID alone, a notification Method alone.
+type Frame struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params json.RawMessage `json:"params"`
+	Result json.RawMessage `json:"result"`
+	Error  *Error          `json:"error"`
+}
+
+// Error is why a request failed.
+type Error struct {
+	Code    int             `json:"code"`
+	Message string          `json:"message"`
+	Data    json.RawMessage `json:"data"`
+}
+
+// Empty reports whether the frame is none of the three.
+func (f Frame) Empty() bool { return f.Method == "" && f.Result == nil && f.Error == nil }
+
+// ReadFrame reports false for a line that is not a JSON object. A blank line is an empty frame.
+func ReadFrame(line []byte) (f Frame, ok bool) {
+	if line = bytes.TrimSpace(line); len(line) == 0 {
+		return f, true
+	}
+	_, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, &f))
+	return f, !broken && line[0] == '{'
+}
+
+// Damage quotes the start of a line that is not the protocol.
+func Damage(line []byte) providers.Damaged {
+	line = bytes.TrimSpace(line)
+	return providers.Damaged{Text: strings.ToValidUTF8(string(line[:min(len(line), damageShown)]), "\uFFFD")}
+}
+
+// Decode reads what fits. A field of another type than expected is left zero, and does not cost the others.
+func Decode[T any](data []byte) (value T) {
+	_ = json.Unmarshal(data, &value)
+	return value
+}
+
+// Encode is for values built from strings, numbers and JSON that was parsed before, and so cannot fail.
+func Encode(value any) json.RawMessage {
+	data, _ := json.Marshal(value)
+	return data
+}
