@@ -53,6 +53,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	d.onClose(func() error { s.Sessions.Close(); return nil })
 	d.stopAgents = s.Sessions.StopAll
 
+	s.Terminals = d.buildTerminals(s.Sessions, env)
 	d.work("disk", d.watchDisk)
 
 	// Last, once every part has added its hooks.

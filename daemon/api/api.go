@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/auth"
 	"agentd/daemon/session"
+	"agentd/daemon/terminal"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/web"
@@ -29,6 +30,7 @@ type Services struct {
 	Workspace    *workspace.Service
 	Agents       *agents.Roster
 	Sessions     *session.Manager
+	Terminals    *terminal.Service
 }
 
 // groups lists the routes, one file to an area.
@@ -42,6 +44,7 @@ var groups = []func(*router){
 	entryRoutes,
 	messageRoutes,
 	streamRoutes,
+	terminalRoutes,
 }
 
 // Handlers returns the handler for the TCP listener and the one for the private Unix socket.

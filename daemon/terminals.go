@@ -1,0 +1,32 @@
+package daemon
+
+import (
+	"context"
+	"os"
+
+	"agentd/daemon/session"
+	"agentd/daemon/terminal"
+	"agentd/providers/builtin"
+)
+
+// buildTerminals gives sessions their shells, which last no longer than the session or the daemon.
+func (d *Daemon) buildTerminals(sessions *session.Manager, envFile []string) *terminal.Service {
+	terminals := terminal.New(terminal.Options{
+		Env: append(builtin.WithoutParentAgent(os.Environ()), envFile...),
+		Folder: func(ctx context.Context, id string) (string, error) {
+			s, err := sessions.Get(ctx, id)
+			return s.Cwd, err
+		},
+	})
+	d.onClose(func() error { terminals.Close(); return nil })
+	d.work("terminals", func(ctx context.Context) error {
+		sessions.Follow(ctx, "terminals", func(_ context.Context, e session.Event) error {
+			if e.Kind == session.Deleted {
+				terminals.DeleteAll(e.SessionID)
+			}
+			return nil
+		})
+		return nil
+	})
+	return terminals
+}
