@@ -19,6 +19,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"agentd/daemon/agents"
 	"agentd/daemon/api"
 	"agentd/daemon/config"
 	"agentd/daemon/version"
@@ -193,13 +194,15 @@ func (d *Daemon) Info() api.DaemonInfo {
 }
 
 func (d *Daemon) describe() api.DaemonInfo {
-	hostname, _ := os.Hostname() // only ever shown
+	envFile, _ := config.LoadEnv(d.Paths.EnvFile) // if it is wrong, build says so
+	hostname, _ := os.Hostname()                  // only ever shown
 	return api.DaemonInfo{
 		PID: os.Getpid(), Version: version.Version, Commit: version.Commit,
 		URL: d.doors.url(), Listen: d.doors.tcp.Addr().String(), ConfiguredListen: d.Config.Listen,
 		AllowedHosts: append([]string{}, d.Config.AllowedHosts...),
-		Home:         d.Paths.Home, Log: d.Paths.Log, Hostname: hostname, Path: os.Getenv("PATH"),
-		Service: d.Service, StartedAt: time.Now().UTC(),
+		Home:         d.Paths.Home, Log: d.Paths.Log, Hostname: hostname,
+		AgentSettings: agents.Settings(append(os.Environ(), envFile...)),
+		Service:       d.Service, StartedAt: time.Now().UTC(),
 	}
 }
 

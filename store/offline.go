@@ -31,3 +31,17 @@ func peek(path string, use func(*Store) error) error {
 	defer db.Close()
 	return use(&Store{path: path, db: db})
 }
+
+// RunIDsInFile is [Tx.RunIDs] for a database that another process may have open.
+func RunIDsInFile(ctx context.Context, database string) (ids []string, err error) {
+	err = peek(database, func(s *Store) error {
+		tx, err := s.connect(ctx)
+		if err != nil {
+			return err
+		}
+		defer tx.close()
+		ids, err = tx.RunIDs()
+		return err
+	})
+	return ids, err
+}

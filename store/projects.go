@@ -42,6 +42,11 @@ func (tx *Tx) Projects() ([]Project, error) {
 	return all(tx, scanProject, `SELECT `+projectColumns+` FROM projects WHERE NOT removed ORDER BY created_at`)
 }
 
+// AllProjects is Projects with the removed ones.
+func (tx *Tx) AllProjects() ([]Project, error) {
+	return all(tx, scanProject, `SELECT `+projectColumns+` FROM projects ORDER BY created_at`)
+}
+
 // BusySessionCount counts a project's sessions that are running, waiting or queued.
 func (tx *Tx) BusySessionCount(projectID string) (int, error) {
 	return one(tx, column[int], `SELECT count(*) FROM sessions WHERE project_id = ? AND `+isAwake+` AND status != 'idle'`, projectID)

@@ -26,7 +26,7 @@ type DaemonInfo struct {
 	Home             string        `json:"home"`
 	Log              string        `json:"log"`
 	Hostname         string        `json:"hostname"`
-	Path             string        `json:"path" doc:"The PATH that agents are looked for on"`
+	AgentSettings    []string      `json:"agent_settings" doc:"The names of the keys, proxies and the like that agents inherit"`
 	Service          bool          `json:"service" doc:"Whether systemd runs it"`
 	StartedAt        time.Time     `json:"started_at"`
 	Alerts           []patch.Alert `json:"alerts"`

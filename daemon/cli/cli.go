@@ -37,6 +37,8 @@ type app struct {
 	daemon *client.Client
 	link   *remote.Link // set with --host
 
+	browserEnv []string // the user's environment, if this process has given it up
+
 	json bool   // --json
 	dir  string // -C
 	host string // --host

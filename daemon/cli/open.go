@@ -127,25 +127,35 @@ func (a *app) browse(ctx context.Context, page string) error {
 	if err != nil {
 		return err
 	}
-	if err := launchBrowser(link); err != nil {
+	if err := launchBrowser(link, a.browserEnv); err != nil {
 		a.notes.Linef("%s", dim("No browser was opened ("+err.Error()+"); use the link."))
 	}
 	return nil
 }
 
-func launchBrowser(link string) error {
-	first, _, _ := strings.Cut(os.Getenv("BROWSER"), ":")
+// launchBrowser starts the user's browser with env, or with this process's environment if that is nil.
+func launchBrowser(link string, env []string) error {
+	if env == nil {
+		env = os.Environ()
+	}
+	user := map[string]string{}
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		user[name] = value
+	}
+	first, _, _ := strings.Cut(user["BROWSER"], ":")
 	command := strings.Fields(strings.ReplaceAll(first, "%s", ""))
 	switch {
 	case len(command) > 0:
 	case runtime.GOOS == "darwin":
 		command = []string{"open"}
-	case cmp.Or(os.Getenv("DISPLAY"), os.Getenv("WAYLAND_DISPLAY"), os.Getenv("WSL_DISTRO_NAME")) != "":
+	case cmp.Or(user["DISPLAY"], user["WAYLAND_DISPLAY"], user["WSL_DISTRO_NAME"]) != "":
 		command = []string{"xdg-open"}
 	default:
 		return errors.New("there is no display, and BROWSER is not set")
 	}
 	cmd := exec.Command(command[0], append(command[1:], link)...)
+	cmd.Env = env
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // our Ctrl-C is not for the browser
 	if err := cmd.Start(); err != nil {
 		return err

@@ -129,7 +129,7 @@ func (a *app) installService(ctx context.Context) error {
 	if err := systemd.Enable(ctx); err != nil {
 		return fmt.Errorf("%w\nThe unit is at %s; `agentd start --detach` runs the daemon without it", err, path)
 	}
-	result := installedService{Path: path, EnvFile: paths.EnvFile, Lacks: agents.Lacking(os.Environ(), envFile), Lingering: systemd.Lingering(ctx)}
+	result := installedService{Path: path, EnvFile: paths.EnvFile, Lacks: agents.Lacking(os.Environ(), agents.Settings(envFile)), Lingering: systemd.Lingering(ctx)}
 	return a.print(result, func() {
 		a.out.Linef("Installed and started %s.", path)
 		if len(result.Lacks) > 0 {

@@ -127,7 +127,12 @@ func projectRow(tx *store.Tx, id string) (store.Project, error) {
 
 // Project returns one project, or the problem unknown_project.
 func (s *Service) Project(ctx context.Context, id string) (Project, error) {
-	row, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Project, error) { return projectRow(tx, id) })
+	row, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Project, error) {
+		if s.seesRemoved {
+			return tx.Project(id)
+		}
+		return projectRow(tx, id)
+	})
 	return projectOf(row), err
 }
 

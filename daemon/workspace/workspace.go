@@ -29,6 +29,8 @@ type Service struct {
 	feed *patch.Feed
 	opts Options
 
+	seesRemoved bool // for an Uninstaller, a removed project is still one
+
 	publishing sync.Mutex // keeps a project's commits and their publication in one order
 	making     Locks      // by project: one at a time adds or removes a worktree
 	preparing  Locks      // by worktree: one at a time decides on its set-up

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/agents"
+	"agentd/daemon/client"
+	"agentd/daemon/config"
+	"agentd/daemon/doctor"
+)
+
+// doctorPatience is how long a daemon has to answer before it counts as stuck.
+const doctorPatience = 30 * time.Second
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the installation, and give the fix for each fault",
+		Long: `Check git, the settings, each agent and its log-in, the agents' environment, the port, permissions,
+the database, disk space and stray runs. It needs no daemon and calls no model. Exit 1 if a check fails.`,
+		Example: "  agentd doctor",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			paths, err := config.Locate()
+			if err != nil {
+				return err
+			}
+			findings := doctor.Examine(cmd.Context(), paths, a.runningDaemon(cmd.Context()))
+			if err := a.print(items(findings), func() { a.printFindings(findings) }); err != nil {
+				return err
+			}
+			if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Failed }) {
+				return exitCode(exitFailure)
+			}
+			return nil
+		},
+	}
+}
+
+// runningDaemon returns nil if no daemon answers.
+func (a *app) runningDaemon(ctx context.Context) *doctor.Running {
+	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
+	defer cancel()
+	info, err := a.daemonInfo(ctx)
+	if err != nil {
+		return nil
+	}
+	list, err := client.List[agents.Info](ctx, a.daemon, "/agents")
+	if err != nil {
+		return nil
+	}
+	return &doctor.Running{DaemonInfo: info, Agents: list}
+}
+
+func (a *app) printFindings(findings []doctor.Finding) {
+	paint := map[doctor.Status]func(string) styled{doctor.OK: green, doctor.Absent: dim, doctor.Warning: yellow, doctor.Failed: red}
+	width := 0
+	for _, f := range findings {
+		width = max(width, textWidth(f.Check))
+	}
+	for _, f := range findings { // not a Table, which would cut the fixes
+		a.out.Linef("%-7s  %s%s  %s", paint[f.Status](string(f.Status)), f.Check, strings.Repeat(" ", width-textWidth(f.Check)), f.Detail)
+		if f.Fix != "" {
+			a.out.Linef("%-7s  %s  %s %s", "", strings.Repeat(" ", width), dim("fix:"), f.Fix)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"agentd/daemon/config"
+	"agentd/daemon/problem"
+	"agentd/daemon/workspace"
+	"agentd/store"
+)
+
+// ownFiles match all that agentd puts in its home. Nothing else there is
+// deleted, since AGENTD_HOME may name a folder that has other uses.
+var ownFiles = []string{
+	"agentd.db*", "agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
+	"token", "config.toml", "env", "demo", "forwards", "locks", "runs", "worktrees",
+}
+
+// Removal is what an uninstall removes.
+type Removal struct {
+	Repositories []workspace.Footprint `json:"repositories"`
+	Data         []string              `json:"data"`
+	Foreign      []string              `json:"foreign"` // in the home, but not agentd's
+	Unsaved      []string              `json:"unsaved"` // the work that stands in the way
+}
+
+// Refusal returns the problem that keeps the removal from going ahead, or nil.
+func (r Removal) Refusal() error {
+	if len(r.Unsaved) == 0 {
+		return nil
+	}
+	return problem.Conflict("unsaved_work", "nothing was removed, because work would be lost:\n  %s\n"+
+		"Merge it, or remove the worktree with `agentd worktree rm --force`, which keeps its work", strings.Join(r.Unsaved, "\n  "))
+}
+
+// PlanUninstall says what [Uninstall] would do. A daemon may be running.
+func PlanUninstall(ctx context.Context, paths config.Paths, cfg config.Config, data bool) (plan Removal, err error) {
+	plan = Removal{Repositories: []workspace.Footprint{}, Data: []string{}, Foreign: []string{}, Unsaved: []string{}}
+	err = withUninstaller(ctx, paths, cfg, func(u workspace.Uninstaller) (err error) {
+		plan.Repositories, err = u.Survey(ctx)
+		return err
+	})
+	for _, footprint := range plan.Repositories {
+		plan.Unsaved = append(plan.Unsaved, footprint.Unsaved...)
+	}
+	if err != nil || !data {
+		return plan, err
+	}
+	folders, err := workspace.Unaccounted(paths.Worktrees, plan.Repositories)
+	for _, folder := range folders {
+		plan.Unsaved = append(plan.Unsaved, folder+" holds files that no repository accounts for; move or delete it")
+	}
+	return plan, errors.Join(err, plan.listData(paths))
+}
+
+func (r *Removal) listData(paths config.Paths) error {
+	entries, err := os.ReadDir(paths.Home)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		path := filepath.Join(paths.Home, entry.Name())
+		own := slices.ContainsFunc(ownFiles, func(pattern string) bool {
+			matched, _ := filepath.Match(pattern, entry.Name()) // the patterns are valid
+			return matched
+		})
+		if own && (path != paths.EnvFile || !entry.IsDir()) {
+			r.Data = append(r.Data, path)
+		} else {
+			r.Foreign = append(r.Foreign, path)
+		}
+	}
+	for _, path := range []string{paths.ConfigFile, paths.EnvFile, paths.Socket} {
+		if _, err := os.Lstat(path); err == nil && filepath.Dir(path) != paths.Home {
+			r.Data = append(r.Data, path)
+		}
+	}
+	return nil
+}
+
+// Uninstall takes agentd's worktrees and refs out of every repository and, with data, deletes its
+// files. It refuses if work would be lost. It locks the home, so no daemon may run or can start.
+func Uninstall(ctx context.Context, paths config.Paths, cfg config.Config, data bool) (Removal, error) {
+	if _, err := os.Stat(paths.Home); err == nil {
+		if err := lock(paths); err != nil {
+			return Removal{}, err
+		}
+	}
+	plan, err := PlanUninstall(ctx, paths, cfg, data)
+	if err != nil {
+		return plan, err
+	} else if err := plan.Refusal(); err != nil {
+		return plan, err
+	}
+	err = withUninstaller(ctx, paths, cfg, func(u workspace.Uninstaller) (err error) {
+		for _, footprint := range plan.Repositories {
+			err = errors.Join(err, u.Remove(ctx, footprint))
+		}
+		return err
+	})
+	if err != nil || !data {
+		return plan, err
+	}
+	// A removal may have moved files aside.
+	if plan.Unsaved, err = workspace.Unaccounted(paths.Worktrees, nil); err != nil || len(plan.Unsaved) > 0 {
+		return plan, errors.Join(err, problem.Conflict("unsaved_work", "the data was kept, because there are still files in %s", paths.Worktrees))
+	}
+	plan.Unsaved = []string{}
+	for _, path := range plan.Data {
+		err = errors.Join(err, os.RemoveAll(path))
+	}
+	_ = syscall.Rmdir(paths.Home) // these go only if they are empty
+	_ = syscall.Rmdir(filepath.Dir(paths.ConfigFile))
+	return plan, err
+}
+
+// withUninstaller calls use, unless there is no database and so no repository.
+func withUninstaller(ctx context.Context, paths config.Paths, cfg config.Config, use func(workspace.Uninstaller) error) error {
+	if _, err := os.Stat(paths.Database); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	env, err := config.LoadEnv(paths.EnvFile)
+	if err != nil {
+		return err
+	}
+	db, err := store.Open(ctx, paths.Database)
+	if err != nil {
+		return err
+	}
+	err = use(workspace.NewUninstaller(db, workspace.Options{Dir: paths.Worktrees, Projects: cfg.Projects, Env: env}))
+	return errors.Join(err, db.Close())
+}

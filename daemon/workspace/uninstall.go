@@ -1,0 +1,163 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentd/daemon/git"
+	"agentd/patch"
+	"agentd/store"
+)
+
+const (
+	// ownRefs holds every ref that agentd makes.
+	ownRefs = "refs/agentd/"
+	// keptBranches is where the work under keptRefs goes when agentd leaves a repository.
+	keptBranches = "agentd-kept/"
+)
+
+// Footprint is what agentd has put into one repository.
+type Footprint struct {
+	Repository string   `json:"repository"`
+	Worktrees  []string `json:"worktrees"`
+	Refs       int      `json:"refs"`
+	Kept       []string `json:"kept_branches"` // made of the refs that hold removed worktrees' work
+	Unsaved    []string `json:"unsaved"`       // why it cannot be removed
+
+	projectID string
+}
+
+// Uninstaller takes agentd out of every repository that it was ever given, also the removed projects.
+type Uninstaller struct{ s *Service }
+
+// NewUninstaller is for a process that runs no daemon.
+func NewUninstaller(db *store.Store, opts Options) Uninstaller {
+	s := New(db, patch.NewFeed(), opts)
+	s.seesRemoved = true
+	return Uninstaller{s}
+}
+
+// Survey lists the footprints. A repository that is gone has none.
+func (u Uninstaller) Survey(ctx context.Context) ([]Footprint, error) {
+	rows, err := store.Get(ctx, u.s.db, (*store.Tx).AllProjects)
+	if err != nil {
+		return nil, err
+	}
+	footprints := []Footprint{}
+	for _, row := range rows {
+		if _, err := os.Stat(row.CommonDir); errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		f := Footprint{Repository: row.Path, Worktrees: []string{}, Kept: []string{}, Unsaved: []string{}, projectID: row.ID}
+		if err := u.survey(ctx, &f); err != nil {
+			return nil, fmt.Errorf("%s: %w", row.Path, err)
+		}
+		if len(f.Worktrees)+f.Refs > 0 {
+			footprints = append(footprints, f)
+		}
+	}
+	return footprints, nil
+}
+
+func (u Uninstaller) survey(ctx context.Context, f *Footprint) error {
+	repo, err := u.s.Repo(ctx, f.projectID)
+	if err != nil {
+		return err
+	}
+	refs, err := repo.Refs(ctx, ownRefs)
+	if err != nil {
+		return err
+	}
+	f.Refs = len(refs)
+	for _, ref := range refs {
+		if name, ok := strings.CutPrefix(ref.Name, keptRefs); ok {
+			f.Kept = append(f.Kept, keptBranches+name)
+		}
+	}
+	trees, err := repo.Worktrees(ctx)
+	for _, tree := range trees {
+		if !u.s.manages(tree.WorkTree) {
+			continue
+		}
+		f.Worktrees = append(f.Worktrees, tree.WorkTree)
+		if reason := u.unsaved(ctx, f.projectID, tree); reason != "" {
+			f.Unsaved = append(f.Unsaved, tree.WorkTree+" "+reason)
+		}
+	}
+	return err
+}
+
+// unsaved says why a worktree must stay, or returns "".
+func (u Uninstaller) unsaved(ctx context.Context, projectID string, tree git.Worktree) string {
+	if tree.Locked {
+		return "is locked"
+	} else if tree.Missing {
+		return ""
+	}
+	c, err := u.s.CheckoutAt(ctx, projectID, tree.WorkTree)
+	var found risk
+	if err == nil {
+		found, err = c.atRisk(ctx)
+	}
+	if err != nil {
+		return "cannot be read: " + err.Error()
+	} else if len(found.reasons) > 0 {
+		return "has " + strings.Join(found.reasons, " and ")
+	}
+	return ""
+}
+
+// Remove removes a footprint. Branches stay, and work that has appeared since the survey becomes one.
+func (u Uninstaller) Remove(ctx context.Context, f Footprint) error {
+	for _, path := range f.Worktrees {
+		if _, err := u.s.RemoveWorktree(ctx, f.projectID, path, RemoveOptions{Force: true}); err != nil {
+			return err
+		}
+	}
+	repo, err := u.s.Repo(ctx, f.projectID)
+	if err != nil {
+		return err
+	}
+	kept, err := repo.Refs(ctx, keptRefs)
+	if err != nil {
+		return err
+	}
+	for _, ref := range kept {
+		branch := keptBranches + strings.TrimPrefix(ref.Name, keptRefs)
+		if repo.FullName(ctx, git.Heads+branch) != "" {
+			continue // an uninstall that was cut short made it
+		}
+		if err := repo.CreateBranch(ctx, branch, ref.Commit, false); err != nil {
+			return err
+		}
+	}
+	return repo.DeleteRefs(ctx, ownRefs)
+}
+
+// Unaccounted lists the folders under dir that hold files but are no worktree of the
+// footprints: those of a repository that is gone, and those that were moved aside.
+func Unaccounted(dir string, footprints []Footprint) (folders []string, err error) {
+	dir = realPath(dir)
+	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		known := func(f Footprint) bool { return slices.Contains(f.Worktrees, path) }
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil:
+			return err
+		case path == filepath.Join(dir, ".cache"), slices.ContainsFunc(footprints, known):
+			return fs.SkipDir
+		case !entry.IsDir():
+			folders = append(folders, filepath.Dir(path))
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return folders, err
+}
