@@ -20,6 +20,7 @@ type request struct {
 	Suggestions []update       `json:"permission_suggestions"`
 	BlockedPath string         `json:"blocked_path"`
 	Reason      string         `json:"decision_reason"`
+	ReasonType  string         `json:"decision_reason_type"`
 	RuleSource  string         `json:"decision_reason_rule_source"`
 }
 
@@ -128,7 +129,7 @@ func (m *machine) approval(id string, r *request) providers.Entry {
 	default:
 		entry.Kind = providers.ApproveTool
 	}
-	entry.Grants = grantsFor(r, m.Dir)
+	entry.Grants = grantsFor(r, entry.Command, m.Dir)
 	return entry
 }
 

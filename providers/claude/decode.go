@@ -84,6 +84,9 @@ func (m *machine) begin(step *providers.Step) {
 		return
 	}
 	m.Turn.Running, m.Opened = true, true
+	if m.Jobs.Stopped { // or the model would start the stopped work again
+		m.Turn.Interrupted, m.Jobs.Stopped = true, false
+	}
 	step.Emit(providers.TurnStarted{})
 	if !m.Receipts && len(m.Unread) > 0 {
 		m.deliver(step, m.Unread[0])

@@ -27,6 +27,7 @@ type background struct {
 	List      []providers.Job `json:"list,omitempty"`
 	Snapshots bool            `json:"snapshots,omitempty"` // the CLI sends whole lists
 	Busy      bool            `json:"busy,omitempty"`      // the CLI says that it is not idle
+	Stopped   bool            `json:"stopped,omitempty"`   // an interrupt ended sub-agents, and the CLI will start a turn about it
 	Unsent    bool            `json:"unsent,omitempty"`    // List has changed since it was published
 }
 
@@ -39,6 +40,7 @@ func (b *background) follow(step *providers.Step, l *line, inTurn bool) {
 	switch l.Subtype {
 	case "session_state_changed":
 		if b.Busy = l.State != "idle"; !b.Busy {
+			b.Stopped = false
 			b.publish(step)
 		}
 	case "background_tasks_changed":

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,7 +83,7 @@ func (m *machine) Start(o providers.Options) (step providers.Step) {
 }
 
 func (m *machine) Send(message providers.Message) (step providers.Step) {
-	m.Held = append(m.Held, message)
+	m.Held, m.Jobs.Stopped = append(m.Held, message), false
 	m.release(&step)
 	return step
 }
@@ -126,6 +127,7 @@ func (m *machine) Interrupt() (step providers.Step) {
 	for _, job := range m.Jobs.List {
 		if job.Kind == providers.AgentJob {
 			m.control(&step, stopTask, object{"task_id": job.ID})
+			m.Jobs.Stopped = true
 		}
 	}
 	return step
@@ -146,7 +148,7 @@ func (m *machine) Configure(next providers.Settings) (step providers.Step, err e
 	}
 	m.Settings = next
 	if next.Model != last.Model {
-		m.control(&step, setModel, object{"model": next.Model})
+		m.control(&step, setModel, object{"model": cmp.Or(next.Model, "default")})
 	}
 	switch {
 	case next.Mode != last.Mode:
@@ -160,9 +162,7 @@ func (m *machine) Configure(next providers.Settings) (step providers.Step, err e
 // needsRelaunch reports whether a change is one that a live process cannot make, or cannot take back.
 func needsRelaunch(last, next providers.Settings) bool {
 	return (last.Mode == providers.FullMode) != (next.Mode == providers.FullMode) ||
-		last.Trusted != next.Trusted || last.Effort != next.Effort ||
-		last.Model != "" && next.Model == "" ||
-		!containsAll(next.Grants, last.Grants)
+		last.Trusted != next.Trusted || last.Effort != next.Effort || !containsAll(next.Grants, last.Grants)
 }
 
 func containsAll(list, wanted []string) bool {

@@ -13,7 +13,6 @@ import (
 // "Directory(/path)" for access to a folder outside the one where the agent works.
 const (
 	directoryGrant = "Directory"
-	editHere       = "Edit(./**)" // relative, so that it holds in each worktree of a project
 	mcpPrefix      = "mcp__"
 )
 
@@ -92,32 +91,44 @@ func sessionUpdates(grants []string) []update {
 }
 
 // grantsFor picks from the CLI's suggestions what would spare the user the same question again.
-// The CLI offers edit mode where no rule of its own would do; that becomes a rule for the folder.
-func grantsFor(r *request, dir string) []string {
-	var rules, outside []string
+func grantsFor(r *request, command, dir string) []string {
+	if r.ReasonType == "safetyCheck" { // it asks whatever the rules are
+		return nil
+	}
+	var rules []string
 	offersEditMode := false
+	// A redirection needs leave to edit its file, which the CLI does not suggest.
+	redirects := r.BlockedPath != "" && strings.Contains(command, ">")
 	for _, s := range r.Suggestions {
-		offersEditMode = offersEditMode || s.Type == "setMode" && s.Mode == permissionModes[providers.EditMode]
+		offersEditMode = offersEditMode || s.Mode == permissionModes[providers.EditMode]
 		for _, suggested := range s.Rules {
 			if s.Type == "addRules" && s.Behavior == "allow" {
 				rules = append(rules, suggested.String())
 			}
 		}
 		for _, folder := range s.Directories {
-			if s.Type == "addDirectories" && filepath.IsAbs(relative(folder, dir)) {
-				outside = append(outside, folder)
+			switch {
+			case s.Type != "addDirectories" || redirects || !filepath.IsAbs(relative(folder, dir)):
+			case actions[r.Tool] == providers.EditFiles:
+				rules = append(rules, editRule(folder+"/**", dir))
+			default:
+				rules = append(rules, rule{directoryGrant, folder}.String())
 			}
 		}
 	}
-	for _, folder := range outside {
-		if actions[r.Tool] == providers.EditFiles {
-			rules = append(rules, rule{"Edit", "/" + folder + "/**"}.String()) // two slashes start an absolute path
-		} else {
-			rules = append(rules, rule{directoryGrant, folder}.String())
-		}
+	if redirects {
+		rules = append(rules, editRule(r.BlockedPath, dir))
 	}
-	if len(rules) == 0 && (offersEditMode || r.BlockedPath != "" && !filepath.IsAbs(relative(r.BlockedPath, dir))) {
-		rules = []string{editHere}
+	if len(rules) == 0 && offersEditMode { // a rule can be stored and shown, unlike a change of mode
+		rules = []string{editRule(dir+"/**", dir)}
 	}
 	return slices.Compact(rules)
+}
+
+// editRule is relative inside dir, so that it holds in each worktree of a project.
+func editRule(pattern, dir string) string {
+	if pattern = relative(pattern, dir); filepath.IsAbs(pattern) {
+		return rule{"Edit", "/" + pattern}.String() // one slash would mean the top of the project
+	}
+	return rule{"Edit", "./" + pattern}.String()
 }

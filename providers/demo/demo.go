@@ -14,6 +14,7 @@
 //	@fail STATUS       fail as the model's API would with that HTTP status
 //
 //	@bash COMMAND      run a command; @escalate is the same
+//	@job COMMAND       run it in the background
 //	@write PATH TEXT   write a file
 //	@ask QUESTION|A|B  ask a question
 //	@plan TEXT         propose a plan

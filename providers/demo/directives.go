@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-var directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|bash|escalate|write|ask|plan|todo|agent|tool|burst|paced|bigline|garbage|spawn|exit)\b`)
+var directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|bash|escalate|write|ask|plan|todo|agent|job|tool|burst|paced|bigline|garbage|spawn|exit)\b`)
 
 const (
 	filler       = "the quick brown fox jumps over the lazy dog "
@@ -86,6 +86,8 @@ func (t *turn) act(verb, arg string) {
 		t.stream(thought, func(i int) (string, bool) { return arg, i == 0 })
 	case "bash", "escalate":
 		t.call("Bash", object{"command": arg})
+	case "job":
+		t.call("Bash", object{"command": arg, "run_in_background": true})
 	case "write":
 		t.call("Write", object{"file_path": t.path(first), "content": rest})
 	case "ask":
