@@ -102,10 +102,13 @@ func (tx *Tx) Sessions(f SessionFilter) ([]Session, error) {
 		` ORDER BY `+order+` DESC, rowid DESC LIMIT ? OFFSET ?`, append(args, f.Limit, f.Offset)...)
 }
 
+const selectAwakeIDs = `SELECT id FROM sessions INDEXED BY sessions_awake WHERE ` + isAwake + `
+	UNION SELECT id FROM sessions INDEXED BY sessions_owed WHERE state ->> 'ended' IS NOT NULL
+	UNION SELECT session_id FROM runs`
+
 // AwakeSessionIDs lists the sessions that have a process, a message to send or a turn to follow up, without reading the others.
 func (tx *Tx) AwakeSessionIDs() ([]string, error) {
-	return all(tx, column[string], `SELECT id FROM sessions WHERE `+isAwake+` UNION SELECT session_id FROM runs
-		UNION SELECT id FROM sessions WHERE state ->> 'ended' IS NOT NULL`)
+	return all(tx, column[string], selectAwakeIDs)
 }
 
 // CurrentSessions lists those that are awake or pinned, and the most recent others of the given source.

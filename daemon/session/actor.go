@@ -216,7 +216,7 @@ func (a *actor) await(holds func() bool) <-chan struct{} {
 func (a *actor) setTimer() <-chan time.Time {
 	var wait time.Duration
 	switch {
-	case !a.loaded && !a.faultSince.IsZero():
+	case !a.faultSince.IsZero():
 		wait = retryPause
 	case a.run == nil || a.run.behind:
 		return nil
@@ -235,7 +235,7 @@ func (a *actor) setTimer() <-chan time.Time {
 }
 
 func (a *actor) ring() error {
-	if !a.loaded {
+	if !a.faultSince.IsZero() {
 		return a.retry()
 	}
 	switch kind, _ := nextAlarm(a.Session, a.run.runState, a.Config.StartTimeout.Duration, a.Config.ParkAfter.Duration); kind {

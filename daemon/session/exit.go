@@ -147,7 +147,7 @@ func (a *actor) readLastWords() exitFacts {
 	f.silent = r.cursor == 0 && len(rest) == 0
 	if r.Stopping == "" && !f.Stopped && !f.Abandoned {
 		if len(rest) > 0 {
-			a.take(r.Machine.Decode(rest))
+			a.take(a.decodeSafely(rest))
 		}
 		if !f.Lost && f.Error == "" {
 			a.take(r.Machine.Exited(f.Code, f.stderr))

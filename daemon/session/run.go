@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"agentd/daemon/keeper"
@@ -193,5 +194,17 @@ func (a *actor) decode(line tail.Line) {
 			"%s wrote a line of %d MiB, which was skipped: the limit is %d MiB.", a.run.Agent, line.Skipped>>20, maxLine>>20)})
 		return
 	}
-	a.take(a.run.Machine.Decode(line.Data))
+	a.take(a.decodeSafely(line.Data))
+}
+
+// decodeSafely keeps a bug in a provider to the line that shows it. The line is read again
+// at every start, so a panic would otherwise take down each daemon from here on.
+func (a *actor) decodeSafely(line []byte) (step providers.Step) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			a.Log.Error("internal error: a provider panicked", "session", a.id, "panic", bug, "stack", string(debug.Stack()))
+			step.Emit(providers.Damaged{Text: string(line[:min(len(line), damageShown)])})
+		}
+	}()
+	return a.run.Machine.Decode(line)
 }
