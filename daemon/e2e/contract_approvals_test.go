@@ -122,7 +122,7 @@ func changesSettings(t *testing.T, c *conversation) {
 	remembers(t, c.Session, "quince")
 	equal(t, "the model that was asked", c.d.Model.Last().Model, "made-up-model")
 	contains(t, "the request", c.d.Model.Last().Body, `"effort":"low"`)
-	only(t, "warning about the model", c.Entries().Where(hasCode("unknown_model")).With("made-up-model"))
+	only(t, "warning about the model", c.Entries().Where(hasCode(session.CodeUnlistedModel)).With("made-up-model"))
 
 	c.Set(harness.Fields{"model": c.agent.models[1], "mode": providers.PlanMode})
 	c.Turn("@write notes.txt hello")
