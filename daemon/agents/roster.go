@@ -70,7 +70,7 @@ func New(o Options) (*Roster, error) {
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(o.Configured))) {
 		base, own := builtins[name], o.Configured[name]
 		if _, known := r.protocols[own.Protocol]; !known && (own.Protocol != "" || base.Protocol == "") {
-			return nil, problem.Invalid("bad_config", "[agents.%s] has protocol = %q; set it to one of %s", name, own.Protocol, names(r.protocols))
+			return nil, problem.Invalid("invalid_config", "[agents.%s] has protocol = %q; set it to one of %s", name, own.Protocol, names(r.protocols))
 		}
 		if own.Protocol != "" && own.Protocol != base.Protocol {
 			base = builtins[own.Protocol] // a second account needs no command of its own
@@ -87,12 +87,12 @@ func New(o Options) (*Roster, error) {
 			agent.Protocol = tailored.For(append([]string{name}, agent.Command...))
 		}
 		if len(agent.Command) == 0 || agent.Command[0] == "" {
-			return nil, problem.Invalid("bad_config", `[agents.%s] has no command; add command = ["program", "argument"]`, name)
+			return nil, problem.Invalid("invalid_config", `[agents.%s] has no command; add command = ["program", "argument"]`, name)
 		}
 		r.agents[name] = agent
 	}
 	if _, ok := r.agents[r.defaultName]; !ok {
-		return nil, problem.Invalid("bad_config", "default_agent = %q names no agent; set it to one of %s", r.defaultName, names(r.agents))
+		return nil, problem.Invalid("invalid_config", "default_agent = %q names no agent; set it to one of %s", r.defaultName, names(r.agents))
 	}
 	return r, nil
 }

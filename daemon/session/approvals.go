@@ -27,7 +27,7 @@ func (m *Manager) Answer(ctx context.Context, id, requestID string, answer provi
 func (a *actor) cannotAnswer(requestID string) error {
 	_, err := store.Get(a.ctx, a.Store, func(tx *store.Tx) (int, error) { return tx.EntryIndexByKey(a.ID, approvalKey(requestID)) })
 	if errors.Is(err, store.ErrNotFound) {
-		return problem.NotFound("approval_not_found", "session %s has no approval request %q", a.ID, requestID)
+		return problem.NotFound("unknown_approval", "session %s has no approval request %q", a.ID, requestID)
 	} else if err != nil {
 		return err
 	}

@@ -45,16 +45,16 @@ func (p Prompt) Validate() error {
 		return problem.New(http.StatusRequestEntityTooLarge, "message_too_large",
 			"the message has %d bytes of text, and the limit is 1 MiB; put it in a file and name that", len(p.Content))
 	case len(p.ID) > maxIDLength:
-		return problem.Invalid("bad_message_id", "a message's id may have at most %d bytes; use a UUID", maxIDLength)
+		return problem.Invalid("invalid_message_id", "a message's id may have at most %d bytes; use a UUID", maxIDLength)
 	}
 	var total int64
 	for i, image := range p.Images {
 		if !slices.Contains(imageTypes, image.MediaType) {
-			return problem.Invalid("bad_image", "image %d has the media_type %q; use one of %s", i+1, image.MediaType, strings.Join(imageTypes, ", "))
+			return problem.Invalid("invalid_image", "image %d has the media_type %q; use one of %s", i+1, image.MediaType, strings.Join(imageTypes, ", "))
 		}
 		size, err := io.Copy(io.Discard, base64.NewDecoder(base64.StdEncoding, strings.NewReader(image.Data)))
 		if err != nil || size == 0 {
-			return problem.Invalid("bad_image", "the data of image %d is not base64; encode the file's bytes, with no data: prefix", i+1)
+			return problem.Invalid("invalid_image", "the data of image %d is not base64; encode the file's bytes, with no data: prefix", i+1)
 		}
 		total += size
 	}
@@ -102,7 +102,7 @@ func (a *actor) aboutToSend(id string) bool {
 	return next != nil && next.ID == id && a.state.Turn == nil && a.holdReason() == ""
 }
 
-const codeNoMessage = "message_not_found"
+const codeNoMessage = "unknown_message"
 
 // Message returns a message in any state.
 func (m *Manager) Message(ctx context.Context, id, messageID string) (found Message, err error) {

@@ -105,7 +105,7 @@ func readRecord(tx *store.Tx, id string) (record, error) {
 }
 
 // CodeNotFound is the problem code for an id that names no session.
-const CodeNotFound = "session_not_found"
+const CodeNotFound = "unknown_session"
 
 func notFound(id string) error {
 	return problem.NotFound(CodeNotFound, "there is no session %q; `agentd ls` lists them", id)

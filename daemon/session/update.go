@@ -99,7 +99,7 @@ func (m *Manager) applyChange(s Session, c Update) (Session, error) {
 		}
 	}
 	if len(s.Title) > maxTitleBytes {
-		return s, problem.Invalid("bad_title", "a title may have at most %d bytes; shorten it", maxTitleBytes)
+		return s, problem.Invalid("invalid_title", "a title may have at most %d bytes; shorten it", maxTitleBytes)
 	}
 	if c.Agent == nil && c.Model == nil && c.Effort == nil && c.Mode == nil {
 		return s, nil
@@ -127,7 +127,7 @@ func (m *Manager) checkSettings(s Session) error {
 	}
 	for _, name := range []string{s.Model, s.Effort} {
 		if strings.HasPrefix(name, "-") || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' }) {
-			return problem.Invalid("bad_setting", "%q is not the name of a model or an effort; `agentd agents` lists those that are known", name)
+			return problem.Invalid("invalid_setting", "%q is not the name of a model or an effort; `agentd agents` lists those that are known", name)
 		}
 	}
 	return nil

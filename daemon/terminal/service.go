@@ -114,7 +114,7 @@ func (s *Service) Shell(sessionID, id string) (*Shell, error) {
 			return shell, nil
 		}
 	}
-	return nil, problem.NotFound("terminal_not_found", "the session has no terminal %q; terminals end with the daemon, so open a new one", id)
+	return nil, problem.NotFound("unknown_terminal", "the session has no terminal %q; terminals end with the daemon, so open a new one", id)
 }
 
 // Delete ends a terminal, and returns once its processes are gone.
