@@ -108,7 +108,7 @@ func (a *app) readPlan(file string) (string, error) {
 	if file == "" {
 		return "", nil
 	}
-	plan, err := checkText(a.readFile(file, maxTextBytes))
+	plan, err := checkText(a.readFile(file, session.MaxTextBytes))
 	if err == nil && strings.TrimSpace(plan) == "" {
 		return "", fmt.Errorf("the plan in %s is empty; leave out --plan to accept the agent's own", file)
 	}

@@ -146,7 +146,7 @@ func (w *watch) tell(ctx context.Context, text string) error {
 		return err
 	}
 	text, steer := strings.CutPrefix(text, "/steer ")
-	_, err := w.sendMessage(ctx, w.session.ID, newMessage{Content: text, Steer: steer})
+	_, err := w.sendMessage(ctx, w.session.ID, session.Prompt{Content: text, Steer: steer})
 	return err
 }
 

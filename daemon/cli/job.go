@@ -27,10 +27,11 @@ func (a *app) jobCommand() *cobra.Command {
 		Example: `  agentd job stop fix-login b7k2x9`,
 		Args:    cobra.ExactArgs(2),
 	}, func(cmd *cobra.Command, s session.Session, job []string) error {
-		if _, err := client.Post[client.None](cmd.Context(), a.daemon, client.Path("/sessions/%s/jobs/%s/stop", s.ID, job[0]), nil); err != nil {
+		s, err := client.Post[session.Session](cmd.Context(), a.daemon, client.Path("/sessions/%s/jobs/%s/stop", s.ID, job[0]), nil)
+		if err != nil {
 			return err
 		}
-		return a.print(map[string]string{"id": job[0]}, func() { a.out.Linef("Stopping job %s.", job[0]) })
+		return a.print(s, func() { a.out.Linef("Stopping job %s.", job[0]) })
 	}))
 	return cmd
 }

@@ -20,31 +20,19 @@ import (
 	"agentd/providers"
 )
 
-// The daemon's limits, checked here too so that a prompt is refused before a worktree is made for it.
-const (
-	maxTextBytes  = 1 << 20
-	maxImageBytes = 20 << 20
-)
-
 // restartPatience is how long a request that is safe to repeat waits for a daemon that went away.
 const restartPatience = 30 * time.Second
 
-type newMessage struct {
-	ID      string            `json:"id"`
-	Content string            `json:"content"`
-	Images  []providers.Image `json:"images,omitempty"`
-	Steer   bool              `json:"steer,omitempty"`
-}
-
 // readMessage builds a message from the command line's words, or from stdin if they are "-".
-func (a *app) readMessage(words, imagePaths []string) (message newMessage, err error) {
+// It checks the daemon's limits, so that a prompt is refused before a worktree is made for it.
+func (a *app) readMessage(words, imagePaths []string) (message session.Prompt, err error) {
 	if message.Content, err = a.readText(words); err != nil {
 		return message, err
 	}
 	if strings.TrimSpace(message.Content) == "" && len(imagePaths) == 0 {
 		return message, usagef("the message is empty")
 	}
-	room := maxImageBytes
+	room := session.MaxImageBytes
 	for _, path := range imagePaths {
 		data, err := a.readFile(path, room)
 		if err != nil {
@@ -66,14 +54,14 @@ func (a *app) readText(words []string) (string, error) {
 	if text := strings.Join(words, " "); text != "-" {
 		return checkText([]byte(text), nil)
 	}
-	return checkText(a.readFile("-", maxTextBytes))
+	return checkText(a.readFile("-", session.MaxTextBytes))
 }
 
 func checkText(text []byte, err error) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case len(text) > maxTextBytes:
+	case len(text) > session.MaxTextBytes:
 		return "", errors.New("the text is over the limit of 1 MiB; put it in a file, and ask the agent to read that")
 	case !utf8.Valid(text):
 		return "", errors.New("the text is not UTF-8; convert it, or put it in a file and ask the agent to read that")
@@ -95,7 +83,7 @@ func (a *app) readFile(path string, limit int) ([]byte, error) {
 }
 
 // sendMessage sends a message once, however often the request has to be repeated.
-func (a *app) sendMessage(ctx context.Context, sessionID string, message newMessage) (session.Message, error) {
+func (a *app) sendMessage(ctx context.Context, sessionID string, message session.Prompt) (session.Message, error) {
 	if message.ID == "" {
 		message.ID = uuid.NewString()
 	}

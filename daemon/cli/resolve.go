@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,38 +95,33 @@ func (a *app) session(ctx context.Context, name string) (session.Session, error)
 	if err != nil {
 		return session.Session{}, err
 	}
-	for _, archived := range []bool{false, true} {
-		if here.ID != "" {
-			found, err := a.sessions(ctx, "project_id", here.ID, "branch", name, "archived", archived, "limit", maxSessionsPage)
-			if err != nil || len(found) > 0 {
-				return currentOf(found), err
-			}
+	if here.ID != "" {
+		found, err := a.sessions(ctx, "project_id", here.ID, "branch", name, "limit", maxSessionsPage)
+		if err != nil || len(found) > 0 {
+			return currentOf(found), err
 		}
 	}
 	return a.sessionByPrefix(ctx, name)
 }
 
-// currentOf picks the one that `run` would continue: the newest of agentd's own.
+// currentOf picks the session that `run` would continue, or failing that the nearest thing to it.
 func currentOf(newestFirst []session.Session) session.Session {
-	var current session.Session
-	for i, s := range newestFirst {
-		if s.Source == session.FromAgentd {
-			return s
-		} else if i == 0 {
-			current = s
+	for _, fits := range []func(session.Session) bool{
+		func(s session.Session) bool { return !s.Archived && !s.Ephemeral && s.Source == session.FromAgentd },
+		func(s session.Session) bool { return !s.Archived },
+		func(session.Session) bool { return true },
+	} {
+		if i := slices.IndexFunc(newestFirst, fits); i >= 0 {
+			return newestFirst[i]
 		}
 	}
-	return current
+	return session.Session{}
 }
 
 func (a *app) sessionByPrefix(ctx context.Context, prefix string) (session.Session, error) {
-	var found []session.Session
-	for _, archived := range []bool{false, true} {
-		more, err := a.sessions(ctx, "prefix", prefix, "archived", archived)
-		if err != nil {
-			return session.Session{}, err
-		}
-		found = append(found, more...)
+	found, err := a.sessions(ctx, "prefix", prefix)
+	if err != nil {
+		return session.Session{}, err
 	}
 	switch len(found) {
 	case 0:
@@ -167,7 +163,7 @@ func (a *app) completeSession(cmd *cobra.Command, args []string, typed string) (
 	defer cancel()
 	// With no daemon there is nothing to offer, and no place to say why.
 	here, _ := a.knownProject(ctx)
-	recent, _ := a.sessions(ctx, "order", "updated", "limit", maxSessionsPage)
+	recent, _ := a.sessions(ctx, "archived", false, "order", "updated", "limit", maxSessionsPage)
 
 	var names []cobra.Completion
 	offered := map[string]bool{"": true}

@@ -11,21 +11,13 @@ import (
 
 	"agentd/daemon/client"
 	"agentd/daemon/session"
+	"agentd/providers"
 )
-
-type sessionRequest struct {
-	agentChoices
-	ProjectID string `json:"project_id"`
-	Branch    string `json:"branch,omitempty"`
-	Base      string `json:"base,omitempty"`
-	Dir       string `json:"dir,omitempty"`
-	New       bool   `json:"new,omitempty"`
-	Ephemeral bool   `json:"ephemeral,omitempty"`
-}
 
 func (a *app) runCommand() *cobra.Command {
 	var (
-		request         sessionRequest
+		request         session.OpenRequest
+		choices         agentChoices
 		images          []string
 		detach, verbose bool
 	)
@@ -49,6 +41,7 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 			if err != nil {
 				return err
 			}
+			request.Agent, request.Model, request.Effort, request.Mode = choices.Agent, choices.Model, choices.Effort, providers.Mode(choices.Mode)
 			s, sent, err := a.begin(cmd.Context(), request, message)
 			if err != nil {
 				return err
@@ -65,18 +58,19 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&request.Branch, "branch", "b", "", "work on `BRANCH`, in its own worktree (default: the checkout you are in)")
 	flags.StringVar(&request.Base, "base", "", "start a new branch from `REF`")
+	flags.StringVar(&request.Title, "title", "", "call the session `TITLE` (default: the start of its first prompt)")
 	flags.BoolVar(&request.New, "new", false, "start another session, even if the branch has one")
 	flags.BoolVar(&request.Ephemeral, "ephemeral", false, "keep the session out of history, and erase it when it is stopped")
 	flags.StringArrayVar(&images, "image", nil, "attach the image in `FILE` (repeatable)")
 	flags.BoolVarP(&detach, "detach", "d", false, "print the session's id and return at once")
 	verboseFlag(cmd, &verbose)
-	a.settingFlags(cmd, &request.agentChoices)
+	a.settingFlags(cmd, &choices)
 	completeFlag(cmd, "branch", a.completeBranch)
 	return cmd
 }
 
 // begin gets the session and sends it the message. If that fails, it takes back what it added.
-func (a *app) begin(ctx context.Context, request sessionRequest, message newMessage) (s session.Session, sent session.Message, err error) {
+func (a *app) begin(ctx context.Context, request session.OpenRequest, message session.Prompt) (s session.Session, sent session.Message, err error) {
 	if err := a.ensureDaemon(ctx); err != nil {
 		return s, sent, err
 	}
@@ -94,7 +88,7 @@ func (a *app) begin(ctx context.Context, request sessionRequest, message newMess
 			return // with no refusal, the message may have arrived
 		}
 		if sessionIsNew {
-			a.discardSession(ctx, s.ID)
+			a.discardSession(ctx, s)
 		}
 		if projectIsNew {
 			a.discardProject(ctx, p.ID)
@@ -131,9 +125,9 @@ func getOrMake[T any](ctx context.Context, daemon *client.Client, path string, b
 }
 
 // discardSession deletes a session, unless it has found a use meanwhile.
-func (a *app) discardSession(ctx context.Context, id string) {
-	path := client.Path("/sessions/%s", id)
-	if s, err := client.Get[session.Session](ctx, a.daemon, path); err == nil && s.EntryCount == 0 && !s.Status.Busy() {
+func (a *app) discardSession(ctx context.Context, made session.Session) {
+	path := client.Path("/sessions/%s", made.ID)
+	if s, err := client.Get[session.Session](ctx, a.daemon, path); err == nil && s.EntryCount == made.EntryCount && !s.Status.Busy() {
 		_, _ = client.Delete[client.None](ctx, a.daemon, path) // the refusal that led here is the error to report
 	}
 }
@@ -153,20 +147,4 @@ func (a *app) introduce(s session.Session, isNew bool) {
 	a.notes.Linef("%s session %s on %s %s", verb, bold(shortID(s.ID)), bold(cmp.Or(s.Branch, "a detached HEAD")),
 		dim("("+s.Agent+", "+string(s.Mode)+" mode"+hint+")"))
 	a.notes.Linef("%s\n", dim(s.Cwd))
-}
-
-// askTrust puts the question once for each project, and only to a user at a terminal.
-func (a *app) askTrust(ctx context.Context, p project) error {
-	if p.Trusted || p.TrustAsked || !a.interactive() {
-		return nil
-	}
-	a.out.Linef("A repository can name commands to run: set-up scripts, hooks and MCP servers.\n" +
-		"Until you trust it, agents work there without them. `agentd project trust` changes this later.")
-	trusted, err := a.confirm("Trust " + p.Path + "?")
-	if err != nil {
-		return err
-	}
-	a.out.Linef("")
-	_, err = client.Patch[client.None](ctx, a.daemon, client.Path("/projects/%s", p.ID), map[string]bool{"trusted": trusted})
-	return err
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"net/http"
 
 	"github.com/spf13/cobra"
 
@@ -69,13 +68,8 @@ func (a *app) interruptCommand() *cobra.Command {
 
 // act posts one of a session's actions, and prints the session as it is afterwards. done has a %s for its name.
 func (a *app) act(ctx context.Context, s session.Session, action string, body any, done string) error {
-	if _, err := client.Post[client.None](ctx, a.daemon, client.Path("/sessions/%s/%s", s.ID, action), body); err != nil {
-		return err
-	}
-	after, err := client.Get[session.Session](ctx, a.daemon, client.Path("/sessions/%s", s.ID))
-	if s.Ephemeral && client.Status(err) == http.StatusNotFound {
-		after, done = s, done+" It was ephemeral, and is erased."
-	} else if err != nil {
+	after, err := client.Post[session.Session](ctx, a.daemon, client.Path("/sessions/%s/%s", s.ID, action), body)
+	if err != nil {
 		return err
 	}
 	return a.print(after, func() { a.out.Linef(done, shortID(s.ID)) })

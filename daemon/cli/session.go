@@ -152,6 +152,9 @@ func (a *app) sessionStopCommand() *cobra.Command {
 		Short:   "End the agent's process and all that it started; a message wakes it again",
 		Example: `  agentd session stop fix-login`,
 	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+		if s.Ephemeral {
+			return a.act(cmd.Context(), s, "stop", nil, "Stopped and erased %s.")
+		}
 		return a.act(cmd.Context(), s, "stop", nil, "Stopped %s.")
 	})
 }

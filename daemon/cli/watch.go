@@ -51,7 +51,9 @@ func (w *watch) follow(ctx context.Context) error {
 		defer w.console.Close()
 		// All output must pass through the console, which knows where the prompt is.
 		above := &printer{w: w.console, tty: w.out.tty, colour: w.out.colour}
-		w.app = &app{stdin: w.stdin, daemon: w.daemon, out: above, notes: above}
+		redirected := *w.app
+		redirected.out, redirected.notes = above, above
+		w.app = &redirected
 	}
 	w.pending = map[int]providers.Entry{}
 	w.transcript = newTranscript(w.out, w.session.Worktree, w.verbose)

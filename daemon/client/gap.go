@@ -15,11 +15,7 @@ const entriesPerPage = 1000
 func (c *Client) Entries(ctx context.Context, sessionID string, from, to int) iter.Seq2[providers.Entry, error] {
 	return func(yield func(providers.Entry, error) bool) {
 		for from < to {
-			limit := min(to-from, entriesPerPage)
-			query := Query("after", from-1, "limit", limit)
-			if from == 0 {
-				query = Query("before", limit, "limit", limit)
-			}
+			query := Query("after", from-1, "limit", min(to-from, entriesPerPage))
 			page, err := List[providers.Entry](ctx, c, Path("/sessions/%s/entries", sessionID)+query)
 			if err != nil {
 				yield(providers.Entry{}, err)
