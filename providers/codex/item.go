@@ -129,7 +129,7 @@ func (it item) toolResult(tool string) providers.Entry {
 	e := providers.Entry{
 		Type: providers.ToolResult, ToolUseID: it.ID, Tool: tool, ExitCode: it.ExitCode,
 		Output:  cmp.Or(it.AggregatedOutput, it.Result.text(), it.SavedPath),
-		IsError: it.Status == "failed" || it.Status == "declined",
+		IsError: it.Status == "failed" || it.Status == "declined" || it.ExitCode != nil && *it.ExitCode != 0,
 	}
 	switch {
 	case it.Error != nil:

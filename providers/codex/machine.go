@@ -1,15 +1,10 @@
 package codex
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"strings"
 
 	"agentd/providers"
 )
-
-const damageShown = 2000 // bytes of a line that is not the protocol
 
 // machine follows one app-server process. Its exported fields are its saved state.
 type machine struct {
@@ -49,13 +44,9 @@ type awaited struct {
 
 // Decode implements providers.Machine.
 func (m *machine) Decode(line []byte) providers.Step {
-	if line = bytes.TrimSpace(line); len(line) == 0 {
-		return providers.Step{}
-	}
 	var f frame
-	_, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, &f))
-	if broken || line[0] != '{' {
-		m.emit(providers.Damaged{Text: strings.ToValidUTF8(string(line[:min(len(line), damageShown)]), "\uFFFD")})
+	if damage := readLine(line, &f); damage != nil {
+		m.emit(*damage)
 		return m.flush()
 	}
 	if !m.Spoke && (f.Method != "" || f.Result != nil || f.Error != nil) {

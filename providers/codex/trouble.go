@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -19,14 +20,15 @@ type turnError struct {
 
 // code says whether the user can do something about the error.
 func (e turnError) code() string {
-	name, status := decode[string](e.CodexErrorInfo), 0
-	for _, detail := range decode[map[string]struct{ HTTPStatusCode int }](e.CodexErrorInfo) {
+	info := bytes.ToLower(bytes.ReplaceAll(e.CodexErrorInfo, []byte("_"), nil)) // a rollout has it in snake case
+	name, status := decode[string](info), 0
+	for _, detail := range decode[map[string]struct{ HTTPStatusCode int }](info) {
 		status = detail.HTTPStatusCode
 	}
 	switch {
 	case name == "unauthorized" || status == http.StatusUnauthorized:
 		return providers.CodeAuth
-	case name == "usageLimitExceeded" || name == "rateLimitExceeded" || status == http.StatusTooManyRequests:
+	case name == "usagelimitexceeded" || name == "ratelimitexceeded" || status == http.StatusTooManyRequests:
 		return providers.CodeUsageLimit
 	}
 	return ""

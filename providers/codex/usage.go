@@ -57,10 +57,15 @@ type quotaWindow struct {
 }
 
 func (m *machine) quotasChanged(limits rateLimits) {
-	if limits.LimitID != "" && limits.LimitID != "codex" {
-		return // the limit of one model must not replace that of the plan
+	if quotas := limits.quotas(); quotas != nil {
+		m.emit(providers.QuotaChanged{Quotas: quotas})
 	}
-	var quotas []providers.Quota
+}
+
+func (limits rateLimits) quotas() (quotas []providers.Quota) {
+	if limits.LimitID != "" && limits.LimitID != "codex" {
+		return nil // the limit of one model must not replace that of the plan
+	}
 	for _, window := range []*quotaWindow{limits.Primary, limits.Secondary} {
 		if window == nil {
 			continue
@@ -71,9 +76,7 @@ func (m *machine) quotasChanged(limits rateLimits) {
 		}
 		quotas = append(quotas, quota)
 	}
-	if quotas != nil {
-		m.emit(providers.QuotaChanged{Quotas: quotas})
-	}
+	return quotas
 }
 
 func windowName(minutes int64) string {

@@ -1,11 +1,18 @@
 package codex
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"agentd/providers"
 )
+
+const damageShown = 2000 // bytes of a line that is not the protocol
 
 // object is JSON on its way to Codex.
 type object = map[string]any
@@ -50,6 +57,18 @@ type turn struct {
 	Error      *turnError `json:"error"`
 	DurationMS int64      `json:"durationMs"`
 	Items      []item     `json:"items"` // only the last message
+}
+
+// readLine decodes a line into value, or returns the damage if it is neither blank nor a JSON object.
+func readLine(line []byte, value any) *providers.Damaged {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+	if len(line) == 0 {
+		return nil
+	}
+	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, value)); !broken && line[0] == '{' {
+		return nil
+	}
+	return &providers.Damaged{Text: strings.ToValidUTF8(string(line[:min(len(line), damageShown)]), "\uFFFD")}
 }
 
 // decode reads what fits. A field that another version of Codex

@@ -1,0 +1,57 @@
+package codex
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"syscall"
+
+	"agentd/providers"
+)
+
+var _ providers.Transcripts = Protocol{}
+
+// rolloutName captures the thread, the file's own id if a revert began it, and the compression.
+var rolloutName = regexp.MustCompile(`^rollout-\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-([[:alnum:]-]+)(?:_([[:alnum:]-]+))?\.jsonl(\.zst)?$`)
+
+func home(getenv func(string) string) string {
+	return cmp.Or(getenv("CODEX_HOME"), filepath.Join(getenv("HOME"), ".codex"))
+}
+
+// Roots implements providers.Transcripts.
+func (Protocol) Roots(getenv func(string) string) []string {
+	dir := home(getenv)
+	if !filepath.IsAbs(dir) {
+		return nil
+	}
+	return []string{filepath.Join(dir, "sessions"), filepath.Join(dir, "archived_sessions")}
+}
+
+// Recognise implements providers.Transcripts. A file's key is the last id in its name, as history_base has it.
+func (Protocol) Recognise(path string) (providers.Transcript, bool) {
+	match := rolloutName.FindStringSubmatch(filepath.Base(path))
+	if match == nil {
+		return providers.Transcript{}, false
+	}
+	return providers.Transcript{Path: path, Key: cmp.Or(match[2], match[1]), NativeID: match[1], Compressed: match[3] != ""}, true
+}
+
+// Decoder implements providers.Transcripts.
+func (Protocol) Decoder(t providers.Transcript) providers.TranscriptDecoder {
+	return &rollout{Thread: t.NativeID, Lineage: t.NativeID, Open: map[string]openCall{}}
+}
+
+// TakeoverArgs implements providers.Transcripts.
+func (Protocol) TakeoverArgs(nativeID string) []string { return []string{"resume", nativeID} }
+
+// InUse implements providers.Transcripts. Codex holds a lock on each thread that it has loaded.
+func (Protocol) InUse(getenv func(string) string, nativeID string) bool {
+	lock, err := os.Open(filepath.Join(home(getenv), "thread-writer-locks", filepath.Base(nativeID)+".lock"))
+	if err != nil {
+		return false
+	}
+	defer lock.Close()
+	return errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
