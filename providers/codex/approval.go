@@ -83,7 +83,7 @@ func (m *machine) approvalEntry(method string, a ask) (entry providers.Entry, kn
 	entry.Reason = a.Reason
 	switch method {
 	case askCommand:
-		entry.Kind, entry.Command, entry.Cwd = providers.ApproveCommand, script(a.Command), a.Cwd
+		entry.Kind, entry.Command, entry.Cwd = providers.ApproveCommand, unwrap(a.Command), a.Cwd
 		if host := a.NetworkApprovalContext.Host; host != "" {
 			entry.Reason = cmp.Or(a.Reason, "It wants to reach "+host+".")
 		}

@@ -19,9 +19,9 @@ func (m *machine) commandGrants(a ask) []string {
 		return nil
 	}
 	if dir := relativeTo(m.Options.Worktree, a.Cwd); dir != "." && dir != "" {
-		return []string{grant("run in "+strconv.Quote(dir), script(a.Command))}
+		return []string{grant("run in "+strconv.Quote(dir), unwrap(a.Command))}
 	}
-	return []string{grant("run", script(a.Command))}
+	return []string{grant("run", unwrap(a.Command))}
 }
 
 func (m *machine) editGrants(changes []providers.Change) (grants []string) {

@@ -81,7 +81,7 @@ func (it item) toolUse() (providers.Entry, bool) {
 	e := providers.Entry{Type: providers.ToolUse, ToolUseID: it.ID}
 	switch it.Type {
 	case "commandExecution":
-		e.Tool, e.Command, e.Cwd = "shell", script(it.Command), it.Cwd
+		e.Tool, e.Command, e.Cwd = "shell", unwrap(it.Command), it.Cwd
 		e.Action, e.Summary = it.commandSubject()
 		e.Input = encode(object{"command": e.Command, "cwd": it.Cwd})
 	case "fileChange":
@@ -121,7 +121,7 @@ func (it item) commandSubject() (providers.Action, string) {
 			return providers.Search, action.Query
 		}
 	}
-	return providers.RunCommand, script(it.Command)
+	return providers.RunCommand, unwrap(it.Command)
 }
 
 // toolResult returns the outcome of a completed call.
@@ -205,8 +205,8 @@ func todoEntries(id string, plan []planStep) []providers.Entry {
 // any program as its shell, and whoever approves the command has to see such a one.
 var systemShell = regexp.MustCompile(`^(/bin/|/usr/bin/|/usr/local/bin/|/opt/homebrew/bin/)?(ba|z|da)?sh$`)
 
-// script takes the model's command out of the `/bin/bash -lc '…'` that Codex runs it in.
-func script(command string) string {
+// unwrap takes the model's command out of the `/bin/bash -lc '…'` that Codex runs it in.
+func unwrap(command string) string {
 	if argv, err := shellquote.Split(command); err == nil && len(argv) == 3 && systemShell.MatchString(argv[0]) && (argv[1] == "-lc" || argv[1] == "-c") {
 		return argv[2]
 	}

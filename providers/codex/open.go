@@ -180,11 +180,12 @@ func (m *machine) opened(f frame) {
 		m.notOpened(cmp.Or(f.Error, &rpcError{"its answer names no thread"}).Message)
 		return
 	}
+	main := m.thread(m.Main) // nameless until now, but it may hold an interrupt
+	delete(m.Threads, m.Main)
+	main.ID, main.Model = result.Thread.ID, result.Model
+	m.Threads[main.ID] = main
 	m.Main, m.Fast = result.Thread.ID, isFast(result.ServiceTier)
 	m.Legacy = m.Legacy || result.ActivePermissionProfile == nil
-	m.thread(m.Main).Model = result.Model
-	m.thread(m.Main).Stop = m.thread("").Stop
-	delete(m.Threads, "")
 	m.Options.MCPServers, m.Defaults.Instructions = nil, ""
 
 	if m.Options.Resume.NativeID != "" {

@@ -89,8 +89,7 @@ func input(message providers.Message) []object {
 
 // busy reports whether the main thread has a turn, or is about to.
 func (m *machine) busy() bool {
-	main := m.thread(m.Main)
-	return main.Turn != "" || main.Expected || len(m.Early) > 0 && m.Main == "" ||
+	return m.thread(m.Main).working() || len(m.Early) > 0 && m.Main == "" ||
 		slices.ContainsFunc(m.Undelivered, func(u undelivered) bool { return !u.Held })
 }
 
@@ -118,14 +117,15 @@ func (m *machine) acknowledged(asked awaited, f frame) {
 func (m *machine) refused(at int, reason string) {
 	message, main := m.Undelivered[at], m.thread(m.Main)
 	m.Undelivered = slices.Delete(m.Undelivered, at, at+1)
-	if message.Steer && m.busy() { // a review or a compaction cannot be steered
-		m.Undelivered = slices.Insert(m.Undelivered, at, undelivered{ID: message.ID, Steer: true, Held: true})
-		return
-	}
-	m.lost(message, "Codex refused the message: "+reason)
-	if !m.busy() {
+	switch {
+	case main.working(): // a review or a compaction cannot be steered
+		m.Undelivered = append(m.Undelivered, undelivered{ID: message.ID, Held: true})
+	case message.Steer:
+		m.emit(providers.Dropped{MessageID: message.ID})
+	default:
 		main.Stop = false
-		m.giveUp(main.LastTurn)
+		m.put(main, providers.Entry{Type: providers.Error, Content: "Codex refused the message: " + reason})
+		m.giveUp("")
 		m.emit(providers.TurnEnded{Outcome: providers.Failed, Anchor: main.LastTurn})
 	}
 }
@@ -147,24 +147,17 @@ func (m *machine) delivered(id string) {
 	m.stopWhenSafe(m.thread(m.Main))
 }
 
-// giveUp settles the messages that waited for a turn that is over. Codex forgets them.
+// giveUp settles the messages that waited for a turn that is over: Codex forgets them.
+// The one that opened the turn is not sent again. It gets no receipt, and so fails with its turn.
 func (m *machine) giveUp(turnID string) {
 	var waiting []undelivered
 	for _, u := range m.Undelivered {
-		if u.Held || u.Turn != "" && u.Turn == turnID {
-			m.lost(u, "The turn ended before Codex read the message. Send it again if you still want it read.")
-		} else {
+		switch over := u.Turn != "" && u.Turn == turnID; {
+		case u.Held || over && u.Steer:
+			m.emit(providers.Dropped{MessageID: u.ID})
+		case !over:
 			waiting = append(waiting, u)
 		}
 	}
 	m.Undelivered = waiting
-}
-
-// lost has a message sent again, unless it had a turn of its own: the next would fail the same way, for ever.
-func (m *machine) lost(message undelivered, reason string) {
-	if message.Steer || message.Held {
-		m.emit(providers.Dropped{MessageID: message.ID})
-		return
-	}
-	m.emit(providers.Delivered{MessageID: message.ID}, providers.Put{Entry: providers.Entry{Type: providers.Error, Content: reason}})
 }

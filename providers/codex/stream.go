@@ -62,8 +62,7 @@ func compacted() providers.Entry {
 	return providers.Entry{Type: providers.System, Code: providers.CodeCompacted, Content: "Codex summarised the conversation to free context."}
 }
 
-// textKey holds the thread and the turn, as some model servers give every reply the same id.
-func textKey(t *thread, itemID string) string { return t.ID + "/" + t.Turn + "/" + itemID }
+func textKey(t *thread, itemID string) string { return t.ID + "/" + itemID }
 
 func (m *machine) grow(t *thread, kind providers.EntryType, itemID, text string) {
 	if text == "" {

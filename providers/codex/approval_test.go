@@ -1,0 +1,85 @@
+package codex
+
+import (
+	"testing"
+
+	"agentd/providers"
+)
+
+func askToRun(id int) string {
+	return asks(id, askCommand, `"itemId":"c","command":"/bin/bash -lc 'npm test'","cwd":"/w","reason":"why"`)
+}
+
+func TestApprovals(t *testing.T) {
+	allow, deny := answer(providers.Answer{Decision: providers.Allow}), answer(providers.Answer{Decision: providers.Deny})
+	granted := func(rules ...string) func(*providers.Options) { return func(o *providers.Options) { o.Grants = rules } }
+	patch := script{
+		started(`"type":"fileChange","id":"f","changes":[{"path":"/w/a","kind":{"type":"update","move_path":"/etc/a"},"diff":"@@"}]`),
+		forget, asks(0, askFileChange, `"itemId":"f"`),
+	}
+	propose := script{running(inMode(providers.PlanMode)), completed(`"type":"plan","text":"Do it"`), turnOff("T", "completed")}
+	playAll(t, map[string]script{
+		"once": {
+			running(), askToRun(0), askToRun(0), expect{"request_id:ask-R-0 * kind:command * command:npm test * reason:why * grants:[codex:run: npm test]"},
+			allow, allow, on("T", "serverRequest/resolved", `"requestId":0`), expect{"> {id:0,result:{decision:accept}}"},
+			askToRun(1), expect{"approval_request"},
+		},
+		"for the session": {
+			running(), askToRun(0), answer(providers.Answer{Decision: providers.AllowSession}), forget,
+			askToRun(1), expect{"> {id:1,result:{decision:accept}}"},
+		},
+		"a stored grant covers that command in that folder, and no more": {
+			running(granted("codex:run: npm test")), askToRun(0), expect{"decision:accept"},
+			asks(1, askCommand, `"command":"sh -c 'npm test; rm -r .'","cwd":"/w"`),
+			asks(2, askCommand, `"command":"npm test","cwd":"/else"`),
+			asks(3, askCommand, `"command":"npm test","cwd":"/w","additionalPermissions":{}`),
+			expect{"approval_request", "approval_request", "approval_request * !grants"},
+		},
+		"a patch shows its diff, and needs a grant for every path": {
+			running(granted("codex:edit: a")), patch, expect{"kind:file_change * diff:@@ * grants:[codex:edit: a,codex:edit: /etc/a]"},
+			deny, expect{"decision:decline"},
+		},
+		"the reason goes in before the denial": {
+			running(), askToRun(0), forget, answer(providers.Answer{Decision: providers.Deny, Message: "use make"}), expect{"inject_items * use make"},
+			respond("thread/inject_items", `{}`), expect{"> {id:0,result:{decision:decline}}"},
+		},
+		"or as a steer, in an older Codex": {
+			running(), askToRun(0), answer(providers.Answer{Decision: providers.Deny, Message: "use make"}), forget,
+			refuse("thread/inject_items", "unknown"), expect{"turn/steer * use make", "decision:decline"},
+		},
+		"plan mode refuses escalation": {running(inMode(providers.PlanMode), granted("codex:run: npm test")), askToRun(0), expect{"decision:decline"}},
+		"the end of the turn withdraws it once": {
+			running(), askToRun(0), forget, turnOff("T", "interrupted"), on("T", "serverRequest/resolved", `"requestId":0`), allow,
+			expect{"list", "Settled * ask-R-0", "TurnEnded"},
+		},
+		"an unknown request is refused": {running(), asks(7, "item/teleport", `"x":1`), expect{"code:-32601 * id:7"}},
+		"permissions": {
+			running(), asks(0, askPermissions, `"permissions":{"network":{"enabled":true}}`), allow,
+			expect{"kind:tool", "result:{permissions:{network:{enabled:true}}}"},
+		},
+		"a question": {
+			running(inMode(providers.FullMode)), asks(0, askQuestions, `"questions":[{"id":"db","question":"Which?","options":[{"label":"A"}]}]`),
+			answer(providers.Answer{Decision: providers.Allow, Answers: map[string][]string{"db": {"A"}}}),
+			expect{"kind:question * options:[{label:A}]", "result:{answers:{db:{answers:[A]}}}"},
+		},
+		"an MCP tool": {
+			running(), asks(0, askForMCP, `"serverName":"s","_meta":{"codex_approval_kind":"mcp_tool_call","tool_name":"t","tool_params":{"a":1}}`), allow,
+			expect{"kind:tool * tool:mcp__s__t * input:{a:1}", "result:{action:accept,content:{}}"},
+		},
+		"an MCP form": {
+			running(), asks(0, askForMCP, `"message":"Hm?","requestedSchema":{"properties":{"n":{"type":"integer"},"ok":{"type":"boolean"}}}`),
+			answer(providers.Answer{Decision: providers.Allow, Answers: map[string][]string{"n": {"3.0"}, "ok": {"yes"}}}),
+			expect{"kind:question * id:n * id:ok", "content:{n:3,ok:true}"},
+		},
+		"an accepted plan goes on in edit mode": {
+			propose, expect{"TurnEnded", "kind:plan * plan:Do it"},
+			answer(providers.Answer{Decision: providers.Allow, Plan: "Do less"}), expect{"ModeChanged * edit", "FollowUp * Do less"},
+			send("go", "x"), expect{"permissions:agentd * mode:default"},
+		},
+		"a denied plan is planned again": {
+			propose, forget, answer(providers.Answer{Decision: providers.Deny, Message: "shorter"}), expect{"FollowUp * shorter"},
+			send("go", "x"), expect{"mode:plan"},
+		},
+		"a new message settles a plan": {propose, forget, send("m2", "no"), expect{"turn/start", "Settled * plan-R-U"}},
+	})
+}
