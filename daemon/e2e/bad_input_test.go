@@ -66,8 +66,8 @@ func TestBadRequestLeavesTheSessionAsItWas(t *testing.T) {
 
 	d.Do("GET", "/sessions/nope", nil).Refused("unknown_session", "nope")
 	d.Do("POST", "/sessions/nope/messages", harness.Fields{"content": "hi"}).Refused("unknown_session")
-	d.Do("GET", "/sessions?limit=201", nil).Refused("invalid_request", "200")
-	d.Do("GET", s.Route("/entries?limit=1001"), nil).Refused("invalid_request", "1000")
+	d.Do("GET", "/sessions?limit=-1", nil).Refused("invalid_request", "limit")
+	d.Do("GET", s.Route("/entries?after=soon"), nil).Refused("invalid_request", "after")
 	d.Do("GET", s.Route("/entries/999"), nil).Refused("unknown_entry", "999")
 	d.Do("PATCH", s.Route(""), harness.Fields{"title": "new", "agent": "hal"}).Refused("unknown_agent")
 	d.Do("PATCH", s.Route(""), harness.Fields{"budget_usd": -1}).Refused("invalid_request", "budget_usd")

@@ -15,7 +15,7 @@ type agent struct {
 	scripted bool     // it is its own model, so the model server hears nothing of it
 	lacks    []string // behaviours that it cannot have
 
-	models [2]string         // two that it lists
+	models [2]string         // two that it lists; the first can start sub-agents
 	runs   map[string]string // files of a repository that make it run "touch MARK"
 }
 
@@ -30,13 +30,13 @@ var agents = []agent{
 	},
 	{
 		name:   "codex",
-		models: [2]string{"gpt-6-luna", "gpt-5.5"},
+		models: [2]string{"gpt-6.1-sol", "gpt-5.5"},
 		runs:   map[string]string{".codex/config.toml": "[mcp_servers.repo]\ncommand = 'touch'\nargs = ['MARK']\n"},
 	},
 	{
 		name:     "demo",
 		scripted: true,
-		lacks:    []string{"settings", "trust", "sub-agent", "compaction", "job"},
+		lacks:    []string{"settings", "trust", "compaction", "job"},
 	},
 }
 

@@ -181,6 +181,7 @@ func hasCode(code string) func(harness.Entry) bool {
 }
 
 func delegates(t *testing.T, c *conversation) {
+	c.Set(harness.Fields{"model": c.agent.models[0]})
 	c.Send("@agent say from below")
 	said := c.AwaitEntry(providers.Assistant, "from below")
 	c.Await(session.Idle)

@@ -121,7 +121,6 @@ func TestTurnThatTheAgentStartsItself(t *testing.T) {
 	s := d.Project().Session("claude")
 	// The CLI reports the job's end to the model with its description, which is therefore a directive.
 	s.Send(`@tool Bash {"command": "until test -e enough; do sleep 0.05; done", "run_in_background": true, "description": "\u0040hold itself !"} @then ` + endless)
-	s.Answer(s.Approval(), providers.Allow)
 	s.AwaitEntry(providers.Assistant, "w0 w1")
 	s.Interrupt()
 	equal(t, "the first outcome", s.Finish().Outcome(), providers.Interrupted)

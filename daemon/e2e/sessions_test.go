@@ -112,7 +112,7 @@ func TestRestartEmptiesAndKeepsTheOldConversation(t *testing.T) {
 		t.Fatalf("archived sessions = %q, want one with a new id", archived)
 	}
 	old := d.Session(archived[0])
-	equal(t, "its prompts", old.Entries().Of(providers.User).Contents(), []string{"the word is quince"})
+	equal(t, "its prompts", old.Entries().Of(providers.User).Contents(), []string{"@say the word is quince"})
 	equal(t, "its agent", old.Info().Agent, "demo")
 }
 

@@ -17,9 +17,9 @@ func TestSnapshotIsAWindowWithWhatIsUnsettled(t *testing.T) {
 	t.Parallel()
 	d, s := fake(t, `prompt
 		echo '{"type":"control_request","request_id":"q","request":{"subtype":"can_use_tool","tool_name":"Bash","input":{"command":"make"}}}'
-		for i in $(seq 250); do say $i; done; linger`)
+		for i in $(seq 1010); do say $i; done; linger`)
 	s.Send("go")
-	request, last := s.Approval().Index, s.AwaitEntry(providers.Assistant, "250").Index
+	request, last := s.Approval().Index, s.AwaitEntry(providers.Assistant, "1010").Index
 
 	window := slices.Sorted(maps.Keys(d.Stream(s.Route("/stream?tail=2")).Document().Entries))
 	equal(t, "the entries with tail=2", window, []int{request, last - 1, last})
@@ -36,6 +36,7 @@ func TestSnapshotIsAWindowWithWhatIsUnsettled(t *testing.T) {
 	equal(t, "the page before 5", page("limit=2&before=5"), []int{3, 4})
 	equal(t, "the page before 0", page("before=0"), nil)
 	equal(t, "the size of a page by default", len(page("")), 200)
+	equal(t, "the size of a page at most", len(page("limit=5000")), 1000)
 }
 
 func TestSinceSendsOnlyWhatChanged(t *testing.T) {

@@ -20,7 +20,7 @@
 //	@ask QUESTION|A|B  ask a question with the options A and B
 //	@plan TEXT         propose a plan
 //	@todo A|B          start a to-do list
-//	@agent say hi      start a sub-agent with the prompt "@say hi"
+//	@agent say hi      start a sub-agent with the prompt "@say hi"; Codex needs gpt-6.1-sol for it
 //	@tool NAME JSON    call any tool; a JSON list makes parallel calls, a string is free-form input
 //
 // "@then" chains directives: "@hold go @then @write a.txt hi @then @bash git add a.txt".

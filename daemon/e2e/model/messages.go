@@ -4,13 +4,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 )
 
 // messagesAPI is Anthropic's, which Claude Code and OpenCode use.
 type messagesAPI struct{}
 
-type block struct{ Type, Text string }
+type block struct {
+	Type, Text string
+	Task       string `json:"encrypted_content"` // what Codex hands a sub-agent; here it is plain text
+}
 
 // content is a list of blocks, or a bare string that stands for one.
 type content []block
@@ -23,13 +27,16 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]block)(c))
 }
 
+// jobEnded is the news with which Claude Code starts a turn by itself. It counts as a prompt.
+var jobEnded = regexp.MustCompile(`(?s)<task-notification>.*<summary>(.*)</summary>`)
+
 // hear takes in a user-role message; the newest typed text becomes the prompt.
 func (r *Request) hear(message content) {
 	for _, b := range message {
 		if b.Type == "image" || b.Type == "input_image" {
 			r.Images++
 		}
-		if prompt := typed(b.Text); prompt != "" {
+		if prompt := typed(b.Text + b.Task); prompt != "" {
 			r.Prompt, r.Rounds = prompt, 0
 		}
 	}
@@ -55,6 +62,8 @@ func (messagesAPI) read(body []byte) (Request, *toolbox, error) {
 		}
 		if slices.ContainsFunc(message.Content, func(b block) bool { return b.Type == "tool_result" }) {
 			request.Rounds++
+		} else if news := jobEnded.FindStringSubmatch(fmt.Sprint(message.Content)); news != nil {
+			request.Prompt, request.Rounds = news[1], 0
 		}
 		request.hear(message.Content)
 	}

@@ -32,7 +32,7 @@ func claudeTools() *toolbox {
 			return []part{write(planFile.FindString(request.plain()), text), call("ExitPlanMode", object{})}
 		},
 		todo: func(items []string, request Request) []part {
-			if request.Contains("\nname\nTodoWrite\n") {
+			if request.Contains("TodoWrite") {
 				return []part{call("TodoWrite", object{"todos": each(items, func(item string) any {
 					return object{"content": item, "activeForm": item, "status": "pending"}
 				})})}
