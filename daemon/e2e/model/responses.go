@@ -32,7 +32,7 @@ func (responsesAPI) read(body []byte) (Request, *toolbox, error) {
 			request.hear(item.Content)
 		}
 	}
-	return request, codexTools(), nil
+	return request, codexTools(wire.Model), nil
 }
 
 func (api responsesAPI) answer(out *response, _ Request, parts []part) {

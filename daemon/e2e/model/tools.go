@@ -49,7 +49,7 @@ func claudeTools() *toolbox {
 	}
 }
 
-func codexTools() *toolbox {
+func codexTools(model string) *toolbox {
 	return &toolbox{
 		shell: func(command string, escalate bool) part {
 			input := object{"cmd": command, "yield_time_ms": 30_000}
@@ -76,6 +76,9 @@ func codexTools() *toolbox {
 			})})}
 		},
 		delegate: func(prompt string) part {
+			if model == "gpt-5.5" { // it is offered the older tool
+				return call("multi_agent_v1.spawn_agent", object{"message": prompt})
+			}
 			return call("collaboration.spawn_agent", object{"task_name": "help", "message": prompt, "fork_turns": "none"})
 		},
 	}
