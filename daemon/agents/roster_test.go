@@ -62,7 +62,7 @@ func TestBadConfiguration(t *testing.T) {
 		`default_agent = "x"`: {Default: "x"},
 	} {
 		o.Home, o.Executable = t.TempDir(), "/bin/agentd"
-		if _, err := New(o); problem.Code(err) != "bad_config" || !strings.Contains(err.Error(), want) {
+		if _, err := New(o); problem.Code(err) != "invalid_config" || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/git/gittest"
+	"agentd/daemon/session"
 	"agentd/providers"
 )
 
@@ -29,6 +30,29 @@ func TestCodexCommitsInAMainCheckout(t *testing.T) {
 	equal(t, "git's config", p.Read(".git/config"), config)
 	equal(t, "it wrote a hook", p.Has(".git/hooks/post-commit"), false)
 	equal(t, "what the sandbox left behind", p.Git("status", "--porcelain"), "")
+
+	s.Turn("@job sleep 86400")
+	equal(t, "a worktree that is made while the sandbox is up", p.Session("codex", harness.Fields{"branch": "work"}).Dir().Has("README.md"), true)
+}
+
+func TestCodexPlanModeOverrulesTheUsersRules(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	d.User.Write(".codex/rules/default.rules", `prefix_rule(pattern=["git", "tag"], decision="allow")`)
+	s := d.Project().Session("codex", harness.Fields{"mode": providers.PlanMode})
+	s.Turn("@bash git tag planned")
+	s.Set(harness.Fields{"mode": providers.AskMode})
+	s.Turn("@bash git tag allowed")
+	equal(t, "tags", s.Dir().Git("tag"), "allowed")
+}
+
+func TestCodexSubAgentOfANewerModel(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t).Project().Session("codex", harness.Fields{"model": "gpt-6.1-sol"})
+	s.Send("@agent say from below")
+	parent := s.AwaitEntry(providers.Assistant, "from below").ParentID
+	equal(t, "the call that its words are the result of", s.AwaitEntry(providers.ToolResult, "from below").ToolUseID, parent)
+	equal(t, "jobs", len(s.Await(session.Idle).Jobs), 0)
 }
 
 func TestCodexKeepsTrustOutOfItsOwnConfig(t *testing.T) {

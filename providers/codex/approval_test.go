@@ -74,7 +74,7 @@ func TestApprovals(t *testing.T) {
 		"an accepted plan goes on in edit mode": {
 			propose, expect{"TurnEnded", "kind:plan * plan:Do it"},
 			answer(providers.Answer{Decision: providers.Allow, Plan: "Do less"}), expect{"ModeChanged * edit", "FollowUp * Do less"},
-			send("go", "x"), expect{"permissions:agentd * mode:default"},
+			send("go", "x"), expect{"permissions:agentd, * mode:default"},
 		},
 		"a denied plan is planned again": {
 			propose, forget, answer(providers.Answer{Decision: providers.Deny, Message: "shorter"}), expect{"FollowUp * shorter"},

@@ -143,6 +143,7 @@ func (m *machine) threadConfig() object {
 	}
 	if !m.Legacy {
 		config["permissions."+editProfile] = editPermissions(m.Options)
+		config["permissions."+planProfile] = planPermissions()
 	}
 	if m.Options.Effort != "" {
 		config["model_reasoning_effort"] = m.Options.Effort

@@ -55,7 +55,7 @@ func TestOpening(t *testing.T) {
 		},
 		"a resume restates the mode and the instructions": {
 			start(resuming(providers.Resume{NativeID: "T"}), inMode(providers.PlanMode), func(o *providers.Options) { o.Instructions = "ours" }),
-			greet, readConfig, expect{"thread/resume * threadId:T * cwd:/w * permissions::read-only * excludeTurns:true"},
+			greet, readConfig, expect{"thread/resume * threadId:T * cwd:/w * permissions:agentd-plan * excludeTurns:true"},
 			respond("thread/resume", threadOpened), expect{"settings/update", "Identified", "Described"},
 			send("a", "hi"), send("b", "hi"), expect{"additionalContext * ours", "!ours"},
 		},
@@ -83,8 +83,8 @@ func TestSettings(t *testing.T) {
 	playAll(t, map[string]script{
 		"each mode": {
 			idle(),
-			configure(providers.Settings{Mode: providers.PlanMode}), expect{"approvalPolicy:never * permissions::read-only * mode:plan", "Described"},
-			configure(providers.Settings{Mode: providers.AskMode}), expect{"approvalPolicy:untrusted * permissions:agentd * mode:default", "Described"},
+			configure(providers.Settings{Mode: providers.PlanMode}), expect{"approvalPolicy:never * permissions:agentd-plan * mode:plan", "Described"},
+			configure(providers.Settings{Mode: providers.AskMode}), expect{"approvalPolicy:untrusted * permissions:agentd, * mode:default", "Described"},
 			configure(providers.Settings{Mode: providers.FullMode}), forget,
 			send("m", "hi"), expect{"approvalPolicy:never * permissions::danger-full-access"},
 		},

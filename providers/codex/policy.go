@@ -7,8 +7,11 @@ import (
 	"agentd/providers"
 )
 
-// editProfile names the permission profile of the ask and edit modes.
-const editProfile = "agentd"
+// The permission profiles that each thread is given.
+const (
+	editProfile = "agentd" // also for ask mode
+	planProfile = "agentd-plan"
+)
 
 // policy is how Codex enforces a mode.
 type policy struct {
@@ -21,7 +24,7 @@ type policy struct {
 func policyOf(mode providers.Mode) policy {
 	switch mode {
 	case providers.PlanMode: // Codex's own plan mode is only a prompt
-		return policy{"never", ":read-only", "read-only", "plan"}
+		return policy{"never", planProfile, "read-only", "plan"}
 	case providers.AskMode:
 		return policy{"untrusted", editProfile, "workspace-write", "default"}
 	case providers.FullMode:
@@ -102,7 +105,13 @@ func writableRoots(o providers.Options) []string {
 	return roots
 }
 
-// editPermissions lets the agent commit, but not write what git would later run outside the sandbox.
+// planPermissions is read-only without exception. Codex runs a command that one of the user's
+// rules allows outside the sandbox, unless the profile hides some path, so this one does.
+func planPermissions() object {
+	return object{"extends": ":read-only", "filesystem": object{"/nonexistent/agentd": "none"}}
+}
+
+// editPermissions lets the agent commit, but not write git's hooks or config.
 func editPermissions(o providers.Options) object {
 	access := object{}
 	for _, root := range writableRoots(o) {
@@ -110,10 +119,11 @@ func editPermissions(o providers.Options) object {
 	}
 	if o.GitDir != "" {
 		// A main checkout keeps its index and HEAD beside its hooks, so the folder itself must be
-		// writable. Its commondir cannot be guarded: git fails on the stand-in for a missing file.
-		guarded := []string{"hooks", "config", "config.worktree", "modules", "worktrees"}
+		// writable. Codex guards a missing path by creating an empty file there, which would
+		// break git for everyone if that path were commondir, worktrees or modules.
+		guarded := []string{"hooks", "config", "config.worktree"}
 		if o.GitDir != o.GitCommonDir {
-			guarded = []string{"commondir", "gitdir", "config.worktree", "modules"}
+			guarded = []string{"commondir", "gitdir", "config.worktree"}
 		}
 		access[o.GitDir] = "write"
 		for _, name := range guarded {
