@@ -2,30 +2,12 @@ package claude
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"agentd/providers"
 )
-
-// result is the line that ends a turn.
-type result struct {
-	IsError        bool     `json:"is_error"`
-	TerminalReason string   `json:"terminal_reason"`
-	Text           string   `json:"result"`
-	Errors         []string `json:"errors"`
-	DurationMS     float64  `json:"duration_ms"`
-	MessageIDs     []string `json:"user_message_uuids"`
-
-	Usage       apiUsage              `json:"usage"`
-	TurnByModel map[string]modelUsage `json:"model_usage_since_last_result"`
-	SumByModel  map[string]modelUsage `json:"modelUsage"`
-	SumUSD      *float64              `json:"total_cost_usd"`
-}
 
 // openBlock is a text that has begun to stream and has not yet come whole.
 type openBlock struct {
@@ -178,6 +160,9 @@ func (m *machine) onAssistant(step *providers.Step, l *line) {
 		m.Turn.ErrorShown = m.Turn.ErrorShown || main
 		return
 	}
+	if m.Turn.Compacted && l.Message.Model == syntheticModel {
+		return
+	}
 	for _, b := range l.Message.Content {
 		if entry, ok := m.Tools.reply(b, origin{Parent: l.Parent, Dir: m.Dir}); ok {
 			step.Emit(providers.Put{Key: m.closeBlock(entry), Entry: entry})
@@ -196,7 +181,8 @@ func (m *machine) fill(step *providers.Step, tokens int64) {
 	}
 }
 
-// onUser reads tool results and the CLI's own remarks. The session has already stored what the user said.
+// onUser reads tool results and what slash commands print. The session has already
+// stored what the user said, and the changes of settings that the CLI remarks on between turns.
 func (m *machine) onUser(step *providers.Step, l *line) {
 	if l.IsReplay {
 		m.deliver(step, l.UUID)
@@ -208,7 +194,7 @@ func (m *machine) onUser(step *providers.Step, l *line) {
 			for _, entry := range m.Tools.result(b, l.Outcome, origin{Parent: l.Parent, Dir: m.Dir}) {
 				step.Emit(put(entry))
 			}
-		} else if output, ok := commandOutput(b.Text); ok && output != "" {
+		} else if output, ok := commandOutput(b.Text); ok && output != "" && m.Turn.Running && !m.Turn.Compacted {
 			step.Emit(put(notice(codeCommandOutput, output)))
 		}
 	}
@@ -226,6 +212,7 @@ func (m *machine) onSystem(step *providers.Step, l *line) {
 			step.Emit(put(failure(codeAgentError, "Cannot compact the conversation: "+l.CompactError)))
 		}
 	case "compact_boundary":
+		m.Turn.Compacted = m.Turn.Running
 		step.Emit(put(compacted(l.Compaction.Before)))
 		m.fill(step, l.Compaction.After)
 	case "api_retry":
@@ -253,53 +240,3 @@ func (m *machine) onInit(step *providers.Step, l *line) {
 		m.control(step, interrupt, object{})
 	}
 }
-
-func (m *machine) onResult(step *providers.Step, l *line) {
-	reason := strings.Join(slices.DeleteFunc(l.Errors, isDiagnostic), "\n")
-	if !m.Opened && l.IsError && reason != "" { // the process gives up before its first turn
-		m.Explained = true
-		if m.Resumed {
-			step.Emit(providers.ResumeFailed{Reason: reason})
-		} else {
-			step.Emit(providers.Fatal{Code: codeAgentError, Reason: reason})
-		}
-		return
-	}
-	m.begin(step)
-	for _, id := range l.MessageIDs {
-		m.deliver(step, id)
-	}
-	for _, spent := range m.Totals.spent(&l.result, m.Model, m.Resumed) {
-		step.Emit(spent)
-	}
-	if window := cmp.Or(l.TurnByModel[m.Model].Window, l.SumByModel[m.Model].Window); window > 0 {
-		step.Emit(providers.ContextFill{Used: m.Context, Window: window})
-	}
-	outcome := m.outcome(l)
-	if outcome == providers.Failed && !m.Turn.ErrorShown {
-		kind := ""
-		if m.Turn.Limited {
-			kind = "rate_limit"
-		}
-		fallback := fmt.Sprintf("The turn failed (%s).", cmp.Or(l.TerminalReason, l.Subtype))
-		step.Emit(put(apiFailure(kind, cmp.Or(reason, l.Text, fallback))))
-	}
-	step.Emit(providers.TurnEnded{Outcome: outcome, Duration: time.Duration(l.DurationMS) * time.Millisecond, Anchor: m.Anchor})
-	m.Turn = turn{}
-	m.Tools.endTurn(m.Jobs.hasAgent())
-}
-
-// outcome cannot go by subtype: a failed request says "success", and an interrupt says it is an error.
-func (m *machine) outcome(l *line) providers.Outcome {
-	failed := l.IsError || strings.HasPrefix(l.Subtype, "error")
-	switch {
-	case strings.HasPrefix(l.TerminalReason, "aborted"), l.TerminalReason == "" && m.Turn.Interrupted && failed:
-		return providers.Interrupted
-	case failed:
-		return providers.Failed
-	default:
-		return providers.Succeeded
-	}
-}
-
-func isDiagnostic(text string) bool { return strings.HasPrefix(text, "[ede_diagnostic]") }

@@ -86,13 +86,15 @@ var decodeCases = map[string]struct {
 			providers.Identified{NativeID: "s2"}, providers.TurnEnded{Outcome: "success"},
 		},
 	},
-	"compaction and command output": {
-		[]string{system("compact_boundary", `"compact_metadata":{"pre_tokens":900,"post_tokens":50}`),
-			`{"type":"user","message":{"content":"<local-command-stdout>Compacted </local-command-stdout>"}}`,
-			`{"type":"user","message":{"content":"<local-command-stdout>\u001b[1mFine\u001b[0m</local-command-stdout>"}}`},
+	"a command's output is not repeated after compaction": {
+		[]string{`{"type":"user","message":{"content":"<local-command-stdout>\u001b[1mFine\u001b[0m</local-command-stdout>"}}`,
+			system("compact_boundary", `"compact_metadata":{"pre_tokens":900,"post_tokens":50}`),
+			`{"type":"assistant","message":{"model":"<synthetic>","content":"Fine"}}`,
+			`{"type":"user","message":{"content":"<local-command-stdout>Fine</local-command-stdout>"}}`},
 		events{
+			put(entry{Type: "system", Code: "command_output", Content: "Fine"}),
 			put(entry{Type: "system", Code: "compacted", Content: "The agent replaced 900 tokens of context with a summary."}),
-			providers.ContextFill{Used: 50}, put(entry{Type: "system", Code: "command_output", Content: "Fine"}),
+			providers.ContextFill{Used: 50},
 		},
 	},
 	"quotas": {

@@ -42,6 +42,7 @@ type machine struct {
 type turn struct {
 	Running     bool        `json:"running,omitempty"`
 	Interrupted bool        `json:"interrupted,omitempty"`
+	Compacted   bool        `json:"compacted,omitempty"` // the CLI then repeats the output of earlier slash commands
 	ErrorShown  bool        `json:"error_shown,omitempty"`
 	Limited     bool        `json:"limited,omitempty"` // a quota refused a request
 	Growing     []openBlock `json:"growing,omitempty"`

@@ -76,7 +76,9 @@ func start(t *testing.T, o providers.Options) *process {
 	t.Cleanup(func() {
 		stdin.Close()
 		stdout.Close()
-		<-p.exit
+		if err := <-p.exit; err != nil {
+			t.Error(err)
+		}
 	})
 	return p
 }

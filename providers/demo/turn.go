@@ -49,8 +49,9 @@ func (a *agent) playTurn(process context.Context, first prompt) {
 	t.take(first)
 	_, model := a.current()
 	a.system("init", object{"session_id": a.memory.sessionID(), "model": model, "cwd": a.dir, "claude_code_version": version})
-	for i := 0; i < len(t.prompts); i++ { // the list grows when the turn is steered
-		t.play(t.prompts[i])
+	for played := 0; played < len(t.prompts); { // the list grows when the turn is steered
+		t.play(t.prompts[played])
+		played++
 	}
 	a.memory.add(note{Anchor: t.lastLine})
 
