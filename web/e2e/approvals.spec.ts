@@ -1,0 +1,72 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { button, composer, conversation, expect, expectAccessible, replies, say, test } from "./fixtures";
+
+test("an approval that is given in one tab clears in another", async ({ page, context, daemon, open }) => {
+  const session = await daemon.session("fix", "@bash echo approved > proof.txt");
+  await open(session);
+  const home = await context.newPage();
+  await home.goto(daemon.url);
+
+  const request = (tab: typeof page) => tab.getByRole("article", { name: "Run this command?" });
+  await expect(request(page)).toContainText("echo approved > proof.txt");
+  await expect(request(home)).toContainText("echo approved > proof.txt");
+  await expect(home).toHaveTitle(/^\(1\) /);
+  await expectAccessible(home);
+
+  await button(home, "Allow").click();
+  await expect(request(page)).toBeHidden();
+  await expect(request(home)).toBeHidden();
+  await expect(home).toHaveTitle(/^agentd/);
+  await expect(replies(page)).toHaveText(["done"]);
+  expect(readFileSync(join(session.cwd, "proof.txt"), "utf8")).toBe("approved\n");
+});
+
+test("Claude Code goes on in edit mode with a plan as it was edited", async ({ page, daemon, open }) => {
+  const session = await daemon.session("plan", "@plan Rename the cart", { agent: "claude", mode: "plan" });
+  await open(session);
+  const card = page.getByRole("article", { name: "Go ahead with this plan?" });
+  await expect(card).toContainText("Rename the cart");
+
+  await card.getByRole("button", { name: "Edit" }).click();
+  await card.getByRole("textbox", { name: "Plan" }).fill("Rename the basket instead");
+  await button(page, "Accept plan").click();
+
+  await expect(conversation(page)).toContainText("Plan accepted");
+  await expect(button(page, "Mode: Edit")).toBeVisible();
+  await daemon.reaches(session, "idle");
+  expect(await (await fetch(`${daemon.modelUrl}/control/requests`)).text()).toContain(
+    "Rename the basket instead",
+  );
+});
+
+test("the keyboard alone finds, answers and interrupts", async ({ page, daemon }) => {
+  const session = await daemon.session("keys", "@ask Which store?|Postgres|SQLite");
+  await page.goto(daemon.link());
+  await expect(page).toHaveTitle(/^\(1\) /);
+  await page.keyboard.press("Alt+J");
+  await expect(composer(page)).toBeVisible();
+
+  await expect(button(page, "Answer")).toBeDisabled();
+  await page.getByRole("radio", { name: "SQLite" }).press("Space");
+  await expectAccessible(page);
+  await page.keyboard.press("Alt+A");
+  await expect(conversation(page)).toContainText("Which store? SQLite");
+
+  await daemon.reaches(session, "idle");
+  await say(page, "@bash rm README.md");
+  await expect(button(page, "Deny")).toBeVisible();
+  await page.keyboard.press("Alt+D");
+  await expect(conversation(page)).toContainText(/denied/i);
+  expect(readFileSync(join(session.cwd, "README.md"), "utf8")).toBe("# Shop\n");
+
+  await daemon.reaches(session, "idle");
+  await say(page, "@hold never");
+  await expect(replies(page).last()).toHaveText("before");
+  await page.keyboard.press("Alt+X");
+  await expect(conversation(page)).toContainText("Interrupted");
+
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("?");
+  await expect(page.getByRole("dialog", { name: "Keyboard shortcuts" })).toContainText("Approve");
+});

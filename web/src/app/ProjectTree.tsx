@@ -1,0 +1,112 @@
+import { ChevronRight, GitBranch, Pin, Plus, Settings } from "lucide-react";
+import { memo } from "react";
+import { useOverview } from "../api/live";
+import type { Project, Session } from "../api/types";
+import { openNewSession } from "../launch/NewSession";
+import { ProjectSettings } from "../projects/ProjectSettings";
+import { byBranch, sessionPath, titleOf } from "../session/sessions";
+import { useUnread } from "../session/unread";
+import { IconButton } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
+import { StatusIcon } from "../ui/Status";
+import { pageLinks } from "./links";
+import { usePreferences } from "./preferences";
+import { NavLink } from "./Sidebar";
+
+/** Sessions under their projects and branches, in an order that does not move as they work. */
+export function ProjectTree() {
+  const projects = useOverview((overview) => overview.projects);
+  const sessions = Object.values(useOverview((overview) => overview.sessions));
+  const elsewhere = sessions.filter((session) => !projects[session.project_id]);
+  return (
+    <div className="tree">
+      {Object.values(projects)
+        .sort((a, b) => a.name.localeCompare(b.name))
+        .map((project) => (
+          <ProjectNode
+            key={project.id}
+            project={project}
+            sessions={sessions.filter((s) => s.project_id === project.id)}
+          />
+        ))}
+      {elsewhere.length > 0 && (
+        <section aria-label="Other folders">
+          <div className="tree-project tree-name">Other folders</div>
+          {elsewhere.map((session) => (
+            <SessionNode key={session.id} session={session} />
+          ))}
+        </section>
+      )}
+    </div>
+  );
+}
+
+function ProjectNode({ project, sessions }: { project: Project; sessions: Session[] }) {
+  const { folded } = usePreferences();
+  const open = !folded.includes(project.id);
+  const toggle = () =>
+    usePreferences.setState({
+      folded: open ? [...folded, project.id] : folded.filter((id) => id !== project.id),
+    });
+
+  return (
+    <section aria-label={project.name}>
+      <div className="tree-project">
+        <button
+          type="button"
+          className="tree-name grow"
+          aria-expanded={open}
+          title={project.path}
+          onClick={toggle}
+        >
+          <span className="truncate">{project.name}</span>
+          <ChevronRight className="chevron" />
+          {!open && sessions.some(({ status }) => status === "waiting") && <StatusIcon status="waiting" />}
+        </button>
+        <IconButton
+          icon={Settings}
+          label={`Settings of ${project.name}`}
+          data-leaves
+          onClick={() => openDialog(<ProjectSettings project={project} />)}
+        />
+        <IconButton
+          icon={Plus}
+          label={`New session in ${project.name}`}
+          data-leaves
+          onClick={() => openNewSession(project)}
+        />
+      </div>
+      {open &&
+        pageLinks(project).map(({ href, label, icon: Icon }) => (
+          <NavLink key={href} href={href}>
+            <Icon />
+            {label}
+          </NavLink>
+        ))}
+      {open &&
+        byBranch(sessions).map(([branch, sessions]) => (
+          <div key={branch} className="tree-branch">
+            <div className="tree-branch-name">
+              <GitBranch />
+              <span className="truncate">{branch || "no branch"}</span>
+            </div>
+            {sessions.map((session) => (
+              <SessionNode key={session.id} session={session} />
+            ))}
+          </div>
+        ))}
+    </section>
+  );
+}
+
+const SessionNode = memo(function SessionNode({ session }: { session: Session }) {
+  const unread = useUnread(session);
+  return (
+    <NavLink href={sessionPath(session.id)} title={titleOf(session)}>
+      <StatusIcon status={session.status} />
+      <span className="grow truncate">{titleOf(session)}</span>
+      {session.pinned && <Pin role="img" aria-label="Pinned" />}
+      {unread && <span className="unread" role="img" aria-label="Unread" />}
+    </NavLink>
+  );
+});

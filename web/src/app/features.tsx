@@ -1,0 +1,53 @@
+// What the dashboard is made of. A feature lives in its own folder and has a line here for each
+// place where it shows up. Anything that the first screen does not need is loaded lazily.
+import { House, type LucideIcon, MessagesSquare, SquareTerminal } from "lucide-react";
+import { type ComponentType, lazy } from "react";
+import type { Entry, Session } from "../api/types";
+import { Home } from "../home/Home";
+import { NeedsYou } from "../home/NeedsYou";
+import { SessionCards } from "../home/SessionCards";
+import { Chat } from "../session/Chat";
+import { SessionPage } from "../session/SessionPage";
+
+export interface PageRoute {
+  /** A pattern of wouter's; the page reads its parameters with useParams. */
+  path: string;
+  component: ComponentType;
+  /** Puts the page in the sidebar and the palette: under each project if the path has :project. */
+  link?: { label: string; icon: LucideIcon };
+}
+
+export const pages: PageRoute[] = [
+  { path: "/", component: Home, link: { label: "Home", icon: House } },
+  { path: "/sessions/:id/:tab?", component: SessionPage },
+];
+
+export interface SessionTab {
+  /** The last part of its address, /sessions/ID/NAME. */
+  name: string;
+  label: string;
+  icon: LucideIcon;
+  component: ComponentType<{ session: Session }>;
+}
+
+export const sessionTabs: SessionTab[] = [
+  { name: "", label: "Conversation", icon: MessagesSquare, component: Chat },
+  {
+    name: "terminal",
+    label: "Terminal",
+    icon: SquareTerminal,
+    component: lazy(() => import("../terminal/Terminals")),
+  },
+];
+
+/** The home page, from the top. Each is a Section, or nothing. */
+export const homeSections: ComponentType[] = [NeedsYou, SessionCards];
+
+/** Notices above a session's composer. */
+export const sessionNotices: ComponentType<{ session: Session }>[] = [];
+
+/** Icon buttons beside an entry's link. */
+export const entryActions: ComponentType<{ session: Session; entry: Entry }>[] = [];
+
+/** More results for what is typed in the palette, as PaletteGroups. */
+export const paletteSources: ComponentType<{ query: string }>[] = [];

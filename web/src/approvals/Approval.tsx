@@ -1,0 +1,135 @@
+import { Check, ChevronDown, Pencil, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { sessions } from "../api/calls";
+import type { Answer, Entry, Session } from "../api/types";
+import { useCommands } from "../app/commands";
+import { keyName, keys } from "../app/keys";
+import { Cut, useWhole } from "../conversation/whole";
+import { Button } from "../ui/Button";
+import { Menu, MenuItem } from "../ui/Menu";
+import { Notice } from "../ui/Notice";
+import { StatusIcon } from "../ui/Status";
+import { useTask } from "../ui/useTask";
+import { Questions, useAnswers } from "./Questions";
+import { headline, Request } from "./Request";
+import "./approvals.css";
+
+interface Props {
+  session: Session;
+  entry: Entry;
+  /** The keys for approve and deny act on this card. */
+  keyed: boolean;
+  /** Names the session, where the card stands outside it. */
+  origin?: ReactNode;
+}
+
+/** A request that waits for the user. It cannot be allowed until all of it is shown. */
+export function Approval({ session, entry: streamed, keyed, origin }: Props) {
+  const whole = useWhole(session.id, streamed, true);
+  const { entry } = whole;
+  const { kind, grants = [], questions = [] } = entry;
+  const task = useTask();
+  const answers = useAnswers(questions);
+  const [plan, setPlan] = useState<string>(); // set once the user edits it
+  const [reason, setReason] = useState<string>(); // set once the user wants to give one
+
+  const answer = (body: Answer) => task.run(() => sessions.answer(session.id, entry.request_id ?? "", body));
+  const allow = () =>
+    answer({ decision: "allow", plan, answers: kind === "question" ? answers.given : undefined });
+  const deny = () => answer({ decision: "deny", message: reason });
+  const ready = !entry.truncated && !task.busy && answers.complete && plan?.trim() !== "";
+  const [yes, no] =
+    kind === "plan"
+      ? ["Accept plan", "Keep planning"]
+      : kind === "question"
+        ? ["Answer", "Skip"]
+        : ["Allow", "Deny"];
+
+  useCommands([
+    keyed && ready && { label: `${yes}: ${headline(entry)}`, icon: Check, key: keys.approve, run: allow },
+    keyed && { label: `${no}: ${headline(entry)}`, icon: X, key: keys.deny, run: deny },
+  ]);
+
+  return (
+    <article className="approval card" aria-label={headline(entry)}>
+      <div className="approval-head row wrap">
+        <StatusIcon status="waiting" />
+        <h3>{headline(entry)}</h3>
+        {origin}
+      </div>
+      {kind === "question" ? (
+        <Questions questions={questions} answers={answers} />
+      ) : plan === undefined ? (
+        <Request entry={entry} root={session.cwd} />
+      ) : (
+        <textarea
+          className="input mono plan-editor"
+          aria-label="Plan"
+          value={plan}
+          onChange={(event) => setPlan(event.target.value)}
+          ref={focus}
+        />
+      )}
+      <Cut {...whole} />
+      {reason !== undefined && (
+        <input
+          ref={focus}
+          className="input"
+          aria-label="What should it do instead?"
+          placeholder="What should it do instead? Enter sends this and denies."
+          value={reason}
+          onChange={(event) => setReason(event.target.value)}
+          onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && deny()}
+        />
+      )}
+      {task.error && <Notice tone="bad">{task.error}</Notice>}
+      <div className="approval-actions row wrap">
+        <Button
+          variant="primary"
+          disabled={!ready}
+          title={keyed ? keyName(keys.approve) : undefined}
+          onClick={allow}
+        >
+          {yes}
+        </Button>
+        {grants.length > 0 && (
+          <Menu
+            align="start"
+            trigger={
+              <Button disabled={!ready}>
+                Always allow <ChevronDown />
+              </Button>
+            }
+          >
+            <p className="menu-label mono plain-text">{grants.join("\n")}</p>
+            <MenuItem onSelect={() => answer({ decision: "allow_session" })}>In this session</MenuItem>
+            <MenuItem onSelect={() => answer({ decision: "allow_project" })}>In this project</MenuItem>
+          </Menu>
+        )}
+        {kind === "plan" && plan === undefined && (
+          <Button icon={Pencil} disabled={!ready} onClick={() => setPlan(entry.plan ?? "")}>
+            Edit
+          </Button>
+        )}
+        <Button disabled={task.busy} title={keyed ? keyName(keys.deny) : undefined} onClick={deny}>
+          {no}
+        </Button>
+        {kind !== "question" && reason === undefined && (
+          <Button variant="quiet" onClick={() => setReason("")}>
+            Say why…
+          </Button>
+        )}
+        {keyed && (
+          <span className="approval-keys muted small">
+            <kbd>{keyName(keys.approve)}</kbd> {yes.toLowerCase()} <kbd>{keyName(keys.deny)}</kbd>{" "}
+            {no.toLowerCase()}
+          </span>
+        )}
+      </div>
+    </article>
+  );
+}
+
+function focus(field: HTMLElement | null) {
+  field?.focus();
+}

@@ -1,0 +1,71 @@
+import { useId, useState } from "react";
+import type { Question } from "../api/types";
+import { Choice } from "../ui/Field";
+
+interface Reply {
+  picked: string[];
+  typed: string;
+}
+
+/** The answers to some questions, while they are being given. */
+export function useAnswers(questions: Question[]) {
+  const [replies, setReplies] = useState(new Map<string, Reply>());
+  const replyTo = ({ id }: Question) => replies.get(id) ?? { picked: [], typed: "" };
+  const given = questions.map((question) => {
+    const { picked, typed } = replyTo(question);
+    return [question.id, typed.trim() ? [...picked, typed.trim()] : picked] as const;
+  });
+  return {
+    replyTo,
+    set: ({ id }: Question, reply: Reply) => setReplies(new Map(replies).set(id, reply)),
+    given: Object.fromEntries(given),
+    complete: given.every(([, answer]) => answer.length > 0),
+  };
+}
+
+export function Questions({
+  questions,
+  answers,
+}: {
+  questions: Question[];
+  answers: ReturnType<typeof useAnswers>;
+}) {
+  const group = useId();
+  return questions.map((question) => {
+    const { picked, typed } = answers.replyTo(question);
+    const { multi_select: several, options } = question;
+    const pick = (label: string, on: boolean) =>
+      answers.set(
+        question,
+        several
+          ? { picked: on ? [...picked, label] : picked.filter((other) => other !== label), typed }
+          : { picked: [label], typed: "" },
+      );
+    return (
+      <fieldset key={question.id} className="question">
+        <legend className="plain-text">{question.question}</legend>
+        {options.map(({ label, description }) => (
+          <Choice
+            key={label}
+            type={several ? "checkbox" : "radio"}
+            name={group + question.id}
+            label={label}
+            hint={description}
+            checked={picked.includes(label)}
+            onChange={(event) => pick(label, event.target.checked)}
+          />
+        ))}
+        <input
+          className="input"
+          type={question.secret ? "password" : "text"}
+          aria-label="Your own answer"
+          placeholder={options.length > 0 ? "Something else…" : "Your answer"}
+          value={typed}
+          onChange={(event) =>
+            answers.set(question, { picked: several ? picked : [], typed: event.target.value })
+          }
+        />
+      </fieldset>
+    );
+  });
+}

@@ -1,0 +1,114 @@
+// The entries that are not tool calls or requests.
+import { Info, TriangleAlert } from "lucide-react";
+import { useOverview } from "../api/live";
+import type { Entry, Image, Session } from "../api/types";
+import { imageAddress } from "../composer/images";
+import { send } from "../composer/outbox";
+import { TrustDialog } from "../projects/Trust";
+import { AgentPicker, changeSettings } from "../session/Pickers";
+import { inTurn } from "../session/sessions";
+import { Button } from "../ui/Button";
+import { Dialog, openDialog } from "../ui/Dialog";
+import { compact, cost, duration, totalTokens } from "../ui/format";
+import { Notice } from "../ui/Notice";
+import { Cut, useWhole } from "./whole";
+
+export function UserEntry({ session, entry: streamed }: { session: Session; entry: Entry }) {
+  const whole = useWhole(session.id, streamed, Boolean(streamed.images)); // streams leave large images out
+  const { content, images = [] } = whole.entry;
+  return (
+    <div className="prompt">
+      {content && <p className="plain-text">{content}</p>}
+      {images.length > 0 && (
+        <div className="row wrap">
+          {images.map((image, i) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: an entry's images never move
+            <Thumbnail key={i} image={image} label={`Image ${i + 1}`} />
+          ))}
+        </div>
+      )}
+      {(!streamed.images || whole.error) && <Cut {...whole} />}
+    </div>
+  );
+}
+
+function Thumbnail({ image, label }: { image: Image; label: string }) {
+  const picture = image.data && <img src={imageAddress(image)} alt={label} />;
+  const enlarge = () =>
+    openDialog(
+      <Dialog title={label} className="lightbox">
+        {picture}
+      </Dialog>,
+    );
+  return (
+    <button
+      type="button"
+      className="thumbnail"
+      aria-label={`Enlarge ${label.toLowerCase()}`}
+      onClick={enlarge}
+    >
+      {picture}
+    </button>
+  );
+}
+
+export function SystemEntry({ session, entry }: { session: Session; entry: Entry }) {
+  const project = useOverview((overview) => overview.projects[session.project_id]);
+  const warns = entry.code === "retry" || entry.code === "untrusted" || entry.code === "damaged";
+  return (
+    <div className="remark muted">
+      {warns ? <TriangleAlert className="warn" /> : <Info />}
+      <p className="plain-text grow">
+        {entry.content ?? entry.chunks?.join("")}{" "}
+        {entry.code === "untrusted" && project && !project.trusted && (
+          <button
+            type="button"
+            className="link"
+            onClick={() => openDialog(<TrustDialog project={project} />)}
+          >
+            Trust this project…
+          </button>
+        )}
+      </p>
+    </div>
+  );
+}
+
+export function ErrorEntry({ session, entry, latest }: { session: Session; entry: Entry; latest: boolean }) {
+  const next = latest && !inTurn(session) && !entry.undone && (
+    <span className="row">
+      <AgentPicker
+        settings={session}
+        change={changeSettings(session)}
+        trigger={<Button>Change agent</Button>}
+      />
+      <Button onClick={() => send(session.id, { content: "Continue where you left off." })}>Try again</Button>
+    </span>
+  );
+  return (
+    <Notice tone="bad" past actions={next}>
+      {entry.content}
+    </Notice>
+  );
+}
+
+const outcomes = { success: "Done", error: "Failed", interrupted: "Interrupted" };
+
+export function TurnEnd({ entry: { outcome = "success", duration_ms, usage } }: { entry: Entry }) {
+  const spent = usage && totalTokens(usage) > 0 ? usage : undefined;
+  const input = spent ? totalTokens(spent) - spent.output_tokens : 0;
+  const facts = [
+    duration_ms && duration(duration_ms),
+    spent && `${compact(input)} in, ${compact(spent.output_tokens)} out`,
+    spent && cost(spent.cost_usd),
+  ].filter(Boolean);
+  const detail =
+    spent &&
+    `Tokens: ${spent.input_tokens} in, ${spent.cache_read_tokens} read from the cache, ${spent.cache_write_tokens} written to it, ${spent.output_tokens} out`;
+  return (
+    <p className="turn-end muted small" title={detail}>
+      <span className={outcome === "error" ? "bad" : undefined}>{outcomes[outcome]}</span>
+      <span className="figure">{facts.join(" · ")}</span>
+    </p>
+  );
+}

@@ -1,0 +1,24 @@
+import { Plus } from "lucide-react";
+import { useLiveOverview } from "../api/live";
+import { homeSections } from "../app/features";
+import { Slot } from "../app/Slot";
+import { openNewSession } from "../launch/NewSession";
+import { Button } from "../ui/Button";
+import { Page } from "../ui/Page";
+import { Welcome } from "./Welcome";
+import "./home.css";
+
+export function Home() {
+  const empty = useLiveOverview(({ doc }) => doc && Object.keys(doc.sessions).length === 0);
+  const create = (
+    <Button icon={Plus} onClick={() => openNewSession()}>
+      New session
+    </Button>
+  );
+  return (
+    <Page title="Home" actions={empty === false && create}>
+      {empty && <Welcome />}
+      <Slot of={homeSections} props={{}} />
+    </Page>
+  );
+}

@@ -1,0 +1,54 @@
+import { ArrowUpRight } from "lucide-react";
+import useSWR from "swr";
+import { Link } from "wouter";
+import { entries } from "../api/calls";
+import { useOverview } from "../api/live";
+import type { Session } from "../api/types";
+import { Approval } from "../approvals/Approval";
+import { sessionPath, titleOf, waiting } from "../session/sessions";
+import { Notice } from "../ui/Notice";
+import { Section } from "../ui/Page";
+import { messageOf } from "../ui/toast";
+
+/** Every request that waits for an answer, in any project, to be answered on the spot. */
+export function NeedsYou() {
+  const sessions = useOverview((overview) => overview.sessions);
+  const requests = waiting(sessions).flatMap(
+    (session) => session.approvals?.map((index) => ({ session, index })) ?? [],
+  );
+  if (requests.length === 0) return null;
+  return (
+    <Section title="Needs you" count={requests.length}>
+      <div className="requests">
+        {requests.map(({ session, index }, i) => (
+          <WaitingRequest key={`${session.id}/${index}`} session={session} index={index} keyed={i === 0} />
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+function WaitingRequest({ session, index, keyed }: { session: Session; index: number; keyed: boolean }) {
+  const project = useOverview((overview) => overview.projects[session.project_id]);
+  // The turn is in the key because a restart uses the same indexes again.
+  const { data, error } = useSWR(["request", session.id, index, session.turn_started_at], () =>
+    entries.whole(session.id, index),
+  );
+  const origin = (
+    <Link href={sessionPath(session.id)} className="origin muted">
+      <span className="truncate">{titleOf(session)}</span>
+      <ArrowUpRight />
+      <span className="badge truncate">
+        {project?.name} / {session.branch}
+      </span>
+    </Link>
+  );
+  if (data) return <Approval session={session} entry={data} keyed={keyed} origin={origin} />;
+  return (
+    error && (
+      <Notice tone="bad" actions={origin}>
+        {messageOf(error)}
+      </Notice>
+    )
+  );
+}

@@ -1,0 +1,67 @@
+import { GitBranch, Pin } from "lucide-react";
+import { memo } from "react";
+import { Link } from "wouter";
+import { useOverview } from "../api/live";
+import type { Session } from "../api/types";
+import { inTurn, sessionPath, stableOrder, titleOf } from "../session/sessions";
+import { useUnread } from "../session/unread";
+import { cost, totalTokens } from "../ui/format";
+import { Section } from "../ui/Page";
+import { StatusIcon, statusLabels } from "../ui/Status";
+import { Ago, Elapsed } from "../ui/Time";
+
+const resting = ({ status, pinned }: Session) => status === "dormant" && !pinned;
+
+export function SessionCards() {
+  const all = Object.values(useOverview((overview) => overview.sessions)).sort(stableOrder);
+  return Object.entries({
+    Sessions: all.filter((session) => !resting(session)),
+    Asleep: all.filter(resting),
+  }).map(
+    ([title, sessions]) =>
+      sessions.length > 0 && (
+        <Section key={title} title={title} count={sessions.length}>
+          <div className="session-cards">
+            {sessions.map((session) => (
+              <SessionCard key={session.id} session={session} />
+            ))}
+          </div>
+        </Section>
+      ),
+  );
+}
+
+const SessionCard = memo(function SessionCard({ session }: { session: Session }) {
+  const project = useOverview((overview) => overview.projects[session.project_id]);
+  const unread = useUnread(session);
+  const { usage, turn_started_at } = session;
+  const status = session.status === "idle" && session.last_outcome === "error" ? "error" : session.status;
+  return (
+    <Link href={sessionPath(session.id)} className={`session-card card ${status}`}>
+      <div className="row">
+        <StatusIcon status={status} />
+        <h3 className="grow truncate">{titleOf(session)}</h3>
+        {session.pinned && <Pin className="muted" role="img" aria-label="Pinned" />}
+        {unread && <span className="unread" role="img" aria-label="Unread" />}
+      </div>
+      <div className="session-place muted small">
+        <GitBranch />
+        <span className="truncate">
+          {[project?.name, session.branch].filter(Boolean).join(" / ") || session.cwd}
+        </span>
+      </div>
+      <p className="session-activity">{session.status_reason || session.activity}</p>
+      <div className="row muted small">
+        <span className="session-status">{statusLabels[status]}</span>
+        {inTurn(session) && turn_started_at ? (
+          <Elapsed since={turn_started_at} />
+        ) : (
+          <Ago time={session.updated_at} />
+        )}
+        <span className="grow" />
+        <span className="truncate">{session.agent}</span>
+        {totalTokens(usage) > 0 && <span className="figure">{cost(usage.cost_usd)}</span>}
+      </div>
+    </Link>
+  );
+});

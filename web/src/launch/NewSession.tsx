@@ -1,0 +1,153 @@
+import { useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { daemon, projects, sessions } from "../api/calls";
+import { useOverview } from "../api/live";
+import { useAgents } from "../api/queries";
+import type { Project, Settings } from "../api/types";
+import { MOD } from "../app/keys";
+import { useDraft } from "../composer/draft";
+import { send } from "../composer/outbox";
+import { PromptBox } from "../composer/PromptBox";
+import { useTrust } from "../projects/Trust";
+import { Pickers } from "../session/Pickers";
+import { sessionPath } from "../session/sessions";
+import { Button } from "../ui/Button";
+import { closeDialog, Dialog, openDialog } from "../ui/Dialog";
+import { Notice } from "../ui/Notice";
+import { stored } from "../ui/stored";
+import { useTask } from "../ui/useTask";
+import { BranchFields, FolderField, type Place } from "./Place";
+import "./launch.css";
+
+/** The dialog opens with what was chosen last time. */
+const useLastTime = stored("launch", {
+  folder: "",
+  agent: "",
+  model: "",
+  effort: "",
+  mode: "edit" as Settings["mode"],
+});
+
+export function openNewSession(project?: Project) {
+  openDialog(<NewSession folder={project?.path} />);
+}
+
+function NewSession({ folder }: { folder?: string }) {
+  const { folder: lastFolder, ...lastSettings } = useLastTime.getState();
+  const anyFolder = useOverview((overview) => Object.values(overview.projects)[0]?.path ?? "");
+  const [place, setPlace] = useState<Place>({
+    folder: folder ?? (lastFolder || anyFolder),
+    branch: "",
+    base: "",
+  });
+  const [hadFolder] = useState(place.folder !== "");
+  const [chosen, setChosen] = useState<Settings>(lastSettings);
+  const [ephemeral, setEphemeral] = useState(false);
+  const [askTrust, setAskTrust] = useState<Project>();
+  const draft = useDraft("new");
+  const task = useTask();
+
+  const agents = useAgents();
+  const remembered = agents?.find(({ name, found }) => found && name === chosen.agent);
+  const agent = remembered ?? agents?.find((agent) => agent.default);
+  const settings = remembered ? chosen : { ...chosen, agent: agent?.name ?? "", model: "", effort: "" };
+
+  async function start() {
+    const location = await daemon.locate(place.folder.trim());
+    const project = await projects.add(location.project_path);
+    if (!project.trust_asked && !project.trusted) return setAskTrust(project);
+    setAskTrust(undefined);
+
+    // A folder in a linked worktree means that worktree's branch.
+    const branch = place.branch.trim() || (location.worktree === project.path ? "" : location.branch);
+    const where = { project_id: project.id, branch, base: place.base.trim(), dir: location.dir };
+    const session = await sessions.open({ ...where, ...settings, ephemeral, new: true });
+    const said = draft.text.trim() !== "" || draft.images.length > 0;
+    if (said && (await send(session.id, { content: draft.text, images: draft.images }))) draft.clear();
+
+    useLastTime.setState({ ...settings, folder: place.folder });
+    closeDialog();
+    navigate(sessionPath(session.id));
+  }
+
+  const failure = task.error && <Notice tone="bad">{task.error}</Notice>;
+  if (askTrust) {
+    return (
+      <Dialog key="trust" title={`Trust ${askTrust.name}?`}>
+        <div className="stack">
+          <TrustQuestion
+            project={askTrust}
+            proceed={(answering) => task.run(() => answering().then(start))}
+          />
+          {failure}
+        </div>
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog title="New session" className="wide">
+      <form
+        className="launch stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          task.run(start);
+        }}
+        onKeyDown={(event) => {
+          if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) event.currentTarget.requestSubmit();
+        }}
+      >
+        <FolderField place={place} change={setPlace} />
+        <BranchFields place={place} change={setPlace} autoFocus={hadFolder} />
+        <PromptBox
+          draft={draft}
+          takesImages={agent?.capabilities.images ?? true}
+          field={{ "aria-label": "Prompt", placeholder: "What should the agent do?" }}
+          settings={
+            agent && (
+              <Pickers settings={settings} change={(changed) => setChosen({ ...settings, ...changed })} />
+            )
+          }
+        />
+        {failure}
+        <div className="row">
+          <label
+            className="row grow muted small"
+            title="Kept out of history and search, and erased when it is stopped"
+          >
+            <input
+              type="checkbox"
+              checked={ephemeral}
+              onChange={(event) => setEphemeral(event.target.checked)}
+            />
+            Ephemeral
+          </label>
+          <kbd className="wide-only">{MOD} Enter</kbd>
+          <Button type="submit" variant="primary" disabled={task.busy}>
+            {task.busy ? "Starting…" : "Start"}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+function TrustQuestion({
+  project,
+  proceed,
+}: {
+  project: Project;
+  proceed: (answering: () => Promise<unknown>) => void;
+}) {
+  const { explanation, answer } = useTrust(project);
+  return (
+    <>
+      {explanation}
+      <div className="dialog-actions">
+        <Button onClick={() => proceed(() => answer(false))}>Start without trusting</Button>
+        <Button variant="primary" onClick={() => proceed(() => answer(true))}>
+          Trust and start
+        </Button>
+      </div>
+    </>
+  );
+}

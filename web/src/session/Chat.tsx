@@ -1,0 +1,30 @@
+import type { Session } from "../api/types";
+import { sessionNotices } from "../app/features";
+import { Slot } from "../app/Slot";
+import { Composer } from "../composer/Composer";
+import { Queue } from "../composer/Queue";
+import { Conversation } from "../conversation/Conversation";
+import { Notice } from "../ui/Notice";
+import { Jobs } from "./Jobs";
+import { useMarkRead } from "./unread";
+import { Vitals } from "./Vitals";
+
+/** A session's main tab: the conversation, and under it all that it takes to go on with it. */
+export function Chat({ session }: { session: Session }) {
+  useMarkRead(session);
+  return (
+    <>
+      <Conversation />
+      <div className="dock">
+        <div className="dock-items">
+          {session.fault && <Notice tone="bad">{session.fault}</Notice>}
+          <Slot of={sessionNotices} props={{ session }} />
+          <Jobs session={session} />
+          <Queue />
+        </div>
+        <Composer session={session} />
+        <Vitals session={session} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+import { Bot, Square, SquareTerminal } from "lucide-react";
+import { sessions } from "../api/calls";
+import type { Session } from "../api/types";
+import { IconButton } from "../ui/Button";
+import { attempt } from "../ui/toast";
+
+export function Jobs({ session }: { session: Session }) {
+  return session.jobs?.map(({ id, kind, description }) => (
+    <div key={id} className="dock-item">
+      {kind === "agent" ? <Bot /> : <SquareTerminal />}
+      <span className="grow truncate" title={description}>
+        {description}
+      </span>
+      <span className="muted small">in the background</span>
+      <IconButton
+        icon={Square}
+        label={`Stop ${description}`}
+        onClick={() => attempt(sessions.stopJob(session.id, id))}
+      />
+    </div>
+  ));
+}

@@ -1,0 +1,130 @@
+import { ChevronDown } from "lucide-react";
+import type { ComponentProps, ReactElement } from "react";
+import { sessions } from "../api/calls";
+import { useAgent, useAgents } from "../api/queries";
+import type { Mode, Session, Settings } from "../api/types";
+import { Button } from "../ui/Button";
+import { Menu, MenuOptions, MenuSeparator, type Option } from "../ui/Menu";
+import { attempt } from "../ui/toast";
+
+interface Props {
+  settings: Settings;
+  change: (changed: Partial<Settings>) => void;
+}
+
+export function changeSettings(session: Session): Props["change"] {
+  return (changed) => attempt(sessions.change(session.id, changed));
+}
+
+const modes: Option<Mode>[] = [
+  { value: "plan", label: "Plan", hint: "Reads only, and proposes a plan" },
+  { value: "ask", label: "Ask", hint: "Asks before each edit and command" },
+  { value: "edit", label: "Edit", hint: "Edits its worktree, and asks for the rest" },
+  { value: "full", label: "Full access", hint: "Does anything without asking" },
+];
+
+const byDefault = { value: "", label: "Default" };
+
+/** Agent, model, effort and mode, each offering only what the agent can do. */
+export function Pickers({ settings, activeModel, change }: Props & { activeModel?: string }) {
+  const agent = useAgent(settings.agent);
+  const models = agent?.models ?? [];
+  const named = (name?: string) =>
+    models.find(({ id, aliases }) => id === name || aliases?.includes(name ?? ""));
+  const model = settings.model
+    ? named(settings.model)
+    : (named(activeModel) ?? models.find((model) => model.default));
+  const efforts = agent?.capabilities.effort ? (model?.efforts ?? []) : [];
+  const mode = modes.find(({ value }) => value === settings.mode);
+
+  return (
+    <>
+      <AgentPicker
+        settings={settings}
+        change={change}
+        trigger={<Chip name="Agent" value={settings.agent} />}
+      />
+      <Menu
+        align="start"
+        trigger={
+          <Chip name="Model" value={model?.name || settings.model || activeModel || "Default model"} />
+        }
+      >
+        <MenuOptions
+          label="Model"
+          options={[
+            byDefault,
+            ...models
+              .filter(({ id }) => id !== "default")
+              .map(({ id, name }) => ({ value: id, label: name || id })),
+          ]}
+          value={named(settings.model)?.id ?? settings.model}
+          onChange={(model) => change({ model })}
+        />
+        <MenuSeparator />
+        <input
+          className="input"
+          aria-label="Another model"
+          placeholder="Another model…"
+          onKeyDown={(event) => {
+            if (event.key.length === 1) event.stopPropagation(); // or the menu jumps to an item
+            if (event.key === "Enter") change({ model: event.currentTarget.value.trim() });
+          }}
+        />
+      </Menu>
+      {(efforts.length > 0 || settings.effort) && (
+        <Menu align="start" trigger={<Chip name="Effort" value={capital(settings.effort) || "Effort"} />}>
+          <MenuOptions
+            label="Reasoning effort"
+            options={[byDefault, ...efforts.map((value) => ({ value, label: capital(value) }))]}
+            value={settings.effort}
+            onChange={(effort) => change({ effort })}
+          />
+        </Menu>
+      )}
+      <Menu align="start" trigger={<Chip name="Mode" value={mode?.label ?? settings.mode} />}>
+        <MenuOptions
+          label="Mode"
+          options={modes.map((mode) => ({
+            ...mode,
+            disabled: agent && !agent.capabilities.modes.includes(mode.value),
+          }))}
+          value={settings.mode}
+          onChange={(mode) => change({ mode })}
+        />
+      </Menu>
+    </>
+  );
+}
+
+export function AgentPicker({ settings, change, trigger }: Props & { trigger: ReactElement }) {
+  const options = (useAgents() ?? []).map(({ name, found, scripted }) => ({
+    value: name,
+    label: name,
+    hint: found ? (scripted ? "Scripted: no model, no account" : undefined) : "Not installed",
+    disabled: !found,
+  }));
+  return (
+    <Menu align="start" trigger={trigger}>
+      <MenuOptions
+        label="Agent"
+        options={options}
+        value={settings.agent}
+        onChange={(agent) => change({ agent, model: "", effort: "" })}
+      />
+    </Menu>
+  );
+}
+
+function Chip({ name, value, ...button }: ComponentProps<"button"> & { name: string; value: string }) {
+  return (
+    <Button variant="quiet" aria-label={`${name}: ${value}`} title={name} {...button}>
+      <span className="truncate">{value}</span>
+      <ChevronDown className="chevron" />
+    </Button>
+  );
+}
+
+function capital(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}

@@ -1,0 +1,103 @@
+import { Columns2, Ellipsis, FolderCode, GitBranch, X } from "lucide-react";
+import { useOverview } from "../api/live";
+import type { Session } from "../api/types";
+import { type Command, useCommands } from "../app/commands";
+import { sessionTabs } from "../app/features";
+import { Button, IconButton } from "../ui/Button";
+import { Menu, MenuItem, MenuSeparator } from "../ui/Menu";
+import { PageHeader } from "../ui/Page";
+import { StatusIcon } from "../ui/Status";
+import { editorCommands } from "./editors";
+import type { PaneControls } from "./SessionPage";
+import { sessionCommands } from "./sessionCommands";
+import { stableOrder, titleOf } from "./sessions";
+
+export function SessionHeader({
+  session,
+  tab,
+  showTab,
+  openBeside,
+  close,
+}: PaneControls & { session: Session }) {
+  const project = useOverview((overview) => overview.projects[session.project_id]);
+  const commands = sessionCommands(session);
+  const editors = editorCommands(session.worktree || session.cwd);
+  useCommands([
+    ...commands.flat(),
+    ...sessionTabs.map(
+      ({ name, label, icon }) =>
+        name !== tab && { label: `Show ${label.toLowerCase()}`, icon, run: () => showTab(name) },
+    ),
+    ...editors,
+  ]);
+
+  return (
+    <PageHeader>
+      <StatusIcon status={session.status} />
+      <div className="session-name grow">
+        <h1 className="truncate" title={titleOf(session)}>
+          {titleOf(session)}
+        </h1>
+        <span className="session-place muted small" title={session.cwd}>
+          <GitBranch />
+          <span className="truncate">
+            {[project?.name, session.branch].filter(Boolean).join(" / ") || session.cwd}
+          </span>
+          {session.archived && <span className="badge">archived</span>}
+          {session.ephemeral && <span className="badge">ephemeral</span>}
+          {session.source === "terminal" && <span className="badge">from a terminal</span>}
+        </span>
+      </div>
+      <nav className="tabs" aria-label={`Views of ${titleOf(session)}`}>
+        {sessionTabs.map(({ name, label, icon }) => (
+          <Button
+            key={name}
+            variant="quiet"
+            icon={icon}
+            aria-label={label}
+            aria-current={name === tab ? "page" : undefined}
+            onClick={() => showTab(name)}
+          >
+            <span>{label}</span>
+          </Button>
+        ))}
+      </nav>
+      <div className="session-tools">
+        {openBeside && (
+          <Menu trigger={<IconButton icon={Columns2} label="Open another session beside this one" />}>
+            <OtherSessions than={session.id} pick={openBeside} />
+          </Menu>
+        )}
+        <Menu trigger={<IconButton className="wide-only" icon={FolderCode} label="Open in an editor" />}>
+          <Items commands={editors} />
+        </Menu>
+        <Menu trigger={<IconButton icon={Ellipsis} label="Session actions" />}>
+          <Items commands={commands[0]} />
+          <MenuSeparator />
+          <Items commands={commands[1]} />
+        </Menu>
+        {close && <IconButton icon={X} label="Close this pane" onClick={close} />}
+      </div>
+    </PageHeader>
+  );
+}
+
+function Items({ commands }: { commands: Command[] }) {
+  return commands.map(({ label, icon, danger, run }) => (
+    <MenuItem key={label} icon={icon} danger={danger} onSelect={run}>
+      {label}
+    </MenuItem>
+  ));
+}
+
+function OtherSessions({ than, pick }: { than: string; pick: (id: string) => void }) {
+  const others = Object.values(useOverview((overview) => overview.sessions)).filter(({ id }) => id !== than);
+  if (others.length === 0) return <p className="menu-label">There is no other session.</p>;
+  return others.sort(stableOrder).map((session) => (
+    <MenuItem key={session.id} onSelect={() => pick(session.id)}>
+      <StatusIcon status={session.status} />
+      <span className="grow truncate">{titleOf(session)}</span>
+      <span className="muted small truncate">{session.branch}</span>
+    </MenuItem>
+  ));
+}

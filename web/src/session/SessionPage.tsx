@@ -1,0 +1,117 @@
+import { MessageSquareOff } from "lucide-react";
+import { useMemo, useState, useSyncExternalStore } from "react";
+import { Link, useParams, useSearchParams } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import { useLiveSession } from "../api/live";
+import { Active } from "../app/commands";
+import { sessionTabs } from "../app/features";
+import { Boundary } from "../ui/Boundary";
+import { Empty, Page } from "../ui/Page";
+import { PaneContext } from "./pane";
+import { SessionHeader } from "./SessionHeader";
+import { sessionPath } from "./sessions";
+import "./session.css";
+
+const wide = matchMedia("(width >= 1200px)");
+
+function watchWidth(changed: () => void) {
+  wide.addEventListener("change", changed);
+  return () => wide.removeEventListener("change", changed);
+}
+
+/** /sessions/ID[/TAB][?entry=INDEX][&beside=ID] */
+export function SessionPage() {
+  const { id = "", tab = "" } = useParams();
+  const [query] = useSearchParams();
+  const roomy = useSyncExternalStore(watchWidth, () => wide.matches);
+  const beside = roomy && query.get("beside") !== id ? query.get("beside") : null;
+  const linked = /^\d+$/.test(query.get("entry") ?? "") ? Number(query.get("entry")) : undefined;
+  const [besideTab, setBesideTab] = useState("");
+  const [focused, setFocused] = useState(id);
+
+  const go = (tab: string, beside: string | null) =>
+    navigate(sessionPath(id, tab) + (beside ? `?${new URLSearchParams({ beside })}` : ""));
+  const second = beside !== null && focused === beside;
+
+  return (
+    <div className={beside ? "panes split" : "panes"}>
+      <Active value={!second}>
+        <div
+          className={second ? "pane" : "pane active"}
+          onFocusCapture={() => setFocused(id)}
+          onPointerDownCapture={() => setFocused(id)}
+        >
+          <SessionPane
+            key={id}
+            id={id}
+            tab={tab}
+            linked={linked}
+            showTab={(name) => go(name, beside)}
+            openBeside={roomy && !beside ? (other) => go(tab, other) : undefined}
+            close={beside ? () => navigate(sessionPath(beside, besideTab)) : undefined}
+          />
+        </div>
+      </Active>
+      {beside && (
+        <Active value={second}>
+          <div
+            className={second ? "pane active" : "pane"}
+            onFocusCapture={() => setFocused(beside)}
+            onPointerDownCapture={() => setFocused(beside)}
+          >
+            <SessionPane
+              key={beside}
+              id={beside}
+              tab={besideTab}
+              showTab={setBesideTab}
+              close={() => go(tab, null)}
+            />
+          </div>
+        </Active>
+      )}
+    </div>
+  );
+}
+
+export interface PaneControls {
+  tab: string;
+  showTab: (name: string) => void;
+  openBeside?: (id: string) => void;
+  close?: () => void;
+}
+
+function SessionPane({ id, linked, ...controls }: PaneControls & { id: string; linked?: number }) {
+  const { doc, epoch, link } = useLiveSession(id);
+  const { tab, showTab, openBeside, close } = controls;
+  const session = doc?.session;
+
+  // Words stream in many times a second, and change neither of these.
+  const header = useMemo(
+    () => session && <SessionHeader {...{ session, tab, showTab, openBeside, close }} />,
+    [session, tab, showTab, openBeside, close],
+  );
+  const body = useMemo(() => {
+    const shown = sessionTabs.find(({ name }) => name === tab) ?? sessionTabs[0];
+    return session && shown && <shown.component session={session} />;
+  }, [session, tab]);
+
+  if (link === "gone") {
+    return (
+      <Page title="Session">
+        <Empty icon={MessageSquareOff} title="This session does not exist">
+          <p>It was deleted, or the address is from another machine.</p>
+          <Link href="/" className="button">
+            Go home
+          </Link>
+        </Empty>
+      </Page>
+    );
+  }
+  if (!doc) return <Page title="">{null}</Page>;
+  return (
+    <PaneContext value={{ doc, epoch, linked, showTab }}>
+      {header}
+      <Boundary key={tab}>{body}</Boundary>
+    </PaneContext>
+  );
+}

@@ -1,0 +1,101 @@
+import { Archive, ArchiveRestore, Pencil, Pin, PinOff, Power, RotateCcw, Square, Trash2 } from "lucide-react";
+import { navigate } from "wouter/use-browser-location";
+import { sessions } from "../api/calls";
+import { useAgents } from "../api/queries";
+import type { Session } from "../api/types";
+import type { Command } from "../app/commands";
+import { keys } from "../app/keys";
+import { openDialog } from "../ui/Dialog";
+import { Choice, Field } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
+import { attempt } from "../ui/toast";
+import { inTurn, titleOf } from "./sessions";
+
+/** What can be done to a session, as its menu's two groups: to its record, and to its agent. */
+export function sessionCommands(session: Session): [Command[], Command[]] {
+  const { id, pinned, archived, status } = session;
+  const record: Command[] = [
+    { label: "Rename…", icon: Pencil, run: () => openDialog(<Rename session={session} />) },
+    {
+      label: pinned ? "Unpin" : "Pin",
+      icon: pinned ? PinOff : Pin,
+      run: () => attempt(sessions.change(id, { pinned: !pinned })),
+    },
+    {
+      label: archived ? "Unarchive" : "Archive",
+      icon: archived ? ArchiveRestore : Archive,
+      run: () => attempt(sessions.change(id, { archived: !archived })),
+    },
+  ];
+  const agent: (Command | false)[] = [
+    inTurn(session) && {
+      label: "Interrupt",
+      icon: Square,
+      key: keys.interrupt,
+      run: () => attempt(sessions.interrupt(id)),
+    },
+    status !== "dormant" && {
+      label: session.ephemeral ? "Stop and erase" : "Stop the agent",
+      icon: Power,
+      run: () => attempt(sessions.stop(id)),
+    },
+    { label: "Restart…", icon: RotateCcw, run: () => openDialog(<Restart session={session} />) },
+    { label: "Delete…", icon: Trash2, danger: true, run: () => openDialog(<Delete session={session} />) },
+  ];
+  return [record, agent.filter((command) => !!command)];
+}
+
+function Rename({ session }: { session: Session }) {
+  return (
+    <FormDialog
+      title="Rename session"
+      action="Rename"
+      submit={(field) => sessions.change(session.id, { title: field("title") })}
+    >
+      <Field label="Title" name="title" defaultValue={session.title} required />
+    </FormDialog>
+  );
+}
+
+function Restart({ session }: { session: Session }) {
+  const agents = useAgents()?.filter(({ found }) => found);
+  return (
+    <FormDialog
+      title="Restart this session?"
+      action="Restart"
+      submit={(field) => sessions.restart(session.id, field("agent"))}
+    >
+      <p>
+        The agent starts again with an empty conversation. This one is kept as an archived session, and files
+        stay as they are.
+      </p>
+      <fieldset className="row wrap" aria-label="Agent">
+        {agents?.map(({ name }) => (
+          <Choice
+            key={name}
+            type="radio"
+            name="agent"
+            value={name}
+            label={name}
+            defaultChecked={name === session.agent}
+          />
+        ))}
+      </fieldset>
+    </FormDialog>
+  );
+}
+
+function Delete({ session }: { session: Session }) {
+  const remove = async () => {
+    await sessions.remove(session.id);
+    navigate("/");
+  };
+  return (
+    <FormDialog title="Delete this session?" action="Delete" danger submit={remove}>
+      <p>
+        The conversation <strong>{titleOf(session)}</strong> is erased for good. Its branch and files stay. To
+        keep it out of sight instead, archive it.
+      </p>
+    </FormDialog>
+  );
+}

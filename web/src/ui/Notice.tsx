@@ -1,0 +1,23 @@
+import { CircleAlert, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+
+interface Props {
+  tone: "warn" | "bad";
+  /** Buttons for the next step. */
+  actions?: ReactNode;
+  /** Part of a record, which is not announced each time that it scrolls into view. */
+  past?: boolean;
+  children: ReactNode;
+}
+
+export function Notice({ tone, actions, past, children }: Props) {
+  return (
+    <div className={`notice ${tone}`} role={past ? undefined : "alert"}>
+      <div>
+        {tone === "bad" ? <CircleAlert /> : <TriangleAlert />}
+        <p className="plain-text">{children}</p>
+      </div>
+      {actions}
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+import { type LucideIcon, PanelLeft } from "lucide-react";
+import type { ReactNode } from "react";
+import { create } from "zustand";
+import { IconButton } from "./Button";
+
+/** On a narrow screen the sidebar is a drawer, which every page's header opens. */
+export const useDrawer = create(() => ({ open: false }));
+
+export function PageHeader({ children }: { children: ReactNode }) {
+  return (
+    <header className="page-header">
+      <IconButton
+        className="narrow-only"
+        icon={PanelLeft}
+        label="Open the sidebar"
+        onClick={() => useDrawer.setState({ open: true })}
+      />
+      {children}
+    </header>
+  );
+}
+
+/** A whole page: a header with a title and actions, over a body that scrolls. */
+export function Page({
+  title,
+  actions,
+  children,
+}: {
+  title: string;
+  actions?: ReactNode;
+  children: ReactNode;
+}) {
+  return (
+    <div className="page">
+      <PageHeader>
+        <h1 className="grow truncate">{title}</h1>
+        {actions}
+      </PageHeader>
+      <div className="page-body">{children}</div>
+    </div>
+  );
+}
+
+export function Section({ title, count, children }: { title: string; count?: number; children: ReactNode }) {
+  return (
+    <section className="section" aria-label={title}>
+      <h2 className="row">
+        {title}
+        {count !== undefined && <span className="badge">{count}</span>}
+      </h2>
+      {children}
+    </section>
+  );
+}
+
+/** Stands where there is nothing to show, and says what to do about that. */
+export function Empty({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}) {
+  return (
+    <div className="empty">
+      <Icon />
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
