@@ -13,10 +13,10 @@ import (
 // Checkpoint is the exact bytes of every file of a checkout that is not ignored.
 // Unlike a Snapshot, it went through no filter and no conversion of line ends.
 type Checkpoint struct {
-	Commit  string
-	Tree    string
-	Head    string // what HEAD was; the parent of Commit
-	Omitted []Omission
+	Commit  string `json:"commit"`
+	Tree    string `json:"tree"`
+	Head    string `json:"head" doc:"What HEAD was: the commit's parent"`
+	Omitted []Omission `json:"omitted,omitempty"`
 }
 
 // lfsBudget is how many bytes of files that Git LFS manages a checkpoint copies at once.

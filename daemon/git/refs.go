@@ -78,24 +78,23 @@ func (r *Repo) Refs(ctx context.Context, prefixes ...string) ([]Ref, error) {
 	return refs, nil
 }
 
-// SetRef points ref at a commit, whatever it pointed at before.
-func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
-	return r.do(ctx, "update-ref", "--no-deref", ref, commit)
+// SetRefs points each ref at its commit, whatever it pointed at before. An empty commit deletes the ref.
+func (r *Repo) SetRefs(ctx context.Context, commits map[string]string) error {
+	var script strings.Builder
+	for ref, commit := range commits {
+		if commit == "" {
+			fmt.Fprintln(&script, "delete", ref)
+		} else {
+			fmt.Fprintln(&script, "update", ref, commit)
+		}
+	}
+	_, err := r.feed(ctx, strings.NewReader(script.String()), "update-ref", "--no-deref", "--stdin")
+	return err
 }
 
 // MoveRef points ref at a commit, unless someone has moved it away from old.
 func (r *Repo) MoveRef(ctx context.Context, ref, old, commit, reason string) error {
 	return r.do(ctx, "update-ref", "-m", reason, ref, commit, old)
-}
-
-// DeleteRefs deletes every ref below prefix.
-func (r *Repo) DeleteRefs(ctx context.Context, prefix string) error {
-	script, err := r.run(ctx, "for-each-ref", "--format=delete %(refname)", "--", prefix)
-	if err != nil || script == "" {
-		return err
-	}
-	_, err = r.feed(ctx, strings.NewReader(script), "update-ref", "--no-deref", "--stdin")
-	return err
 }
 
 // CreateBranch makes a branch at start. With track, start is a remote branch that it will follow.

@@ -27,6 +27,7 @@ type Checkout struct {
 	Managed   bool // agentd made it, and may remove it
 	Created   bool // by the call that returned it
 
+	newBranch bool
 	row  store.Worktree
 	repo *git.Repo
 }
@@ -116,6 +117,21 @@ func checkoutsOf(ctx context.Context, main *git.Repo) ([]git.Worktree, error) {
 	}
 	branch, err := main.Branch(ctx)
 	return append([]git.Worktree{{Folders: main.Folders, Branch: branch}}, trees...), err
+}
+
+// CheckoutOf returns the checkout that a branch has, and false if it has none. It makes nothing.
+func (s *Service) CheckoutOf(ctx context.Context, projectID, branch string) (Checkout, bool, error) {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return Checkout{}, false, err
+	}
+	trees, err := checkoutsOf(ctx, repo)
+	i := slices.IndexFunc(trees, func(t git.Worktree) bool { return t.Branch == branch && !t.Missing })
+	if i < 0 {
+		return Checkout{}, false, Explain(err)
+	}
+	c, err := s.CheckoutAt(ctx, projectID, trees[i].WorkTree)
+	return c, err == nil, err
 }
 
 // CheckoutAt returns the checkout whose top is path, or the problem folder_missing.

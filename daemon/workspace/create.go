@@ -82,8 +82,23 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 		return c, err
 	}
 	c, err = s.CheckoutAt(ctx, p.ID, path)
-	c.Created = true
+	c.Created, c.newBranch = true, existing == ""
 	return c, err
+}
+
+// Discard takes back a checkout that was just made and that nobody has worked in, with its branch if that was made too.
+func (s *Service) Discard(ctx context.Context, c Checkout) error {
+	if !c.Created {
+		return nil
+	}
+	repo, err := c.Project.open(ctx)
+	if err == nil {
+		err = s.erase(ctx, repo, c.Project.ID, c.Path)
+	}
+	if err == nil && c.newBranch {
+		err = repo.DeleteBranch(ctx, c.Branch)
+	}
+	return err
 }
 
 func createBranch(ctx context.Context, repo *git.Repo, want Branching, base chosenBase) error {

@@ -76,20 +76,25 @@ func (s *Service) removeWorktree(ctx context.Context, projectID, path string, op
 	if err != nil {
 		return done, err
 	}
-	ctx = context.WithoutCancel(ctx)
-	s.forgetRuns(done.ID, Dev, Check, Setup, Teardown)
+	return done, s.erase(context.WithoutCancel(ctx), repo, projectID, path)
+}
+
+// erase deletes a worktree and all that agentd keeps for it.
+func (s *Service) erase(ctx context.Context, repo *git.Repo, projectID, path string) error {
+	id := WorktreeID(path)
+	s.forgetRuns(id, Dev, Check, Setup, Teardown)
 	unlock, err := s.making.Lock(ctx, projectID)
 	if err != nil {
-		return done, err
+		return err
 	}
 	defer unlock()
 	if err := repo.RemoveWorktree(ctx, path); err != nil {
-		return done, err
+		return err
 	}
-	if err := os.RemoveAll(s.cacheDir(done.ID)); err != nil {
-		return done, err
+	if err := os.RemoveAll(s.cacheDir(id)); err != nil {
+		return err
 	}
-	return done, s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.DeleteWorktree(done.ID) })
+	return s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.DeleteWorktree(id) })
 }
 
 // windUp refuses, or else ends what runs in the worktree and keeps its work.
@@ -175,7 +180,7 @@ func (r *Removal) keep(ctx context.Context, repo *git.Repo, commit string) error
 	name := fmt.Sprintf("%s-%s-%.7s", filepath.Base(r.Path), time.Now().Format("20060102-150405"), commit)
 	r.KeptRef = keptRefs + name
 	r.Restore = fmt.Sprintf("git branch restored/%s %s", name, r.KeptRef)
-	return repo.SetRef(ctx, r.KeptRef, commit)
+	return repo.SetRefs(ctx, map[string]string{r.KeptRef: commit})
 }
 
 // moveAside keeps a worktree's files, and the repositories of its submodules, which lie in its git folder.

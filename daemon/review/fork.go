@@ -1,0 +1,101 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agentd/daemon/git"
+	"agentd/daemon/session"
+	"agentd/daemon/workspace"
+	"agentd/providers"
+)
+
+// ForkRequest starts a new session from a point of another. Settings that it leaves out are the other's.
+type ForkRequest struct {
+	Index  *int           `json:"index,omitempty" minimum:"0" doc:"A user entry: the fork has what came before it. By default it has everything so far"`
+	Branch string         `json:"branch,omitempty" doc:"A new one; by default the session's, followed by -fork"`
+	Agent  string         `json:"agent,omitempty"`
+	Model  string         `json:"model,omitempty"`
+	Effort string         `json:"effort,omitempty"`
+	Mode   providers.Mode `json:"mode,omitempty" enum:"plan,ask,edit,full"`
+}
+
+// Fork makes a branch with the commits, the files and the conversation that a session had just before a message.
+func (s *Service) Fork(ctx context.Context, id string, req ForkRequest) (session.Session, error) {
+	fork, err := s.fork(ctx, id, req)
+	return fork, workspace.Explain(err)
+}
+
+func (s *Service) fork(ctx context.Context, id string, req ForkRequest) (fork session.Session, err error) {
+	source, err := s.subject(ctx, id)
+	if err != nil {
+		return fork, err
+	}
+	if req.Agent != "" {
+		if _, err := s.Agents.Resolve(req.Agent); err != nil {
+			return fork, err
+		}
+	}
+	var files git.Checkpoint
+	before := source.EntryCount
+	if req.Index != nil {
+		before = *req.Index
+		files, err = s.filesBefore(ctx, id, before)
+	} else {
+		files, err = s.Workspace.Checkpoint(ctx, source.checkout)
+	}
+	if err != nil {
+		return fork, err
+	}
+	turns, err := s.Checkpoints(ctx, id)
+	if err != nil {
+		return fork, err
+	}
+
+	ctx = context.WithoutCancel(ctx)
+	c, err := s.branchOff(ctx, source.checkout, req.Branch, files.Head)
+	if err != nil {
+		return fork, err
+	}
+	if err = s.fill(ctx, c, files); err == nil {
+		fork, err = s.Sessions.Fork(ctx, id, before, session.Request{Branch: c.Branch, Agent: req.Agent, Model: req.Model, Effort: req.Effort, Mode: req.Mode})
+	}
+	if err != nil {
+		return fork, errors.Join(err, s.Workspace.Discard(ctx, c))
+	}
+	turns = slices.DeleteFunc(turns, func(t TurnCheckpoint) bool { return t.EndIndex >= before })
+	for i := range turns {
+		turns[i].id = 0
+	}
+	s.radar.touch(fork.ProjectID, fork.Worktree)
+	return fork, s.saveTurns(ctx, subject{fork, c}, turns...)
+}
+
+func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch, start string) (workspace.Checkout, error) {
+	base, err := from.Base(ctx)
+	if err != nil {
+		return workspace.Checkout{}, err
+	}
+	stem := cmp.Or(from.Branch, "detached") + "-fork"
+	for n, name := 2, stem; branch == ""; n++ {
+		if taken, err := from.Git().Resolve(ctx, git.Heads+name); err != nil {
+			return workspace.Checkout{}, err
+		} else if taken == "" {
+			branch = name
+		}
+		name = fmt.Sprintf("%s-%d", stem, n)
+	}
+	return s.Workspace.NewBranch(ctx, from.Project.ID, workspace.Branching{Branch: branch, Base: base.Branch, Start: cmp.Or(start, base.Commit)})
+}
+
+// fill gives a new worktree the files of a checkpoint.
+func (s *Service) fill(ctx context.Context, c workspace.Checkout, files git.Checkpoint) error {
+	fresh, err := s.Workspace.Checkpoint(ctx, c)
+	if err == nil {
+		_, err = c.Git().Restore(ctx, fresh, files)
+	}
+	return err
+}

@@ -1,0 +1,192 @@
+package review
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"agentd/daemon/git"
+	"agentd/daemon/session"
+	"agentd/daemon/workspace"
+	"agentd/patch"
+	"agentd/store"
+)
+
+const (
+	// maxWatched is how many worktrees of a project the radar compares, the most recently active first.
+	maxWatched = 50
+	// snapshotLife is how long one worktree's snapshot serves for the turns of the others.
+	snapshotLife = 30 * time.Second
+)
+
+// radar finds the work that would not merge. It runs beside the sessions, and nothing waits for it.
+type radar struct {
+	*Service
+	scanning workspace.Locks // by project
+	wake     chan struct{}
+
+	mu        sync.Mutex
+	due       map[string]bool      // projects
+	touched   map[string]bool      // worktrees
+	snapshots map[string]*snapshot // by worktree
+}
+
+type snapshot struct {
+	git.Snapshot
+	taken time.Time
+}
+
+func newRadar(s *Service) *radar {
+	r := &radar{Service: s, wake: make(chan struct{}, 1), due: map[string]bool{}, touched: map[string]bool{}, snapshots: map[string]*snapshot{}}
+	for collection, pairsOf := range radarCollections {
+		s.Feed.Provide(collection, func(ctx context.Context) (map[string]any, error) {
+			report, err := r.stored(ctx, "")
+			return patch.ByID(pairsOf(report), func(p Pair) string { return p.ID }), err
+		})
+	}
+	return r
+}
+
+// radarCollections is what the radar publishes on the feed.
+var radarCollections = map[string]func(Radar) []Pair{
+	"conflicts": func(r Radar) []Pair { return r.Conflicts },
+	"overlaps":  func(r Radar) []Pair { return r.Overlaps },
+}
+
+// touch asks for a scan of a project in which a worktree has changed. It returns at once.
+func (r *radar) touch(projectID, worktree string) {
+	r.mu.Lock()
+	r.due[projectID], r.touched[worktree] = true, true
+	r.mu.Unlock()
+	select {
+	case r.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (r *radar) run(ctx context.Context) {
+	for {
+		select {
+		case <-r.wake:
+		case <-ctx.Done():
+			return
+		}
+		r.mu.Lock()
+		due := slices.Collect(maps.Keys(r.due))
+		clear(r.due)
+		maps.DeleteFunc(r.snapshots, func(_ string, s *snapshot) bool { return time.Since(s.taken) > snapshotLife })
+		r.mu.Unlock()
+		for _, projectID := range due {
+			if _, err := r.scan(ctx, projectID, snapshotLife); err != nil && ctx.Err() == nil {
+				r.Log.WarnContext(ctx, "the conflict radar failed", "project", projectID, "error", err)
+			}
+		}
+	}
+}
+
+// Conflicts compares a project's active worktrees, as they are now, with each other and with their bases.
+func (s *Service) Conflicts(ctx context.Context, projectID string) (Radar, error) {
+	report, err := s.radar.scan(ctx, projectID, 0)
+	return report, workspace.Explain(err)
+}
+
+func (r *radar) scan(ctx context.Context, projectID string, maxAge time.Duration) (Radar, error) {
+	unlock, err := r.scanning.Lock(ctx, projectID)
+	if err != nil {
+		return Radar{}, err
+	}
+	defer unlock()
+	repo, err := r.Workspace.Repo(ctx, projectID)
+	if err != nil {
+		return Radar{}, err
+	}
+	sessions, err := r.Sessions.List(ctx, store.SessionFilter{ProjectID: projectID, Source: session.FromAgentd, Archived: new(false), ByActivity: true})
+	if err != nil {
+		return Radar{}, err
+	}
+	var watched []*work
+	seen := map[string]bool{}
+	for _, sess := range sessions {
+		if seen[sess.Worktree] || sess.ReviewOf != "" || len(watched) == maxWatched {
+			continue
+		}
+		seen[sess.Worktree] = true
+		if w, err := r.workOf(ctx, sess, maxAge); err == nil {
+			watched = append(watched, w)
+		} else { // one that is gone or broken hides no other
+			r.Log.DebugContext(ctx, "the conflict radar skips a worktree", "worktree", sess.Worktree, "error", err)
+		}
+	}
+	report, err := compare(ctx, repo, projectID, watched)
+	if err != nil {
+		return report, err
+	}
+	return report, r.publish(ctx, projectID, report)
+}
+
+func (r *radar) workOf(ctx context.Context, sess session.Session, maxAge time.Duration) (*work, error) {
+	c, err := r.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
+	if err != nil {
+		return nil, err
+	}
+	base, err := c.Base(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	last := r.snapshots[c.Path]
+	stale := last == nil || r.touched[c.Path] || time.Since(last.taken) >= maxAge
+	delete(r.touched, c.Path)
+	r.mu.Unlock()
+	if stale {
+		last = &snapshot{taken: time.Now()}
+		if last.Snapshot, err = c.Git().Snapshot(ctx); err != nil {
+			return nil, err
+		}
+		r.mu.Lock()
+		r.snapshots[c.Path] = last
+		r.mu.Unlock()
+	}
+	return &work{branch: c.Name(), worktree: c.Path, sessionID: sess.ID, commit: last.Commit, tree: last.Tree, base: base}, nil
+}
+
+func (r *radar) stored(ctx context.Context, projectID string) (all Radar, err error) {
+	docs, err := store.Get(ctx, r.Store, func(tx *store.Tx) ([]string, error) { return tx.Radars(projectID) })
+	for _, doc := range docs {
+		var report Radar
+		if err := json.Unmarshal([]byte(doc), &report); err != nil {
+			return all, err
+		}
+		all.Conflicts, all.Overlaps = append(all.Conflicts, report.Conflicts...), append(all.Overlaps, report.Overlaps...)
+	}
+	return all, err
+}
+
+func (r *radar) publish(ctx context.Context, projectID string, report Radar) error {
+	old, err := r.stored(ctx, projectID)
+	if err != nil || encode(old) == encode(report) {
+		return err
+	}
+	if err := r.Store.Write(ctx, func(tx *store.Tx) error { return tx.PutRadar(projectID, encode(report)) }); err != nil {
+		return err
+	}
+	for collection, pairsOf := range radarCollections {
+		was := map[string]string{}
+		for _, pair := range pairsOf(old) {
+			was[pair.ID] = encode(pair)
+		}
+		for _, pair := range pairsOf(report) {
+			if was[pair.ID] != encode(pair) {
+				r.Feed.Put(collection, pair.ID, pair)
+			}
+			delete(was, pair.ID)
+		}
+		for id := range was {
+			r.Feed.Remove(collection, id)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+// Package review takes a session's work from its worktree to its base.
+//
+// It records the files before and after every turn, so that any turn can be shown or taken back;
+// it watches for work that would not merge, without delaying a turn; and it merges. What it refuses,
+// it refuses whole: a conflict or a failed check changes nothing, and a rewind can be undone.
+package review
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
+
+	"agentd/daemon/agents"
+	"agentd/daemon/problem"
+	"agentd/daemon/session"
+	"agentd/daemon/workspace"
+	"agentd/patch"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// Codes of the entries that this package adds to conversations.
+const (
+	CodeSetup        = "setup"         // the worktree's set-up and its output
+	CodeSetupFailed  = "setup_failed"  // it can be run again
+	CodeNoCheckpoint = "no_checkpoint" // this turn's files cannot be rewound
+	CodeFilesRewound = "files_rewound"
+	CodeUpdated      = "updated"
+	CodeMerged       = "merged"
+	CodePushed       = "pushed"
+)
+
+// Options is what a Service is built from.
+type Options struct {
+	Log       *slog.Logger
+	Store     *store.Store
+	Feed      *patch.Feed
+	Agents    *agents.Roster
+	Workspace *workspace.Service
+	Sessions  *session.Manager
+	Env       []string // added to the daemon's environment for gh and glab
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	Options
+	changing workspace.Locks // by worktree: held while agentd changes its files, and no turn starts
+	landing  workspace.Locks // by project: one merge at a time moves a base
+	radar    *radar
+}
+
+// New returns a service that takes part in every turn. Call it before the sessions are recovered.
+func New(o Options) *Service {
+	s := &Service{Options: o}
+	s.radar = newRadar(s)
+	o.Sessions.AddHook(s)
+	o.Sessions.AddOutfitter(s.outfit)
+	return s
+}
+
+// Run keeps the radar up to date, and deletes the checkpoints of conversations that are gone, until ctx ends.
+func (s *Service) Run(ctx context.Context) error {
+	scanned := make(chan struct{})
+	go func() {
+		defer close(scanned)
+		s.radar.run(ctx)
+	}()
+	s.Sessions.Follow(ctx, "review", s.handle)
+	<-scanned
+	return nil
+}
+
+func (s *Service) handle(ctx context.Context, e session.Event) error {
+	switch e.Kind {
+	case session.Deleted:
+		return s.DeleteCheckpoints(ctx, e.SessionID)
+	case session.Restarted:
+		return s.deleteCheckpoints(ctx, e.SessionID, true)
+	case session.TurnEnded, session.Archived:
+		sess, err := s.Sessions.Get(ctx, e.SessionID)
+		if err == nil && sess.ProjectID != "" {
+			s.radar.touch(sess.ProjectID, sess.Worktree)
+		}
+	}
+	return nil
+}
+
+// subject is a session with its checkout.
+type subject struct {
+	session.Session
+	checkout workspace.Checkout
+}
+
+func (s *Service) subject(ctx context.Context, id string) (subject, error) {
+	sess, err := s.Sessions.Get(ctx, id)
+	if err != nil {
+		return subject{}, err
+	}
+	if sess.ProjectID == "" {
+		return subject{}, problem.Conflict("no_project", "session %s works in %s, which is in no project; start a session in a git repository", id, sess.Cwd)
+	}
+	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
+	return subject{sess, c}, err
+}
+
+// exclusively runs change while no agent works in the session's worktree, and none can start to.
+func exclusively[T any](ctx context.Context, s *Service, id string, change func(subject) (T, error)) (result T, err error) {
+	sub, err := s.subject(ctx, id)
+	if err != nil {
+		return result, err
+	}
+	release, err := s.reserve(ctx, sub.ProjectID, sub.Worktree)
+	if err != nil {
+		return result, err
+	}
+	defer release()
+	if sub, err = s.subject(ctx, id); err == nil { // again: it may have waited long
+		result, err = change(sub)
+	}
+	return result, workspace.Explain(err)
+}
+
+func (s *Service) reserve(ctx context.Context, projectID, worktree string) (release func(), err error) {
+	unlock, err := s.changing.Lock(ctx, worktree)
+	if err != nil {
+		return nil, err
+	}
+	sessions, err := s.sessionsIn(ctx, projectID, worktree)
+	if i := slices.IndexFunc(sessions, func(other session.Session) bool { return other.Status.Busy() }); i >= 0 {
+		err = problem.Conflict("session_busy", "session %s is %s in this worktree; interrupt it, or wait for its turn to end", sessions[i].ID, sessions[i].Status).
+			With(map[string]string{"session_id": sessions[i].ID})
+	}
+	for _, other := range sessions {
+		if err == nil && other.Source == session.FromAgentd {
+			err = s.Sessions.AwaitHooks(ctx, other.ID) // so that its last checkpoint holds only its own work
+		}
+	}
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	return func() {
+		unlock()
+		s.radar.touch(projectID, worktree)
+	}, nil
+}
+
+func (s *Service) sessionsIn(ctx context.Context, projectID, worktree string) ([]session.Session, error) {
+	sessions, err := s.Sessions.List(ctx, store.SessionFilter{ProjectID: projectID, Archived: new(false)})
+	return slices.DeleteFunc(sessions, func(other session.Session) bool { return other.Worktree != worktree }), err
+}
+
+// note records in a conversation what has happened, so a failure to do so undoes nothing.
+func (s *Service) note(ctx context.Context, id, code, text string) {
+	s.add(ctx, id, providers.Entry{Type: providers.System, Code: code, Content: text})
+}
+
+func (s *Service) add(ctx context.Context, id string, e providers.Entry) {
+	if err := s.Sessions.Note(context.WithoutCancel(ctx), id, e); err != nil {
+		s.Log.WarnContext(ctx, "cannot add an entry", "session", id, "code", e.Code, "error", err)
+	}
+}
+
+func encode(doc any) string {
+	data, _ := json.Marshal(doc) // the documents here are plain data
+	return string(data)
+}
+

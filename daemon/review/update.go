@@ -1,0 +1,150 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"agentd/daemon/git"
+	"agentd/daemon/problem"
+	"agentd/daemon/workspace"
+)
+
+// fetchLimit is how long an update waits for the remote.
+const fetchLimit = time.Minute
+
+// UpdateRequest brings a branch up to date with its base.
+type UpdateRequest struct {
+	Strategy Strategy `json:"strategy,omitempty" enum:"merge,rebase" doc:"merge by default"`
+}
+
+// UpdateResult is an update that was made.
+type UpdateResult struct {
+	Branch   string   `json:"branch"`
+	Base     string   `json:"base"`
+	Commit   string   `json:"commit" doc:"Where the branch is now"`
+	Commits  int      `json:"commits" doc:"How many it took in from the base; 0 if it was up to date"`
+	Warnings []string `json:"warnings"`
+}
+
+// Update fetches, and merges the base into a session's branch or rebases that onto it.
+// Uncommitted work stays uncommitted, and a conflict changes nothing.
+func (s *Service) Update(ctx context.Context, id string, req UpdateRequest) (UpdateResult, error) {
+	return exclusively(ctx, s, id, func(sub subject) (UpdateResult, error) {
+		result, err := update(ctx, sub.checkout, cmp.Or(req.Strategy, Merge))
+		if err == nil && result.Commits > 0 {
+			s.note(ctx, id, CodeUpdated, fmt.Sprintf("Updated %s with %s from %s.", result.Branch, english.Plural(result.Commits, "commit", ""), result.Base))
+		}
+		return result, explainConflict(err, sub, result.Base, req.Strategy)
+	})
+}
+
+func update(ctx context.Context, c workspace.Checkout, strategy Strategy) (UpdateResult, error) {
+	repo, result := c.Git(), UpdateResult{Branch: c.Name(), Warnings: []string{}}
+	if err := workspace.Fetch(ctx, repo, fetchLimit); err != nil {
+		result.Warnings = append(result.Warnings, "the remote could not be fetched: "+err.Error())
+	}
+	base, err := c.Base(ctx)
+	if err != nil {
+		return result, err
+	}
+	work, err := settledWork(ctx, c)
+	if err != nil {
+		return result, err
+	}
+	result.Base, result.Commit = base.Branch, work.Head
+	if _, result.Commits, err = repo.Divergence(ctx, work.Head, base.Commit); err != nil || result.Commits == 0 {
+		return result, err
+	}
+	if err := wouldMerge(ctx, repo, work.Commit, base); err != nil {
+		return result, err
+	}
+
+	ctx = context.WithoutCancel(ctx)
+	move := repo.WithHooks().FastForwardUnder
+	if strategy == Rebase {
+		result.Commit, err = repo.Rebase(ctx, base.Commit, work.Head)
+		move = repo.Reset
+	} else {
+		result.Commit, err = repo.Merge(ctx, work.Head, base.Commit, fmt.Sprintf("Merge branch '%s' into %s", base.Branch, c.Name()))
+	}
+	if err != nil {
+		return result, err
+	}
+	return result, inTheWay(move(ctx, result.Commit), "worktree_dirty", c)
+}
+
+// Combine returns the checkout of a branch that holds the committed work of the others. It makes
+// the branch from the default one if need be. With the problem merge_conflict, nothing is changed or made.
+func (s *Service) Combine(ctx context.Context, projectID, branch string, others []string) (workspace.Checkout, error) {
+	c, err := s.Workspace.Checkout(ctx, projectID, branch, "")
+	if err != nil || len(others) == 0 {
+		return c, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	release, err := s.reserve(ctx, projectID, c.Path)
+	if err != nil {
+		return c, err
+	}
+	defer release()
+	if err = combine(ctx, c, others); err != nil && c.Created {
+		err = errors.Join(err, s.Workspace.Discard(ctx, c))
+	}
+	return c, workspace.Explain(err)
+}
+
+func combine(ctx context.Context, c workspace.Checkout, others []string) error {
+	repo := c.Git()
+	tip, err := repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
+		commit, err := repo.Resolve(ctx, git.Heads+other)
+		if err != nil {
+			return err
+		} else if commit == "" {
+			continue // merged and deleted
+		}
+		if merged, err := repo.Merged(ctx, commit, tip); err != nil {
+			return err
+		} else if merged {
+			continue
+		}
+		tip, err = repo.Merge(ctx, tip, commit, fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
+		if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
+			return problem.Conflict("merge_conflict", "%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, some(conflict.Paths)).
+				With(Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
+		} else if err != nil {
+			return err
+		}
+	}
+	return inTheWay(repo.FastForward(ctx, tip), "worktree_dirty", c)
+}
+
+// Commit commits all of a session's uncommitted work, and returns where its branch is then.
+// The message defaults to the session's title.
+func (s *Service) Commit(ctx context.Context, id, message string) (string, error) {
+	return exclusively(ctx, s, id, func(sub subject) (string, error) {
+		if err := requireSettled(ctx, sub.checkout); err != nil {
+			return "", err
+		}
+		if _, err := commitAll(context.WithoutCancel(ctx), sub, message); err != nil {
+			return "", err
+		}
+		return sub.checkout.Git().Resolve(ctx, "HEAD")
+	})
+}
+
+// Check runs the project's check in a session's worktree. Without a check command, the result is nil.
+func (s *Service) Check(ctx context.Context, id string) (*workspace.CommandRun, error) {
+	sub, err := s.subject(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return s.Workspace.Check(ctx, sub.checkout)
+}
