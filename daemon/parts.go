@@ -6,6 +6,7 @@ import (
 	"agentd/daemon/api"
 	"agentd/daemon/auth"
 	"agentd/daemon/config"
+	"agentd/daemon/review"
 	"agentd/daemon/session"
 	"agentd/daemon/tail"
 	"agentd/daemon/workspace"
@@ -52,6 +53,9 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	})
 	d.onClose(func() error { s.Sessions.Close(); return nil })
 	d.stopAgents = s.Sessions.StopAll
+
+	s.Review = review.New(review.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions, Env: env})
+	d.work("review", s.Review.Run)
 
 	s.Terminals = d.buildTerminals(s.Sessions, env)
 	d.work("disk", d.watchDisk)

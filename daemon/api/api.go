@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/auth"
+	"agentd/daemon/review"
 	"agentd/daemon/session"
 	"agentd/daemon/terminal"
 	"agentd/daemon/workspace"
@@ -30,6 +31,7 @@ type Services struct {
 	Workspace    *workspace.Service
 	Agents       *agents.Roster
 	Sessions     *session.Manager
+	Review       *review.Service
 	Terminals    *terminal.Service
 }
 
@@ -44,6 +46,8 @@ var groups = []func(*router){
 	entryRoutes,
 	messageRoutes,
 	streamRoutes,
+	worktreeRoutes,
+	reviewRoutes,
 	terminalRoutes,
 }
 

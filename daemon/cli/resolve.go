@@ -107,7 +107,9 @@ func (a *app) session(ctx context.Context, name string) (session.Session, error)
 // currentOf picks the session that `run` would continue, or failing that the nearest thing to it.
 func currentOf(newestFirst []session.Session) session.Session {
 	for _, fits := range []func(session.Session) bool{
-		func(s session.Session) bool { return !s.Archived && !s.Ephemeral && s.Source == session.FromAgentd },
+		func(s session.Session) bool {
+			return !s.Archived && !s.Ephemeral && s.ReviewOf == "" && s.Source == session.FromAgentd
+		},
 		func(s session.Session) bool { return !s.Archived },
 		func(session.Session) bool { return true },
 	} {

@@ -13,9 +13,9 @@ import (
 // Checkpoint is the exact bytes of every file of a checkout that is not ignored.
 // Unlike a Snapshot, it went through no filter and no conversion of line ends.
 type Checkpoint struct {
-	Commit  string `json:"commit"`
-	Tree    string `json:"tree"`
-	Head    string `json:"head" doc:"What HEAD was: the commit's parent"`
+	Commit  string     `json:"commit"`
+	Tree    string     `json:"tree"`
+	Head    string     `json:"head" doc:"What HEAD was: the commit's parent"`
 	Omitted []Omission `json:"omitted,omitempty"`
 }
 

@@ -97,6 +97,19 @@ func (r *Repo) MoveRef(ctx context.Context, ref, old, commit, reason string) err
 	return r.do(ctx, "update-ref", "-m", reason, ref, commit, old)
 }
 
+// DeleteRefs deletes every ref below prefix.
+func (r *Repo) DeleteRefs(ctx context.Context, prefix string) error {
+	refs, err := r.Refs(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	gone := map[string]string{}
+	for _, ref := range refs {
+		gone[ref.Name] = ""
+	}
+	return r.SetRefs(ctx, gone)
+}
+
 // CreateBranch makes a branch at start. With track, start is a remote branch that it will follow.
 func (r *Repo) CreateBranch(ctx context.Context, name, start string, track bool) error {
 	tracking := "--no-track"

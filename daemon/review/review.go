@@ -166,4 +166,3 @@ func encode(doc any) string {
 	data, _ := json.Marshal(doc) // the documents here are plain data
 	return string(data)
 }
-

@@ -104,7 +104,7 @@ func (m *Manager) current(ctx context.Context, r OpenRequest, checkout workspace
 	}
 	candidates, err := m.List(ctx, store.SessionFilter{ProjectID: r.ProjectID, Branch: checkout.Branch, Source: FromAgentd, Archived: new(false)})
 	for _, s := range candidates {
-		if !s.Ephemeral && s.Branch == checkout.Branch {
+		if !s.Ephemeral && s.ReviewOf == "" && s.Branch == checkout.Branch {
 			return &s, nil
 		}
 	}

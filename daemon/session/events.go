@@ -17,6 +17,7 @@ const (
 	ApprovalAsked EventKind = "approval_asked" // approval_request
 	Failed        EventKind = "failed"         // error: the process failed, or a message could not be sent
 	Restarted     EventKind = "restarted"      // the conversation was emptied
+	Archived      EventKind = "archived"       // or brought back
 	Deleted       EventKind = "deleted"
 )
 

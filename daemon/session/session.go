@@ -54,6 +54,7 @@ type Session struct {
 	Archived   bool            `json:"archived"`
 	Pinned     bool            `json:"pinned"`
 	Ephemeral  bool            `json:"ephemeral"`
+	ReviewOf   string          `json:"review_of,omitempty" doc:"The session whose work it reviews; a reviewer is never its branch's current session"`
 	CreatedAt  time.Time       `json:"created_at"`
 	UpdatedAt  time.Time       `json:"updated_at"`
 

@@ -137,6 +137,9 @@ func (m *Manager) checkSettings(s Session) error {
 func (a *actor) become(next Session) error {
 	changes := describeChanges(a.Session, next)
 	moved := next.Cwd != a.Cwd
+	if next.Archived != a.Archived {
+		a.announce(Archived, 0)
+	}
 	a.Session, a.batch.sync = next, true
 	if changes == "" && !moved {
 		return nil

@@ -28,8 +28,8 @@ type Checkout struct {
 	Created   bool // by the call that returned it
 
 	newBranch bool
-	row  store.Worktree
-	repo *git.Repo
+	row       store.Worktree
+	repo      *git.Repo
 }
 
 // Git returns the means to run git in the checkout, for as long as one operation lasts.
