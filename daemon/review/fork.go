@@ -61,7 +61,7 @@ func (s *Service) fork(ctx context.Context, id string, req ForkRequest) (fork se
 		return fork, err
 	}
 	if err = s.fill(ctx, c, files); err == nil {
-		fork, err = s.Sessions.Fork(ctx, id, before, session.Request{Branch: c.Branch, Agent: req.Agent, Model: req.Model, Effort: req.Effort, Mode: req.Mode})
+		fork, err = s.Sessions.Fork(ctx, id, before, session.OpenRequest{Branch: c.Branch, Agent: req.Agent, Model: req.Model, Effort: req.Effort, Mode: req.Mode})
 	}
 	if err != nil {
 		return fork, errors.Join(err, s.Workspace.Discard(ctx, c))

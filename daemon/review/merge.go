@@ -249,7 +249,7 @@ func catchUp(ctx context.Context, c workspace.Checkout, strategy Strategy, tip s
 
 func (s *Service) tidyUp(ctx context.Context, sub subject, req MergeRequest, result *MergeResult) {
 	if req.Archive {
-		_, err := s.Sessions.Update(ctx, sub.ID, session.Change{Archived: new(true)})
+		_, err := s.Sessions.Update(ctx, sub.ID, session.Update{Archived: new(true)})
 		if result.Archived = err == nil; err != nil {
 			result.Warnings = append(result.Warnings, "the session was not archived: "+err.Error())
 		}

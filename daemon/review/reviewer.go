@@ -44,7 +44,7 @@ func (s *Service) AskReviewer(ctx context.Context, id string, req ReviewRequest)
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	reviewer, _, err = s.Sessions.Open(ctx, session.Request{
+	reviewer, _, err = s.Sessions.Open(ctx, session.OpenRequest{
 		ProjectID: sub.ProjectID, Branch: sub.checkout.Branch, New: true, Ephemeral: sub.Ephemeral, Mode: providers.PlanMode,
 		Agent: cmp.Or(req.Agent, s.secondAgent(ctx, sub.Agent)), Model: req.Model, Title: "Review of " + sub.checkout.Name(),
 	})

@@ -1,10 +1,11 @@
 package review
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"agentd/daemon/problem"
 	"agentd/daemon/session"
@@ -12,11 +13,8 @@ import (
 	"agentd/providers"
 )
 
-const (
-	setupKey = "agentd:setup"
-	// liveSetup is how many bytes of a set-up's output its entry shows while it runs.
-	liveSetup = 48 << 10
-)
+// liveSetup is how many bytes of a set-up's output its entry shows while it runs.
+const liveSetup = 64 << 10
 
 // BeforeTurn waits for the worktree to be ready, and takes a checkpoint.
 func (s *Service) BeforeTurn(ctx context.Context, sess session.Session, turn session.Turn, hold func(string)) error {
@@ -38,7 +36,7 @@ func (s *Service) BeforeTurn(ctx context.Context, sess session.Session, turn ses
 		return err
 	}
 	sub := subject{sess, c}
-	if err := s.awaitSetup(ctx, sub, hold); err != nil {
+	if err := s.awaitSetup(ctx, sub, turn, hold); err != nil {
 		return err
 	}
 	if err := s.recordBefore(ctx, sub, turn); err != nil && ctx.Err() == nil {
@@ -79,7 +77,7 @@ func (s *Service) outfit(ctx context.Context, sess session.Session, outfit *sess
 }
 
 // awaitSetup reports a set-up that fails or is held back, and lets the turn go on: the agent may be asked to fix it.
-func (s *Service) awaitSetup(ctx context.Context, sub subject, hold func(string)) error {
+func (s *Service) awaitSetup(ctx context.Context, sub subject, turn session.Turn, hold func(string)) error {
 	run, err := s.Workspace.Prepare(ctx, sub.checkout)
 	switch code := problem.Code(err); {
 	case code == "untrusted", code == "invalid_config":
@@ -91,7 +89,7 @@ func (s *Service) awaitSetup(ctx context.Context, sub subject, hold func(string)
 		return err
 	}
 	hold("waiting for the worktree's set-up")
-	result, err := s.showSetup(ctx, sub.ID, run)
+	result, err := s.showSetup(ctx, sub.ID, "setup-"+turn.MessageID, run)
 	if err == nil && result.Status != workspace.RunSucceeded {
 		s.add(ctx, sub.ID, providers.Entry{Type: providers.Error, Code: CodeSetupFailed, ExitCode: result.ExitCode, Content: fmt.Sprintf(
 			"The worktree's set-up %s, so the agent starts without it. Run it again with `agentd worktree setup %s`.", outcomeOf(result), sub.ID)})
@@ -99,30 +97,31 @@ func (s *Service) awaitSetup(ctx context.Context, sub subject, hold func(string)
 	return err
 }
 
-// showSetup streams a run into one entry, which in the end holds the last of its output.
-func (s *Service) showSetup(ctx context.Context, id string, run *workspace.Run) (workspace.CommandRun, error) {
+// showSetup streams a run into the conversation, in the form of a tool call. Its code keeps it out of a replay.
+func (s *Service) showSetup(ctx context.Context, id, callID string, run *workspace.Run) (workspace.CommandRun, error) {
 	apply := func(ctx context.Context, event providers.Event) error {
 		return s.Sessions.Edit(ctx, id, func(d session.Draft) error {
 			d.Apply(event)
 			return nil
 		})
 	}
-	entry := providers.Entry{Type: providers.System, Code: CodeSetup}
-	heading := strings.TrimSuffix("Setting up the worktree: "+run.State().Command, ": ") + "\n"
-	unshown, shown := heading, 0
+	output := providers.Entry{Type: providers.ToolResult, Code: CodeSetup, ToolUseID: callID, Tool: "Set-up"}
+	call, command := output, cmp.Or(run.State().Command, "copy files and check out submodules")
+	call.Type, call.Action, call.Command, call.Summary = providers.ToolUse, providers.RunCommand, command, command
+	call.Input = json.RawMessage(encode(map[string]string{"command": command}))
+	if err := apply(ctx, providers.Put{Entry: call}); err != nil {
+		return workspace.CommandRun{}, err
+	}
+	shown := 0
 	err := run.Follow(ctx, func(state workspace.CommandRun) error {
-		text := unshown + state.Output
-		if unshown, shown = "", shown+len(text); shown > liveSetup || text == "" {
+		if shown += len(state.Output); shown > liveSetup || state.Output == "" {
 			return nil
 		}
-		return apply(ctx, providers.Grow{Key: setupKey, Entry: entry, Text: text})
+		return apply(ctx, providers.Grow{Entry: output, Text: state.Output})
 	})
 	result := run.State()
-	entry.Content = strings.TrimSpace(heading + result.Ending())
-	if shown == 0 {
-		return result, err
-	}
-	return result, errors.Join(err, apply(context.WithoutCancel(ctx), providers.Put{Key: setupKey, Entry: entry}))
+	output.Output, output.ExitCode, output.IsError = result.Output, result.ExitCode, result.Status == workspace.RunFailed
+	return result, errors.Join(err, apply(context.WithoutCancel(ctx), providers.Put{Entry: output}))
 }
 
 func outcomeOf(run workspace.CommandRun) string {
