@@ -93,6 +93,7 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 		return nil, err
 	}
 	d.stopWorkers = d.startWorkers()
+	d.log.Info("started", "version", version.Version, "pid", d.info.PID, "url", d.info.URL)
 	if err := d.announce(); err != nil {
 		// A full disk must not keep the agents from being adopted.
 		d.log.Warn("cannot write daemon.json", "error", err)
@@ -101,7 +102,6 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 		d.log.Error("cannot accept connections", "error", err)
 		d.stop(true, err)
 	})
-	d.log.Info("started", "version", version.Version, "pid", d.info.PID, "url", d.info.URL)
 	return d, nil
 }
 

@@ -97,7 +97,7 @@ func readHello(reader *bufio.Reader) (hello Hello, greeted bool) {
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return Hello{}, false
 		}
-		if text, ok := bytes.CutPrefix(line, []byte(greeting)); ok && json.Unmarshal(text, &hello) == nil {
+		if _, text, ok := bytes.Cut(line, []byte(greeting)); ok && json.Unmarshal(text, &hello) == nil {
 			return hello, true
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/yamux"
 )
 
-// greeting starts the relay's first line, which tells it from whatever the user's shell prints.
+// greeting tells the relay's first words from whatever the user's shell prints.
 const greeting = "agentd-relay "
 
 // protocol is the version of all that follows the greeting.

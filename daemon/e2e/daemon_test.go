@@ -1,0 +1,267 @@
+package e2e
+
+import (
+	"bufio"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"agentd/daemon/api"
+	"agentd/daemon/config"
+	"agentd/daemon/e2e/harness"
+	"agentd/daemon/session"
+	"agentd/providers"
+)
+
+// heldTurn starts a turn that lasts until the function that it returns is called, which requires that it ends whole.
+func heldTurn(t *testing.T, d *harness.Daemon) (finish func()) {
+	t.Helper()
+	s := d.Project().Session("demo")
+	s.Send("@hold go-on")
+	s.AwaitEntry(providers.Assistant, "before")
+	return func() {
+		t.Helper()
+		s.Dir().Write("go-on", "")
+		s.AwaitEntry(providers.Assistant, "before after")
+		s.Finish()
+		equal(t, "the turn's outcome", s.Await(session.Idle).LastOutcome, "success")
+	}
+}
+
+// heldPort holds a loopback port until the test ends.
+func heldPort(t *testing.T) net.Listener {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	harness.Must(t, err)
+	t.Cleanup(func() { listener.Close() })
+	return listener
+}
+
+func TestOneDaemonHoldsAPrivateHome(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	harness.Must(t, os.Chmod(d.Paths.Home, 0o755))
+	d.Run("status").Exits(1, "not running", d.Paths.Log)
+	d.Start()
+
+	for path, want := range map[string]os.FileMode{d.Paths.Home: 0o700, d.Paths.Token: 0o600, d.Paths.Socket: 0o600, d.Paths.Log: 0o600} {
+		info, err := os.Stat(path)
+		harness.Must(t, err)
+		equal(t, "the mode of "+path, info.Mode().Perm(), want)
+	}
+	d.Run("start").Exits(1, "already running", fmt.Sprint("pid ", d.Pid), d.URL)
+	d.Run("start", "--detach").Exits(1, "already running")
+	d.Run("status").OK(d.URL, d.Paths.Log)
+
+	d.Stop().OK("No agents were running")
+	if d.Root.Has(d.Paths.DaemonJSON) || d.Root.Has(d.Paths.Socket) {
+		t.Error("a stopped daemon left daemon.json or its socket")
+	}
+	d.Run("stop").OK("not running")
+}
+
+func TestFailedStartSaysWhy(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	taken := heldPort(t).Addr().String()
+	d.Run("start", "--listen", taken).Exits(1, taken, "already in use", "--listen")
+	d.Run("start", "--detach", "--listen", taken).Exits(1, taken, "already in use")
+	d.Run("start", "--listen", "7433").Exits(1, "HOST:PORT")
+	d.Run("start", "--listen", "0.0.0.0:0").Exits(1, "beyond loopback", "--insecure-listen")
+
+	d.Root.Write(d.Paths.EnvFile, "A=1\nsk-secret\n")
+	if said := d.Run("start").Exits(1, d.Paths.EnvFile+", line 2"); strings.Contains(said.Stderr, "sk-secret") {
+		t.Errorf("the error quotes the env file: %v", said)
+	}
+	d.Root.Write(d.Paths.ConfigFile, "listen = '127.0.0.1:0'\npark_aftr = '1m'\n")
+	d.Run("start", "--detach").Exits(1, "line 2", "unknown key park_aftr")
+	if d.Root.Has(d.Paths.DaemonJSON) {
+		t.Error("a failed start left daemon.json")
+	}
+}
+
+func TestRacingCommandsStartOneDaemon(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	var racing sync.WaitGroup
+	results := make([]harness.Result, 4)
+	for i := range results {
+		racing.Go(func() { results[i] = d.Run("open", "--print") })
+	}
+	racing.Wait()
+	d.Connect()
+	for _, result := range results {
+		result.OK(d.URL + "/#code=")
+	}
+}
+
+func TestHomeTooLongForASocket(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	home := d.Root.At(strings.Repeat("long-", 30)).Path
+	d.Paths, d.Env = config.In(home), append(d.Env, "AGENTD_HOME="+home)
+	d.Configure()
+	d.Start()
+	d.Run("status").OK(home)
+}
+
+func TestWhoStopsTheAgents(t *testing.T) {
+	t.Parallel()
+	const kept, stopped = "kept the agents running", "and 1 agent"
+	signal := func(s syscall.Signal) func(*harness.Daemon) string {
+		return func(d *harness.Daemon) string { d.Signal(s); return d.Output() }
+	}
+	for name, tt := range map[string]struct {
+		start []string
+		end   func(*harness.Daemon) string
+		says  string
+	}{
+		"SIGTERM":              {nil, signal(syscall.SIGTERM), kept},
+		"Ctrl-C":               {nil, signal(syscall.SIGINT), stopped},
+		"Ctrl-C, keeping them": {[]string{"--keep-agents"}, signal(syscall.SIGINT), kept},
+		"stop":                 {nil, func(d *harness.Daemon) string { return d.Stop().Stdout }, stopped},
+		"stop, keeping them":   {nil, func(d *harness.Daemon) string { return d.Stop("--keep-agents").Stdout }, kept},
+		"stop after a crash":   {nil, func(d *harness.Daemon) string { d.Kill(); return d.Stop().Stdout }, "Stopped 1 agent"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := harness.New(t)
+			d.Start(tt.start...)
+			finish := heldTurn(t, d)
+			contains(t, "what was said", tt.end(d), tt.says)
+			if tt.says != kept {
+				equal(t, "agents left", len(d.Processes("demo-agent")), 0)
+				return
+			}
+			d.Start()
+			finish()
+		})
+	}
+}
+
+func TestRestartKeepsTheAddressAndTheTurn(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	finish := heldTurn(t, d)
+	pid, url := d.Pid, d.URL
+
+	d.Configure(`default_agent = "nobody"`)
+	d.Run("restart").Exits(1, "nobody", "left running")
+	d.Configure(`default_agent = "demo"`, fmt.Sprintf("listen = %q", heldPort(t).Addr()))
+	d.Run("restart").Exits(1, "already in use", "left running")
+	equal(t, "the pid after refused restarts", harness.Get[api.DaemonInfo](d, "/daemon").PID, pid)
+
+	d.Configure(`listen = "127.0.0.1:0"`)
+	d.Run("restart").OK(url)
+	d.Connect()
+	if d.Pid == pid || d.URL != url {
+		t.Errorf("pid %d at %s became pid %d at %s; want a new pid at the same address", pid, url, d.Pid, d.URL)
+	}
+	finish()
+}
+
+func TestBackupWhileAnAgentWrites(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	d.Run("backup", "early.db").Exits(1, "nothing to back up")
+	d.Start()
+	s := d.Project().Session("demo")
+	s.Send("@paced 100000 2")
+	harness.Eventually(t, "some entries", func() bool { return s.Info().EntryCount > 20 })
+	d.Run("backup", "copy.db").OK(d.User.At("copy.db").Path)
+	d.Run("backup", "copy.db").Exits(1, "exists already")
+	d.Run("backup", "no/such/copy.db").Exits(1, "there is no folder")
+
+	db, err := sql.Open("sqlite", d.User.At("copy.db").Path)
+	harness.Must(t, err)
+	defer db.Close()
+	var verdict string
+	var counted, stored int
+	harness.Must(t, db.QueryRow(`PRAGMA integrity_check`).Scan(&verdict))
+	harness.Must(t, db.QueryRow(`SELECT entry_count, (SELECT count(*) FROM entries) FROM sessions`).Scan(&counted, &stored))
+	if verdict != "ok" || stored != counted || stored <= 20 {
+		t.Errorf("the copy is %q and has %d of %d entries", verdict, stored, counted)
+	}
+	d.Stop()
+	d.Run("backup", "stopped.db").OK()
+}
+
+func TestLowDiskSpaceIsAnAlert(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t, "low_disk_mb = 1000000000000")
+	d.Stream("/stream").Until("the alert", func(doc harness.Document) bool { return len(doc.Alerts) == 1 })
+	d.Run("status").OK("disk space", "worktree prune")
+}
+
+func TestDemoTouchesNothingAndCleansUp(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	d.Root.Write(d.Paths.ConfigFile, "the demo must not read this")
+	d.User.Write(".gitconfig", "nor this")
+	opened := d.Root.At("opened")
+	d.Env = append(d.Env, "BROWSER="+d.Program("browser", fmt.Sprintf(`echo "$HOME $1" > %s.new && mv %[1]s.new %[1]s`, opened.Path)))
+	usersFiles := func() []string {
+		inHome, _ := filepath.Glob(d.Paths.Home + "/*")
+		inUser, _ := filepath.Glob(d.User.Path + "/*")
+		return append(inHome, inUser...)
+	}
+	before := usersFiles()
+
+	cmd := d.Command("demo")
+	link := firstLine(t, cmd)
+	demo := *d
+	demo.URL, _, _ = strings.Cut(link, "/#code=")
+	demo.Token = signIn(&demo, link)
+	harness.Eventually(t, "two sessions to ask and one to finish", func() bool {
+		statuses := map[session.Status]int{}
+		for _, s := range harness.List[session.Session](&demo, "/sessions") {
+			statuses[s.Status]++
+		}
+		return statuses[session.Waiting] == 2 && statuses[session.Idle] == 1 && opened.Has("")
+	})
+	contains(t, "what the browser got", d.Root.Read("opened"), d.User.Path+" "+demo.URL+"/#code=")
+
+	d.SignalProcess(cmd.Process.Pid, syscall.SIGINT)
+	harness.Must(t, cmd.Wait())
+	left, _ := filepath.Glob(d.Root.At("tmp/*").Path)
+	equal(t, "temporary files", left, nil)
+	equal(t, "the user's files", usersFiles(), before)
+	harness.Eventually(t, "every process to end", func() bool { return len(d.Processes()) == 0 })
+}
+
+// firstLine starts a command that goes on, and returns the first line that it prints.
+func firstLine(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	stdout, err := cmd.StdoutPipe()
+	harness.Must(t, err)
+	cmd.Stderr = t.Output()
+	harness.Must(t, cmd.Start())
+	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	harness.Must(t, stdout.(*os.File).SetReadDeadline(time.Now().Add(harness.Patience())))
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	harness.Must(t, err)
+	return strings.TrimSpace(line)
+}
+
+func TestVersionAndOpenAPINeedNoDaemon(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	var build struct{ Version, Commit string }
+	d.Run("version", "--json").Into(&build)
+	d.Run("version").OK("agentd "+build.Version, "commit "+build.Commit)
+	offline := d.Run("openapi").OK(`"/auth/exchange"`).Stdout
+	if !json.Valid([]byte(offline)) {
+		t.Errorf("not JSON: %.200s", offline)
+	}
+	d.Start()
+	equal(t, "the served document", string(d.Do("GET", "/openapi.json", nil).OK().Body), strings.TrimSpace(offline))
+}
