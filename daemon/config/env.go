@@ -42,9 +42,6 @@ func parseAssignment(line string) (string, error) {
 	if !ok || !variableName.MatchString(name) {
 		return "", errors.New("expected NAME=value, with a name of letters, digits and underscores")
 	}
-	if strings.Contains(value, "\r") {
-		return "", errors.New("the value holds a carriage return; save the file with Unix line ends")
-	}
 	value, err := unquote(value)
 	return name + "=" + value, err
 }
@@ -58,6 +55,9 @@ var (
 // unquote reads a value as a shell would, short of expanding it.
 func unquote(raw string) (string, error) {
 	value := strings.TrimSpace(raw)
+	if strings.HasPrefix(value, "“") || strings.HasPrefix(value, "‘") {
+		return "", errors.New("the value is in curly quotes; retype them as plain ones")
+	}
 	if !strings.HasPrefix(value, `"`) && !strings.HasPrefix(value, "'") {
 		return strings.TrimSpace(trailingComment.ReplaceAllString(raw, "")), nil
 	}

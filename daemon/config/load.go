@@ -16,8 +16,6 @@ import (
 	"agentd/daemon/problem"
 )
 
-var byteOrderMark = []byte("\xef\xbb\xbf")
-
 // Load reads config.toml over the defaults. A missing file is no error.
 func Load(path string) (Config, error) {
 	cfg := Default()
@@ -51,6 +49,9 @@ func Decode(name string, data []byte, v any) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
+		if odd := lookalike.Find(lineAt(data, line)); odd != nil {
+			return invalid(name, line, "not valid TOML: it has %+q, as text from a web page may; retype the line with plain spaces and quotes", odd)
+		}
 		return invalid(name, line, "not valid TOML: %s", strings.TrimPrefix(bad.Error(), "toml: "))
 	}
 	if err != nil {
@@ -59,9 +60,24 @@ func Decode(name string, data []byte, v any) error {
 	return nil
 }
 
-// plainText drops a byte order mark, and refuses what is not UTF-8 text.
+// lookalike matches the spaces and quotes that look like TOML's own.
+var lookalike = regexp.MustCompile(`[\x{a0}\x{2000}-\x{200d}\x{202f}\x{3000}\x{feff}‘’“”]`)
+
+func lineAt(data []byte, line int) []byte {
+	lines := bytes.Split(data, []byte("\n"))
+	return lines[min(max(line, 1), len(lines))-1]
+}
+
+var lineEnd = regexp.MustCompile(`\r\n?`)
+
+// tidy drops a byte order mark, and makes every line end in \n.
+func tidy(data []byte) []byte {
+	return lineEnd.ReplaceAll(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")), []byte("\n"))
+}
+
+// plainText tidies data, and refuses what is not UTF-8 text.
 func plainText(name string, data []byte) ([]byte, error) {
-	data = bytes.TrimPrefix(data, byteOrderMark)
+	data = tidy(data)
 	for i, line := range bytes.Split(data, []byte("\n")) {
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			return nil, invalid(name, i+1, "not UTF-8 text; save the file in that encoding")

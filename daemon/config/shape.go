@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"encoding"
 	"fmt"
 	"maps"
@@ -94,7 +93,7 @@ func keysOf(table reflect.Type) map[string]reflect.Type {
 // lineOf finds the line that sets key, or else the inline table that holds it.
 func lineOf(data []byte, key []string) int {
 	var parser unstable.Parser
-	parser.Reset(bytes.TrimPrefix(data, byteOrderMark))
+	parser.Reset(tidy(data))
 	var table []string
 	line, longest := 1, 0
 	for parser.NextExpression() {
