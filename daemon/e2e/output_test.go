@@ -76,11 +76,12 @@ func TestOddLinesLoseNothingGood(t *testing.T) {
 
 func TestAgentThatNeverStartsItsProtocol(t *testing.T) {
 	t.Parallel()
-	d := harness.New(t, `start_timeout = "2s"`)
-	d.FakeAgent("fake", "claude", `printf 'Accept the new terms? [y/N] '; exec sleep 86400`)
-	d.Start()
-	s := d.Project().Session("fake")
+	d, s := fake(t, `printf 'Accept the new terms? [y/N] '; exec sleep 86400`, `start_timeout = "1h"`)
 	message := s.Send("go")
+	// The wait is cut short only once the question is out, however slow the machine.
+	harness.Eventually(t, "the question", func() bool { return len(d.Processes("sleep 86400")) == 1 })
+	d.Configure(`start_timeout = "1ms"`)
+	d.Restart()
 	s.Await(session.Errored)
 	only(t, "error that shows the question", s.Entries().Of(providers.Error).With("Accept the new terms? [y/N]"))
 	equal(t, "the message", harness.Get[session.Message](d, s.Route("/messages/"+message.ID)).State, session.MessageFailed)
