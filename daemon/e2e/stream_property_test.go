@@ -25,12 +25,11 @@ func TestStreamEndsEqualToTheStore(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		w := &watched{d: d, s: p.Session("demo"), tail: rapid.SampledFrom([]int{1000, 3}).Draw(r, "tail")}
 		w.client = d.Stream(w.s.Route("/stream?tail=" + strconv.Itoa(w.tail)))
-		steps := []func(*rapid.T){
-			w.read, w.reconnect, w.startTalking, w.interrupt, w.queue, w.ask, w.talk, w.disconnect, w.stop, w.restart, w.flood,
-		}
-		for range rapid.IntRange(8, 16).Draw(r, "steps") {
-			steps[rapid.IntRange(0, len(steps)-1).Draw(r, "step")](r)
-			w.compareIfDrawn(r)
+		sessionSteps := []func(*rapid.T){w.startTalking, w.queue, w.ask, w.talk, w.flood, w.interrupt, w.stop, w.restart}
+		clientSteps := []func(*rapid.T){w.read, w.reconnect, w.dropAndReturn, w.disconnect, w.compare}
+		for range rapid.IntRange(4, 8).Draw(r, "rounds") {
+			sessionSteps[rapid.IntRange(0, len(sessionSteps)-1).Draw(r, "session step")](r)
+			clientSteps[rapid.IntRange(0, len(clientSteps)-1).Draw(r, "client step")](r)
 		}
 		w.compare(r)
 		w.client.Disconnect()
@@ -116,9 +115,17 @@ func (w *watched) flood(r *rapid.T) {
 	w.interrupt(r)
 	w.flooded, w.client.Unix = true, true
 	w.reconnect(r)
+	w.compare(r)
+	away := rapid.Bool().Draw(r, "away instead of stalled")
+	if away {
+		w.disconnect(r)
+	}
 	w.s.CatchUp()
 	for range 12 {
 		w.s.Turn("@say " + strings.Repeat("x", 70<<10))
+	}
+	if away { // its catch-up takes several frames
+		w.dropAndReturn(r)
 	}
 }
 
@@ -131,6 +138,11 @@ func (w *watched) disconnect(*rapid.T) {
 func (w *watched) reconnect(*rapid.T) {
 	w.client.Connect()
 	w.offline = false
+}
+
+func (w *watched) dropAndReturn(r *rapid.T) {
+	w.readUpTo(r, rapid.IntRange(1, 3).Draw(r, "frames"))
+	w.reconnect(r)
 }
 
 func (w *watched) read(r *rapid.T) { w.readUpTo(r, rapid.IntRange(1, 30).Draw(r, "frames")) }
@@ -150,17 +162,29 @@ func (w *watched) readUpTo(r *rapid.T, frames int) {
 	})
 }
 
-func (w *watched) compareIfDrawn(r *rapid.T) {
-	if rapid.IntRange(0, 5).Draw(r, "compare") == 5 {
-		w.compare(r)
+func (w *watched) readAll(r *rapid.T) { w.readUpTo(r, -1) }
+
+// compareGrowth finds a lost or repeated chunk, which the whole entry would later cover up.
+func (w *watched) compareGrowth(r *rapid.T) {
+	growing := func(entries harness.Entries) string { return strings.Join(entries.Last().Chunks, "") }
+	w.readAll(r)
+	w.disconnect(r)
+	had := growing(w.client.Document().Conversation())
+	harness.Eventually(w.d.T, "a chunk that the client misses", func() bool { return growing(w.s.Entries()) != had })
+	w.readAll(r)
+	had = growing(w.client.Document().Conversation())
+	doc := w.client.Until("one more chunk", func(doc harness.Document) bool { return growing(doc.Conversation()) != had })
+	if got, stored := growing(doc.Conversation()), growing(w.s.Entries()); !strings.HasPrefix(stored, got) {
+		r.Fatalf("the growing text differs:\nclient %s\nstore  %s", got, stored)
 	}
 }
 
 func (w *watched) compare(r *rapid.T) {
-	w.interrupt(r)
-	// The first mark can come at the start of a catch-up. The second comes after its end.
-	w.readUpTo(r, -1)
-	w.readUpTo(r, -1)
+	if w.talking {
+		w.compareGrowth(r)
+		w.interrupt(r)
+	}
+	w.readAll(r)
 
 	var doc struct {
 		Session           harness.Fields
@@ -169,7 +193,7 @@ func (w *watched) compare(r *rapid.T) {
 	harness.Must(w.d.T, json.Unmarshal(w.client.JSON(), &doc))
 	same := func(what string, got, want any) {
 		if !reflect.DeepEqual(got, want) {
-			r.Fatalf("%s differs:\nclient %.300v\nstore  %.300v", what, got, want)
+			r.Fatalf("%s differs:\nclient %.1000s\nstore  %.1000s", what, fmt.Sprint(got), fmt.Sprint(want))
 		}
 	}
 	same("the session", doc.Session, harness.Get[harness.Fields](w.d, w.s.Route("")))
