@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -34,6 +35,7 @@ func prepareBody(ctx huma.Context, next func(huma.Context)) {
 	}
 	if jsonBody(op) != nil {
 		req.Header.Set("Content-Type", "application/json")
+		_ = ctx.SetReadDeadline(time.Now().Add(op.BodyReadTimeout)) // huma sets its own only after this peek
 		body := bufio.NewReaderSize(req.Body, 16)
 		if _, err := body.Peek(1); errors.Is(err, io.EOF) {
 			body.Reset(strings.NewReader("{}"))

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/client"
 	"agentd/daemon/config"
 	"agentd/daemon/problem"
+	"agentd/daemon/systemd"
 )
 
 // reportFlag names the descriptor on which a detached daemon says how its start went.
@@ -22,11 +23,13 @@ const reportFlag = "report-fd"
 const (
 	// handoverTime bounds the wait for a daemon that is on its way in or out.
 	handoverTime = time.Minute
+	// answerTime is how long a daemon has to answer a simple question before it counts as stuck.
+	answerTime = 30 * time.Second
 	// lockInterval spaces looks at the lock. Waiting on it would take it from a daemon that is starting.
 	lockInterval = 10 * time.Millisecond
 )
 
-// ensureDaemon starts a detached daemon unless one answers. Any number of commands may race to it.
+// ensureDaemon starts a daemon in the background unless one answers. Any number of commands may race to it.
 func (a *app) ensureDaemon(ctx context.Context) error {
 	err := a.ping(ctx)
 	if !client.Transient(err) || a.link != nil { // a relay starts the daemon of its own machine
@@ -38,7 +41,7 @@ func (a *app) ensureDaemon(ctx context.Context) error {
 	}
 	_, err = client.Retry(ctx, handoverTime, func() (client.None, error) {
 		if _, held, _ := daemon.Holder(paths); !held { // if the lock cannot be read, the start says why
-			if err := spawnDaemon(startFlags{}); err == nil {
+			if err := launchDaemon(ctx, paths); err == nil {
 				a.notes.Linef("%s", dim("Started agentd in the background; `agentd stop` ends it."))
 			} else if problem.Code(err) != daemon.AlreadyRunning {
 				return client.None{}, err
@@ -50,6 +53,14 @@ func (a *app) ensureDaemon(ctx context.Context) error {
 		return unresponsive(pid, paths)
 	}
 	return err
+}
+
+// launchDaemon prefers the user's service: a daemon beside it would lack its watchdog, and keep it from starting.
+func launchDaemon(ctx context.Context, paths config.Paths) error {
+	if ownUnit(paths) != "" && systemd.Reachable(ctx) == nil {
+		return systemd.Start(ctx)
+	}
+	return spawnDaemon(startFlags{})
 }
 
 func unresponsive(pid int, paths config.Paths) error {

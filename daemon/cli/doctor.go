@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,9 +12,6 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/doctor"
 )
-
-// doctorPatience is how long a daemon has to answer before it counts as stuck.
-const doctorPatience = 30 * time.Second
 
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
@@ -44,7 +40,7 @@ the database, disk space and stray runs. It needs no daemon and calls no model. 
 
 // runningDaemon returns nil if no daemon answers.
 func (a *app) runningDaemon(ctx context.Context) *doctor.Running {
-	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	info, err := a.daemonInfo(ctx)
 	if err != nil {

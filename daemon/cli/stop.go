@@ -55,24 +55,35 @@ func (a *app) stopDaemon(ctx context.Context, keepAgents bool) (stopResult, erro
 	if err != nil {
 		return result, err
 	}
-	if held {
-		result.WasRunning = true
-		result.Stopped, err = client.Post[api.Stopped](ctx, a.daemon, "/daemon/stop", map[string]bool{"keep_agents": keepAgents})
+	if result.WasRunning = held; held {
+		stopped, err := a.askToStop(ctx, paths, pid, keepAgents)
 		if err == nil {
-			return result, awaitExit(ctx, paths, pid)
+			err = awaitExit(ctx, paths, pid)
 		}
-		if !client.Transient(err) {
+		if err != nil {
 			return result, err
-		}
-		// It is on its way out already.
-		if err := awaitExit(ctx, paths, pid); err != nil {
-			return result, err
+		} else if stopped != nil && (keepAgents || !stopped.KeptAgents) {
+			result.Stopped = *stopped
+			return result, nil
 		}
 	}
-	if result.KeptAgents = keepAgents; !keepAgents {
+	// There was no daemon, or it was on its way out already, perhaps keeping its agents.
+	if !keepAgents {
 		result.StoppedAgents, err = daemon.StopOrphans(ctx, paths)
 	}
 	return result, err
+}
+
+// askToStop returns nil if the daemon ends before it answers. It keeps asking one that does not listen yet.
+func (a *app) askToStop(ctx context.Context, paths config.Paths, pid int, keepAgents bool) (*api.Stopped, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, handoverTime, unresponsive(pid, paths))
+	defer cancel()
+	return client.Retry(ctx, 2*handoverTime, func() (*api.Stopped, error) {
+		if holder, held, err := daemon.Holder(paths); err != nil || !held || holder != pid {
+			return nil, err
+		}
+		return client.Post[*api.Stopped](ctx, a.daemon, "/daemon/stop", map[string]bool{"keep_agents": keepAgents})
+	})
 }
 
 func (r stopResult) describe() string {

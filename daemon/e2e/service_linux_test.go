@@ -60,9 +60,15 @@ func TestServiceInstallAndUninstall(t *testing.T) {
 	equal(t, "the unit", d.User.Read(unitFile), d.Run("service", "print").Stdout)
 	contains(t, "the calls", calls(), "--user daemon-reload\n--user enable agentd.service\n--user restart agentd.service\n")
 	d.Run("status").Exits(1) // the daemon has made way for the service's
-	d.Start()
+
+	// A command that needs a daemon has the service started.
+	d.Program("systemctl", `[[ $* != "--user start agentd.service" ]] || { touch ~/started; agentd start --detach; }`)
+	d.Run("open").OK()
+	equal(t, "systemctl start was called", d.User.Has("started"), true)
+	d.Connect()
 	finish()
 
+	calls = recordSystemctl(d)
 	d.Run("service", "uninstall").OK("Removed")
 	contains(t, "the calls", calls(), "--user disable --now agentd.service\n--user daemon-reload\n")
 	d.Run("service", "uninstall").OK("not installed")

@@ -33,10 +33,20 @@ func WriteUnit(path, unit string) error {
 
 // Enable has the installed unit start at log-in, and (re)starts it now. It returns once the daemon answers.
 func Enable(ctx context.Context) error {
-	for _, args := range [][]string{{"daemon-reload"}, {"enable", Name}, {"restart", Name}} {
+	for _, args := range [][]string{{"daemon-reload"}, {"enable", Name}} {
 		if _, err := systemctl(ctx, args...); err != nil {
-			return fmt.Errorf("%w; `journalctl --user -u agentd` may say more", err)
+			return err
 		}
+	}
+	return launch(ctx, "restart")
+}
+
+// Start starts the installed service. It returns once the daemon answers.
+func Start(ctx context.Context) error { return launch(ctx, "start") }
+
+func launch(ctx context.Context, verb string) error {
+	if _, err := systemctl(ctx, verb, Name); err != nil {
+		return fmt.Errorf("%w; `agentd doctor` or `journalctl --user -u agentd` may say more", err)
 	}
 	return nil
 }
@@ -64,10 +74,7 @@ func Restart(ctx context.Context, pid int) error {
 	if err != nil || main != strconv.Itoa(pid) {
 		return errors.Join(fmt.Errorf("the daemon (pid %d) is a service, but not the user unit %s; restart it through what started it", pid, Name), err)
 	}
-	if _, err := systemctl(ctx, "restart", Name); err != nil {
-		return fmt.Errorf("%w; `journalctl --user -u agentd` may say more", err)
-	}
-	return nil
+	return launch(ctx, "restart")
 }
 
 // Lingering reports whether the user's services go on after the last log-out.

@@ -21,13 +21,16 @@ func Binary(t testing.TB) string {
 	return path
 }
 
-// BinaryOfVersion builds another agentd, which calls itself version.
+// BinaryOfVersion builds another agentd, which calls itself version. Tests that ask for one version share it.
 func BinaryOfVersion(t testing.TB, version string) string {
 	t.Helper()
-	path, err := build(version)
+	once, _ := versions.LoadOrStore(version, sync.OnceValues(func() (string, error) { return build(version) }))
+	path, err := once.(func() (string, error))()
 	Must(t, err)
 	return path
 }
+
+var versions sync.Map
 
 var builtOnce = sync.OnceValues(func() (string, error) {
 	if path := os.Getenv("AGENTD_TEST_BINARY"); path != "" {
