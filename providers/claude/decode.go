@@ -186,7 +186,7 @@ func (m *machine) fill(step *providers.Step, tokens int64) {
 func (m *machine) onUser(step *providers.Step, l *line) {
 	if l.IsReplay {
 		m.deliver(step, l.UUID)
-	} else if l.Parent == "" {
+	} else if l.Parent == "" && !l.IsSynthetic {
 		m.Anchor = l.UUID
 	}
 	for _, b := range l.Message.Content {
@@ -213,6 +213,7 @@ func (m *machine) onSystem(step *providers.Step, l *line) {
 		}
 	case "compact_boundary":
 		m.Turn.Compacted = m.Turn.Running
+		m.Anchor = "" // a fork at the summary would lose the messages that were kept after it
 		step.Emit(put(compacted(l.Compaction.Before)))
 		m.fill(step, l.Compaction.After)
 	case "api_retry":

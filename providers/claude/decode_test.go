@@ -97,6 +97,10 @@ var decodeCases = map[string]struct {
 			providers.ContextFill{Used: 50},
 		},
 	},
+	"a summary is no anchor": {
+		[]string{assistant(""), system("compact_boundary", `"uuid":"b1"`), `{"type":"user","uuid":"u1","isSynthetic":true,"message":{"content":"Summary"}}`, success},
+		events{put(entry{Type: "system", Code: "compacted", Content: "The agent replaced its context with a summary."}), providers.TurnEnded{Outcome: "success"}},
+	},
 	"quotas": {
 		[]string{`{"type":"rate_limit_event","rate_limit_info":{"status":"allowed","rateLimitType":"five_hour"}}`,
 			`{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","rateLimitType":"five_hour","resetsAt":60,

@@ -43,11 +43,12 @@ type line struct {
 	Parent    string `json:"parent_tool_use_id"`
 
 	// assistant, user, stream_event
-	Message  message     `json:"message"`
-	Outcome  toolOutcome `json:"tool_use_result"`
-	IsReplay bool        `json:"isReplay"`
-	Error    string      `json:"error"`
-	Event    struct {
+	Message     message     `json:"message"`
+	Outcome     toolOutcome `json:"tool_use_result"`
+	IsReplay    bool        `json:"isReplay"`
+	IsSynthetic bool        `json:"isSynthetic"`
+	Error       string      `json:"error"`
+	Event       struct {
 		Type  string `json:"type"`
 		Index int    `json:"index"`
 		Delta struct {
