@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"agentd/daemon/problem"
 	"agentd/daemon/workspace"
@@ -48,9 +49,9 @@ func (a *actor) openGate(m *message) {
 	ctx, cancel := context.WithCancel(a.ctx)
 	g := &gate{message: m, cancel: cancel, news: make(chan struct{}, 1)}
 	a.gate = g
-	manager, s, turn := a.Manager, a.Session, Turn{MessageID: m.ID}
+	manager, s, turn, since := a.Manager, a.Session, Turn{MessageID: m.ID}, m.CreatedAt
 	a.goroutines.Go(func() {
-		checkout, err := manager.admit(ctx, s, turn, func(reason string) { g.report(gateReport{hold: reason}) })
+		checkout, err := manager.admit(ctx, s, turn, since, func(reason string) { g.report(gateReport{hold: reason}) })
 		if ctx.Err() == nil {
 			g.report(gateReport{finished: true, checkout: checkout, err: err})
 		}
@@ -74,7 +75,7 @@ func (a *actor) holdReason() string {
 	return ""
 }
 
-func (m *Manager) admit(ctx context.Context, s Session, turn Turn, hold func(string)) (workspace.Checkout, error) {
+func (m *Manager) admit(ctx context.Context, s Session, turn Turn, since time.Time, hold func(string)) (workspace.Checkout, error) {
 	if err := m.wait(ctx, m.recovered); err != nil {
 		return workspace.Checkout{}, err
 	}
@@ -94,7 +95,7 @@ func (m *Manager) admit(ctx context.Context, s Session, turn Turn, hold func(str
 				return checkout, err
 			}
 		}
-		granted := m.slots.take(ctx, s.ID)
+		granted := m.slots.take(ctx, s.ID, since)
 		if granted == nil {
 			return checkout, nil
 		}

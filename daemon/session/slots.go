@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 )
 
-// slots bounds how many sessions are at work, first come, first served.
+// slots bounds how many sessions are at work. The oldest message is served first, also after a restart.
 type slots struct {
 	limit int // zero: no limit
 
@@ -17,12 +18,13 @@ type slots struct {
 
 type ticket struct {
 	id        string
+	since     time.Time
 	cancelled <-chan struct{}
 	granted   chan struct{}
 }
 
 // take returns nil if the session has a slot now, and otherwise a channel that is closed once it has.
-func (s *slots) take(ctx context.Context, id string) <-chan struct{} {
+func (s *slots) take(ctx context.Context, id string, since time.Time) <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.limit == 0 || s.held[id] || ctx.Err() != nil {
@@ -32,8 +34,9 @@ func (s *slots) take(ctx context.Context, id string) <-chan struct{} {
 		s.held[id] = true
 		return nil
 	}
-	t := ticket{id: id, cancelled: ctx.Done(), granted: make(chan struct{})}
+	t := ticket{id: id, since: since, cancelled: ctx.Done(), granted: make(chan struct{})}
 	s.waiting = append(s.waiting, t)
+	slices.SortStableFunc(s.waiting, func(x, y ticket) int { return x.since.Compare(y.since) })
 	return t.granted
 }
 
