@@ -44,16 +44,45 @@ func (m *Manager) Stop(ctx context.Context, id string) (Session, error) {
 	return m.stop(ctx, id, byUser)
 }
 
+// stop asks only once, so that a message that comes while the process exits wakes the session again.
 func (m *Manager) stop(ctx context.Context, id string, reason stopReason) (s Session, err error) {
-	err = m.whenStopped(ctx, id, reason, func(a *actor) error {
-		a.state.Failure = ""
-		a.deriveStatus()
-		if s = a.Session; s.Ephemeral {
-			return a.erase()
-		}
+	ctx = context.WithoutCancel(ctx)
+	var stopped <-chan struct{}
+	err = m.do(ctx, id, func(a *actor) error {
+		stopped = a.askToStop(reason)
 		return nil
 	})
+	if err == nil && stopped != nil {
+		err = m.wait(ctx, stopped)
+	}
+	if err != nil {
+		return Session{}, err
+	}
+	s, err = m.change(ctx, id, func(a *actor) error {
+		a.state.Failure = ""
+		return nil
+	})
+	if err == nil && s.Ephemeral {
+		err = m.Delete(ctx, id)
+	}
 	return s, err
+}
+
+// askToStop returns a channel that is closed once the session has no process and owes no hook, or nil if that is so now.
+func (a *actor) askToStop(reason stopReason) <-chan struct{} {
+	if reason == byUser {
+		a.failMessages(MessageQueued, "the session was stopped before it was sent")
+	}
+	quiet := func() bool { return a.run == nil && len(a.state.Ended) == 0 }
+	if quiet() {
+		a.closeGate()
+		return nil
+	}
+	if a.run != nil {
+		a.stop(reason)
+		a.run.process.Stop() // now, so that it works even if nothing can be stored
+	}
+	return a.await(quiet)
 }
 
 // StopAll stops every agent, and returns how many there were. Queued messages wait for the next daemon.
@@ -97,19 +126,9 @@ func (m *Manager) whenStopped(ctx context.Context, id string, reason stopReason,
 	for {
 		var stopped <-chan struct{}
 		err := m.do(ctx, id, func(a *actor) error {
-			if reason == byUser {
-				a.failMessages(MessageQueued, "the session was stopped before it was sent")
-			}
-			quiet := func() bool { return a.run == nil && len(a.state.Ended) == 0 }
-			if quiet() {
-				a.closeGate()
+			if stopped = a.askToStop(reason); stopped == nil {
 				return then(a)
 			}
-			if a.run != nil {
-				a.stop(reason)
-				a.run.process.Stop() // now, so that it works even if nothing can be stored
-			}
-			stopped = a.await(quiet)
 			return nil
 		})
 		if err != nil || stopped == nil {
