@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"agentd/daemon/keeper"
@@ -194,7 +195,14 @@ func (a *actor) decode(line tail.Line) {
 			"%s wrote a line of %d MiB, which was skipped: the limit is %d MiB.", a.run.Agent, line.Skipped>>20, maxLine>>20)})
 		return
 	}
-	a.take(a.decodeSafely(line.Data))
+	step := a.decodeSafely(line.Data)
+	if slices.ContainsFunc(step.Events, isDamage) {
+		if torn, whole, ok := splitTorn(line.Data); ok {
+			a.take(a.decodeSafely(torn))
+			step = a.decodeSafely(whole)
+		}
+	}
+	a.take(step)
 }
 
 // decodeSafely keeps a bug in a provider to the line that shows it. The line is read again
