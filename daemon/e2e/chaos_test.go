@@ -1,0 +1,140 @@
+package e2e
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"testing"
+	"time"
+
+	"agentd/daemon/client"
+	"agentd/daemon/e2e/harness"
+	"agentd/daemon/session"
+	"agentd/providers"
+)
+
+var (
+	chaosKills = flag.Int("chaos.kills", 30, "how often TestChaos kills the daemon")
+	chaosSeed  = flag.Uint64("chaos.seed", 1, "picks the moments of the kills, and what the users do")
+)
+
+// killsPerRound keeps conversations short, since the real CLIs send all of one with every request.
+const killsPerRound = 100
+
+// TestChaos kills the daemon at random moments while users keep several agents at work.
+// Then it compares what each user sent with what the agent got, what was stored and what was shown.
+func TestChaos(t *testing.T) {
+	t.Parallel()
+	var total chaosTally
+	for round := 0; total.kills < *chaosKills && !t.Failed(); round++ {
+		kills := min(killsPerRound, *chaosKills-total.kills)
+		total.kills += kills
+		t.Run(fmt.Sprint("round-", round), func(t *testing.T) {
+			chaosRound(t, rand.New(rand.NewPCG(*chaosSeed, uint64(round))), kills, &total)
+		})
+	}
+	t.Logf("seed %d: %+v", *chaosSeed, total)
+}
+
+// chaosTally counts what a run has exercised.
+type chaosTally struct {
+	kills, whileStarting, midText, midApproval, withQueue int
+	messages, toRealCLIs, approvals, stops, entries       int
+}
+
+func chaosRound(t *testing.T, random *rand.Rand, kills int, tally *chaosTally) {
+	d := harness.New(t)
+	d.FakeAgent("recorded", "claude", `exec agentd demo-agent "$@" < <(exec tee -a received)`)
+	d.Start()
+	p := d.Project()
+
+	ctx, cancel := context.WithCancel(t.Context())
+	var everyone, atWork sync.WaitGroup
+	defer everyone.Wait()
+	defer cancel()
+	acting, enough := make(chan struct{}), make(chan struct{})
+	var users []*chaosUser
+	for i, agent := range []string{"claude", "codex", "recorded", "recorded", "recorded"} {
+		users = append(users, &chaosUser{
+			t: t, agent: agent, session: p.Session(agent, harness.Fields{"branch": fmt.Sprint("work-", i)}),
+			daemon: client.New(client.Unix(d.Paths.Socket)), random: rand.New(rand.NewPCG(random.Uint64(), 0)),
+			acting: acting, shown: map[int]providers.Entry{},
+		})
+	}
+	for _, u := range users {
+		everyone.Go(func() { u.watch(ctx) })
+		atWork.Go(func() { u.work(ctx, enough) })
+	}
+	everyone.Go(atWork.Wait)
+	for _, u := range users {
+		u.session.AwaitEntry(providers.Assistant, "") // or a slow machine would be done killing before a CLI is up
+	}
+
+	var startTime time.Duration
+	for kills > 0 && !t.Failed() {
+		time.Sleep(upTo(random, 300*time.Millisecond))
+		if random.IntN(2) == 0 { // the narrow windows come just after a request
+			select {
+			case <-acting:
+				time.Sleep(upTo(random, 10*time.Millisecond))
+			case <-time.After(300 * time.Millisecond):
+			}
+		}
+		d.Kill()
+		kills--
+		tally.note(users)
+		if kills > 0 && startTime > 0 && random.IntN(5) == 0 {
+			killWhileStarting(d, upTo(random, startTime))
+			kills--
+			tally.whileStarting++
+		}
+		if random.IntN(5) == 0 {
+			time.Sleep(upTo(random, 200*time.Millisecond)) // the agents go on alone
+		}
+		began := time.Now()
+		d.Start()
+		startTime = time.Since(began)
+	}
+	close(enough)
+	atWork.Wait()
+
+	for _, u := range users {
+		if !t.Failed() {
+			u.verify(d, tally)
+		}
+	}
+	equal(t, "the database's own check", query(t, d.Paths.Database, "PRAGMA integrity_check"), "ok")
+}
+
+func upTo(random *rand.Rand, limit time.Duration) time.Duration {
+	return time.Duration(random.Float64() * float64(limit))
+}
+
+func killWhileStarting(d *harness.Daemon, after time.Duration) {
+	cmd := d.Command("start")
+	harness.Must(d.T, cmd.Start())
+	time.Sleep(after)
+	harness.Must(d.T, cmd.Process.Kill())
+	if err := cmd.Wait(); cmd.ProcessState.Exited() {
+		d.T.Errorf("a daemon ended before it was killed: %v", err)
+	}
+}
+
+// note counts what a kill fell into, as far as the clients had been told.
+func (c *chaosTally) note(users []*chaosUser) {
+	var text, approval, queue int
+	for _, u := range users {
+		u.mu.Lock()
+		if len(u.shown[u.latest.Session.EntryCount-1].Chunks) > 0 {
+			text = 1
+		}
+		if u.latest.Session.Status == session.Waiting {
+			approval = 1
+		}
+		queue = max(queue, min(1, len(u.latest.Messages)))
+		u.mu.Unlock()
+	}
+	c.midText, c.midApproval, c.withQueue = c.midText+text, c.midApproval+approval, c.withQueue+queue
+}
