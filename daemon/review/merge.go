@@ -167,7 +167,7 @@ func (s *Service) mustPassCheck(ctx context.Context, sub subject) (ran bool, err
 	run, err := s.Workspace.Check(ctx, sub.checkout)
 	if run != nil && run.Status != workspace.RunSucceeded {
 		err = problem.Conflict("check_failed", "the check %s, so nothing was changed; hand it to the agent with `agentd fix %s --check`:\n%s",
-			outcomeOf(*run), sub.ID, run.Ending()).With(run)
+			run.Outcome(), sub.ID, run.Ending()).With(run)
 	}
 	return run != nil, err
 }

@@ -122,7 +122,7 @@ func (s *Service) failurePrompt(sub subject, kind workspace.Kind) (string, error
 // FailurePrompt asks an agent to make a failed command pass.
 func FailurePrompt(run workspace.CommandRun) string {
 	return fmt.Sprintf("The project's %s command %s:\n\n%s\n\nThe end of its output:\n\n%s\n\nFind the cause and fix it. Do not weaken the command or what it tests.",
-		run.Kind, outcomeOf(run), fenced("sh", run.Command), fenced("", run.Ending()))
+		run.Kind, run.Outcome(), fenced("sh", run.Command), fenced("", run.Ending()))
 }
 
 func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) (string, error) {

@@ -92,7 +92,7 @@ func (s *Service) awaitSetup(ctx context.Context, sub subject, turn session.Turn
 	result, err := s.showSetup(ctx, sub.ID, "setup-"+turn.MessageID, run)
 	if err == nil && result.Status != workspace.RunSucceeded {
 		s.add(ctx, sub.ID, providers.Entry{Type: providers.Error, Code: CodeSetupFailed, ExitCode: result.ExitCode, Content: fmt.Sprintf(
-			"The worktree's set-up %s, so the agent starts without it. Run it again with `agentd worktree setup %s`.", outcomeOf(result), sub.ID)})
+			"The worktree's set-up %s, so the agent starts without it. Run it again with `agentd worktree setup %s`.", result.Outcome(), sub.ID)})
 	}
 	return err
 }
@@ -122,14 +122,4 @@ func (s *Service) showSetup(ctx context.Context, id, callID string, run *workspa
 	result := run.State()
 	output.Output, output.ExitCode, output.IsError = result.Output, result.ExitCode, result.Status == workspace.RunFailed
 	return result, errors.Join(err, apply(context.WithoutCancel(ctx), providers.Put{Entry: output}))
-}
-
-func outcomeOf(run workspace.CommandRun) string {
-	switch {
-	case run.Status == workspace.RunStopped:
-		return "was stopped"
-	case run.ExitCode != nil:
-		return fmt.Sprintf("failed with exit status %d", *run.ExitCode)
-	}
-	return "failed"
 }

@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -47,6 +48,17 @@ type CommandRun struct {
 	StartedAt  time.Time `json:"started_at"`
 	EndedAt    time.Time `json:"ended_at,omitzero"`
 	Output     string    `json:"output,omitempty" doc:"The last 256 KiB of stdout and stderr; not in the overview"`
+}
+
+// Outcome says how the run went, as the end of a sentence.
+func (r CommandRun) Outcome() string {
+	switch {
+	case r.Status == RunStopped:
+		return "was stopped"
+	case r.Status == RunFailed && r.ExitCode != nil:
+		return fmt.Sprintf("failed with exit status %d", *r.ExitCode)
+	}
+	return r.Status
 }
 
 // Ending is the last lines of the output, for a message.

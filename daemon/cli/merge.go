@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/review"
+	"agentd/daemon/session"
+	"agentd/daemon/workspace"
+)
+
+func postTo[T any](ctx context.Context, a *app, s session.Session, action string, body any) (T, error) {
+	return client.Post[T](ctx, a.daemon, client.Path("/sessions/%s/", s.ID)+action, body)
+}
+
+func (a *app) warnOf(warnings []string) {
+	for _, warning := range warnings {
+		a.notes.Linef("%s %s", yellow("warning:"), warning)
+	}
+}
+
+func (a *app) updateCommand() *cobra.Command {
+	var rebase bool
+	cmd := a.onSession(&cobra.Command{
+		Use:   "update SESSION",
+		Short: "Fetch, and bring a session's branch up to date with its base",
+		Long:  "Fetch, and merge the base into a session's branch. Uncommitted work stays uncommitted, and a conflict changes nothing.",
+		Example: `  agentd update fix-login
+  agentd update fix-login --rebase`,
+	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+		var request review.UpdateRequest
+		if rebase {
+			request.Strategy = review.Rebase
+		}
+		result, err := postTo[review.UpdateResult](cmd.Context(), a, s, "update", request)
+		if err != nil {
+			return err
+		}
+		return a.print(result, func() {
+			if a.warnOf(result.Warnings); result.Commits == 0 {
+				a.out.Linef("%s is up to date with %s.", result.Branch, result.Base)
+			} else {
+				a.out.Linef("Updated %s with %s from %s.", result.Branch, plural(result.Commits, "commit"), result.Base)
+			}
+		})
+	})
+	cmd.Flags().BoolVar(&rebase, "rebase", false, "rebase the branch instead")
+	return cmd
+}
+
+func (a *app) mergeCommand() *cobra.Command {
+	var request review.MergeRequest
+	var squash, rebase bool
+	cmd := a.onSession(&cobra.Command{
+		Use:   "merge SESSION",
+		Short: "Commit a session's work, run the check, and merge it into its base",
+		Long: "Commit what is uncommitted, run the project's check, and merge the branch into its base. " +
+			"A conflict or a failed check changes nothing, and uncommitted work in your own checkout is never overwritten.",
+		Example: `  agentd merge fix-login
+  agentd merge fix-login --squash -m "Fix the login race" --archive --remove`,
+	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+		switch {
+		case squash && rebase:
+			return usagef("give --squash or --rebase, not both")
+		case squash:
+			request.Strategy = review.Squash
+		case rebase:
+			request.Strategy = review.Rebase
+		}
+		stopShowing := a.showRuns(cmd.Context(), workspace.WorktreeID(s.Worktree))
+		result, err := postTo[review.MergeResult](cmd.Context(), a, s, "merge", request)
+		if stopShowing(); err != nil {
+			return err
+		}
+		return a.print(result, func() { a.printMerge(s, result) })
+	})
+	cmd.Flags().BoolVar(&squash, "squash", false, "make one commit of the work")
+	cmd.Flags().BoolVar(&rebase, "rebase", false, "put the branch's commits after the base's")
+	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
+	cmd.Flags().BoolVar(&request.SkipCheck, "no-check", false, "do not run the check")
+	cmd.Flags().BoolVar(&request.Archive, "archive", false, "archive the session afterwards")
+	cmd.Flags().BoolVar(&request.RemoveWorktree, "remove", false, "remove the worktree afterwards")
+	return cmd
+}
+
+func (a *app) printMerge(s session.Session, result review.MergeResult) {
+	if result.Checked {
+		a.out.Linef("The check passed.")
+	}
+	if result.UpToDate {
+		a.out.Linef("%s has all the work of %s already.", result.Base, result.Branch)
+	} else {
+		a.out.Linef("Merged %s into %s, which is now at %s.", result.Branch, result.Base, shortID(result.Commit))
+	}
+	if result.Archived {
+		a.out.Linef("Archived %s.", shortID(s.ID))
+	}
+	if result.Removal != nil {
+		a.printRemoval(*result.Removal)
+	}
+	a.warnOf(result.Warnings)
+}
+
+func (a *app) pushCommand() *cobra.Command {
+	var request review.PushRequest
+	cmd := a.onSession(&cobra.Command{
+		Use:   "push SESSION",
+		Short: "Commit a session's work, push its branch, and open a pull request",
+		Example: `  agentd push fix-login
+  agentd push fix-login --pr --draft`,
+	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+		request.PullRequest = request.PullRequest || request.Draft || request.Title != "" || request.Body != ""
+		result, err := postTo[review.PushResult](cmd.Context(), a, s, "push", request)
+		if err != nil {
+			return err
+		}
+		return a.print(result, func() {
+			a.out.Linef("Pushed %s to %s.", result.Branch, result.Remote)
+			if a.warnOf(result.Warnings); result.Opened {
+				a.out.Linef("The pull request is at %s", result.URL)
+			} else if result.URL != "" {
+				a.out.Linef("Open a pull request at %s", result.URL)
+			}
+		})
+	})
+	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
+	cmd.Flags().BoolVar(&request.Force, "force", false, "replace the remote branch after a rebase, unless someone else added to it")
+	cmd.Flags().BoolVar(&request.PullRequest, "pr", false, "open a pull request with gh or glab")
+	cmd.Flags().BoolVar(&request.Draft, "draft", false, "open it as a draft")
+	cmd.Flags().StringVar(&request.Title, "title", "", "give it this `TITLE` instead of the session's")
+	cmd.Flags().StringVar(&request.Body, "body", "", "describe it with this `TEXT` instead of the commits' subjects")
+	return cmd
+}

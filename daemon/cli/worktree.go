@@ -1,0 +1,196 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/problem"
+	"agentd/daemon/review"
+	"agentd/daemon/workspace"
+)
+
+func (a *app) worktreeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "worktree",
+		Short: "List and remove worktrees, and run a project's commands in them",
+		Long:  "WORKTREE is a branch of the current repository, a worktree's path or id, or a session.",
+	}
+	cmd.AddCommand(
+		a.worktreeListCommand(),
+		a.worktreeRemoveCommand(),
+		a.worktreePruneCommand(),
+		a.worktreeRunCommand(workspace.Setup, "Copy the files and run the set-up again"),
+		a.worktreeRunCommand(workspace.Check, "Run the project's check"),
+		a.worktreeRunCommand(workspace.Dev, "Start the dev server, and show its output; it goes on after Ctrl-C"),
+	)
+	return cmd
+}
+
+func (a *app) worktreesOf(ctx context.Context, args []string, size bool) (all []workspace.Worktree, err error) {
+	projects, err := a.projectsInView(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range projects {
+		worktrees, err := client.List[workspace.Worktree](ctx, a.daemon, client.Path("/projects/%s/worktrees", p.ID)+client.Query("size", size))
+		if problem.Code(err) == "folder_missing" && len(projects) > 1 {
+			a.warnOf([]string{err.Error()})
+		} else if err != nil {
+			return nil, err
+		}
+		all = append(all, worktrees...)
+	}
+	return all, nil
+}
+
+func (a *app) worktreeListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "ls [PROJECT]",
+		Short:   "List worktrees with their size, and how they stand against their base",
+		Example: `  agentd worktree ls`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			worktrees, err := a.worktreesOf(cmd.Context(), args, true)
+			if err != nil {
+				return err
+			}
+			return a.print(items(worktrees), func() {
+				var rows [][]any
+				for _, w := range worktrees {
+					size, port := "-", "-"
+					if w.SizeBytes != nil {
+						size = humanize.Bytes(uint64(*w.SizeBytes))
+					}
+					if w.Port != 0 {
+						port = fmt.Sprint(w.Port)
+					}
+					rows = append(rows, []any{bold(cmp.Or(w.Branch, "(detached)")), w.Base, w.Ahead, w.Behind, worktreeState(w), size, port, w.Path})
+				}
+				a.list([]string{"BRANCH", "BASE", "AHEAD", "BEHIND", "STATE", "SIZE", "PORT", "PATH"}, rows, "No worktrees. `agentd run -b BRANCH` makes one.")
+			})
+		},
+	}
+}
+
+func worktreeState(w workspace.Worktree) styled {
+	switch {
+	case w.Missing:
+		return red("missing")
+	case w.Error != "":
+		return red("unreadable")
+	case w.Dirty:
+		return yellow("uncommitted")
+	case w.Branch == w.Base:
+		return dim("base")
+	case w.Merged:
+		return green("merged")
+	}
+	return yellow("unmerged")
+}
+
+// worktreeID resolves WORKTREE.
+func (a *app) worktreeID(ctx context.Context, name string) (string, error) {
+	path, err := a.absolute(name)
+	if err != nil {
+		return "", err
+	}
+	worktrees, err := a.worktreesOf(ctx, nil, false)
+	if err != nil {
+		return "", err
+	}
+	var ids, paths []string
+	for _, w := range worktrees {
+		if name != "" && (w.Branch == name || w.ID == name || w.Path == path) {
+			ids, paths = append(ids, w.ID), append(paths, w.Path)
+		}
+	}
+	if len(ids) == 1 {
+		return ids[0], nil
+	} else if len(ids) > 1 {
+		return "", fmt.Errorf("%q names %s; give the full path", name, strings.Join(paths, " and "))
+	}
+	s, err := a.session(ctx, name)
+	if problem.Code(err) == "unknown_session" {
+		err = problem.NotFound("unknown_worktree", "%q is no branch, path or session with a worktree; `agentd worktree ls` lists them", name)
+	}
+	return workspace.WorktreeID(s.Worktree), err
+}
+
+func (a *app) worktreeRemoveCommand() *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "rm WORKTREE",
+		Short: "Remove a worktree that agentd made; its branch stays",
+		Example: `  agentd worktree rm fix-login
+  agentd worktree rm experiment --force`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeSession,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			id, err := a.worktreeID(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			stopShowing := a.showRuns(cmd.Context(), id)
+			removal, err := client.Delete[workspace.Removal](cmd.Context(), a.daemon, client.Path("/worktrees/%s", id)+client.Query("force", force))
+			if stopShowing(); err != nil {
+				return err
+			}
+			return a.print(removal, func() { a.printRemoval(removal) })
+		},
+	}
+	cmd.Flags().BoolVarP(&force, "force", "f", false, "remove it even with unmerged or uncommitted work, which is kept under a ref")
+	return cmd
+}
+
+func (a *app) printRemoval(removal workspace.Removal) {
+	a.out.Linef("Removed %s.", removal.Path)
+	if removal.KeptRef != "" {
+		a.out.Linef("Its work is kept. To get it back:\n  %s", removal.Restore)
+	}
+	if removal.KeptFolder != "" {
+		a.out.Linef("A ref cannot hold all of it, so its files were moved to %s.", removal.KeptFolder)
+	}
+}
+
+func (a *app) worktreePruneCommand() *cobra.Command {
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:     "prune [PROJECT]",
+		Short:   "Remove the worktrees that hold nothing but merged work",
+		Example: `  agentd worktree prune --dry-run`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := a.namedProject(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			done, err := client.Post[review.Pruning](cmd.Context(), a.daemon, client.Path("/projects/%s/worktrees/prune", p.ID), map[string]bool{"dry_run": dryRun})
+			if err != nil {
+				return err
+			}
+			return a.print(done, func() {
+				for _, removal := range done.Removed {
+					if dryRun {
+						a.out.Linef("Would remove %s.", removal.Path)
+					} else {
+						a.printRemoval(removal)
+					}
+				}
+				for _, skipped := range done.Skipped {
+					a.out.Linef("Kept %s: %s", skipped.Path, skipped.Reason)
+				}
+				if len(done.Removed)+len(done.Skipped) == 0 {
+					a.out.Linef("Nothing to remove.")
+				}
+			})
+		},
+	}
+	cmd.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "only say which")
+	return cmd
+}

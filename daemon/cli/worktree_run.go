@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/workspace"
+)
+
+func commandRoute(worktreeID string, kind workspace.Kind) string {
+	return client.Path("/worktrees/%s/commands/%s", worktreeID, kind)
+}
+
+func (a *app) worktreeRunCommand(kind workspace.Kind, short string) *cobra.Command {
+	var detach, stop bool
+	cmd := &cobra.Command{
+		Use:               string(kind) + " WORKTREE",
+		Short:             short,
+		Example:           fmt.Sprintf("  agentd worktree %s fix-login\n  agentd worktree %[1]s fix-login --stop", kind),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeSession,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			id, err := a.worktreeID(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			var run workspace.CommandRun
+			if stop {
+				run, err = client.Delete[workspace.CommandRun](ctx, a.daemon, commandRoute(id, kind))
+			} else {
+				run, err = client.Post[workspace.CommandRun](ctx, a.daemon, commandRoute(id, kind), nil)
+			}
+			switch {
+			case err != nil:
+				return err
+			case stop || detach:
+				return a.print(run, func() { a.out.Linef("%s", strings.TrimSpace(fmt.Sprintf("%s: %s  %s", kind, run.Status, run.URL))) })
+			}
+			return a.followRun(ctx, run)
+		},
+	}
+	cmd.Flags().BoolVar(&detach, "detach", false, "return once it has started")
+	cmd.Flags().BoolVar(&stop, "stop", false, "stop it, with all that it started")
+	return cmd
+}
+
+// followRun shows a run to its end, and fails unless it succeeds.
+func (a *app) followRun(ctx context.Context, run workspace.CommandRun) error {
+	if run.URL != "" {
+		a.notes.Linef("The server is expected at %s", run.URL)
+	}
+	show := func(text string) { a.out.Printf("%s", text) }
+	if a.json {
+		show = func(string) {}
+	}
+	if err := a.streamRun(ctx, run, show); ctx.Err() != nil {
+		a.notes.Linef("\nIt goes on. To end it: agentd worktree %s %s --stop", run.Kind, run.WorktreeID)
+		return exitDetached
+	} else if err != nil {
+		return err
+	}
+	run, err := client.Get[workspace.CommandRun](ctx, a.daemon, commandRoute(run.WorktreeID, run.Kind))
+	if err == nil {
+		err = a.print(run, func() {})
+	}
+	if err == nil && run.Status != workspace.RunSucceeded {
+		err = fmt.Errorf("%s %s", run.Kind, run.Outcome())
+	}
+	return err
+}
+
+var errRunEnded = errors.New("the run has ended")
+
+func (a *app) streamRun(ctx context.Context, run workspace.CommandRun, show func(string)) error {
+	err := a.eachAddition(ctx, commandRoute(run.WorktreeID, run.Kind)+"/stream", func(path string, value []byte) error {
+		var text string
+		if path == "/output/-" && json.Unmarshal(value, &text) == nil {
+			show(text)
+		} else if path == "/run" && json.Unmarshal(value, &run) == nil && run.Status != workspace.RunRunning {
+			return errRunEnded
+		}
+		return nil
+	})
+	if errors.Is(err, errRunEnded) {
+		return nil
+	}
+	return fmt.Errorf("follow the output: %w", err)
+}
+
+// eachAddition hands on what a stream adds to its document, until that or visit fails.
+func (a *app) eachAddition(ctx context.Context, route string, visit func(path string, value []byte) error) error {
+	conn, err := a.daemon.Socket(ctx, route)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	for {
+		var frame struct {
+			Ops []struct {
+				Op, Path string
+				Value    json.RawMessage
+			} `json:"JsonPatch"`
+		}
+		if err := conn.ReadJSON(&frame); err != nil {
+			return err
+		}
+		for _, op := range frame.Ops {
+			if op.Op != "add" {
+				continue
+			}
+			if err := visit(op.Path, op.Value); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// showRuns shows a user at a terminal the check or teardown that a request is waiting for.
+func (a *app) showRuns(ctx context.Context, worktreeID string) (stop func()) {
+	if a.notes.tty == nil {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	show := func(value []byte) error {
+		var run workspace.CommandRun
+		err := json.Unmarshal(value, &run)
+		if err != nil || run.WorktreeID != worktreeID || run.Status != workspace.RunRunning || run.Kind == workspace.Dev {
+			return err
+		}
+		a.notes.Linef("%s", dim("$ "+run.Command))
+		return a.streamRun(ctx, run, func(text string) { a.notes.Printf("%s", dim(text)) })
+	}
+	go func() {
+		defer close(done)
+		// The request's own answer says how it went, so a failure here loses nothing.
+		_ = a.eachAddition(ctx, "/stream", func(path string, value []byte) (err error) {
+			if strings.HasPrefix(path, "/commands/") {
+				return show(value)
+			}
+			var begun map[string]json.RawMessage
+			if path == "/commands" {
+				err = json.Unmarshal(value, &begun)
+			}
+			for _, run := range begun {
+				err = errors.Join(err, show(run))
+			}
+			return err
+		})
+	}()
+	return func() { cancel(); <-done }
+}
