@@ -17,6 +17,11 @@ func (d *Daemon) buildTerminals(sessions *session.Manager, envFile []string) *te
 			s, err := sessions.Get(ctx, id)
 			return s.Cwd, err
 		},
+		SessionEnv: func(ctx context.Context, id string) []string {
+			s, _ := sessions.Get(ctx, id) // a shell without ports beats none, and Folder reports the session
+			env, _ := sessions.Workspace.Environment(ctx, s.ProjectID, s.Worktree)
+			return env
+		},
 	})
 	d.onClose(func() error { terminals.Close(); return nil })
 	d.work("terminals", func(ctx context.Context) error {

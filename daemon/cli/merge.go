@@ -98,7 +98,7 @@ func (a *app) printMerge(s session.Session, result review.MergeResult) {
 		a.out.Linef("Archived %s.", shortID(s.ID))
 	}
 	if result.Removal != nil {
-		a.printRemoval(*result.Removal)
+		a.printRemovedWorktree(*result.Removal)
 	}
 	a.warnOf(result.Warnings)
 }

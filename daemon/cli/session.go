@@ -20,6 +20,7 @@ func (a *app) sessionCommand() *cobra.Command {
 		a.sessionSetCommand(),
 		a.sessionStopCommand(),
 		a.sessionRestartCommand(),
+		a.sessionForkCommand(),
 		a.sessionArchiveCommand(),
 		a.sessionRemoveCommand(),
 	)

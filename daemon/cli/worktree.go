@@ -141,14 +141,14 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 			if stopShowing(); err != nil {
 				return err
 			}
-			return a.print(removal, func() { a.printRemoval(removal) })
+			return a.print(removal, func() { a.printRemovedWorktree(removal) })
 		},
 	}
 	cmd.Flags().BoolVarP(&force, "force", "f", false, "remove it even with unmerged or uncommitted work, which is kept under a ref")
 	return cmd
 }
 
-func (a *app) printRemoval(removal workspace.Removal) {
+func (a *app) printRemovedWorktree(removal workspace.Removal) {
 	a.out.Linef("Removed %s.", removal.Path)
 	if removal.KeptRef != "" {
 		a.out.Linef("Its work is kept. To get it back:\n  %s", removal.Restore)
@@ -179,7 +179,7 @@ func (a *app) worktreePruneCommand() *cobra.Command {
 					if dryRun {
 						a.out.Linef("Would remove %s.", removal.Path)
 					} else {
-						a.printRemoval(removal)
+						a.printRemovedWorktree(removal)
 					}
 				}
 				for _, skipped := range done.Skipped {

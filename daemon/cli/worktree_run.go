@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,6 +55,8 @@ func (a *app) worktreeRunCommand(kind workspace.Kind, short string) *cobra.Comma
 
 // followRun shows a run to its end, and fails unless it succeeds.
 func (a *app) followRun(ctx context.Context, run workspace.CommandRun) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
 	if run.URL != "" {
 		a.notes.Linef("The server is expected at %s", run.URL)
 	}

@@ -67,11 +67,7 @@ func (s *Service) outfit(ctx context.Context, sess session.Session, outfit *sess
 	if sess.ProjectID == "" {
 		return nil
 	}
-	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
-	if err != nil {
-		return err
-	}
-	env, err := s.Workspace.Environment(ctx, c)
+	env, err := s.Workspace.Environment(ctx, sess.ProjectID, sess.Worktree)
 	outfit.Env = append(outfit.Env, env...)
 	return err
 }

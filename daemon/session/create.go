@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -84,7 +85,9 @@ func (m *Manager) settleIn(ctx context.Context, s Session, r OpenRequest) (_ Ses
 		return s, checkout, err
 	}
 	s.Branch, s.Worktree = checkout.Branch, checkout.Path
-	s.Cwd, err = workingFolder(project, checkout, r.Dir)
+	if s.Cwd, err = workingFolder(project, checkout, r.Dir); err != nil {
+		err = errors.Join(err, m.Workspace.Discard(context.WithoutCancel(ctx), checkout))
+	}
 	return s, checkout, err
 }
 

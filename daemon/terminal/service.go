@@ -31,6 +31,8 @@ type Options struct {
 	Env []string
 	// Folder returns where a session works, or a problem if there is no such session.
 	Folder func(ctx context.Context, sessionID string) (string, error)
+	// SessionEnv, if set, returns what one session's shells have besides Env.
+	SessionEnv func(ctx context.Context, sessionID string) []string
 }
 
 // Service holds the terminals. It is safe for concurrent use.
@@ -59,6 +61,10 @@ func (s *Service) Open(ctx context.Context, sessionID string) (Terminal, error) 
 	// The session is looked up under the lock, so that its deletion cannot miss this shell.
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	env := s.options.Env
+	if s.options.SessionEnv != nil {
+		env = slices.Concat(env, s.options.SessionEnv(ctx, sessionID))
+	}
 	dir, err := s.options.Folder(ctx, sessionID)
 	if err != nil {
 		return Terminal{}, err
@@ -75,7 +81,7 @@ func (s *Service) Open(ctx context.Context, sessionID string) (Terminal, error) 
 	case len(s.shells) >= MaxInAll:
 		return Terminal{}, problem.Conflict("too_many_terminals", "all sessions together can have %d terminals; close one first", MaxInAll)
 	}
-	shell, err := start(s.program, dir, s.options.Env)
+	shell, err := start(s.program, dir, env)
 	if err != nil {
 		return Terminal{}, problem.Conflict("shell_failed", "cannot start the shell: %v; set SHELL in agentd's env file", err)
 	}

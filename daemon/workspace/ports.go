@@ -22,7 +22,15 @@ const (
 
 // Environment is what a checkout adds to the environment of its agents, shells and commands.
 // The first call gives the checkout its ports.
-func (s *Service) Environment(ctx context.Context, c Checkout) ([]string, error) {
+func (s *Service) Environment(ctx context.Context, projectID, path string) ([]string, error) {
+	c, err := s.CheckoutAt(ctx, projectID, path)
+	if err != nil {
+		return nil, err
+	}
+	return s.environment(ctx, c)
+}
+
+func (s *Service) environment(ctx context.Context, c Checkout) ([]string, error) {
 	port, err := s.port(ctx, c)
 	if err != nil {
 		return nil, err

@@ -76,7 +76,7 @@ func untrusted(p Project, what string) *problem.Error {
 
 // launch starts work as the run of a kind, unless one is under way. The run outlasts ctx.
 func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script string, work func(context.Context, shell) error) (*Run, error) {
-	env, err := s.Environment(ctx, c)
+	env, err := s.environment(ctx, c)
 	if err != nil {
 		return nil, err
 	}
