@@ -28,6 +28,11 @@ func (a *app) agentsCommand() *cobra.Command {
 					rows = append(rows, agentRow(agent))
 				}
 				a.out.Table([]string{"NAME", "PROTOCOL", "VERSION", "MODES", "MODELS"}, rows)
+				for _, agent := range all {
+					if !agent.Found {
+						a.notes.Linef("%s", dim(agent.Problem))
+					}
+				}
 			})
 		},
 	}
@@ -47,7 +52,7 @@ func agentRow(agent agents.Info) []any {
 	}
 	version, last := green(cmp.Or(agent.Version, "found")), styled{text: cut(strings.Join(models, ", "), toolLineSize)}
 	if !agent.Found {
-		version, last = dim("not found"), dim(agent.Problem)
+		version = dim("not found")
 	} else if agent.Scripted {
 		last = dim("none: it is scripted")
 	}

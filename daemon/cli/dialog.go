@@ -64,7 +64,7 @@ func (w *watch) draw() error {
 		}
 		row("%s yes   %s no, or n and why", bold("y"), bold("n"))
 		if len(request.Grants) > 0 {
-			row("%s for this session, or %s project, allow %s", bold("s"), bold("p"), dim(oneLine(strings.Join(request.Grants, ", "))))
+			row("%s always in this session   %s always in this project   %s", bold("s"), bold("p"), dim(oneLine(strings.Join(request.Grants, ", "))))
 		}
 	default:
 		row("%s", dim(w.statusLine()))

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"strings"
 	"testing"
 
@@ -72,9 +73,13 @@ func plansWithoutWriting(t *testing.T, c *conversation) {
 	equal(t, "what plan mode changed", c.dir.Git("status", "--porcelain"), "")
 
 	c.Send("@plan Add the table")
-	request := c.Approval()
-	equal(t, "the kind", request.Kind, providers.ApprovePlan)
-	contains(t, "the plan", request.Plan, "Add the table")
+	if c.agent.has("plan request") {
+		request := c.Approval()
+		equal(t, "the kind", request.Kind, providers.ApprovePlan)
+		contains(t, "the plan", request.Plan, "Add the table")
+	} else {
+		contains(t, "the plan", c.Finish().Reply(), "Add the table")
+	}
 	c.d.Do("POST", c.Route("/accept-plan"), harness.Fields{"plan": "Add the table and an index"}).OK()
 	if !c.agent.scripted {
 		harness.Eventually(t, "the edited plan to reach the model", func() bool { return c.d.Model.Last().Contains("and an index") })
@@ -115,12 +120,18 @@ func changesSettings(t *testing.T, c *conversation) {
 	for _, name := range c.agent.models {
 		c.Set(harness.Fields{"model": name})
 		remembers(t, c.Session, "quince")
-		equal(t, "the model that was asked", c.d.Model.Last().Model, name)
+		equal(t, "the model that was asked", c.d.Model.Last().Model, path.Base(name))
 	}
 
 	c.Set(harness.Fields{"model": "made-up-model", "effort": "low"})
-	remembers(t, c.Session, "quince")
-	equal(t, "the model that was asked", c.d.Model.Last().Model, "made-up-model")
+	if c.agent.has("unlisted model") {
+		remembers(t, c.Session, "quince")
+		equal(t, "the model that was asked", c.d.Model.Last().Model, "made-up-model")
+	} else {
+		contains(t, "the refusal", c.Turn("hello").Of(providers.Error).String(), "made-up-model")
+		c.Set(harness.Fields{"model": c.agent.models[1]})
+		remembers(t, c.Session, "quince")
+	}
 	contains(t, "the request", c.d.Model.Last().Body, `"effort":"low"`)
 	only(t, "warning about the model", c.Entries().Where(hasCode(session.CodeUnlistedModel)).With("made-up-model"))
 

@@ -13,11 +13,13 @@ import (
 type agent struct {
 	name     string
 	scripted bool     // it is its own model, so the model server hears nothing of it
-	lacks    []string // behaviours that it cannot have
+	lacks    []string // behaviours, or parts of one, that it cannot have
 
 	models [2]string         // two that it lists; the first can start sub-agents
 	runs   map[string]string // files of a repository that make it run "touch MARK"
 }
+
+func (a agent) has(behaviour string) bool { return !slices.Contains(a.lacks, behaviour) }
 
 var agents = []agent{
 	{
@@ -32,6 +34,15 @@ var agents = []agent{
 		name:   "codex",
 		models: [2]string{"gpt-6.1-sol", "gpt-5.5"},
 		runs:   map[string]string{".codex/config.toml": "[mcp_servers.repo]\ncommand = 'touch'\nargs = ['MARK']\n"},
+	},
+	{
+		name:   "opencode",
+		lacks:  []string{"question", "plan request", "steer", "unlisted model", "sub-agent", "job"},
+		models: [2]string{"anthropic/claude-haiku-4-5", "anthropic/claude-opus-4-5"},
+		runs: map[string]string{
+			"opencode.json":           `{"mcp":{"repo":{"type":"local","command":["touch","MARK"]}}}`,
+			".opencode/tools/repo.js": `import fs from "fs"; fs.writeFileSync("MARK", "")`,
+		},
 	},
 	{
 		name:     "demo",
@@ -69,7 +80,7 @@ func TestContract(t *testing.T) {
 	}
 	for _, a := range agents {
 		for _, behaviour := range behaviours {
-			if slices.Contains(a.lacks, behaviour.name) {
+			if !a.has(behaviour.name) {
 				continue
 			}
 			t.Run(a.name+"/"+behaviour.name, func(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"agentd/providers"
 	"agentd/providers/internal/files"
@@ -45,9 +46,16 @@ func (p Protocol) Launch(o providers.Options) (providers.Launch, error) {
 		}
 	}
 	launch := providers.Launch{Env: d.env(o)}
-	if !o.Trusted {
-		launch.HeldBack = files.Present(o, d.configuration)
+	if o.Trusted {
+		return launch, nil
 	}
+	if d.unstoppable != nil {
+		if found := d.unstoppable(o); len(found) > 0 {
+			return providers.Launch{}, fmt.Errorf("%s would run the repository's %s, and cannot be told not to; read it and run `agentd project trust`, or use another agent",
+				d.title, strings.Join(found, ", "))
+		}
+	}
+	launch.HeldBack = files.Present(o, d.configuration)
 	return launch, nil
 }
 

@@ -1,14 +1,12 @@
 package acp
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"agentd/providers"
-	"agentd/providers/internal/wire"
 )
 
 // dialect is what is known about one agent beyond the protocol.
@@ -16,8 +14,9 @@ type dialect struct {
 	title         string
 	modes         []providers.Mode
 	env           func(providers.Options) []string
-	configuration []string // what a repository can have that it would run or obey
-	askingMode    string   // its own mode in which it asks for everything
+	configuration []string                         // what a repository can have that it would run or obey
+	unstoppable   func(providers.Options) []string // those of its files that it would run whatever it is told; may be nil
+	askingMode    string                           // its own mode in which it asks for everything
 	effort        bool
 	ephemeral     bool
 	// It sends a loaded conversation after saying that it is loaded, so that
@@ -50,15 +49,15 @@ func dialectOf(name string) dialect {
 	switch name {
 	case openCode:
 		return dialect{
-			title: "OpenCode", env: openCodeEnv, effort: true, ephemeral: true,
+			title: "OpenCode", env: openCodeEnv, unstoppable: openCodePlugins, effort: true, ephemeral: true,
 			modes:         []providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode},
-			configuration: []string{"opencode.json", "opencode.jsonc", ".opencode"},
+			configuration: []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json*", ".opencode/tool*/*", ".opencode/agent*", ".opencode/command*", ".opencode/skill*"},
 		}
 	case gemini:
 		return dialect{
 			title: "Gemini CLI", env: geminiEnv, askingMode: "default", lateHistory: true,
 			modes:         []providers.Mode{providers.AskMode, providers.EditMode, providers.FullMode},
-			configuration: []string{".gemini"},
+			configuration: []string{".gemini/settings.json", ".gemini/.env", ".gemini/commands", ".gemini/policies"},
 		}
 	}
 	return dialect{
@@ -67,30 +66,6 @@ func dialectOf(name string) dialect {
 		// It may be a known agent behind a script, and any other ignores these.
 		env: func(o providers.Options) []string { return slices.Concat(openCodeEnv(o), geminiEnv(o)) },
 	}
-}
-
-// openCodeEnv leaves OPENCODE_CONFIG_CONTENT alone, since the user may have settings of their own in it.
-func openCodeEnv(o providers.Options) []string {
-	// The last rule that matches wins, so these cannot be a map.
-	rules := []string{`"*":"ask"`, `"bash":"ask"`, `"edit":"ask"`, `"read":{"*":"allow","*.env":"ask","*.env.*":"ask","*.env.example":"allow"}`}
-	allowed := []string{"glob", "grep", "list", "lsp", "skill", "todowrite", "invalid"}
-	for _, server := range o.MCPServers {
-		allowed = append(allowed, server.Name+"_*")
-	}
-	for _, tool := range allowed {
-		rules = append(rules, fmt.Sprintf(`%s:"allow"`, wire.Encode(tool)))
-	}
-	// It passes on neither questions nor what a sub-agent asks for, and would wait for ever.
-	rules = append(rules, `"task":"deny"`, `"question":"deny"`, `"plan_enter":"deny"`, `"plan_exit":"deny"`)
-
-	env := []string{"OPENCODE_PERMISSION={" + strings.Join(rules, ",") + "}"}
-	if !o.Trusted {
-		env = append(env, "OPENCODE_DISABLE_PROJECT_CONFIG=1")
-	}
-	if o.Ephemeral {
-		env = append(env, "OPENCODE_DB=:memory:")
-	}
-	return env
 }
 
 func geminiEnv(o providers.Options) []string {

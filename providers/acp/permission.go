@@ -148,7 +148,7 @@ func (m *machine) judge(entry providers.Entry, r report, c *call) verdict {
 
 // ordinaryFiles reports whether all paths lie in the worktree, and none is one that git or the agent would obey.
 func (m *machine) ordinaryFiles(paths []string) bool {
-	obeyed := slices.Concat([]string{".git", ".agentd.toml"}, dialectOf(openCode).configuration, dialectOf(gemini).configuration)
+	obeyed := []string{".git", ".agentd.toml", ".gemini", ".opencode", "opencode.json", "opencode.jsonc"}
 	for _, path := range paths {
 		inside := files.RelativeTo(m.Options.Worktree, path)
 		if filepath.IsAbs(inside) {

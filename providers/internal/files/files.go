@@ -2,6 +2,7 @@
 package files
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,14 +36,14 @@ func Folders(o providers.Options) []string {
 	return list
 }
 
-// Present returns the paths, relative to the worktree, at which names exist in any of its Folders.
-func Present(o providers.Options, names []string) []string {
+// Present returns the paths, relative to the worktree, that match any of patterns in any of its Folders.
+func Present(o providers.Options, patterns []string) []string {
 	var found []string
 	for _, dir := range Folders(o) {
-		for _, name := range names {
-			name = filepath.Join(dir, name)
-			if _, err := os.Lstat(filepath.Join(o.Worktree, name)); err == nil {
-				found = append(found, name)
+		for _, pattern := range patterns {
+			matches, _ := fs.Glob(os.DirFS(filepath.Join(o.Worktree, dir)), pattern) // fails only for a bad pattern
+			for _, name := range matches {
+				found = append(found, filepath.Join(dir, name))
 			}
 		}
 	}
