@@ -22,7 +22,10 @@ type Grow struct {
 
 // Fold ends the growing entry under Key with the text that it has. The session itself
 // folds the main agent's text when a turn ends, and everything when the process does.
-type Fold struct{ Key string }
+type Fold struct {
+	Key       string
+	ToolUseID string // in place of Key, for a tool_result
+}
 
 // Settled says that the agent took an approval request back, or no longer waits for it.
 type Settled struct{ RequestID string }

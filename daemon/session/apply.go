@@ -80,7 +80,7 @@ func (a *actor) applyToConversation(event providers.Event) {
 	case providers.Grow:
 		a.grow(e.Key, e.Entry, e.Text)
 	case providers.Fold:
-		a.fold(e.Key)
+		a.fold(keyOf(e.Key, providers.Entry{Type: providers.ToolResult, ToolUseID: e.ToolUseID}))
 	case providers.Settled:
 		a.settle(e.RequestID, providers.Answer{Decision: providers.Withdrawn})
 	case providers.TurnEnded:

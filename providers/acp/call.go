@@ -175,11 +175,13 @@ func writes(kind sdk.ToolKind) bool {
 // abandonCalls ends the calls that a prompt has left without a result.
 func (m *machine) abandonCalls() {
 	for _, id := range slices.Sorted(maps.Keys(m.Turn.Calls)) {
-		if c := m.Turn.Calls[id]; c.Shown == 0 { // otherwise the session folds the output that there is
-			result := c.result()
-			result.IsError, result.Output = true, "The call did not finish."
-			m.put(result)
+		result := m.Turn.Calls[id].result()
+		if m.Turn.Calls[id].Shown > 0 {
+			m.emit(providers.Fold{ToolUseID: result.ToolUseID})
+			continue
 		}
+		result.IsError, result.Output = true, "The call did not finish."
+		m.put(result)
 	}
 	m.Turn.Calls = nil
 }
