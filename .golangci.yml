@@ -63,7 +63,7 @@ linters:
           deny:
             - { pkg: agentd/daemon$, desc: the daemon builds the front doors }
         features:
-          files: ["**/daemon/{queue,review,mirror,usage,notify}/**", "!$test"]
+          files: ["**/daemon/{queue,review,mirror,usage,notify,search,export,retention}/**", "!$test"]
           deny:
             - { pkg: agentd/daemon$, desc: &above it lies above this package }
             - { pkg: agentd/daemon/api, desc: *above }
@@ -79,6 +79,9 @@ linters:
             - { pkg: agentd/daemon/mirror, desc: *above }
             - { pkg: agentd/daemon/usage, desc: *above }
             - { pkg: agentd/daemon/notify, desc: *above }
+            - { pkg: agentd/daemon/search, desc: *above }
+            - { pkg: agentd/daemon/export, desc: *above }
+            - { pkg: agentd/daemon/retention, desc: *above }
         below-sessions:
           files: ["**/daemon/{workspace,agents}/**", "!$test"]
           deny:
@@ -96,6 +99,7 @@ linters:
             - agentd/daemon/systemd
             - agentd/daemon/problem
             - agentd/daemon/version
+            - agentd/providers
           deny:
             - { pkg: agentd/daemon, desc: a mechanism knows nothing of sessions }
         providers:

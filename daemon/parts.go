@@ -49,11 +49,12 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	d.onClose(watcher.Close)
 	s.Sessions = session.New(session.Options{
 		Log: d.log, Config: d.Config, Paths: d.Paths, Store: db, Feed: d.feed, Watcher: watcher,
-		Agents: s.Agents, Workspace: s.Workspace, Prices: providers.BuiltinPrices(),
+		Agents: s.Agents, Workspace: s.Workspace, Prices: providers.BuiltinPrices().With(d.Config.Prices),
 	})
 	d.onClose(func() error { s.Sessions.Close(); return nil })
 	d.stopAgents = s.Sessions.StopAll
 
+	d.buildHistory(&s, db) // budgets hold a turn before anything is prepared for it
 	s.Review = review.New(review.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions, Env: env})
 	d.work("review", s.Review.Run)
 

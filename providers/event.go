@@ -72,6 +72,10 @@ type Spent struct {
 	Fast                 bool  // served at the premium rate
 }
 
+// Accrued is one request of a CLI that accounts only for whole turns. The next Spent replaces
+// all that has accrued; until then it counts towards budgets, and it stands if the turn is cut off.
+type Accrued struct{ Request Spent }
+
 // Described tells what the agent offers. Empty fields say nothing.
 type Described struct {
 	Version  string
@@ -114,6 +118,7 @@ func (FollowUp) event()     {}
 func (TurnStarted) event()  {}
 func (TurnEnded) event()    {}
 func (Spent) event()        {}
+func (Accrued) event()      {}
 func (Described) event()    {}
 func (ModeChanged) event()  {}
 func (JobsChanged) event()  {}

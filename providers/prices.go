@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -26,6 +27,17 @@ type Price struct {
 
 	since   time.Time // before this, earlier applies
 	earlier *Price
+}
+
+// Valid reports whether every rate is an amount of money.
+func (p Price) Valid() bool {
+	for _, r := range []Rates{p.Rates, p.LongContext} {
+		rates := []float64{r.Input, r.Output, r.CacheRead, r.CacheWrite, r.LongCacheWrite, p.FastFactor}
+		if sane := slices.Min(rates) >= 0 && slices.Max(rates) < 1e9; !sane {
+			return false
+		}
+	}
+	return true
 }
 
 // Prices maps whole model ids to prices.

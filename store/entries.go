@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"slices"
+	"time"
 
 	"github.com/klauspost/compress/s2"
 )
@@ -29,6 +30,9 @@ type Entry struct {
 	Data  []byte // cut; when read, a growing entry has its chunks too
 
 	// These are only written.
+	Time     time.Time
+	Tool     string
+	Size     int
 	Anchor   []byte
 	Whole    []byte // nil unless Data is cut
 	Replaces bool   // the index has a row already
@@ -59,13 +63,15 @@ func scanEntry(row scanner) (e Entry, err error) {
 
 // PutEntry adds or replaces an entry. Once it no longer grows, its chunks are dropped.
 func (tx *Tx) PutEntry(session string, e Entry) error {
-	query := `INSERT INTO entries (session_id, idx, rev, type, phase, key, anchor, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
+	query := `INSERT INTO entries (session_id, idx, rev, time, type, tool, size, phase, key, anchor, data)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
 	if e.Replaces {
-		query = `UPDATE entries SET rev = ?3, type = ?4, phase = ?5, key = ?6, anchor = ?7, data = ?8
+		query = `UPDATE entries SET rev = ?3, type = ?5, tool = ?6, size = ?7, phase = ?8, key = ?9, anchor = ?10, data = ?11
 			WHERE session_id = ?1 AND idx = ?2`
 	}
 	anchor := sql.NullString{String: string(e.Anchor), Valid: e.Anchor != nil}
-	if err := tx.exec(query, session, e.Index, e.Rev, e.Type, int(e.Phase), e.Key, anchor, string(e.Data)); err != nil {
+	err := tx.exec(query, session, e.Index, e.Rev, e.Time.UnixMicro(), e.Type, e.Tool, e.Size, int(e.Phase), e.Key, anchor, string(e.Data))
+	if err != nil {
 		return err
 	}
 	if e.Replaces && e.Phase != Growing {
@@ -183,9 +189,10 @@ func (tx *Tx) MarkUndone(session string, from, to int, undone bool, rev int64) e
 }
 
 // CopyEntries gives an empty session the entries of another that come before an index.
+// The copies name no tool, since their calls were counted where they were made.
 func (tx *Tx) CopyEntries(from, to string, before int) error {
-	err := tx.exec(`INSERT INTO entries (session_id, idx, rev, type, phase, key, anchor, data)
-		SELECT ?2, idx, 1, type, 0, key, anchor, data FROM entries WHERE session_id = ?1 AND idx < ?3 ORDER BY idx`, from, to, before)
+	err := tx.exec(`INSERT INTO entries (session_id, idx, rev, time, type, tool, size, phase, key, anchor, data)
+		SELECT ?2, idx, 1, time, type, '', 0, 0, key, anchor, data FROM entries WHERE session_id = ?1 AND idx < ?3 ORDER BY idx`, from, to, before)
 	if err != nil {
 		return err
 	}

@@ -51,3 +51,8 @@ func (tx *Tx) AllProjects() ([]Project, error) {
 func (tx *Tx) BusySessionCount(projectID string) (int, error) {
 	return one(tx, column[int], `SELECT count(*) FROM sessions WHERE project_id = ? AND `+isAwake+` AND status != 'idle'`, projectID)
 }
+
+// ProjectName returns the name of a project, even a removed one, or ErrNotFound.
+func (tx *Tx) ProjectName(id string) (string, error) {
+	return one(tx, column[string], `SELECT name FROM projects WHERE id = ?`, id)
+}

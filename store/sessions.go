@@ -111,6 +111,11 @@ func (tx *Tx) AwakeSessionIDs() ([]string, error) {
 	return all(tx, column[string], selectAwakeIDs)
 }
 
+// AwakeSessions lists the sessions that are neither dormant nor failed.
+func (tx *Tx) AwakeSessions() ([]Session, error) {
+	return all(tx, scanSession, `SELECT `+sessionColumns+` FROM sessions INDEXED BY sessions_awake WHERE `+isAwake)
+}
+
 // CurrentSessions lists those that are awake or pinned, and the most recent others of the given source.
 func (tx *Tx) CurrentSessions(source string, recent int) ([]Session, error) {
 	return all(tx, scanSession, `SELECT `+sessionColumns+` FROM sessions WHERE NOT archived AND id IN (

@@ -12,9 +12,12 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/auth"
+	"agentd/daemon/export"
 	"agentd/daemon/review"
+	"agentd/daemon/search"
 	"agentd/daemon/session"
 	"agentd/daemon/terminal"
+	"agentd/daemon/usage"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/web"
@@ -31,6 +34,9 @@ type Services struct {
 	Workspace    *workspace.Service
 	Agents       *agents.Roster
 	Sessions     *session.Manager
+	Search       *search.Index
+	Export       *export.Service
+	Usage        *usage.Service
 	Review       *review.Service
 	Terminals    *terminal.Service
 }
@@ -46,6 +52,8 @@ var groups = []func(*router){
 	entryRoutes,
 	messageRoutes,
 	streamRoutes,
+	historyRoutes,
+	usageRoutes,
 	worktreeRoutes,
 	reviewRoutes,
 	terminalRoutes,

@@ -36,7 +36,13 @@ func (a *app) commandGroups() []commandGroup {
 			a.pushCommand(),
 			a.worktreeCommand(),
 		}},
-		{"History and cost", []*cobra.Command{}},
+		{"History and cost", []*cobra.Command{
+			a.searchCommand(),
+			a.usageCommand(),
+			a.budgetCommand(),
+			a.exportCommand(),
+			a.importCommand(),
+		}},
 		{"Work as a team", []*cobra.Command{}},
 		{"Sessions and projects", []*cobra.Command{
 			a.sessionCommand(),

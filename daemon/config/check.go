@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"net"
 	"net/netip"
 	"net/url"
@@ -53,6 +54,10 @@ func (c *Config) check() faults {
 	f.unless(c.LowDiskMB >= 0, key("low_disk_mb"), "it cannot be negative; 0 turns the warning off")
 	f.unless(c.MaxRunning >= 0, key("max_running"), "it cannot be negative; 0 means no limit")
 	f.unless(c.StartTimeout.Duration > 0, key("start_timeout"), `no agent starts in no time; try "1m"`)
+	f.unless(c.DailyBudgetUSD >= 0 && !math.IsInf(c.DailyBudgetUSD, 0), key("daily_budget_usd"), "give an amount of US dollars; 0 means no limit")
+	for _, model := range slices.Sorted(maps.Keys(c.Prices)) {
+		f.unless(c.Prices[model].Valid(), key("prices", model), "a price is US dollars for a million tokens, and cannot be negative")
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
 		f.checkAgent(name, c.Agents[name])
 	}

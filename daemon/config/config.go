@@ -7,6 +7,8 @@ package config
 import (
 	"fmt"
 	"time"
+
+	"agentd/providers"
 )
 
 // DefaultListen is the address of a daemon that is told no other.
@@ -32,6 +34,9 @@ type Config struct {
 	OrphanAfter  Duration `toml:"orphan_after"` // zero: never
 	StartTimeout Duration `toml:"start_timeout"`
 	MaxRunning   int      `toml:"max_running"` // zero: no limit
+
+	DailyBudgetUSD float64          `toml:"daily_budget_usd"` // zero: no limit
+	Prices         providers.Prices `toml:"prices"`           // by model
 
 	Agents   map[string]Agent   `toml:"agents"`
 	Projects map[string]Project `toml:"projects"` // by the main checkout's path

@@ -56,6 +56,8 @@ func (a *actor) apply(event providers.Event, running *turn) {
 			a.beginTurn("", a.EntryCount)
 			a.endTurn(e)
 		}
+	case providers.Accrued:
+		a.accrue(e.Request)
 	case providers.Described:
 		a.described(e)
 	case providers.ModeChanged:

@@ -17,15 +17,31 @@ func (m *Manager) Interrupt(ctx context.Context, id string) (Session, error) {
 		if next := nextMessage(a.messages, false); next != nil && !a.atWork() {
 			a.move(next, MessageFailed, "it was interrupted before it was sent")
 		}
-		if a.run == nil || a.run.Stopping != "" || !a.atWork() && a.Status != Waiting {
-			return nil
+		if a.atWork() || a.Status == Waiting {
+			a.interrupt()
 		}
-		if a.state.Turn != nil {
-			a.state.Turn.Interrupting = true
-		}
-		a.take(a.run.Machine.Interrupt())
 		return nil
 	})
+}
+
+// InterruptWork is Interrupt for a supervisor: it touches no queued message, and no plan that waits.
+func (m *Manager) InterruptWork(ctx context.Context, id string) error {
+	return m.do(ctx, id, func(a *actor) error {
+		if a.atWork() {
+			a.interrupt()
+		}
+		return nil
+	})
+}
+
+func (a *actor) interrupt() {
+	if a.run == nil || a.run.Stopping != "" {
+		return
+	}
+	if a.state.Turn != nil {
+		a.state.Turn.Interrupting = true
+	}
+	a.take(a.run.Machine.Interrupt())
 }
 
 // StopJob ends one piece of the agent's background work.

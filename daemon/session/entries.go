@@ -109,17 +109,21 @@ func (a *actor) remember(key string, index int) {
 func (a *actor) write(e providers.Entry, row store.Entry) {
 	e.Input, e.Chunks, e.Truncated = soundInput(e), nil, false
 	cut := cutEntry(e)
-	row.Index, row.Type, row.Data = e.Index, string(e.Type), encodeEntry(cut, false)
+	row.Data = encodeEntry(cut, false)
 	if cut.Truncated {
 		e.Undone = false
 		row.Whole = encodeEntry(e, false)
 	}
-	a.saveEntry(row)
+	a.saveEntry(e, row)
 	a.batch.ops.Add(entryPath(e.Index), row.Data)
 	a.Activity = cmp.Or(activityOf(e), a.Activity)
 }
 
-func (a *actor) saveEntry(row store.Entry) {
+func (a *actor) saveEntry(e providers.Entry, row store.Entry) {
+	row.Index, row.Time, row.Type = e.Index, e.Time, string(e.Type)
+	if e.Type == providers.ToolUse || e.Type == providers.ToolResult {
+		row.Tool, row.Size = e.Tool, len(e.Input)+len(e.Output)
+	}
 	a.save(func(tx *store.Tx) error {
 		row.Rev = a.rev
 		return tx.PutEntry(a.ID, row)
@@ -146,10 +150,7 @@ func (a *actor) grow(key string, e providers.Entry, text string) {
 		open.entry.Truncated = len(shown) < len(text)
 	}
 	if isNew || open.entry.Truncated != wasCut {
-		a.saveEntry(store.Entry{
-			Index: open.entry.Index, Type: string(e.Type), Key: key, Phase: store.Growing,
-			Data: encodeEntry(open.entry, true), Replaces: !isNew,
-		})
+		a.saveEntry(open.entry, store.Entry{Key: key, Phase: store.Growing, Data: encodeEntry(open.entry, true), Replaces: !isNew})
 	}
 	a.publishGrowth(open.entry, shown, isNew, wasCut)
 	a.saveChunk(open, shown, true)

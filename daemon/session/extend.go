@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"regexp"
 	"time"
 
 	"agentd/daemon/agents"
@@ -85,6 +86,9 @@ func (d Draft) Apply(events ...providers.Event) {
 // Also writes something else in the same transaction, such as a cursor.
 func (d Draft) Also(write func(*store.Tx) error) { d.actor.save(write) }
 
+// Sync makes the commit survive a power cut, for what cannot be read again.
+func (d Draft) Sync() { d.actor.batch.sync = true }
+
 // Awake reports whether agentd has a process for the session.
 func (d Draft) Awake() bool { return d.actor.run != nil }
 
@@ -110,10 +114,13 @@ func (m *Manager) Note(ctx context.Context, id string, e providers.Entry) error 
 	})
 }
 
-// Import stores a conversation that began elsewhere, and returns its new id. It checks nothing:
+// Import stores a conversation that began elsewhere, under s.ID or else a new id. It checks nothing:
 // a session with no project works in its Cwd as it is, and that folder is never trusted.
 func (m *Manager) Import(ctx context.Context, s Session, fill func(Draft) error) (string, error) {
-	s.ID, s.EntryCount, s.Usage = newID(), 0, providers.Usage{}.Plus(providers.Usage{})
+	if !validID.MatchString(s.ID) {
+		s.ID = newID()
+	}
+	s.EntryCount, s.Usage = 0, providers.Usage{}.Plus(providers.Usage{})
 	if s.CreatedAt.IsZero() {
 		s.CreatedAt = now()
 	}
@@ -127,5 +134,7 @@ func (m *Manager) Import(ctx context.Context, s Session, fill func(Draft) error)
 		return nil
 	})
 }
+
+var validID = regexp.MustCompile(`^[0-9a-f]{12}$`)
 
 func newID() string { return randomHex(6) }

@@ -27,6 +27,11 @@ func (m *Manager) List(ctx context.Context, filter store.SessionFilter) ([]Sessi
 	return m.list(ctx, func(tx *store.Tx) ([]store.Session, error) { return tx.Sessions(filter) })
 }
 
+// Awake returns the sessions that have a process or a message on its way.
+func (m *Manager) Awake(ctx context.Context) ([]Session, error) {
+	return m.list(ctx, (*store.Tx).AwakeSessions)
+}
+
 func (m *Manager) list(ctx context.Context, query func(*store.Tx) ([]store.Session, error)) ([]Session, error) {
 	rows, err := store.Get(ctx, m.Store, query)
 	sessions := make([]Session, len(rows))

@@ -26,10 +26,11 @@ type state struct {
 	Memory  memory  `json:"memory,omitzero"`
 	Undone  []span  `json:"undone,omitempty"`
 
-	Turn      *turn           `json:"turn,omitempty"`
-	TurnUsage providers.Usage `json:"turn_usage,omitzero"` // spent since the last turn_end
-	Ended     []Turn          `json:"ended,omitempty"`     // turns whose AfterTurn hooks have not finished
-	Failure   string          `json:"failure,omitempty"`   // why the last process failed
+	Turn      *turn                      `json:"turn,omitempty"`
+	TurnUsage providers.Usage            `json:"turn_usage,omitzero"` // spent since the last turn_end
+	Accrued   map[string]providers.Usage `json:"accrued,omitempty"`   // by model
+	Ended     []Turn                     `json:"ended,omitempty"`     // turns whose AfterTurn hooks have not finished
+	Failure   string                     `json:"failure,omitempty"`   // why the last process failed
 
 	Told told `json:"told,omitzero"`
 }

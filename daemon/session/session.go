@@ -63,6 +63,7 @@ type Session struct {
 	Approvals     []int                  `json:"approvals,omitempty" doc:"Indexes of the approval requests that wait for an answer"`
 	TurnStartedAt time.Time              `json:"turn_started_at,omitzero" doc:"Set while a turn runs"`
 	LastOutcome   providers.Outcome      `json:"last_outcome,omitempty" enum:"success,error,interrupted"`
+	AccruedUSD    float64                `json:"accrued_usd,omitempty" doc:"What the running turn has cost so far, beyond usage"`
 	ActiveModel   string                 `json:"active_model,omitempty" doc:"The model that the agent says it uses"`
 	Context       *providers.ContextFill `json:"context,omitempty"`
 	Jobs          []providers.Job        `json:"jobs,omitempty" doc:"Background work"`

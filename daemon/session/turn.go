@@ -28,6 +28,7 @@ func (a *actor) endTurn(end providers.TurnEnded) {
 	a.closeEntries(func(e providers.Entry) bool {
 		return e.ParentID == "" && (e.Type == providers.Assistant || e.Type == providers.Thinking)
 	})
+	a.spendAccrued()
 	running, usage := a.state.Turn, a.state.TurnUsage.Plus(providers.Usage{})
 	if running != nil {
 		end.Duration = cmp.Or(end.Duration, time.Since(running.StartedAt))
@@ -56,27 +57,6 @@ func (a *actor) anchorAt(anchor string) []byte {
 	}
 	m.Fork, m.Anchor = true, anchor
 	return encode(m)
-}
-
-func (a *actor) spend(spent providers.Spent) {
-	if spent.Time.IsZero() {
-		spent.Time = now()
-	}
-	usage := spent.Usage
-	if usage.CostUSD == nil {
-		if usage.Tokens() == 0 {
-			return
-		}
-		if cost, priced := a.Prices.Cost(spent); priced {
-			usage.CostUSD = &cost
-		}
-	}
-	a.Usage, a.state.TurnUsage = a.Usage.Plus(usage), a.state.TurnUsage.Plus(usage)
-	row := store.Spend{
-		SessionID: a.ID, ProjectID: a.ProjectID, Model: spent.Model, Time: spent.Time, CostUSD: usage.CostUSD,
-		Input: usage.InputTokens, Output: usage.OutputTokens, CacheRead: usage.CacheReadTokens, CacheWrite: usage.CacheWriteTokens,
-	}
-	a.save(func(tx *store.Tx) error { return tx.AddSpend(row) })
 }
 
 // startAfterTurn runs the hooks of the oldest turn that is still owed them.

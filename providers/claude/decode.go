@@ -119,6 +119,10 @@ func (m *machine) onStream(step *providers.Step, l *line) {
 			step.Emit(providers.Fold{Key: open.key()})
 		}
 		m.Turn.Growing = nil
+	case "message_delta":
+		if l.Event.Usage != nil {
+			step.Emit(providers.Accrued{Request: l.Event.Usage.spent(m.Model)})
+		}
 	case "content_block_delta":
 		open, text := openBlock{l.Event.Index, providers.Assistant}, l.Event.Delta.Text
 		if text == "" {

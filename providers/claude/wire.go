@@ -49,8 +49,9 @@ type line struct {
 	IsSynthetic bool        `json:"isSynthetic"`
 	Error       string      `json:"error"`
 	Event       struct {
-		Type  string `json:"type"`
-		Index int    `json:"index"`
+		Type  string    `json:"type"`
+		Index int       `json:"index"`
+		Usage *apiUsage `json:"usage"`
 		Delta struct {
 			Text     string `json:"text"`
 			Thinking string `json:"thinking"`

@@ -34,7 +34,10 @@ CREATE TABLE entries (
     session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     idx        INTEGER NOT NULL,
     rev        INTEGER NOT NULL, -- the session's revision when the row last changed
+    time       INTEGER NOT NULL, -- when it was added; a replacement leaves it
     type       TEXT NOT NULL,
+    tool       TEXT NOT NULL,
+    size       INTEGER NOT NULL, -- bytes of a tool's input or output, uncut
     phase      INTEGER NOT NULL, -- 0 settled, 1 growing, 2 waiting for an answer
     key        TEXT NOT NULL,    -- the name by which the agent replaces it
     anchor     TEXT,             -- turn_end: where the agent can resume from

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/client"
+	"agentd/daemon/session"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var format, output string
+	cmd := a.onSession(&cobra.Command{
+		Use:   "export SESSION",
+		Short: "Write a conversation as Markdown or JSON Lines",
+		Long:  "Write a whole conversation: as Markdown to read, or as JSON Lines for `agentd import`.\nWith --json, or a FILE that ends in .jsonl, it is JSON Lines.",
+		Example: `  agentd export fix-login > fix-login.md
+  agentd export fix-login -o fix-login.jsonl`,
+	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+		if format == "" && (a.json || strings.HasSuffix(output, ".jsonl")) {
+			format = "jsonl"
+		}
+		response, err := a.daemon.Do(cmd.Context(), http.MethodGet, client.Path("/sessions/%s/export", s.ID)+client.Query("format", format), nil)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		switch {
+		case output != "":
+			return saveWhole(output, response.Body)
+		case a.out.tty != nil: // an agent's text must not steer the terminal
+			text, err := io.ReadAll(response.Body)
+			a.out.Printf("%s", string(text))
+			return err
+		}
+		_, err = io.Copy(a.out, response.Body)
+		return err
+	})
+	choiceFlag(cmd, &format, "format", "write this `FORMAT`", "markdown", "jsonl")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
+	return cmd
+}
+
+// saveWhole replaces a file only once all of its content has come.
+func saveWhole(path string, content io.Reader) error {
+	file, err := renameio.NewPendingFile(path)
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	defer func() { _ = file.Cleanup() }()
+	if _, err := io.Copy(file, content); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}
+
+func (a *app) importCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "import FILE",
+		Short:   "Read a conversation that was exported as JSON Lines",
+		Long:    `Store an export as a dormant session; "-" reads stdin. A message wakes it with a replay.`,
+		Example: `  agentd import fix-login.jsonl`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			file := os.Stdin
+			if args[0] != "-" {
+				if file, err = os.Open(args[0]); err != nil {
+					return err
+				}
+				defer file.Close()
+			}
+			if err := a.ensureDaemon(cmd.Context()); err != nil {
+				return err
+			}
+			s, err := client.Post[session.Session](cmd.Context(), a.daemon, "/import", file)
+			if err != nil {
+				return err
+			}
+			return a.print(s, func() { a.out.Linef("Imported %s with %d entries: %s", shortID(s.ID), s.EntryCount, s.Title) })
+		},
+	}
+}

@@ -1,0 +1,110 @@
+package e2e
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"agentd/daemon/e2e/harness"
+	"agentd/daemon/session"
+	"agentd/daemon/usage"
+	"agentd/providers"
+	"agentd/store"
+)
+
+func microdollars(usd *float64) int {
+	if usd == nil {
+		return -1
+	}
+	return int(math.Round(*usd * 1e6))
+}
+
+func TestUsageIsSummedAndOutlivesItsSession(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := d.Project()
+	kept, deleted := p.Session("demo", harness.Fields{"mode": "full"}), p.Session("demo")
+	kept.Turn("@bash echo 12345")
+	kept.Turn("@say two")
+	deleted.Turn("@say three")
+	d.Do("DELETE", deleted.Route(""), nil).OK()
+
+	for by, items := range map[string]int{"project": 1, "session": 2, "model": 1} {
+		report := harness.Get[usage.Report](d, "/usage?by="+by)
+		equal(t, "by "+by, []int{len(report.Items), int(report.Total.InputTokens), microdollars(report.Total.CostUSD)}, []int{items, 300, 6000})
+	}
+	last := kept.Entries().Last().Time
+	for _, name := range []string{"Pacific/Kiritimati", "Pacific/Pago_Pago"} { // never on the same day
+		zone, err := time.LoadLocation(name)
+		harness.Must(t, err)
+		days := harness.Get[usage.Report](d, "/usage?session_id="+kept.ID+"&tz="+name).Items
+		equal(t, "the day in "+name, days[len(days)-1].Key, last.In(zone).Format(time.DateOnly))
+	}
+	d.Do("GET", "/usage?tz=Mars", nil).Refused("invalid_zone", "Mars")
+	tools := harness.List[store.ToolSum](d, "/usage/tools")
+	if len(tools) != 1 || tools[0].Tool != "Bash" || tools[0].Calls != 1 || tools[0].InputBytes == 0 || tools[0].OutputBytes < 5 {
+		t.Errorf("tools = %+v", tools)
+	}
+	p.Run("usage", "--by", "session").OK("(deleted)", "total")
+}
+
+func TestBudgetsWarnThenHoldUntilRaised(t *testing.T) {
+	t.Parallel()
+	for name, set := range map[string]func(d *harness.Daemon, s *harness.Session, usd string){
+		"session": func(d *harness.Daemon, s *harness.Session, usd string) {
+			d.Run("session", "set", s.ID, "--budget", usd).OK()
+		},
+		"daily": func(d *harness.Daemon, _ *harness.Session, usd string) { d.Run("budget", usd).OK() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := harness.Start(t)
+			s := d.Project().Session("demo")
+			set(d, s, "0.0024") // a scripted turn costs 0.002
+			s.Turn("@say one")
+			s.AwaitEntry(providers.System, "over 80%")
+			s.Turn("@say two")
+			s.AwaitEntry(providers.System, "Out of budget")
+			equal(t, "the held message", s.Send("@say three").State, session.MessageQueued)
+			d.Restart()
+			contains(t, "the reason", s.Await(session.Queued).StatusReason, "budget", "raise")
+			set(d, s, "1")
+			s.AwaitEntry(providers.Assistant, "three")
+			equal(t, "notices", len(s.Entries().With("Out of budget")), 1)
+		})
+	}
+}
+
+func TestBudgetInterruptsATurn(t *testing.T) {
+	t.Parallel()
+	for _, agent := range []string{"claude", "codex"} {
+		t.Run(agent, func(t *testing.T) {
+			t.Parallel()
+			s := harness.Start(t).Project().Session(agent)
+			s.Set(harness.Fields{"budget_usd": 0.00001})
+			s.Send("@bash echo first @then @hold never")
+			s.AwaitEntry(providers.System, "Out of budget")
+			equal(t, "the outcome", s.Finish().Outcome(), providers.Interrupted)
+			if cost := microdollars(s.Info().Usage.CostUSD); cost <= 0 {
+				t.Errorf("the interrupted turn cost %d microdollars", cost)
+			}
+		})
+	}
+}
+
+func TestAnUnpricedModelCostsUnknownUntilItIsConfigured(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t, "[prices.house-model]\ninput = 1000\noutput = 0")
+	p := d.Project()
+	priced := p.Session("codex", harness.Fields{"model": "house-model"})
+	used := priced.Turn("@say one").Of(providers.TurnEnd).Last().Usage
+	equal(t, "the configured price", microdollars(used.CostUSD), int(used.InputTokens+used.CacheReadTokens)*1000)
+
+	unpriced := p.Session("codex", harness.Fields{"model": "mystery"})
+	unpriced.Set(harness.Fields{"budget_usd": 1})
+	unpriced.Turn("@say two")
+	unpriced.AwaitEntry(providers.System, "cannot be enforced")
+	total := harness.Get[usage.Report](d, "/usage").Total
+	equal(t, "the total and its priced part", []int{microdollars(total.CostUSD), microdollars(&total.PricedUSD)}, []int{-1, microdollars(used.CostUSD)})
+	d.Run("usage", "--by", "model").OK("mystery", "unknown")
+}

@@ -1,0 +1,90 @@
+// Package export writes a conversation out, as Markdown for people or as JSON Lines that
+// Import reads back equal. A file is read to its end before anything of it is stored.
+package export
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"iter"
+	"strings"
+
+	"agentd/daemon/session"
+	"agentd/daemon/workspace"
+	"agentd/providers"
+)
+
+// format is the version of the JSON Lines format.
+const format = 1
+
+// header is the first line of an export. One line for each entry follows.
+type header struct {
+	Format      int             `json:"agentd_export"`
+	ProjectPath string          `json:"project_path,omitempty"`
+	Session     session.Session `json:"session"`
+}
+
+// Service exports and imports.
+type Service struct {
+	Sessions  *session.Manager
+	Workspace *workspace.Service
+	TempDir   string // where an import waits while it is checked
+}
+
+// JSONLines writes a session as it was when s was read.
+func (x *Service) JSONLines(ctx context.Context, s session.Session, w io.Writer) error {
+	out := bufio.NewWriter(w)
+	first := header{Format: format, Session: s}
+	if project, err := x.Workspace.Project(ctx, s.ProjectID); err == nil {
+		first.ProjectPath = project.Path
+	}
+	if err := json.NewEncoder(out).Encode(first); err != nil {
+		return err
+	}
+	for entry, err := range x.entries(ctx, s) {
+		if err != nil {
+			return err
+		}
+		if _, err := out.Write(append(entry, '\n')); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// entries yields every entry uncut, a page at a time.
+func (x *Service) entries(ctx context.Context, s session.Session) iter.Seq2[json.RawMessage, error] {
+	const pageSize = 200
+	return func(yield func(json.RawMessage, error) bool) {
+		for next := 0; next < s.EntryCount; next += pageSize {
+			page, err := x.Sessions.Entries(ctx, s.ID, session.Window{After: new(next - 1), Before: &s.EntryCount, Limit: pageSize})
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i, data := range page {
+				var cut struct{ Truncated bool }
+				if err = json.Unmarshal(data, &cut); cut.Truncated {
+					data, err = x.Sessions.Entry(ctx, s.ID, next+i)
+				}
+				if !yield(data, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// settled returns an entry as it would be if its agent ended now.
+func settled(e providers.Entry) providers.Entry {
+	if grown := strings.Join(e.Chunks, ""); e.Type == providers.ToolResult {
+		e.Output += grown
+	} else {
+		e.Content += grown
+	}
+	if e.Type == providers.ApprovalRequest && e.Decision == "" {
+		e.Decision = providers.Withdrawn
+	}
+	return e
+}

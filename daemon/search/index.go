@@ -1,0 +1,189 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentd/daemon/problem"
+	"agentd/daemon/session"
+	"agentd/store"
+)
+
+const (
+	// The index waits for a lull in the conversations, but not for ever.
+	lull     = 50 * time.Millisecond
+	patience = time.Second
+	// A commit holds up every conversation, so it is small unless they are quiet.
+	busyBatch  = 24 << 10
+	quietBatch = 512 << 10
+)
+
+// Index is the search index and the worker that feeds it.
+type Index struct {
+	db       *store.Store
+	sessions *session.Manager
+	log      *slog.Logger
+	wake     chan struct{}
+
+	mu         sync.Mutex
+	stale      map[string]bool
+	lastChange time.Time
+}
+
+// New returns an index that notes changes from now on. Run works them off.
+func New(db *store.Store, sessions *session.Manager, log *slog.Logger) *Index {
+	x := &Index{db: db, sessions: sessions, log: log, wake: make(chan struct{}, 1), stale: map[string]bool{}}
+	sessions.Observe(func(id string) {
+		x.mu.Lock()
+		x.stale[id], x.lastChange = true, time.Now()
+		x.mu.Unlock()
+		x.nudge()
+	})
+	return x
+}
+
+func (x *Index) nudge() {
+	select {
+	case x.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (x *Index) quiet() bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return time.Since(x.lastChange) >= lull
+}
+
+// Run indexes what the last daemon left, and then each change, until ctx ends.
+func (x *Index) Run(ctx context.Context) error {
+	if !sleep(ctx, lull) { // start-up comes first
+		return nil
+	}
+	pending, err := store.Get(ctx, x.db, (*store.Tx).SessionsToIndex)
+	if err != nil {
+		return err
+	}
+	for ctx.Err() == nil {
+		if len(pending) == 0 {
+			pending = x.awaitChanges(ctx)
+		} else if pending, err = x.indexBatch(ctx, pending); err != nil && ctx.Err() == nil {
+			x.log.Warn("cannot index for search; trying again", "error", err)
+			sleep(ctx, 5*patience)
+		}
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (x *Index) awaitChanges(ctx context.Context) []string {
+	select {
+	case <-x.wake:
+	case <-ctx.Done():
+		return nil
+	}
+	for deadline := time.Now().Add(patience); !x.quiet() && time.Now().Before(deadline); {
+		if !sleep(ctx, lull) {
+			return nil
+		}
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	ids := slices.Collect(maps.Keys(x.stale))
+	clear(x.stale)
+	return ids
+}
+
+// piece is a stretch of one session, ready for the index.
+type piece struct {
+	sessionID string
+	rows      []store.SearchRow
+	last      store.Entry
+}
+
+// indexBatch commits one batch, and returns the sessions that still have more.
+func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, error) {
+	room := busyBatch
+	if x.quiet() {
+		room = quietBatch
+	}
+	var pieces []piece
+	left := pending
+	for len(left) > 0 && room > 0 {
+		p, size, err := x.nextPiece(ctx, left[0], room)
+		if err != nil && problem.Code(err) == "" { // a refusal means that it was deleted
+			return pending, err
+		}
+		if size > 0 {
+			pieces = append(pieces, p)
+		}
+		if room -= size; room > 0 {
+			left = left[1:]
+		}
+	}
+	if err := x.commit(ctx, pieces); err != nil {
+		return pending, err
+	}
+	return left, nil
+}
+
+func (x *Index) nextPiece(ctx context.Context, id string, room int) (p piece, size int, err error) {
+	entries, err := store.Get(ctx, x.db, func(tx *store.Tx) ([]store.Unindexed, error) { return tx.UnindexedEntries(id, room) })
+	if err != nil || len(entries) == 0 {
+		return p, 0, err
+	}
+	s, err := x.sessions.Get(ctx, id)
+	if err != nil || s.Ephemeral {
+		return p, 0, err
+	}
+	p = piece{sessionID: id, last: entries[len(entries)-1].Entry}
+	for _, row := range entries {
+		size += len(row.Data)
+		e, err := x.read(ctx, id, row.Entry)
+		if err != nil {
+			return p, 0, err
+		}
+		if text := textOf(e); text != "" {
+			words := strings.Join(tags(s.ProjectID, id, s.Agent, e.Type), " ")
+			p.rows = append(p.rows, store.SearchRow{Key: row.SearchKey, Text: indexable(text), Tags: words})
+		}
+	}
+	return p, size, nil
+}
+
+func (x *Index) commit(ctx context.Context, pieces []piece) error {
+	if len(pieces) == 0 {
+		return nil
+	}
+	return x.db.Write(ctx, func(tx *store.Tx) error {
+		var rows []store.SearchRow
+		for _, p := range pieces {
+			if exists, err := tx.MoveSearchCursor(p.sessionID, p.last.Rev, p.last.Index); err != nil {
+				return err
+			} else if exists {
+				rows = append(rows, p.rows...)
+			}
+		}
+		slices.SortFunc(rows, func(a, b store.SearchRow) int { return cmp.Compare(a.Key, b.Key) })
+		for _, row := range rows {
+			if err := tx.PutSearchRow(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

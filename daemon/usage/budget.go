@@ -1,0 +1,255 @@
+package usage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"agentd/daemon/session"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// Codes of the entries that budgets write.
+const (
+	CodeBudgetWarning    = "budget_warning"
+	CodeBudgetSpent      = "budget_spent"
+	CodeBudgetUnenforced = "budget_unenforced"
+)
+
+const (
+	warnAt       = 0.8
+	dailySetting = "daily_budget_usd"
+)
+
+// Service reports usage and enforces budgets.
+type Service struct {
+	db       *store.Store
+	sessions *session.Manager
+	daily    float64 // as configured
+
+	mu   sync.Mutex
+	held map[chan struct{}]string // the messages that wait for a budget, and their sessions
+}
+
+// New returns a service that holds turns back. Run warns and interrupts.
+func New(db *store.Store, sessions *session.Manager, dailyUSD float64) *Service {
+	s := &Service{db: db, sessions: sessions, daily: dailyUSD, held: map[chan struct{}]string{}}
+	sessions.AddHook(s)
+	sessions.Observe(s.recheck)
+	return s
+}
+
+// Budget is the limit on a day, in the daemon's time zone.
+type Budget struct {
+	DailyUSD *float64 `json:"daily_usd" doc:"Null for none"`
+	TodayUSD float64  `json:"today_usd" doc:"Spent today on models that have a price, running turns included"`
+}
+
+// Spent reports whether no further turn may start today.
+func (b Budget) Spent() bool { return b.DailyUSD != nil && b.TodayUSD >= *b.DailyUSD }
+
+// Budget returns the daily budget and how much of it is used.
+func (s *Service) Budget(ctx context.Context) (b Budget, err error) {
+	if b.DailyUSD, err = s.dailyLimit(ctx); err != nil {
+		return b, err
+	}
+	today, err := s.Report(ctx, ByModel, store.UsageFilter{Since: midnight(0)}, time.Local)
+	if err != nil {
+		return b, err
+	}
+	awake, err := s.sessions.Awake(ctx)
+	b.TodayUSD = today.Total.PricedUSD
+	for _, running := range awake {
+		b.TodayUSD += running.AccruedUSD
+	}
+	return b, err
+}
+
+func midnight(daysAhead int) time.Time {
+	year, month, day := time.Now().Date()
+	return time.Date(year, month, day+daysAhead, 0, 0, 0, 0, time.Local)
+}
+
+func (s *Service) dailyLimit(ctx context.Context) (*float64, error) {
+	limit := s.daily
+	stored, err := store.Get(ctx, s.db, func(tx *store.Tx) (string, error) { return tx.Setting(s.settingName()) })
+	if err == nil {
+		limit, err = strconv.ParseFloat(stored, 64)
+	} else if errors.Is(err, store.ErrNotFound) {
+		err = nil
+	}
+	if limit <= 0 {
+		return nil, err
+	}
+	return &limit, err
+}
+
+// settingName ties a budget set at run time to the configured one, so that whichever was changed last holds.
+func (s *Service) settingName() string { return fmt.Sprint(dailySetting, " over ", s.daily) }
+
+// SetDailyBudget replaces the configured budget until that is changed. Zero means none.
+func (s *Service) SetDailyBudget(ctx context.Context, usd float64) (Budget, error) {
+	err := s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.PutSetting(s.settingName(), fmt.Sprint(usd)) })
+	if err != nil {
+		return Budget{}, err
+	}
+	s.recheck("")
+	return s.Budget(ctx)
+}
+
+// limit is one budget as it applies to a session.
+type limit struct {
+	name, id, fix string
+	used, usd     float64
+}
+
+func (l limit) spent() bool { return l.used >= l.usd }
+
+func (l limit) String() string {
+	return fmt.Sprintf("%s of %s has %s used", l.name, dollars(l.usd), dollars(l.used))
+}
+
+func dollars(usd float64) string {
+	if usd < 0.1 {
+		return fmt.Sprintf("$%.4f", usd)
+	}
+	return fmt.Sprintf("$%.2f", usd)
+}
+
+// limitsOf returns the budgets that apply to a session, and whether it has used a model without a price.
+func (s *Service) limitsOf(ctx context.Context, of session.Session) (limits []limit, unpriced bool, err error) {
+	if of.BudgetUSD != nil {
+		own, err := s.Report(ctx, BySession, store.UsageFilter{SessionID: of.ID}, time.Local)
+		if err != nil {
+			return nil, false, err
+		}
+		limits = append(limits, limit{
+			name: "the session's budget", id: "session", fix: "agentd session set " + of.ID + " --budget USD",
+			used: own.Total.PricedUSD + of.AccruedUSD, usd: *of.BudgetUSD,
+		})
+	}
+	if daily, err := s.dailyLimit(ctx); err != nil {
+		return nil, false, err
+	} else if daily != nil {
+		b, err := s.Budget(ctx)
+		if err != nil {
+			return nil, false, err
+		}
+		limits = append(limits, limit{
+			name: "the daily budget", id: midnight(0).Format(time.DateOnly), fix: "agentd budget USD", used: b.TodayUSD, usd: *daily,
+		})
+	}
+	return limits, of.Usage.CostUSD == nil, nil
+}
+
+// BeforeTurn implements session.TurnHook: it holds a message while a budget is spent.
+func (s *Service) BeforeTurn(ctx context.Context, of session.Session, _ session.Turn, hold func(string)) error {
+	changed := make(chan struct{}, 1)
+	s.mu.Lock()
+	s.held[changed] = of.ID
+	s.mu.Unlock()
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.held, changed)
+	}()
+	for {
+		spent, err := s.enforce(ctx, of.ID)
+		if err != nil || spent == nil {
+			return err
+		}
+		hold(fmt.Sprintf("%s; raise it with `%s`", spent, spent.fix))
+		select {
+		case <-changed:
+		case <-time.After(time.Until(midnight(1))):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// AfterTurn implements session.TurnHook. Run has already seen what the turn spent.
+func (*Service) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
+
+// recheck wakes the held message of a session that has changed, or of all for "".
+func (s *Service) recheck(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for changed, waiting := range s.held {
+		if id == "" || id == waiting {
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// Run warns and interrupts as money is spent, until ctx ends.
+func (s *Service) Run(ctx context.Context) error {
+	s.sessions.Follow(ctx, "budgets", func(ctx context.Context, e session.Event) error {
+		if e.Kind != session.Spent {
+			return nil
+		}
+		spent, err := s.enforce(ctx, e.SessionID)
+		if err != nil || spent == nil {
+			return err
+		}
+		awake, err := s.sessions.Awake(ctx) // the daily budget is everybody's
+		for _, other := range awake {
+			if other.Status == session.Running || other.Status == session.Waiting {
+				err = errors.Join(err, s.interruptIfSpent(ctx, other))
+			}
+		}
+		return err
+	})
+	return nil
+}
+
+func (s *Service) interruptIfSpent(ctx context.Context, of session.Session) error {
+	spent, err := s.enforce(ctx, of.ID)
+	if err == nil && spent != nil {
+		err = s.sessions.InterruptWork(ctx, of.ID)
+	}
+	return err
+}
+
+// enforce tells a session what it has to know of its budgets, and returns one that is spent.
+func (s *Service) enforce(ctx context.Context, id string) (spent *limit, err error) {
+	of, err := s.sessions.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	limits, unpriced, err := s.limitsOf(ctx, of)
+	for _, l := range limits {
+		about := fmt.Sprint(l.id, " ", l.usd)
+		switch {
+		case l.spent():
+			spent = &l
+			err = errors.Join(err, s.tellOnce(ctx, id, CodeBudgetSpent, about, fmt.Sprintf("Out of budget: %s. Turns wait until you raise it with `%s`.", l, l.fix)))
+		case l.used >= warnAt*l.usd:
+			err = errors.Join(err, s.tellOnce(ctx, id, CodeBudgetWarning, about, fmt.Sprintf("Warning: %s, which is over 80%%.", l)))
+		}
+		if unpriced {
+			err = errors.Join(err, s.tellOnce(ctx, id, CodeBudgetUnenforced, about, fmt.Sprintf(
+				"This session has used a model that has no price, so %s cannot be enforced for it. Add the model under [prices] in config.toml.", l.name)))
+		}
+	}
+	return spent, err
+}
+
+func (s *Service) tellOnce(ctx context.Context, id, code, about, text string) error {
+	notice := code + " " + about
+	return s.sessions.Edit(ctx, id, func(d session.Draft) error {
+		told, err := store.Get(context.WithoutCancel(ctx), s.db, func(tx *store.Tx) (bool, error) { return tx.HasBudgetNotice(id, notice) })
+		if err == nil && !told {
+			d.Add(providers.Entry{Type: providers.System, Code: code, Content: text})
+			d.Also(func(tx *store.Tx) error { return tx.AddBudgetNotice(id, notice) })
+		}
+		return err
+	})
+}

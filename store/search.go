@@ -1,0 +1,82 @@
+package store
+
+import (
+	"math"
+	"time"
+)
+
+// searchKey is the id of an entry e in the search index; see the table's definition.
+const (
+	searchKey  = `((e.time / 1000000 << 30) + e.id)`
+	entryIDMax = 1<<30 - 1
+)
+
+// Unindexed is an entry that the search index has not seen as it is now.
+type Unindexed struct {
+	Entry
+	SearchKey int64
+}
+
+// SearchRow is what the index holds of an entry.
+type SearchRow struct {
+	Key        int64
+	Text, Tags string
+}
+
+// SessionsToIndex lists the sessions that have changed since they were indexed, oldest activity first.
+func (tx *Tx) SessionsToIndex() ([]string, error) {
+	return all(tx, column[string], `SELECT s.id FROM sessions s LEFT JOIN search_cursors c ON c.session_id = s.id
+		WHERE NOT s.ephemeral AND EXISTS (SELECT 1 FROM entries e
+			WHERE e.session_id = s.id AND (e.rev, e.idx) > (coalesce(c.rev, 0), coalesce(c.idx, 0)))
+		ORDER BY s.updated_at`)
+}
+
+// UnindexedEntries returns about maxBytes of a session's entries from its search cursor on.
+func (tx *Tx) UnindexedEntries(session string, maxBytes int) (page []Unindexed, err error) {
+	err = tx.each(func(row scanner) error {
+		var e Unindexed
+		err := row.Scan(&e.SearchKey, &e.Index, &e.Rev, &e.Type, &e.Phase, &e.Data)
+		if page, maxBytes = append(page, e), maxBytes-len(e.Data); err == nil && maxBytes <= 0 {
+			return errEnough
+		}
+		return err
+	}, `SELECT `+searchKey+`, idx, rev, type, phase, data FROM entries e WHERE session_id = ?1 AND (rev, idx) > (
+			coalesce((SELECT rev FROM search_cursors WHERE session_id = ?1), 0),
+			coalesce((SELECT idx FROM search_cursors WHERE session_id = ?1), 0))
+		ORDER BY rev, idx`, session)
+	return page, err
+}
+
+// MoveSearchCursor records the last entry that was indexed. It reports false if the session is gone.
+func (tx *Tx) MoveSearchCursor(session string, rev int64, index int) (bool, error) {
+	changed, err := tx.change(`INSERT OR REPLACE INTO search_cursors SELECT id, ?, ? FROM sessions WHERE id = ?`, rev, index, session)
+	return changed > 0, err
+}
+
+// PutSearchRow adds or replaces a row of the index. Ascending keys are much the fastest.
+func (tx *Tx) PutSearchRow(row SearchRow) error {
+	return tx.exec(`INSERT OR REPLACE INTO search (rowid, text, tags) VALUES (?, ?, ?)`, row.Key, row.Text, row.Tags)
+}
+
+// SearchHit is an entry that matches.
+type SearchHit struct {
+	Entry
+	SessionID string
+}
+
+// Search returns the entries that match an FTS5 expression, newest first. Zero times set no bound.
+func (tx *Tx) Search(expression string, since, until time.Time, limit, offset int) ([]SearchHit, error) {
+	from, to := int64(math.MinInt64), int64(math.MaxInt64)
+	if !since.IsZero() {
+		from = since.Unix() << 30
+	}
+	if !until.IsZero() && until.Unix() < math.MaxInt64>>30 {
+		to = until.Unix() << 30
+	}
+	return all(tx, func(row scanner) (hit SearchHit, err error) {
+		err = row.Scan(&hit.SessionID, &hit.Index, &hit.Type, &hit.Data)
+		return hit, err
+	}, `SELECT e.session_id, e.idx, e.type, e.data FROM (
+			SELECT rowid AS key FROM search WHERE search MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ? OFFSET ?
+		) found JOIN entries e ON e.id = found.key & ? ORDER BY found.key DESC`, expression, from, to, limit, offset, entryIDMax)
+}

@@ -1,0 +1,100 @@
+package store
+
+import (
+	"math"
+	"time"
+)
+
+// UsageFilter selects what was spent. Zero fields select all.
+type UsageFilter struct {
+	ProjectID, SessionID string
+	Since, Until         time.Time
+}
+
+func (f UsageFilter) args() []any {
+	from, to := int64(math.MinInt64), int64(math.MaxInt64)
+	if !f.Since.IsZero() {
+		from = f.Since.UnixMicro()
+	}
+	if !f.Until.IsZero() {
+		to = f.Until.UnixMicro()
+	}
+	return []any{from, to, f.ProjectID, f.SessionID}
+}
+
+// SpendGroup is a way to sum what was spent.
+type SpendGroup string
+
+// The groups. A quarter of an hour lies within one day in every time zone; its key counts from 1970.
+const (
+	ByQuarterHour SpendGroup = "time / 900000000"
+	ByProject     SpendGroup = "project_id"
+	BySession     SpendGroup = "session_id"
+	ByModel       SpendGroup = "model"
+)
+
+// SpendSum is what one group spent.
+type SpendSum struct {
+	Key                                  string
+	Input, Output, CacheRead, CacheWrite int64
+	PricedUSD                            float64
+	UnpricedTokens                       int64
+}
+
+// SumSpend sums what was spent, by group.
+func (tx *Tx) SumSpend(group SpendGroup, f UsageFilter) ([]SpendSum, error) {
+	ofSession := `?4 = ''`
+	if f.SessionID != "" {
+		ofSession = `session_id = ?4`
+	}
+	return all(tx, func(row scanner) (s SpendSum, err error) {
+		err = row.Scan(&s.Key, &s.Input, &s.Output, &s.CacheRead, &s.CacheWrite, &s.PricedUSD, &s.UnpricedTokens)
+		return s, err
+	}, `SELECT `+string(group)+`, sum(input_tokens), sum(output_tokens), sum(cache_read_tokens), sum(cache_write_tokens), total(cost_usd),
+			sum(iif(cost_usd IS NULL, input_tokens + output_tokens + cache_read_tokens + cache_write_tokens, 0))
+		FROM spend WHERE time >= ?1 AND time < ?2 AND ?3 IN ('', project_id) AND `+ofSession+` GROUP BY 1`, f.args()...)
+}
+
+// ToolSum is how much one tool was used.
+type ToolSum struct {
+	Tool        string `json:"tool"`
+	Calls       int64  `json:"calls"`
+	InputBytes  int64  `json:"input_bytes"`
+	OutputBytes int64  `json:"output_bytes"`
+}
+
+// SumTools counts the tool calls in the conversations that are stored, the most used first.
+func (tx *Tx) SumTools(f UsageFilter) ([]ToolSum, error) {
+	return all(tx, func(row scanner) (s ToolSum, err error) {
+		err = row.Scan(&s.Tool, &s.Calls, &s.InputBytes, &s.OutputBytes)
+		return s, err
+	}, `SELECT tool, sum(type = 'tool_use'), sum(iif(type = 'tool_use', size, 0)), sum(iif(type = 'tool_result', size, 0))
+		FROM sessions s CROSS JOIN entries e ON e.session_id = s.id
+		WHERE s.updated_at >= ?1 AND ?3 IN ('', s.project_id) AND ?4 IN ('', s.id) AND e.time >= ?1 AND e.time < ?2 AND tool != ''
+		GROUP BY tool ORDER BY 2 DESC, 1`, f.args()...)
+}
+
+// SessionTitle returns a session's title, or ErrNotFound.
+func (tx *Tx) SessionTitle(id string) (string, error) {
+	return one(tx, column[string], `SELECT doc ->> 'title' FROM sessions WHERE id = ?`, id)
+}
+
+// Setting returns a value that the user set at run time, or ErrNotFound.
+func (tx *Tx) Setting(name string) (string, error) {
+	return one(tx, column[string], `SELECT value FROM settings WHERE name = ?`, name)
+}
+
+// PutSetting stores a value that the user set at run time.
+func (tx *Tx) PutSetting(name, value string) error {
+	return tx.exec(`INSERT OR REPLACE INTO settings VALUES (?, ?)`, name, value)
+}
+
+// HasBudgetNotice reports whether a session was given a notice.
+func (tx *Tx) HasBudgetNotice(session, notice string) (bool, error) {
+	return one(tx, column[bool], `SELECT count(*) FROM budget_notices WHERE session_id = ? AND notice = ?`, session, notice)
+}
+
+// AddBudgetNotice records that a session was given a notice.
+func (tx *Tx) AddBudgetNotice(session, notice string) error {
+	return tx.exec(`INSERT OR IGNORE INTO budget_notices VALUES (?, ?)`, session, notice)
+}
