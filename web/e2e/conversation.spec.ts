@@ -89,7 +89,8 @@ test("a long conversation pages back without jumping, and follows its end only f
   await expect(entry(page, last)).toBeInViewport();
   expect(await page.locator(".entry").count()).toBeLessThan(60);
 
-  const oldest = entry(page, last - 199);
+  const { index = 0 } = (await daemon.entries(session, "assistant"))[0] ?? {};
+  const oldest = entry(page, index); // the first reply of the newest page
   await conversation(page).hover();
   await expect(async () => {
     await page.mouse.wheel(0, -100_000);
@@ -99,7 +100,7 @@ test("a long conversation pages back without jumping, and follows its end only f
   const top = async () => (await oldest.boundingBox())?.y ?? Number.NaN;
   const before = await top();
   letThrough();
-  await expect(entry(page, last - 200)).toBeInViewport();
+  await expect(button(page, "Show earlier")).not.toBeInViewport();
   await expect.poll(async () => Math.abs((await top()) - before)).toBeLessThan(2);
 
   await daemon.send(session, "@say news");

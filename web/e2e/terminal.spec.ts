@@ -38,6 +38,6 @@ test("shells run in the worktree, resize, outlast a flood and keep their scrollb
   await expect(screen).not.toContainText("flood-2");
   await run("exit 5");
   await expect(screen).toContainText("exit code 5");
-  await button(page, "Close shell 2").click();
+  await button(page, "Close sh 2").click();
   await expect(screen).toContainText("flood-2");
 });

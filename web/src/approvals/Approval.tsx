@@ -1,5 +1,5 @@
-import { Check, ChevronDown, Pencil, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Check, ChevronDown, X } from "lucide-react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { sessions } from "../api/calls";
 import type { Answer, Entry, Session } from "../api/types";
 import { useCommands } from "../app/commands";
@@ -56,6 +56,12 @@ export function Approval({ session, entry: streamed, keyed, origin }: Props) {
         <StatusIcon status="waiting" />
         <h3>{headline(entry)}</h3>
         {origin}
+        {keyed && (
+          <span className="approval-keys muted small wide-only">
+            <kbd>{keyName(keys.approve)}</kbd> {yes.toLowerCase()} <kbd>{keyName(keys.deny)}</kbd>{" "}
+            {no.toLowerCase()}
+          </span>
+        )}
       </div>
       {kind === "question" ? (
         <Questions questions={questions} answers={answers} />
@@ -83,7 +89,7 @@ export function Approval({ session, entry: streamed, keyed, origin }: Props) {
         />
       )}
       {task.error && <Notice tone="bad">{task.error}</Notice>}
-      <div className="approval-actions row wrap">
+      <div className="approval-actions row wrap" onClickCapture={ignoreSecondClick}>
         <Button
           variant="primary"
           disabled={!ready}
@@ -96,8 +102,8 @@ export function Approval({ session, entry: streamed, keyed, origin }: Props) {
           <Menu
             align="start"
             trigger={
-              <Button disabled={!ready}>
-                Always allow <ChevronDown />
+              <Button disabled={!ready} aria-label="Always allow">
+                Always <ChevronDown />
               </Button>
             }
           >
@@ -107,7 +113,7 @@ export function Approval({ session, entry: streamed, keyed, origin }: Props) {
           </Menu>
         )}
         {kind === "plan" && plan === undefined && (
-          <Button icon={Pencil} disabled={!ready} onClick={() => setPlan(entry.plan ?? "")}>
+          <Button disabled={!ready} onClick={() => setPlan(entry.plan ?? "")}>
             Edit
           </Button>
         )}
@@ -119,12 +125,6 @@ export function Approval({ session, entry: streamed, keyed, origin }: Props) {
             Say why…
           </Button>
         )}
-        {keyed && (
-          <span className="approval-keys muted small">
-            <kbd>{keyName(keys.approve)}</kbd> {yes.toLowerCase()} <kbd>{keyName(keys.deny)}</kbd>{" "}
-            {no.toLowerCase()}
-          </span>
-        )}
       </div>
     </article>
   );
@@ -132,4 +132,9 @@ export function Approval({ session, entry: streamed, keyed, origin }: Props) {
 
 function focus(field: HTMLElement | null) {
   field?.focus();
+}
+
+/** By the second click of a double one, the next request may be under the pointer. */
+function ignoreSecondClick(event: MouseEvent) {
+  if (event.detail > 1) event.stopPropagation();
 }

@@ -95,10 +95,11 @@ export function Composer({ session }: { session: Session }) {
           {canSteer && !empty && (
             <Button
               icon={CornerDownRight}
+              aria-label="Steer"
               title={`Send into the running turn (${MOD} Enter)`}
               onClick={() => submit(true)}
             >
-              Steer
+              <span className="wide-only">Steer</span>
             </Button>
           )}
           {busy && empty ? (

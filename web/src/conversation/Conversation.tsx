@@ -68,7 +68,7 @@ function List({ focus, leaveFocus }: { focus: number | undefined; leaveFocus: ()
   });
 
   function scrolled(offset: number) {
-    if (!list.current || !away) return;
+    if (!list.current) return;
     if (offset < AHEAD && loadOlder) loadOlder();
     else if (list.current.scrollSize - list.current.viewportSize - offset < AHEAD) loadNewer?.();
   }

@@ -51,11 +51,13 @@ export function ToolCall({ session, item, ...fold }: Fold & { session: Session; 
 
   const done = todos.filter(({ status }) => status === "completed").length;
   const subject = todos.length > 0 ? `${done} of ${todos.length} done` : relative(summary, session.cwd);
-  const shown = changes.length > 0 || todos.length > 0; // then a result only says that it worked
+  // Then the result only says that it worked, or repeats a sub-agent's last words.
+  const shown = changes.length > 0 || todos.length > 0 || item.children.at(-1)?.entry.type === "assistant";
   const hasOutput = output.trim() !== "" && (!shown || result?.is_error);
   const longCommand = action === "command" && (command.length > SHORT_COMMAND || command.includes("\n"));
   const hasInput = !action && input !== undefined;
-  const isEmpty = !shown && !hasOutput && !longCommand && !hasInput && !call.entry.truncated;
+  const isEmpty =
+    changes.length + todos.length === 0 && !hasOutput && !longCommand && !hasInput && !call.entry.truncated;
 
   return (
     <Step
@@ -100,7 +102,7 @@ export function ToolCall({ session, item, ...fold }: Fold & { session: Session; 
               from={action === "command" ? "end" : "start"}
             />
           )}
-          <Cut {...answer} />
+          {hasOutput && <Cut {...answer} />}
         </>
       )}
     </Step>

@@ -98,7 +98,7 @@ export function TurnEnd({ entry: { outcome = "success", duration_ms, usage } }: 
   const spent = usage && totalTokens(usage) > 0 ? usage : undefined;
   const input = spent ? totalTokens(spent) - spent.output_tokens : 0;
   const facts = [
-    duration_ms && duration(duration_ms),
+    duration_ms && duration(Math.max(duration_ms, 100)),
     spent && `${compact(input)} in, ${compact(spent.output_tokens)} out`,
     spent && cost(spent.cost_usd),
   ].filter(Boolean);

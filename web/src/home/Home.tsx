@@ -1,5 +1,6 @@
 import { Plus } from "lucide-react";
 import { useLiveOverview } from "../api/live";
+import { useDaemon } from "../api/queries";
 import { homeSections } from "../app/features";
 import { Slot } from "../app/Slot";
 import { openNewSession } from "../launch/NewSession";
@@ -10,13 +11,22 @@ import "./home.css";
 
 export function Home() {
   const empty = useLiveOverview(({ doc }) => doc && Object.keys(doc.sessions).length === 0);
+  const host = useDaemon()?.hostname;
   const create = (
     <Button icon={Plus} onClick={() => openNewSession()}>
       New session
     </Button>
   );
   return (
-    <Page title="Home" actions={empty === false && create}>
+    <Page
+      title="Home"
+      actions={
+        <>
+          <span className="muted truncate narrow-only">{host}</span>
+          {empty === false && create}
+        </>
+      }
+    >
       {empty && <Welcome />}
       <Slot of={homeSections} props={{}} />
     </Page>

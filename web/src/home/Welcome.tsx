@@ -1,8 +1,10 @@
-import { CircleCheck, CircleDashed } from "lucide-react";
+import { ChevronRight, CircleCheck, CircleDashed } from "lucide-react";
 import { useOverview } from "../api/live";
 import { useAgents } from "../api/queries";
+import type { Agent } from "../api/types";
 import { Logo } from "../app/Logo";
 import { openNewSession } from "../launch/NewSession";
+import { Markdown } from "../text/Markdown";
 import { Button } from "../ui/Button";
 
 /** What the home page shows while there is no session: the agents that were found, and a way in. */
@@ -18,22 +20,42 @@ export function Welcome() {
         up here.
       </p>
       <ul className="card" aria-label="Agents" aria-busy={!agents}>
-        {agents?.map(({ name, found, version, scripted, problem }) => (
-          <li key={name}>
-            {found ? <CircleCheck className="good" /> : <CircleDashed className="muted" />}
-            <div className="grow">
-              <strong>{name}</strong>
-              {problem && <p className="muted small plain-text">{problem}</p>}
-            </div>
-            <span className="muted small">
-              {scripted ? "scripted, needs no account" : found ? version || "found" : "not found"}
-            </span>
-          </li>
-        ))}
+        {agents
+          ?.toSorted((a, b) => rank(a) - rank(b))
+          .map((agent) => (
+            <li key={agent.name}>
+              <Found agent={agent} />
+            </li>
+          ))}
       </ul>
       <Button variant="primary" onClick={() => openNewSession()}>
         Start a session
       </Button>
     </div>
+  );
+}
+
+const rank = ({ found, scripted }: Agent) => (scripted ? 1 : found ? 0 : 2);
+
+function Found({ agent: { name, found, version, scripted, problem } }: { agent: Agent }) {
+  if (found) {
+    return (
+      <div className="row">
+        <CircleCheck className="good" />
+        <strong className="grow">{name}</strong>
+        <span className="muted small">{scripted ? "scripted, needs no account" : version || "found"}</span>
+      </div>
+    );
+  }
+  return (
+    <details className="muted">
+      <summary className="row">
+        <CircleDashed />
+        <span className="grow">{name}</span>
+        <span className="small">not found</span>
+        <ChevronRight className="chevron" />
+      </summary>
+      <Markdown text={problem ?? ""} />
+    </details>
   );
 }

@@ -3,7 +3,7 @@ import { navigate } from "wouter/use-browser-location";
 import { daemon, projects, sessions } from "../api/calls";
 import { useOverview } from "../api/live";
 import { useAgents } from "../api/queries";
-import type { Project, Settings } from "../api/types";
+import type { Agent, Project, Settings } from "../api/types";
 import { MOD } from "../app/keys";
 import { useDraft } from "../composer/draft";
 import { send } from "../composer/outbox";
@@ -48,8 +48,9 @@ function NewSession({ folder }: { folder?: string }) {
   const task = useTask();
 
   const agents = useAgents();
+  const inUse = useOverview((overview) => Object.values(overview.sessions)[0]?.agent);
   const remembered = agents?.find(({ name, found }) => found && name === chosen.agent);
-  const agent = remembered ?? agents?.find((agent) => agent.default);
+  const agent = remembered ?? firstChoice(agents ?? [], inUse);
   const settings = remembered ? chosen : { ...chosen, agent: agent?.name ?? "", model: "", effort: "" };
 
   async function start() {
@@ -128,6 +129,15 @@ function NewSession({ folder }: { folder?: string }) {
         </div>
       </form>
     </Dialog>
+  );
+}
+
+/** The scripted agent is the daemon's default until the user names one, but a real one is what they came for. */
+function firstChoice(agents: Agent[], inUse: string | undefined): Agent | undefined {
+  const found = agents.filter((agent) => agent.found);
+  const real = found.filter((agent) => !agent.scripted);
+  return (
+    real.find((agent) => agent.default) ?? found.find(({ name }) => name === inUse) ?? real[0] ?? found[0]
   );
 }
 

@@ -34,7 +34,7 @@ export function sessionCommands(session: Session): [Command[], Command[]] {
       key: keys.interrupt,
       run: () => attempt(sessions.interrupt(id)),
     },
-    status !== "dormant" && {
+    (session.ephemeral || (status !== "dormant" && status !== "error")) && {
       label: session.ephemeral ? "Stop and erase" : "Stop the agent",
       icon: Power,
       run: () => attempt(sessions.stop(id)),

@@ -46,13 +46,12 @@ export default function Terminals({ session }: { session: Session }) {
   return (
     <div className="terminals">
       <div className="shell-tabs">
-        {shells?.map(({ id, title, exited }, i) => (
+        {shells?.map(({ id, title, exited }) => (
           <div key={id} className="shell-tab">
             <Button variant="quiet" aria-pressed={id === shown.id} onClick={() => setChosen(id)}>
-              <span className="muted">{i + 1}</span> {title}{" "}
-              {exited && <span className="muted">(ended)</span>}
+              {title} {exited && <span className="muted">(ended)</span>}
             </Button>
-            <IconButton icon={X} label={`Close shell ${i + 1}`} onClick={() => close(id)} />
+            <IconButton icon={X} label={`Close ${title}`} onClick={() => close(id)} />
           </div>
         ))}
         <IconButton icon={Plus} label="New shell" onClick={open} />

@@ -10,7 +10,7 @@ export function PageHeader({ children }: { children: ReactNode }) {
   return (
     <header className="page-header">
       <IconButton
-        className="narrow-only"
+        className="drawer-opener narrow-only"
         icon={PanelLeft}
         label="Open the sidebar"
         onClick={() => useDrawer.setState({ open: true })}
