@@ -61,9 +61,9 @@ func TestBudgetsWarnThenHoldUntilRaised(t *testing.T) {
 			d := harness.Start(t)
 			s := d.Project().Session("demo")
 			set(d, s, "0.0024") // a scripted turn costs 0.002
-			s.Turn("@say one")
+			s.Send("@say one")
 			s.AwaitEntry(providers.System, "over 80%")
-			s.Turn("@say two")
+			s.Send("@say two")
 			s.AwaitEntry(providers.System, "Out of budget")
 			equal(t, "the held message", s.Send("@say three").State, session.MessageQueued)
 			d.Restart()
@@ -102,7 +102,7 @@ func TestAnUnpricedModelCostsUnknownUntilItIsConfigured(t *testing.T) {
 
 	unpriced := p.Session("codex", harness.Fields{"model": "mystery"})
 	unpriced.Set(harness.Fields{"budget_usd": 1})
-	unpriced.Turn("@say two")
+	unpriced.Send("@say two")
 	unpriced.AwaitEntry(providers.System, "cannot be enforced")
 	total := harness.Get[usage.Report](d, "/usage").Total
 	equal(t, "the total and its priced part", []int{microdollars(total.CostUSD), microdollars(&total.PricedUSD)}, []int{-1, microdollars(used.CostUSD)})
