@@ -16,7 +16,7 @@ import (
 )
 
 // Problem is the body of every refusal, as RFC 9457 describes it.
-type Problem struct {
+type Problem struct { //nolint:errname // its name is the schema's, in the OpenAPI document
 	Type   string `json:"type" doc:"Always about:blank; code tells problems apart"`
 	Title  string `json:"title"`
 	Status int    `json:"status"`

@@ -18,8 +18,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/client"
+	"agentd/daemon/client/remote"
 	"agentd/daemon/config"
-	"agentd/daemon/remote"
 )
 
 // Exit codes.

@@ -20,7 +20,7 @@ func misfit(key []string, value any, want reflect.Type) *fault {
 	wrong := func(expected string) *fault {
 		return &fault{key, fmt.Errorf("%s must be %s", dotted(key), expected)}
 	}
-	if parser, ok := reflect.New(want).Interface().(encoding.TextUnmarshaler); ok {
+	if parser, ok := reflect.TypeAssert[encoding.TextUnmarshaler](reflect.New(want)); ok {
 		if err := parser.UnmarshalText(fmt.Append(nil, value)); err != nil {
 			return &fault{key, fmt.Errorf("%s: %w", dotted(key), err)}
 		}

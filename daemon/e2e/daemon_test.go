@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bufio"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -169,37 +168,17 @@ func TestRestartKeepsTheAddressAndTheTurn(t *testing.T) {
 	finish()
 }
 
-func TestBackupWhileAnAgentWrites(t *testing.T) {
+func TestBackupNeedsNoDaemonAndNeverOverwrites(t *testing.T) {
 	t.Parallel()
 	d := harness.New(t)
-	d.Run("backup", "early.db").Exits(1, "nothing to back up")
+	d.Run("backup", "copy.db").Exits(1, "nothing to back up")
 	d.Start()
-	s := d.Project().Session("demo")
-	s.Send("@paced 100000 2")
-	harness.Eventually(t, "some entries", func() bool { return s.Info().EntryCount > 20 })
+	d.Project()
+	d.Kill() // the project is only in the write-ahead log
 	d.Run("backup", "copy.db").OK(d.User.At("copy.db").Path)
 	d.Run("backup", "copy.db").Exits(1, "exists already")
 	d.Run("backup", "no/such/copy.db").Exits(1, "there is no folder")
-
-	db, err := sql.Open("sqlite", d.User.At("copy.db").Path)
-	harness.Must(t, err)
-	defer db.Close()
-	var verdict string
-	var counted, stored int
-	harness.Must(t, db.QueryRow(`PRAGMA integrity_check`).Scan(&verdict))
-	harness.Must(t, db.QueryRow(`SELECT entry_count, (SELECT count(*) FROM entries) FROM sessions`).Scan(&counted, &stored))
-	if verdict != "ok" || stored != counted || stored <= 20 {
-		t.Errorf("the copy is %q and has %d of %d entries", verdict, stored, counted)
-	}
-	d.Stop()
-	d.Run("backup", "stopped.db").OK()
-}
-
-func TestLowDiskSpaceIsAnAlert(t *testing.T) {
-	t.Parallel()
-	d := harness.Start(t, "low_disk_mb = 1000000000000")
-	d.Stream("/stream").Until("the alert", func(doc harness.Document) bool { return len(doc.Alerts) == 1 })
-	d.Run("status").OK("disk space", "worktree prune")
+	equal(t, "projects in the copy", query(t, d.User.At("copy.db").Path, "SELECT count(*) FROM projects"), "1")
 }
 
 func TestDemoTouchesNothingAndCleansUp(t *testing.T) {

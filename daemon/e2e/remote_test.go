@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"agentd/daemon/api"
+	"agentd/daemon/client/remote"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/remote"
 	"agentd/providers"
 )
 
