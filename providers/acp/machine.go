@@ -38,11 +38,12 @@ type object = map[string]any
 
 // Decode implements providers.Machine.
 func (m *machine) Decode(line []byte) providers.Step {
-	f, ok := wire.ReadFrame(line)
-	if !ok {
-		m.emit(wire.Damage(line))
+	var f wire.Frame
+	if damage := wire.ReadLine(line, &f); damage != nil {
+		m.emit(*damage)
+		return m.flush()
 	}
-	if !ok || f.Empty() {
+	if f.Empty() {
 		return m.flush()
 	}
 	if !m.Spoke {

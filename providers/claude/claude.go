@@ -6,13 +6,13 @@
 package claude
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // Protocol is Claude Code's.
@@ -50,7 +50,7 @@ func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
 		Args: []string{
 			"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
 			"--include-partial-messages", "--replay-user-messages", "--permission-prompt-tool", "stdio",
-			"--permission-mode", mode, "--settings", string(encode(launchSettings(o))),
+			"--permission-mode", mode, "--settings", string(wire.Encode(launchSettings(o))),
 		},
 		Env: []string{
 			"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1",
@@ -136,17 +136,8 @@ func mcpConfig(servers []providers.MCPServer) (config string, env []string, err 
 			"env": references, "alwaysLoad": true,
 		}
 	}
-	return string(encode(object{"mcpServers": byName})), env, nil
+	return string(wire.Encode(object{"mcpServers": byName})), env, nil
 }
 
 // object is a JSON object on its way to the CLI.
 type object = map[string]any
-
-// encode is for values built in this package from strings and JSON that was parsed before.
-func encode(v any) []byte {
-	data, err := json.Marshal(v)
-	if err != nil {
-		panic("internal error: " + err.Error())
-	}
-	return data
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // request is a question from the CLI.
@@ -81,7 +82,7 @@ func described(r *response) providers.Described {
 
 func reply(step *providers.Step, requestID string, answer object) {
 	body := object{"subtype": "success", "request_id": requestID, "response": answer}
-	step.Lines = append(step.Lines, encode(object{"type": "control_response", "response": body}))
+	step.Lines = append(step.Lines, wire.Encode(object{"type": "control_response", "response": body}))
 }
 
 func (m *machine) onRequest(step *providers.Step, id string, r *request) {
@@ -90,7 +91,7 @@ func (m *machine) onRequest(step *providers.Step, id string, r *request) {
 	}
 	if r.Subtype != "can_use_tool" { // unanswered, it would wait for ever
 		body := object{"subtype": "error", "request_id": id, "error": "agentd does not support " + r.Subtype}
-		step.Lines = append(step.Lines, encode(object{"type": "control_response", "response": body}))
+		step.Lines = append(step.Lines, wire.Encode(object{"type": "control_response", "response": body}))
 		return
 	}
 	entry := m.approval(id, r)
@@ -150,11 +151,11 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) (step
 		for question, labels := range answer.Answers {
 			answers[question] = strings.Join(labels, ", ")
 		}
-		input["answers"] = encode(answers)
+		input["answers"] = wire.Encode(answers)
 	case request.Kind == providers.ApprovePlan:
 		delete(input, "plan") // the CLI takes any plan in the answer for an edited one
 		if answer.Plan != "" {
-			input["plan"] = encode(answer.Plan)
+			input["plan"] = wire.Encode(answer.Plan)
 		}
 		m.Settings.Mode = providers.EditMode
 		m.applyGrants(&step)

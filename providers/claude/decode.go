@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // openBlock is a text that has begun to stream and has not yet come whole.
@@ -23,7 +24,7 @@ func (m *machine) Decode(data []byte) (step providers.Step) {
 	}
 	var l line
 	if err := unmarshal(data, &l); err != nil || l.Type == "" {
-		step.Emit(damage(data))
+		step.Emit(wire.Damage(data))
 		return step
 	}
 	switch l.Type {

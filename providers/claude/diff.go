@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"agentd/providers"
+	"agentd/providers/internal/files"
 )
 
 type replacement struct {
@@ -41,7 +40,7 @@ func proposedChange(tool, path string, in *toolInput) providers.Change {
 	edits := []replacement{in.replacement}
 	switch tool {
 	case "Write":
-		return providers.Change{Path: path, Kind: "add", Diff: hunks("", in.Content)}
+		return providers.Change{Path: path, Kind: "add", Diff: files.Hunks("", in.Content)}
 	case "MultiEdit":
 		edits = in.Edits
 	case "NotebookEdit":
@@ -49,7 +48,7 @@ func proposedChange(tool, path string, in *toolInput) providers.Change {
 	}
 	var diff strings.Builder
 	for _, edit := range edits {
-		diff.WriteString(hunks(wholeLines(edit.Old), wholeLines(edit.New)))
+		diff.WriteString(files.Hunks(wholeLines(edit.Old), wholeLines(edit.New)))
 	}
 	change.Diff = diff.String()
 	return change
@@ -61,8 +60,4 @@ func wholeLines(text string) string {
 		return text
 	}
 	return text + "\n"
-}
-
-func hunks(before, after string) string {
-	return strings.TrimPrefix(udiff.Unified("a", "b", before, after), "--- a\n+++ b\n")
 }

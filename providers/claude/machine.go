@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // machine follows one process. Its exported fields are its saved state.
@@ -64,7 +65,7 @@ func (m *machine) control(step *providers.Step, kind string, fields object) {
 	m.Requests++
 	fields["subtype"] = kind
 	id := fmt.Sprintf("%s%s%s-%d", kind, kindBoundary, m.RunID, m.Requests)
-	step.Lines = append(step.Lines, encode(object{"type": "control_request", "request_id": id, "request": fields}))
+	step.Lines = append(step.Lines, wire.Encode(object{"type": "control_request", "request_id": id, "request": fields}))
 }
 
 func (m *machine) Start(o providers.Options) (step providers.Step) {
@@ -96,7 +97,7 @@ func (m *machine) release(step *providers.Step) {
 	}
 	for _, message := range m.Held {
 		m.Unread = append(m.Unread, message.ID)
-		step.Lines = append(step.Lines, encode(object{
+		step.Lines = append(step.Lines, wire.Encode(object{
 			"type": "user", "uuid": message.ID, "parent_tool_use_id": nil,
 			"message": object{"role": "user", "content": promptContent(message)},
 		}))

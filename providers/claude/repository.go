@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/files"
+	"agentd/providers/internal/wire"
 )
 
 const (
@@ -26,24 +28,9 @@ var configuration = []string{
 	".claude/agents", ".claude/commands", ".claude/output-styles", ".claude/rules", ".claude/skills",
 }
 
-// folders lists the worktree's top and each folder down to where the agent works, relative to the top.
-func folders(o providers.Options) []string {
-	dir, err := filepath.Rel(o.Worktree, o.Dir)
-	if err != nil || !filepath.IsLocal(dir) {
-		dir = "."
-	}
-	list := []string{dir}
-	for dir != "." {
-		dir = filepath.Dir(dir)
-		list = append(list, dir)
-	}
-	slices.Reverse(list)
-	return list
-}
-
 func heldBack(o providers.Options) []string {
 	var names []string
-	for _, dir := range folders(o) {
+	for _, dir := range files.Folders(o) {
 		for _, name := range configuration {
 			if name = filepath.Join(dir, name); exists(o.Worktree, name) {
 				names = append(names, name)
@@ -63,7 +50,7 @@ func repositoryRules(o providers.Options) permissions {
 	room := maxRepositoryBytes
 	add := func(list *[]string, found []string) {
 		for _, rule := range found {
-			if size := len(encode(rule)) + 1; size <= room && isRule(rule) && !slices.Contains(*list, rule) {
+			if size := len(wire.Encode(rule)) + 1; size <= room && isRule(rule) && !slices.Contains(*list, rule) {
 				*list = append(*list, rule)
 				room -= size
 			}
@@ -76,7 +63,7 @@ func repositoryRules(o providers.Options) permissions {
 			add(&rules.Allow, file.Permissions.Allow)
 		}
 	}
-	for _, dir := range folders(o) {
+	for _, dir := range files.Folders(o) {
 		read(o.Worktree, filepath.Join(dir, sharedSettings))
 		read(o.Worktree, filepath.Join(dir, localSettings))
 	}
@@ -88,7 +75,7 @@ func repositoryRules(o providers.Options) permissions {
 func repositoryNotes(o providers.Options) string {
 	var notes strings.Builder
 	quote := func(names ...string) {
-		for _, dir := range folders(o) {
+		for _, dir := range files.Folders(o) {
 			for _, name := range names {
 				name = filepath.Join(dir, name)
 				data := readInside(o.Worktree, name, maxRepositoryBytes-notes.Len())

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // storedLine has the fields of every type of line in a transcript.
@@ -73,7 +74,7 @@ func (d *decoder) Decode(data []byte) (r providers.Record) {
 	}
 	var l storedLine
 	if err := unmarshal(data, &l); err != nil || l.Type == "" {
-		r.Emit(damage(data))
+		r.Emit(wire.Damage(data))
 		return r
 	}
 	r = providers.Record{ID: l.UUID, ParentID: cmp.Or(l.Parent, l.LogicalParent), Sidechain: l.Sidechain || d.Known.SubAgent != ""}
@@ -88,7 +89,7 @@ func (d *decoder) Decode(data []byte) (r providers.Record) {
 	}
 	switch {
 	case l.Type == "assistant" && len(l.Message.Content) == 0 && l.Message.ID == "", l.Type == "user" && l.Message.Content == nil:
-		r.Emit(damage(data))
+		r.Emit(wire.Damage(data))
 	case l.Type == "assistant":
 		d.onAssistant(&r, &l, from)
 	case l.Type == "user":

@@ -176,11 +176,6 @@ func rawInput(v jsontext.Value) json.RawMessage {
 	return json.RawMessage(v)
 }
 
-// damage quotes the start of a line that is not the protocol.
-func damage(data []byte) providers.Damaged {
-	return providers.Damaged{Text: strings.ToValidUTF8(string(data[:min(len(data), 1000)]), "\uFFFD")}
-}
-
 func put(entry providers.Entry) providers.Put { return providers.Put{Entry: entry} }
 
 func notice(code, text string) providers.Entry {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // The requests of Codex's that are put to the user.
@@ -58,8 +59,8 @@ func (m *machine) requestID(id json.RawMessage) string {
 	return m.uniqueID("ask", strings.Trim(string(id), `"`))
 }
 
-func (m *machine) onRequest(f frame) {
-	id, a := m.requestID(f.ID), decode[ask](f.Params)
+func (m *machine) onRequest(f wire.Frame) {
+	id, a := m.requestID(f.ID), wire.Decode[ask](f.Params)
 	if _, repeated := m.Approvals[id]; repeated {
 		return
 	}
@@ -150,14 +151,14 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) provi
 	}
 	// A denial has no field for a reason. So the reason goes in first, and the model reads both at once.
 	reason := "The user denied the last request, and said: " + answer.Message
-	m.request(awaited{Method: "thread/inject_items", Thread: pending.Thread, Reason: reason, Reply: encode(reply)}, object{
+	m.request(awaited{Method: "thread/inject_items", Thread: pending.Thread, Reason: reason, Reply: wire.Encode(reply)}, object{
 		"threadId": pending.Thread,
 		"items":    []object{{"type": "message", "role": "developer", "content": []object{{"type": "input_text", "text": reason}}}},
 	})
 	return m.flush()
 }
 
-func (m *machine) reasonGiven(asked awaited, f frame) {
+func (m *machine) reasonGiven(asked awaited, f wire.Frame) {
 	if t := m.thread(asked.Thread); f.Error != nil && t.Turn != "" { // an older Codex takes it as a steer
 		m.request(awaited{Method: "turn/steer"}, object{
 			"threadId": t.ID, "expectedTurnId": t.Turn, "clientUserMessageId": m.uniqueID("reason", m.LastID),

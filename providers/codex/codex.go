@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/files"
 )
 
 // Protocol is Codex's app-server protocol.
@@ -77,18 +78,10 @@ func repositoryConfig(o providers.Options) (found []string) {
 		for _, name := range []string{"config.toml", "hooks.json", "rules"} {
 			path := filepath.Join(folder, ".codex", name)
 			if _, err := os.Lstat(path); err == nil {
-				found = append(found, relativeTo(o.MainCheckout, relativeTo(o.Worktree, path)))
+				found = append(found, files.RelativeTo(o.MainCheckout, files.RelativeTo(o.Worktree, path)))
 			}
 		}
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
-}
-
-// relativeTo shortens a path inside root, and leaves any other as it is.
-func relativeTo(root, path string) string {
-	if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
-		return inside
-	}
-	return path
 }

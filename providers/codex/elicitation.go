@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // elicitationTool stands for an MCP server's own request, which no mode or grant answers.
@@ -37,7 +38,7 @@ func elicitationEntry(a ask) providers.Entry {
 			entry.Grants = []string{grant("tool", entry.Tool)}
 		}
 	case len(fields) == 0:
-		entry.Tool, entry.Input = elicitationTool, encode(object{"server": a.ServerName, "url": a.URL})
+		entry.Tool, entry.Input = elicitationTool, wire.Encode(object{"server": a.ServerName, "url": a.URL})
 	default:
 		entry.Kind = providers.ApproveQuestion
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
@@ -89,7 +90,7 @@ func formContent(types map[string]string, answers map[string][]string) object {
 			yes, _ := strconv.ParseBool(text)
 			content[name] = yes || strings.EqualFold(text, "yes")
 		case "number", "integer":
-			if number, ok := decode[any]([]byte(text)).(float64); ok {
+			if number, ok := wire.Decode[any]([]byte(text)).(float64); ok {
 				content[name] = number
 			}
 		}

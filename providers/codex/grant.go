@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"agentd/providers"
+	"agentd/providers/internal/files"
 )
 
 // grant is a rule that covers exactly one subject. Paths in it are relative
@@ -18,7 +19,7 @@ func (m *machine) commandGrants(a ask) []string {
 	if a.Command == "" || a.AdditionalPermissions != nil || a.Kind != "" && a.Kind != "command" {
 		return nil
 	}
-	if dir := relativeTo(m.Options.Worktree, a.Cwd); dir != "." && dir != "" {
+	if dir := files.RelativeTo(m.Options.Worktree, a.Cwd); dir != "." && dir != "" {
 		return []string{grant("run in "+strconv.Quote(dir), unwrap(a.Command))}
 	}
 	return []string{grant("run", unwrap(a.Command))}
@@ -26,9 +27,9 @@ func (m *machine) commandGrants(a ask) []string {
 
 func (m *machine) editGrants(changes []providers.Change) (grants []string) {
 	for _, change := range changes {
-		grants = append(grants, grant("edit", relativeTo(m.Options.Worktree, change.Path)))
+		grants = append(grants, grant("edit", files.RelativeTo(m.Options.Worktree, change.Path)))
 		if change.MovedTo != "" {
-			grants = append(grants, grant("edit", relativeTo(m.Options.Worktree, change.MovedTo)))
+			grants = append(grants, grant("edit", files.RelativeTo(m.Options.Worktree, change.MovedTo)))
 		}
 	}
 	return grants

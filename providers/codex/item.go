@@ -10,6 +10,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 const (
@@ -36,7 +37,7 @@ type item struct {
 	Server, Tool string // mcpToolCall, dynamicToolCall, collabAgentToolCall
 	Arguments    json.RawMessage
 	Result       toolResult
-	Error        *rpcError
+	Error        *wire.Error
 
 	Query           string // webSearch
 	Action          struct{ URL string }
@@ -72,7 +73,7 @@ func (it item) prose() providers.Entry {
 	if it.Type != "reasoning" {
 		return providers.Entry{Type: providers.Assistant, Content: it.Text}
 	}
-	text := cmp.Or(strings.Join(it.Summary, paragraphBreak), strings.Join(decode[[]string](it.Content), paragraphBreak))
+	text := cmp.Or(strings.Join(it.Summary, paragraphBreak), strings.Join(wire.Decode[[]string](it.Content), paragraphBreak))
 	return providers.Entry{Type: providers.Thinking, Content: text}
 }
 
@@ -83,10 +84,10 @@ func (it item) toolUse() (providers.Entry, bool) {
 	case "commandExecution":
 		e.Tool, e.Command, e.Cwd = "shell", unwrap(it.Command), it.Cwd
 		e.Action, e.Summary = it.commandSubject()
-		e.Input = encode(object{"command": e.Command, "cwd": it.Cwd})
+		e.Input = wire.Encode(object{"command": e.Command, "cwd": it.Cwd})
 	case "fileChange":
 		e.Tool, e.Action, e.Changes = "apply_patch", providers.EditFiles, changesOf(it.Changes)
-		e.Input = encode(object{"changes": e.Changes})
+		e.Input = wire.Encode(object{"changes": e.Changes})
 		paths := make([]string, len(it.Changes))
 		for i, change := range it.Changes {
 			paths[i] = change.Path
@@ -98,10 +99,10 @@ func (it item) toolUse() (providers.Entry, bool) {
 		e.Tool, e.Input = it.Tool, it.Arguments
 	case "webSearch":
 		e.Tool, e.Action, e.Summary = "web_search", providers.UseWeb, cmp.Or(it.Query, it.Action.URL)
-		e.Input = encode(object{"query": e.Summary})
+		e.Input = wire.Encode(object{"query": e.Summary})
 	case "imageView":
 		e.Tool, e.Action, e.Summary = "view_image", providers.ReadFile, it.Path
-		e.Input = encode(object{"path": it.Path})
+		e.Input = wire.Encode(object{"path": it.Path})
 	case "imageGeneration":
 		e.Tool = "image_generation"
 	default:
@@ -186,7 +187,7 @@ func wholeFile(header, sign, content string) string {
 func todoEntries(id string, plan []planStep) []providers.Entry {
 	use := providers.Entry{
 		Type: providers.ToolUse, ToolUseID: id, Tool: "update_plan",
-		Action: providers.TrackTodos, Input: encode(object{"plan": plan}),
+		Action: providers.TrackTodos, Input: wire.Encode(object{"plan": plan}),
 	}
 	for _, step := range plan {
 		todo := providers.Todo{Text: step.Step, Status: "pending"}

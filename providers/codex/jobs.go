@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 const spawnTool = "spawn_agent"
@@ -25,7 +26,7 @@ func (m *machine) parentID(threadID string) string {
 func spawnEntry(threadID, task string) providers.Entry {
 	return providers.Entry{
 		Type: providers.ToolUse, ToolUseID: subagentID(threadID), Tool: spawnTool,
-		Action: providers.Delegate, Summary: oneLine(task), Input: encode(object{"task": task}),
+		Action: providers.Delegate, Summary: oneLine(task), Input: wire.Encode(object{"task": task}),
 	}
 }
 
@@ -120,13 +121,13 @@ func (m *machine) stopCommands(threadID, job string) {
 	m.request(awaited{Method: "thread/backgroundTerminals/list", Thread: threadID, Job: job}, object{"threadId": threadID})
 }
 
-func (m *machine) terminalsListed(asked awaited, f frame) {
+func (m *machine) terminalsListed(asked awaited, f wire.Frame) {
 	if f.Error != nil { // an older Codex can only stop them all
 		m.request(awaited{Method: "thread/backgroundTerminals/clean"}, object{"threadId": asked.Thread})
 		return
 	}
 	found := false
-	for _, terminal := range decode[struct {
+	for _, terminal := range wire.Decode[struct {
 		Data []struct{ ItemID, ProcessID string }
 	}](f.Result).Data {
 		c := m.Calls[terminal.ItemID]

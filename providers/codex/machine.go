@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // machine follows one app-server process. Its exported fields are its saved state.
@@ -44,12 +45,12 @@ type awaited struct {
 
 // Decode implements providers.Machine.
 func (m *machine) Decode(line []byte) providers.Step {
-	var f frame
-	if damage := readLine(line, &f); damage != nil {
+	var f wire.Frame
+	if damage := wire.ReadLine(line, &f); damage != nil {
 		m.emit(*damage)
 		return m.flush()
 	}
-	if !m.Spoke && (f.Method != "" || f.Result != nil || f.Error != nil) {
+	if !m.Spoke && !f.Empty() {
 		m.Spoke = true
 		m.emit(providers.Ready{})
 	}
@@ -59,13 +60,13 @@ func (m *machine) Decode(line []byte) providers.Step {
 	case f.ID != nil:
 		m.onRequest(f)
 	default:
-		m.onNotice(f.Method, decode[notice](f.Params))
+		m.onNotice(f.Method, wire.Decode[notice](f.Params))
 	}
 	return m.flush()
 }
 
-func (m *machine) onResponse(f frame) {
-	id := decode[int64](f.ID)
+func (m *machine) onResponse(f wire.Frame) {
+	id := wire.Decode[int64](f.ID)
 	asked := m.Awaited[id]
 	delete(m.Awaited, id)
 	switch asked.Method {
@@ -76,7 +77,7 @@ func (m *machine) onResponse(f frame) {
 	case "account/read":
 		m.accountRead(f)
 	case "account/rateLimits/read":
-		m.quotasChanged(decode[notice](f.Result).RateLimits)
+		m.quotasChanged(wire.Decode[notice](f.Result).RateLimits)
 	case "config/read":
 		m.configRead(f)
 	case "thread/start", "thread/resume", "thread/fork":
@@ -120,7 +121,7 @@ func (m *machine) onNotice(method string, n notice) {
 	case "serverRequest/resolved":
 		m.withdraw(m.requestID(n.RequestID))
 	case "error":
-		m.failed(m.thread(n.ThreadID), decode[turnError](n.Error), n.WillRetry)
+		m.failed(m.thread(n.ThreadID), wire.Decode[turnError](n.Error), n.WillRetry)
 	case "model/rerouted":
 		m.thread(n.ThreadID).Model = n.ToModel
 		m.note("Codex sent this turn to " + n.ToModel + ".")
@@ -137,7 +138,7 @@ func (m *machine) request(asked awaited, params object) {
 }
 
 func (m *machine) write(message any) {
-	m.step.Lines = append(m.step.Lines, asciiOnly(encode(message)))
+	m.step.Lines = append(m.step.Lines, asciiOnly(wire.Encode(message)))
 }
 
 func (m *machine) emit(events ...providers.Event) { m.step.Emit(events...) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // A thread opens after three round trips: initialize, account/read and config/read.
@@ -34,13 +35,13 @@ const clientName = "agentd"
 
 var userAgentVersion = regexp.MustCompile(`/(\d\S*)`)
 
-func (m *machine) initialized(f frame) {
+func (m *machine) initialized(f wire.Frame) {
 	if f.Error != nil {
 		m.emit(providers.Fatal{Reason: "Codex refused to start: " + f.Error.Message})
 		return
 	}
 	described := providers.Described{Commands: slashCommands()}
-	if match := userAgentVersion.FindStringSubmatch(decode[struct{ UserAgent string }](f.Result).UserAgent); match != nil {
+	if match := userAgentVersion.FindStringSubmatch(wire.Decode[struct{ UserAgent string }](f.Result).UserAgent); match != nil {
 		described.Version = match[1]
 	}
 	m.emit(described)
@@ -49,9 +50,9 @@ func (m *machine) initialized(f frame) {
 	m.request(awaited{Method: "account/read"}, object{})
 }
 
-func (m *machine) modelsListed(f frame) {
+func (m *machine) modelsListed(f wire.Frame) {
 	var models []providers.Model
-	for _, listed := range decode[struct {
+	for _, listed := range wire.Decode[struct {
 		Data []struct {
 			ID, Model, DisplayName    string
 			IsDefault                 bool
@@ -70,8 +71,8 @@ func (m *machine) modelsListed(f frame) {
 	m.emit(providers.Described{Models: models})
 }
 
-func (m *machine) accountRead(f frame) {
-	login := decode[struct {
+func (m *machine) accountRead(f wire.Frame) {
+	login := wire.Decode[struct {
 		Account            *struct{ Type string }
 		RequiresOpenaiAuth bool
 	}](f.Result)
@@ -85,8 +86,8 @@ func (m *machine) accountRead(f frame) {
 	m.request(awaited{Method: "config/read"}, object{"cwd": m.Options.Dir, "includeLayers": true})
 }
 
-func (m *machine) configRead(f frame) {
-	read := decode[struct {
+func (m *machine) configRead(f wire.Frame) {
+	read := wire.Decode[struct {
 		Config defaults
 		Layers []struct {
 			Name           struct{ Type string }
@@ -171,14 +172,14 @@ func (m *machine) threadConfig() object {
 	return config
 }
 
-func (m *machine) opened(f frame) {
-	result := decode[struct {
+func (m *machine) opened(f wire.Frame) {
+	result := wire.Decode[struct {
 		Thread                  struct{ ID string }
 		Model, ServiceTier      string
 		ActivePermissionProfile *struct{}
 	}](f.Result)
 	if result.Thread.ID == "" {
-		m.notOpened(cmp.Or(f.Error, &rpcError{"its answer names no thread"}).Message)
+		m.notOpened(cmp.Or(f.Error, &wire.Error{Message: "its answer names no thread"}).Message)
 		return
 	}
 	main := m.thread(m.Main) // nameless until now, but it may hold an interrupt

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // rollout follows one of Codex's transcript files. Its exported fields are its saved state.
@@ -102,11 +103,11 @@ func (r *rollout) Decode(data []byte) providers.Record {
 		Timestamp, Type string
 		Payload         *payload
 	}
-	if damage := readLine(data, &line); damage != nil {
+	if damage := wire.ReadLine(data, &line); damage != nil {
 		return providers.Record{Events: []providers.Event{*damage}}
 	}
 	if line.Payload == nil { // the first files had a header, then bare response items
-		line.Payload = new(decode[payload](data))
+		line.Payload = new(wire.Decode[payload](data))
 		if line.Type == "" && line.Payload.ID != "" {
 			line.Type = "session_meta"
 		} else {
@@ -153,7 +154,7 @@ func (r *rollout) header(p *payload) {
 	if p.Source.Subagent == nil {
 		return
 	}
-	spawn := decode[struct {
+	spawn := wire.Decode[struct {
 		ThreadSpawn *struct {
 			Parent string `json:"parent_thread_id"`
 		} `json:"thread_spawn"`

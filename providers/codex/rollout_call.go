@@ -10,6 +10,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // A call is shown from its response item, which every file has and which is written at once.
@@ -44,11 +45,11 @@ func (r *rollout) called(p *payload) {
 	if p.CallID == "" || r.Open[p.CallID].Told {
 		return
 	}
-	arguments := []byte(decode[string](p.Arguments))
+	arguments := []byte(wire.Decode[string](p.Arguments))
 	if !json.Valid(arguments) {
-		arguments = encode(object{"input": cmp.Or(p.Input, string(arguments))})
+		arguments = wire.Encode(object{"input": cmp.Or(p.Input, string(arguments))})
 	}
-	args := decode[struct {
+	args := wire.Decode[struct {
 		Cmd, Workdir, Path, Input, Message string
 		TaskName                           string `json:"task_name"`
 		Command                            json.RawMessage
@@ -60,8 +61,8 @@ func (r *rollout) called(p *payload) {
 	case strings.HasPrefix(p.Namespace, "mcp__"):
 		use.Tool = strings.TrimSuffix(p.Namespace, "__") + "__" + p.Name
 	case p.Type == "local_shell_call", p.Name == "exec_command", p.Name == "shell_command", p.Name == "shell":
-		argv := append(decode[[]string](args.Command), p.Action.Command...)
-		command := cmp.Or(args.Cmd, decode[string](args.Command), shellquote.Join(argv...))
+		argv := append(wire.Decode[[]string](args.Command), p.Action.Command...)
+		command := cmp.Or(args.Cmd, wire.Decode[string](args.Command), shellquote.Join(argv...))
 		use, _ = item{Type: "commandExecution", ID: p.CallID, Command: command, Cwd: args.Workdir}.toolUse()
 	case p.Name == "apply_patch":
 		use, _ = item{Type: "fileChange", ID: p.CallID, Changes: patchChanges(args.Input)}.toolUse()
@@ -139,11 +140,11 @@ func (r *rollout) returned(callID, output string) {
 func outputText(output json.RawMessage) string {
 	switch {
 	case len(output) > 0 && output[0] == '[':
-		return textOf(decode[[]contentPart](output), "")
+		return textOf(wire.Decode[[]contentPart](output), "")
 	case len(output) > 0 && output[0] == '{':
-		return decode[struct{ Content string }](output).Content
+		return wire.Decode[struct{ Content string }](output).Content
 	}
-	return decode[string](output)
+	return wire.Decode[string](output)
 }
 
 var patchHeading = regexp.MustCompile(`(?m)^\*\*\* (?:(Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?|End Patch)`)

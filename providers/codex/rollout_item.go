@@ -11,6 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // storedItem is an item as a rollout spells it.
@@ -37,7 +38,7 @@ type storedItem struct {
 	Server, Tool string
 	Arguments    json.RawMessage
 	Result       toolResult
-	Error        *rpcError
+	Error        *wire.Error
 
 	Query, Path string
 	Action      struct {
@@ -75,9 +76,9 @@ func (s storedItem) live() item {
 func (r *rollout) item(s storedItem) {
 	switch s.Type {
 	case "UserMessage":
-		r.prompted(fromItem, prompt(cmp.Or(s.ClientID, s.ID), decode[[]contentPart](s.Content)))
+		r.prompted(fromItem, prompt(cmp.Or(s.ClientID, s.ID), wire.Decode[[]contentPart](s.Content)))
 	case "AgentMessage", "Plan":
-		r.say(fromItem, providers.Entry{Type: providers.Assistant, Content: s.Text + textOf(decode[[]contentPart](s.Content), "")})
+		r.say(fromItem, providers.Entry{Type: providers.Assistant, Content: s.Text + textOf(wire.Decode[[]contentPart](s.Content), "")})
 	case "Reasoning":
 		for _, part := range s.SummaryText { // as events have it
 			r.say(fromItem, providers.Entry{Type: providers.Thinking, Content: part})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // A rollout can hold one prompt or reply three times, in any order. Events and items are what
@@ -83,7 +84,7 @@ func (r *rollout) message(p *payload) {
 		return
 	}
 	var parts []contentPart
-	for _, part := range decode[[]contentPart](p.Content) {
+	for _, part := range wire.Decode[[]contentPart](p.Content) {
 		if p.Role != "user" || !injected.MatchString(part.Text) {
 			parts = append(parts, part)
 		} else if match := injectedCwd.FindStringSubmatch(part.Text); match != nil && r.Known.Cwd == "" {

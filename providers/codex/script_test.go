@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // A script is a list of moves: a line from Codex (string), a command, or what
@@ -87,8 +88,8 @@ func (p *player) take(t *testing.T, step providers.Step) {
 		if !json.Valid(line) || slices.ContainsFunc(line, func(b byte) bool { return b >= utf8.RuneSelf || b == '\n' }) {
 			t.Fatalf("not one line of ASCII JSON: %q", line)
 		}
-		sent := decode[frame](line)
-		p.asked[sent.Method] = decode[int64](sent.ID)
+		sent := wire.Decode[wire.Frame](line)
+		p.asked[sent.Method] = wire.Decode[int64](sent.ID)
 		p.got = append(p.got, "> "+strings.ReplaceAll(string(line), `"`, ""))
 	}
 	for _, event := range step.Events {

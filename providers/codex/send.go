@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // undelivered is a message that Codex has not yet taken into the thread.
@@ -93,12 +94,12 @@ func (m *machine) busy() bool {
 		slices.ContainsFunc(m.Undelivered, func(u undelivered) bool { return !u.Held })
 }
 
-func (m *machine) acknowledged(asked awaited, f frame) {
+func (m *machine) acknowledged(asked awaited, f wire.Frame) {
 	at := slices.IndexFunc(m.Undelivered, func(u undelivered) bool { return u.ID == asked.Message })
 	if at < 0 {
 		return
 	}
-	main, turnID := m.thread(m.Main), decode[notice](f.Result).Turn.ID
+	main, turnID := m.thread(m.Main), wire.Decode[notice](f.Result).Turn.ID
 	switch {
 	case f.Error != nil:
 		main.Expected = main.Expected && asked.Method == "turn/start"

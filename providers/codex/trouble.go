@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 const howToLogIn = "Run `codex login` on the machine that agentd runs on (add --device-auth if it has no browser, or --with-api-key), then send the message again."
@@ -21,8 +22,8 @@ type turnError struct {
 // code says whether the user can do something about the error.
 func (e turnError) code() string {
 	info := bytes.ToLower(bytes.ReplaceAll(e.CodexErrorInfo, []byte("_"), nil)) // a rollout has it in snake case
-	name, status := decode[string](info), 0
-	for _, detail := range decode[map[string]struct{ HTTPStatusCode int }](info) {
+	name, status := wire.Decode[string](info), 0
+	for _, detail := range wire.Decode[map[string]struct{ HTTPStatusCode int }](info) {
 		status = detail.HTTPStatusCode
 	}
 	switch {
@@ -36,7 +37,7 @@ func (e turnError) code() string {
 
 func (e turnError) entry() providers.Entry {
 	// The body of a refused request is passed on as it came.
-	text := cmp.Or(decode[struct{ Error rpcError }]([]byte(e.Message)).Error.Message, e.Message, "Codex gave no reason for failing.")
+	text := cmp.Or(wire.Decode[struct{ Error wire.Error }]([]byte(e.Message)).Error.Message, e.Message, "Codex gave no reason for failing.")
 	if e.AdditionalDetails != "" {
 		text += " (" + e.AdditionalDetails + ")"
 	}
@@ -62,7 +63,7 @@ func (m *machine) failed(t *thread, e turnError, willRetry bool) {
 
 // warning returns what the user should read of a warning, if anything.
 func warning(n notice) string {
-	if reason := decode[string](n.Error); reason != "" {
+	if reason := wire.Decode[string](n.Error); reason != "" {
 		return fmt.Sprintf("The MCP server %s did not start: %s", n.Name, reason)
 	}
 	// The bundled sandbox works, and agentd has its own entry, with its own advice, about trust.

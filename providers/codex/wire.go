@@ -1,34 +1,14 @@
 package codex
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"agentd/providers"
 )
-
-const damageShown = 2000 // bytes of a line that is not the protocol
 
 // object is JSON on its way to Codex.
 type object = map[string]any
-
-// frame is a line from Codex: a request has ID and Method, a response ID alone, a notification Method alone.
-type frame struct {
-	ID     json.RawMessage `json:"id"`
-	Method string          `json:"method"`
-	Params json.RawMessage `json:"params"`
-	Result json.RawMessage `json:"result"`
-	Error  *rpcError       `json:"error"`
-}
-
-type rpcError struct {
-	Message string `json:"message"`
-}
 
 // notice holds the parameters of every notification that is acted on.
 type notice struct {
@@ -57,31 +37,6 @@ type turn struct {
 	Error      *turnError `json:"error"`
 	DurationMS int64      `json:"durationMs"`
 	Items      []item     `json:"items"` // only the last message
-}
-
-// readLine decodes a line into value, or returns the damage if it is neither blank nor a JSON object.
-func readLine(line []byte, value any) *providers.Damaged {
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
-	if len(line) == 0 {
-		return nil
-	}
-	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, value)); !broken && line[0] == '{' {
-		return nil
-	}
-	return &providers.Damaged{Text: strings.ToValidUTF8(string(line[:min(len(line), damageShown)]), "\uFFFD")}
-}
-
-// decode reads what fits. A field that another version of Codex
-// gives another type is left zero, and does not cost the others.
-func decode[T any](data []byte) (value T) {
-	_ = json.Unmarshal(data, &value)
-	return value
-}
-
-// encode is for values that were built here from JSON's own types, and so cannot fail.
-func encode(value any) json.RawMessage {
-	data, _ := json.Marshal(value)
-	return data
 }
 
 // asciiOnly escapes the rest: Codex exits, with status 0, on a line that is torn inside a character.

@@ -32,13 +32,15 @@ type Error struct {
 // Empty reports whether the frame is none of the three.
 func (f Frame) Empty() bool { return f.Method == "" && f.Result == nil && f.Error == nil }
 
-// ReadFrame reports false for a line that is not a JSON object. A blank line is an empty frame.
-func ReadFrame(line []byte) (f Frame, ok bool) {
-	if line = bytes.TrimSpace(line); len(line) == 0 {
-		return f, true
+// ReadLine fills value with what fits, or returns the damage if the line is not a JSON object. A blank line is neither.
+func ReadLine(line []byte, value any) *providers.Damaged {
+	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+		return nil
 	}
-	_, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, &f))
-	return f, !broken && line[0] == '{'
+	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, value)); broken || line[0] != '{' {
+		return new(Damage(line))
+	}
+	return nil
 }
 
 // Damage quotes the start of a line that is not the protocol.
