@@ -13,6 +13,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/gorilla/websocket"
 
+	"agentd/daemon/review"
 	"agentd/daemon/session"
 )
 
@@ -33,6 +34,7 @@ type Document struct {
 
 	Sessions                map[string]Info
 	Projects, Tasks, Alerts map[string]Fields
+	Conflicts               map[string]review.Pair
 }
 
 // Conversation returns the document's entries in order.
