@@ -155,7 +155,7 @@ func TestRefusedMergeChangesNothing(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)
 	p := d.Project()
-	p.Commit(".agentd.toml", `check = "git diff --quiet HEAD && grep good README.md || { echo it is not good; exit 4; }"`)
+	p.Commit(".agentd.toml", `check = "git diff --quiet HEAD && grep good README.md || { echo @say it is not good; exit 4; }"`)
 	s := onBranch(p, "demo", "work")
 	dir := s.Dir()
 	dir.Write("staged", "text\n")
@@ -173,6 +173,8 @@ func TestRefusedMergeChangesNothing(t *testing.T) {
 	refused("check_failed", "exit status 4", "it is not good")
 	p.Run("fix", "work", "--check").OK()
 	s.AwaitEntry("user", "it is not good")
+	s.Finish()
+	s.Send("@hold never")
 	refused("session_busy")
 	s.Stop()
 

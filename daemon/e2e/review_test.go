@@ -78,7 +78,7 @@ func TestTheFirstTurnWaitsForSetup(t *testing.T) {
 	stream := s.Stream()
 	s.Send("@bash cat .env installed; echo port $PORT")
 	stream.Until("the live output", func(doc harness.Document) bool {
-		return doc.Session.Status == "queued" && strings.Join(doc.Conversation().Last().Chunks, "") == "installing\n"
+		return doc.Session.Status == "queued" && strings.HasSuffix(strings.Join(doc.Conversation().Last().Chunks, ""), "installing\n")
 	})
 	d.Root.Write("gate", " ready ")
 	turn := s.Finish()

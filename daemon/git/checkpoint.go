@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,10 +19,6 @@ type Checkpoint struct {
 	Head    string     `json:"head" doc:"What HEAD was: the commit's parent"`
 	Omitted []Omission `json:"omitted,omitempty"`
 }
-
-// lfsBudget is how many bytes of files that Git LFS manages a checkpoint copies at once.
-// Beyond it they are all left out, since they would double the repository's size.
-const lfsBudget = 128 << 20
 
 // Checkpoint records the checkout without touching its index, HEAD or any ref. The paths in also
 // are recorded even if they are ignored. The cache is a folder for this checkout alone, which makes
@@ -55,7 +52,7 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c C
 	for _, path := range found.submodules {
 		found.omitted = append(found.omitted, Omission{path, Repository})
 	}
-	if err := r.omitBulkyLFS(ctx, &found); err != nil {
+	if err := errors.Join(r.omitFloods(ctx, &found), r.omitBulkyLFS(ctx, &found)); err != nil {
 		return c, err
 	}
 	c.Omitted = found.omitted
@@ -130,35 +127,4 @@ func (r *Repo) verbatim(ctx context.Context, dir string) (*Repo, error) {
 		}
 	}
 	return raw, nil
-}
-
-func (r *Repo) omitBulkyLFS(ctx context.Context, found *findings) error {
-	size := func(counts func(path string) bool) (total int64) {
-		for _, file := range found.files {
-			if counts(file.path) {
-				total += file.size
-			}
-		}
-		return total
-	}
-	if size(func(string) bool { return true }) <= lfsBudget {
-		return nil
-	}
-	out, err := r.feed(ctx, pathList(found.paths()), "check-attr", "-z", "--stdin", "filter")
-	if err != nil {
-		return err
-	}
-	managed := map[string]bool{}
-	for answer := range slices.Chunk(fields(out), 3) {
-		managed[answer[0]] = answer[2] == "lfs"
-	}
-	if size(func(path string) bool { return managed[path] }) > lfsBudget {
-		found.files = slices.DeleteFunc(found.files, func(file sizedFile) bool {
-			if managed[file.path] {
-				found.omitted = append(found.omitted, Omission{file.path, TooLarge})
-			}
-			return managed[file.path]
-		})
-	}
-	return nil
 }

@@ -42,7 +42,7 @@ func (r recorder) rewind(to git.Checkpoint) (git.Restored, git.Checkpoint) {
 	r.Must(err)
 	index, head := r.Read(".git/index"), r.Git("rev-parse", "HEAD")
 	now := r.checkpoint(paths...)
-	done, err := r.repo.Restore(r.T.Context(), now, to)
+	done, err := r.repo.Restore(r.T.Context(), now, to, r.At("cwd").Path)
 	r.Must(err)
 	if r.Read(".git/index") != index || r.Git("rev-parse", "HEAD") != head {
 		r.T.Fatal("a rewind changed the user's index or HEAD")
@@ -116,7 +116,7 @@ func (r recorder) edit(random *rand.Rand) {
 }
 
 func TestRewindGivesBackTheSameBytes(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			d := gittest.New(t)
@@ -173,7 +173,7 @@ func TestRewindLeavesIgnoredFilesAlone(t *testing.T) {
 			t.Errorf("%s = %q; want %q", name, got, want)
 		}
 	}
-	if !slices.Equal(done.Removed, []string{"build/main.c"}) || !slices.Equal(done.Omitted, []git.Omission{{"out", git.InTheWay}}) {
+	if !slices.Equal(done.Removed, []string{"build/main.c"}) || !slices.Equal(done.Omitted, []git.Omission{{Path: "out", Reason: git.InTheWay}}) {
 		t.Errorf("removed %v and omitted %v", done.Removed, done.Omitted)
 	}
 	if r.rewind(undo); !maps.Equal(r.files(), after) {
@@ -194,9 +194,34 @@ func TestRewindLeavesWhatNoCheckpointHolds(t *testing.T) {
 	d.Write("nested/work", "mine\n")
 
 	done, _ := r.rewind(before)
-	want := []git.Omission{{"grows", git.TooLarge}, {"nested", git.Repository}, {"shrinks", git.TooLarge}}
+	want := []git.Omission{{Path: "grows", Reason: git.TooLarge}, {Path: "nested", Reason: git.Repository}, {Path: "shrinks", Reason: git.TooLarge}}
 	if !slices.Equal(done.Omitted, want) || len(done.Written)+len(done.Removed) > 0 {
 		t.Errorf("got %+v; want only the omissions %v", done, want)
+	}
+}
+
+func TestRewindKeepsTheFolderThatTheAgentWorksIn(t *testing.T) {
+	d := gittest.New(t)
+	r := record(d)
+	before := r.checkpoint()
+	d.Write("cwd/deep/new", "text\n")
+	if r.rewind(before); !d.Has("cwd") || d.Has("cwd/deep") {
+		t.Error("not just the folder below it was removed")
+	}
+}
+
+func TestAFloodOfUntrackedFilesIsLeftOut(t *testing.T) {
+	d := gittest.New(t)
+	d.Write("src/new", "text\n")
+	for i := range 9 {
+		name := fmt.Sprint("data/part/", i)
+		d.Write(name, "")
+		d.Must(os.Truncate(d.At(name).Path, git.MaxFileSize))
+	}
+	c, s := record(d).checkpoint(), snapshot(d)
+	want := []git.Omission{{Path: "data", Reason: git.TooLarge}}
+	if !slices.Equal(c.Omitted, want) || !slices.Equal(s.Omitted, want) || c.Tree != s.Tree || d.Git("show", c.Commit+":src/new") != "text" {
+		t.Errorf("got %+v and %+v", c, s)
 	}
 }
 

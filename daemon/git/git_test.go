@@ -58,7 +58,7 @@ func TestSnapshotHoldsUncommittedWorkAndTouchesNothing(t *testing.T) {
 	if got, want := d.Git("ls-tree", "-r", "--name-only", s.Commit), ".gitignore\nnew/file\nstaged"; got != want {
 		t.Errorf("the snapshot holds\n%s\nwant\n%s", got, want)
 	}
-	if want := []git.Omission{{"huge", git.TooLarge}, {"nested", git.Repository}}; !slices.Equal(s.Omitted, want) {
+	if want := []git.Omission{{Path: "huge", Reason: git.TooLarge}, {Path: "nested", Reason: git.Repository}}; !slices.Equal(s.Omitted, want) {
 		t.Errorf("omitted %v; want %v", s.Omitted, want)
 	}
 	if again := snapshot(d); again.Commit != s.Commit {
@@ -143,6 +143,18 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 				t.Errorf("ran %v", got)
 			}
 		})
+	}
+}
+
+func TestAFilterThatOnlyANewWorktreeSeesDoesNotRun(t *testing.T) {
+	d := gittest.New(t)
+	d.Commit(".gitattributes", "* filter=late\n")
+	d.Git("branch", "work")
+	d.Write(".git/late", "[filter \"late\"]\nsmudge = echo ran\n")
+	d.Git("config", "includeIf.onbranch:work.path", "late")
+	d.Must(open(d, false).AddWorktree(t.Context(), d.At("../work").Path, "work"))
+	if got := d.Read("../work/README.md"); got != d.Read("README.md") {
+		t.Errorf("checked out %q", got)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -38,13 +39,23 @@ func (r *Repo) TryMerges(ctx context.Context, pairs [][2]string) ([]Trial, error
 	var trials []Trial
 	for record := range strings.SplitSeq(strings.TrimSuffix(out, "\x00\x00"), "\x00\x00") {
 		if f := fields(record); len(f) >= 2 {
-			trials = append(trials, Trial{Clean: f[0] == "1", Tree: f[1], Conflicts: f[2:]})
+			trials = append(trials, Trial{Clean: f[0] == "1", Tree: f[1], Conflicts: realPaths(f[2:])})
 		}
 	}
 	if len(trials) != len(pairs) {
 		return nil, fmt.Errorf("git merge-tree: %d results for %d merges", len(trials), len(pairs))
 	}
 	return trials, nil
+}
+
+// movedAside is what git appends to the name of a file where the other side has a folder.
+var movedAside = regexp.MustCompile(`~[0-9a-f]{40,64}$`)
+
+func realPaths(conflicts []string) []string {
+	for i, path := range conflicts {
+		conflicts[i] = movedAside.ReplaceAllString(path, "")
+	}
+	return slices.Compact(conflicts)
 }
 
 // TryMerge merges two commits.

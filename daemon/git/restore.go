@@ -28,8 +28,8 @@ func (r *Repo) Paths(ctx context.Context, commit string) ([]string, error) {
 
 // Restore turns the checkout from one checkpoint into another. The first must be of the present, and
 // include the second's Paths; then nothing is overwritten that it does not hold. Only files change.
-// Ignored files stay, as does whatever either checkpoint omitted.
-func (r *Repo) Restore(ctx context.Context, now, target Checkpoint) (Restored, error) {
+// Ignored files stay, as does whatever either checkpoint omitted, and the folder cwd even if it ends up empty.
+func (r *Repo) Restore(ctx context.Context, now, target Checkpoint, cwd string) (Restored, error) {
 	done := Restored{Written: []string{}, Removed: []string{}, Omitted: []Omission{}}
 	root, err := os.OpenRoot(r.WorkTree)
 	if err != nil {
@@ -58,7 +58,7 @@ func (r *Repo) Restore(ctx context.Context, now, target Checkpoint) (Restored, e
 			others = append(others, c)
 		}
 	}
-	w := restorer{repo: r, root: root, done: &done}
+	w := restorer{repo: r, root: root, cwd: cwd, done: &done}
 	blocked, err := w.apply(ctx, rules)
 	if err == nil {
 		blocked, err = w.apply(ctx, append(others, blocked...))
@@ -82,6 +82,7 @@ func within(set map[string]bool, path string) bool {
 type restorer struct {
 	repo *Repo
 	root *os.Root
+	cwd  string
 	done *Restored
 }
 
@@ -123,7 +124,7 @@ func (w restorer) remove(ctx context.Context, paths []string) error {
 			return err
 		}
 		w.done.Removed = append(w.done.Removed, path)
-		for dir := filepath.Dir(path); dir != "." && w.root.Remove(dir) == nil; {
+		for dir := filepath.Dir(path); dir != "." && filepath.Join(w.root.Name(), dir) != w.cwd && w.root.Remove(dir) == nil; {
 			dir = filepath.Dir(dir)
 		}
 	}

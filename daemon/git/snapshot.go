@@ -69,6 +69,9 @@ func (r *Repo) Snapshot(ctx context.Context) (Snapshot, error) {
 		return s, err
 	}
 	found := inspect(r.WorkTree, changed)
+	if err := r.omitFloods(ctx, &found); err != nil {
+		return s, err
+	}
 	s.Omitted = found.omitted
 	if err := private.updateIndex(ctx, append(found.paths(), found.submodules...), found.absent); err != nil {
 		return s, err

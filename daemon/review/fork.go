@@ -95,7 +95,7 @@ func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch
 func (s *Service) fill(ctx context.Context, c workspace.Checkout, files git.Checkpoint) error {
 	fresh, err := s.Workspace.Checkpoint(ctx, c)
 	if err == nil {
-		_, err = c.Git().Restore(ctx, fresh, files)
+		_, err = c.Git().Restore(ctx, fresh, files, c.Path)
 	}
 	return err
 }

@@ -3,10 +3,12 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"agentd/daemon/git"
 	"agentd/daemon/problem"
 	"agentd/daemon/session"
 	"agentd/daemon/workspace"
@@ -126,6 +128,22 @@ func FailurePrompt(run workspace.CommandRun) string {
 }
 
 func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) (string, error) {
+	base, err := sub.checkout.Base(ctx)
+	if err != nil {
+		return "", err
+	}
+	if with == "" || with == base.Branch {
+		work, err := sub.checkout.Git().Snapshot(ctx)
+		if err == nil {
+			err = wouldMerge(ctx, sub.checkout.Git(), work.Commit, base)
+		}
+		if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
+			return fmt.Sprintf("Your work conflicts with its base, %s, in:\n\n%s\n\nCommit what you have, run `git merge %s`, "+
+				"resolve each conflict so that the intent of both sides is kept, and commit the merge.", inline(base.Branch), bullets(conflict.Paths), base.Commit), nil
+		} else if err != nil {
+			return "", err
+		}
+	}
 	report, err := s.Conflicts(ctx, sub.ProjectID)
 	if err != nil {
 		return "", err
@@ -133,13 +151,8 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 	var peers []string
 	for _, pair := range report.Conflicts {
 		mine := slices.Index(pair.Worktrees, sub.Worktree)
-		if mine < 0 || with != "" && pair.Branches[1-mine] != with {
+		if pair.Base || mine < 0 || with != "" && pair.Branches[1-mine] != with {
 			continue
-		}
-		if pair.Base {
-			base, err := sub.checkout.Base(ctx)
-			return fmt.Sprintf("Your work conflicts with its base, %s, in:\n\n%s\n\nCommit what you have, run `git merge %s`, "+
-				"resolve each conflict so that the intent of both sides is kept, and commit the merge.", inline(base.Branch), bullets(pair.Paths), base.Commit), err
 		}
 		peers = append(peers, fmt.Sprintf("Your work would conflict with that on the branch %s, which is under way in %s, in:\n\n%s",
 			inline(pair.Branches[1-mine]), inline(pair.Worktrees[1-mine]), bullets(pair.Paths)))
@@ -152,9 +165,9 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 }
 
 func bullets(paths []string) string {
-	lines := make([]string, len(paths))
-	for i, path := range paths {
-		lines[i] = "- " + inline(path)
+	lines := make([]string, min(len(paths), maxPairPaths))
+	for i := range lines {
+		lines[i] = "- " + inline(paths[i])
 	}
 	return strings.Join(lines, "\n")
 }

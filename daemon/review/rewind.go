@@ -149,7 +149,7 @@ func (s *Service) goBack(ctx context.Context, sub subject, r Rewind, target git.
 		return result, nil
 	}
 
-	if result.Restored, err = repo.Restore(ctx, now, target); err != nil {
+	if result.Restored, err = repo.Restore(ctx, now, target, sub.Cwd); err != nil {
 		return result, problem.Conflict("rewind_incomplete", "not every file could be restored: %v; fix that and rewind again, or go back with `agentd rewind %s --undo`", err, sub.ID)
 	}
 	if now.Head != target.Head && now.Head != "" && target.Head != "" {

@@ -191,5 +191,8 @@ func (s *Service) RemoveProject(ctx context.Context, id string) error {
 		row.Removed, row.Trusted, row.TrustAsked, row.Network = true, false, false, false
 		return row, tx.DeleteGrants(id)
 	})
+	if err == nil {
+		s.stopRuns(func(run CommandRun) bool { return run.ProjectID == id })
+	}
 	return err
 }

@@ -153,7 +153,14 @@ func (s *Service) EndOrphans() { endTree(s.daemonMarker()) }
 func (s *Service) Close() error {
 	s.mu.Lock()
 	s.closed = true
-	runs := slices.Collect(maps.Values(s.runs))
+	s.mu.Unlock()
+	s.stopRuns(func(CommandRun) bool { return true })
+	return nil
+}
+
+func (s *Service) stopRuns(match func(CommandRun) bool) {
+	s.mu.Lock()
+	runs := slices.DeleteFunc(slices.Collect(maps.Values(s.runs)), func(run *Run) bool { return !match(run.summary()) })
 	s.mu.Unlock()
 	for _, run := range runs {
 		run.stop()
@@ -161,7 +168,6 @@ func (s *Service) Close() error {
 	for _, run := range runs {
 		<-run.done
 	}
-	return nil
 }
 
 // forgetRuns ends whatever a worktree's commands started, and drops their output.

@@ -136,7 +136,7 @@ func TestRemovingAProject(t *testing.T) {
 	f := setUp(gittest.New(t)).trust()
 	_, dir := f.checkout("work")
 	setStatus := func(status string) {
-		f.Must(f.db.Write(t.Context(), func(tx *store.Tx) error { return tx.PutSession(store.Session{ProjectID: f.id, Status: status}) }))
+		f.Must(f.db.Write(t.Context(), func(tx *store.Tx) error { return tx.PutSession(store.Session{ProjectID: f.id, Status: status, Doc: "{}"}) }))
 	}
 	setStatus("running")
 	wantProblem(t, f.s.RemoveProject(t.Context(), f.id), "project_busy")
@@ -300,7 +300,7 @@ func TestSuggestions(t *testing.T) {
 		t.Errorf("branches = %+v, %v", branches, err)
 	}
 	folders, err := workspace.Folders(f.At("../CL").Path)
-	if !slices.Equal(folders, []workspace.Folder{{"clone", f.Path, true}}) {
+	if !slices.Equal(folders, []workspace.Folder{{Name: "clone", Path: f.Path, Repository: true}}) {
 		t.Errorf("folders = %+v, %v", folders, err)
 	}
 	for _, name := range []string{"api/domain.go", "api/main.go", "api/m/a/index", "api/other", "web/main.ts"} {

@@ -1,0 +1,118 @@
+package review
+
+import (
+	"log/slog"
+	"strings"
+	"testing"
+
+	"agentd/daemon/git/gittest"
+	"agentd/daemon/problem"
+	"agentd/daemon/session"
+	"agentd/daemon/workspace"
+	"agentd/patch"
+	"agentd/store"
+)
+
+func TestMain(m *testing.M) {
+	gittest.Isolate()
+	m.Run()
+}
+
+// serve returns a service, without agents, whose one project is repo.
+func serve(repo gittest.Dir) (s *Service, projectID string) {
+	t, home := repo.T, repo.At(gittest.TempDir(repo.T))
+	db, err := store.Open(t.Context(), home.At("agentd.db").Path)
+	repo.Must(err)
+	t.Cleanup(func() { repo.Must(db.Close()) })
+	log, feed := slog.New(slog.DiscardHandler), patch.NewFeed()
+	space := workspace.New(db, feed, workspace.Options{Dir: home.At("worktrees").Path})
+	sessions := session.New(session.Options{Log: log, Store: db, Feed: feed, Workspace: space})
+	t.Cleanup(sessions.Close)
+	p, _, err := space.AddProject(t.Context(), repo.Path)
+	repo.Must(err)
+	return New(Options{Log: log, Store: db, Feed: feed, Workspace: space, Sessions: sessions}), p.ID
+}
+
+func TestCombine(t *testing.T) {
+	repo := gittest.New(t)
+	for branch, file := range map[string]string{"a": "a", "b": "b", "rival": "a"} {
+		repo.Git("switch", "--quiet", "-c", branch, "main")
+		repo.Commit(file, branch)
+	}
+	repo.Git("switch", "--quiet", "main")
+	s, id := serve(repo)
+
+	c, err := s.Combine(t.Context(), id, "both", []string{"a", "b", "deleted"})
+	if repo.Must(err); repo.At(c.Path).Read("a")+repo.At(c.Path).Read("b") != "ab" {
+		t.Error("the branch lacks the others' work")
+	}
+	before := repo.Git("branch", "-v") + repo.Git("worktree", "list")
+	for _, branch := range []string{"both", "new"} {
+		if _, err := s.Combine(t.Context(), id, branch, []string{"a", "rival"}); problem.Code(err) != "merge_conflict" {
+			t.Errorf("%s: got %v; want a conflict", branch, err)
+		}
+	}
+	if after := repo.Git("branch", "-v") + repo.Git("worktree", "list"); after != before {
+		t.Errorf("the conflicts left\n%s\nwas\n%s", after, before)
+	}
+}
+
+func TestRadarBlamesTheBaseNotAPeerThatBringsItAlong(t *testing.T) {
+	repo := gittest.New(t)
+	commit := func(branch, from, file, content string) *work {
+		repo.Git("switch", "--quiet", "-C", branch, from)
+		id := repo.Commit(file, content)
+		return &work{branch: branch, worktree: branch, commit: id, tree: repo.Git("rev-parse", "HEAD^{tree}")}
+	}
+	commit("old", "main", "shared", "same\n")
+	old := commit("old", "old", "README.md", "old\n")
+	squashed := commit("squashed", "main", "README.md", "base\n")
+	repo.Git("commit", "--quiet", "--amend", "-m", "Squash")
+	base := commit("main", "HEAD", "other", "text\n")
+	fresh := commit("fresh", "main", "shared", "same\n")
+	works := []*work{old, fresh, squashed}
+	for _, w := range works {
+		w.base = workspace.Base{Branch: "main", Commit: base.commit}
+	}
+	s, id := serve(repo)
+	opened, err := s.Workspace.Repo(t.Context(), id)
+	repo.Must(err)
+	report, err := compare(t.Context(), opened, id, works)
+	repo.Must(err)
+	show := func(pairs []Pair) (text string) {
+		for _, pair := range pairs {
+			text += strings.Join(pair.Branches, " ") + ": " + strings.Join(pair.Paths, " ") + ";"
+		}
+		return text
+	}
+	if conflicts, overlaps := show(report.Conflicts), show(report.Overlaps); conflicts != "old main: README.md;" || overlaps != "fresh old: shared;" {
+		t.Errorf("the conflicts are %q, and the overlaps %q", conflicts, overlaps)
+	}
+}
+
+func TestComparePage(t *testing.T) {
+	for remote, want := range map[string]string{
+		"git@github.com:team/app.git":                   "https://github.com/team/app/compare/main...a%23b?expand=1",
+		"https://user:secret@example.com:8443/team/app": "https://example.com:8443/team/app/compare/main...a%23b?expand=1",
+		"ssh://git@gitlab.example.com:2222/a/b/app.git": "https://gitlab.example.com/a/b/app/-/merge_requests/new?merge_request%5Bsource_branch%5D=a%23b&merge_request%5Btarget_branch%5D=main",
+		"/srv/git/app.git":                              "",
+		"file:///srv/git/app.git":                       "",
+		"../app":                                        "",
+	} {
+		var got string
+		if site, ok := forgeOf(remote); ok {
+			got = site.comparePage("main", "a#b")
+		}
+		if got != want {
+			t.Errorf("%s gave %q; want %q", remote, got, want)
+		}
+	}
+}
+
+func TestQuotedTextCannotEndItsQuotation(t *testing.T) {
+	got := Comments{Comments: []Comment{{Path: "a`b\n# c", Line: 2, Side: "old", Quote: "```\nfenced\n```\n", Body: "Why?"}}}.prompt()
+	const want = "### `` a`b\\n# c:2 `` (before your change)\n\n````\n```\nfenced\n```\n````\n\nWhy?"
+	if !strings.HasSuffix(got, want) {
+		t.Errorf("got\n%s\nwant it to end in\n%s", got, want)
+	}
+}
