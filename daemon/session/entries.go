@@ -259,12 +259,18 @@ func activityOf(e providers.Entry) string {
 	case providers.User, providers.Thinking:
 		return "Thinking"
 	case providers.Assistant:
-		return cmp.Or(headline(e.Content, activityLimit), "Writing")
+		return cmp.Or(headline(strings.TrimLeft(e.Content, "# \n"), activityLimit), "Writing")
 	case providers.Error:
 		return headline(e.Content, activityLimit)
 	case providers.ToolUse:
 		return headline(e.Tool+" "+prefix(e.Summary, 2*activityLimit), activityLimit)
-	default:
-		return ""
+	case providers.ApprovalRequest:
+		if e.Decision == "" && e.Kind == providers.ApprovePlan {
+			return "Proposes a plan"
+		}
+		if e.Decision == "" && len(e.Questions) > 0 {
+			return headline(e.Questions[0].Question, activityLimit)
+		}
 	}
+	return ""
 }
