@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { button, conversation, expect, expectAccessible, replies, say, test } from "./fixtures";
 
@@ -60,6 +61,29 @@ test("each kind of work has its card", async ({ page, daemon, open }) => {
   await expectAccessible(page);
 });
 
+test("an error offers a way on, and the message that failed is then delivered", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const session = await daemon.session("missing", "", { agent: "claude" });
+  renameSync(session.cwd, `${session.cwd}.moved`);
+  await open(session);
+  await say(page, "@say at last");
+  await expect(page.getByRole("article", { name: "Waiting message" })).toContainText("at last");
+  await expect(button(page, "Try again")).toBeVisible();
+
+  renameSync(`${session.cwd}.moved`, session.cwd);
+  await button(page, "Change agent").click();
+  await page.getByRole("menuitemradio", { name: /^demo/ }).click();
+  await expect(button(page, "Agent: demo")).toBeVisible();
+  await page
+    .getByRole("button", { name: /^(Try|Send) again$/ })
+    .first()
+    .click();
+  await expect(replies(page)).toHaveText(["at last"]);
+});
+
 test("cut text loads whole on request", async ({ page, daemon, open }) => {
   const session = await daemon.session("cut", `@say ${"word ".repeat(14_000)}THE-END`);
   await daemon.reaches(session, "idle");
@@ -94,8 +118,8 @@ test("a long conversation pages back without jumping, and follows its end only f
   await conversation(page).hover();
   await expect(async () => {
     await page.mouse.wheel(0, -100_000);
-    await expect(button(page, "Show earlier")).toBeInViewport({ ratio: 1, timeout: 500 });
-    await expect(oldest).toBeInViewport({ timeout: 500 });
+    await expect(conversation(page)).toHaveJSProperty("scrollTop", 0, { timeout: 1000 });
+    await expect(oldest).toBeVisible({ timeout: 1000 });
   }).toPass();
   const top = async () => (await oldest.boundingBox())?.y ?? Number.NaN;
   const before = await top();

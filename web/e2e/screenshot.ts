@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 import { expect, test } from "@playwright/test";
 import { agentd, findProgram, root } from "./programs";
 
-test.use({ viewport: { width: 1360, height: 820 }, colorScheme: "dark" });
+test.use({ viewport: { width: 1440, height: 900 }, colorScheme: "dark" });
 
 test("the demo", async ({ page }) => {
   // With only these on its PATH, the demo finds no real agent.
@@ -25,6 +25,9 @@ test("the demo", async ({ page }) => {
     await expect(page.locator(".session-card.idle")).toBeVisible();
 
     await page.getByRole("article", { name: "Run this command?" }).getByRole("link").click();
+    await page.getByRole("button", { name: "Open another session beside this one" }).click();
+    await page.getByRole("menuitem", { name: "release-tags" }).click();
+    await expect(page.getByRole("article")).toHaveCount(2);
     await expect(page.locator(".diff [class^=hljs]").first()).toBeAttached();
     await page.mouse.move(0, 0);
     await page.screenshot({ path: join(root, "docs/dashboard.png") });

@@ -24,6 +24,7 @@ test("a session is renamed, pinned, stopped, restarted, archived and deleted", a
   };
 
   await act("Rename");
+  await expect(page.getByLabel("Title")).toBeFocused();
   await page.getByLabel("Title").fill("Greeting");
   await page.keyboard.press("Enter");
   await act("Pin");
@@ -54,7 +55,7 @@ test("news is marked unread, found in the palette and read side by side", async 
   await expect(unread).toBeVisible();
 
   await page.keyboard.press("ControlOrMeta+K");
-  await page.keyboard.type("shop right");
+  await page.getByRole("combobox").fill("shop right");
   await expect(page.getByRole("option").first()).toContainText("on the right");
   await expectAccessible(page);
   await page.keyboard.press("Enter");
@@ -69,6 +70,37 @@ test("news is marked unread, found in the palette and read side by side", async 
   await page.keyboard.press("Enter");
   await expect(conversation(page).last().locator(".markdown")).toHaveText(["on the left", "again"]);
   await expectToFit(page);
+});
+
+test("a background job is listed and stopped", async ({ page, daemon, open }) => {
+  const input = { command: "sleep 600", run_in_background: true };
+  const session = await daemon.session("job", `@tool Bash ${JSON.stringify(input)}`, { mode: "full" });
+  await open(session);
+  await button(page, "Stop sleep 600").click();
+  await expect(button(page, "Stop sleep 600")).toBeHidden();
+  expect((await daemon.get(session)).jobs).toBeUndefined();
+});
+
+test("a user who opted in, and is elsewhere, is notified of what needs them", async ({ page, daemon }) => {
+  const notified: string[] = [];
+  await page.exposeFunction("notified", (title: string) => notified.push(title));
+  await page.addInitScript(`
+    document.hasFocus = () => false;
+    window.Notification = class {
+      static requestPermission = async () => "granted";
+      constructor(title) { notified(title); }
+    };`);
+  await page.goto(daemon.link());
+  await daemon.session("unheard", "@ask Before?|a|b");
+  await expect(page).toHaveTitle(/^\(1\)/);
+
+  await button(page, "Preferences").click();
+  await page.getByRole("menuitem", { name: "Turn notifications on" }).click();
+  await expect
+    .poll(() => page.evaluate(() => localStorage.getItem("agentd.preferences")))
+    .toContain('"notify":true');
+  await daemon.session("heard", "@ask After?|a|b");
+  await expect.poll(() => notified).toEqual(["Needs you: @ask After?|a|b"]);
 });
 
 test.describe("on a phone", () => {

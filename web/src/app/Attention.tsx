@@ -61,13 +61,17 @@ function news(before: Session | undefined, now: Session): string | undefined {
 }
 
 function notify(session: Session, text: string) {
-  // The tag makes several tabs raise one notification.
-  const notification = new Notification(`${text}: ${titleOf(session)}`, {
-    body: session.status_reason ?? session.activity,
-    tag: `${session.id}/${session.entry_count}`,
-  });
-  notification.onclick = () => {
-    window.focus();
-    navigate(sessionPath(session.id));
-  };
+  try {
+    // The tag makes several tabs raise one notification.
+    const notification = new Notification(`${text}: ${titleOf(session)}`, {
+      body: session.status_reason ?? session.activity,
+      tag: `${session.id}/${session.entry_count}`,
+    });
+    notification.onclick = () => {
+      window.focus();
+      navigate(sessionPath(session.id));
+    };
+  } catch {
+    // Chrome on Android lets only a service worker notify.
+  }
 }

@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import { createContext, useContext, useEffect, useRef } from "react";
+import { createContext, useContext, useLayoutEffect, useRef } from "react";
 import { type Key, matches } from "./keys";
 
 /** Something that the user can do from the palette, and perhaps with a key. */
@@ -20,10 +20,10 @@ const offers = new Set<{ current: (Command | false | undefined)[] }>();
 export function useCommands(commands: (Command | false | undefined)[]) {
   const active = useContext(Active);
   const offer = useRef(commands);
-  useEffect(() => {
+  useLayoutEffect(() => {
     offer.current = active ? commands : [];
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     offers.add(offer);
     return () => void offers.delete(offer);
   }, []);

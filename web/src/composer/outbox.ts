@@ -5,7 +5,7 @@ import { create } from "zustand";
 import { messages } from "../api/calls";
 import { ApiError } from "../api/client";
 import type { Prompt } from "../api/types";
-import { attempt, messageOf } from "../ui/toast";
+import { attempt, messageOf, toast } from "../ui/toast";
 
 export interface Outgoing {
   id: string;
@@ -82,11 +82,12 @@ async function deliver() {
     const [next] = waiting;
     if (!next) return;
     try {
-      await messages.send(next.session, { ...next.prompt, id: next.id });
+      await messages.send(next.session, { ...next.prompt, id: next.id }, patience(next.prompt));
       await discard(next.id);
     } catch (error) {
       if (isRefusal(error)) {
         await keep({ ...next, refusal: messageOf(error) });
+        toast(`A message was not sent. ${messageOf(error)}`, "bad"); // its session may not be on screen
         continue;
       }
       await Promise.all(
@@ -96,6 +97,12 @@ async function deliver() {
       return;
     }
   }
+}
+
+/** A request that hangs is given up and made again: after ten seconds, and more for its size. */
+function patience({ content = "", images = [] }: Prompt): AbortSignal {
+  const bytes = images.reduce((sum, { data = "" }) => sum + data.length, content.length);
+  return AbortSignal.timeout(10_000 + Math.ceil(bytes / 20));
 }
 
 /** A stopping daemon, a proxy without one and a lapsed token all pass; anything else is an answer. */

@@ -18,10 +18,8 @@ const AHEAD = 1200;
 const TOP = 40;
 
 export function Conversation() {
-  const { epoch, linked } = usePane();
-  const [left, setLeft] = useState<number>();
-  const focus = linked === left ? undefined : linked;
-  return <List key={`${epoch}/${focus}`} focus={focus} leaveFocus={() => setLeft(linked)} />;
+  const { epoch, linked, showTab } = usePane();
+  return <List key={`${epoch}/${linked}`} focus={linked} leaveFocus={() => showTab("")} />;
 }
 
 /** The list opens at `focus`, or else at the end. */

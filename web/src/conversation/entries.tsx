@@ -1,16 +1,19 @@
 // The entries that are not tool calls or requests.
 import { Info, TriangleAlert } from "lucide-react";
+import { messages } from "../api/calls";
 import { useOverview } from "../api/live";
 import type { Entry, Image, Session } from "../api/types";
 import { imageAddress } from "../composer/images";
 import { send } from "../composer/outbox";
 import { TrustDialog } from "../projects/Trust";
 import { AgentPicker, changeSettings } from "../session/Pickers";
+import { usePane } from "../session/pane";
 import { inTurn } from "../session/sessions";
 import { Button } from "../ui/Button";
 import { Dialog, openDialog } from "../ui/Dialog";
 import { compact, cost, duration, totalTokens } from "../ui/format";
 import { Notice } from "../ui/Notice";
+import { attempt } from "../ui/toast";
 import { Cut, useWhole } from "./whole";
 
 export function UserEntry({ session, entry: streamed }: { session: Session; entry: Entry }) {
@@ -75,20 +78,30 @@ export function SystemEntry({ session, entry }: { session: Session; entry: Entry
 }
 
 export function ErrorEntry({ session, entry, latest }: { session: Session; entry: Entry; latest: boolean }) {
-  const next = latest && !inTurn(session) && !entry.undone && (
+  const offer = latest && !inTurn(session) && !entry.undone;
+  return (
+    <Notice tone="bad" past actions={offer && <NextSteps />}>
+      {entry.content}
+    </Notice>
+  );
+}
+
+function NextSteps() {
+  const { session, messages: held } = usePane().doc;
+  const failed = Object.values(held).find(({ state }) => state === "failed");
+  const tryAgain = () =>
+    failed
+      ? attempt(messages.edit(session.id, failed.id, failed.content))
+      : send(session.id, { content: "Continue where you left off." });
+  return (
     <span className="row">
       <AgentPicker
         settings={session}
         change={changeSettings(session)}
         trigger={<Button>Change agent</Button>}
       />
-      <Button onClick={() => send(session.id, { content: "Continue where you left off." })}>Try again</Button>
+      <Button onClick={tryAgain}>Try again</Button>
     </span>
-  );
-  return (
-    <Notice tone="bad" past actions={next}>
-      {entry.content}
-    </Notice>
   );
 }
 
