@@ -57,6 +57,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	d.buildHistory(&s, db) // budgets hold a turn before anything is prepared for it
 	s.Review = review.New(review.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions, Env: env})
 	d.work("review", s.Review.Run)
+	d.buildTeam(&s, db)
 
 	s.Terminals = d.buildTerminals(s.Sessions, env)
 	d.work("disk", d.watchDisk)

@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/auth"
+	"agentd/daemon/board"
 	"agentd/daemon/export"
 	"agentd/daemon/review"
 	"agentd/daemon/search"
@@ -38,6 +39,7 @@ type Services struct {
 	Export       *export.Service
 	Usage        *usage.Service
 	Review       *review.Service
+	Board        *board.Service
 	Terminals    *terminal.Service
 }
 
@@ -56,6 +58,11 @@ var groups = []func(*router){
 	usageRoutes,
 	worktreeRoutes,
 	reviewRoutes,
+	taskRoutes,
+	noteRoutes,
+	workerRoutes,
+	handoffRoutes,
+	recordRoutes,
 	terminalRoutes,
 }
 

@@ -1,0 +1,107 @@
+// Package board is what a project's agents and its user know together: the goal, tasks, notes,
+// who is at work, which files they hold, and handoffs.
+//
+// Changes happen one at a time, each checked and written in one transaction, so a race for a task,
+// a file or a handoff's version has one winner. A change is on disk before it is published or
+// acknowledged. To an [Actor] who is limited to a project, nothing of another project exists.
+package board
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"agentd/daemon/agents"
+	"agentd/daemon/session"
+	"agentd/daemon/workspace"
+	"agentd/patch"
+	"agentd/store"
+)
+
+// DefaultSilence is how long an outside worker may go without a call before it is gone.
+const DefaultSilence = 5 * time.Minute
+
+// Options is what a Service is built from.
+type Options struct {
+	Log       *slog.Logger
+	Store     *store.Store
+	Feed      *patch.Feed
+	Agents    *agents.Roster
+	Workspace *workspace.Service
+	Sessions  *session.Manager
+	Silence   time.Duration // zero means DefaultSilence
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	Options
+	startedAt time.Time
+	stirred   stirred
+
+	// Both are set before the sessions are recovered, and only read after.
+	taskObservers    []func(Task)
+	handoffObservers []func(Handoff)
+
+	changing sync.Mutex // so that changes are published in the order of their commits
+}
+
+// New returns a service that briefs and watches every agent. Call it before the sessions are recovered.
+func New(o Options) *Service {
+	if o.Silence == 0 {
+		o.Silence = DefaultSilence
+	}
+	s := &Service{Options: o, startedAt: now(), stirred: stirred{wake: make(chan struct{}, 1)}}
+	provide[Settings](s, 0)
+	provide[Task](s, recentHistory)
+	provide[Note](s, recentHistory)
+	provide[worker](s, 0)
+	provide[Claim](s, 0)
+	o.Feed.Provide(handoffCollection, func(ctx context.Context) (map[string]any, error) {
+		handoffs, err := decodeAll[Handoff](store.Get(ctx, o.Store, func(tx *store.Tx) ([]string, error) { return tx.Handoffs("") }))
+		return patch.ByID(handoffs, func(h Handoff) string { return h.ID }), err
+	})
+	o.Sessions.AddOutfitter(s.outfit)
+	o.Sessions.Observe(s.stirred.add)
+	return s
+}
+
+// ObserveTasks has changed called after each commit that adds, changes or deletes a task. It must
+// return at once, and must not call the Service. Call it before the sessions are recovered.
+func (s *Service) ObserveTasks(changed func(Task)) {
+	s.taskObservers = append(s.taskObservers, changed)
+}
+
+// ObserveHandoffs is ObserveTasks for each new version of a handoff.
+func (s *Service) ObserveHandoffs(saved func(Handoff)) {
+	s.handoffObservers = append(s.handoffObservers, saved)
+}
+
+// ActorKind tells people from programs.
+type ActorKind string
+
+// The kinds of actor.
+const (
+	ByUser   ActorKind = "user"
+	ByAgent  ActorKind = "agent"
+	ByAgentd ActorKind = "agentd"
+)
+
+// Actor is who does or did something.
+type Actor struct {
+	Kind      ActorKind `json:"kind" enum:"user,agent,agentd"`
+	Name      string    `json:"name" doc:"An agent's persona"`
+	WorkerID  string    `json:"worker_id,omitempty"`
+	SessionID string    `json:"session_id,omitempty" doc:"Set if agentd runs the agent"`
+	ProjectID string    `json:"-"` // if set, the only project that it can see
+}
+
+// User is the user as an actor.
+func User() Actor { return Actor{Kind: ByUser, Name: "the user"} }
+
+// Agentd is the daemon as an actor.
+func Agentd() Actor { return Actor{Kind: ByAgentd, Name: "agentd"} }
+
+func (a Actor) sees(projectID string) bool { return a.ProjectID == "" || a.ProjectID == projectID }
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
