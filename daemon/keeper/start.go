@@ -79,6 +79,12 @@ func Start(ctx context.Context, dir string, spec Spec) (*Run, error) {
 	if err := createFolder(dir, m); err != nil {
 		return nil, fmt.Errorf("create the run folder: %w", err)
 	}
+	// Held until the run has its own, so that the keeper never thinks itself an orphan in between.
+	present, err := os.OpenFile(filepath.Join(dir, controlFIFO), os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer present.Close()
 	keeper, err := spawn(dir, keeperEnvironment(dir, spec.Env), lock)
 	if err != nil {
 		return nil, fmt.Errorf("start the keeper: %w", err)
