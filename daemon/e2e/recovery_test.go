@@ -185,12 +185,37 @@ func TestRunFolderIsTrimmedAndThenRemoved(t *testing.T) {
 	d, s := fake(t, `prompt; for i in $(seq 48); do printf '{"type":"filler","text":"%0250000d"}\n' 0; done; say end; finish false; linger`)
 	s.Turn("go")
 	output := runFolders(d)[0] + "/out.jsonl"
-	harness.Eventually(t, "less than 5 of the 12 MB of output to be on disk", func() bool {
+	harness.Eventually(t, "less than 8 of the 12 MB of output to be on disk, its reserve included", func() bool {
 		info, err := os.Stat(output)
-		return err == nil && info.Sys().(*syscall.Stat_t).Blocks*512 < 5e6
+		return err == nil && info.Sys().(*syscall.Stat_t).Blocks*512 < 8e6
 	})
 	d.Restart()
 	s.Stop()
 	equal(t, "errors after adopting a trimmed run", len(s.Entries().Of(providers.Error)), 0)
 	equal(t, "run folders", len(runFolders(d)), 0)
+}
+
+func TestCrashesBeforeASpawnNeverFailTheMessage(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	s := d.Project().Session("demo")
+	// While the session's lock is held, a daemon commits the run and then waits to spawn it.
+	harness.Must(t, os.MkdirAll(d.Paths.Locks, 0o700))
+	lock, err := os.Create(d.Paths.Locks + "/" + s.ID)
+	harness.Must(t, err)
+	defer lock.Close()
+	harness.Must(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+
+	s.Send("@say hello")
+	last := ""
+	for range 4 {
+		harness.Eventually(t, "a new run to be committed", func() bool {
+			previous := last
+			last = query(t, d.Paths.Database, "SELECT coalesce(max(id), '') FROM runs")
+			return last != previous && last != ""
+		})
+		d.Restart()
+	}
+	harness.Must(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_UN))
+	equal(t, "the turn", outline(s.Finish()), []string{"user @say hello", "assistant hello", "turn_end success"})
 }

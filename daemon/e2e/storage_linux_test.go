@@ -11,41 +11,29 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/session"
 	"agentd/providers"
 )
 
-// forbidWrites makes every write of these processes to a file fail, until mend is called.
-func forbidWrites(t *testing.T, processes ...harness.Process) (mend func()) {
+// forbidWrites makes every write of the daemon to a file fail, until mend is called.
+func forbidWrites(d *harness.Daemon) (mend func()) {
 	var usual unix.Rlimit
-	harness.Must(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &usual))
-	set := func(limit unix.Rlimit) {
-		for _, process := range processes {
-			if err := unix.Prlimit(process.Pid, unix.RLIMIT_FSIZE, &limit, nil); !errors.Is(err, unix.ESRCH) {
-				harness.Must(t, err)
-			}
-		}
-	}
-	set(unix.Rlimit{Max: usual.Max})
-	return func() { set(usual) }
+	harness.Must(d.T, unix.Getrlimit(unix.RLIMIT_FSIZE, &usual))
+	harness.Must(d.T, unix.Prlimit(d.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Max: usual.Max}, nil))
+	return func() { harness.Must(d.T, unix.Prlimit(d.Pid, unix.RLIMIT_FSIZE, &usual, nil)) }
 }
 
 func TestDatabaseThatCannotGrowPausesAndCatchesUp(t *testing.T) {
 	t.Parallel()
-	pausesAndCatchesUp(t, "free some disk space", func(d *harness.Daemon) func() {
-		return forbidWrites(t, harness.Process{Pid: d.Pid})
-	})
+	pausesAndCatchesUp(t, "free some disk space", forbidWrites)
 }
 
-// startOnSmallDisk starts a daemon whose home is a tmpfs in a mount namespace of its own.
-// Where those are not allowed, a limit on the size of files stands in for the full disk.
+// smallDisk mounts a tmpfs over the home, in the mount namespace that it is run in.
+const smallDisk = `cd "$AGENTD_HOME" && mount -t tmpfs -o size=24m,mode=700 tmpfs "$PWD" && cp ./config.toml "$PWD" && cd`
+
+// startOnSmallDisk starts a daemon on a disk of its own, and returns what fills that.
 func startOnSmallDisk(t *testing.T, d *harness.Daemon) (fill func() (mend func())) {
-	const mount = `cd "$AGENTD_HOME" && mount -t tmpfs -o size=24m,mode=700 tmpfs "$PWD" && cp ./config.toml "$PWD" && cd`
-	if d.Exec("sh", "-c", `unshare -rm sh -c "$0"`, mount).Code != 0 {
-		t.Log("no tmpfs can be mounted here, so RLIMIT_FSIZE stands in")
-		d.Start()
-		return func() func() { return forbidWrites(t, d.Processes()...) }
-	}
-	cmd := d.ProgramCommand("unshare", "-rm", "sh", "-c", mount+" && exec agentd start")
+	cmd := d.ProgramCommand("unshare", "-rm", "sh", "-c", smallDisk+" && exec agentd start")
 	harness.Must(t, cmd.Start())
 	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
 	d.Paths = config.In(fmt.Sprintf("/proc/%d/root%s", cmd.Process.Pid, d.Paths.Home))
@@ -59,31 +47,44 @@ func startOnSmallDisk(t *testing.T, d *harness.Daemon) (fill func() (mend func()
 	}
 }
 
-func TestFullDiskDamagesNothingAndMarksTheGap(t *testing.T) {
+func TestFullDisk(t *testing.T) {
 	t.Parallel()
 	d := harness.New(t)
-	d.FakeAgent("fake", "claude", claudeLines+gates+`trap '' XFSZ
-		prompt; say before; await full; say "$(printf %020000d 0)"; touch tried; await freed; say after; finish false
-		prompt; say again; finish false; linger`)
-	fill := startOnSmallDisk(t, d)
+	d.FakeAgent("fake", "claude", claudeLines+gates+`for turn in 1 2; do
+		prompt; say before; await size; size=$(<size); rm size; output big $size; say after; finish false; touch written; done; linger`)
+	canMount := d.Exec("sh", "-c", `unshare -rm sh -c "$0"`, smallDisk).Code == 0
+	fill := func() func() { return forbidWrites(d) }
+	if canMount {
+		fill = startOnSmallDisk(t, d)
+	} else {
+		d.Start()
+	}
 	s := d.Project().Session("fake")
 	dir := s.Dir()
-	s.Send("go")
-	s.AwaitEntry(providers.Assistant, "before")
-
-	mend := fill()
-	dir.Write("full", "")
-	harness.Eventually(t, "the agent to write to the full disk", func() bool { return dir.Has("tried") })
-	d.Do("POST", s.Route("/messages"), harness.Fields{"content": string(make([]byte, 200_000)) + "refused"}).Want(507)
-	mend()
-	dir.Write("freed", "")
-
-	turn := s.Finish()
-	equal(t, "the replies", turn.Of(providers.Assistant).Contents(), []string{"before", "after"})
-	if len(turn.Of(providers.Error, providers.System).With("gap")) == 0 {
-		t.Errorf("the gap is not marked: %v", turn)
+	writeToFullDisk := func(size int, noticed func() bool) harness.Entries {
+		s.Send("go")
+		s.AwaitEntry(providers.Assistant, "before")
+		mend := fill()
+		dir.Write("next", fmt.Sprint(size))
+		harness.Must(t, os.Rename(dir.At("next").Path, dir.At("size").Path))
+		harness.Eventually(t, "the full disk to be noticed", noticed)
+		mend()
+		return s.Finish()
 	}
-	equal(t, "the next turn", outline(s.Turn("more")), []string{"user more", "assistant again", "turn_end success"})
+
+	// This much fits in the space that was set aside.
+	turn := writeToFullDisk(1_000_000, func() bool { return dir.Has("written") && s.Info().Fault != "" })
+	equal(t, "the replies", turn.Of(providers.Assistant).Contents(), []string{"before", "after"})
+	equal(t, "errors", len(turn.Of(providers.Error)), 0)
+	equal(t, "the outcome", turn.Outcome(), providers.Succeeded)
+	if !canMount {
+		t.Log("no tmpfs can be mounted here: RLIMIT_FSIZE stood in, under which the agent's own writes do not fail")
+		return
+	}
+	turn = writeToFullDisk(3_000_000, func() bool { return len(d.Processes("agentd keep")) == 0 })
+	equal(t, "the outcome of a turn whose end did not fit", turn.Outcome(), providers.Interrupted)
+	s.AwaitEntry(providers.System, "There is a gap here")
+	s.Await(session.Dormant)
 
 	// The tmpfs goes with the daemon, and SQLite cannot open a path in another namespace.
 	d.SignalProcess(d.Pid, syscall.SIGSTOP)

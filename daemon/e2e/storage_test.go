@@ -88,13 +88,6 @@ func TestLockedDatabasePausesAndCatchesUp(t *testing.T) {
 	})
 }
 
-func TestLowDiskSpaceIsWarnedOf(t *testing.T) {
-	t.Parallel()
-	d := harness.Start(t, "low_disk_mb = 2000000000")
-	d.Stream("/stream").Until("the warning", func(doc harness.Document) bool { return doc.Alerts["low_disk"] != nil })
-	d.Run("status").OK("disk space")
-}
-
 func TestDamagedDatabaseIsRefusedAndLeftAsItIs(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)
@@ -128,7 +121,7 @@ func TestDamagedDatabaseIsRefusedAndLeftAsItIs(t *testing.T) {
 	remembers(t, s, "hello")
 }
 
-func TestBackupWhileAnAgentWritesCanBeRestored(t *testing.T) {
+func TestBackupFromMidTurnCanBeRestored(t *testing.T) {
 	t.Parallel()
 	d, s := fake(t, `prompt; if [[ -e restored ]]; then say woken; finish false; linger; fi
 		for ((i = 1; ; i++)); do say $i; sleep 0.002; done`)
@@ -149,4 +142,12 @@ func TestBackupWhileAnAgentWritesCanBeRestored(t *testing.T) {
 	equal(t, "the outcome", turn.Outcome(), providers.Interrupted)
 	s.Dir().Write("restored", "")
 	equal(t, "the next reply", s.Turn("again").Reply(), "woken")
+}
+
+func TestLineAfterATornOneIsKept(t *testing.T) {
+	t.Parallel()
+	_, s := fake(t, `prompt; say before; say torn | head -c 40; finish false; linger`)
+	turn := s.Turn("go")
+	contains(t, "the error", only(t, "error", turn.Of(providers.Error)).Content, "gap")
+	equal(t, "the outcome", turn.Outcome(), providers.Succeeded)
 }

@@ -67,8 +67,8 @@ func TestTerminalOverItsSocket(t *testing.T) {
 		reply.Want(want)
 	}
 	d.Do("DELETE", route, nil).OK()
-	d.Do("GET", route+"/stream", nil).Refused("terminal_not_found")
-	d.Do("POST", "/sessions/nobody/terminals", nil).Refused("session_not_found")
+	d.Do("GET", route+"/stream", nil).Refused("unknown_terminal")
+	d.Do("POST", "/sessions/nobody/terminals", nil).Refused("unknown_session")
 }
 
 func TestShellsEndWithTheirSessionAndWithTheDaemon(t *testing.T) {

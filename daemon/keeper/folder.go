@@ -124,6 +124,7 @@ func createFolder(dir string, m manifest) error {
 			return err
 		}
 	}
+	_ = allocate(filepath.Join(dir, outputFile), 0, reserve) // an agent can run without
 	return nil
 }
 
@@ -175,21 +176,4 @@ func writeAt(path string, offset int64, data []byte) (err error) {
 	}
 	_, err = file.WriteAt(data, offset)
 	return err
-}
-
-// free gives back the space of a file's whole blocks below end. Offsets stay as
-// they are, so it cannot race a writer, as truncating would.
-func free(path string, end int64) error {
-	end -= end % blockSize
-	if end <= 0 {
-		return nil
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	if err = punchHole(file, end); errors.Is(err, errors.ErrUnsupported) {
-		err = nil // the space comes back when the run is removed
-	}
-	return errors.Join(err, file.Close())
 }

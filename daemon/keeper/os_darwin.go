@@ -21,6 +21,9 @@ func becomeKeeper() error { return nil }
 // agentAttributes keeps the keeper out of the agent's process group.
 func agentAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
+// preallocate is not offered: F_PREALLOCATE adds space with each call, and takes no range.
+func preallocate(*os.File, int64, int64) error { return errors.ErrUnsupported }
+
 func punchHole(file *os.File, end int64) error {
 	// F_PUNCHHOLE's argument is laid out like the start of an fstore_t: two words, an offset, a length.
 	return os.NewSyscallError("fcntl", unix.FcntlFstore(file.Fd(), unix.F_PUNCHHOLE, &unix.Fstore_t{Length: end}))

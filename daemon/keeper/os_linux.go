@@ -27,6 +27,10 @@ func agentAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 }
 
+func preallocate(file *os.File, offset, length int64) error {
+	return os.NewSyscallError("fallocate", unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, offset, length))
+}
+
 func punchHole(file *os.File, end int64) error {
 	return os.NewSyscallError("fallocate", unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, end))
 }

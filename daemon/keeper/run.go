@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"agentd/daemon/proctree"
@@ -33,6 +34,8 @@ type Run struct {
 
 	mu      sync.Mutex
 	control int // a descriptor, or -1: an os.File would wait when the FIFO is full
+
+	reservedAt atomic.Int64 // the cursor of the last reservation
 }
 
 // Adopt takes over the run in dir, in whatever state it is. One that has ended,
@@ -166,12 +169,6 @@ func (r *Run) size(name string) int64 {
 		return 0
 	}
 	return info.Size()
-}
-
-// Trim frees the space of the output below cursor, which must be stored safely,
-// and of all but the tail of stderr. The keeper frees the input as it feeds it.
-func (r *Run) Trim(cursor int64) error {
-	return errors.Join(free(r.Output(), cursor), free(r.path(stderrFile), r.size(stderrFile)-stderrTail))
 }
 
 // Close lets go of the run. The agent goes on, and can be adopted again.

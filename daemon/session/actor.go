@@ -24,6 +24,7 @@ type actor struct {
 
 	loaded     bool
 	faultSince time.Time // zero unless ingestion is paused
+	starvedRun string    // the run that was stopped for want of disk space
 	waiters    []waiter
 	afterTurn  chan struct{} // closed when the hooks of state.Ended[0] have run
 	timer      *time.Timer

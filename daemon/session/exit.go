@@ -18,7 +18,8 @@ const (
 	parked       stopReason = "parked"
 	replaced     stopReason = "replaced" // a new process takes over, or the conversation is rewritten
 	resumeFailed stopReason = "resume_failed"
-	failed       stopReason = "failed" // an error entry already says why
+	starved      stopReason = "starved" // it wrote to a full disk
+	failed       stopReason = "failed"  // an error entry already says why
 )
 
 // stop asks the process to end. The run closes when it has, and its last line is read.
@@ -63,6 +64,9 @@ func (f exitFacts) ending() ending {
 	case f.reason == failed:
 		stopped.outcome = providers.Failed
 	case f.reason == parked, f.reason == replaced:
+	case f.reason == starved:
+		stopped.note = "There is a gap here: " + f.agent + " wrote more than fitted on the full disk. " +
+			"It was stopped, since a request or the end of its turn may be missing." + wakes
 	case f.reason == withDaemon:
 		stopped.note = "Stopped with agentd." + wakes
 	case f.Abandoned:
@@ -109,7 +113,8 @@ func (a *actor) closeRun() {
 		a.fail(CodeAgentFailed, end.failure)
 	}
 	unread := "the agent's process ended before it read the message"
-	if end.resend && a.resendUnread(unread) {
+	// A daemon that died before it had spawned the process made no attempt.
+	if attempted := !facts.unseen || !facts.Lost || facts.Error != ""; end.resend && a.resendUnread(unread, attempted) {
 		a.state.Turn = nil // it never began
 	} else {
 		a.failMessages(MessageSent, unread)
@@ -142,6 +147,9 @@ func (a *actor) readLastWords() exitFacts {
 	f := exitFacts{Exit: r.process.Exit(), agent: r.Agent, unseen: r.endedUnseen, stderr: strings.TrimSpace(r.process.Stderr())}
 	if r.startErr != nil {
 		f.Error = r.startErr.Error()
+	}
+	if a.starvedRun == r.id {
+		r.Stopping = starved
 	}
 	rest := r.unfinishedLine()
 	f.silent = r.cursor == 0 && len(rest) == 0

@@ -13,6 +13,7 @@ const storageAlert = "storage"
 // so loading the session again, and reading on from the stored cursor, loses nothing.
 func (a *actor) pause(cause error) {
 	hadWork := !a.loaded || a.run != nil || a.stored.Status != string(Dormant) && a.stored.Status != string(Errored)
+	a.stopIfStarved()
 	a.unload()
 	if a.ctx.Err() != nil || !a.faultSince.IsZero() {
 		return
@@ -21,6 +22,15 @@ func (a *actor) pause(cause error) {
 	if hadWork || len(a.waiters) > 0 {
 		a.faultSince = now()
 		a.setFault(a.id, cause.Error())
+	}
+}
+
+// stopIfStarved ends an agent whose output is being lost to a full disk. It would go on working
+// unseen, and a request or the end of its turn would never arrive. That cannot be stored first.
+func (a *actor) stopIfStarved() {
+	if r := a.run; r != nil && r.process != nil && r.process.OutOfSpace() {
+		a.starvedRun = r.id
+		r.process.Stop()
 	}
 }
 
@@ -38,8 +48,8 @@ func (a *actor) resumeAfterFault() error {
 	if a.faultSince.IsZero() {
 		return nil
 	}
-	a.note(CodeStorage, fmt.Sprintf("Nothing could be stored for %s: %s. The agent's output was kept and follows, "+
-		"except for any that it wrote while the disk was full.", time.Since(a.faultSince).Round(time.Second), a.fault(a.id)))
+	a.note(CodeStorage, fmt.Sprintf("Nothing could be stored for %s: %s. What the agent could write meanwhile follows.",
+		time.Since(a.faultSince).Round(time.Second), a.fault(a.id)))
 	if err := a.commit(); err != nil {
 		return err
 	}

@@ -131,9 +131,12 @@ func (a *actor) resend(m *message, failure string) bool {
 }
 
 // resendUnread queues the messages that the agent was given again, and reports whether there were any.
-func (a *actor) resendUnread(failure string) (queued bool) {
+func (a *actor) resendUnread(failure string, attempted bool) (queued bool) {
 	for _, m := range a.messages {
 		if m.State == MessageSent {
+			if !attempted {
+				m.Attempts--
+			}
 			queued = a.resend(m, failure) || queued
 		}
 	}

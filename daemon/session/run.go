@@ -183,6 +183,8 @@ func (a *actor) ingest() error {
 		r.cursor, r.dirty = r.reader.Offset(), true
 		a.decode(line)
 	}
+	r.process.Reserve(r.cursor)
+	a.stopIfStarved()
 	if r.exited {
 		a.closeRun()
 	}
