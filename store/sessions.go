@@ -28,6 +28,7 @@ type SessionFilter struct {
 	ProjectID, Branch, Agent, Status, Source, NativeID, IDPrefix string
 
 	Archived      *bool
+	Mirrored      *bool     // it only ever ran in a terminal, and is neither awake nor pinned
 	Since         time.Time // active at or after
 	ByActivity    bool      // otherwise by creation; newest first either way
 	Limit, Offset int
@@ -36,7 +37,11 @@ type SessionFilter struct {
 const sessionColumns = `id, project_id, branch, agent, status, source, native_id, archived, pinned, ephemeral,
 	created_at, updated_at, entry_count, rev, activity, doc, state`
 
-const isAwake = `status NOT IN ('dormant', 'error')`
+const (
+	isAwake    = `status NOT IN ('dormant', 'error')`
+	isOwn      = `(source = 'agentd' OR doc ->> 'adopted')`
+	isMirrored = `(status = 'dormant' AND NOT pinned AND ` + isOwn + ` IS NOT TRUE)`
+)
 
 func scanSession(row scanner) (s Session, err error) {
 	var created, updated int64
@@ -89,6 +94,7 @@ func (tx *Tx) Sessions(f SessionFilter) ([]Session, error) {
 	where(f.NativeID != "", "native_id = ?", f.NativeID)
 	where(f.IDPrefix != "", "id >= ? AND id < ?", f.IDPrefix, f.IDPrefix+"\x7f")
 	where(f.Archived != nil, "archived = ?", f.Archived)
+	where(f.Mirrored != nil, isMirrored+" = ?", f.Mirrored)
 	where(!f.Since.IsZero(), "updated_at >= ?", f.Since.UnixMicro())
 	order := "created_at"
 	if f.ByActivity {
@@ -116,13 +122,12 @@ func (tx *Tx) AwakeSessions() ([]Session, error) {
 	return all(tx, scanSession, `SELECT `+sessionColumns+` FROM sessions INDEXED BY sessions_awake WHERE `+isAwake)
 }
 
-// CurrentSessions lists those that are awake or pinned, and the most recent others of the given source.
-func (tx *Tx) CurrentSessions(source string, recent int) ([]Session, error) {
+// CurrentSessions lists those that are awake or pinned, and the most recent others that agentd has run.
+func (tx *Tx) CurrentSessions(recent int) ([]Session, error) {
 	return all(tx, scanSession, `SELECT `+sessionColumns+` FROM sessions WHERE NOT archived AND id IN (
 		SELECT id FROM sessions WHERE `+isAwake+`
 		UNION SELECT id FROM sessions WHERE pinned
-		UNION SELECT * FROM (SELECT id FROM sessions WHERE source = ? AND NOT archived ORDER BY updated_at DESC LIMIT ?))`,
-		source, recent)
+		UNION SELECT * FROM (SELECT id FROM sessions WHERE `+isOwn+` AND NOT archived ORDER BY updated_at DESC LIMIT ?))`, recent)
 }
 
 // DeleteSession removes a session with all that refers to it, except what it cost.
@@ -135,7 +140,12 @@ func (tx *Tx) DeleteSession(id string) error {
 
 // MoveConversation hands one session's entries, and what they cost, to another that has none.
 func (tx *Tx) MoveConversation(from, to string) error {
-	for _, table := range []string{"entries", "entry_parts", "spend"} {
+	err := tx.exec(`UPDATE custody SET session_id = ?1
+		WHERE session_id = ?2 AND native_id IN (SELECT native_id FROM conversations WHERE session_id = ?2)`, to, from)
+	if err != nil {
+		return err
+	}
+	for _, table := range []string{"entries", "entry_parts", "spend", "conversations", "transcript_blocks"} {
 		if err := tx.exec(`UPDATE `+table+` SET session_id = ? WHERE session_id = ?`, to, from); err != nil {
 			return err
 		}

@@ -23,6 +23,7 @@ type sessionQuery struct {
 	Source    string    `query:"source" enum:"agentd,terminal"`
 	Prefix    string    `query:"prefix" doc:"The start of an id"`
 	Archived  string    `query:"archived" enum:"true,false" doc:"Both kinds by default"`
+	Mirrored  string    `query:"mirrored" enum:"true,false" doc:"Whether it only ever ran in a terminal, and is neither awake nor pinned; both kinds by default"`
 	Since     time.Time `query:"since" doc:"Only those active at or after this time"`
 	Order     string    `query:"order" enum:"created,updated" default:"created"`
 	Limit     int       `query:"limit" minimum:"1" default:"20" doc:"At most 200"`
@@ -37,6 +38,9 @@ func (q *sessionQuery) filter() store.SessionFilter {
 	}
 	if archived, err := strconv.ParseBool(q.Archived); err == nil {
 		filter.Archived = &archived
+	}
+	if mirrored, err := strconv.ParseBool(q.Mirrored); err == nil {
+		filter.Mirrored = &mirrored
 	}
 	return filter
 }

@@ -24,6 +24,7 @@ import (
 const demoConfig = `listen = "127.0.0.1:0"
 default_agent = "demo"
 orphan_after = "10s"
+mirror = false
 `
 
 const demoGitConfig = `[user]

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"agentd/daemon/problem"
 )
 
@@ -53,6 +55,12 @@ func (c *Config) check() faults {
 	f.unless(c.Resume == ResumeNative || c.Resume == ResumeReplay, key("resume"), "%q is not a way to resume; use %q or %q", c.Resume, ResumeNative, ResumeReplay)
 	f.unless(c.LowDiskMB >= 0, key("low_disk_mb"), "it cannot be negative; 0 turns the warning off")
 	f.unless(c.MaxRunning >= 0, key("max_running"), "it cannot be negative; 0 means no limit")
+	const century = 36500
+	f.unless(c.RetentionDays >= 0 && c.RetentionDays <= century, key("retention_days"), "give a number of days up to %d; 0 keeps conversations for ever", century)
+	for _, folder := range c.MirrorExclude {
+		f.unless((filepath.IsAbs(folder) || strings.HasPrefix(folder, "~/")) && doublestar.ValidatePattern(folder), key("mirror_exclude"),
+			`%q is not a folder or a pattern of folders; start it with / or ~/, like "~/clients/*"`, folder)
+	}
 	f.unless(c.StartTimeout.Duration > 0, key("start_timeout"), `no agent starts in no time; try "1m"`)
 	f.unless(c.DailyBudgetUSD >= 0 && !math.IsInf(c.DailyBudgetUSD, 0), key("daily_budget_usd"), "give an amount of US dollars; 0 means no limit")
 	for _, model := range slices.Sorted(maps.Keys(c.Prices)) {

@@ -38,6 +38,10 @@ type Config struct {
 	DailyBudgetUSD float64          `toml:"daily_budget_usd"` // zero: no limit
 	Prices         providers.Prices `toml:"prices"`           // by model
 
+	Mirror        bool     `toml:"mirror"`
+	MirrorExclude []string `toml:"mirror_exclude"` // folders, or patterns of them
+	RetentionDays int      `toml:"retention_days"` // zero: for ever
+
 	Agents   map[string]Agent   `toml:"agents"`
 	Projects map[string]Project `toml:"projects"` // by the main checkout's path
 }
@@ -65,6 +69,7 @@ func Default() Config {
 		Listen:       DefaultListen,
 		LogLevel:     "info",
 		LowDiskMB:    1024,
+		Mirror:       true,
 		Resume:       ResumeNative,
 		ParkAfter:    Duration{30 * time.Minute},
 		OrphanAfter:  Duration{time.Hour},

@@ -103,7 +103,7 @@ func (r *radar) scan(ctx context.Context, projectID string, maxAge time.Duration
 	if err != nil {
 		return Radar{}, err
 	}
-	sessions, err := r.Sessions.List(ctx, store.SessionFilter{ProjectID: projectID, Source: session.FromAgentd, Archived: new(false), ByActivity: true})
+	sessions, err := r.Sessions.List(ctx, store.SessionFilter{ProjectID: projectID, Mirrored: new(false), Archived: new(false), ByActivity: true})
 	if err != nil {
 		return Radar{}, err
 	}

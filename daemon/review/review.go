@@ -132,7 +132,7 @@ func (s *Service) reserve(ctx context.Context, projectID, worktree string) (rele
 			With(map[string]string{"session_id": sessions[i].ID})
 	}
 	for _, other := range sessions {
-		if err == nil && other.Source == session.FromAgentd {
+		if err == nil && other.Own() {
 			err = s.Sessions.AwaitHooks(ctx, other.ID) // so that its last checkpoint holds only its own work
 		}
 	}

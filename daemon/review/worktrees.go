@@ -44,7 +44,7 @@ func (s *Service) removeReserved(ctx context.Context, projectID, path string, fo
 	return s.Workspace.RemoveWorktree(ctx, projectID, path, workspace.RemoveOptions{Force: force, Vacate: func(ctx context.Context) error {
 		sessions, err := s.sessionsIn(ctx, projectID, path)
 		for _, sess := range sessions {
-			if sess.Status == session.Idle && sess.Source == session.FromAgentd {
+			if sess.Status == session.Idle {
 				_, stopErr := s.Sessions.Stop(ctx, sess.ID)
 				err = errors.Join(err, stopErr)
 			}

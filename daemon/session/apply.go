@@ -35,7 +35,7 @@ func (a *actor) apply(event providers.Event, running *turn) {
 		if a.run.Resumed && a.run.NativeID == "" {
 			a.note(CodeResumed, "Woke "+a.run.Agent+" by native resume, from its own record of the conversation.")
 		}
-		a.run.NativeID = e.NativeID
+		a.identified(e.NativeID)
 		a.trustMemory()
 	case providers.ResumeFailed:
 		if a.run.Resumed {

@@ -81,8 +81,14 @@ func (a *actor) startTurn(m *message, checkout workspace.Checkout) error {
 func (a *actor) wake(m *message, checkout workspace.Checkout) error {
 	reason := replayReason(a.state.Memory, a.Agent, a.Config.Resume == config.ResumeReplay)
 	if reason == "" {
-		if err := a.launch(checkout, a.state.Memory.Resume); err != nil {
+		resume, taken := a.state.Memory.Resume, a.openElsewhere()
+		resume.Fork = resume.Fork || taken
+		if err := a.launch(checkout, resume); err != nil {
 			return err
+		}
+		if taken {
+			a.note(CodeOpenElsewhere, "This conversation is still open in a terminal, so it goes on here as a fork. "+
+				"What is said there from now on becomes a session of its own.")
 		}
 		return a.send(m, nil)
 	}

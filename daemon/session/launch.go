@@ -80,7 +80,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 		Agent: agent.Name, Protocol: agent.ProtocolName, Cwd: a.Cwd, Settings: options.Settings, StartedAt: now(),
 		Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
 	}}
-	a.state.Failure = ""
+	a.state.Failure, a.Adopted = "", a.Source != FromAgentd
 	a.tellHeldBack(plan.HeldBack)
 	a.take(a.run.Machine.Start(options))
 	a.afterCommit(func() error { return a.spawn(spec) })

@@ -66,7 +66,7 @@ func New(o Options) *Manager {
 	}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	o.Feed.Provide("sessions", func(ctx context.Context) (map[string]any, error) {
-		current, err := m.list(ctx, func(tx *store.Tx) ([]store.Session, error) { return tx.CurrentSessions(FromAgentd, feedSessions) })
+		current, err := m.list(ctx, func(tx *store.Tx) ([]store.Session, error) { return tx.CurrentSessions(feedSessions) })
 		return patch.ByID(current, func(s Session) string { return s.ID }), err
 	})
 	return m
@@ -80,7 +80,7 @@ func randomHex(bytes int) string {
 
 // showInFeed keeps history that merely passes through, such as an import, out of the overview.
 func (m *Manager) showInFeed(s Session) {
-	if s.Archived || s.Source != FromAgentd && s.Status == Dormant && !s.Pinned {
+	if s.Archived || !s.Own() && s.Status == Dormant && !s.Pinned {
 		m.Feed.Remove("sessions", s.ID)
 		return
 	}

@@ -57,8 +57,7 @@ func (a *actor) enqueue(p Prompt) *message {
 		a.save(func(tx *store.Tx) error { return tx.PutMessageImages(a.ID, m.ID, images) })
 	}
 	if a.Title == "" {
-		const titleLimit = 60
-		a.Title = headline(p.Content, titleLimit)
+		a.Title = TitleFrom(p.Content)
 	}
 	return m
 }
@@ -160,4 +159,10 @@ func (a *actor) concludeOpening(ended *turn) {
 	default:
 		a.move(m, MessageFailed, "the turn ended before the agent confirmed that it had read it")
 	}
+}
+
+// TitleFrom makes a session's title from its first prompt.
+func TitleFrom(prompt string) string {
+	const titleLimit = 60
+	return headline(prompt, titleLimit)
 }

@@ -51,7 +51,7 @@ func (a *actor) restart(change Update) error {
 		a.move(m, m.State, m.Error)
 	}
 	next.Title, next.Activity, next.LastOutcome, next.Context, next.Source = "", "", "", nil, FromAgentd
-	next.EntryCount, next.Usage, next.UpdatedAt = 0, providers.Usage{}.Plus(providers.Usage{}), now()
+	next.EntryCount, next.Usage, next.UpdatedAt, next.Adopted = 0, providers.Usage{}.Plus(providers.Usage{}), now(), false
 	a.Session, a.state = next, state{Lineage: a.state.Lineage}
 	a.state.Lineage.Floor = a.rev + 1
 	clear(a.keys)

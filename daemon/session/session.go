@@ -47,6 +47,7 @@ type Session struct {
 	Mode       providers.Mode  `json:"mode" enum:"plan,ask,edit,full"`
 	Status     Status          `json:"status" enum:"running,waiting,idle,dormant,error,queued"`
 	Source     string          `json:"source" enum:"agentd,terminal"`
+	Adopted    bool            `json:"adopted,omitempty" doc:"It began in a terminal, and agentd has run it since"`
 	NativeID   string          `json:"native_id" doc:"The agent's own id for the conversation"`
 	EntryCount int             `json:"entry_count"`
 	Usage      providers.Usage `json:"usage"`
@@ -70,6 +71,9 @@ type Session struct {
 	Quotas        []providers.Quota      `json:"quotas,omitempty"`
 	Fault         string                 `json:"fault,omitempty" doc:"Why nothing can be stored at the moment; output is kept and catches up"`
 }
+
+// Own reports whether agentd began the session or has run it, and does not merely mirror it.
+func (s Session) Own() bool { return s.Source == FromAgentd || s.Adopted }
 
 // MessageState is how far a message has come.
 type MessageState string
@@ -106,6 +110,7 @@ const (
 	CodeStorage        = "storage"         // ingestion was paused
 	CodeRewound        = "rewound"         // entries were undone, or brought back
 	CodeForked         = "forked"          // the entries before it are a copy of another session's
+	CodeOpenElsewhere  = "open_elsewhere"  // a terminal has the conversation open, so it goes on as a fork
 	CodeAgentFailed    = "agent_failed"    // the process failed
 	CodeStartTimeout   = "start_timeout"   // the process never spoke its protocol
 	CodeLineTooLong    = "line_too_long"   // a line of output was skipped

@@ -26,6 +26,7 @@ func (a *actor) spend(spent providers.Spent) {
 	row := store.Spend{
 		SessionID: a.ID, ProjectID: a.ProjectID, Model: spent.Model, Time: spent.Time, CostUSD: usage.CostUSD,
 		Input: usage.InputTokens, Output: usage.OutputTokens, CacheRead: usage.CacheReadTokens, CacheWrite: usage.CacheWriteTokens,
+		Key: spent.Key, Index: a.EntryCount,
 	}
 	a.save(func(tx *store.Tx) error { return tx.AddSpend(row) })
 	if a.run != nil {

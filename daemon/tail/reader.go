@@ -110,5 +110,12 @@ func (r *Reader) Rest() []byte {
 	return rest[:n]
 }
 
+// Preceding returns up to n bytes from just before an offset, or fewer if the file is shorter than that.
+func (r *Reader) Preceding(offset, n int64) []byte {
+	data := make([]byte, min(n, offset))
+	read, _ := r.file.ReadAt(data, offset-int64(len(data))) // what is missing shows as a difference
+	return data[:read]
+}
+
 // Close releases the file.
 func (r *Reader) Close() error { return r.file.Close() }

@@ -1,6 +1,7 @@
 package tail
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -23,6 +24,7 @@ type Watcher struct {
 
 	mu        sync.Mutex
 	followers map[string][]chan struct{}
+	folders   map[string]*Folders
 }
 
 // NewWatcher starts a watcher, which runs until Close.
@@ -34,7 +36,7 @@ func NewWatcher() (*Watcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot watch files: %w", err)
 	}
-	w := &Watcher{stopped: make(chan struct{}), notify: notify, followers: map[string][]chan struct{}{}}
+	w := &Watcher{stopped: make(chan struct{}), notify: notify, followers: map[string][]chan struct{}{}, folders: map[string]*Folders{}}
 	go w.deliver()
 	return w, nil
 }
@@ -46,16 +48,23 @@ func (w *Watcher) Watch(path string) (changed <-chan struct{}, cancel func(), er
 	path = filepath.Clean(path)
 	w.editing.Lock()
 	defer w.editing.Unlock()
-	if err := w.notify.Add(path); errors.Is(err, syscall.ENOSPC) {
-		return nil, nil, fmt.Errorf("cannot watch %s: no inotify watch is left; raise fs.inotify.max_user_watches", path)
-	} else if err != nil {
-		return nil, nil, fmt.Errorf("cannot watch %s: %w", path, err)
+	if err := w.add(path); err != nil {
+		return nil, nil, err
 	}
 	follower := make(chan struct{}, 1)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.followers[path] = append(w.followers[path], follower)
 	return follower, sync.OnceFunc(func() { w.forget(path, follower) }), nil
+}
+
+func (w *Watcher) add(path string) error {
+	if err := w.notify.Add(path); errors.Is(err, syscall.ENOSPC) {
+		return fmt.Errorf("cannot watch %s: no inotify watch is left; raise fs.inotify.max_user_watches", path)
+	} else if err != nil {
+		return fmt.Errorf("cannot watch %s: %w", path, err)
+	}
+	return nil
 }
 
 func (w *Watcher) forget(path string, follower chan struct{}) {
@@ -84,6 +93,7 @@ func (w *Watcher) deliver() {
 			w.mu.Lock()
 			wake(w.followers[event.Name])
 			wake(w.followers[filepath.Dir(event.Name)])
+			cmp.Or(w.folders[event.Name], w.folders[filepath.Dir(event.Name)]).note(event.Name)
 			w.mu.Unlock()
 		case _, open := <-w.notify.Errors:
 			if !open {
@@ -93,6 +103,9 @@ func (w *Watcher) deliver() {
 			w.mu.Lock()
 			for _, followers := range w.followers {
 				wake(followers)
+			}
+			for _, folders := range w.folders {
+				folders.note("")
 			}
 			w.mu.Unlock()
 		}

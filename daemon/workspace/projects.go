@@ -73,8 +73,16 @@ func (s *Service) AddProject(ctx context.Context, path string) (p Project, added
 		added, row.Removed = row.Removed, false
 		return row, nil
 	})
+	if added && err == nil {
+		for _, observer := range s.added {
+			observer()
+		}
+	}
 	return p, added, err
 }
+
+// ObserveAdded has added called after a project is added. It must return at once. Call it before clients connect.
+func (s *Service) ObserveAdded(added func()) { s.added = append(s.added, added) }
 
 func requireCommit(ctx context.Context, at Location) error {
 	if head, err := at.repo.Resolve(ctx, "HEAD"); err != nil || head != "" {

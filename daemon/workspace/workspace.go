@@ -29,6 +29,8 @@ type Service struct {
 	feed *patch.Feed
 	opts Options
 
+	added []func() // called after a project is added
+
 	seesRemoved bool // for an Uninstaller, a removed project is still one
 
 	publishing sync.Mutex // keeps a project's commits and their publication in one order

@@ -136,7 +136,9 @@ func TestRemovingAProject(t *testing.T) {
 	f := setUp(gittest.New(t)).trust()
 	_, dir := f.checkout("work")
 	setStatus := func(status string) {
-		f.Must(f.db.Write(t.Context(), func(tx *store.Tx) error { return tx.PutSession(store.Session{ProjectID: f.id, Status: status, Doc: "{}"}) }))
+		f.Must(f.db.Write(t.Context(), func(tx *store.Tx) error {
+			return tx.PutSession(store.Session{ProjectID: f.id, Status: status, Doc: "{}"})
+		}))
 	}
 	setStatus("running")
 	wantProblem(t, f.s.RemoveProject(t.Context(), f.id), "project_busy")

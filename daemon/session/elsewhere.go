@@ -1,0 +1,94 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"agentd/daemon/problem"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// openElsewhere reports whether another process has the conversation open. The session must have none itself.
+func (a *actor) openElsewhere() bool {
+	m := a.state.Memory
+	agent, err := a.Agents.Get(m.Agent)
+	transcripts, keepsThem := agent.Protocol.(providers.Transcripts)
+	return err == nil && keepsThem && m.NativeID != "" && !m.Fork && transcripts.InUse(agent.Getenv, m.NativeID)
+}
+
+// HandOver ends a session's process so that a terminal can have its conversation, and returns the session.
+func (m *Manager) HandOver(ctx context.Context, id string) (Session, error) {
+	check := func(a *actor) error {
+		switch memory := a.state.Memory; {
+		case a.Ephemeral:
+			return problem.Conflict("ephemeral", "an ephemeral session leaves no record that %s could open", a.Agent)
+		case memory.NativeID == "" || memory.Fork || memory.Agent != a.Agent:
+			return problem.Conflict("no_native_conversation",
+				"%s has no record of this conversation as it is now; send the session a message first", a.Agent)
+		}
+		return nil
+	}
+	err := m.do(ctx, id, check)
+	if err == nil {
+		err = m.whenStopped(ctx, id, byUser, func(a *actor) error {
+			if err := check(a); err != nil || !a.openElsewhere() {
+				return err
+			}
+			return problem.Conflict("conversation_in_use", "another %s has this conversation open; go on there, or close it first", a.Agent)
+		})
+	}
+	if err != nil {
+		return Session{}, err
+	}
+	return m.Get(ctx, id)
+}
+
+// inUse reports whether anyone would miss the session now.
+func (a *actor) inUse() bool {
+	return a.Pinned || !a.atRest() || len(a.state.Ended) > 0 || a.Status.Busy() || a.hub.Watched(a.id) || a.openElsewhere()
+}
+
+// Expire deletes a session that was last active before a time and is not awake, open or pinned.
+// It reports whether it did, or with dryRun would have.
+func (m *Manager) Expire(ctx context.Context, id string, before time.Time, dryRun bool) (expired bool, err error) {
+	err = m.do(ctx, id, func(a *actor) error {
+		if expired = a.UpdatedAt.Before(before) && !a.inUse(); !expired || dryRun {
+			return nil
+		}
+		return a.erase()
+	})
+	return expired && err == nil, err
+}
+
+// ErrAtWork refuses entries from elsewhere while the session's own agent is in a turn.
+var ErrAtWork = problem.Conflict("session_busy", "the session's agent is at work; wait for its turn to end")
+
+// Interject prepares for entries that the session's agent has not seen: an idle process
+// is stopped, so that the next one reads them from the agent's own record.
+func (d Draft) Interject() error {
+	a := d.actor
+	if a.atWork() {
+		return ErrAtWork
+	}
+	if a.run != nil {
+		a.stop(replaced)
+	}
+	return nil
+}
+
+// Undo marks everything from an index on as undone, because the agent's own record was taken back.
+func (d Draft) Undo(from int, note providers.Entry) {
+	a := d.actor
+	a.enter(timeline{End: from, Undone: a.state.Undone, Memory: a.state.Memory})
+	note.Type, note.Code = providers.System, CodeRewound
+	a.add(note)
+}
+
+// JoinProject puts a session that has none into a project. A turn that was about to begin passes its hooks again.
+func (d Draft) JoinProject(projectID, worktree string) {
+	a := d.actor
+	a.ProjectID, a.Worktree = projectID, worktree
+	a.save(func(tx *store.Tx) error { return tx.MoveToProject(a.id, projectID) })
+	a.closeGate()
+}

@@ -1,0 +1,97 @@
+package store
+
+import "time"
+
+// Grip is how agentd holds an agent's own conversation. It is stored.
+type Grip int
+
+// The grips.
+const (
+	Released Grip = iota // it has no process for it
+	Holding              // its process is idle
+	Driving              // its process is at work
+)
+
+// Custody is a change of grip. It lasts until the next one.
+type Custody struct {
+	NativeID, SessionID string
+	Since               time.Time
+	Grip                Grip
+}
+
+// ConversationOwner returns the session that a conversation belongs to, "" if that was deleted, or ErrNotFound.
+func (tx *Tx) ConversationOwner(nativeID string) (string, error) {
+	return one(tx, column[string], `SELECT coalesce(session_id, '') FROM conversations WHERE native_id = ?`, nativeID)
+}
+
+// ClaimConversation gives a conversation to a session, and reports false if it has or had another.
+func (tx *Tx) ClaimConversation(nativeID, sessionID string) (bool, error) {
+	added, err := tx.change(`INSERT OR IGNORE INTO conversations VALUES (?, ?)`, nativeID, sessionID)
+	return added > 0, err
+}
+
+// DisownConversation takes a conversation from a session, if it still has it, so that its files are read anew.
+func (tx *Tx) DisownConversation(nativeID, sessionID string) error {
+	if had, err := tx.change(`DELETE FROM conversations WHERE native_id = ? AND session_id = ?`, nativeID, sessionID); had == 0 {
+		return err
+	}
+	return tx.exec(`UPDATE transcripts SET size = 0, modified = 0, cursor = 0,
+		state = json_remove(state, '$.progress') WHERE native_id = ?`, nativeID)
+}
+
+// AddCustody records a change of grip.
+func (tx *Tx) AddCustody(c Custody) error {
+	return tx.exec(`INSERT INTO custody (native_id, session_id, since, grip) VALUES (?, ?, ?, ?)`,
+		c.NativeID, c.SessionID, c.Since.UnixMicro(), int(c.Grip))
+}
+
+// Custodies lists a conversation's changes of grip, oldest first.
+func (tx *Tx) Custodies(nativeID string) ([]Custody, error) {
+	return all(tx, func(row scanner) (c Custody, err error) {
+		var since int64
+		err = row.Scan(&c.NativeID, &c.SessionID, &since, &c.Grip)
+		c.Since = fromMicros(since)
+		return c, err
+	}, `SELECT native_id, session_id, since, grip FROM custody WHERE native_id = ? ORDER BY seq`, nativeID)
+}
+
+// WasInCustody reports whether agentd ever ran a conversation.
+func (tx *Tx) WasInCustody(nativeID string) (bool, error) {
+	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM custody WHERE native_id = ?)`, nativeID)
+}
+
+// Homeless is a mirrored session that is in no project.
+type Homeless struct{ ID, Cwd string }
+
+// HomelessSessions lists them.
+func (tx *Tx) HomelessSessions() ([]Homeless, error) {
+	return all(tx, func(row scanner) (h Homeless, err error) {
+		err = row.Scan(&h.ID, &h.Cwd)
+		return h, err
+	}, `SELECT id, doc ->> 'cwd' FROM sessions WHERE project_id = '' AND source = 'terminal'`)
+}
+
+// MoveToProject files what a session has cost under a project, and has its entries indexed again with it.
+func (tx *Tx) MoveToProject(sessionID, projectID string) error {
+	if err := tx.exec(`UPDATE spend SET project_id = ? WHERE session_id = ?`, projectID, sessionID); err != nil {
+		return err
+	}
+	return tx.exec(`DELETE FROM search_cursors WHERE session_id = ?`, sessionID)
+}
+
+// CountMirrored counts the sessions that are not archived and only ever ran in a terminal.
+func (tx *Tx) CountMirrored() (int, error) {
+	return one(tx, column[int], `SELECT count(*) FROM sessions WHERE NOT archived AND `+isMirrored)
+}
+
+// PromptBefore finds the last of the user's messages that is no later than a time, or returns ErrNotFound.
+func (tx *Tx) PromptBefore(sessionID string, at time.Time) (int, error) {
+	return one(tx, column[int], `SELECT idx FROM entries WHERE session_id = ? AND type = 'user' AND time <= ?
+		ORDER BY idx DESC LIMIT 1`, sessionID, at.UnixMicro())
+}
+
+// AgentSpokeAfter reports whether an entry after an index is more than a message or a notice.
+func (tx *Tx) AgentSpokeAfter(sessionID string, index int) (bool, error) {
+	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM entries
+		WHERE session_id = ? AND idx > ? AND type NOT IN ('user', 'system'))`, sessionID, index)
+}
