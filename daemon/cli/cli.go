@@ -48,7 +48,6 @@ type app struct {
 func Main(args []string) int {
 	a := &app{stdin: os.Stdin, out: newPrinter(os.Stdout), notes: newPrinter(os.Stderr)}
 	a.daemon = client.New(a.dial)
-	cobra.EnableCommandSorting = false // the list in commands.go is in order of use
 	root := a.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
@@ -78,6 +77,7 @@ func (a *app) dial(ctx context.Context) (net.Conn, error) {
 }
 
 func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false // the list in commands.go is in order of use
 	root := &cobra.Command{
 		Use:   "agentd",
 		Short: "Run coding agents side by side in git worktrees, and lose nothing",

@@ -157,8 +157,8 @@ func (a *app) namedProject(ctx context.Context, args []string) (project, error) 
 	if err != nil {
 		return project{}, err
 	}
-	if i := slices.IndexFunc(projects, func(p project) bool { return p.Path == here.ProjectPath }); i >= 0 {
-		return projects[i], nil
+	if p, err := a.projectAt(ctx, here); err != nil || p.ID != "" {
+		return p, err
 	}
 	return project{}, fmt.Errorf("%s %w", here.ProjectPath, errNotAProject)
 }

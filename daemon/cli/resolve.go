@@ -67,6 +67,10 @@ func (a *app) knownProject(ctx context.Context) (project, error) {
 	} else if err != nil {
 		return project{}, err
 	}
+	return a.projectAt(ctx, here)
+}
+
+func (a *app) projectAt(ctx context.Context, here workspace.Location) (project, error) {
 	projects, err := client.List[project](ctx, a.daemon, "/projects")
 	for _, p := range projects {
 		if p.Path == here.ProjectPath {

@@ -78,7 +78,11 @@ func (a *app) begin(ctx context.Context, request session.OpenRequest, message se
 	if err != nil {
 		return s, sent, err
 	}
-	p, projectIsNew, err := getOrMake[project](ctx, a.daemon, "/projects", map[string]string{"path": cmp.Or(here.Worktree, here.ProjectPath)})
+	p, err := a.projectAt(ctx, here)
+	projectIsNew := p.ID == ""
+	if err == nil && projectIsNew {
+		p, err = a.project(ctx)
+	}
 	if err != nil {
 		return s, sent, err
 	}
@@ -104,7 +108,7 @@ func (a *app) begin(ctx context.Context, request session.OpenRequest, message se
 			return s, sent, errors.New("this worktree is not on a branch; check one out, or name one with -b")
 		}
 	}
-	if s, sessionIsNew, err = getOrMake[session.Session](ctx, a.daemon, "/sessions", request); err != nil {
+	if s, sessionIsNew, err = a.openSession(ctx, request); err != nil {
 		return s, sent, err
 	}
 	if sent, err = a.sendMessage(ctx, s.ID, message); err == nil {
@@ -113,15 +117,14 @@ func (a *app) begin(ctx context.Context, request session.OpenRequest, message se
 	return s, sent, err
 }
 
-// getOrMake posts to a route that answers 201 if it made the thing, and 200 if it had it.
-func getOrMake[T any](ctx context.Context, daemon *client.Client, path string, body any) (thing T, made bool, err error) {
-	response, err := daemon.Do(ctx, http.MethodPost, path, body)
+func (a *app) openSession(ctx context.Context, request session.OpenRequest) (s session.Session, isNew bool, err error) {
+	response, err := a.daemon.Do(ctx, http.MethodPost, "/sessions", request)
 	if err != nil {
-		return thing, false, err
+		return s, false, err
 	}
 	defer response.Body.Close()
-	err = json.NewDecoder(response.Body).Decode(&thing)
-	return thing, response.StatusCode == http.StatusCreated, err
+	err = json.NewDecoder(response.Body).Decode(&s)
+	return s, response.StatusCode == http.StatusCreated, err
 }
 
 // discardSession deletes a session, unless it has found a use meanwhile.

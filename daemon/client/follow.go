@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -104,8 +103,7 @@ func (f *follower) connect(ctx context.Context, deliver func(Update) bool) error
 		if err := f.apply(next); err != nil {
 			return fmt.Errorf("cannot apply a patch to session %s: %w", f.id, err)
 		}
-		// A snapshot or a catch-up may span frames, and is only consistent once it is Ready.
-		live = next.Ready || live && !f.snapshot
+		live = live || next.Ready // a catch-up may span frames, and is only consistent at its end
 		if !live || len(next.Patch) == 0 && !next.Ready {
 			continue
 		}
@@ -155,7 +153,7 @@ func (f *follower) update(ctx context.Context, caughtUp bool) (Update, error) {
 			return Update{}, err
 		}
 	}
-	if caughtUp {
+	if caughtUp || f.snapshot {
 		slices.SortStableFunc(update.Changes, func(a, b Change) int { return a.Index - b.Index })
 	}
 	for _, change := range update.Changes {
@@ -184,7 +182,7 @@ func (f *follower) changes() ([]Change, error) {
 	effects := f.effects
 	if f.snapshot {
 		effects = nil
-		for key := range maps.Keys(f.doc.entries) {
+		for key := range f.doc.entries {
 			effects = append(effects, effect{entry: key})
 		}
 	}
