@@ -107,7 +107,7 @@ func (f *follower) connect(ctx context.Context, deliver func(Update) bool) error
 		if !live || len(next.Patch) == 0 && !next.Ready {
 			continue
 		}
-		update, err := f.update(ctx, next.Ready)
+		update, err := f.update(ctx)
 		if err != nil {
 			return err
 		}
@@ -139,7 +139,7 @@ func (f *follower) apply(next frame) error {
 }
 
 // update turns what was applied since the last one into changes.
-func (f *follower) update(ctx context.Context, caughtUp bool) (Update, error) {
+func (f *follower) update(ctx context.Context) (Update, error) {
 	if err := f.readTop(); err != nil {
 		return Update{}, err
 	}
@@ -153,9 +153,7 @@ func (f *follower) update(ctx context.Context, caughtUp bool) (Update, error) {
 			return Update{}, err
 		}
 	}
-	if caughtUp || f.snapshot {
-		slices.SortStableFunc(update.Changes, func(a, b Change) int { return a.Index - b.Index })
-	}
+	slices.SortStableFunc(update.Changes, func(a, b Change) int { return a.Index - b.Index })
 	for _, change := range update.Changes {
 		f.seen.note(change.Entry)
 	}
