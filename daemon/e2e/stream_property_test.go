@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"os"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	"pgregory.net/rapid"
 
 	"agentd/daemon/e2e/harness"
@@ -120,10 +123,10 @@ func (w *watched) flood(r *rapid.T) {
 	if away {
 		w.disconnect(r)
 	}
-	w.s.CatchUp()
 	for range 12 {
-		w.s.Turn("@say " + strings.Repeat("x", 70<<10))
+		w.s.Send("@say " + strings.Repeat("x", 70<<10))
 	}
+	w.s.Await(session.Idle)
 	if away { // its catch-up takes several frames
 		w.dropAndReturn(r)
 	}
@@ -155,11 +158,21 @@ func (w *watched) readUpTo(r *rapid.T, frames int) {
 	w.marks++
 	mark := fmt.Sprintf("mark %d.", w.marks)
 	w.s.Set(harness.Fields{"title": mark})
-	w.client.AwaitFrame(mark, func(frame harness.Frame) bool {
-		frames--
-		encoded, _ := json.Marshal(frame.Patch)
-		return frames == 0 || bytes.Contains(encoded, []byte(mark))
-	})
+	marked := func(operation jsonpatch.Operation) bool {
+		return operation["value"] != nil && bytes.Contains(*operation["value"], []byte(mark))
+	}
+	for dropped := false; frames != 0; frames-- {
+		frame, err := w.client.Next()
+		switch {
+		case err != nil && (dropped || os.IsTimeout(err)):
+			r.Fatalf("waiting for %s: %v", mark, err)
+		case err != nil: // on a slow machine a stall lasts long enough for the daemon to hang up
+			dropped = true
+			w.reconnect(r)
+		case slices.ContainsFunc(frame.Patch, marked):
+			return
+		}
+	}
 }
 
 func (w *watched) readAll(r *rapid.T) { w.readUpTo(r, -1) }
