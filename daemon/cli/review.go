@@ -129,7 +129,7 @@ func (a *app) commentCommand() *cobra.Command {
 }
 
 func (a *app) reviewCommand() *cobra.Command {
-	var request review.ReviewRequest
+	var request review.ReviewerRequest
 	var detach bool
 	cmd := a.onSession(&cobra.Command{
 		Use:   "review SESSION [INSTRUCTIONS]",

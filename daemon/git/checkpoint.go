@@ -56,7 +56,7 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c C
 		return c, err
 	}
 	c.Omitted = found.omitted
-	remove := append(unwanted, found.absent...)
+	remove := slices.Concat(unwanted, found.absent)
 	for _, omitted := range c.Omitted {
 		remove = append(remove, omitted.Path)
 	}

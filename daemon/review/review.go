@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"slices"
+	"sync"
 
 	"agentd/daemon/agents"
 	"agentd/daemon/problem"
@@ -47,6 +48,7 @@ type Service struct {
 	Options
 	changing workspace.Locks // by worktree: held while agentd changes its files, and no turn starts
 	landing  workspace.Locks // by project: one merge at a time moves a base
+	heldBack sync.Map        // the worktrees of which a session has said that their set-up waits for trust
 	radar    *radar
 }
 

@@ -15,15 +15,15 @@ import (
 // reviewPatchLimit is how many bytes of patches a reviewer is given. It reads the other files itself.
 const reviewPatchLimit = 200 << 10
 
-// ReviewRequest asks a second agent for its opinion.
-type ReviewRequest struct {
+// ReviewerRequest asks a second agent for its opinion.
+type ReviewerRequest struct {
 	Agent        string `json:"agent,omitempty" doc:"By default another one that is installed, else the session's own"`
 	Model        string `json:"model,omitempty"`
 	Instructions string `json:"instructions,omitempty" doc:"What to look at most"`
 }
 
 // AskReviewer starts a session in plan mode, in the same worktree, and gives it the branch's diff.
-func (s *Service) AskReviewer(ctx context.Context, id string, req ReviewRequest) (reviewer session.Session, err error) {
+func (s *Service) AskReviewer(ctx context.Context, id string, req ReviewerRequest) (reviewer session.Session, err error) {
 	sub, err := s.subject(ctx, id)
 	if err != nil {
 		return reviewer, err

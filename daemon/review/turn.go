@@ -77,7 +77,7 @@ func (s *Service) awaitSetup(ctx context.Context, sub subject, turn session.Turn
 	run, err := s.Workspace.Prepare(ctx, sub.checkout)
 	switch code := problem.Code(err); {
 	case code == "untrusted", code == "invalid_config":
-		if sub.EntryCount == 0 { // once is enough
+		if _, told := s.heldBack.LoadOrStore(sub.Worktree, true); !told || sub.EntryCount == 0 {
 			s.note(ctx, sub.ID, providers.CodeUntrusted, "The worktree is not set up: "+err.Error()+".")
 		}
 		return nil
