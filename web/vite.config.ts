@@ -21,6 +21,7 @@ export default defineConfig({
   build: {
     target: ["chrome123", "firefox120", "safari17.5"], // the first with light-dark()
     chunkSizeWarningLimit: 800,
+    license: { fileName: "licenses.txt" }, // served with the dashboard, and copied into the packages
     reportCompressedSize: false,
     rolldownOptions: { checks: { moduleLevelDirective: false } }, // libraries say "use client"
   },

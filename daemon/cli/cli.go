@@ -76,6 +76,9 @@ func (a *app) dial(ctx context.Context) (net.Conn, error) {
 	return client.Unix(paths.Socket)(ctx)
 }
 
+// Commands returns the tree of commands, to describe it. They cannot be run.
+func Commands() *cobra.Command { return new(app).rootCommand() }
+
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false // the list in commands.go is in order of use
 	root := &cobra.Command{

@@ -52,7 +52,11 @@ func (e *exam) agent(ctx context.Context, roster *agents.Roster, info agents.Inf
 		return Finding{Status: severity, Detail: detail + ", which is not on the service's PATH", Fix: "run `agentd service install` again, from this shell"}
 	}
 	if e.running != nil && !slices.ContainsFunc(e.running.Agents, func(its agents.Info) bool { return its.Name == info.Name && its.Found }) {
-		return Finding{Status: severity, Detail: detail + ", but the running daemon does not find it", Fix: "run `agentd restart` from this shell"}
+		fix := "run `agentd restart` from this shell"
+		if e.running.Service { // a restart keeps the unit's PATH, and a package's unit has none of the user's
+			fix = "run `agentd service install` from this shell"
+		}
+		return Finding{Status: severity, Detail: detail + ", but the running daemon does not find it", Fix: fix}
 	}
 	switch login := agent.Login(ctx); {
 	case !login.Known:

@@ -18,7 +18,7 @@ const Name = "agentd.service"
 // it. They say where things are. Secrets belong in the env file.
 var carried = []string{"PATH", "AGENTD_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"}
 
-const unitFormat = `# Written by "agentd service install". Put changes in a drop-in: systemctl --user edit agentd
+const unitFormat = `# This file is generated. Put changes in a drop-in: systemctl --user edit agentd
 [Unit]
 Description=agentd: coding agents in git worktrees
 StartLimitIntervalSec=60
