@@ -15,7 +15,7 @@ func TestStopEndsAnAgentThatIgnoresIt(t *testing.T) {
 	s.Send("go")
 	awaitProcesses(d, 3, "sleep 86400")
 	s.Stop()
-	equal(t, "the number of processes when stop has answered", len(d.Processes()), 1)
+	equal(t, "what is left when stop has answered", append(d.Processes("sleep 86400"), d.Processes("bin/fake")...), nil)
 	equal(t, "the outcome", s.Finish().Outcome(), providers.Interrupted)
 }
 
@@ -44,7 +44,8 @@ func TestNextProcessStartsOnlyAfterTheLast(t *testing.T) {
 	s.Turn("first")
 	go d.Try("POST", s.Route("/stop"), nil) //nolint:errcheck // the order of the lives shows that it worked
 	harness.Eventually(t, "the agent to begin to exit", func() bool { return dir.Has("stopping") })
-	s.Send("second")
+	go d.Try("POST", s.Route("/messages"), harness.Fields{"content": "second"}) //nolint:errcheck // as above
+	harness.Eventually(t, "the message to wait", func() bool { return len(harness.List[session.Message](d, s.Route("/messages"))) == 1 })
 	dir.Write("go", "")
 	equal(t, "the outcome", s.Finish().Outcome(), providers.Succeeded)
 	equal(t, "the agent's lives", dir.Read("lives"), "start\nend\nstart\n")
@@ -170,6 +171,6 @@ func TestNothingLeaksAsSessionsComeAndGo(t *testing.T) {
 		after = harness.Get[held](d, "/daemon")
 		return after.Goroutines <= before.Goroutines+8 && after.Descriptors <= before.Descriptors+16
 	})
-	equal(t, "run folders", len(runFolders(d)), 0)
+	harness.Eventually(t, "the run folders to go", func() bool { return len(runFolders(d)) == 0 })
 	awaitProcesses(d, 1)
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -173,7 +174,7 @@ func TestKilledKeeperLeavesNoAgentUnseen(t *testing.T) {
 			}
 			equal(t, "the outcome", s.Finish().Outcome(), providers.Interrupted)
 			s.Await(session.Dormant)
-			equal(t, "the number of processes", len(d.Processes()), 1)
+			equal(t, "what is left", append(d.Processes("sleep"), d.Processes("demo-agent")...), nil)
 			remembers(t, s, "quince")
 		})
 	}
@@ -193,6 +194,33 @@ func TestRunFolderIsTrimmedAndThenRemoved(t *testing.T) {
 	s.Stop()
 	equal(t, "errors after adopting a trimmed run", len(s.Entries().Of(providers.Error)), 0)
 	equal(t, "run folders", len(runFolders(d)), 0)
+}
+
+func TestMessageThatACrashToreArrivesWholeAndOnce(t *testing.T) {
+	t.Parallel()
+	d, s := fake(t, `while read -r line; do if [[ $line == *'"type":"user"'* ]]; then echo "$line" >> received; say ok; finish false; fi; done`)
+	s.Turn("first")
+	// With the keeper frozen the line stays in its file, where the test tears it as a crash would have.
+	keeperPid, input := d.Processes("agentd keep")[0].Pid, runFolders(d)[0]+"/in.jsonl"
+	d.SignalProcess(keeperPid, syscall.SIGSTOP)
+	s.Send("second")
+	var written string
+	harness.Eventually(t, "the line to be written", func() bool {
+		written = d.Root.Read(input)
+		return strings.Contains(written, "second")
+	})
+	d.Kill()
+	harness.Must(t, os.Truncate(input, int64(strings.Index(written, "second")+len("sec"))))
+	d.SignalProcess(keeperPid, syscall.SIGCONT)
+
+	d.Start()
+	equal(t, "the outcome", s.Finish().Outcome(), providers.Succeeded)
+	d.Restart()
+	s.Turn("third")
+	received := strings.Split(strings.TrimSpace(s.Dir().Read("received")), "\n")
+	if len(received) != 3 || !strings.Contains(received[1], "second") || !strings.HasSuffix(written, received[1]+"\n") {
+		t.Errorf("the agent received %q", received)
+	}
 }
 
 func TestCrashesBeforeASpawnNeverFailTheMessage(t *testing.T) {
