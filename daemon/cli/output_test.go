@@ -42,6 +42,19 @@ func FuzzProse(f *testing.F) {
 	})
 }
 
+func TestProseWrapsAndColours(t *testing.T) {
+	var out strings.Builder
+	p := &prose{out: &printer{w: &out, colour: true}, width: 12, rest: "> "}
+	for _, chunk := range []string{"one two thr", "ee `a b` *", "*c**\n`", "``\nlong lines of code"} {
+		p.write(chunk)
+	}
+	p.endLine()
+	got := strings.NewReplacer("\x1b[36m", "<", "\x1b[1m", "{", "\x1b[2m", "(", "\x1b[0m", "|").Replace(out.String())
+	if want := "one two\n> three <`a| <b`|\n> {**c**|\n> (```|\n> <long| <lines| <of| <code|\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestTableAndJSON(t *testing.T) {
 	var out strings.Builder
 	p := &printer{w: &out}

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	maxProseWidth = 110    // longer lines are hard to read
+	maxProseWidth = 110 // longer lines are hard to read
+	longWord      = 20
 	cjkStart      = 0x2e80 // scripts from here on have no spaces, and may wrap anywhere
 )
 
@@ -46,7 +47,7 @@ func (p *prose) write(text string) {
 			p.flushWord(&out)
 			p.startLine(&out)
 			out.WriteByte('\n')
-			p.inLine, p.spaces, p.heading, p.code, p.strong = false, "", false, false, false
+			p.inLine, p.column, p.spaces, p.heading, p.code, p.strong = false, 0, "", false, false, false
 		case unicode.IsSpace(r):
 			p.flushWord(&out)
 			p.spaces += string(r)
@@ -56,8 +57,10 @@ func (p *prose) write(text string) {
 			}
 		}
 	}
-	if p.out.tty == nil {
-		p.flushWord(&out) // nothing depends on the rest of the word
+	// The start of a word waits for its rest only if that may decide its line or its colour.
+	nearEdge := p.width > 0 && p.column+len(p.spaces)+len(p.word)+longWord > p.width
+	if inMarkup := p.out.colour && len(p.word) > 0 && strings.ContainsRune("`*#", p.word[len(p.word)-1]); !nearEdge && !inMarkup {
+		p.flushWord(&out)
 	}
 	_, _ = io.WriteString(p.out, out.String()) // kept in out.err
 }

@@ -114,7 +114,7 @@ func (t *transcript) toolResult(s *shownEntry) {
 	case !result.IsError && len(call.Changes) > 0:
 		t.appliedChanges(s, call.Changes)
 		return
-	case brief && call.Action == providers.TrackTodos:
+	case brief && (call.Action == providers.TrackTodos || call.Action == providers.Delegate): // shown already
 		return
 	case brief && call.Action == providers.ReadFile:
 		lines = []string{plural(len(lines), "line")}

@@ -143,7 +143,7 @@ func TestCtrlCDetaches(t *testing.T) {
 	p := d.Project().Trust()
 	s := p.Session("demo")
 	run := onTerminal(t, d, p, "run", "@hold gate")
-	run.await("running")
+	run.await("\nbefore")
 	run.press("\x03")
 	run.exits(130)
 	contains(t, "the screen", run.screen(), "the agent goes on", "agentd attach "+s.ID[:8])

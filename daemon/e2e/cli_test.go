@@ -14,7 +14,6 @@ import (
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/git/gittest"
-	"agentd/providers"
 )
 
 // TestCLI runs each script in a repository of its own, with no terminal and no daemon yet.
@@ -70,10 +69,8 @@ func TestRunOutlivesTheDaemon(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)
 	p := d.Project()
-	s := p.Session("demo")
 	run := onTerminal(t, d, p.Trust(), "run", "@hold gate")
-	run.await("running")
-	s.AwaitEntry(providers.User, "@hold")
+	run.await("\nbefore")
 	d.Kill()
 	run.await("not answering")
 	p.Write("gate", "")
