@@ -46,18 +46,25 @@ test("a session of 20,000 entries", async ({ browser, page, daemon, open }) => {
   const { entry_count } = await daemon.get(session);
   expect(entry_count).toBeGreaterThanOrEqual(ENTRIES);
 
-  const loads = [];
+  const loads: Record<"ms" | "elements" | "first" | "all", number>[] = [];
   for (let i = 0; i < LOADS; i++) {
     const cold = await browser.newPage(); // with a cache of its own
     await cold.addInitScript(markWhenShown, entry_count - 1);
     await cold.goto(daemon.link(`/sessions/${session.id}`));
     const shown = await cold.waitForFunction(() => performance.getEntriesByName("shown")[0]?.startTime);
-    const measured = await cold.evaluate(() => ({
-      elements: document.querySelectorAll("*").length,
-      script: (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
-        .filter(({ name }) => name.endsWith(".js"))
-        .reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0),
-    }));
+    const measured = await cold.evaluate(() => {
+      const resources = performance.getEntriesByType("resource") as PerformanceResourceTiming[];
+      const kilobytes = (before: number) =>
+        resources
+          .filter(({ name, startTime }) => name.endsWith(".js") && startTime < before)
+          .reduce((sum, { encodedBodySize }) => sum + encodedBodySize / 1000, 0);
+      const paint = performance.getEntriesByName("first-contentful-paint")[0]?.startTime ?? performance.now();
+      return {
+        elements: document.querySelectorAll("*").length,
+        first: kilobytes(paint),
+        all: kilobytes(performance.now()),
+      };
+    });
     loads.push({ ms: Number(await shown.jsonValue()), ...measured });
     await cold.close();
   }
@@ -66,11 +73,9 @@ test("a session of 20,000 entries", async ({ browser, page, daemon, open }) => {
     "Last entry on screen, with an empty cache",
     `median ${percentile(times, 50).toFixed(0)} ms, worst ${Math.max(...times).toFixed(0)} ms`,
   );
-  report("Elements in the page", `${Math.max(...loads.map(({ elements }) => elements))}`);
-  report(
-    "Compressed script by then",
-    `${(Math.max(...loads.map(({ script }) => script)) / 1000).toFixed(0)} kB`,
-  );
+  const most = (key: "elements" | "first" | "all") => Math.max(...loads.map((load) => load[key])).toFixed(0);
+  report("Elements in the page", most("elements"));
+  report("Compressed script", `${most("first")} kB before first paint, ${most("all")} kB in all`);
 
   await open(session);
   const streams = {

@@ -1,4 +1,5 @@
-import { immutableJSONPatch, type JSONPatchDocument } from "immutable-json-patch";
+import type { JSONPatchDocument } from "immutable-json-patch";
+import { Replica } from "./replica";
 
 export interface Live<T> {
   /** Absent until the first snapshot is whole. It stays, stale, while the daemon is away. */
@@ -26,7 +27,9 @@ interface Frame {
 }
 
 /** However fast patches come, the page hears of them once in this many milliseconds. */
-const FRAME_MS = 30;
+const FRAME_MS = 50;
+/** A page that cannot keep up hears less often, so that it has time for keys, but at least this often. */
+const SLOWEST_FRAME_MS = 500;
 
 /** How long to wait before connecting again, after so many failures in a row. */
 export function retryDelay(failures: number): number {
@@ -35,32 +38,36 @@ export function retryDelay(failures: number): number {
 
 /** Keeps a copy of one of the daemon's documents, through any disconnection. Returns a way to stop. */
 export function follow<T>(source: Source, publish: (live: Live<T>) => void): () => void {
+  const replica = new Replica<T>();
   let live: Live<T> = { link: "connecting", epoch: 0 };
-  let [doc, epoch, cursor, failures, stopped] = [{} as T, 0, "", 0, false];
+  let [epoch, cursor, failures, stopped] = [0, "", 0, false];
   let socket: Socket;
   let retry: ReturnType<typeof setTimeout> | undefined;
   let pause: ReturnType<typeof setTimeout> | undefined;
   let unpublished = false;
 
-  function show(next: Live<T>) {
-    live = next;
+  function show(link: Live<T>["link"], wait = FRAME_MS) {
+    live = { ...live, link };
     unpublished = pause !== undefined;
     if (unpublished || stopped) return;
+    const due = Date.now() + wait;
     pause = setTimeout(() => {
       pause = undefined;
-      if (unpublished) show(live);
-    }, FRAME_MS);
+      const late = Math.max(0, Date.now() - due);
+      if (unpublished) show(live.link, Math.min((FRAME_MS + wait) / 2 + 2 * late, SLOWEST_FRAME_MS));
+    }, wait);
+    if (link === "live") live = { link, epoch, doc: replica.read() };
     publish(live);
   }
 
   function receive(frame: Frame) {
     if (frame.JsonPatch) {
-      doc = immutableJSONPatch<T, T>(doc, frame.JsonPatch);
+      for (const operation of frame.JsonPatch) replica.apply(operation);
       if (frame.JsonPatch.some((operation) => operation.path === source.root)) epoch++;
       cursor = frame.cursor ?? cursor;
     }
     if (frame.Ready) failures = 0;
-    if (frame.Ready || (frame.JsonPatch && live.link === "live")) show({ doc, epoch, link: "live" });
+    if (frame.Ready || (frame.JsonPatch && live.link === "live")) show("live");
   }
 
   function connect() {
@@ -83,8 +90,9 @@ export function follow<T>(source: Source, publish: (live: Live<T>) => void): () 
   }
 
   async function lost() {
-    show({ ...live, link: failures > 0 ? "away" : "connecting" }); // one blink is not worth a banner
-    if (await source.isGone()) show({ ...live, link: "gone" });
+    if (live.link === "live") live = { ...live, epoch, doc: replica.read() }; // its last words may be unpublished
+    show(failures > 0 ? "away" : "connecting"); // one blink is not worth a banner
+    if (await source.isGone()) show("gone");
     else if (!stopped) retry = setTimeout(connect, retryDelay(failures++));
   }
 

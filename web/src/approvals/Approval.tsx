@@ -1,8 +1,8 @@
 import { Check, ChevronDown, X } from "lucide-react";
-import { type MouseEvent, type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useContext, useState } from "react";
 import { sessions } from "../api/calls";
 import type { Answer, Entry, Session } from "../api/types";
-import { useCommands } from "../app/commands";
+import { Active, useCommands } from "../app/commands";
 import { keyName, keys } from "../app/keys";
 import { Cut, useWhole } from "../conversation/whole";
 import { Button } from "../ui/Button";
@@ -24,7 +24,8 @@ interface Props {
 }
 
 /** A request that waits for the user. It cannot be allowed until all of it is shown. */
-export function Approval({ session, entry: streamed, keyed, origin }: Props) {
+export function Approval({ session, entry: streamed, keyed: first, origin }: Props) {
+  const keyed = useContext(Active) && first;
   const whole = useWhole(session.id, streamed, true);
   const { entry } = whole;
   const { kind, grants = [], questions = [] } = entry;
