@@ -4,13 +4,16 @@ import { create } from "zustand";
 import { daemon, sessions } from "./calls";
 import { ApiError, openSocket } from "./client";
 import { follow, type Live } from "./stream";
-import type { Alert, Entry, Message, Project, Session } from "./types";
+import type { Alert, Entry, Message, Project, Schemas, Session } from "./types";
 
 export interface Overview {
   projects: Record<string, Project>;
   /** Those that are busy, pinned or were active lately, and not archived. */
   sessions: Record<string, Session>;
   alerts: Record<string, Alert>;
+  conflicts?: Record<string, Schemas["Pair"]>;
+  overlaps?: Record<string, Schemas["Pair"]>;
+  commands?: Record<string, Schemas["CommandRun"]>;
 }
 
 export interface SessionDocument {

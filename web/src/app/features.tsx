@@ -1,6 +1,14 @@
 // What the dashboard is made of. A feature lives in its own folder and has a line here for each
 // place where it shows up. Anything that the first screen does not need is loaded lazily.
-import { House, type LucideIcon, MessagesSquare, SquareTerminal } from "lucide-react";
+import {
+  FileDiff,
+  FolderGit2,
+  House,
+  type LucideIcon,
+  MessagesSquare,
+  Play,
+  SquareTerminal,
+} from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import type { Entry, Session } from "../api/types";
 import { Home } from "../home/Home";
@@ -20,6 +28,11 @@ export interface PageRoute {
 export const pages: PageRoute[] = [
   { path: "/", component: Home, link: { label: "Home", icon: House } },
   { path: "/sessions/:id/:tab?", component: SessionPage },
+  {
+    path: "/projects/:project/worktrees",
+    component: lazy(() => import("../worktrees/WorktreesPage")),
+    link: { label: "Worktrees", icon: FolderGit2 },
+  },
 ];
 
 export interface SessionTab {
@@ -33,6 +46,13 @@ export interface SessionTab {
 export const sessionTabs: SessionTab[] = [
   { name: "", label: "Conversation", icon: MessagesSquare, component: Chat },
   {
+    name: "changes",
+    label: "Changes",
+    icon: FileDiff,
+    component: lazy(() => import("../changes/ChangesTab")),
+  },
+  { name: "run", label: "Run", icon: Play, component: lazy(() => import("../worktrees/RunTab")) },
+  {
     name: "terminal",
     label: "Terminal",
     icon: SquareTerminal,
@@ -41,13 +61,28 @@ export const sessionTabs: SessionTab[] = [
 ];
 
 /** The home page, from the top. Each is a Section, or nothing. */
-export const homeSections: ComponentType[] = [NeedsYou, SessionCards];
+export const homeSections: ComponentType[] = [
+  NeedsYou,
+  lazy(() => import("../radar/HomeRadar")),
+  SessionCards,
+];
 
 /** Notices above a session's composer. */
-export const sessionNotices: ComponentType<{ session: Session }>[] = [];
+export const sessionNotices: ComponentType<{ session: Session }>[] = [
+  lazy(() => import("../worktrees/SetupNotices")),
+  lazy(() => import("../rewind/Rewound")),
+  lazy(() => import("../radar/SessionRadar")),
+];
+
+/** Buttons in a session's header. */
+export const sessionTools: ComponentType<{ session: Session }>[] = [
+  lazy(() => import("../worktrees/DevServer")),
+];
 
 /** Icon buttons beside an entry's link. */
-export const entryActions: ComponentType<{ session: Session; entry: Entry }>[] = [];
+export const entryActions: ComponentType<{ session: Session; entry: Entry }>[] = [
+  lazy(() => import("../rewind/MessageActions")),
+];
 
 /** More results for what is typed in the palette, as PaletteGroups. */
 export const paletteSources: ComponentType<{ query: string }>[] = [];

@@ -7,7 +7,7 @@ import { FormDialog } from "../ui/FormDialog";
 
 /** What trusting a project would let run, and a way to trust exactly what was shown. */
 export function useTrust(project: Project) {
-  const { data } = useSWR(["commands", project.id], () => projects.commands(project.id));
+  const { data, mutate } = useSWR(["commands", project.id], () => projects.commands(project.id));
   const { copy = [], setup, teardown, check, dev } = data ?? {};
   const asked = Object.entries({ copy: copy.join(" "), setup, teardown, check, dev }).filter(
     ([, value]) => value,
@@ -25,7 +25,9 @@ export function useTrust(project: Project) {
     </>
   );
   const answer = (trusted: boolean) =>
-    projects.change(project.id, { trusted, fingerprint: trusted ? data?.fingerprint : undefined });
+    projects
+      .change(project.id, { trusted, fingerprint: trusted ? data?.fingerprint : undefined })
+      .finally(() => mutate());
   return { explanation, answer };
 }
 

@@ -2,7 +2,8 @@ import { Columns2, Ellipsis, FolderCode, GitBranch, X } from "lucide-react";
 import { useOverview } from "../api/live";
 import type { Session } from "../api/types";
 import { type Command, useCommands } from "../app/commands";
-import { sessionTabs } from "../app/features";
+import { sessionTabs, sessionTools } from "../app/features";
+import { Slot } from "../app/Slot";
 import { Button, IconButton } from "../ui/Button";
 import { Menu, MenuItem, MenuSeparator } from "../ui/Menu";
 import { PageHeader } from "../ui/Page";
@@ -63,6 +64,7 @@ export function SessionHeader({
         ))}
       </nav>
       <div className="session-tools">
+        <Slot of={sessionTools} props={{ session }} />
         {openBeside && (
           <Menu trigger={<IconButton icon={Columns2} label="Open another session beside this one" />}>
             <OtherSessions than={session.id} pick={openBeside} />

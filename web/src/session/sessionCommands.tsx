@@ -1,14 +1,14 @@
 import { Archive, ArchiveRestore, Pencil, Pin, PinOff, Power, RotateCcw, Square, Trash2 } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import { sessions } from "../api/calls";
-import { useAgents } from "../api/queries";
 import type { Session } from "../api/types";
 import type { Command } from "../app/commands";
 import { keys } from "../app/keys";
 import { openDialog } from "../ui/Dialog";
-import { Choice, Field } from "../ui/Field";
+import { Field } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { attempt } from "../ui/toast";
+import { AgentRadios } from "./AgentRadios";
 import { inTurn, titleOf } from "./sessions";
 
 /** What can be done to a session, as its menu's two groups: to its record, and to its agent. */
@@ -58,7 +58,6 @@ function Rename({ session }: { session: Session }) {
 }
 
 function Restart({ session }: { session: Session }) {
-  const agents = useAgents()?.filter(({ found }) => found);
   return (
     <FormDialog
       title="Restart this session?"
@@ -69,18 +68,7 @@ function Restart({ session }: { session: Session }) {
         The agent starts again with an empty conversation. This one is kept as an archived session, and files
         stay as they are.
       </p>
-      <fieldset className="row wrap" aria-label="Agent">
-        {agents?.map(({ name }) => (
-          <Choice
-            key={name}
-            type="radio"
-            name="agent"
-            value={name}
-            label={name}
-            defaultChecked={name === session.agent}
-          />
-        ))}
-      </fieldset>
+      <AgentRadios initial={session.agent} />
     </FormDialog>
   );
 }

@@ -8,7 +8,10 @@ import "./text.css";
 const Diff = lazy(() => import("./Diff"));
 
 export function DiffStat({ changes }: { changes: Change[] }) {
-  const { added, removed } = countChanges(changes.map((change) => change.diff).join("\n"));
+  return <LineCounts {...countChanges(changes.map((change) => change.diff).join("\n"))} />;
+}
+
+export function LineCounts({ added, removed }: { added: number; removed: number }) {
   return (
     <span className="figure small">
       {added > 0 && <span className="good">+{added}</span>}{" "}

@@ -1,7 +1,8 @@
-import type { ReactNode } from "react";
+import { isValidElement, type ReactNode, useRef, useState } from "react";
 import { Button } from "./Button";
-import { closeDialog, Dialog } from "./Dialog";
+import { closeDialog, Dialog, openDialog } from "./Dialog";
 import { Notice } from "./Notice";
+import { messageOf, toast } from "./toast";
 import { useTask } from "./useTask";
 
 interface Props {
@@ -9,29 +10,47 @@ interface Props {
   /** The label of the button that submits. */
   action: string;
   danger?: boolean;
-  /** Gets the text of a field by its name. The dialog closes when this succeeds, and shows why if not. */
+  wide?: boolean;
+  /**
+   * Gets the text of a field by its name. When this succeeds the dialog closes, or gives way to the
+   * one that it returns. If not, the dialog shows why.
+   */
   submit: (field: (name: string) => string) => unknown;
+  /** Shows a failure that deserves more than its message. */
+  explain?: (error: unknown) => ReactNode;
   children: ReactNode;
 }
 
 /** A dialog that asks for a confirmation or for a few fields, and then does one thing. */
-export function FormDialog({ title, action, danger, submit, children }: Props) {
+export function FormDialog({ title, action, danger, wide, submit, explain, children }: Props) {
   const task = useTask();
+  const form = useRef<HTMLFormElement>(null);
+  const [failure, setFailure] = useState<unknown>();
+
+  // Slow work goes on after its dialog was closed, and another may be open by then.
+  const finish = async (fields: FormData) => {
+    try {
+      const next = await submit((name) => String(fields.get(name) ?? ""));
+      if (form.current) openDialog(isValidElement(next) ? next : null);
+    } catch (error) {
+      if (!form.current) toast(messageOf(error), "bad");
+      setFailure(error);
+      throw error;
+    }
+  };
   return (
-    <Dialog title={title}>
+    <Dialog title={title} className={wide ? "wide" : ""}>
       <form
+        ref={form}
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          const form = new FormData(event.currentTarget);
-          task.run(async () => {
-            await submit((name) => String(form.get(name) ?? ""));
-            closeDialog();
-          });
+          const fields = new FormData(event.currentTarget);
+          task.run(() => finish(fields));
         }}
       >
         {children}
-        {task.error && <Notice tone="bad">{task.error}</Notice>}
+        {task.error && (explain?.(failure) ?? <Notice tone="bad">{task.error}</Notice>)}
         <div className="dialog-actions">
           <Button onClick={closeDialog}>Cancel</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} disabled={task.busy}>

@@ -25,6 +25,12 @@ export function compact(n: number): string {
   return compactNumber.format(n).replace("K", "k");
 }
 
+export function bytes(n: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const power = Math.min(Math.floor(Math.log10(Math.max(n, 1)) / 3), units.length - 1);
+  return `${Number((n / 1000 ** power).toPrecision(3))} ${units[power]}`;
+}
+
 /** An unknown cost is never shown as zero, and a small one never as free. */
 export function cost(usd: number | null | undefined): string {
   if (usd === null || usd === undefined) return "cost unknown";

@@ -1,0 +1,51 @@
+// The path from a worktree to a merge.
+import { byId, http, items, result } from "./client";
+import type { Body, Schemas } from "./types";
+
+export type CommandRun = Schemas["CommandRun"];
+export type CommandKind = CommandRun["kind"];
+export type Diff = Schemas["Diff"];
+export type FileDiff = Schemas["FileDiff"];
+export type LineComment = Schemas["Comment"];
+export type Pair = Schemas["Pair"];
+export type Removal = Schemas["Removal"];
+export type Worktree = Schemas["Worktree"];
+
+export const review = {
+  diff: (id: string, query: { turn?: number; path?: string; context?: number }) =>
+    result(http.GET("/sessions/{id}/diff", { params: { path: { id }, query } })),
+  checkpoints: (id: string) => items(http.GET("/sessions/{id}/checkpoints", byId(id))),
+  comment: (id: string, body: Body<"/sessions/{id}/comments", "post">) =>
+    http.POST("/sessions/{id}/comments", { ...byId(id), body }),
+  askReviewer: (id: string, body: Body<"/sessions/{id}/review", "post">) =>
+    result(http.POST("/sessions/{id}/review", { ...byId(id), body })),
+  fix: (id: string, body: Body<"/sessions/{id}/fix", "post">) =>
+    http.POST("/sessions/{id}/fix", { ...byId(id), body }),
+  rewind: (id: string, body: Body<"/sessions/{id}/rewind", "post">) =>
+    result(http.POST("/sessions/{id}/rewind", { ...byId(id), body })),
+  rewinds: (id: string) => items(http.GET("/sessions/{id}/rewinds", byId(id))),
+  undoRewind: (id: string, rewind: number) =>
+    http.POST("/sessions/{id}/rewind/undo", { ...byId(id), body: { id: rewind } }),
+  fork: (id: string, body: Body<"/sessions/{id}/fork", "post">) =>
+    result(http.POST("/sessions/{id}/fork", { ...byId(id), body })),
+  update: (id: string, body: Body<"/sessions/{id}/update", "post">) =>
+    result(http.POST("/sessions/{id}/update", { ...byId(id), body })),
+  merge: (id: string, body: Body<"/sessions/{id}/merge", "post">) =>
+    result(http.POST("/sessions/{id}/merge", { ...byId(id), body })),
+  push: (id: string, body: Body<"/sessions/{id}/push", "post">) =>
+    result(http.POST("/sessions/{id}/push", { ...byId(id), body })),
+};
+
+export const worktrees = {
+  of: (session: string) => result(http.GET("/sessions/{id}/worktree", byId(session))),
+  list: (id: string, size: boolean) =>
+    items(http.GET("/projects/{id}/worktrees", { params: { path: { id }, query: { size } } })),
+  prune: (project: string, dry_run: boolean) =>
+    result(http.POST("/projects/{id}/worktrees/prune", { ...byId(project), body: { dry_run } })),
+  remove: (id: string, force: boolean) =>
+    result(http.DELETE("/worktrees/{id}", { params: { path: { id }, query: { force } } })),
+  start: (id: string, kind: CommandKind) =>
+    http.POST("/worktrees/{id}/commands/{kind}", { params: { path: { id, kind } } }),
+  stop: (id: string, kind: CommandKind) =>
+    http.DELETE("/worktrees/{id}/commands/{kind}", { params: { path: { id, kind } } }),
+};

@@ -1,0 +1,114 @@
+import { Fragment, type MouseEvent, memo, useMemo, useState } from "react";
+import { Highlighted, languageOf } from "../text/Code";
+import { type DiffLine, parseHunks } from "../text/hunks";
+import { plural } from "../ui/format";
+import { CommentBox } from "./Comments";
+import { draftsOf, useDrafts } from "./drafts";
+import { anchorOf, numberOn, placeOf, type Side, sideBySide } from "./lines";
+
+/** So many rows are shown at first, and so many more with each click. */
+const STEP = 400;
+/** A minified file's one line stops here. */
+const LONGEST_LINE = 4000;
+
+interface Props {
+  session: string;
+  path: string;
+  patch: string;
+  split: boolean;
+}
+
+/** A file's hunks, with the comments on them. A click on a line's number adds one. */
+export const Patch = memo(function Patch({ session, path, patch, split }: Props) {
+  const [limit, setLimit] = useState(STEP);
+  const lines = useMemo(() => parseHunks(patch), [patch]);
+  const rows = useMemo(() => (split ? sideBySide(lines) : lines.map((line) => [line])), [lines, split]);
+  const shown = rows.slice(0, limit);
+  const drafts = useDrafts(session)
+    .filter((draft) => draft.path === path)
+    .map((draft) => ({ draft, anchor: anchorOf(draft, lines) }));
+
+  return (
+    <div className="diff patch">
+      {drafts
+        .filter(({ anchor }) => !anchor || !shown.some((row) => row.includes(anchor)))
+        .map(({ draft }) => (
+          <CommentBox key={draft.key} session={session} draft={draft} detached={Boolean(draft.line)} />
+        ))}
+      {shown.map((row) => {
+        const [old, now] = row;
+        const cell = { session, path, lines };
+        return (
+          <Fragment key={(old ?? now)?.key}>
+            {!split || old?.kind === "hunk" || old?.kind === "note" ? (
+              <Line {...cell} line={old} />
+            ) : (
+              <div className="diff-pair">
+                <Line {...cell} line={old} only="old" />
+                <Line {...cell} line={now} only="new" />
+              </div>
+            )}
+            {drafts
+              .filter(({ anchor }) => anchor && row.includes(anchor))
+              .map(({ draft }) => (
+                <CommentBox key={draft.key} session={session} draft={draft} />
+              ))}
+          </Fragment>
+        );
+      })}
+      {rows.length > limit && (
+        <button type="button" className="more" onClick={() => setLimit(limit + STEP)}>
+          Show more of the {plural(rows.length - limit, "line")} that follow
+        </button>
+      )}
+    </div>
+  );
+});
+
+interface LineProps extends Pick<Props, "session" | "path"> {
+  lines: DiffLine[];
+  line?: DiffLine;
+  /** The side of a split view that it is on. */
+  only?: Side;
+}
+
+const Line = memo(function Line({ session, path, lines, line, only }: LineProps) {
+  if (!line) return <div className="diff-line absent" />;
+  const side = only ?? (line.kind === "remove" ? "old" : "new");
+  const number = numberOn(side, line);
+  if (!number) {
+    return (
+      <div className={`diff-line ${line.kind}`}>
+        <code>{line.text}</code>
+      </div>
+    );
+  }
+
+  const comment = ({ shiftKey }: MouseEvent) => {
+    const drafts = draftsOf(session);
+    const last = drafts.all().at(-1);
+    if (shiftKey && last?.line && last.path === path && last.side === side) {
+      drafts.change(last.key, placeOf(lines, side, last.line, number));
+    } else drafts.add({ path, ...placeOf(lines, side, number) });
+  };
+  return (
+    <div className={`diff-line ${line.kind}`}>
+      <button
+        type="button"
+        className="diff-numbers"
+        aria-label={`Comment on ${side === "old" ? "old " : ""}line ${number}`}
+        onClick={comment}
+      >
+        {only !== "new" && <span className={only ? undefined : "wide-only"}>{line.before}</span>}
+        {only !== "old" && <span>{line.after}</span>}
+      </button>
+      <span className="diff-sign">{line.kind === "add" ? "+" : line.kind === "remove" ? "−" : ""}</span>
+      <code>
+        <Highlighted code={line.text.slice(0, LONGEST_LINE)} language={languageOf(path)} />
+        {line.text.length > LONGEST_LINE && (
+          <span className="muted"> … {plural(line.text.length - LONGEST_LINE, "more character")}</span>
+        )}
+      </code>
+    </div>
+  );
+});

@@ -1,0 +1,71 @@
+import type { ReactNode } from "react";
+import { ApiError } from "../api/client";
+import { type CommandRun, review } from "../api/review";
+import type { Body, Session } from "../api/types";
+import { Output } from "../text/Output";
+import { Button } from "../ui/Button";
+import { closeDialog } from "../ui/Dialog";
+import { Notice } from "../ui/Notice";
+import { attempt, toast } from "../ui/toast";
+import { TrustButton } from "../worktrees/TrustButton";
+
+type Problem = Body<"/sessions/{id}/fix", "post">;
+
+/** Describes a problem to a session's agent, and says whether that worked. */
+export async function tellAgent(session: string, problem: Problem): Promise<boolean> {
+  const told = await attempt(review.fix(session, problem));
+  if (told) toast("The agent has been told");
+  return told;
+}
+
+/** For a FormDialog: the refusals that have a next step. */
+export function refusalsOf(session: Session) {
+  const handOver = (problem: Problem) => (
+    <Button onClick={async () => (await tellAgent(session.id, problem)) && closeDialog()}>
+      Hand it to {session.agent}
+    </Button>
+  );
+  return (error: unknown): ReactNode => {
+    if (!(error instanceof ApiError)) return null;
+    switch (error.code) {
+      case "merge_conflict": {
+        const { branches, paths } = error.data as { branches: [string, string]; paths: string[] };
+        return (
+          <>
+            <Notice tone="bad" actions={handOver({ problem: "conflict", with: branches[1] })}>
+              {branches[0]} conflicts with {branches[1]}, so nothing was changed.
+            </Notice>
+            <Evidence text={paths.join("\n")} />
+          </>
+        );
+      }
+      case "check_failed":
+        return (
+          <>
+            <Notice tone="bad" actions={handOver({ problem: "check" })}>
+              The check did not pass, so nothing was changed.
+            </Notice>
+            <Evidence text={(error.data as CommandRun).output} />
+          </>
+        );
+      case "untrusted":
+        return (
+          <Notice tone="warn" actions={<TrustButton project={session.project_id} />}>
+            The project's check cannot run until you trust its commands.
+          </Notice>
+        );
+      default:
+        return null;
+    }
+  };
+}
+
+function Evidence({ text }: { text?: string }) {
+  return (
+    text && (
+      <div className="card rows">
+        <Output text={text} preview={12} />
+      </div>
+    )
+  );
+}

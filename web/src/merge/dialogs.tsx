@@ -1,0 +1,163 @@
+import { ExternalLink } from "lucide-react";
+import { useState } from "react";
+import { review, type Worktree } from "../api/review";
+import { useRun } from "../api/runs";
+import type { Schemas, Session } from "../api/types";
+import { Dialog } from "../ui/Dialog";
+import { Choice, Field } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
+import { Radios, TextField } from "../ui/fields";
+import { plural } from "../ui/format";
+import { Notice } from "../ui/Notice";
+import { messageOf, toast } from "../ui/toast";
+import { useProjectCommands } from "../worktrees/queries";
+import { RunOutput } from "../worktrees/RunOutput";
+import { refusalsOf } from "./Refusal";
+
+interface Props {
+  session: Session;
+  worktree: Worktree;
+}
+
+type Strategy = Schemas["MergeResult"]["strategy"];
+
+function report(outcome: string, warnings: string[]) {
+  toast(outcome);
+  for (const warning of warnings) toast(messageOf(warning), "bad");
+}
+
+export function Merge({ session, worktree: { branch, base, managed } }: Props) {
+  const check = useProjectCommands(session)?.check;
+  const run = useRun(session.worktree, "check");
+  const merge = async (field: (name: string) => string) => {
+    const { up_to_date, checked, warnings } = await review.merge(session.id, {
+      strategy: field("strategy") as Strategy,
+      message: field("message"),
+      skip_check: Boolean(check) && !field("check"),
+      archive: Boolean(field("archive")),
+      remove_worktree: Boolean(field("remove")),
+    });
+    const merged = `Merged ${branch} into ${base}${checked ? ", after the check passed" : ""}`;
+    report(up_to_date ? `${base} already has all of this work` : merged, warnings);
+  };
+  const strategies = [
+    { value: "merge", label: "Merge", hint: "Keeps the commits; fast-forwards if it can" },
+    { value: "squash", label: "Squash", hint: `Adds one commit to ${base}` },
+    { value: "rebase", label: "Rebase", hint: `Replays each commit on ${base}` },
+  ];
+  return (
+    <FormDialog
+      wide
+      title={`Merge ${branch} into ${base}`}
+      action="Merge"
+      submit={merge}
+      explain={refusalsOf(session)}
+    >
+      <div className="fields">
+        <Radios label="Strategy" name="strategy" options={strategies} />
+        <div className="stack tight">
+          {check && (
+            <Choice name="check" defaultChecked label="Run the check first" hint={<code>{check}</code>} />
+          )}
+          <Choice name="archive" label="Archive the session" hint="It stays in the history" />
+          {managed && <Choice name="remove" label="Remove the worktree" hint="The branch stays" />}
+        </div>
+      </div>
+      <Field
+        label="Message, for uncommitted work and for a squash"
+        name="message"
+        defaultValue={session.title}
+      />
+      {run?.status === "running" && (
+        <div className="card rows">
+          <RunOutput key={run.started_at} run={run} preview={10} />
+        </div>
+      )}
+    </FormDialog>
+  );
+}
+
+export function Update({ session, worktree: { branch, base } }: Props) {
+  const update = async (field: (name: string) => string) => {
+    const strategy = field("strategy") as Exclude<Strategy, "squash">;
+    const { commits, warnings } = await review.update(session.id, { strategy });
+    report(
+      commits ? `Took in ${plural(commits, "commit")} from ${base}` : `${branch} is up to date`,
+      warnings,
+    );
+  };
+  const strategies = [
+    { value: "merge", label: "Merge", hint: `Merges ${base} into this branch` },
+    { value: "rebase", label: "Rebase", hint: `Rewrites this branch's commits on top of ${base}` },
+  ];
+  return (
+    <FormDialog title={`Update from ${base}`} action="Update" submit={update} explain={refusalsOf(session)}>
+      <p>The remote is fetched first. Uncommitted work stays as it is, and a conflict changes nothing.</p>
+      <Radios label="Strategy" name="strategy" options={strategies} />
+    </FormDialog>
+  );
+}
+
+export function Push({ session, worktree: { branch, base, dirty } }: Props) {
+  const [proposing, setProposing] = useState(branch !== base);
+  const push = async (field: (name: string) => string) => {
+    const pushed = await review.push(session.id, {
+      message: field("message"),
+      force: Boolean(field("force")),
+      pull_request: proposing,
+      title: field("title"),
+      body: field("body"),
+      draft: Boolean(field("draft")),
+    });
+    if (pushed.url) return <Pushed {...pushed} />;
+    report(`Pushed ${branch} to ${pushed.remote}`, pushed.warnings);
+  };
+  return (
+    <FormDialog title={`Push ${branch}`} action="Push" submit={push}>
+      {dirty && (
+        <Field label="Message for the uncommitted work" name="message" defaultValue={session.title} />
+      )}
+      {branch !== base && (
+        <Choice
+          checked={proposing}
+          onChange={(event) => setProposing(event.target.checked)}
+          label={`Open a pull request into ${base}`}
+          hint="With gh or glab; without them, you get the address."
+        />
+      )}
+      {proposing && (
+        <>
+          <Field label="Title" name="title" defaultValue={session.title} />
+          <TextField label="Description" name="body" placeholder="The subjects of the commits" />
+        </>
+      )}
+      <div className="fields">
+        {proposing && <Choice name="draft" label="As a draft" />}
+        <Choice name="force" label="Force, after a rebase" />
+      </div>
+    </FormDialog>
+  );
+}
+
+function Pushed({ branch, remote, url = "", opened, warnings }: Schemas["PushResult"]) {
+  return (
+    <Dialog title={`Pushed ${branch} to ${remote}`}>
+      <div className="stack">
+        {warnings.map((warning) => (
+          <Notice key={warning} tone="warn">
+            {messageOf(warning)}
+          </Notice>
+        ))}
+        <p className="mono muted">{url}</p>
+        {/^https?:/.test(url) && (
+          <div className="dialog-actions">
+            <a className="button primary" href={url} target="_blank" rel="noreferrer">
+              <ExternalLink />
+              {opened ? "View the pull request" : "Open a pull request"}
+            </a>
+          </div>
+        )}
+      </div>
+    </Dialog>
+  );
+}

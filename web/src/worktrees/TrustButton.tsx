@@ -1,0 +1,11 @@
+import { useOverview } from "../api/live";
+import { TrustDialog } from "../projects/Trust";
+import { Button } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
+
+export function TrustButton({ project: id }: { project: string }) {
+  const project = useOverview((overview) => overview.projects[id]);
+  return (
+    project && <Button onClick={() => openDialog(<TrustDialog project={project} />)}>Review them…</Button>
+  );
+}

@@ -1,0 +1,84 @@
+import { useState } from "react";
+import useSWR from "swr";
+import { ApiError } from "../api/client";
+import { type Removal, type Worktree, worktrees } from "../api/review";
+import { CodeBlock } from "../text/Code";
+import { Dialog } from "../ui/Dialog";
+import { Failure } from "../ui/Failure";
+import { Choice } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
+import { plural } from "../ui/format";
+import { messageOf, toast } from "../ui/toast";
+
+export function Remove({ worktree, done }: { worktree: Worktree; done: () => void }) {
+  const { id, branch, path, dirty, merged, missing } = worktree;
+  const [needsForce, setNeedsForce] = useState(!missing && (dirty || !merged));
+  const remove = async (field: (name: string) => string) => {
+    try {
+      const removal = await worktrees.remove(id, Boolean(field("force")));
+      done();
+      return removal.restore && <Kept {...removal} />;
+    } catch (error) {
+      if (error instanceof ApiError && error.code !== "session_busy") setNeedsForce(true);
+      throw error;
+    }
+  };
+  return (
+    <FormDialog
+      title={`Remove the worktree of ${branch || "a detached HEAD"}?`}
+      action="Remove"
+      danger
+      submit={remove}
+    >
+      <p className="mono muted">{path}</p>
+      <p>The folder is deleted, with its ignored files. The branch and its conversations stay.</p>
+      {needsForce && (
+        <Choice
+          name="force"
+          required
+          label="Remove it anyway"
+          hint="Its unmerged and uncommitted work is kept under a git ref, and you are shown how to get it back."
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+function Kept({ restore = "" }: Removal) {
+  return (
+    <Dialog title="Removed, and the work is kept" className="wide">
+      <div className="stack">
+        <p>This command gets it back:</p>
+        <CodeBlock code={restore} />
+      </div>
+    </Dialog>
+  );
+}
+
+export function Prune({ project, done }: { project: string; done: () => void }) {
+  const { data, error } = useSWR(["prune", project], () => worktrees.prune(project, true), {
+    dedupingInterval: 0,
+  });
+  const prune = async () => {
+    const { removed, skipped } = await worktrees.prune(project, false);
+    toast(`Removed ${plural(removed.length, "worktree")}`);
+    for (const { branch, reason } of skipped) toast(`${branch} stays. ${messageOf(reason)}`, "bad");
+    done();
+  };
+  return (
+    <FormDialog title="Prune finished worktrees?" action="Prune" danger submit={prune}>
+      <p>This removes the worktrees that hold nothing but merged work. Their branches stay.</p>
+      <Failure error={error} />
+      {data?.removed.length === 0 && <p className="muted">There is none at the moment.</p>}
+      {data && data.removed.length > 0 && (
+        <ul className="card rows">
+          {data.removed.map(({ id, branch, path }) => (
+            <li key={id} className="list-row">
+              {branch || path}
+            </li>
+          ))}
+        </ul>
+      )}
+    </FormDialog>
+  );
+}
