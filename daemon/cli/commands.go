@@ -43,7 +43,14 @@ func (a *app) commandGroups() []commandGroup {
 			a.exportCommand(),
 			a.importCommand(),
 		}},
-		{"Work as a team", []*cobra.Command{}},
+		{"Work as a team", []*cobra.Command{
+			a.taskCommand(),
+			a.boardCommand(),
+			a.noteCommand(),
+			a.workerCommand(),
+			a.claimCommand(),
+			a.handoffCommand(),
+		}},
 		{"Sessions and projects", []*cobra.Command{
 			a.sessionCommand(),
 			a.messageCommand(),
