@@ -53,7 +53,7 @@ type Entry struct {
 	Changes   []Change            `json:"changes,omitempty"`
 	Questions []Question          `json:"questions,omitempty"`
 	Plan      string              `json:"plan,omitempty"`
-	Reason    string              `json:"reason,omitempty" doc:"approval_request: why the agent asks"`
+	Reason    string              `json:"reason,omitempty" doc:"approval_request: why the agent asks; system: outage, if the process went down with agentd or the machine"`
 	Grants    []string            `json:"grants,omitempty" doc:"approval_request: the rules that allow_session and allow_project store"`
 	Decision  Decision            `json:"decision,omitempty" enum:"allow,allow_session,allow_project,deny,withdrawn"`
 	Message   string              `json:"message,omitempty" doc:"approval_request: the reason given with the decision"`

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/auth"
 	"agentd/daemon/board"
 	"agentd/daemon/export"
+	"agentd/daemon/queue"
 	"agentd/daemon/review"
 	"agentd/daemon/search"
 	"agentd/daemon/session"
@@ -40,6 +41,7 @@ type Services struct {
 	Usage        *usage.Service
 	Review       *review.Service
 	Board        *board.Service
+	Queue        *queue.Service
 	Terminals    *terminal.Service
 }
 
@@ -59,6 +61,7 @@ var groups = []func(*router){
 	worktreeRoutes,
 	reviewRoutes,
 	taskRoutes,
+	queueRoutes,
 	noteRoutes,
 	workerRoutes,
 	handoffRoutes,

@@ -16,6 +16,7 @@ const (
 	TurnEnded     EventKind = "turn_ended"     // turn_end; every AfterTurn hook has run
 	ApprovalAsked EventKind = "approval_asked" // approval_request
 	Failed        EventKind = "failed"         // error: the process failed, or a message could not be sent
+	TaskChanged   EventKind = "task_changed"   // system: the session's task is done, has failed, or waits
 	Spent         EventKind = "spent"          // a process of the session has cost something
 	Restarted     EventKind = "restarted"      // the conversation was emptied
 	Archived      EventKind = "archived"       // or brought back

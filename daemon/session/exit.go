@@ -42,6 +42,7 @@ type ending struct {
 	failure  string            // for an error entry
 	resend   bool              // the agent cannot have read its messages
 	byItself bool
+	outage   bool // it went down with agentd or the machine
 }
 
 // exitFacts is what is known about the end of a process.
@@ -68,16 +69,19 @@ func (f exitFacts) ending() ending {
 		stopped.note = "There is a gap here: " + f.agent + " wrote more than fitted on the full disk. " +
 			"It was stopped, since a request or the end of its turn may be missing." + wakes
 	case f.reason == withDaemon:
-		stopped.note = "Stopped with agentd." + wakes
+		stopped.note, stopped.outage = "Stopped with agentd."+wakes, true
 	case f.Abandoned:
+		stopped.outage = true
 		stopped.note = "Stopped, because agentd was away for longer than orphan_after." + wakes
 	case f.reason == byUser, f.Stopped:
 		stopped.note = "Stopped." + wakes
 	case f.Error != "":
 		return ending{outcome: providers.Failed, byItself: true, failure: fmt.Sprintf("%s could not be started: %s", f.agent, f.Error)}
 	case f.Lost:
+		stopped.outage = true
 		stopped.note = f.agent + "'s process was lost: the machine went down, or its keeper was killed." + wakes
 	case f.unseen && f.Signal == "SIGKILL": // as when a machine shuts down
+		stopped.outage = true
 		stopped.note = f.agent + " was killed by SIGKILL while agentd was away." + wakes
 	case f.Code == 0 && !f.inTurn:
 		stopped.note, stopped.byItself = f.agent+" exited with code 0."+wakes, true
@@ -123,7 +127,11 @@ func (a *actor) closeRun() {
 		a.endTurn(providers.TurnEnded{Outcome: end.outcome})
 	}
 	if end.note != "" {
-		a.note(CodeStopped, end.note)
+		note := providers.Entry{Type: providers.System, Code: CodeStopped, Content: end.note}
+		if end.outage {
+			note.Reason = ReasonOutage
+		}
+		a.add(note)
 	}
 	if end.byItself {
 		a.batch.hints = append(a.batch.hints, []byte(`{"finished":true}`))

@@ -83,6 +83,9 @@ func (d Draft) Apply(events ...providers.Event) {
 	}
 }
 
+// Announce tells followers of an entry.
+func (d Draft) Announce(kind EventKind, index int) { d.actor.announce(kind, index) }
+
 // Also writes something else in the same transaction, such as a cursor.
 func (d Draft) Also(write func(*store.Tx) error) { d.actor.save(write) }
 

@@ -31,6 +31,8 @@ type Service struct {
 	sessions *session.Manager
 	daily    float64 // as configured
 
+	observers []func()
+
 	mu   sync.Mutex
 	held map[chan struct{}]string // the messages that wait for a budget, and their sessions
 }
@@ -98,8 +100,14 @@ func (s *Service) SetDailyBudget(ctx context.Context, usd float64) (Budget, erro
 		return Budget{}, err
 	}
 	s.recheck("")
+	for _, observer := range s.observers {
+		observer()
+	}
 	return s.Budget(ctx)
 }
+
+// ObserveBudget has changed called after the daily budget is set. It must return at once. Call it before clients connect.
+func (s *Service) ObserveBudget(changed func()) { s.observers = append(s.observers, changed) }
 
 // limit is one budget as it applies to a session.
 type limit struct {

@@ -84,6 +84,9 @@ func (s *Service) AddProject(ctx context.Context, path string) (p Project, added
 // ObserveAdded has added called after a project is added. It must return at once. Call it before clients connect.
 func (s *Service) ObserveAdded(added func()) { s.added = append(s.added, added) }
 
+// ObserveChanges is ObserveAdded for any change to a project, such as its trust.
+func (s *Service) ObserveChanges(changed func()) { s.changed = append(s.changed, changed) }
+
 func requireCommit(ctx context.Context, at Location) error {
 	if head, err := at.repo.Resolve(ctx, "HEAD"); err != nil || head != "" {
 		return Explain(err)
@@ -119,6 +122,9 @@ func (s *Service) changeProject(ctx context.Context, change func(*store.Tx) (sto
 		s.feed.Remove("projects", row.ID)
 	default:
 		s.feed.Put("projects", row.ID, projectOf(row))
+	}
+	for _, observer := range s.changed {
+		observer()
 	}
 	return projectOf(row), nil
 }

@@ -29,7 +29,8 @@ type Service struct {
 	feed *patch.Feed
 	opts Options
 
-	added []func() // called after a project is added
+	added   []func() // called after a project is added
+	changed []func() // and after any change to one
 
 	seesRemoved bool // for an Uninstaller, a removed project is still one
 
