@@ -174,3 +174,17 @@ func TestNothingLeaksAsSessionsComeAndGo(t *testing.T) {
 	harness.Eventually(t, "the run folders to go", func() bool { return len(runFolders(d)) == 0 })
 	awaitProcesses(d, 1)
 }
+
+func TestSteerThatAStoppedAgentGivesBackDoesNotWakeIt(t *testing.T) {
+	t.Parallel()
+	d, s := fake(t, gates+`prompt; say working; read -r steer; [[ $steer =~ \"uuid\":\"([^\"]+) ]]
+		trap 'echo "{\"type\":\"command_lifecycle\",\"state\":\"cancelled\",\"command_uuid\":\"${BASH_REMATCH[1]}\"}"; exit' TERM
+		say steered; await never`)
+	s.Send("go")
+	s.AwaitEntry(providers.Assistant, "working")
+	steer := s.Send("and this", harness.Fields{"steer": true})
+	s.AwaitEntry(providers.Assistant, "steered")
+	s.Stop()
+	equal(t, "the message", harness.Get[session.Message](d, s.Route("/messages/"+steer.ID)).State, session.MessageFailed)
+	awaitProcesses(d, 1)
+}

@@ -151,3 +151,11 @@ func TestLineAfterATornOneIsKept(t *testing.T) {
 	contains(t, "the error", only(t, "error", turn.Of(providers.Error)).Content, "gap")
 	equal(t, "the outcome", turn.Outcome(), providers.Succeeded)
 }
+
+func TestLowDiskSpaceIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t, "low_disk_mb = 1000000000000")
+	harness.Eventually(t, "the alert", func() bool { return alerts(d)["low_disk"] != nil })
+	contains(t, "the status", d.Run("status").OK().Stdout, "disk space", "agentd worktree prune")
+	contains(t, "the log", d.Log(), "low_disk")
+}

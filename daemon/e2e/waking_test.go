@@ -133,3 +133,55 @@ func TestNewVersionOfTheAgentIsMentionedOnce(t *testing.T) {
 	}
 	contains(t, "the entry", only(t, "entry about versions", s.Entries().Where(hasCode(session.CodeVersionChanged))).Content, "2.1.0 to 2.2.0")
 }
+
+func TestRecordThatCrashesItsAgentMeansReplay(t *testing.T) {
+	t.Parallel()
+	_, s := fake(t, `if [[ -e broken || -e poisoned && $* == *--resume* ]]; then echo out of memory >&2; exit 134; fi
+		prompt; [[ $line == *quince*again* ]] && say replayed || say plain; finish false; linger`)
+	dir := s.Dir()
+	s.Turn("the word is quince")
+	s.Stop()
+
+	// A CLI that cannot start at all must not cost the conversation its native record.
+	dir.Write("broken", "")
+	equal(t, "the outcome", s.Turn("in vain").Outcome(), providers.Failed)
+	dir.Remove("broken")
+	only(t, "entry about resuming", s.Turn("mended").Where(hasCode(session.CodeResumed)))
+	s.Stop()
+
+	dir.Write("poisoned", "")
+	turn := s.Turn("again")
+	equal(t, "the reply", turn.Reply(), "replayed")
+	contains(t, "the entry", only(t, "entry about the replay", turn.Where(hasCode(session.CodeReplayed))).Content, "code 134", "out of memory")
+	equal(t, "errors", turn.Of(providers.Error).String(), "")
+}
+
+func TestMessageThatWasCalledOffIsNotSentAgainWhenResumingFails(t *testing.T) {
+	t.Parallel()
+	for _, route := range []string{"/stop", "/interrupt"} {
+		t.Run(route[1:], func(t *testing.T) {
+			t.Parallel()
+			d, s := fake(t, gates+`if [[ $* == *--resume* ]]; then trap 'touch stopping; await go; exit' TERM
+				echo '{"type":"result","is_error":true,"errors":["No conversation found"]}'; await never; fi
+				prompt; say hello; finish false; linger`)
+			dir := s.Dir()
+			s.Turn("first")
+			s.Stop()
+			message := s.Send("second")
+			queued := s.Send("third") // a stop fails it, which shows that the request has arrived
+			harness.Eventually(t, "the agent to begin to exit", func() bool { return dir.Has("stopping") })
+			state := func(m session.Message) session.MessageState {
+				return harness.Get[session.Message](d, s.Route("/messages/"+m.ID)).State
+			}
+			if route == "/stop" {
+				go d.Try("POST", s.Route(route), nil) //nolint:errcheck // it answers only once the agent is let go
+				harness.Eventually(t, "the stop to arrive", func() bool { return state(queued) == session.MessageFailed })
+			} else {
+				s.Interrupt()
+			}
+			dir.Write("go", "")
+			equal(t, "the outcome", s.Finish().Outcome(), providers.Interrupted)
+			equal(t, "the message", state(message), session.MessageFailed)
+		})
+	}
+}

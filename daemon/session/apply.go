@@ -31,6 +31,7 @@ func (a *actor) apply(event providers.Event, running *turn) {
 	switch e := event.(type) {
 	case providers.Ready:
 		a.run.Ready, a.run.FirstDamage = true, ""
+		a.batch.sync = true // after a power cut, an agent that seemed never to have spoken would get its message again
 	case providers.Identified:
 		if a.run.Resumed && a.run.NativeID == "" {
 			a.note(CodeResumed, "Woke "+a.run.Agent+" by native resume, from its own record of the conversation.")

@@ -35,13 +35,12 @@ func (m *Manager) InterruptWork(ctx context.Context, id string) error {
 }
 
 func (a *actor) interrupt() {
-	if a.run == nil || a.run.Stopping != "" {
-		return
-	}
 	if a.state.Turn != nil {
 		a.state.Turn.Interrupting = true
 	}
-	a.take(a.run.Machine.Interrupt())
+	if a.run != nil && a.run.Stopping == "" {
+		a.take(a.run.Machine.Interrupt())
+	}
 }
 
 // StopJob ends one piece of the agent's background work.
@@ -89,9 +88,9 @@ func (a *actor) askToStop(reason stopReason) <-chan struct{} {
 	if reason == byUser {
 		a.failMessages(MessageQueued, "the session was stopped before it was sent")
 	}
+	a.closeGate() // or its message could start the next process before anyone saw this one gone
 	quiet := func() bool { return a.run == nil && len(a.state.Ended) == 0 }
 	if quiet() {
-		a.closeGate()
 		return nil
 	}
 	if a.run != nil {

@@ -53,7 +53,7 @@ func nextMessage(messages []*message, inTurn bool) *message {
 type memory struct {
 	Agent string `json:"agent"`
 	providers.Resume
-	Lost string `json:"lost,omitempty"` // why there is no NativeID any more
+	Lost string `json:"lost,omitempty"` // why the record cannot be resumed
 }
 
 // replayReason says why an agent cannot resume by itself, or "" if it can.
@@ -84,7 +84,7 @@ func nextAlarm(s Session, r runState, startTimeout, parkAfter time.Duration) (al
 	switch {
 	case r.Stopping != "":
 	case !r.Ready && startTimeout > 0:
-		return startOverdue, r.StartedAt.Add(startTimeout)
+		return startOverdue, r.watchedSince.Add(startTimeout)
 	case s.Status == Idle && len(s.Jobs) == 0 && parkAfter > 0:
 		return idleTooLong, s.UpdatedAt.Add(parkAfter)
 	}

@@ -83,7 +83,7 @@ func TestNextAlarm(t *testing.T) {
 		want    alarm
 		after   time.Duration
 	}{
-		"silent since its start":  {Session{Status: Running}, runState{StartedAt: start}, startOverdue, time.Minute},
+		"silent since its start":  {Session{Status: Running}, runState{watchedSince: start}, startOverdue, time.Minute},
 		"idle":                    {idle, ready, idleTooLong, time.Hour},
 		"idle with a shell job":   {Session{Status: Idle, Jobs: []providers.Job{{Kind: providers.ShellJob}}}, ready, noAlarm, 0},
 		"waiting for an answer":   {Session{Status: Waiting}, ready, noAlarm, 0},
@@ -111,6 +111,8 @@ func TestEnding(t *testing.T) {
 		"exit 0 between turns":   {facts: exitFacts{}, outcome: providers.Interrupted, note: "exited with code 0"},
 		"exit 0 in a turn":       {facts: exitFacts{inTurn: true}, outcome: providers.Failed, failure: "code 0 before its turn was over"},
 		"exit 1 with a reason":   {facts: exitFacts{Exit: keeper.Exit{Code: 1}, stderr: "no key"}, outcome: providers.Failed, failure: "code 1: no key"},
+		"a shutdown's SIGTERM":   {facts: exitFacts{Exit: keeper.Exit{Signal: "SIGTERM"}, unseen: true}, outcome: providers.Interrupted, note: "SIGTERM"},
+		"the same, but caught":   {facts: exitFacts{Exit: keeper.Exit{Code: 143}, unseen: true}, outcome: providers.Interrupted, note: "code 143"},
 		"killed under our watch": {facts: exitFacts{Exit: keeper.Exit{Code: -1, Signal: "SIGKILL"}}, outcome: providers.Failed, failure: "SIGKILL"},
 	} {
 		got := tt.facts.ending()

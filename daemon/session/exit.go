@@ -2,7 +2,9 @@ package session
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"syscall"
 
 	"agentd/daemon/keeper"
 	"agentd/providers"
@@ -25,7 +27,8 @@ const (
 // stop asks the process to end. The run closes when it has, and its last line is read.
 func (a *actor) stop(reason stopReason) {
 	r := a.run
-	if r.Stopping != "" {
+	// The first reason holds, unless it would start another process behind the back of a user who wants none.
+	if r.Stopping != "" && (r.Stopping != resumeFailed || reason != byUser) {
 		return
 	}
 	r.Stopping, r.dirty = reason, true
@@ -80,9 +83,14 @@ func (f exitFacts) ending() ending {
 	case f.Lost:
 		stopped.outage = true
 		stopped.note = f.agent + "'s process was lost: the machine went down, or its keeper was killed." + wakes
+<<<<<<< Updated upstream
 	case f.unseen && f.Signal == "SIGKILL": // as when a machine shuts down
 		stopped.outage = true
 		stopped.note = f.agent + " was killed by SIGKILL while agentd was away." + wakes
+=======
+	case f.wentDownWithTheMachine():
+		stopped.note = f.how() + " while agentd was away." + wakes
+>>>>>>> Stashed changes
 	case f.Code == 0 && !f.inTurn:
 		stopped.note, stopped.byItself = f.agent+" exited with code 0."+wakes, true
 	default:
@@ -91,11 +99,21 @@ func (f exitFacts) ending() ending {
 	return stopped
 }
 
-func (f exitFacts) describeFailure() string {
-	text := fmt.Sprintf("%s exited with code %d", f.agent, f.Code)
+// wentDownWithTheMachine recognises a shutdown, whose signals may reach an agent before its keeper.
+func (f exitFacts) wentDownWithTheMachine() bool {
+	const caughtSIGTERM = 128 + int(syscall.SIGTERM)
+	return f.unseen && (f.Signal == "SIGKILL" || f.Signal == "SIGTERM" || f.Code == caughtSIGTERM)
+}
+
+func (f exitFacts) how() string {
 	if f.Signal != "" {
-		text = f.agent + " was killed by " + f.Signal
+		return f.agent + " was killed by " + f.Signal
 	}
+	return fmt.Sprintf("%s exited with code %d", f.agent, f.Code)
+}
+
+func (f exitFacts) describeFailure() string {
+	text := f.how()
 	if f.inTurn {
 		text += " before its turn was over"
 	}
@@ -168,10 +186,28 @@ func (a *actor) readLastWords() exitFacts {
 		}
 		if !f.Lost && f.Error == "" {
 			a.take(r.Machine.Exited(f.Code, f.stderr))
+			a.suspectMemory(f)
 		}
 	}
 	f.reason, f.inTurn = r.Stopping, a.state.Turn != nil
 	return f
+}
+
+// suspectMemory handles a process that ended by itself before it had opened a conversation. A record that
+// crashes its reader would do so at every wake, so a replay is tried. If that ends alike, the record was not the cause.
+func (a *actor) suspectMemory(f exitFacts) {
+	r, m := a.run, &a.state.Memory
+	switch {
+	case r.NativeID != "" || r.Stopping != "" || m.NativeID == "" || a.Ephemeral || f.wentDownWithTheMachine():
+	case !r.Resumed:
+		m.Lost = ""
+	case slices.ContainsFunc(a.messages, inState(MessageSent)):
+		m.Lost = f.how() + " while it resumed its own record"
+		if f.stderr != "" {
+			m.Lost += " (" + headline(f.stderr, 300) + ")"
+		}
+		r.Stopping = resumeFailed
+	}
 }
 
 func (r *run) unfinishedLine() []byte {

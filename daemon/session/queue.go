@@ -111,22 +111,24 @@ func (a *actor) delivered(m *message) {
 }
 
 func (a *actor) dropped(m *message, running *turn) {
-	switch {
-	case m == nil || m.State != MessageSent:
-	case running != nil && running.Interrupting && running.MessageID == m.ID:
-		a.move(m, MessageFailed, "it was interrupted before the agent read it")
-	default:
-		a.resend(m, "the agent did not take it")
+	if m != nil && m.State == MessageSent {
+		a.resend(m, running, "the agent did not take it")
 	}
 }
 
-func (a *actor) resend(m *message, failure string) bool {
-	if m.Attempts >= maxAttempts {
-		a.move(m, MessageFailed, failure)
-		return false
+// resend queues a message that the agent has not read again, unless the user has called it off since.
+func (a *actor) resend(m *message, running *turn, failure string) bool {
+	switch {
+	case a.run.Stopping == byUser:
+		failure = "the session was stopped before the agent read it"
+	case running != nil && running.Interrupting && running.MessageID == m.ID:
+		failure = "it was interrupted before the agent read it"
+	case m.Attempts < maxAttempts:
+		a.move(m, MessageQueued, "")
+		return true
 	}
-	a.move(m, MessageQueued, "")
-	return true
+	a.move(m, MessageFailed, failure)
+	return false
 }
 
 // resendUnread queues the messages that the agent was given again, and reports whether there were any.
@@ -136,7 +138,7 @@ func (a *actor) resendUnread(failure string, attempted bool) (queued bool) {
 			if !attempted {
 				m.Attempts--
 			}
-			queued = a.resend(m, failure) || queued
+			queued = a.resend(m, a.state.Turn, failure) || queued
 		}
 	}
 	return queued

@@ -42,6 +42,8 @@ type runState struct {
 	Stopping    stopReason `json:"stopping,omitempty"`
 
 	Machine providers.Machine `json:"machine"`
+
+	watchedSince time.Time // by this daemon: the last one may have died before it had said a word to the agent
 }
 
 // run is one process of the session's agent.
@@ -114,7 +116,7 @@ func (a *actor) adopt() error {
 
 func (a *actor) attach(process *keeper.Run) (err error) {
 	r := a.run
-	r.process, r.behind = process, true
+	r.process, r.behind, r.watchedSince = process, true, now()
 	if r.changed, r.unwatch, err = a.Watcher.Watch(process.Output()); err == nil {
 		r.reader, err = tail.Open(process.Output(), r.cursor, maxLine)
 	}
