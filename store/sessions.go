@@ -30,6 +30,7 @@ type SessionFilter struct {
 	Archived      *bool
 	Mirrored      *bool     // it only ever ran in a terminal, and is neither awake nor pinned
 	Since         time.Time // active at or after
+	Until         time.Time // begun before
 	ByActivity    bool      // otherwise by creation; newest first either way
 	Limit, Offset int
 }
@@ -96,6 +97,7 @@ func (tx *Tx) Sessions(f SessionFilter) ([]Session, error) {
 	where(f.Archived != nil, "archived = ?", f.Archived)
 	where(f.Mirrored != nil, isMirrored+" = ?", f.Mirrored)
 	where(!f.Since.IsZero(), "updated_at >= ?", f.Since.UnixMicro())
+	where(!f.Until.IsZero(), "created_at < ?", f.Until.UnixMicro())
 	order := "created_at"
 	if f.ByActivity {
 		order = "updated_at"

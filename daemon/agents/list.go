@@ -18,6 +18,7 @@ type Info struct {
 	Problem      string                   `json:"problem,omitempty" doc:"Why it cannot be started, and the fix"`
 	Default      bool                     `json:"default"`
 	Scripted     bool                     `json:"scripted" doc:"It follows a script; no model is behind it"`
+	Takeover     bool                     `json:"takeover" doc:"Its conversations can be continued in its own terminal interface"`
 	Models       []providers.Model        `json:"models" doc:"As the agent last listed them; a built-in list before its first run"`
 	Commands     []providers.SlashCommand `json:"commands"`
 	Capabilities providers.Capabilities   `json:"capabilities"`
@@ -41,8 +42,10 @@ func (r *Roster) describe(ctx context.Context, agent Agent) Info {
 	if len(learned.Models) == 0 {
 		learned.Models = agent.models
 	}
+	_, keepsTranscripts := agent.Protocol.(providers.Transcripts)
 	info := Info{
 		Name: agent.Name, Protocol: agent.ProtocolName, Default: agent.Name == r.defaultName, Scripted: agent.Scripted,
+		Takeover:     keepsTranscripts && !agent.Scripted,
 		Models:       append([]providers.Model{}, learned.Models...),
 		Commands:     append([]providers.SlashCommand{}, learned.Commands...),
 		Capabilities: agent.Protocol.Capabilities(),

@@ -25,6 +25,7 @@ type sessionQuery struct {
 	Archived  string    `query:"archived" enum:"true,false" doc:"Both kinds by default"`
 	Mirrored  string    `query:"mirrored" enum:"true,false" doc:"Whether it only ever ran in a terminal, and is neither awake nor pinned; both kinds by default"`
 	Since     time.Time `query:"since" doc:"Only those active at or after this time"`
+	Until     time.Time `query:"until" doc:"Only those begun before this time"`
 	Order     string    `query:"order" enum:"created,updated" default:"created"`
 	Limit     int       `query:"limit" minimum:"1" default:"20" doc:"At most 200"`
 	Offset    int       `query:"offset" minimum:"0"`
@@ -34,7 +35,7 @@ func (q *sessionQuery) filter() store.SessionFilter {
 	const mostSessions = 200
 	filter := store.SessionFilter{
 		ProjectID: q.ProjectID, Branch: q.Branch, Agent: q.Agent, Status: q.Status, Source: q.Source, IDPrefix: q.Prefix,
-		Since: q.Since, ByActivity: q.Order == "updated", Limit: min(q.Limit, mostSessions), Offset: q.Offset,
+		Since: q.Since, Until: q.Until, ByActivity: q.Order == "updated", Limit: min(q.Limit, mostSessions), Offset: q.Offset,
 	}
 	if archived, err := strconv.ParseBool(q.Archived); err == nil {
 		filter.Archived = &archived

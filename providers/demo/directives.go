@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-var directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|bash|escalate|write|ask|plan|todo|agent|job|tool|burst|paced|bigline|garbage|spawn|exit)\b`)
+var directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|quota|bash|escalate|write|ask|plan|todo|agent|job|tool|burst|paced|bigline|garbage|spawn|exit)\b`)
 
 const (
 	filler       = "the quick brown fox jumps over the lazy dog "
@@ -99,6 +99,10 @@ func (t *turn) act(verb, arg string) {
 		t.todos(strings.Split(arg, "|"), -1)
 	case "agent":
 		t.call("Agent", object{"description": "Help out", "prompt": "@" + arg})
+	case "quota":
+		t.out.send(object{"type": "rate_limit_event", "rate_limit_info": object{
+			"status": "allowed", "rateLimitType": "five_hour", "utilization": number(first) / 100, "resetsAt": time.Now().Add(time.Hour).Unix(),
+		}})
 	case "tool":
 		t.callAll(first, rest)
 	}
