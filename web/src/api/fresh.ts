@@ -12,19 +12,29 @@ const options = { revalidateOnFocus: true, focusThrottleInterval: PACE_MS, dedup
  * An answer that no stream carries. It is asked for again, one request at a time, when `signal` changes,
  * and when the user comes back to the window, perhaps from an editor.
  */
-export function useFresh<T>(key: Key, ask: () => Promise<T>, signal: unknown) {
-  const { data, error, isValidating, mutate } = useSWR<T, Error>(key, ask, options);
+export function useFresh<T>(
+  key: Key,
+  ask: () => Promise<T>,
+  signal: unknown,
+  { pace = PACE_MS, keepPreviousData = false } = {},
+) {
+  const { data, error, isValidating, mutate } = useSWR<T, Error>(key, ask, { ...options, keepPreviousData });
+  useSignal(signal, isValidating, mutate, pace);
+  return { data, error, refresh: () => mutate() };
+}
+
+/** Calls `ask` after `signal` has changed, once it is not busy, and no faster than the pace. */
+export function useSignal(signal: unknown, busy: boolean, ask: () => unknown, pace = PACE_MS) {
   const asked = useRef({ signal, at: 0 });
   useEffect(() => {
-    if (asked.current.signal === signal || isValidating) return;
+    if (asked.current.signal === signal || busy) return;
     const again = () => {
       asked.current = { signal, at: Date.now() };
-      mutate();
+      ask();
     };
-    const timer = setTimeout(again, asked.current.at + PACE_MS - Date.now());
+    const timer = setTimeout(again, asked.current.at + pace - Date.now());
     return () => clearTimeout(timer);
-  }, [signal, isValidating, mutate]);
-  return { data, error, refresh: () => mutate() };
+  }, [signal, busy, ask, pace]);
 }
 
 /** A signal that changes when a turn begins or ends, or something is done between turns. */

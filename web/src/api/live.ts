@@ -11,6 +11,8 @@ export interface Overview {
   /** Those that are busy, pinned or were active lately, and not archived. */
   sessions: Record<string, Session>;
   alerts: Record<string, Alert>;
+  /** Has a member while transcripts are read in bulk. */
+  imports?: Record<string, { first: boolean } & Record<`${"files" | "bytes"}_${"done" | "total"}`, number>>;
   conflicts?: Record<string, Schemas["Pair"]>;
   overlaps?: Record<string, Schemas["Pair"]>;
   commands?: Record<string, Schemas["CommandRun"]>;

@@ -10,6 +10,11 @@ export type Body<P extends keyof paths, M extends keyof paths[P]> = paths[P][M] 
   ? B
   : never;
 
+/** The query that a route's GET takes. */
+export type Query<P extends keyof paths> = paths[P] extends { get: { parameters: { query?: infer Q } } }
+  ? NonNullable<Q>
+  : never;
+
 export type Agent = Schemas["Info"];
 export type Alert = Schemas["Alert"];
 export type Change = Schemas["Change"];
@@ -18,6 +23,7 @@ export type Image = Schemas["Image"];
 export type Message = Schemas["Message"];
 export type Project = Schemas["Project"];
 export type Question = Schemas["Question"];
+export type Quota = Schemas["Quota"];
 export type Session = Schemas["Session"];
 export type Usage = Schemas["Usage"];
 

@@ -1,21 +1,19 @@
 import { useEffect } from "react";
-import { useRoute } from "wouter";
+import { useLocation } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useLiveOverview, useOverview } from "../api/live";
 import { useDaemon } from "../api/queries";
 import type { Session } from "../api/types";
 import { sessionPath, titleOf, waiting } from "../session/sessions";
+import { useShown } from "../ui/Page";
 import { LANES } from "./Logo";
 import { usePreferences } from "./preferences";
 
 /** Tells a user who is looking elsewhere what waits: in the tab's title and icon, and by notification. */
 export function Attention() {
   const count = useOverview((overview) => waiting(overview.sessions).length);
-  const [, route] = useRoute("/sessions/:id/:tab?");
-  const shown = useOverview((overview) => {
-    const session = route && overview.sessions[route.id];
-    return session && titleOf(session);
-  });
+  const { name: page } = useShown();
+  const shown = useLocation()[0] !== "/" && page;
   const host = useDaemon()?.hostname;
 
   useEffect(() => {
@@ -51,7 +49,7 @@ function icon(count: number): string {
 }
 
 function news(before: Session | undefined, now: Session): string | undefined {
-  if (before?.status === now.status || now.source === "terminal") return;
+  if (before?.status === now.status) return;
   if (now.status === "waiting") return "Needs you";
   if (!before) return;
   if (now.status === "error") return "Failed";

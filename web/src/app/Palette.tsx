@@ -29,10 +29,18 @@ export function Palette() {
 
   return (
     <Dialog title="Command palette" className="wide palette" bare>
-      <Command shouldFilter={false} vimBindings={false} loop label="Search sessions and commands">
-        <Command.Input value={query} onValueChange={setQuery} placeholder="Search sessions and commands…" />
+      <Command
+        shouldFilter={false}
+        vimBindings={false}
+        loop
+        label="Search sessions, commands and conversations"
+      >
+        <Command.Input
+          value={query}
+          onValueChange={setQuery}
+          placeholder="Search sessions, commands and conversations…"
+        />
         <Command.List>
-          <Command.Empty className="menu-label">Nothing matches.</Command.Empty>
           <PaletteGroup title="Sessions">
             {order
               .flatMap(({ id }) => sessions[id] ?? [])

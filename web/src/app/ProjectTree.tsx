@@ -4,10 +4,11 @@ import { useOverview } from "../api/live";
 import type { Project, Session } from "../api/types";
 import { openNewSession } from "../launch/NewSession";
 import { ProjectSettings } from "../projects/ProjectSettings";
-import { byBranch, sessionPath, titleOf } from "../session/sessions";
+import { sessionPath, stableOrder, titleOf } from "../session/sessions";
 import { useUnread } from "../session/unread";
 import { IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
+import { groupBy } from "../ui/groupBy";
 import { StatusIcon } from "../ui/Status";
 import { pageLinks } from "./links";
 import { usePreferences } from "./preferences";
@@ -84,7 +85,7 @@ function ProjectNode({ project, sessions }: { project: Project; sessions: Sessio
           </NavLink>
         ))}
       {open &&
-        byBranch(sessions).map(([branch, sessions]) => (
+        groupBy(sessions.toSorted(stableOrder), ({ branch }) => branch).map(([branch, sessions]) => (
           <div key={branch} className="tree-branch">
             <div className="tree-branch-name">
               <GitBranch />

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import { useOverview } from "../api/live";
 import { useDaemon } from "../api/queries";
+import { Importing } from "../history/Importing";
 import { openNewSession } from "../launch/NewSession";
 import { waiting } from "../session/sessions";
 import { IconButton } from "../ui/Button";
@@ -74,6 +75,7 @@ export function Sidebar() {
           </NavLink>
         ))}
         <ProjectTree />
+        <Importing />
       </nav>
     </>
   );

@@ -1,8 +1,10 @@
 // What the dashboard is made of. A feature lives in its own folder and has a line here for each
 // place where it shows up. Anything that the first screen does not need is loaded lazily.
 import {
+  ChartColumn,
   FileDiff,
   FolderGit2,
+  History,
   House,
   type LucideIcon,
   MessagesSquare,
@@ -11,11 +13,15 @@ import {
 } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import type { Entry, Session } from "../api/types";
+import { Mirrored } from "../history/Mirrored";
+import { PaletteHits } from "../history/PaletteHits";
 import { Home } from "../home/Home";
 import { NeedsYou } from "../home/NeedsYou";
 import { SessionCards } from "../home/SessionCards";
 import { Chat } from "../session/Chat";
 import { SessionPage } from "../session/SessionPage";
+import { BudgetNotices, HomeBudgets } from "../usage/budgets";
+import { QuotaNotice } from "../usage/quotas";
 
 export interface PageRoute {
   /** A pattern of wouter's; the page reads its parameters with useParams. */
@@ -28,6 +34,16 @@ export interface PageRoute {
 export const pages: PageRoute[] = [
   { path: "/", component: Home, link: { label: "Home", icon: House } },
   { path: "/sessions/:id/:tab?", component: SessionPage },
+  {
+    path: "/history",
+    component: lazy(() => import("../history/HistoryPage")),
+    link: { label: "History", icon: History },
+  },
+  {
+    path: "/usage",
+    component: lazy(() => import("../usage/UsagePage")),
+    link: { label: "Usage", icon: ChartColumn },
+  },
   {
     path: "/projects/:project/worktrees",
     component: lazy(() => import("../worktrees/WorktreesPage")),
@@ -62,6 +78,7 @@ export const sessionTabs: SessionTab[] = [
 
 /** The home page, from the top. Each is a Section, or nothing. */
 export const homeSections: ComponentType[] = [
+  HomeBudgets,
   NeedsYou,
   lazy(() => import("../radar/HomeRadar")),
   SessionCards,
@@ -69,6 +86,9 @@ export const homeSections: ComponentType[] = [
 
 /** Notices above a session's composer. */
 export const sessionNotices: ComponentType<{ session: Session }>[] = [
+  Mirrored,
+  BudgetNotices,
+  QuotaNotice,
   lazy(() => import("../worktrees/SetupNotices")),
   lazy(() => import("../rewind/Rewound")),
   lazy(() => import("../radar/SessionRadar")),
@@ -85,4 +105,4 @@ export const entryActions: ComponentType<{ session: Session; entry: Entry }>[] =
 ];
 
 /** More results for what is typed in the palette, as PaletteGroups. */
-export const paletteSources: ComponentType<{ query: string }>[] = [];
+export const paletteSources: ComponentType<{ query: string }>[] = [PaletteHits];

@@ -7,8 +7,9 @@ import { inTurn } from "../session/sessions";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/Page";
 import { RowView } from "./RowView";
-import { holds, layOut, nest, type Row, type Toggled } from "./rows";
+import { layOut, nest, type Row, rowOf, type Toggled } from "./rows";
 import { useFollow } from "./useFollow";
+import { useMarks } from "./useMarks";
 import { useWindow } from "./useWindow";
 import "./conversation.css";
 
@@ -16,6 +17,8 @@ import "./conversation.css";
 const AHEAD = 1200;
 /** The height of what stands above the rows. */
 const TOP = 40;
+/** So many pixels stay in view above what a link points at. */
+const LEAD = 80;
 
 export function Conversation() {
   const { epoch, linked, showTab } = usePane();
@@ -49,13 +52,18 @@ function List({ focus, leaveFocus }: { focus: number | undefined; leaveFocus: ()
   const jump = loadNewer ? leaveFocus : toEnd;
   useEffect(() => onSent(session.id, jump), [session.id, jump]);
 
-  const target = focus === undefined ? -1 : rows.findLastIndex(({ item, run }) => !run && holds(item, focus));
+  const target = focus === undefined ? -1 : rowOf(rows, focus);
   useLayoutEffect(() => {
     if (placed || rows.length === 0) return;
-    if (target >= 0) list.current?.scrollToIndex(target, { align: "start", offset: -80 });
+    if (target >= 0) list.current?.scrollToIndex(target, { offset: -LEAD });
     else list.current?.scrollToIndex(rows.length - 1, { align: "end" });
     setPlaced(true);
   }, [placed, rows.length, target]);
+
+  useMarks(scroller, target >= 0, (depth) => {
+    const tooDeep = depth > (list.current?.viewportSize ?? 0) / 2;
+    if (tooDeep) list.current?.scrollToIndex(target, { offset: depth - LEAD });
+  });
 
   // Rows that arrive above must leave those in view where they are.
   const first = entries[0]?.index;

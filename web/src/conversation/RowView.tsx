@@ -93,7 +93,7 @@ function Run({ row: { key, open, run = [] }, toggle }: Props) {
   );
 }
 
-function Content({ row, session, latest, keyed, toggle }: Props) {
+function Content({ row, session, linked, latest, keyed, toggle }: Props) {
   const whole = useWhole(session.id, row.item.entry);
   const { entry } = whole;
   const fold = { open: row.open, toggle: () => toggle(row.key, !row.open) };
@@ -127,7 +127,7 @@ function Content({ row, session, latest, keyed, toggle }: Props) {
     }
     case "tool_use":
     case "tool_result":
-      return <ToolCall session={session} item={row.item} {...fold} />;
+      return <ToolCall session={session} item={row.item} linked={linked} {...fold} />;
     case "approval_request":
       if (isPending(entry)) return <Approval session={session} entry={entry} keyed={keyed} />;
       return <Settled session={session} entry={entry} {...fold} />;

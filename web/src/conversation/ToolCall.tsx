@@ -39,8 +39,15 @@ const kinds: Record<NonNullable<Entry["action"]>, { icon: LucideIcon; verb: stri
 /** A command that is longer than this may not fit its line, and is repeated in full inside the card. */
 const SHORT_COMMAND = 36;
 
+interface Props extends Fold {
+  session: Session;
+  item: Item;
+  /** The reader came for something in it, so it is shown in full. */
+  linked: boolean;
+}
+
 /** A tool call and its result, as one card made for the kind of tool. */
-export function ToolCall({ session, item, ...fold }: Fold & { session: Session; item: Item }) {
+export function ToolCall({ session, item, linked, ...fold }: Props) {
   const orphan = item.entry.type === "tool_result"; // its call is on a page that is not loaded
   const call = useWhole(session.id, item.entry);
   const answer = useWhole(session.id, orphan ? item.entry : item.result);
@@ -53,7 +60,7 @@ export function ToolCall({ session, item, ...fold }: Fold & { session: Session; 
   const subject = todos.length > 0 ? `${done} of ${todos.length} done` : relative(summary, session.cwd);
   // Then the result only says that it worked, or repeats a sub-agent's last words.
   const shown = changes.length > 0 || todos.length > 0 || item.children.at(-1)?.entry.type === "assistant";
-  const hasOutput = output.trim() !== "" && (!shown || result?.is_error);
+  const hasOutput = output.trim() !== "" && (!shown || result?.is_error || linked);
   const longCommand = action === "command" && (command.length > SHORT_COMMAND || command.includes("\n"));
   const hasInput = !action && input !== undefined;
   const isEmpty =
@@ -86,7 +93,7 @@ export function ToolCall({ session, item, ...fold }: Fold & { session: Session; 
             changes={changes}
             root={session.cwd}
             named={changes.length > 1 || changes[0]?.kind === "delete"}
-            preview={14}
+            preview={linked ? 400 : 14}
           />
           {todos.length > 0 && <Todos todos={todos} />}
           {!orphan && <Cut {...call} />}
@@ -98,6 +105,7 @@ export function ToolCall({ session, item, ...fold }: Fold & { session: Session; 
           {hasOutput && action !== "agent" && (
             <Output
               text={output}
+              unfolded={linked}
               preview={action === "command" ? 6 : 14}
               from={action === "command" ? "end" : "start"}
             />

@@ -55,9 +55,11 @@ function Thumbnail({ image, label }: { image: Image; label: string }) {
   );
 }
 
+const WARNINGS = ["retry", "untrusted", "damaged", "budget_warning", "budget_spent", "budget_unenforced"];
+
 export function SystemEntry({ session, entry }: { session: Session; entry: Entry }) {
   const project = useOverview((overview) => overview.projects[session.project_id]);
-  const warns = entry.code === "retry" || entry.code === "untrusted" || entry.code === "damaged";
+  const warns = WARNINGS.includes(entry.code ?? "");
   return (
     <div className="remark muted">
       {warns ? <TriangleAlert className="warn" /> : <Info />}

@@ -67,9 +67,15 @@ function isStep({ entry }: Item): boolean {
   );
 }
 
-export function holds(item: Item, index: number | undefined): boolean {
+function holds(item: Item, index: number | undefined): boolean {
   const own = [item.entry, item.result, item.approval].some((entry) => entry && entry.index === index);
   return own || item.children.some((child) => holds(child, index));
+}
+
+/** The row that shows an entry. For one without a row, such as the call behind a question, the next. */
+export function rowOf(rows: Row[], index: number): number {
+  const own = rows.findLastIndex(({ item, run }) => !run && holds(item, index));
+  return own >= 0 ? own : rows.findIndex(({ item }) => item.entry.index > index);
 }
 
 function opensByItself({ entry, result }: Item, live: boolean): boolean {

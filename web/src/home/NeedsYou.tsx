@@ -5,7 +5,7 @@ import { entries } from "../api/calls";
 import { useOverview } from "../api/live";
 import type { Session } from "../api/types";
 import { Approval } from "../approvals/Approval";
-import { sessionPath, titleOf, waiting } from "../session/sessions";
+import { placeOf, sessionPath, titleOf, waiting } from "../session/sessions";
 import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { messageOf } from "../ui/toast";
@@ -38,9 +38,7 @@ function WaitingRequest({ session, index, keyed }: { session: Session; index: nu
     <Link href={sessionPath(session.id)} className="origin muted">
       <span className="truncate">{titleOf(session)}</span>
       <ArrowUpRight />
-      <span className="badge truncate">
-        {project?.name} / {session.branch}
-      </span>
+      <span className="badge truncate">{placeOf(session, project)}</span>
     </Link>
   );
   if (data) return <Approval session={session} entry={data} keyed={keyed} origin={origin} />;

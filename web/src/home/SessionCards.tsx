@@ -3,9 +3,8 @@ import { memo } from "react";
 import { Link } from "wouter";
 import { useOverview } from "../api/live";
 import type { Session } from "../api/types";
-import { inTurn, sessionPath, stableOrder, titleOf } from "../session/sessions";
+import { costSoFar, inTurn, placeOf, sessionPath, stableOrder, titleOf } from "../session/sessions";
 import { useUnread } from "../session/unread";
-import { cost, totalTokens } from "../ui/format";
 import { Section } from "../ui/Page";
 import { StatusIcon, statusLabels } from "../ui/Status";
 import { Ago, Elapsed } from "../ui/Time";
@@ -34,7 +33,7 @@ export function SessionCards() {
 const SessionCard = memo(function SessionCard({ session }: { session: Session }) {
   const project = useOverview((overview) => overview.projects[session.project_id]);
   const unread = useUnread(session);
-  const { usage, turn_started_at } = session;
+  const { turn_started_at } = session;
   const status = session.status === "idle" && session.last_outcome === "error" ? "error" : session.status;
   return (
     <Link href={sessionPath(session.id)} className={`session-card card ${status}`}>
@@ -46,9 +45,7 @@ const SessionCard = memo(function SessionCard({ session }: { session: Session })
       </div>
       <div className="session-place muted small">
         <GitBranch />
-        <span className="truncate">
-          {[project?.name, session.branch].filter(Boolean).join(" / ") || session.cwd}
-        </span>
+        <span className="truncate">{placeOf(session, project)}</span>
       </div>
       <p className="session-activity">{session.status_reason || session.activity}</p>
       <div className="row muted small">
@@ -60,7 +57,7 @@ const SessionCard = memo(function SessionCard({ session }: { session: Session })
         )}
         <span className="grow" />
         <span className="truncate">{session.agent}</span>
-        {totalTokens(usage) > 0 && <span className="figure">{cost(usage.cost_usd)}</span>}
+        <span className="figure">{costSoFar(session)}</span>
       </div>
     </Link>
   );

@@ -9,7 +9,7 @@ import { useDraft } from "../composer/draft";
 import { send } from "../composer/outbox";
 import { PromptBox } from "../composer/PromptBox";
 import { useTrust } from "../projects/Trust";
-import { Pickers } from "../session/Pickers";
+import { modeInstead, Pickers } from "../session/Pickers";
 import { sessionPath } from "../session/sessions";
 import { Button } from "../ui/Button";
 import { closeDialog, Dialog, openDialog } from "../ui/Dialog";
@@ -51,7 +51,10 @@ function NewSession({ folder }: { folder?: string }) {
   const inUse = useOverview((overview) => Object.values(overview.sessions)[0]?.agent);
   const remembered = agents?.find(({ name, found }) => found && name === chosen.agent);
   const agent = remembered ?? firstChoice(agents ?? [], inUse);
-  const settings = remembered ? chosen : { ...chosen, agent: agent?.name ?? "", model: "", effort: "" };
+  const mode = modeInstead(agent, chosen.mode)?.value ?? chosen.mode;
+  const settings = remembered
+    ? { ...chosen, mode }
+    : { agent: agent?.name ?? "", model: "", effort: "", mode };
 
   async function start() {
     const location = await daemon.locate(place.folder.trim());

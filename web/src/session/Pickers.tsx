@@ -2,7 +2,7 @@ import { ChevronDown } from "lucide-react";
 import type { ComponentProps, ReactElement } from "react";
 import { sessions } from "../api/calls";
 import { useAgent, useAgents } from "../api/queries";
-import type { Mode, Session, Settings } from "../api/types";
+import type { Agent, Mode, Session, Settings } from "../api/types";
 import { Button } from "../ui/Button";
 import { Menu, MenuOptions, MenuSeparator, type Option } from "../ui/Menu";
 import { attempt } from "../ui/toast";
@@ -22,6 +22,16 @@ const modes: Option<Mode>[] = [
   { value: "edit", label: "Edit", hint: "Edits its worktree, and asks for the rest" },
   { value: "full", label: "Full access", hint: "Does anything without asking" },
 ];
+
+function modesOf(agent: Agent | undefined): Option<Mode>[] {
+  return modes.filter(({ value }) => agent?.capabilities.modes.includes(value) ?? true);
+}
+
+/** The mode that an agent must change to, if it cannot be held to this one: the strictest that it has. */
+export function modeInstead(agent: Agent | undefined, mode: Mode): Option<Mode> | undefined {
+  const offered = modesOf(agent);
+  return offered.some(({ value }) => value === mode) ? undefined : offered[0];
+}
 
 const byDefault = { value: "", label: "Default" };
 
@@ -85,10 +95,7 @@ export function Pickers({ settings, activeModel, change }: Props & { activeModel
       <Menu align="start" trigger={<Chip name="Mode" value={mode?.label ?? settings.mode} />}>
         <MenuOptions
           label="Mode"
-          options={modes.map((mode) => ({
-            ...mode,
-            disabled: agent && !agent.capabilities.modes.includes(mode.value),
-          }))}
+          options={modesOf(agent)}
           value={settings.mode}
           onChange={(mode) => change({ mode })}
         />
@@ -98,22 +105,32 @@ export function Pickers({ settings, activeModel, change }: Props & { activeModel
 }
 
 export function AgentPicker({ settings, change, trigger }: Props & { trigger: ReactElement }) {
-  const options = (useAgents() ?? []).map(({ name, found, scripted }) => ({
-    value: name,
-    label: name,
-    hint: found ? (scripted ? "Scripted: no model, no account" : undefined) : "Not installed",
-    disabled: !found,
+  const agents = useAgents() ?? [];
+  const options = agents.map((agent) => ({
+    value: agent.name,
+    label: agent.name,
+    hint: caveat(agent, settings.mode),
+    disabled: !agent.found,
   }));
+  const pick = (agent: string) => {
+    const instead = modeInstead(
+      agents.find(({ name }) => name === agent),
+      settings.mode,
+    );
+    change({ agent, model: "", effort: "", mode: instead?.value ?? settings.mode });
+  };
   return (
     <Menu align="start" trigger={trigger}>
-      <MenuOptions
-        label="Agent"
-        options={options}
-        value={settings.agent}
-        onChange={(agent) => change({ agent, model: "", effort: "" })}
-      />
+      <MenuOptions label="Agent" options={options} value={settings.agent} onChange={pick} />
     </Menu>
   );
+}
+
+function caveat(agent: Agent, mode: Mode): string | undefined {
+  if (!agent.found) return "Not installed";
+  if (agent.scripted) return "Scripted: no model, no account";
+  const instead = modeInstead(agent, mode);
+  return instead && `Changes the mode to ${instead.label}`;
 }
 
 function Chip({ name, value, ...button }: ComponentProps<"button"> & { name: string; value: string }) {

@@ -1,5 +1,6 @@
 import { Columns2, Ellipsis, FolderCode, GitBranch, X } from "lucide-react";
 import { useOverview } from "../api/live";
+import { useAgent } from "../api/queries";
 import type { Session } from "../api/types";
 import { type Command, useCommands } from "../app/commands";
 import { sessionTabs, sessionTools } from "../app/features";
@@ -11,7 +12,7 @@ import { StatusIcon } from "../ui/Status";
 import { editorCommands } from "./editors";
 import type { PaneControls } from "./SessionPage";
 import { sessionCommands } from "./sessionCommands";
-import { stableOrder, titleOf } from "./sessions";
+import { placeOf, stableOrder, titleOf } from "./sessions";
 
 export function SessionHeader({
   session,
@@ -21,7 +22,7 @@ export function SessionHeader({
   close,
 }: PaneControls & { session: Session }) {
   const project = useOverview((overview) => overview.projects[session.project_id]);
-  const commands = sessionCommands(session);
+  const commands = sessionCommands(session, useAgent(session.agent));
   const editors = editorCommands(session.worktree || session.cwd);
   useCommands([
     ...commands.flat(),
@@ -41,9 +42,7 @@ export function SessionHeader({
         </h1>
         <span className="session-place muted small" title={session.cwd}>
           <GitBranch />
-          <span className="truncate">
-            {[project?.name, session.branch].filter(Boolean).join(" / ") || session.cwd}
-          </span>
+          <span className="truncate">{placeOf(session, project)}</span>
           {session.archived && <span className="badge">archived</span>}
           {session.ephemeral && <span className="badge">ephemeral</span>}
           {session.source === "terminal" && <span className="badge">from a terminal</span>}

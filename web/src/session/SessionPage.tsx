@@ -1,15 +1,15 @@
 import { MessageSquareOff } from "lucide-react";
-import { useMemo, useState, useSyncExternalStore } from "react";
+import { useContext, useMemo, useState, useSyncExternalStore } from "react";
 import { Link, useParams, useSearchParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useLiveSession } from "../api/live";
 import { Active } from "../app/commands";
 import { sessionTabs } from "../app/features";
 import { Boundary } from "../ui/Boundary";
-import { Empty, Page } from "../ui/Page";
+import { Empty, Page, useShownAs } from "../ui/Page";
 import { PaneContext } from "./pane";
 import { SessionHeader } from "./SessionHeader";
-import { sessionPath } from "./sessions";
+import { sessionPath, titleOf } from "./sessions";
 import "./session.css";
 
 const wide = matchMedia("(width >= 1200px)");
@@ -19,7 +19,7 @@ function watchWidth(changed: () => void) {
   return () => wide.removeEventListener("change", changed);
 }
 
-/** /sessions/ID[/TAB][?entry=INDEX][&beside=ID] */
+/** /sessions/ID[/TAB][?entry=INDEX[&mark=WORD…]][&beside=ID] */
 export function SessionPage() {
   const { id = "", tab = "" } = useParams();
   const [query] = useSearchParams();
@@ -84,6 +84,8 @@ function SessionPane({ id, linked, ...controls }: PaneControls & { id: string; l
   const { doc, epoch, link } = useLiveSession(id);
   const { tab, showTab, openBeside, close } = controls;
   const session = doc?.session;
+
+  useShownAs(useContext(Active) && session !== undefined && titleOf(session));
 
   // Words stream in many times a second, and change neither of these.
   const header = useMemo(

@@ -1,19 +1,35 @@
-import { Archive, ArchiveRestore, Pencil, Pin, PinOff, Power, RotateCcw, Square, Trash2 } from "lucide-react";
+import {
+  Archive,
+  ArchiveRestore,
+  Download,
+  Pencil,
+  Pin,
+  PinOff,
+  Power,
+  RotateCcw,
+  Square,
+  SquareTerminal,
+  Trash2,
+  Wallet,
+} from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import { sessions } from "../api/calls";
-import type { Session } from "../api/types";
+import type { Agent, Session } from "../api/types";
 import type { Command } from "../app/commands";
 import { keys } from "../app/keys";
+import { Export, Takeover } from "../history/transfer";
 import { openDialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { attempt } from "../ui/toast";
+import { SessionBudget } from "../usage/budgets";
 import { AgentRadios } from "./AgentRadios";
 import { inTurn, titleOf } from "./sessions";
 
 /** What can be done to a session, as its menu's two groups: to its record, and to its agent. */
-export function sessionCommands(session: Session): [Command[], Command[]] {
+export function sessionCommands(session: Session, agentInfo: Agent | undefined): [Command[], Command[]] {
   const { id, pinned, archived, status } = session;
+  const resumable = agentInfo?.takeover === true && session.native_id !== "" && !session.ephemeral;
   const record: Command[] = [
     { label: "Rename…", icon: Pencil, run: () => openDialog(<Rename session={session} />) },
     {
@@ -26,6 +42,7 @@ export function sessionCommands(session: Session): [Command[], Command[]] {
       icon: archived ? ArchiveRestore : Archive,
       run: () => attempt(sessions.change(id, { archived: !archived })),
     },
+    { label: "Export…", icon: Download, run: () => openDialog(<Export session={session} />) },
   ];
   const agent: (Command | false)[] = [
     inTurn(session) && {
@@ -38,6 +55,12 @@ export function sessionCommands(session: Session): [Command[], Command[]] {
       label: session.ephemeral ? "Stop and erase" : "Stop the agent",
       icon: Power,
       run: () => attempt(sessions.stop(id)),
+    },
+    { label: "Set a budget…", icon: Wallet, run: () => openDialog(<SessionBudget session={session} />) },
+    resumable && {
+      label: "Continue in a terminal…",
+      icon: SquareTerminal,
+      run: () => openDialog(<Takeover session={session} />),
     },
     { label: "Restart…", icon: RotateCcw, run: () => openDialog(<Restart session={session} />) },
     { label: "Delete…", icon: Trash2, danger: true, run: () => openDialog(<Delete session={session} />) },

@@ -1,6 +1,7 @@
 import { useEffect } from "react";
 import type { Session } from "../api/types";
 import { stored } from "../ui/stored";
+import { isMirrored } from "./sessions";
 
 /** How many sessions are remembered; the one read longest ago is forgotten first. */
 const REMEMBERED = 500;
@@ -16,7 +17,7 @@ if (useSeen.getState().since === 0) useSeen.setState({ since: Date.now() });
 /** Whether an agent has come to rest with something that the user has not seen. */
 export function useUnread(session: Session): boolean {
   return useSeen(({ since, counts }) => {
-    if (session.status === "running" || session.source === "terminal") return false;
+    if (session.status === "running" || isMirrored(session)) return false;
     const seen = counts[session.id];
     return (
       session.entry_count > (seen ?? 0) && (seen !== undefined || Date.parse(session.updated_at) > since)

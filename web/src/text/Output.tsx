@@ -14,11 +14,13 @@ interface Props {
   preview: number;
   /** Which end the preview shows: a command's verdict is at its end. */
   from?: "start" | "end";
+  /** It begins with all of it shown. */
+  unfolded?: boolean;
 }
 
 /** A program's output, with its ANSI colours. */
-export const Output = memo(function Output({ text, preview, from = "end" }: Props) {
-  const [whole, setWhole] = useState(false);
+export const Output = memo(function Output({ text, preview, from = "end", unfolded = false }: Props) {
+  const [whole, setWhole] = useState(unfolded);
   const lines = outputLines(text);
   const all = lines.join("\n");
   const part =

@@ -1,10 +1,19 @@
 import { type LucideIcon, PanelLeft } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { create } from "zustand";
 import { IconButton } from "./Button";
 
 /** On a narrow screen the sidebar is a drawer, which every page's header opens. */
 export const useDrawer = create(() => ({ open: false }));
+
+/** What is on screen, for the tab's title and so for bookmarks. */
+export const useShown = create(() => ({ name: "" }));
+
+export function useShownAs(name: string | false) {
+  useEffect(() => {
+    if (name !== false) useShown.setState({ name });
+  }, [name]);
+}
 
 export function PageHeader({ children }: { children: ReactNode }) {
   return (
@@ -30,6 +39,7 @@ export function Page({
   actions?: ReactNode;
   children: ReactNode;
 }) {
+  useShownAs(title);
   return (
     <div className="page">
       <PageHeader>

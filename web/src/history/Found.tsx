@@ -1,0 +1,66 @@
+import { SearchX } from "lucide-react";
+import { Link } from "wouter";
+import { type Hit, history } from "../api/history";
+import { useOverview } from "../api/live";
+import type { Query } from "../api/types";
+import { titleOf } from "../session/sessions";
+import { Failure } from "../ui/Failure";
+import { groupBy } from "../ui/groupBy";
+import { Empty } from "../ui/Page";
+import { Ago } from "../ui/Time";
+import { HitIcon, hitKey, hitPath, Snippet } from "./hits";
+import { usePages } from "./usePages";
+
+/** The entries that match a search, under their sessions. */
+export function Found({ query }: { query: Query<"/search"> }) {
+  const { items, error, more } = usePages("search", query, history.search, hitKey);
+  if (error) return <Failure error={error} />;
+  if (items?.length === 0) {
+    return (
+      <Empty icon={SearchX} title="Nothing matches">
+        <p>Every word must be in one entry. Try fewer words, or fewer filters.</p>
+      </Empty>
+    );
+  }
+  return (
+    <>
+      {groupBy(items ?? [], (hit) => hit.session_id).map(([id, hits]) => (
+        <SessionHits key={id} hits={hits} />
+      ))}
+      {more}
+    </>
+  );
+}
+
+function SessionHits({ hits }: { hits: [Hit, ...Hit[]] }) {
+  const [first] = hits;
+  const project = useOverview((overview) => overview.projects[first.project_id]);
+  return (
+    <section className="history-group hits" aria-label={titleOf(first)}>
+      <div className="row">
+        <h2 className="truncate">{titleOf(first)}</h2>
+        <span className="muted small truncate grow">
+          {[project?.name, first.branch].filter(Boolean).join(" / ")}
+        </span>
+        <span className="muted small">{first.agent}</span>
+      </div>
+      <ul className="card rows">
+        {hits.map((hit) => (
+          <li key={hit.index}>
+            <Link href={hitPath(hit)} className="list-row">
+              <HitIcon hit={hit} />
+              <Snippet
+                parts={hit.parts}
+                className={hit.type.startsWith("tool") ? "snippet grow mono" : "snippet grow"}
+              />
+              {hit.undone && <span className="badge">undone</span>}
+              <span className="muted small">
+                <Ago time={hit.time} />
+              </span>
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,26 @@
+import useSWRInfinite from "swr/infinite";
+import { Button } from "../ui/Button";
+
+const PAGE = 50;
+
+/** A list that is fetched a page at a time. `more` is the button for the next, while there is one. */
+export function usePages<Q extends object, T>(
+  name: string,
+  query: Q,
+  fetchPage: (query: Q & { limit: number; offset: number }) => Promise<T[]>,
+  keyOf: (item: T) => string,
+) {
+  const { data, error, size, setSize, isValidating, mutate } = useSWRInfinite(
+    (page) => [name, { ...query, limit: PAGE, offset: page * PAGE }] as const,
+    ([, asked]) => fetchPage(asked),
+    { keepPreviousData: true, revalidateOnFocus: true, revalidateOnMount: true, dedupingInterval: 0 },
+  );
+  // What is new since the first page has pushed its last items onto the next.
+  const items = data && [...new Map(data.flat().map((item) => [keyOf(item), item])).values()];
+  const more = data?.at(-1)?.length === PAGE && (
+    <Button className="show-more" onClick={() => isValidating || setSize(size + 1)}>
+      Show more
+    </Button>
+  );
+  return { items, error, more, busy: isValidating, refresh: mutate };
+}
