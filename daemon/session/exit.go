@@ -83,14 +83,9 @@ func (f exitFacts) ending() ending {
 	case f.Lost:
 		stopped.outage = true
 		stopped.note = f.agent + "'s process was lost: the machine went down, or its keeper was killed." + wakes
-<<<<<<< Updated upstream
-	case f.unseen && f.Signal == "SIGKILL": // as when a machine shuts down
-		stopped.outage = true
-		stopped.note = f.agent + " was killed by SIGKILL while agentd was away." + wakes
-=======
 	case f.wentDownWithTheMachine():
+		stopped.outage = true
 		stopped.note = f.how() + " while agentd was away." + wakes
->>>>>>> Stashed changes
 	case f.Code == 0 && !f.inTurn:
 		stopped.note, stopped.byItself = f.agent+" exited with code 0."+wakes, true
 	default:
