@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"syscall"
 	"testing"
@@ -91,4 +92,36 @@ func TestFullDisk(t *testing.T) {
 	d.Exec("cp", d.Paths.Database, d.Paths.Database+"-wal", d.Root.Path).OK()
 	d.PowerOff()
 	equal(t, "the database's own check", query(t, d.Root.At("agentd.db").Path, "PRAGMA integrity_check"), "ok")
+}
+
+func TestDiskWritesStayInProportionToAGrowingText(t *testing.T) {
+	t.Parallel()
+	const chunks, size = 100, 16 << 10
+	d, s := fake(t, "prompt; say ready; linger")
+	s.Send("go")
+	s.AwaitEntry(providers.Assistant, "ready")
+	output, err := os.OpenFile(runFolders(d)[0]+"/out.jsonl", os.O_WRONLY|os.O_APPEND, 0)
+	harness.Must(t, err)
+	defer output.Close()
+	written := func() (bytes int) {
+		_, err := fmt.Sscanf(d.Root.Read(fmt.Sprintf("/proc/%d/io", d.Pid)), "rchar: %d\nwchar: %d", new(int), &bytes)
+		harness.Must(t, err)
+		return bytes
+	}
+
+	db, before := openDatabase(t, d.Paths.Database), written()
+	for range chunks { // each in a commit of its own
+		_, err := fmt.Fprintf(output, `{"type":"stream_event","event":{"type":"content_block_delta","delta":{"text":"%0*d"}}}`+"\n", size, 0)
+		harness.Must(t, err)
+		end, err := output.Seek(0, io.SeekCurrent)
+		harness.Must(t, err)
+		harness.Eventually(t, "the chunk to be stored", func() (stored bool) {
+			harness.Must(t, db.QueryRow("SELECT cursor = ? FROM runs", end).Scan(&stored))
+			return stored
+		})
+	}
+	// Storing the whole text with each chunk would write it 50 times over.
+	if times := (written() - before) / (chunks * size); times < 1 || times > 10 {
+		t.Errorf("the text was written %d times over", times)
+	}
 }
