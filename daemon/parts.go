@@ -60,6 +60,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	d.buildTeam(&s, db)
 
 	s.Terminals = d.buildTerminals(s.Sessions, env)
+	d.buildNotify(&s, db, env)
 	d.work("disk", d.watchDisk)
 
 	// Last, once every part has added its hooks.

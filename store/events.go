@@ -18,6 +18,11 @@ func (tx *Tx) AddFollower(follower string) error {
 	return tx.exec(`INSERT OR IGNORE INTO event_cursors SELECT ?, coalesce(max(seq), 0) FROM events`, follower)
 }
 
+// DeleteFollower keeps no more events for a follower.
+func (tx *Tx) DeleteFollower(follower string) error {
+	return tx.exec(`DELETE FROM event_cursors WHERE follower = ?`, follower)
+}
+
 // UnseenEvents returns the next events for a follower.
 func (tx *Tx) UnseenEvents(follower string, limit int) ([]Event, error) {
 	return all(tx, func(row scanner) (e Event, err error) {

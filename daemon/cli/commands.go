@@ -45,6 +45,7 @@ func (a *app) commandGroups() []commandGroup {
 		}},
 		{"Work as a team", []*cobra.Command{
 			a.taskCommand(),
+			a.queueCommand(),
 			a.boardCommand(),
 			a.noteCommand(),
 			a.workerCommand(),

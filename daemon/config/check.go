@@ -66,6 +66,7 @@ func (c *Config) check() faults {
 	for _, model := range slices.Sorted(maps.Keys(c.Prices)) {
 		f.unless(c.Prices[model].Valid(), key("prices", model), "a price is US dollars for a million tokens, and cannot be negative")
 	}
+	f.checkNotify(c.Notify)
 	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
 		f.checkAgent(name, c.Agents[name])
 	}
@@ -77,14 +78,17 @@ func (c *Config) check() faults {
 
 func (f *faults) checkAgent(name string, agent Agent) {
 	f.unless(agentName.MatchString(name), key("agents", name), "an agent's name is letters, digits, dots, dashes and underscores")
-	f.unless(agent.Command == nil || len(agent.Command) > 0 && agent.Command[0] != "", key("agents", name, "command"),
-		`it names no program; write ["program", "argument"]`)
-	f.unless(!strings.Contains(strings.Join(agent.Command, ""), "\x00"), key("agents", name, "command"), "a command cannot hold a zero byte")
+	f.checkCommand(key("agents", name, "command"), agent.Command)
 	for _, variable := range slices.Sorted(maps.Keys(agent.Env)) {
 		at := key("agents", name, "env", variable)
 		f.unless(variableName.MatchString(variable), at, "a variable's name is letters, digits and underscores")
 		f.unless(!strings.Contains(agent.Env[variable], "\x00"), at, "a value cannot hold a zero byte")
 	}
+}
+
+func (f *faults) checkCommand(at, command []string) {
+	f.unless(command == nil || len(command) > 0 && command[0] != "", at, `it names no program; write ["program", "argument"]`)
+	f.unless(!strings.Contains(strings.Join(command, ""), "\x00"), at, "a command cannot hold a zero byte")
 }
 
 // CheckListen refuses an address that is malformed, or is beyond loopback without insecure.

@@ -42,6 +42,8 @@ type Config struct {
 	MirrorExclude []string `toml:"mirror_exclude"` // folders, or patterns of them
 	RetentionDays int      `toml:"retention_days"` // zero: for ever
 
+	Notify Notify `toml:"notify"`
+
 	Agents   map[string]Agent   `toml:"agents"`
 	Projects map[string]Project `toml:"projects"` // by the main checkout's path
 }
@@ -74,6 +76,7 @@ func Default() Config {
 		ParkAfter:    Duration{30 * time.Minute},
 		OrphanAfter:  Duration{time.Hour},
 		StartTimeout: Duration{time.Minute},
+		Notify:       Notify{Timeout: Duration{10 * time.Second}},
 	}
 }
 

@@ -221,7 +221,7 @@ func (s *Service) abandon(ctx context.Context, a attempt, how string) error {
 }
 
 func retryAdvice(taskID string) string {
-	return "`agentd queue retry " + taskID + "` starts it again"
+	return "`agentd task retry " + taskID + "` starts it again"
 }
 
 // session returns nil for one that is gone.

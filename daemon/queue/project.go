@@ -224,7 +224,7 @@ func (p *project) placeOfAttempt(a attempt, t board.Task) Place {
 // blockage says what a task waits for, and points out a dependency that will not be done by itself.
 func (p *project) blockage(t board.Task) string {
 	reason := "waits for " + strings.Join(t.BlockedBy, ", ")
-	const advice = ", so run `agentd queue retry %[2]s` or drop the dependency"
+	const advice = ", so run `agentd task retry %[2]s` or drop the dependency"
 	switch stuck := p.stuckBefore(t, map[string]bool{}); stuck.Status {
 	case board.Failed:
 		return fmt.Sprintf("%s; %s failed"+advice, reason, stuck.ID)

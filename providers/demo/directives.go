@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-var directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|quota|bash|escalate|write|ask|plan|todo|agent|job|tool|burst|paced|bigline|garbage|spawn|exit)\b`)
+var directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|limit|quota|bash|escalate|write|ask|plan|todo|agent|job|tool|burst|paced|bigline|garbage|spawn|exit)\b`)
 
 const (
 	filler       = "the quick brown fox jumps over the lazy dog "
@@ -58,6 +58,10 @@ func (t *turn) answer(verb, arg string) bool {
 		}
 	case "fail":
 		t.fail(count)
+	case "limit":
+		resets := time.Now().Unix() + int64(count)
+		t.out.send(object{"type": "rate_limit_event", "rate_limit_info": object{"status": "rejected", "rateLimitType": "five_hour", "resetsAt": resets}})
+		t.fail(429)
 	case "burst", "paced":
 		t.entries(count, pause)
 	case "bigline":
