@@ -1,0 +1,113 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"agentd/daemon/api"
+	"agentd/daemon/e2e/harness"
+)
+
+// BenchmarkCrowd has 200 sessions stream 20 lines a second each to two subscribers, while transcripts
+// are imported and searches run. A tenth of the subscribers read nothing until the end.
+func BenchmarkCrowd(b *testing.B) {
+	const lines = 600
+	d, p := start(b)
+	var sessions []*harness.Session
+	var reading, stalled []*subscriber
+	for i := range scaled(200) {
+		s, sub := awake(d, p)
+		sessions, reading = append(sessions, s), append(reading, sub)
+		if second := subscribe(d, s); i%5 == 0 {
+			stalled = append(stalled, second)
+		} else {
+			reading = append(reading, second)
+		}
+	}
+	streaming, ended := context.WithCancel(b.Context())
+	defer ended()
+	searches := make(chan []time.Duration)
+	go func() { searches <- keepSearching(streaming, b, d) }()
+	finished := listen(b, reading)
+	for _, s := range sessions {
+		s.Send(fmt.Sprintf("@paced %d 50", lines))
+	}
+	finished()
+	ended()
+	b.ReportMetric(milliseconds(quantile(<-searches, 0.99)), "search_p99:ms")
+	reportDelays(b, reading, lines)
+
+	listen(b, stalled)()
+	for _, sub := range stalled {
+		sub.mustHave(lines)
+	}
+	b.ReportMetric(process(d.Pid).peakMiB(), "peak:MiB")
+}
+
+func keepSearching(ctx context.Context, b *testing.B, d *harness.Daemon) (took []time.Duration) {
+	queries := []string{"quick", "brown+fox", "%22lazy+dog%22", "jum*", "warm", "nowhere"}
+	for tick := time.Tick(200 * time.Millisecond); ctx.Err() == nil; <-tick {
+		began := time.Now()
+		if reply, err := d.Try("GET", "/search?q="+queries[len(took)%len(queries)], nil); err != nil || reply.Status != 200 {
+			b.Errorf("search: %v, %v", reply, err)
+		}
+		took = append(took, time.Since(began))
+	}
+	return took
+}
+
+// BenchmarkSoak has sessions come and go for AGENTD_BENCH_SOAK, and compares its second tenth with its last.
+func BenchmarkSoak(b *testing.B) {
+	length, err := time.ParseDuration(os.Getenv("AGENTD_BENCH_SOAK"))
+	if err != nil {
+		length = 20 * time.Minute
+	}
+	d, p := start(b)
+	var samples []map[string]float64
+	for end := time.Now().Add(length); time.Now().Before(end); {
+		comeAndGo(b, d, p)
+		info := harness.Get[api.DaemonInfo](d, "/daemon")
+		samples = append(samples, map[string]float64{
+			"memory_%s:MiB": process(d.Pid).residentMiB(), "WAL_%s:MiB": fileMiB(d.Paths.Database + "-wal"),
+			"goroutines_%s:": float64(info.Goroutines), "descriptors_%s:": float64(info.Descriptors),
+		})
+	}
+	tenth := max(1, len(samples)/10)
+	for name := range samples[0] {
+		var values []float64
+		for _, sample := range samples {
+			values = append(values, sample[name])
+		}
+		b.ReportMetric(slices.Max(values[min(tenth, len(values)-tenth):][:tenth]), fmt.Sprintf(name, "early"))
+		b.ReportMetric(slices.Max(values[len(values)-tenth:]), fmt.Sprintf(name, "late"))
+	}
+	b.ReportMetric(float64(len(samples)*soakGroup), "sessions:")
+}
+
+const soakGroup = 10
+
+// comeAndGo runs a group of sessions for a turn each, then stops them and deletes every other one.
+func comeAndGo(b *testing.B, d *harness.Daemon, p *harness.Project) {
+	const lines = 60
+	var subscribers []*subscriber
+	for range soakGroup {
+		_, sub := awake(d, p)
+		subscribers = append(subscribers, sub)
+	}
+	finished := listen(b, subscribers)
+	for _, sub := range subscribers {
+		sub.s.Send(fmt.Sprintf("@stream 100 10 @then @paced %d 50", lines))
+	}
+	finished()
+	for i, sub := range subscribers {
+		sub.mustHave(lines)
+		sub.conn.Close()
+		if sub.s.Stop(); i%2 == 0 {
+			d.Do("DELETE", sub.s.Route(""), nil).OK()
+		}
+	}
+}
