@@ -12,7 +12,7 @@ func queueRoutes(r *router) {
 			return respond(r.Queue.Get(ctx, in.ID))
 		})
 	route(r, "PATCH /projects/{id}/queue", "updateQueue", "Enable, disable or change a project's queue",
-		func(ctx context.Context, in *boardBody[queue.Change]) (*reply[queue.Queue], error) {
+		func(ctx context.Context, in *boardBody[queue.Adjustment]) (*reply[queue.Queue], error) {
 			return respond(r.Queue.Update(ctx, in.ID, in.Body))
 		})
 }

@@ -25,8 +25,8 @@ func defaultSettings() Settings {
 	return Settings{MaxParallel: 2, Mode: providers.EditMode, CheckRetries: 2, CheckTimeoutMinutes: 60}
 }
 
-// Change is the settings to change; nil leaves one as it is.
-type Change struct {
+// Adjustment is the settings to change; nil leaves one as it is.
+type Adjustment struct {
 	Enabled             *bool           `json:"enabled,omitempty"`
 	MaxParallel         *int            `json:"max_parallel,omitempty" minimum:"1" maximum:"1000"`
 	Mode                *providers.Mode `json:"mode,omitempty" enum:"plan,ask,edit,full"`
@@ -36,7 +36,7 @@ type Change struct {
 	FallbackAgent       *string         `json:"fallback_agent,omitempty"`
 }
 
-func (s Settings) with(c Change) Settings {
+func (s Settings) with(c Adjustment) Settings {
 	set(&s.Enabled, c.Enabled)
 	set(&s.MaxParallel, c.MaxParallel)
 	set(&s.Mode, c.Mode)
@@ -65,7 +65,7 @@ func settingsOf(tx *store.Tx, projectID string) (Settings, error) {
 }
 
 // Update changes a project's queue.
-func (s *Service) Update(ctx context.Context, projectID string, c Change) (Queue, error) {
+func (s *Service) Update(ctx context.Context, projectID string, c Adjustment) (Queue, error) {
 	if _, err := s.Workspace.Project(ctx, projectID); err != nil {
 		return Queue{}, err
 	}
