@@ -32,7 +32,7 @@ export function useSignal(signal: unknown, busy: boolean, ask: () => unknown, pa
       asked.current = { signal, at: Date.now() };
       ask();
     };
-    const timer = setTimeout(again, asked.current.at + pace - Date.now());
+    const timer = setTimeout(again, Math.max(0, asked.current.at + pace - Date.now()));
     return () => clearTimeout(timer);
   }, [signal, busy, ask, pace]);
 }

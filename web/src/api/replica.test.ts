@@ -12,6 +12,9 @@ const operations: JSONPatchOperation[] = [
   { op: "remove", path: "/entries/41" },
   { op: "add", path: "/entries", value: {} },
   { op: "add", path: "/entries/0", value: {} },
+  { op: "add", path: "/output", value: ["a"] },
+  { op: "add", path: "/output/-", value: "b" },
+  { op: "remove", path: "/output/0" },
 ];
 
 test("whenever it is read, it is what the patches so far give, and stays so", () => {

@@ -15,7 +15,7 @@ export class Replica<T> {
   apply(operation: JSONPatchOperation) {
     const [name = "", key] = parseJSONPointer(operation.path);
     const collection = this.doc[name];
-    if (key === undefined || !collection || "from" in operation) {
+    if (key === undefined || !collection || Array.isArray(collection) || "from" in operation) {
       this.doc = immutableJSONPatch(this.doc, [operation]);
       return;
     }

@@ -5,9 +5,6 @@ import { useOverview } from "./live";
 import type { CommandKind, CommandRun } from "./review";
 import { follow } from "./stream";
 
-/** As much as the daemon keeps. */
-const KEPT_CHARACTERS = 256 << 10;
-
 /** The latest run of a command in the worktree at a path. */
 export function useRun(worktree: string, kind: CommandKind): CommandRun | undefined {
   return useOverview(({ commands = {} }) =>
@@ -28,14 +25,8 @@ export function useRunOutput({ worktree_id, kind }: CommandRun): string {
     return follow<{ run: CommandRun; output: string[] }>(source, ({ doc }) => {
       if (!doc) return;
       ended = doc.run.status !== "running";
-      setOutput(tail(doc.output));
+      setOutput(doc.output.join(""));
     });
   }, [worktree_id, kind]);
   return output;
-}
-
-function tail(pieces: string[]): string {
-  let text = "";
-  for (let i = pieces.length - 1; i >= 0 && text.length < KEPT_CHARACTERS; i--) text = pieces[i] + text;
-  return text;
 }
