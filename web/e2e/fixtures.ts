@@ -39,6 +39,15 @@ export const button = (page: Page, name: string) => page.getByRole("button", { n
 /** What the agent has said, as far as it is on screen. */
 export const replies = (page: Page) => page.locator(".entry.assistant .markdown");
 
+/** Presses a button of the open dialog. */
+export const submit = (page: Page, name: string) =>
+  page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+
+export async function choose(page: Page, menu: string, item: string) {
+  await button(page, menu).click();
+  await page.getByRole("menu").getByText(item).click();
+}
+
 export async function say(page: Page, text: string) {
   await composer(page).fill(text);
   await composer(page).press("Enter");

@@ -16,6 +16,14 @@ export interface Overview {
   conflicts?: Record<string, Schemas["Pair"]>;
   overlaps?: Record<string, Schemas["Pair"]>;
   commands?: Record<string, Schemas["CommandRun"]>;
+  boards?: Record<string, Schemas["Settings"]>;
+  queues?: Record<string, Schemas["Queue"]>;
+  /** Of tasks and notes, the open ones and those closed within a week. */
+  tasks?: Record<string, Schemas["Task"]>;
+  notes?: Record<string, Schemas["Note"]>;
+  workers?: Record<string, Omit<Schemas["Presence"], "status" | "tasks" | "files">>;
+  claims?: Record<string, Schemas["Claim"]>;
+  handoffs?: Record<string, Schemas["Handoff"]>;
 }
 
 export interface SessionDocument {

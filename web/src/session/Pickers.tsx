@@ -16,7 +16,7 @@ export function changeSettings(session: Session): Props["change"] {
   return (changed) => attempt(sessions.change(session.id, changed));
 }
 
-const modes: Option<Mode>[] = [
+export const modes: Option<Mode>[] = [
   { value: "plan", label: "Plan", hint: "Reads only, and proposes a plan" },
   { value: "ask", label: "Ask", hint: "Asks before each edit and command" },
   { value: "edit", label: "Edit", hint: "Edits its worktree, and asks for the rest" },
