@@ -22,6 +22,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/api"
 	"agentd/daemon/config"
+	"agentd/daemon/mirror"
 	"agentd/daemon/version"
 	"agentd/patch"
 )
@@ -45,6 +46,7 @@ type Daemon struct {
 	feed    *patch.Feed
 	info    api.DaemonInfo
 	doors   *doors
+	mirror  *mirror.Service
 	workers []worker
 	closers []func() error
 
@@ -185,7 +187,7 @@ func (d *Daemon) Wait() (api.Stopped, error) {
 // Info implements api.Daemon.
 func (d *Daemon) Info() api.DaemonInfo {
 	info := d.info
-	info.Alerts = d.feed.Alerts()
+	info.Alerts, info.Import = d.feed.Alerts(), d.mirror.Import()
 	info.Goroutines = runtime.NumGoroutine()
 	if open, err := os.ReadDir("/dev/fd"); err == nil {
 		info.Descriptors = len(open) - 1 // less the one that reads the folder

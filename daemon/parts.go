@@ -54,9 +54,13 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	d.onClose(func() error { s.Sessions.Close(); return nil })
 	d.stopAgents = s.Sessions.StopAll
 
+	if err := d.buildMirror(ctx, &s, db, watcher); err != nil {
+		return s, err
+	}
 	d.buildHistory(&s, db) // budgets hold a turn before anything is prepared for it
 	s.Review = review.New(review.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions, Env: env})
 	d.work("review", s.Review.Run)
+	d.buildRetention(&s, db)
 	d.buildTeam(&s, db)
 
 	s.Terminals = d.buildTerminals(s.Sessions, env)

@@ -20,7 +20,7 @@ import (
 // deleted, since AGENTD_HOME may name a folder that has other uses.
 var ownFiles = []string{
 	"agentd.db*", "agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
-	"token", "config.toml", "env", "demo", "forwards", "locks", "runs", "worktrees",
+	"token", "config.toml", "env", "demo", "forwards", "locks", "runs", "unpacked-*", "worktrees",
 }
 
 // Removal is what an uninstall removes.

@@ -19,24 +19,36 @@ type Custody struct {
 	Grip                Grip
 }
 
-// ConversationOwner returns the session that a conversation belongs to, "" if that was deleted, or ErrNotFound.
-func (tx *Tx) ConversationOwner(nativeID string) (string, error) {
-	return one(tx, column[string], `SELECT coalesce(session_id, '') FROM conversations WHERE native_id = ?`, nativeID)
+// Conversation is an agent's own conversation, once a session has had it.
+type Conversation struct {
+	SessionID string // empty if that was deleted
+	Notes     string // JSON
 }
 
-// ClaimConversation gives a conversation to a session, and reports false if it has or had another.
-func (tx *Tx) ClaimConversation(nativeID, sessionID string) (bool, error) {
-	added, err := tx.change(`INSERT OR IGNORE INTO conversations VALUES (?, ?)`, nativeID, sessionID)
-	return added > 0, err
+// Conversation returns one by the agent's id for it, or ErrNotFound.
+func (tx *Tx) Conversation(nativeID string) (Conversation, error) {
+	return one(tx, func(row scanner) (c Conversation, err error) {
+		err = row.Scan(&c.SessionID, &c.Notes)
+		return c, err
+	}, `SELECT coalesce(session_id, ''), notes FROM conversations WHERE native_id = ?`, nativeID)
 }
 
-// DisownConversation takes a conversation from a session, if it still has it, so that its files are read anew.
-func (tx *Tx) DisownConversation(nativeID, sessionID string) error {
-	if had, err := tx.change(`DELETE FROM conversations WHERE native_id = ? AND session_id = ?`, nativeID, sessionID); had == 0 {
+// ClaimConversation gives a conversation to a session, unless it has or had one.
+func (tx *Tx) ClaimConversation(nativeID, sessionID string) error {
+	return tx.exec(`INSERT OR IGNORE INTO conversations VALUES (?, ?, '{}')`, nativeID, sessionID)
+}
+
+// NoteConversation replaces the notes on a conversation that has a session.
+func (tx *Tx) NoteConversation(nativeID, notes string) error {
+	return tx.exec(`UPDATE conversations SET notes = ? WHERE native_id = ? AND session_id IS NOT NULL`, notes, nativeID)
+}
+
+// DisownConversation takes a conversation from its session, so that its files are read anew.
+func (tx *Tx) DisownConversation(nativeID string) error {
+	if err := tx.exec(`DELETE FROM conversations WHERE native_id = ?`, nativeID); err != nil {
 		return err
 	}
-	return tx.exec(`UPDATE transcripts SET size = 0, modified = 0, cursor = 0,
-		state = json_remove(state, '$.progress') WHERE native_id = ?`, nativeID)
+	return tx.exec(`UPDATE transcripts SET size = 0, modified = 0, progress = '{}' WHERE native_id = ?`, nativeID)
 }
 
 // AddCustody records a change of grip.
@@ -90,8 +102,14 @@ func (tx *Tx) PromptBefore(sessionID string, at time.Time) (int, error) {
 		ORDER BY idx DESC LIMIT 1`, sessionID, at.UnixMicro())
 }
 
-// AgentSpokeAfter reports whether an entry after an index is more than a message or a notice.
-func (tx *Tx) AgentSpokeAfter(sessionID string, index int) (bool, error) {
-	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM entries
-		WHERE session_id = ? AND idx > ? AND type NOT IN ('user', 'system'))`, sessionID, index)
+// UncountTools keeps the tool calls with from <= index < to out of the reports, since they are copies.
+func (tx *Tx) UncountTools(sessionID string, from, to int) error {
+	return tx.exec(`UPDATE entries SET tool = '', size = 0 WHERE session_id = ? AND idx >= ? AND idx < ? AND tool != ''`, sessionID, from, to)
+}
+
+// CommandUnanswered reports whether the message at an index is a slash command, and the agent has said nothing since.
+func (tx *Tx) CommandUnanswered(sessionID string, index int) (bool, error) {
+	return one(tx, column[bool], `SELECT
+		EXISTS (SELECT 1 FROM entries WHERE session_id = ?1 AND idx = ?2 AND ltrim(data ->> 'content') LIKE '/%') AND NOT
+		EXISTS (SELECT 1 FROM entries WHERE session_id = ?1 AND idx > ?2 AND type NOT IN ('user', 'system'))`, sessionID, index)
 }

@@ -6,52 +6,45 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// Transcript is how far one file of an agent's own conversation has been read.
+// Transcript is one file of an agent's own conversation, and how far it has been read.
 type Transcript struct {
-	NativeID, Key string
-	Borrowed      bool
-	Agent, Path   string
-	Stamp         FileStamp // the file when it was last read to its end
-	Cursor        int64
-	State         string
+	Key, NativeID   string
+	Agent, Path     string
+	Stamp           FileStamp // the file when it was last read to its end
+	Facts, Progress string    // JSON
 }
 
 // FileStamp tells that a file has changed. Modified is in nanoseconds.
 type FileStamp struct{ Size, Modified int64 }
 
-const transcriptColumns = `native_id, key, borrowed, agent, path, size, modified, cursor, state`
+const selectTranscripts = `SELECT key, native_id, agent, path, facts, size, modified, progress FROM transcripts `
 
 func scanTranscript(row scanner) (t Transcript, err error) {
-	err = row.Scan(&t.NativeID, &t.Key, &t.Borrowed, &t.Agent, &t.Path, &t.Stamp.Size, &t.Stamp.Modified, &t.Cursor, &t.State)
+	err = row.Scan(&t.Key, &t.NativeID, &t.Agent, &t.Path, &t.Facts, &t.Stamp.Size, &t.Stamp.Modified, &t.Progress)
 	return t, err
 }
 
-// AddTranscript adds a file, unless it is known.
-func (tx *Tx) AddTranscript(t Transcript) error {
-	return tx.exec(`INSERT OR IGNORE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		t.NativeID, t.Key, t.Borrowed, t.Agent, t.Path, t.Stamp.Size, t.Stamp.Modified, t.Cursor, t.State)
+// PlaceTranscript adds a file, or records where it is now and what it is. Its progress stays.
+func (tx *Tx) PlaceTranscript(t Transcript) error {
+	return tx.exec(`INSERT INTO transcripts VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, '{}')
+		ON CONFLICT (key) DO UPDATE SET native_id = ?2, agent = ?3, path = ?4, facts = ?5`, t.Key, t.NativeID, t.Agent, t.Path, t.Facts)
 }
 
-// AdvanceTranscript stores a file's stamp, cursor and state, unless its session was deleted.
+// AdvanceTranscript stores a file's stamp and, unless its session was deleted, its progress.
 func (tx *Tx) AdvanceTranscript(t Transcript) error {
-	return tx.exec(`UPDATE transcripts SET size = ?3, modified = ?4, cursor = ?5,
-			state = iif(EXISTS (SELECT 1 FROM conversations WHERE native_id = ?1 AND session_id IS NULL), '{}', ?6)
-		WHERE native_id = ?1 AND key = ?2`, t.NativeID, t.Key, t.Stamp.Size, t.Stamp.Modified, t.Cursor, t.State)
+	return tx.exec(`UPDATE transcripts SET size = ?3, modified = ?4,
+			progress = iif(EXISTS (SELECT 1 FROM conversations WHERE native_id = ?1 AND session_id IS NULL), '{}', ?5)
+		WHERE key = ?2`, t.NativeID, t.Key, t.Stamp.Size, t.Stamp.Modified, t.Progress)
 }
 
-// MoveTranscript records where a file is now.
-func (tx *Tx) MoveTranscript(key, agent, path string) error {
-	return tx.exec(`UPDATE transcripts SET agent = ?, path = ? WHERE key = ? AND NOT borrowed`, agent, path, key)
-}
-
-// Transcript returns a file's row in its own conversation, or ErrNotFound.
+// Transcript returns a file's row, or ErrNotFound.
 func (tx *Tx) Transcript(key string) (Transcript, error) {
-	return one(tx, scanTranscript, `SELECT `+transcriptColumns+` FROM transcripts WHERE key = ? AND NOT borrowed`, key)
+	return one(tx, scanTranscript, selectTranscripts+`WHERE key = ?`, key)
 }
 
 // Transcripts lists the files of a conversation.
 func (tx *Tx) Transcripts(nativeID string) ([]Transcript, error) {
-	return all(tx, scanTranscript, `SELECT `+transcriptColumns+` FROM transcripts WHERE native_id = ? ORDER BY key`, nativeID)
+	return all(tx, scanTranscript, selectTranscripts+`WHERE native_id = ? ORDER BY key`, nativeID)
 }
 
 // TranscriptStamps maps the path of every file to its stamp.
@@ -63,7 +56,7 @@ func (tx *Tx) TranscriptStamps() (map[string]FileStamp, error) {
 		err := row.Scan(&path, &stamp.Size, &stamp.Modified)
 		stamps[path] = stamp
 		return err
-	}, `SELECT path, size, modified FROM transcripts WHERE NOT borrowed`)
+	}, `SELECT path, size, modified FROM transcripts`)
 	return stamps, err
 }
 
@@ -71,7 +64,7 @@ func (tx *Tx) TranscriptStamps() (map[string]FileStamp, error) {
 type Packed []byte
 
 // Pack compresses data.
-func Pack(data []byte) Packed { return s2.EncodeBetter(nil, data) }
+func Pack(data []byte) Packed { return s2.Encode(nil, data) }
 
 // Unpack returns what was packed.
 func (p Packed) Unpack() ([]byte, error) { return s2.Decode(nil, p) }
@@ -83,11 +76,10 @@ type Block struct {
 	Marks, Lines Packed
 }
 
-// AddBlock adds a block to the session that has its conversation now, if any.
-func (tx *Tx) AddBlock(b Block) error {
-	return tx.exec(`INSERT INTO transcript_blocks (session_id, native_id, from_idx, to_idx, marks, lines)
-		SELECT session_id, ?1, ?2, ?3, ?4, ?5 FROM conversations WHERE native_id = ?1 AND session_id IS NOT NULL`,
-		b.NativeID, b.From, b.To, []byte(b.Marks), []byte(b.Lines))
+// AddBlock adds a block to a session.
+func (tx *Tx) AddBlock(sessionID string, b Block) error {
+	return tx.exec(`INSERT INTO transcript_blocks (session_id, native_id, from_idx, to_idx, marks, lines) VALUES (?, ?, ?, ?, ?, ?)`,
+		sessionID, b.NativeID, b.From, b.To, []byte(b.Marks), []byte(b.Lines))
 }
 
 // BlockOf returns the block that gave an entry, or ErrNotFound.

@@ -14,7 +14,9 @@ import (
 	"agentd/daemon/auth"
 	"agentd/daemon/board"
 	"agentd/daemon/export"
+	"agentd/daemon/mirror"
 	"agentd/daemon/queue"
+	"agentd/daemon/retention"
 	"agentd/daemon/review"
 	"agentd/daemon/search"
 	"agentd/daemon/session"
@@ -38,6 +40,8 @@ type Services struct {
 	Sessions     *session.Manager
 	Search       *search.Index
 	Export       *export.Service
+	Mirror       *mirror.Service
+	Retention    *retention.Service
 	Usage        *usage.Service
 	Review       *review.Service
 	Board        *board.Service
@@ -57,6 +61,7 @@ var groups = []func(*router){
 	messageRoutes,
 	streamRoutes,
 	historyRoutes,
+	mirrorRoutes,
 	usageRoutes,
 	worktreeRoutes,
 	reviewRoutes,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"agentd/daemon/mirror"
 	"agentd/patch"
 )
 
@@ -16,22 +17,23 @@ type Daemon interface {
 
 // DaemonInfo describes the running process.
 type DaemonInfo struct {
-	PID              int           `json:"pid"`
-	Version          string        `json:"version"`
-	Commit           string        `json:"commit"`
-	URL              string        `json:"url"`
-	Listen           string        `json:"listen" doc:"The address that is bound"`
-	ConfiguredListen string        `json:"configured_listen" doc:"What config.toml asked for at the start"`
-	AllowedHosts     []string      `json:"allowed_hosts"`
-	Home             string        `json:"home"`
-	Log              string        `json:"log"`
-	Hostname         string        `json:"hostname"`
-	AgentSettings    []string      `json:"agent_settings" doc:"The names of the keys, proxies and the like that agents inherit"`
-	Service          bool          `json:"service" doc:"Whether systemd runs it"`
-	StartedAt        time.Time     `json:"started_at"`
-	Alerts           []patch.Alert `json:"alerts"`
-	Goroutines       int           `json:"goroutines"`
-	Descriptors      int           `json:"descriptors" doc:"Open file descriptors"`
+	PID              int            `json:"pid"`
+	Version          string         `json:"version"`
+	Commit           string         `json:"commit"`
+	URL              string         `json:"url"`
+	Listen           string         `json:"listen" doc:"The address that is bound"`
+	ConfiguredListen string         `json:"configured_listen" doc:"What config.toml asked for at the start"`
+	AllowedHosts     []string       `json:"allowed_hosts"`
+	Home             string         `json:"home"`
+	Log              string         `json:"log"`
+	Hostname         string         `json:"hostname"`
+	AgentSettings    []string       `json:"agent_settings" doc:"The names of the keys, proxies and the like that agents inherit"`
+	Service          bool           `json:"service" doc:"Whether systemd runs it"`
+	StartedAt        time.Time      `json:"started_at"`
+	Alerts           []patch.Alert  `json:"alerts"`
+	Import           *mirror.Import `json:"import,omitempty" doc:"Set while conversations from a terminal are being imported"`
+	Goroutines       int            `json:"goroutines"`
+	Descriptors      int            `json:"descriptors" doc:"Open file descriptors"`
 }
 
 // Stopped says what a stopping daemon did with its agents.

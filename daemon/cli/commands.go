@@ -21,6 +21,7 @@ func (a *app) commandGroups() []commandGroup {
 			a.denyCommand(),
 			a.acceptPlanCommand(),
 			a.interruptCommand(),
+			a.takeoverCommand(),
 			a.pathCommand(),
 		}},
 		{"Review and merge", []*cobra.Command{
@@ -42,6 +43,8 @@ func (a *app) commandGroups() []commandGroup {
 			a.budgetCommand(),
 			a.exportCommand(),
 			a.importCommand(),
+			a.mirrorCommand(),
+			a.sweepCommand(),
 		}},
 		{"Work as a team", []*cobra.Command{
 			a.taskCommand(),

@@ -43,6 +43,9 @@ func (a *app) ensureDaemon(ctx context.Context) error {
 		if _, held, _ := daemon.Holder(paths); !held { // if the lock cannot be read, the start says why
 			if err := launchDaemon(ctx, paths); err == nil {
 				a.notes.Linef("%s", dim("Started agentd in the background; `agentd stop` ends it."))
+				if info, err := a.daemonInfo(ctx); err == nil {
+					a.announceImport(info)
+				}
 			} else if problem.Code(err) != daemon.AlreadyRunning {
 				return client.None{}, err
 			}

@@ -20,8 +20,10 @@ func (a *app) lsCommand() *cobra.Command {
 		Use:     "ls",
 		Aliases: []string{"list"},
 		Short:   "List sessions, the most recently active first",
+		Long:    "List sessions, the most recently active first. Those that only ever ran in a terminal need --source terminal.",
 		Example: `  agentd ls
   agentd ls --here --status waiting
+  agentd ls --here --source terminal
   agentd ls -n 500 --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -30,6 +32,9 @@ func (a *app) lsCommand() *cobra.Command {
 			}
 			ctx := cmd.Context()
 			filter := []any{"agent", agent, "status", status, "source", source, "archived", archived, "order", "updated"}
+			if source == "" && !archived {
+				filter = append(filter, "mirrored", false)
+			}
 			if here {
 				p, err := a.namedProject(ctx, nil)
 				if err != nil {
@@ -50,6 +55,9 @@ func (a *app) lsCommand() *cobra.Command {
 				a.sessionTable(shown, projects)
 				if len(found) > limit {
 					a.notes.Linef("%s", dim("There are more; -n shows them."))
+				}
+				if source == "" && !archived {
+					a.mentionMirrored(ctx)
 				}
 			})
 		},

@@ -147,6 +147,7 @@ func (a *app) announce(ctx context.Context, open, withLink bool) error {
 		if withLink {
 			a.out.Linef("Sign in: %s", cyan(result.Link))
 		}
+		a.announceImport(info)
 	})
 	if open {
 		err = errors.Join(err, a.browse(ctx, info.URL+"/"))

@@ -48,6 +48,9 @@ func (a *app) printStatus(info api.DaemonInfo) {
 	}
 	a.out.Linef("agentd %s is %s%s (pid %d, up %s).", info.Version, green("running"), how, info.PID, time.Since(info.StartedAt).Round(time.Second))
 	a.out.Linef("%s %s\n%s %s\n%s %s", dim("url "), info.URL, dim("home"), info.Home, dim("log "), info.Log)
+	if info.Import != nil {
+		a.out.Linef("%s", describeImport(info.Import))
+	}
 	for _, alert := range info.Alerts {
 		a.out.Linef("%s %s", yellow("warning:"), alert.Message)
 	}

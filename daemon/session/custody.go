@@ -1,6 +1,7 @@
 package session
 
 import (
+	"encoding/json"
 	"os"
 	"time"
 
@@ -47,10 +48,7 @@ func (a *actor) identified(nativeID string) {
 		since = r.StartedAt
 	}
 	r.NativeID = nativeID
-	a.save(func(tx *store.Tx) error {
-		_, err := tx.ClaimConversation(nativeID, a.id)
-		return err
-	})
+	a.save(func(tx *store.Tx) error { return tx.ClaimConversation(nativeID, a.id) })
 	a.hold(custody{nativeID, store.Driving}, since)
 }
 
@@ -85,28 +83,41 @@ func (r *run) quietSince() time.Time {
 	return now()
 }
 
-// Opening is a turn in which the agent has said nothing yet, and so may not have named its conversation.
+// Opening is a turn whose agent may be writing a conversation that it has not named yet:
+// its process has just started, or it was given a command such as /clear.
 type Opening struct {
-	SessionID, Cwd string
-	Since          time.Time
+	SessionID string
+	Since     time.Time
 }
 
 // Openings lists those turns. Until one is past that point, its custody may be unrecorded.
 func Openings(tx *store.Tx) (openings []Opening, err error) {
-	ids, err := tx.AwakeSessionIDs()
-	for _, id := range ids {
-		r, err := readRecord(tx, id)
+	awake, err := tx.AwakeSessions()
+	for _, row := range awake {
+		r, err := recordOf(row)
 		if err != nil {
 			return nil, err
 		}
 		if r.state.Turn == nil {
 			continue
 		}
-		if spoke, err := tx.AgentSpokeAfter(id, r.state.Turn.Start); err != nil {
+		if open, err := isOpening(tx, r); err != nil {
 			return nil, err
-		} else if !spoke {
-			openings = append(openings, Opening{id, r.Cwd, r.state.Turn.StartedAt.Truncate(time.Millisecond)})
+		} else if open {
+			openings = append(openings, Opening{r.ID, r.state.Turn.StartedAt})
 		}
 	}
 	return openings, err
+}
+
+func isOpening(tx *store.Tx, r record) (bool, error) {
+	row, err := tx.Run(r.ID)
+	if err != nil {
+		return false, ignore(err, store.ErrNotFound)
+	}
+	var run struct{ Custody custody }
+	if err := json.Unmarshal([]byte(row.State), &run); err != nil || run.Custody.NativeID == "" {
+		return true, err
+	}
+	return tx.CommandUnanswered(r.ID, r.state.Turn.Start)
 }

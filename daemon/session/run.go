@@ -203,12 +203,17 @@ func (a *actor) decode(line tail.Line) {
 	}
 	step := a.decodeSafely(line.Data)
 	if slices.ContainsFunc(step.Events, isDamage) {
-		if torn, whole, ok := splitTorn(line.Data); ok {
+		if torn, whole, ok := tail.SplitTorn(line.Data); ok {
 			a.take(a.decodeSafely(torn))
 			step = a.decodeSafely(whole)
 		}
 	}
 	a.take(step)
+}
+
+func isDamage(event providers.Event) bool {
+	_, damaged := event.(providers.Damaged)
+	return damaged
 }
 
 // decodeSafely keeps a bug in a provider to the line that shows it. The line is read again

@@ -3,7 +3,8 @@
 -- the session, so that the mirror never brings a deleted one back.
 CREATE TABLE conversations (
     native_id  TEXT PRIMARY KEY,
-    session_id TEXT REFERENCES sessions ON DELETE SET NULL
+    session_id TEXT REFERENCES sessions ON DELETE SET NULL,
+    notes      TEXT NOT NULL -- what the mirror remembers across its files
 ) WITHOUT ROWID;
 CREATE INDEX conversations_by_session ON conversations (session_id);
 
@@ -19,20 +20,18 @@ CREATE INDEX custody_by_conversation ON custody (native_id);
 
 -- How far each file of a conversation has been read.
 CREATE TABLE transcripts (
+    key       TEXT PRIMARY KEY,
     native_id TEXT NOT NULL,
-    key       TEXT NOT NULL,
-    borrowed  INTEGER NOT NULL, -- another conversation's file, whose start this one goes on from
     agent     TEXT NOT NULL,
     path      TEXT NOT NULL,
+    facts     TEXT NOT NULL,    -- what its first lines say
     size      INTEGER NOT NULL, -- with modified: the file when it was last read to its end
     modified  INTEGER NOT NULL,
-    cursor    INTEGER NOT NULL,
-    state     TEXT NOT NULL,
-    UNIQUE (native_id, key)
+    progress  TEXT NOT NULL     -- the byte cursor, and the decoder's state there
 );
-CREATE UNIQUE INDEX transcripts_by_key ON transcripts (key) WHERE NOT borrowed;
+CREATE INDEX transcripts_by_conversation ON transcripts (native_id);
 
--- The lines of one commit. Together they compress far better than apart.
+-- The lines that gave the entries of one commit. Together they compress far better than apart.
 CREATE TABLE transcript_blocks (
     id         INTEGER PRIMARY KEY,
     session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -40,7 +39,7 @@ CREATE TABLE transcript_blocks (
     from_idx   INTEGER NOT NULL, -- they gave the entries with from_idx <= idx < to_idx
     to_idx     INTEGER NOT NULL,
     marks      BLOB NOT NULL,    -- S2-compressed JSON: each line's id, parent and side-chain mark
-    lines      BLOB NOT NULL     -- S2-compressed: those that gave an entry, as the agent wrote them
+    lines      BLOB NOT NULL     -- S2-compressed: the lines, as the agent wrote them
 );
 CREATE INDEX transcript_blocks_by_session ON transcript_blocks (session_id, to_idx);
 
@@ -57,6 +56,7 @@ CREATE INDEX sessions_own ON sessions (updated_at) WHERE source = 'agentd' OR do
 -- +goose StatementBegin
 CREATE TRIGGER conversations_forget AFTER UPDATE OF session_id ON conversations WHEN new.session_id IS NULL BEGIN
     DELETE FROM custody WHERE native_id = new.native_id;
-    UPDATE transcripts SET state = '{}' WHERE native_id = new.native_id;
+    UPDATE transcripts SET progress = '{}' WHERE native_id = new.native_id;
+    UPDATE conversations SET notes = '{}' WHERE native_id = new.native_id;
 END;
 -- +goose StatementEnd

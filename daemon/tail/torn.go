@@ -1,20 +1,13 @@
-package session
+package tail
 
 import (
 	"bytes"
 	"encoding/json"
-
-	"agentd/providers"
 )
 
-func isDamage(event providers.Event) bool {
-	_, damaged := event.(providers.Damaged)
-	return damaged
-}
-
-// splitTorn takes apart what a full disk leaves: the start of one line, and then a whole later one.
+// SplitTorn takes apart what a full disk leaves: the start of one line, and then a whole later one.
 // The later one may well be the end of the turn, which would otherwise never come.
-func splitTorn(line []byte) (torn, whole []byte, ok bool) {
+func SplitTorn(line []byte) (torn, whole []byte, ok bool) {
 	if !bytes.HasPrefix(line, []byte("{")) || !bytes.HasSuffix(line, []byte("}")) {
 		return nil, nil, false
 	}

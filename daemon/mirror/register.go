@@ -1,0 +1,162 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+
+	"agentd/providers"
+	"agentd/store"
+)
+
+// job is a conversation that has something unread.
+type job struct {
+	nativeID string
+	files    int
+	bytes    int64
+	modified int64
+	own      bool // agentd has run it
+}
+
+func (j job) plus(k job) job {
+	return job{k.nativeID, j.files + k.files, j.bytes + k.bytes, max(j.modified, k.modified), j.own || k.own}
+}
+
+// register ties changed files to their conversations, and returns those that are to be read.
+func (m *Service) register(ctx context.Context, files []file) (map[string]job, error) {
+	m.registering.Lock()
+	defer m.registering.Unlock()
+	known, err := m.rowsOf(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	jobs := map[string]job{}
+	var placed, passedOver []store.Transcript
+	for _, f := range files {
+		before := known[f.Key]
+		row, usable := m.place(f, before)
+		if !usable {
+			continue
+		}
+		if known[f.Key] = row; row != before {
+			placed = append(placed, row)
+		}
+		switch {
+		case row.Stamp == f.stamp, m.excluded.cover(factsOf(row).Cwd):
+		case row.NativeID == "": // it has to say whose it is first
+			row.Stamp = f.stamp
+			passedOver = append(passedOver, row)
+		default:
+			unread := max(f.stamp.Size-row.Stamp.Size, 0)
+			jobs[row.NativeID] = jobs[row.NativeID].plus(job{nativeID: row.NativeID, files: 1, bytes: unread, modified: f.stamp.Modified})
+		}
+	}
+	if err := m.saveRows(ctx, placed, passedOver); err != nil {
+		return nil, err
+	}
+	return jobs, m.Store.Read(ctx, func(tx *store.Tx) error { return weigh(tx, jobs) })
+}
+
+func (m *Service) rowsOf(ctx context.Context, files []file) (map[string]store.Transcript, error) {
+	rows := map[string]store.Transcript{}
+	return rows, m.Store.Read(ctx, func(tx *store.Tx) error {
+		for _, f := range files {
+			row, err := tx.Transcript(f.Key)
+			if _, err := found(err); err != nil {
+				return err
+			}
+			rows[f.Key] = row
+		}
+		return nil
+	})
+}
+
+func (m *Service) saveRows(ctx context.Context, placed, passedOver []store.Transcript) error {
+	if len(placed)+len(passedOver) == 0 {
+		return nil
+	}
+	return m.Store.Write(ctx, func(tx *store.Tx) (err error) {
+		for _, row := range placed {
+			err = cmp.Or(err, tx.PlaceTranscript(row))
+		}
+		for _, row := range passedOver {
+			err = cmp.Or(err, tx.AdvanceTranscript(row))
+		}
+		return err
+	})
+}
+
+// weigh drops the conversations whose session was deleted, and marks agentd's own.
+func weigh(tx *store.Tx, jobs map[string]job) error {
+	for id, j := range jobs {
+		conversation, err := tx.Conversation(id)
+		switch claimed, err := found(err); {
+		case err != nil:
+			return err
+		case claimed && conversation.SessionID == "":
+			delete(jobs, id)
+		case claimed:
+			if j.own, err = tx.WasInCustody(id); err != nil {
+				return err
+			}
+			jobs[id] = j
+		}
+	}
+	return nil
+}
+
+// place returns a file's row as it should be now. Of two files with one key, the newer counts.
+func (m *Service) place(f file, row store.Transcript) (_ store.Transcript, usable bool) {
+	if row.Path != f.Path {
+		if other, err := os.Stat(row.Path); err == nil && stampOf(other).Modified >= f.stamp.Modified {
+			return row, false
+		}
+	}
+	row.Key, row.Agent, row.Path, row.Progress = f.Key, f.root.agent, f.Path, cmp.Or(row.Progress, "{}")
+	if row.Stamp == f.stamp || factsOf(row).Cwd != "" {
+		return row, true
+	}
+	facts, told, err := m.identify(f)
+	if err != nil {
+		m.unreadable(f.Path, err)
+		return row, false
+	}
+	if row.Facts = string(encode(facts)); told {
+		row.NativeID = cmp.Or(facts.ParentID, f.NativeID)
+	}
+	return row, true
+}
+
+// identify reads a file as far as it takes to learn its folder, and with that whose it is.
+// A file that holds only bookkeeping has not told yet.
+func (m *Service) identify(f file) (facts providers.Facts, told bool, err error) {
+	s, err := m.open(f.root.format, f.Transcript, progress{})
+	if err != nil {
+		return facts, false, err
+	}
+	defer s.close()
+	for {
+		l, more, err := s.read()
+		if !more {
+			return facts, told, err
+		}
+		all := s.decoder.Facts()
+		facts = providers.Facts{Cwd: all.Cwd, ParentID: all.ParentID, SubAgent: all.SubAgent, Base: all.Base}
+		if facts.Cwd != "" || slices.ContainsFunc(l.Events, is[providers.Put]) {
+			return facts, true, nil
+		}
+		told = told || slices.ContainsFunc(l.Events, is[providers.Damaged])
+	}
+}
+
+func factsOf(row store.Transcript) (facts providers.Facts) {
+	_ = json.Unmarshal([]byte(row.Facts), &facts) // a file that is new has none
+	return facts
+}
+
+func is[T providers.Event](event providers.Event) bool {
+	_, ok := event.(T)
+	return ok
+}
