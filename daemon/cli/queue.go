@@ -31,7 +31,7 @@ their work. It runs the project's check after the agent's turn, and commits the 
 		a.onProject(&cobra.Command{
 			Use: "stop", Short: "Start no more tasks; those under way go on", Example: "  agentd queue stop",
 		}, func(ctx context.Context, p project, _ []string) error {
-			return a.changeQueue(ctx, p, queue.Change{Enabled: new(false)})
+			return a.changeQueue(ctx, p, queue.Adjustment{Enabled: new(false)})
 		}),
 		a.queueChangeCommand(&cobra.Command{
 			Use: "set", Short: "Change the queue's settings", Example: "  agentd queue set --fallback-agent codex --check-retries 3",
@@ -52,19 +52,19 @@ func (a *app) queueChangeCommand(cmd *cobra.Command, enabled *bool) *cobra.Comma
 	fallback := flags.String("fallback-agent", "", "at a usage limit, go on with the agent of this `NAME`; \"\" for none")
 	completeFlag(cmd, "fallback-agent", a.completeAgent)
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		change := queue.Change{
+		change := queue.Adjustment{
 			Enabled: enabled, MaxParallel: given(cmd, "max-parallel", *parallel), Mode: given(cmd, "mode", providers.Mode(mode)),
 			CheckRetries: given(cmd, "check-retries", *retries), CheckTimeoutMinutes: given(cmd, "check-timeout", timeout.Minutes()),
 			ResumeAfterLimit: given(cmd, "resume-after-limit", *resume), FallbackAgent: given(cmd, "fallback-agent", *fallback),
 		}
-		if change == (queue.Change{}) {
+		if change == (queue.Adjustment{}) {
 			return usagef("give a setting to change")
 		}
 		return a.changeQueue(ctx, p, change)
 	})
 }
 
-func (a *app) changeQueue(ctx context.Context, p project, change queue.Change) error {
+func (a *app) changeQueue(ctx context.Context, p project, change queue.Adjustment) error {
 	return a.showQueue(client.Patch[queue.Queue](ctx, a.daemon, client.Path("/projects/%s/queue", p.ID), change))
 }
 
