@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // Files in a daemon's Root.
@@ -36,6 +37,7 @@ func (d *Daemon) Start(args ...string) {
 	exited := make(chan struct{})
 	go func() {
 		_ = cmd.Wait() // tests end it by signals
+		d.spent.Add(int64(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()))
 		close(exited)
 	}()
 	d.exited = exited
@@ -141,6 +143,12 @@ func (d *Daemon) cleanUp() {
 		} else if !comesTrue(func() bool { return len(d.Processes()) == 0 }) {
 			d.T.Errorf(`"agentd stop" left processes running: %v`, d.Processes())
 		}
+	}
+	if running && d.exited != nil && !d.T.Failed() {
+		<-d.exited
+	}
+	if _, isTest := d.T.(*testing.T); isTest {
+		d.T.Logf("CPU of the daemon and the agents that it saw end: %.1fs", time.Duration(d.spent.Load()).Seconds())
 	}
 	races, _ := filepath.Glob(d.Root.At(raceLog + ".*").Path)
 	for _, path := range races {

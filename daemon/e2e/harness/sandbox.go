@@ -3,6 +3,7 @@ package harness
 import (
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
@@ -28,6 +29,7 @@ type Daemon struct {
 
 	config Fields
 	exited chan struct{} // closed when the process that Start began has ended
+	spent  atomic.Int64  // nanoseconds of CPU, of all such processes and the children that they reaped
 }
 
 // Fields is a JSON object or a TOML table.
