@@ -66,6 +66,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	s.Terminals = d.buildTerminals(s.Sessions, env)
 	d.buildNotify(&s, db, env)
 	d.work("disk", d.watchDisk)
+	d.work("memory", releaseMemory(s.Sessions))
 
 	// Last, once every part has added its hooks.
 	return s, s.Sessions.Recover(ctx)

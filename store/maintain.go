@@ -41,9 +41,3 @@ func (s *Store) Check(ctx context.Context) error {
 	}
 	return nil
 }
-
-// EmptyWAL moves the log into the database, so that no old page of an erased session stays in it.
-func (s *Store) EmptyWAL(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, "PRAGMA wal_checkpoint(truncate)")
-	return s.explain(err)
-}

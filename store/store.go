@@ -32,6 +32,8 @@ type Store struct {
 	closed chan struct{}
 	writer sync.WaitGroup
 
+	copying sync.Mutex // SQLite turns a second copy of the log away instead of letting it wait
+
 	readSlots chan struct{}
 	mu        sync.Mutex
 	idle      []*Tx // a stack, so that a quiet daemon keeps using one connection
@@ -66,8 +68,9 @@ func dataSource(path string) string {
 	pragmas := url.Values{"_pragma": {
 		"busy_timeout(2000)", // first, since the others may have to wait for a lock
 		"journal_mode(wal)",
-		"synchronous(normal)", // WriteSync raises it for one commit
-		"journal_size_limit(8388608)",
+		"synchronous(normal)",   // WriteSync raises it for one commit
+		"wal_autocheckpoint(0)", // see wal.go
+		"journal_size_limit(16777216)",
 		"foreign_keys(on)",
 		"temp_store(memory)",
 		"secure_delete(on)", // what is deleted is gone from the file too

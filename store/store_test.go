@@ -122,3 +122,18 @@ func TestOpenRefusesAndLeavesAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestTheLogStaysShortUnderEndlessWrites(t *testing.T) {
+	const pageSize, pagesInCommit = 4096, 250
+	s := openTemp(t)
+	big := bareSession("big")
+	for i := range 3 * walTooLong / pagesInCommit {
+		big.Activity = strings.Repeat(string(rune('a'+i%26)), pagesInCommit*pageSize)
+		must(t, s.Write(t.Context(), func(tx *Tx) error { return tx.PutSession(big) }))
+		log, err := os.Stat(s.path + "-wal")
+		must(t, err)
+		if pages := log.Size() / pageSize; pages > walTooLong+walLong {
+			t.Fatalf("after %d commits the log has %d pages", i+1, pages)
+		}
+	}
+}

@@ -41,8 +41,12 @@ func (s *Store) submit(ctx context.Context, j *job) error {
 
 func (s *Store) writeLoop(tx *Tx) {
 	defer tx.close()
+	log := wal{store: s, writer: tx}
+	defer log.wait()
 	for {
 		select {
+		case <-log.copied:
+			log.finishCopy()
 		case first := <-s.jobs:
 			group := s.gather(first)
 			err := commit(tx, group)
@@ -52,6 +56,7 @@ func (s *Store) writeLoop(tx *Tx) {
 				}
 				close(j.done)
 			}
+			log.copyIfLong()
 		case <-s.closed:
 			return
 		}

@@ -18,7 +18,9 @@ func observed(log *slog.Logger, next http.Handler) http.Handler {
 		log, began := log.With("method", req.Method, "path", req.URL.Path), time.Now()
 		req = req.WithContext(context.WithValue(req.Context(), logKey{}, log))
 		defer func() {
-			if fault := recover(); fault != nil {
+			if fault := recover(); fault == http.ErrAbortHandler { //nolint:errorlint // net/http compares it so too
+				panic(fault) // a download that broke off must not look complete
+			} else if fault != nil {
 				log.Error("panic", "stack", string(debug.Stack()))
 				writeProblem(w, req, fmt.Errorf("%v", fault))
 			}

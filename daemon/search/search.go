@@ -8,7 +8,6 @@ package search
 import (
 	"context"
 	"encoding/hex"
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -120,7 +119,7 @@ func tags(projectID, sessionID, agent string, kind providers.EntryType) (words [
 
 // read decodes a row. A message counts whole; anything else as far as lists show it.
 func (x *Index) read(ctx context.Context, sessionID string, row store.Entry) (e providers.Entry, err error) {
-	if err := json.Unmarshal(row.Data, &e); err != nil {
+	if err := session.Decode(row.Data, &e); err != nil {
 		return e, err
 	}
 	if e.Type == providers.User && e.Truncated {

@@ -1,12 +1,12 @@
 package search
 
 import (
-	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"agentd/daemon/session"
 	"agentd/providers"
 )
 
@@ -18,7 +18,7 @@ func textOf(e providers.Entry) string {
 	switch e.Type {
 	case providers.ToolUse:
 		var input any
-		_ = json.Unmarshal(e.Input, &input) // an entry without one has no more to give
+		_ = session.Decode(e.Input, &input) // an entry without one has no more to give
 		texts = stringsIn(input, nil)
 		if len(texts) == 0 {
 			texts = []string{e.Summary, e.Command}

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"encoding/json"
 	"os"
 	"time"
 
@@ -116,7 +115,7 @@ func isOpening(tx *store.Tx, r record) (bool, error) {
 		return false, ignore(err, store.ErrNotFound)
 	}
 	var run struct{ Custody custody }
-	if err := json.Unmarshal([]byte(row.State), &run); err != nil || run.Custody.NativeID == "" {
+	if err := Decode([]byte(row.State), &run); err != nil || run.Custody.NativeID == "" {
 		return true, err
 	}
 	return tx.CommandUnanswered(r.ID, r.state.Turn.Start)

@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 
 	"github.com/google/uuid"
@@ -113,7 +112,7 @@ func (a *actor) send(m *message, history []providers.Entry) error {
 		if err != nil {
 			return err
 		}
-		if err := json.Unmarshal(images, &out.Images); err != nil {
+		if err := Decode(images, &out.Images); err != nil {
 			return err
 		}
 	}

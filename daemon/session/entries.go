@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -242,7 +241,7 @@ func (a *actor) loadEntries(tx *store.Tx) (err error) {
 			return err
 		}
 		open := &openEntry{}
-		if err := json.Unmarshal(whole, &open.entry); err != nil {
+		if err := Decode(whole, &open.entry); err != nil {
 			return err
 		}
 		open.text.WriteString(strings.Join(open.entry.Chunks, ""))

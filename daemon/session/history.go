@@ -1,7 +1,6 @@
 package session
 
 import (
-	"encoding/json"
 	"slices"
 
 	"agentd/providers"
@@ -84,7 +83,7 @@ func replayable(tx *store.Tx, id string, row store.Entry) (e *providers.Entry, e
 			return nil, err
 		}
 	}
-	if err := json.Unmarshal(data, &e); err != nil || e.Code != "" { // a code marks agentd's own doing, not the agent's
+	if err := Decode(data, &e); err != nil || e.Code != "" { // a code marks agentd's own doing, not the agent's
 		return nil, err
 	}
 	for i := range e.Images {

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -116,7 +115,7 @@ func (m *Manager) Message(ctx context.Context, id, messageID string) (found Mess
 		} else if err != nil {
 			return err
 		}
-		return json.Unmarshal(doc, &found)
+		return Decode(doc, &found)
 	})
 	return found, err
 }

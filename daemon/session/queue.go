@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	"github.com/google/uuid"
@@ -34,7 +33,7 @@ func readOpenMessages(tx *store.Tx, id string) ([]*message, error) {
 	docs, err := tx.OpenMessages(id)
 	messages := make([]*message, len(docs))
 	for i, doc := range docs {
-		if err := json.Unmarshal(doc, &messages[i]); err != nil {
+		if err := Decode(doc, &messages[i]); err != nil {
 			return nil, err
 		}
 	}

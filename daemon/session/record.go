@@ -1,7 +1,6 @@
 package session
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -88,7 +87,7 @@ func (r *record) row(doc string) store.Session {
 
 func recordOf(row store.Session) (record, error) {
 	r := record{rev: row.Rev}
-	if err := errors.Join(json.Unmarshal([]byte(row.Doc), &r.Session), json.Unmarshal([]byte(row.State), &r.state)); err != nil {
+	if err := errors.Join(Decode([]byte(row.Doc), &r.Session), Decode([]byte(row.State), &r.state)); err != nil {
 		return r, fmt.Errorf("read session %s: %w", row.ID, err)
 	}
 	r.UpdatedAt, r.EntryCount, r.Activity = row.UpdatedAt, row.EntryCount, row.Activity

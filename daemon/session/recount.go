@@ -1,7 +1,6 @@
 package session
 
 import (
-	"encoding/json"
 	"errors"
 
 	"agentd/providers"
@@ -34,7 +33,7 @@ func (d Draft) Recount(later map[string]providers.Spent) error {
 			}
 			if turns[row.Index] == nil {
 				turns[row.Index] = &correction{row: store.Entry{Anchor: row.Anchor, Replaces: true}}
-				if err := json.Unmarshal(row.Data, &turns[row.Index].end); err != nil {
+				if err := Decode(row.Data, &turns[row.Index].end); err != nil {
 					return err
 				}
 			}

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -83,7 +82,7 @@ func (a *actor) loadRun(tx *store.Tx) error {
 		return err
 	}
 	var named struct{ Protocol string }
-	if err := json.Unmarshal([]byte(row.State), &named); err != nil {
+	if err := Decode([]byte(row.State), &named); err != nil {
 		return err
 	}
 	protocol, known := a.Agents.Protocol(named.Protocol)
@@ -92,7 +91,7 @@ func (a *actor) loadRun(tx *store.Tx) error {
 	}
 	a.run = &run{id: row.ID, cursor: row.Cursor, inputEnd: row.InputEnd, outbox: row.Outbox, trimmedAt: row.Cursor}
 	a.run.Machine = protocol.Machine()
-	return json.Unmarshal([]byte(row.State), &a.run.runState)
+	return Decode([]byte(row.State), &a.run.runState)
 }
 
 // adopt takes over the stored run, and repeats what the last daemon may not have got to.

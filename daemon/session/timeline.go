@@ -60,7 +60,7 @@ func (m *Manager) Rewind(ctx context.Context, id string, index int) (left Timeli
 // Restore goes back to a timeline that Rewind or Restore left, and returns the one that it leaves in turn.
 func (m *Manager) Restore(ctx context.Context, id string, to Timeline) (left Timeline, err error) {
 	var t timeline
-	if err := json.Unmarshal(to, &t); err != nil {
+	if err := Decode(to, &t); err != nil {
 		return nil, err
 	}
 	return m.rewrite(ctx, id, func(a *actor) (timeline, string, error) {
@@ -138,7 +138,7 @@ func (m *Manager) memoryOf(tx *store.Tx, id, agentName string, t timeline) (memo
 		return lost, err
 	}
 	var found memory
-	err = json.Unmarshal(anchor, &found)
+	err = Decode(anchor, &found)
 	return found, err
 }
 

@@ -1,0 +1,72 @@
+package store
+
+import "context"
+
+// The log is copied into the database from walLong pages on. At walTooLong, writers wait for that.
+const (
+	walLong    = 2000
+	walTooLong = 4 * walLong
+)
+
+// wal keeps the write-ahead log short. SQLite would copy it, and wait for the disk, in the middle
+// of whichever commit made it long, and so stall every conversation. Here another connection copies
+// it while commits go on, and the writer is left only the last few pages, after which the log starts over.
+//
+// A copy that fails loses nothing, and the next commit tries again. Only the writer's goroutine uses a wal.
+type wal struct {
+	store  *Store
+	writer *Tx
+	copied chan struct{} // nil unless a copy is under way
+	base   int           // pages that do not count, so that a log which a reader keeps long is not copied at every commit
+}
+
+func (w *wal) copyIfLong() {
+	pages := w.checkpoint("noop")
+	if pages < w.base {
+		w.base = 0
+	}
+	switch pages -= w.base; {
+	case pages >= walTooLong && w.copied != nil:
+		w.wait()
+		w.finishCopy()
+	case pages >= walLong && w.copied == nil:
+		w.copied = make(chan struct{})
+		go w.store.copyWAL(w.copied)
+	}
+}
+
+func (s *Store) copyWAL(done chan<- struct{}) {
+	defer close(done)
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	// The second pass takes what was committed while the first waited for the disk.
+	_, _ = s.db.ExecContext(context.Background(), "PRAGMA wal_checkpoint(passive); PRAGMA wal_checkpoint(passive)")
+}
+
+func (w *wal) finishCopy() {
+	const retryAfter = walLong / 8
+	w.store.copying.Lock()
+	defer w.store.copying.Unlock()
+	w.copied, w.base = nil, max(0, w.checkpoint("passive")-walLong+retryAfter)
+}
+
+func (w *wal) wait() {
+	if w.copied != nil {
+		<-w.copied
+	}
+}
+
+// checkpoint returns the length of the log in pages, or 0 if it cannot tell.
+func (w *wal) checkpoint(mode string) (pages int) {
+	var busy, copied int
+	_ = w.writer.each(func(row scanner) error { return row.Scan(&busy, &pages, &copied) }, "PRAGMA wal_checkpoint("+mode+")")
+	return max(pages, 0)
+}
+
+// EmptyWAL moves the log into the database, so that no old page of an erased session stays in it.
+func (s *Store) EmptyWAL(ctx context.Context) error {
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	_, err := s.db.ExecContext(ctx, "PRAGMA wal_checkpoint(truncate)")
+	return s.explain(err)
+}
