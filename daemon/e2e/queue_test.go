@@ -1,0 +1,402 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentd/daemon/board"
+	"agentd/daemon/e2e/harness"
+	"agentd/daemon/queue"
+	"agentd/providers"
+)
+
+// shift is a project whose tasks the queue works on.
+type shift struct {
+	*harness.Project
+	d *harness.Daemon
+}
+
+// newShift commits commands, if there are any, as the project's .agentd.toml, and trusts them.
+func newShift(d *harness.Daemon, commands string) shift {
+	p := d.Project()
+	if commands != "" {
+		p.Commit(".agentd.toml", commands)
+		p.Trust()
+	}
+	return shift{p, d}
+}
+
+func (q shift) add(title, description string, dependsOn ...string) string {
+	q.T.Helper()
+	return q.addWith(harness.Fields{"title": title, "description": description, "depends_on": append([]string{}, dependsOn...)})
+}
+
+func (q shift) addWith(fields harness.Fields) string {
+	q.T.Helper()
+	return harness.Post[board.Task](q.d, q.Route("/tasks"), fields).ID
+}
+
+func (q shift) set(fields harness.Fields) queue.Queue {
+	q.T.Helper()
+	return harness.Patch[queue.Queue](q.d, q.Route("/queue"), fields)
+}
+
+func (q shift) get() queue.Queue { return harness.Get[queue.Queue](q.d, q.Route("/queue")) }
+
+func (q shift) task(id string) board.Task { return harness.Get[board.Task](q.d, "/tasks/"+id) }
+
+func (q shift) move(id string, to board.TaskStatus) {
+	q.T.Helper()
+	q.d.Do("PATCH", "/tasks/"+id, harness.Fields{"status": to}).OK()
+}
+
+func (q shift) await(id string, status board.TaskStatus) (task board.Task) {
+	q.T.Helper()
+	defer q.logIfFailed()
+	harness.Eventually(q.T, fmt.Sprint(id, " to be ", status), func() bool {
+		task = q.task(id)
+		return task.Status == status
+	})
+	return task
+}
+
+// awaitState waits until a task has a state in the queue, with a reason that holds the words.
+func (q shift) awaitState(id string, state queue.State, words string) (place queue.Place) {
+	q.T.Helper()
+	defer q.logIfFailed()
+	harness.Eventually(q.T, fmt.Sprintf("%s to be %s with %q", id, state, words), func() bool {
+		return slices.ContainsFunc(q.get().Tasks, func(p queue.Place) bool {
+			place = p
+			return p.TaskID == id && p.State == state && strings.Contains(p.Reason, words)
+		})
+	})
+	return place
+}
+
+func (q shift) logIfFailed() {
+	if q.T.Failed() {
+		q.T.Logf("%s\n%s", q.Run("queue", "status").Stdout, q.d.Do("GET", q.Route("/tasks"), nil).Body)
+	}
+}
+
+// hold is a directive that stalls until release is called with its name.
+func (q shift) hold(name string) string { return "@hold " + q.d.Root.At(name).Path + " @then " }
+
+func (q shift) release(name string) { q.d.Root.Write(name, "") }
+
+// awaitHeld waits until a task's agent is in its turn, and returns its session.
+func (q shift) awaitHeld(id string) *harness.Session {
+	q.T.Helper()
+	s := q.d.Session(q.awaitState(id, queue.Working, "").SessionID)
+	harness.Eventually(q.T, "the reply to begin", func() bool { return len(s.Entries().Of(providers.Assistant)) > 0 })
+	return s
+}
+
+func TestQueueRunsTenTasksThroughAFailedCheckAndKills(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	// The output of the failed check is what tells the demo agent how to mend it.
+	d.Program("check", `if [ -e 4.txt ] && [ ! -e mended.txt ]; then echo '@write mended.txt yes @then'; exit 1; fi
+		if [ -e 7.txt ] && [ ! -e `+d.Root.Path+`/checking ]; then touch `+d.Root.Path+`/checking; sleep 600; fi`)
+	q := newShift(d, `check = "check"`)
+	needs := [][]int{1: {}, 2: {}, 3: {}, 4: {1}, 5: {1, 2}, 6: {}, 7: {4, 5}, 8: {3, 6}, 9: {7}, 10: {8, 9}}
+	ids := make([]string, len(needs))
+	for n := 1; n <= 10; n++ {
+		var dependsOn []string
+		for _, before := range needs[n] {
+			dependsOn = append(dependsOn, ids[before])
+		}
+		ids[n] = q.add(fmt.Sprint("Part ", n), fmt.Sprintf("%s@write %d.txt part %[2]d", q.hold("go"), n), dependsOn...)
+	}
+	q.Run("queue", "start", "--max-parallel", "3").OK("The queue is on: 3 at a time")
+
+	for _, id := range ids[1:4] {
+		q.awaitHeld(id)
+	}
+	equal(t, "the fourth that is ready", q.task(ids[6]).Status, board.Pending)
+	d.Kill()
+	q.release("go") // three turns end with no daemon
+	d.Start()
+	q.await(ids[1], board.Done)
+	d.Restart() // while the next ones are being started
+	harness.Eventually(t, "the check that hangs", func() bool { return d.Root.Has("checking") })
+	d.Restart()
+	q.await(ids[10], board.Done)
+
+	tasks := harness.List[board.Task](d, q.Route("/tasks"))
+	var holds func(n int) []string
+	holds = func(n int) []string {
+		files := []string{".agentd.toml", "README.md", fmt.Sprint(n, ".txt")}
+		for _, before := range needs[n] {
+			files = append(files, holds(before)...)
+		}
+		if n == 4 {
+			files = append(files, "mended.txt")
+		}
+		return slices.Compact(slices.Sorted(slices.Values(files)))
+	}
+	mostAtOnce := 0
+	for i, task := range tasks {
+		n, s := i+1, d.Session(task.SessionID)
+		equal(t, task.ID, task.Status, board.Done)
+		equal(t, "the branch", task.Branch, fmt.Sprintf("task/%s-part-%d", task.ID, n))
+		equal(t, "the files committed on "+task.Branch, strings.Fields(q.Git("ls-tree", "--name-only", task.Branch)), holds(n))
+		equal(t, "uncommitted work on "+task.Branch, s.Dir().Git("status", "--porcelain"), "")
+		equal(t, "its last commit", q.Git("log", "-1", "--format=%s", task.Branch), task.Title)
+		prompts := s.Entries().Of(providers.User)
+		only(t, "start of "+task.ID, prompts.With("# "+task.Title))
+		if n == 4 {
+			contains(t, "the second prompt", only(t, "follow-up", prompts[1:]).Content, "check command failed with exit status 1", "mended.txt")
+		} else {
+			equal(t, "prompts of "+task.ID, len(prompts), 1)
+		}
+		s.AwaitEntry(providers.System, "is done: the check passed")
+		atOnce := 0
+		for _, other := range tasks {
+			if !other.StartedAt.After(task.StartedAt) && other.FinishedAt.After(task.StartedAt) {
+				atOnce++
+			}
+		}
+		mostAtOnce = max(mostAtOnce, atOnce)
+	}
+	equal(t, "most tasks at once", mostAtOnce, 3)
+	equal(t, "sessions", len(harness.List[harness.Info](d, "/sessions")), 10)
+	equal(t, "commits on main", q.Git("rev-list", "--count", "main"), "2")
+}
+
+func TestTaskOnABranchIsDoneByATurnThere(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	d.Program("check", `[ -e good ] || { echo '@write good yes @then'; exit 1; }`)
+	q := newShift(d, `check = "check"`)
+	first := q.addWith(harness.Fields{"title": "First", "branch": "feature"})
+	second := q.addWith(harness.Fields{"title": "Second", "branch": "feature"})
+	s := q.Session("demo", harness.Fields{"branch": "feature"})
+
+	s.Turn("@say Which way do you want it?")
+	s.Turn("@write broken no @then @fail 500")
+	s.Turn("@write work 1")
+	equal(t, "the reason", q.await(first, board.Done).Reason, "the check passed")
+	equal(t, "prompts", len(s.Entries().Of(providers.User)), 4)
+	equal(t, "the next task on the branch", q.task(second).Status, board.Pending)
+	equal(t, "commits, with the queue off", q.Git("rev-list", "--count", "main..feature"), "0")
+
+	d.Do("PATCH", q.Route("/board"), harness.Fields{"validation": true}).OK()
+	s.Send("@write work 2")
+	q.await(second, board.Review)
+
+	third := q.add("Third", "@write third yes", first, second)
+	q.set(harness.Fields{"enabled": true})
+	q.awaitState(third, queue.Blocked, second+" is in review")
+	q.move(second, board.Done)
+	equal(t, "work that was done outside the queue", q.Git("show", q.await(third, board.Review).Branch+":work"), "2")
+}
+
+func TestQueueGivesUpTheSlotOfATaskThatWaits(t *testing.T) {
+	t.Parallel()
+	q := newShift(harness.Start(t), "")
+	last := q.addWith(harness.Fields{"title": "Last", "description": "@write last yes", "priority": 5})
+	asks := q.add("Asks", "@ask Which?|A|B @then @write asked yes")
+	plans := q.add("Plans", "@say First I would do this, then that.")
+	q.set(harness.Fields{"enabled": true, "max_parallel": 1})
+
+	if q.await(last, board.Done).StartedAt.Before(q.task(plans).StartedAt) {
+		t.Error("the least urgent task did not start last")
+	}
+	asking := q.d.Session(q.awaitState(asks, queue.Waiting, "needs an answer").SessionID)
+	planning := q.d.Session(q.awaitState(plans, queue.Waiting, "changed no file").SessionID)
+	q.Run("queue", "status").OK("waiting", "Asks", "changed no file")
+
+	q.Run("queue", "stop").OK("The queue is off")
+	unstarted := q.add("Unstarted", "@write never yes")
+	asking.Answer(asking.Approval(), providers.Allow, harness.Fields{"answers": harness.Fields{"Which?": []string{"A"}}})
+	planning.Send("@write planned yes")
+	equal(t, "committed", q.Git("show", q.await(asks, board.Done).Branch+":asked"), "yes")
+	equal(t, "committed", q.Git("show", q.await(plans, board.Done).Branch+":planned"), "yes")
+	equal(t, "a task after the queue was stopped", q.task(unstarted).Status, board.Pending)
+}
+
+func TestQueueExplainsFailuresAndRecoversFromThem(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	d.Program("check", `[ ! -e hangs ] || { echo '@bash rm hangs @then'; sleep 600; }; [ ! -e bad ] || { echo '@say it is fine @then'; exit 3; }`)
+	q := newShift(d, `check = "check"`)
+	crashes := q.add("Crashes", "@write half yes @then @exit 7")
+	after := q.add("After", "@write after yes", crashes)
+	later := q.add("Later", "@write later yes", after)
+	stubborn := q.add("Stubborn", "@write bad yes")
+	q.set(harness.Fields{"enabled": true, "check_retries": 1, "mode": "full"})
+
+	contains(t, "the reason", q.await(crashes, board.Failed).Reason, "exited with code 7", "agentd task retry "+crashes)
+	q.awaitState(later, queue.Blocked, "waits for "+after+"; "+crashes+" failed")
+	failed := q.await(stubborn, board.Failed)
+	contains(t, "the reason", failed.Reason, "check command failed with exit status 3", "it is fine")
+	s := d.Session(failed.SessionID)
+	equal(t, "prompts", len(s.Entries().Of(providers.User)), 2)
+	equal(t, "commits of work that failed", q.Git("rev-list", "--count", "main.."+failed.Branch), "0")
+
+	s.Send("@bash mv bad good")
+	equal(t, "mended by a message", q.Git("show", q.await(stubborn, board.Done).Branch+":good"), "yes")
+
+	q.move(after, board.Cancelled)
+	q.awaitState(later, queue.Blocked, after+" was cancelled")
+	d.Do("PATCH", "/tasks/"+crashes, harness.Fields{"description": "@write whole yes"}).OK()
+	q.Run("task", "retry", crashes).OK()
+	equal(t, "the first attempt's work", q.Git("show", q.await(crashes, board.Done).Branch+":half"), "yes")
+
+	q.Run("queue", "set", "--check-timeout", "2s").OK()
+	slow := q.await(q.add("Slow", "@write hangs yes @then @write kept yes"), board.Done)
+	contains(t, "the follow-up", d.Session(slow.SessionID).Entries().Of(providers.User)[1].Content, "did not end within 2s")
+}
+
+func TestQueueHandsConflictingDependenciesToTheAgent(t *testing.T) {
+	t.Parallel()
+	q := newShift(harness.Start(t), "")
+	left, right := q.add("Left", "@write shared left"), q.add("Right", "@write shared right")
+	merges := q.add("Merges", "@bash git merge task/"+right+"-right; echo both > shared; git add shared", left, right)
+	ignores := q.add("Ignores", "@write own yes", left, right)
+	q.set(harness.Fields{"enabled": true, "check_retries": 0, "mode": "full"})
+
+	merged := q.await(merges, board.Done)
+	contains(t, "the prompt", q.d.Session(merged.SessionID).Entries().Of(providers.User)[0].Content, `conflicts in "shared"`, "git merge "+q.Git("rev-parse", q.task(right).Branch))
+	equal(t, "the resolution", q.Git("show", merged.Branch+":shared"), "both")
+	q.Git("merge-base", "--is-ancestor", q.task(right).Branch, merged.Branch)
+	contains(t, "the reason", q.await(ignores, board.Failed).Reason, "did not merge "+q.task(right).Branch, `"shared"`)
+}
+
+func TestQueueLetsGoOfWhatTheUserTakesAway(t *testing.T) {
+	t.Parallel()
+	q := newShift(harness.Start(t), "")
+	work := q.hold("never") + "@write work yes"
+	archived, deleted, cancelled, interrupted := q.add("Archived", work), q.add("Deleted", work), q.add("Cancelled", work), q.add("Interrupted", work)
+	q.Write("mine.txt", "not committed")
+	onMain := q.addWith(harness.Fields{"title": "On main", "branch": "main"})
+	q.set(harness.Fields{"enabled": true, "max_parallel": 1})
+
+	q.awaitHeld(archived).Set(harness.Fields{"archived": true})
+	contains(t, "the reason", q.await(archived, board.Failed).Reason, "session was archived")
+	q.d.Do("DELETE", q.awaitHeld(deleted).Route(""), nil).OK()
+	contains(t, "the reason", q.await(deleted, board.Failed).Reason, "session was deleted")
+	s := q.awaitHeld(cancelled)
+	q.move(cancelled, board.Cancelled)
+	equal(t, "the turn of a cancelled task", s.Finish().Outcome(), providers.Interrupted)
+	q.awaitHeld(interrupted).Interrupt()
+	q.awaitState(interrupted, queue.Waiting, "interrupted")
+	contains(t, "the reason", q.await(onMain, board.Failed).Reason, "uncommitted work of yours")
+	equal(t, "the user's work", q.Git("status", "--porcelain"), "?? mine.txt")
+}
+
+func TestQueueWaitsForTrustAndFailsOnSetup(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	q := newShift(d, "")
+	q.Commit(".agentd.toml", fmt.Sprintf("check = 'true'\nsetup = 'cat %s/registry'", d.Root.Path))
+	id := q.add("Work", "@write work yes")
+	contains(t, "why nothing starts", q.set(harness.Fields{"enabled": true}).Held, "setup and check", "agentd project trust")
+
+	own := q.addWith(harness.Fields{"title": "Own", "branch": "own"})
+	q.Session("demo", harness.Fields{"branch": "own"}).Turn("@write own yes")
+	q.awaitState(own, queue.Waiting, "agentd project trust")
+	equal(t, "a task of an untrusted project", q.task(id).Status, board.Pending)
+
+	q.Trust()
+	q.await(own, board.Done)
+	failed := q.await(id, board.Failed)
+	contains(t, "the reason", failed.Reason, "setup command failed with exit status 1", "registry")
+	equal(t, "prompts", len(d.Session(failed.SessionID).Entries().Of(providers.User)), 0)
+
+	d.Root.Write("registry", "is back")
+	q.move(id, board.Pending)
+	q.await(id, board.Done)
+}
+
+// goesOn configures an agent that is the demo agent, and takes any request to go on for one to write a file.
+func goesOn(d *harness.Daemon) {
+	d.FakeAgent("steady", "claude", `sed -u 's/See what is already done,/@write rest yes @then/' | agentd demo-agent "$@"`)
+}
+
+func TestQueueRespectsTheBudget(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t, "daily_budget_usd = 0.001")
+	goesOn(d)
+	d.Start()
+	q := newShift(d, "")
+	spends := q.add("Spends", q.hold("spend")+"@write spent yes")
+	cut := q.addWith(harness.Fields{"title": "Cut short", "description": q.hold("never"), "agent": "steady"})
+	next := q.add("Next", "@write next yes")
+	q.set(harness.Fields{"enabled": true})
+	q.awaitHeld(spends)
+	q.awaitHeld(cut)
+	q.release("spend")
+
+	q.await(spends, board.Done)
+	q.awaitState(cut, queue.Paused, "daily budget")
+	contains(t, "why nothing starts", q.get().Held, "budget is spent", "agentd budget")
+	equal(t, "the next task", q.task(next).Status, board.Pending)
+	d.Run("budget", "5").OK()
+	q.await(cut, board.Done)
+	q.await(next, board.Done)
+}
+
+func TestQueueGoesOnAfterTheAgentsWereStopped(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	goesOn(d)
+	d.Start()
+	q := newShift(d, "")
+	q.set(harness.Fields{"enabled": true})
+	for name, outage := range map[string]func(){"stop": func() { d.Stop() }, "power cut": d.PowerOff} {
+		id := q.addWith(harness.Fields{"title": name, "description": q.hold("never"), "agent": "steady"})
+		s := q.awaitHeld(id)
+		outage()
+		d.Start()
+		equal(t, "the session after a "+name, q.await(id, board.Done).SessionID, s.ID)
+		equal(t, "prompts", len(s.Entries().Of(providers.User)), 2)
+	}
+}
+
+func TestQueueOutlastsAUsageLimit(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	goesOn(d)
+	d.Start()
+	q := newShift(d, "")
+	resumes := q.addWith(harness.Fields{"title": "Resumes", "description": "@limit 2", "agent": "steady"})
+	moves := q.add("Moves", "@limit 86400")
+	q.set(harness.Fields{"enabled": true, "max_parallel": 1})
+
+	equal(t, "a time to go on, unasked", q.awaitState(resumes, queue.Paused, "usage limit").ResumeAt.IsZero(), true)
+	equal(t, "the task behind a paused one", q.task(moves).Status, board.Pending)
+	q.Run("queue", "set", "--resume-after-limit").OK("goes on when that resets")
+	q.await(resumes, board.Done)
+
+	harness.Eventually(t, "a time to go on", func() bool { return !q.awaitState(moves, queue.Paused, "usage limit").ResumeAt.IsZero() })
+	d.Restart()
+	q.set(harness.Fields{"fallback_agent": "steady"})
+	equal(t, "the agent", d.Session(q.await(moves, board.Done).SessionID).Info().Agent, "steady")
+
+	s := q.Session("demo", harness.Fields{"branch": "no-task"})
+	s.Turn("@limit 86400")
+	contains(t, "the next turn", s.Finish().String(), "fallback agent steady goes on")
+}
+
+func TestQueueSettings(t *testing.T) {
+	t.Parallel()
+	q := newShift(harness.Start(t), "")
+	equal(t, "defaults", q.get().Settings, queue.Settings{MaxParallel: 2, Mode: providers.EditMode, CheckRetries: 2, CheckTimeoutMinutes: 60})
+	for field, value := range map[string]any{"max_parallel": 0, "mode": "yolo", "check_retries": -1, "fallback_agent": "nobody"} {
+		reply := q.d.Do("PATCH", q.Route("/queue"), harness.Fields{field: value, "enabled": true})
+		equal(t, "the class of the status", reply.Status/100, 4)
+		contains(t, "the refusal", string(reply.Body), field)
+	}
+	equal(t, "enabled by a refused request", q.get().Enabled, false)
+	q.d.Do("GET", "/projects/nothing/queue", nil).Want(404)
+	q.Run("queue", "set").Exits(2, "give a setting")
+
+	feed := q.d.Stream("/stream")
+	feed.AwaitReady()
+	q.Run("queue", "set", "--mode", "plan", "-j", "5").OK("5 at a time, in plan mode")
+	feed.AwaitFrame("the queue", func(harness.Frame) bool { return strings.Contains(string(feed.JSON()), `"max_parallel":5`) })
+}
