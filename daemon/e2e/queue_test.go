@@ -396,7 +396,6 @@ func TestQueueSettings(t *testing.T) {
 	q.Run("queue", "set").Exits(2, "give a setting")
 
 	feed := q.d.Stream("/stream")
-	feed.AwaitReady()
 	q.Run("queue", "set", "--mode", "plan", "-j", "5").OK("5 at a time, in plan mode")
 	feed.AwaitFrame("the queue", func(harness.Frame) bool { return strings.Contains(string(feed.JSON()), `"max_parallel":5`) })
 }
