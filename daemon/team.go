@@ -3,14 +3,19 @@ package daemon
 import (
 	"agentd/daemon/api"
 	"agentd/daemon/board"
+	"agentd/daemon/mcp"
 	"agentd/daemon/queue"
 	"agentd/store"
 )
 
-// buildTeam makes the board and the queue.
+// buildTeam makes the board, its MCP server and the queue.
 func (d *Daemon) buildTeam(s *api.Services, db *store.Store) {
-	s.Board = board.New(board.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions})
+	s.Board = board.New(board.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions, Silence: d.Config.WorkerTimeout.Duration})
 	d.work("board", s.Board.Run)
+	s.MCP = mcp.New(mcp.Options{
+		Log: d.log, Board: s.Board, Sessions: s.Sessions, Search: s.Search, Usage: s.Usage, Executable: s.Agents.Executable, Home: d.Paths.Home,
+	})
+	d.work("mcp", s.MCP.Run)
 	s.Queue = queue.New(queue.Options{
 		Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions, Board: s.Board, Review: s.Review, Usage: s.Usage,
 	})

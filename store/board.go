@@ -52,3 +52,8 @@ func (tx *Tx) EditsSince(sessionID string, rev int64) (entries []string, latest 
 		WHERE session_id = ? AND rev > ? AND type = 'tool_use' AND data ->> 'action' = 'edit' ORDER BY rev, idx`, sessionID, rev)
 	return entries, latest, err
 }
+
+// WorkerByKey returns the id of the worker whose token has this hash, or ErrNotFound.
+func (tx *Tx) WorkerByKey(hash string) (string, error) {
+	return one(tx, column[string], `SELECT id FROM board_items WHERE kind = 'worker' AND doc ->> 'key_hash' = ?`, hash)
+}

@@ -75,3 +75,10 @@ func (tx *Tx) History(f HistoryFilter) ([]HistoryRow, error) {
 			ORDER BY created_at DESC, id LIMIT ?5 OFFSET ?6
 		) AS page ORDER BY created_at DESC, id`, f.ProjectID, f.AgentID, f.Since.UnixMicro(), f.Sessions, f.Limit, f.Offset)
 }
+
+// SearchRecords lists the documents whose content or tags hold every word of a JSON list, newest first. Only ASCII letters match in either case.
+func (tx *Tx) SearchRecords(projectID, words string, limit, offset int) ([]string, error) {
+	return all(tx, column[string], `SELECT doc FROM records WHERE project_id = ? AND NOT EXISTS (
+			SELECT 1 FROM json_each(?) WHERE NOT instr(lower((doc ->> 'content') || (doc ->> 'tags')), lower(value))
+		) ORDER BY created_at DESC LIMIT ? OFFSET ?`, projectID, words, limit, offset)
+}

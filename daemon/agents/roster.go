@@ -50,6 +50,8 @@ type Agent struct {
 
 // Roster holds the agents. It is safe for concurrent use.
 type Roster struct {
+	Executable string // agentd itself
+
 	defaultName string
 	agents      map[string]Agent
 	protocols   map[string]providers.Protocol
@@ -60,6 +62,7 @@ type Roster struct {
 // New checks the configured agents and adds them to the built-in ones.
 func New(o Options) (*Roster, error) {
 	r := &Roster{
+		Executable:  o.Executable,
 		defaultName: cmp.Or(o.Default, builtin.DefaultAgent),
 		agents:      map[string]Agent{},
 		protocols:   builtin.Protocols(),

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/auth"
 	"agentd/daemon/board"
 	"agentd/daemon/export"
+	"agentd/daemon/mcp"
 	"agentd/daemon/mirror"
 	"agentd/daemon/queue"
 	"agentd/daemon/retention"
@@ -45,6 +46,7 @@ type Services struct {
 	Usage        *usage.Service
 	Review       *review.Service
 	Board        *board.Service
+	MCP          *mcp.Server
 	Queue        *queue.Service
 	Terminals    *terminal.Service
 }
@@ -81,6 +83,7 @@ func Handlers(services Services) (tcp, socket http.Handler) {
 	site := http.NewServeMux()
 	site.HandleFunc("GET /healthz", health)
 	site.Handle("/api/", r)
+	site.HandleFunc("/mcp", r.serveMCP)
 	site.Handle("/", web.Handler())
 
 	private := http.NewServeMux()
@@ -88,6 +91,7 @@ func Handlers(services Services) (tcp, socket http.Handler) {
 	private.HandleFunc("/debug/pprof/profile", pprof.Profile)
 	private.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
 	private.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	private.HandleFunc("/mcp", r.servePrivateMCP)
 	private.Handle("/", site)
 
 	return observed(r.Log, r.checkAddress(r.requireToken(site))), observed(r.Log, private)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -21,6 +22,12 @@ type tokenInput struct {
 	ID string `path:"id"`
 }
 
+// NewToken asks for a token that reaches only /mcp, and there only one project.
+type NewToken struct {
+	ProjectID string `json:"project_id"`
+	Name      string `json:"name,omitempty" maxLength:"200" doc:"To tell it from others"`
+}
+
 func authRoutes(r *router) {
 	route(r, "POST /auth/codes", "createSignInCode", "Make a single-use sign-in code",
 		func(context.Context, *none) (*reply[auth.SignInCode], error) {
@@ -30,6 +37,14 @@ func authRoutes(r *router) {
 		func(ctx context.Context, in *exchangeInput) (*reply[auth.IssuedToken], error) {
 			return respond(r.Auth.Exchange(ctx, in.Body.Code, in.UserAgent))
 		}, bodyLimit(4<<10), withoutToken)
+	route(r, "POST /auth/tokens", "createToken", "Make a token that shares one project with an outside agent",
+		func(ctx context.Context, in *struct{ Body NewToken }) (*reply[auth.IssuedToken], error) {
+			project, err := r.Workspace.Project(ctx, in.Body.ProjectID)
+			if err != nil {
+				return nil, err
+			}
+			return respond(r.Auth.Issue(ctx, cmp.Or(in.Body.Name, "An agent in "+project.Name), project.ID))
+		}, status(201))
 	route(r, "GET /auth/tokens", "listTokens", "List the tokens that were issued",
 		func(ctx context.Context, _ *none) (*reply[List[auth.Token]], error) {
 			return respondList(r.Auth.Tokens(ctx))

@@ -46,7 +46,7 @@ type Service struct {
 	changing sync.Mutex // so that changes are published in the order of their commits
 }
 
-// New returns a service that briefs and watches every agent. Call it before the sessions are recovered.
+// New returns a service that watches every agent. Call it before the sessions are recovered.
 func New(o Options) *Service {
 	if o.Silence == 0 {
 		o.Silence = DefaultSilence
@@ -61,7 +61,6 @@ func New(o Options) *Service {
 		handoffs, err := decodeAll[Handoff](store.Get(ctx, o.Store, func(tx *store.Tx) ([]string, error) { return tx.Handoffs("") }))
 		return patch.ByID(handoffs, func(h Handoff) string { return h.ID }), err
 	})
-	o.Sessions.AddOutfitter(s.outfit)
 	o.Sessions.Observe(s.stirred.add)
 	return s
 }

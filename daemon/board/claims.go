@@ -118,6 +118,9 @@ func (c *change) addClaims(held []Claim, by Actor, projectID string, paths []str
 
 // ReleaseFiles ends the actor's claims that the paths name or cover, or with no paths all of them. It returns their paths.
 func (s *Service) ReleaseFiles(ctx context.Context, by Actor, projectID string, paths []string) ([]string, error) {
+	if by.Kind == ByAgent && by.WorkerID == "" {
+		return nil, errNoWorker()
+	}
 	paths, err := s.relative(ctx, projectID, paths)
 	if err != nil {
 		return nil, err

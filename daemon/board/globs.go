@@ -94,8 +94,8 @@ func isGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?{") }
 
 // overlap reports whether one file, existing or not, could be under both patterns.
 func overlap(a, b string) bool {
-	if !isGlob(a) && !isGlob(b) {
-		return covers(a, b) || covers(b, a)
+	if !isGlob(a) && covers(a, b) || !isGlob(b) && covers(b, a) {
+		return true
 	}
 	for _, x := range spellings(a) {
 		for _, y := range spellings(b) {

@@ -23,6 +23,9 @@ type Departure struct {
 // Leave ends a work session, and releases the worker's tasks and claims. An outside worker's id is
 // spent. One of agentd's own stays present while its process lives, and keeps a task that its turn is to finish.
 func (s *Service) Leave(ctx context.Context, by Actor, workerID string) (Departure, error) {
+	if workerID == "" {
+		return Departure{}, errNoWorker()
+	}
 	return write(ctx, s, func(c *change) (d Departure, err error) {
 		w, err := find[worker](c.Tx, by, workerID)
 		if err != nil {

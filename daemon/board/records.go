@@ -5,9 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
+	"unicode"
 
 	"agentd/daemon/problem"
+	"agentd/daemon/session"
 	"agentd/store"
 )
 
@@ -77,4 +80,66 @@ func (s *Service) Records(ctx context.Context, f store.HistoryFilter) ([]Record,
 		docs[i] = row.Doc
 	}
 	return decodeAll[Record](docs, err)
+}
+
+// SearchRecords lists the records whose content or tags hold every word of a query, newest first.
+func (s *Service) SearchRecords(ctx context.Context, projectID, query string, limit, offset int) ([]Record, error) {
+	words := strings.FieldsFunc(query, func(r rune) bool { return unicode.IsSpace(r) || r == '"' || r == '*' })
+	if len(words) == 0 {
+		return nil, nil
+	}
+	return decodeAll[Record](read(ctx, s, projectID, func(tx *store.Tx) ([]string, error) {
+		return tx.SearchRecords(projectID, encode(words), limit, offset)
+	}))
+}
+
+// Past is a record, or else a conversation.
+type Past struct {
+	Record  *Record
+	Session session.Session
+}
+
+// History lists a project's records and conversations together, newest first.
+func (s *Service) History(ctx context.Context, f store.HistoryFilter) (found []Past, err error) {
+	f.Sessions = true
+	rows, err := read(ctx, s, f.ProjectID, func(tx *store.Tx) ([]store.HistoryRow, error) { return tx.History(f) })
+	for _, row := range rows {
+		var past Past
+		if row.Doc != "" {
+			err = json.Unmarshal([]byte(row.Doc), &past.Record)
+		} else if past.Session, err = s.Sessions.Get(ctx, row.ID); problem.Code(err) != "" {
+			err = nil // deleted meanwhile
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, past)
+	}
+	return found, err
+}
+
+// Lookup returns the Record, Task, Note or session.Session that has an id, if the actor may see it.
+func (s *Service) Lookup(ctx context.Context, by Actor, id string) (found any, err error) {
+	visible := true
+	switch {
+	case strings.HasPrefix(id, "r"): // a session's id is hexadecimal
+		found, err = s.Record(ctx, by, id)
+	case strings.HasPrefix(id, "t"):
+		found, err = s.Task(ctx, by, id)
+	case strings.HasPrefix(id, "n"):
+		var n Note
+		n, err = s.Note(ctx, id)
+		found, visible = n, by.sees(n.ProjectID) && n.visibleTo(by)
+	default:
+		var sess session.Session
+		sess, err = s.Sessions.Get(ctx, id)
+		found, visible = sess, by.sees(sess.ProjectID) && !sess.Ephemeral
+	}
+	if problem.Code(err) != "" || err == nil && !visible {
+		return nil, problem.NotFound("unknown_id", "nothing in this project has the id %q; session_list and search_history return ids", Excerpt(id, 100))
+	} else if err != nil {
+		return nil, err
+	}
+	return found, nil
 }

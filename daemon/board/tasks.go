@@ -157,6 +157,11 @@ func (s *Service) UpdateTask(ctx context.Context, by Actor, id string, to TaskCh
 		set(&t.DependsOn, to.DependsOn)
 		set(&t.Branch, to.Branch)
 		set(&t.Agent, to.Agent)
+		if to.Status != nil && to.DependsOn != nil { // the new dependencies decide whether it can be taken
+			if t, err = c.saveTask(t); err != nil {
+				return t, err
+			}
+		}
 		if to.Status != nil {
 			if err := c.requestStatus(&t, by, *to.Status); err != nil {
 				return t, err

@@ -52,13 +52,6 @@ func (w worker) place() place {
 	return at
 }
 
-// Caller is who is at the MCP door, as far as its token tells.
-type Caller struct {
-	TokenID   string // empty for the user's own token, and for one of agentd's own agents
-	ProjectID string // if set, the only project that it may reach
-	SessionID string // set for one of agentd's own agents
-}
-
 // Arrival is what a worker says of itself. An empty field keeps what was said before.
 type Arrival struct {
 	ProjectID, Role, Model, Client string

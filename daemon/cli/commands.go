@@ -54,6 +54,7 @@ func (a *app) commandGroups() []commandGroup {
 			a.workerCommand(),
 			a.claimCommand(),
 			a.handoffCommand(),
+			a.mcpCommand(),
 		}},
 		{"Sessions and projects", []*cobra.Command{
 			a.sessionCommand(),

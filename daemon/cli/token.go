@@ -2,9 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"agentd/daemon/api"
 	"agentd/daemon/auth"
 	"agentd/daemon/client"
 )
@@ -12,11 +16,40 @@ import (
 func (a *app) tokenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "token",
-		Short:   "List and revoke the tokens of browsers and programs",
+		Short:   "Create, list and revoke the tokens of browsers and outside agents",
 		Example: "  agentd token ls\n  agentd token rotate",
 	}
-	cmd.AddCommand(a.tokenListCommand(), a.tokenRevokeCommand(), a.tokenRotateCommand())
+	cmd.AddCommand(a.tokenCreateCommand(), a.tokenListCommand(), a.tokenRevokeCommand(), a.tokenRotateCommand())
 	return cmd
+}
+
+func (a *app) tokenCreateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "create [PROJECT]",
+		Short: "Share one project with an outside agent",
+		Long: `Print a token that reaches the MCP tools of one project, and nothing else. It is shown only this once.
+PROJECT is a path in one, or its name or id; the default is the current folder.`,
+		Example: "  agentd token create --name cursor > ~/.config/shop.token",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	name := cmd.Flags().String("name", "", "list it under this `NAME`")
+	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
+		p, err := a.namedProject(ctx, args)
+		if errors.Is(err, errNotAProject) {
+			p, err = a.addProject(ctx, strings.Join(args, ""))
+		}
+		if err != nil {
+			return err
+		}
+		token, err := client.Post[auth.IssuedToken](ctx, a.daemon, "/auth/tokens", api.NewToken{ProjectID: p.ID, Name: *name})
+		if err != nil {
+			return err
+		}
+		return a.print(token, func() {
+			a.out.Linef("%s", token.Secret)
+			a.notes.Linef("It reaches %s at /mcp, or through `agentd mcp --token-file FILE`. `agentd token revoke %s` ends it.", p.Name, token.ID)
+		})
+	})
 }
 
 func (a *app) tokenListCommand() *cobra.Command {

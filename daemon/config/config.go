@@ -35,6 +35,8 @@ type Config struct {
 	StartTimeout Duration `toml:"start_timeout"`
 	MaxRunning   int      `toml:"max_running"` // zero: no limit
 
+	WorkerTimeout Duration `toml:"worker_timeout"` // how long an outside agent may be silent; zero: the board's default
+
 	DailyBudgetUSD float64          `toml:"daily_budget_usd"` // zero: no limit
 	Prices         providers.Prices `toml:"prices"`           // by model
 

@@ -11,6 +11,7 @@ CREATE TABLE board_items (
     UNIQUE (kind, id)
 );
 CREATE INDEX board_items_by_project ON board_items (kind, project_id, open);
+CREATE INDEX workers_by_key ON board_items (kind, doc ->> 'key_hash') WHERE kind = 'worker';
 
 -- The last number that each kind of id was given, so that none is used twice.
 CREATE TABLE board_numbers (

@@ -1,0 +1,29 @@
+package git
+
+import (
+	"context"
+	"net/url"
+	"strings"
+)
+
+// RemoteURLs returns the address of every remote, as the user wrote it.
+func (r *Repo) RemoteURLs(ctx context.Context) (addresses []string) {
+	names, _ := r.run(ctx, "remote") // a repository that cannot be read has none
+	for name := range strings.FieldsSeq(names) {
+		addresses = append(addresses, r.RemoteURL(ctx, name))
+	}
+	return addresses
+}
+
+// CanonicalURL reduces a remote's address to host and path, so that all its spellings are
+// equal: with any scheme or none, as scp has it, with a user, a port, .git, or in another case.
+func CanonicalURL(address string) string {
+	address = strings.TrimSpace(address)
+	if u, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
+		address = u.Hostname() + u.Path
+	} else if host, path, scp := strings.Cut(address, ":"); scp && !strings.Contains(host, "/") {
+		address = host[strings.LastIndex(host, "@")+1:] + "/" + strings.TrimLeft(path, "/")
+	}
+	address = strings.TrimSuffix(strings.TrimRight(strings.ToLower(address), "/"), ".git")
+	return strings.TrimPrefix(strings.TrimRight(address, "/"), "www.")
+}
