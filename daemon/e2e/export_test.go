@@ -29,6 +29,7 @@ func TestExportReadsBackEqual(t *testing.T) {
 		"first line says": strings.Join(lines[:len(lines)-2], ""),
 		"line 2":          lines[0] + lines[1][:20],
 		"where 0 belongs": lines[0] + lines[2],
+		"cannot be right": lines[0] + strings.Replace(lines[1], `"time":"2`, `"time":"9`, 1),
 		"header":          entries,
 	} {
 		d.Do("POST", "/import", damaged).Refused("invalid_export", complaint)

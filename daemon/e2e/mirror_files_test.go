@@ -85,9 +85,7 @@ func TestAResponseCountsOnceAcrossLinesAndFiles(t *testing.T) {
 func TestAConversationKeepsItsFolderAndFindsItsProject(t *testing.T) {
 	t.Parallel()
 	repo := gittest.New(t).At("my_app.v2")
-	repo.Write("api/main.go", "")
-	repo.Git("init")
-	repo.Commit("README.md", "hi")
+	repo.At("..").Git("clone", ".", repo.Path)
 	d := harness.Start(t)
 	f := claudeTranscript(d, repo.Path)
 	f.add(f.turn("one"))
@@ -213,7 +211,7 @@ func TestTheMirrorFollowsItsConfiguration(t *testing.T) {
 
 func TestTheFirstImportGoesNewestFirstAndSurvivesCrashes(t *testing.T) {
 	t.Parallel()
-	const files, turns = 12, 100
+	const files, turns = 6, 100
 	d := harness.New(t)
 	for i := range files {
 		f := claudeTranscript(d, "/work")

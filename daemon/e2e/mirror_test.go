@@ -117,7 +117,8 @@ func skipOnboarding(d *harness.Daemon, dir string) {
 	})
 	harness.Must(d.T, err)
 	d.User.Write(".claude.json", string(state))
-	d.User.Write(".codex/config.toml", "check_for_update_on_startup = false\n"+d.User.Read(".codex/config.toml")+
+	newest := strings.Replace(d.User.Read(".codex/config.toml"), "gpt-5.5", "gpt-6.1-sol", 1) // or it offers that
+	d.User.Write(".codex/config.toml", "check_for_update_on_startup = false\n"+newest+
 		fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", dir))
 }
 
@@ -171,7 +172,7 @@ func TestAgentdsOwnConversationsAreNotMirrored(t *testing.T) {
 	withEachCLI(t, func(t *testing.T, agent string) {
 		d := harness.Start(t)
 		p := d.Project()
-		fields := harness.Fields{"mode": "full"}
+		fields := harness.Fields{}
 		if agent == "codex" {
 			fields["model"] = "gpt-6.1-sol"
 		}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -23,6 +24,7 @@ import (
 const (
 	maxLineBytes = 400 << 20 // the longest line of an agent, even if JSON escapes all of it
 	batchBytes   = 256 << 10
+	lastYear     = 2200 // the search index counts seconds in 33 bits
 )
 
 func refuse(line int, format string, args ...any) error {
@@ -155,6 +157,8 @@ func readEntry(number int, line []byte, index int) (e providers.Entry, err error
 		return e, refuse(number, "it is not an entry (%v)", err)
 	case e.Type == "" || e.Time.IsZero():
 		return e, refuse(number, "the entry has no type or no time")
+	case e.Time.Unix() < 0 || e.Time.Year() > lastYear:
+		return e, refuse(number, "the entry's time, %s, cannot be right", e.Time.Format(time.DateOnly))
 	case e.Index != index:
 		return e, refuse(number, "it has entry %d where %d belongs", e.Index, index)
 	}

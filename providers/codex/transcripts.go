@@ -43,8 +43,11 @@ func (Protocol) Decoder(t providers.Transcript) providers.TranscriptDecoder {
 	return &rollout{Thread: t.NativeID, Lineage: t.NativeID, Open: map[string]openCall{}}
 }
 
-// TakeoverArgs implements providers.Transcripts.
-func (Protocol) TakeoverArgs(nativeID string) []string { return []string{"resume", nativeID} }
+// TakeoverArgs implements providers.Transcripts. A background server of its own
+// would outlive the terminal interface, and might go on holding the thread.
+func (Protocol) TakeoverArgs(nativeID string) []string {
+	return []string{"resume", "-c", "features.daemon_auto_start=false", nativeID}
+}
 
 // InUse implements providers.Transcripts. Codex holds a lock on each thread that it has loaded.
 func (Protocol) InUse(getenv func(string) string, nativeID string) bool {
