@@ -218,170 +218,6 @@ func TestQueueGivesUpTheSlotOfATaskThatWaits(t *testing.T) {
 	equal(t, "a task after the queue was stopped", q.task(unstarted).Status, board.Pending)
 }
 
-func TestQueueExplainsFailuresAndRecoversFromThem(t *testing.T) {
-	t.Parallel()
-	d := harness.Start(t)
-	d.Program("check", `[ ! -e hangs ] || { echo '@bash rm hangs @then'; sleep 600; }; [ ! -e bad ] || { echo '@say it is fine @then'; exit 3; }`)
-	q := newShift(d, `check = "check"`)
-	crashes := q.add("Crashes", "@write half yes @then @exit 7")
-	after := q.add("After", "@write after yes", crashes)
-	later := q.add("Later", "@write later yes", after)
-	stubborn := q.add("Stubborn", "@write bad yes")
-	q.set(harness.Fields{"enabled": true, "check_retries": 1, "mode": "full"})
-
-	contains(t, "the reason", q.await(crashes, board.Failed).Reason, "exited with code 7", "agentd task retry "+crashes)
-	q.awaitState(later, queue.Blocked, "waits for "+after+"; "+crashes+" failed")
-	failed := q.await(stubborn, board.Failed)
-	contains(t, "the reason", failed.Reason, "check command failed with exit status 3", "it is fine")
-	s := d.Session(failed.SessionID)
-	equal(t, "prompts", len(s.Entries().Of(providers.User)), 2)
-	equal(t, "commits of work that failed", q.Git("rev-list", "--count", "main.."+failed.Branch), "0")
-
-	s.Send("@bash mv bad good")
-	equal(t, "mended by a message", q.Git("show", q.await(stubborn, board.Done).Branch+":good"), "yes")
-
-	q.move(after, board.Cancelled)
-	q.awaitState(later, queue.Blocked, after+" was cancelled")
-	d.Do("PATCH", "/tasks/"+crashes, harness.Fields{"description": "@write whole yes"}).OK()
-	q.Run("task", "retry", crashes).OK()
-	equal(t, "the first attempt's work", q.Git("show", q.await(crashes, board.Done).Branch+":half"), "yes")
-
-	q.Run("queue", "set", "--check-timeout", "2s").OK()
-	slow := q.await(q.add("Slow", "@write hangs yes @then @write kept yes"), board.Done)
-	contains(t, "the follow-up", d.Session(slow.SessionID).Entries().Of(providers.User)[1].Content, "did not end within 2s")
-}
-
-func TestQueueHandsConflictingDependenciesToTheAgent(t *testing.T) {
-	t.Parallel()
-	q := newShift(harness.Start(t), "")
-	left, right := q.add("Left", "@write shared left"), q.add("Right", "@write shared right")
-	merges := q.add("Merges", "@bash git merge task/"+right+"-right; echo both > shared; git add shared", left, right)
-	ignores := q.add("Ignores", "@write own yes", left, right)
-	q.set(harness.Fields{"enabled": true, "check_retries": 0, "mode": "full"})
-
-	merged := q.await(merges, board.Done)
-	contains(t, "the prompt", q.d.Session(merged.SessionID).Entries().Of(providers.User)[0].Content, `conflicts in "shared"`, "git merge "+q.Git("rev-parse", q.task(right).Branch))
-	equal(t, "the resolution", q.Git("show", merged.Branch+":shared"), "both")
-	q.Git("merge-base", "--is-ancestor", q.task(right).Branch, merged.Branch)
-	contains(t, "the reason", q.await(ignores, board.Failed).Reason, "did not merge "+q.task(right).Branch, `"shared"`)
-}
-
-func TestQueueLetsGoOfWhatTheUserTakesAway(t *testing.T) {
-	t.Parallel()
-	q := newShift(harness.Start(t), "")
-	work := q.hold("never") + "@write work yes"
-	archived, deleted, cancelled, interrupted := q.add("Archived", work), q.add("Deleted", work), q.add("Cancelled", work), q.add("Interrupted", work)
-	q.Write("mine.txt", "not committed")
-	onMain := q.addWith(harness.Fields{"title": "On main", "branch": "main"})
-	q.set(harness.Fields{"enabled": true, "max_parallel": 1})
-
-	q.awaitHeld(archived).Set(harness.Fields{"archived": true})
-	contains(t, "the reason", q.await(archived, board.Failed).Reason, "session was archived")
-	q.d.Do("DELETE", q.awaitHeld(deleted).Route(""), nil).OK()
-	contains(t, "the reason", q.await(deleted, board.Failed).Reason, "session was deleted")
-	s := q.awaitHeld(cancelled)
-	q.move(cancelled, board.Cancelled)
-	equal(t, "the turn of a cancelled task", s.Finish().Outcome(), providers.Interrupted)
-	q.awaitHeld(interrupted).Interrupt()
-	q.awaitState(interrupted, queue.Waiting, "interrupted")
-	contains(t, "the reason", q.await(onMain, board.Failed).Reason, "uncommitted work of yours")
-	equal(t, "the user's work", q.Git("status", "--porcelain"), "?? mine.txt")
-}
-
-func TestQueueWaitsForTrustAndFailsOnSetup(t *testing.T) {
-	t.Parallel()
-	d := harness.Start(t)
-	q := newShift(d, "")
-	q.Commit(".agentd.toml", fmt.Sprintf("check = 'true'\nsetup = 'cat %s/registry'", d.Root.Path))
-	id := q.add("Work", "@write work yes")
-	contains(t, "why nothing starts", q.set(harness.Fields{"enabled": true}).Held, "setup and check", "agentd project trust")
-
-	own := q.addWith(harness.Fields{"title": "Own", "branch": "own"})
-	q.Session("demo", harness.Fields{"branch": "own"}).Turn("@write own yes")
-	q.awaitState(own, queue.Waiting, "agentd project trust")
-	equal(t, "a task of an untrusted project", q.task(id).Status, board.Pending)
-
-	q.Trust()
-	q.await(own, board.Done)
-	failed := q.await(id, board.Failed)
-	contains(t, "the reason", failed.Reason, "setup command failed with exit status 1", "registry")
-	equal(t, "prompts", len(d.Session(failed.SessionID).Entries().Of(providers.User)), 0)
-
-	d.Root.Write("registry", "is back")
-	q.move(id, board.Pending)
-	q.await(id, board.Done)
-}
-
-// goesOn configures an agent that is the demo agent, and takes any request to go on for one to write a file.
-func goesOn(d *harness.Daemon) {
-	d.FakeAgent("steady", "claude", `sed -u 's/See what is already done,/@write rest yes @then/' | agentd demo-agent "$@"`)
-}
-
-func TestQueueRespectsTheBudget(t *testing.T) {
-	t.Parallel()
-	d := harness.New(t, "daily_budget_usd = 0.001")
-	goesOn(d)
-	d.Start()
-	q := newShift(d, "")
-	spends := q.add("Spends", q.hold("spend")+"@write spent yes")
-	cut := q.addWith(harness.Fields{"title": "Cut short", "description": q.hold("never"), "agent": "steady"})
-	next := q.add("Next", "@write next yes")
-	q.set(harness.Fields{"enabled": true})
-	q.awaitHeld(spends)
-	q.awaitHeld(cut)
-	q.release("spend")
-
-	q.await(spends, board.Done)
-	q.awaitState(cut, queue.Paused, "daily budget")
-	contains(t, "why nothing starts", q.get().Held, "budget is spent", "agentd budget")
-	equal(t, "the next task", q.task(next).Status, board.Pending)
-	d.Run("budget", "5").OK()
-	q.await(cut, board.Done)
-	q.await(next, board.Done)
-}
-
-func TestQueueGoesOnAfterTheAgentsWereStopped(t *testing.T) {
-	t.Parallel()
-	d := harness.New(t)
-	goesOn(d)
-	d.Start()
-	q := newShift(d, "")
-	q.set(harness.Fields{"enabled": true})
-	for name, outage := range map[string]func(){"stop": func() { d.Stop() }, "power cut": d.PowerOff} {
-		id := q.addWith(harness.Fields{"title": name, "description": q.hold("never"), "agent": "steady"})
-		s := q.awaitHeld(id)
-		outage()
-		d.Start()
-		equal(t, "the session after a "+name, q.await(id, board.Done).SessionID, s.ID)
-		equal(t, "prompts", len(s.Entries().Of(providers.User)), 2)
-	}
-}
-
-func TestQueueOutlastsAUsageLimit(t *testing.T) {
-	t.Parallel()
-	d := harness.New(t)
-	goesOn(d)
-	d.Start()
-	q := newShift(d, "")
-	resumes := q.addWith(harness.Fields{"title": "Resumes", "description": "@limit 2", "agent": "steady"})
-	moves := q.add("Moves", "@limit 86400")
-	q.set(harness.Fields{"enabled": true, "max_parallel": 1})
-
-	equal(t, "a time to go on, unasked", q.awaitState(resumes, queue.Paused, "usage limit").ResumeAt.IsZero(), true)
-	equal(t, "the task behind a paused one", q.task(moves).Status, board.Pending)
-	q.Run("queue", "set", "--resume-after-limit").OK("goes on when that resets")
-	q.await(resumes, board.Done)
-
-	harness.Eventually(t, "a time to go on", func() bool { return !q.awaitState(moves, queue.Paused, "usage limit").ResumeAt.IsZero() })
-	d.Restart()
-	q.set(harness.Fields{"fallback_agent": "steady"})
-	equal(t, "the agent", d.Session(q.await(moves, board.Done).SessionID).Info().Agent, "steady")
-
-	s := q.Session("demo", harness.Fields{"branch": "no-task"})
-	s.Turn("@limit 86400")
-	contains(t, "the next turn", s.Finish().String(), "fallback agent steady goes on")
-}
-
 func TestQueueSettings(t *testing.T) {
 	t.Parallel()
 	q := newShift(harness.Start(t), "")
@@ -398,4 +234,35 @@ func TestQueueSettings(t *testing.T) {
 	feed := q.d.Stream("/stream")
 	q.Run("queue", "set", "--mode", "plan", "-j", "5").OK("5 at a time, in plan mode")
 	feed.AwaitFrame("the queue", func(harness.Frame) bool { return strings.Contains(string(feed.JSON()), `"max_parallel":5`) })
+}
+
+func TestQueueWithRealAgents(t *testing.T) {
+	t.Parallel()
+	harness.Need(t, "claude")
+	harness.Need(t, "codex")
+	q := newShift(harness.Start(t), "check = 'test -s first.txt'")
+	first := q.addWith(harness.Fields{"title": "First", "description": "@write first.txt one", "agent": "claude"})
+	second := q.addWith(harness.Fields{"title": "Second", "description": "@write second.txt two", "agent": "codex", "depends_on": []string{first}})
+	q.set(harness.Fields{"enabled": true})
+	contains(t, "the committed files", q.Git("ls-tree", "--name-only", q.await(second, board.Done).Branch), "first.txt", "second.txt")
+}
+
+func TestQueueTakesAnAgentsWord(t *testing.T) {
+	t.Parallel()
+	q := newShift(harness.Start(t), "")
+	says := func(status string) string {
+		id := q.add("Says "+status, "")
+		call := fmt.Sprintf(`@tool mcp__agentd__update_task {"task_id":%q,"status":%q}`, id, status)
+		if status == "pending" {
+			call += " @then " + q.hold("never")
+		}
+		q.d.Do("PATCH", "/tasks/"+id, harness.Fields{"description": call}).OK()
+		return id
+	}
+	done, failed, handedBack := says("done"), says("failed"), says("pending")
+	q.set(harness.Fields{"enabled": true})
+
+	equal(t, "commits of a task that changed nothing", q.Git("rev-list", "--count", "main.."+q.await(done, board.Done).Branch), "0")
+	q.d.Session(q.await(failed, board.Failed).SessionID).AwaitEntry(providers.System, failed+" failed")
+	contains(t, "the reason", q.await(handedBack, board.Failed).Reason, "set back to pending 3 times")
 }

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -182,8 +183,10 @@ func (s *Service) deliverNotice(ctx context.Context, a attempt) error {
 }
 
 // release ends an attempt whose task someone else has moved, and the work that the queue asked for.
-func (s *Service) release(ctx context.Context, a attempt, status board.TaskStatus) error {
-	if a.Queued && a.SessionID != "" && status != board.Failed { // an agent that gives up may say why
+func (s *Service) release(ctx context.Context, a attempt, t board.Task) error {
+	if t.Status == board.Failed { // its agent may have given up, and be about to say why
+		a.tell(CodeTaskFailed, "Task %s failed: %s", t.ID, cmp.Or(t.Reason, "no reason was given"))
+	} else if a.Queued && a.SessionID != "" {
 		_, err := s.Sessions.Withdraw(ctx, a.SessionID, a.messageID())
 		if problem.Code(err) != "" && a.State == Working {
 			err = s.stopWork(ctx, a.SessionID)
@@ -192,7 +195,7 @@ func (s *Service) release(ctx context.Context, a attempt, status board.TaskStatu
 			return err
 		}
 	}
-	if a.HandedBack++; status != board.Pending || a.State != Working {
+	if a.HandedBack++; t.Status != board.Pending || a.State != Working {
 		a.HandedBack = 0
 	}
 	a.State, a.Unsent = over, ""

@@ -82,7 +82,7 @@ func (s *Service) changedSince(ctx context.Context, sessionID string, since time
 	return false, err
 }
 
-// giveUp fails a task, and takes back a message that would otherwise be left for the user to send.
+// giveUp fails a task, and takes back its message if that was never sent.
 func (s *Service) giveUp(ctx context.Context, a attempt, why string) error {
 	if err := s.fail(ctx, a, fmt.Sprintf("%s\nSend its session a message to go on, or %s.", why, retryAdvice(a.TaskID))); err != nil {
 		return err
@@ -211,5 +211,5 @@ func (s *Service) finish(ctx context.Context, a attempt, sess session.Session, c
 		}
 		return a.put(tx)
 	})
-	return unlessOvertaken(err)
+	return err
 }

@@ -3,7 +3,6 @@ package queue
 import (
 	"context"
 	"errors"
-	"reflect"
 	"sync"
 	"time"
 
@@ -29,7 +28,6 @@ type loop struct {
 	stepping map[string]stepping       // by task
 	setbacks map[string]setback        // by task
 	watched  map[string]session.Status // the sessions that the last pass read
-	showing  map[string]Queue          // by project: what the feed has
 	due      time.Time                 // when a pass is needed although nothing has happened
 }
 
@@ -51,7 +49,7 @@ type setback struct {
 func newLoop(s *Service, group *sync.WaitGroup) *loop {
 	return &loop{
 		Service: s, group: group, finished: make(chan result),
-		stepping: map[string]stepping{}, setbacks: map[string]setback{}, showing: map[string]Queue{},
+		stepping: map[string]stepping{}, setbacks: map[string]setback{},
 	}
 }
 
@@ -108,21 +106,15 @@ func (l *loop) wakeAt(at time.Time) {
 func (l *loop) pass(ctx context.Context) {
 	l.due, l.watched = time.Time{}, map[string]session.Status{}
 	ids, err := store.Get(ctx, l.Store, (*store.Tx).QueueProjects)
-	inUse := map[string]bool{}
+	if err == nil {
+		l.showOnly(ids)
+	}
 	for _, id := range ids {
-		inUse[id] = true
 		err = errors.Join(err, l.tend(ctx, id))
 	}
 	if err != nil && ctx.Err() == nil {
 		l.Log.Warn("the queue will try again", "error", err)
 		l.wakeAt(time.Now().Add(retryPause))
-		return
-	}
-	for id := range l.showing {
-		if !inUse[id] {
-			delete(l.showing, id)
-			l.Feed.Remove(collection, id)
-		}
 	}
 }
 
@@ -131,10 +123,7 @@ func (l *loop) tend(ctx context.Context, projectID string) error {
 	if err != nil {
 		return err
 	}
-	if shown := p.shown(); !reflect.DeepEqual(shown, l.showing[p.id]) {
-		l.showing[p.id] = shown
-		l.Feed.Put(collection, p.id, shown)
-	}
+	l.show(p.shown())
 	for id, sess := range p.sessions {
 		if sess != nil {
 			l.watched[id] = sess.Status
@@ -214,7 +203,7 @@ func (s *Service) take(ctx context.Context, next step, p *project, a attempt) er
 	case deliverNotice:
 		return s.deliverNotice(ctx, a)
 	case release:
-		return s.release(ctx, a, t.Status)
+		return s.release(ctx, a, t)
 	case open:
 		return s.open(ctx, p, a, t)
 	case abandon:
@@ -229,42 +218,4 @@ func (s *Service) take(ctx context.Context, next step, p *project, a attempt) er
 		return s.save(ctx, a)
 	}
 	return s.judge(ctx, p, a, *sess)
-}
-
-// news is what has happened since the loop last looked.
-type news struct {
-	wake chan struct{}
-
-	mu       sync.Mutex
-	anything bool
-	sessions map[string]bool
-}
-
-func (n *news) ofAnything() { n.add(func() { n.anything = true }) }
-
-func (n *news) ofSession(id string) {
-	n.add(func() {
-		if n.sessions == nil {
-			n.sessions = map[string]bool{}
-		}
-		n.sessions[id] = true
-	})
-}
-
-func (n *news) add(record func()) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	record()
-	select {
-	case n.wake <- struct{}{}:
-	default:
-	}
-}
-
-func (n *news) take() (anything bool, sessions map[string]bool) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	anything, sessions = n.anything, n.sessions
-	n.anything, n.sessions = false, nil
-	return anything, sessions
 }

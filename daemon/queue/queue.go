@@ -31,8 +31,6 @@ const (
 	CodeUsageResumed = "usage_resumed"
 )
 
-const collection = "queues"
-
 // Options is what a Service is built from.
 type Options struct {
 	Log       *slog.Logger
@@ -54,12 +52,15 @@ type Service struct {
 	// claiming is held while the queue is set, and while a task is claimed under its settings.
 	// So once a request that disables the queue is answered, nothing more starts.
 	claiming sync.Mutex
+
+	mu      sync.Mutex
+	showing map[string]any // by project: the Queue that the feed has
 }
 
 // New returns a service that does nothing until Run. Call it before the sessions are recovered.
 func New(o Options) *Service {
-	s := &Service{Options: o, news: news{wake: make(chan struct{}, 1)}}
-	o.Feed.Provide(collection, s.all)
+	s := &Service{Options: o, news: news{wake: make(chan struct{}, 1)}, showing: map[string]any{}}
+	o.Feed.Provide(collection, s.snapshot)
 	o.Sessions.AddHook(setupGuard{s})
 	o.Sessions.Observe(s.news.ofSession)
 	o.Board.ObserveTasks(func(board.Task) { s.news.ofAnything() })
