@@ -161,6 +161,18 @@ export class Daemon {
       .toBe(status);
   }
 
+  /** Waits until a search finds so many entries: the index runs a moment behind. */
+  async indexed(q: string, hits: number) {
+    const found = async () => (await this.call<{ items: unknown[] }>("GET", `/search?q=${q}`)).items;
+    await expect.poll(found, { intervals: [100] }).toHaveLength(hits);
+  }
+
+  /** Has a conversation with Claude Code outside agentd. */
+  async inTerminal(prompt: string, ...flags: string[]) {
+    const cli = spawn(claude, [...flags, "--print", prompt], { cwd: this.repository(), env: this.env, stdio: "ignore" });
+    expect(await once(cli, "exit")).toEqual([0, null]);
+  }
+
   /** Lets a demo agent that was told "@hold NAME" go on. */
   release(session: Session, name: string) {
     writeFileSync(join(session.cwd, name), "");

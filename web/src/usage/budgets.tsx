@@ -17,6 +17,8 @@ import "./limits.css";
 
 const WARN_AT = 0.8;
 
+const dollars = (usd: number) => (usd < 0.1 ? `$${usd.toFixed(4)}` : cost(usd));
+
 export function useDailyBudget() {
   return useFresh("budget", usage.budget, usePulse()).data;
 }
@@ -90,7 +92,7 @@ function Warning({ used, usd, dialog, children }: WarningProps) {
       tone={spent ? "bad" : "warn"}
       actions={<Button onClick={() => openDialog(dialog)}>Raise…</Button>}
     >
-      {children} is {spent ? "spent" : "nearly spent"}: {cost(used)} of {cost(usd)}.
+      {children} is {spent ? "spent" : "nearly spent"}: {dollars(used)} of {dollars(usd)}.
       {spent && " Messages wait until you raise it."}
     </Notice>
   );
