@@ -1,11 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import { button, conversation, expect, expectAccessible, expectToFit, replies, say, test } from "./fixtures";
-
-async function choose(page: Page, filter: string, option: string) {
-  await page.getByRole("button", { name: new RegExp(`^${filter}: `) }).click();
-  await page.getByRole("menuitemradio", { name: option }).click();
-}
+import { button, choose, conversation, expect, expectAccessible, expectToFit, replies, say, test } from "./fixtures";
 
 const results = (page: Page) => page.getByRole("search").getByRole("link");
 
@@ -20,10 +15,10 @@ test("what was said is found, filtered and opened in place", async ({ page, daem
 
   await page.goto(daemon.link("/history"));
   await expect(results(page)).toHaveCount(2);
-  await choose(page, "Kind", "Archived");
+  await choose(page, "Kind: All sessions", "Archived");
   await expect(results(page)).toHaveText([/archived.*shop \/ old/]);
   await button(page, "Clear").click();
-  await choose(page, "Period", "Dates");
+  await choose(page, "Period: All time", "Dates");
   await page.getByLabel("Last day").fill("2020-01-01");
   await expect(page.getByText("No session fits these filters")).toBeVisible();
   await button(page, "Clear").click();
@@ -31,13 +26,13 @@ test("what was said is found, filtered and opened in place", async ({ page, daem
   await page.getByRole("searchbox").fill("zeppelin");
   await expect(results(page)).toHaveCount(5);
   await expectAccessible(page);
-  await choose(page, "Entry type", "Replies");
+  await choose(page, "Entry type: All entries", "Replies");
   await expect(results(page)).toHaveText([/<b>Zéppelin<\/b> landed/]);
   await expect(results(page).locator("mark")).toHaveText("Zéppelin");
-  await choose(page, "Agent", "claude");
+  await choose(page, "Agent: All agents", "claude");
   await expect(page.getByText("Nothing matches")).toBeVisible();
-  await choose(page, "Agent", "demo");
-  await choose(page, "Entry type", "Tool output");
+  await choose(page, "Agent: claude", "demo");
+  await choose(page, "Entry type: Replies", "Tool output");
   await expect(results(page)).toHaveText([/the-42nd zeppelin/]);
 
   await page.getByRole("searchbox").press("ArrowDown");
