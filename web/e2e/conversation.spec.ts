@@ -92,6 +92,13 @@ test("cut text loads whole on request", async ({ page, daemon, open }) => {
   await expect(replies(page)).not.toContainText("THE-END");
   await page.locator(".entry.assistant").getByRole("button", { name: "Load all of it" }).click();
   await expect(replies(page)).toContainText("THE-END");
+
+  await conversation(page).press("Home");
+  const prompt = page.locator(".prompt");
+  await expect(prompt).toHaveText(/^@say .{1000,1500}…Show all$/);
+  await prompt.getByRole("button", { name: "Show all" }).click();
+  await prompt.getByRole("button", { name: "Load all of it" }).click();
+  await expect(prompt).toContainText("THE-END");
 });
 
 const entry = (page: Page, index: number) => page.locator(`[data-index="${index}"]`);

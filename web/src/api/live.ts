@@ -12,7 +12,7 @@ export interface Overview {
   sessions: Record<string, Session>;
   alerts: Record<string, Alert>;
   /** Has a member while transcripts are read in bulk. */
-  imports?: Record<string, { first: boolean } & Record<`${"files" | "bytes"}_${"done" | "total"}`, number>>;
+  imports?: Record<string, Schemas["Import"]>;
   conflicts?: Record<string, Schemas["Pair"]>;
   overlaps?: Record<string, Schemas["Pair"]>;
   commands?: Record<string, Schemas["CommandRun"]>;

@@ -61,8 +61,9 @@ function List({ focus, leaveFocus }: { focus: number | undefined; leaveFocus: ()
   }, [placed, rows.length, target]);
 
   useMarks(scroller, target >= 0, (depth) => {
-    const tooDeep = depth > (list.current?.viewportSize ?? 0) / 2;
-    if (tooDeep) list.current?.scrollToIndex(target, { offset: depth - LEAD });
+    if (!list.current || list.current.getItemSize(target) < depth) return false; // it is not measured yet
+    if (depth > list.current.viewportSize / 2) list.current.scrollToIndex(target, { offset: depth - LEAD });
+    return true;
   });
 
   // Rows that arrive above must leave those in view where they are.

@@ -100,7 +100,7 @@ function Content({ row, session, linked, latest, keyed, toggle }: Props) {
 
   switch (entry.type) {
     case "user":
-      return <UserEntry session={session} entry={row.item.entry} />;
+      return <UserEntry session={session} entry={row.item.entry} linked={linked} />;
     case "assistant":
       return (
         <>

@@ -1,5 +1,6 @@
 // The entries that are not tool calls or requests.
 import { Info, TriangleAlert } from "lucide-react";
+import { useState } from "react";
 import { messages } from "../api/calls";
 import { useOverview } from "../api/live";
 import type { Entry, Image, Session } from "../api/types";
@@ -16,12 +17,23 @@ import { Notice } from "../ui/Notice";
 import { attempt } from "../ui/toast";
 import { Cut, useWhole } from "./whole";
 
-export function UserEntry({ session, entry: streamed }: { session: Session; entry: Entry }) {
+/** A prompt that is over twice as long as this, such as a pasted log, is folded to it. */
+const PROMPT_START = /^(?:[^\n]{0,120}\n?){0,12}/u;
+
+export function UserEntry({ session, entry: streamed, linked }: { session: Session; entry: Entry; linked: boolean }) {
+  const [unfolded, setUnfolded] = useState(linked);
   const whole = useWhole(session.id, streamed, Boolean(streamed.images)); // streams leave large images out
-  const { content, images = [] } = whole.entry;
+  const { content = "", images = [] } = whole.entry;
+  const start = content.match(PROMPT_START)?.[0] ?? content;
+  const folded = !unfolded && content.length > 2 * start.length;
   return (
     <div className="prompt">
-      {content && <p className="plain-text">{content}</p>}
+      {content && <p className="plain-text">{folded ? `${start.trimEnd()}…` : content}</p>}
+      {folded && (
+        <button type="button" className="link small" onClick={() => setUnfolded(true)}>
+          Show all
+        </button>
+      )}
       {images.length > 0 && (
         <div className="row wrap">
           {images.map((image, i) => (
@@ -30,7 +42,7 @@ export function UserEntry({ session, entry: streamed }: { session: Session; entr
           ))}
         </div>
       )}
-      {(!streamed.images || whole.error) && <Cut {...whole} />}
+      {!folded && (!streamed.images || whole.error) && <Cut {...whole} />}
     </div>
   );
 }

@@ -4,13 +4,13 @@ import { useSearch } from "wouter";
 const MOST = 200;
 
 /**
- * Highlights, in the linked entry, the words that the address names. `reveal` is told once how many
- * pixels down that entry the first of them is.
+ * Highlights, in the linked entry, the words that the address names. `reveal` is told how many
+ * pixels down that entry the first of them is, each frame until it says that it could show it.
  */
 export function useMarks(
   scroller: RefObject<HTMLElement | null>,
   linked: boolean,
-  reveal: (depth: number) => void,
+  reveal: (depth: number) => boolean,
 ) {
   const search = useSearch();
   const found = useEffectEvent(reveal);
@@ -23,19 +23,21 @@ export function useMarks(
       "giu",
     );
 
-    let revealed = false;
+    let [revealed, frame] = [false, 0];
     const mark = () => {
       const entry = list.querySelector(".linked .entry-body");
       const ranges = entry ? matches(entry, pattern) : [];
       CSS.highlights?.set("found", new Highlight(...ranges)); // Firefox has them from 140
       if (revealed || !entry || !ranges[0]) return;
-      revealed = true;
-      found(ranges[0].getBoundingClientRect().top - entry.getBoundingClientRect().top);
+      revealed = found(ranges[0].getBoundingClientRect().top - entry.getBoundingClientRect().top);
+      cancelAnimationFrame(frame);
+      if (!revealed) frame = requestAnimationFrame(mark);
     };
     mark();
     const changes = new MutationObserver(mark); // the entry, and its colours, come and go
     changes.observe(list, { childList: true, subtree: true });
     return () => {
+      cancelAnimationFrame(frame);
       changes.disconnect();
       CSS.highlights?.delete("found");
     };

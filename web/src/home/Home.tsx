@@ -22,7 +22,7 @@ export function Home() {
       title="Home"
       actions={
         <>
-          <span className="muted truncate narrow-only">{host}</span>
+          <span className="host muted truncate narrow-only">{host}</span>
           {empty === false && create}
         </>
       }

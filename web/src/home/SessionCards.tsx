@@ -34,6 +34,7 @@ const SessionCard = memo(function SessionCard({ session }: { session: Session })
   const project = useOverview((overview) => overview.projects[session.project_id]);
   const unread = useUnread(session);
   const { turn_started_at } = session;
+  const spent = costSoFar(session);
   const status = session.status === "idle" && session.last_outcome === "error" ? "error" : session.status;
   return (
     <Link href={sessionPath(session.id)} className={`session-card card ${status}`}>
@@ -57,7 +58,7 @@ const SessionCard = memo(function SessionCard({ session }: { session: Session })
         )}
         <span className="grow" />
         <span className="truncate">{session.agent}</span>
-        <span className="figure">{costSoFar(session)}</span>
+        {spent && <span className="figure">{spent}</span>}
       </div>
     </Link>
   );
