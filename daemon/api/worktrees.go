@@ -88,7 +88,7 @@ func commandRoutes(r *router) {
 	}
 	route(r, "GET "+command, "getCommand", "Get a command's latest run, with its output", latest((*workspace.Run).State))
 	route(r, "DELETE "+command, "stopCommand", "Stop a command and all that it started", latest((*workspace.Run).Stop))
-	socket(r, "GET "+command+"/stream", "streamCommand", "Follow a command's latest run as JSON Patch on {run, output: [text]}; it closes when the run ends",
+	socket(r, "GET "+command+"/stream", "streamCommand", "Follow a command's latest run as JSON Patch on {run, output: [text]}, of which the last 256 KiB stay; it closes when the run ends",
 		func(_ context.Context, in *commandInput) (socketFunc, error) {
 			run, err := r.Workspace.LatestRun(in.ID, in.Kind)
 			return push(func(ctx context.Context, send func([]byte) error) error { return streamRun(ctx, run, send) }), err
@@ -97,6 +97,8 @@ func commandRoutes(r *router) {
 
 func streamRun(ctx context.Context, run *workspace.Run, send func([]byte) error) error {
 	var status string
+	var pieces []int // the sizes of those that the client has
+	var held int
 	return run.Follow(ctx, func(state workspace.CommandRun) error {
 		var ops patch.Ops
 		first := status == ""
@@ -105,6 +107,11 @@ func streamRun(ctx context.Context, run *workspace.Run, send func([]byte) error)
 		}
 		if state.Output != "" {
 			ops.Add("/output/-", patch.AppendString(nil, state.Output))
+			pieces, held = append(pieces, len(state.Output)), held+len(state.Output)
+			for held-pieces[0] >= workspace.KeptOutput { // a dev server may write for days
+				ops.Remove("/output/0")
+				pieces, held = pieces[1:], held-pieces[0]
+			}
 		}
 		if state.Status != status {
 			status, state.Output = state.Status, ""

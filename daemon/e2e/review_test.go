@@ -25,6 +25,7 @@ func TestDiffOfABranchAndOfATurn(t *testing.T) {
 	p := d.Project()
 	s := onBranch(p, "demo", "work")
 	first := shell(t, s, "git mv README.md 'READ ME'; git commit -qm Rename")
+	d.Do("GET", s.Route("/checkpoints"), nil).OK() // waits for the one after the turn
 	s.Dir().Write("by-hand", strings.Repeat("a long file\n", 30000))
 	p.Commit("on-main", "not the branch's work\n")
 	s.Send("@bash echo text > live @then @hold go")

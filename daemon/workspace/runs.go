@@ -31,8 +31,8 @@ const (
 	RunStopped   = "stopped"
 )
 
-// keptOutput is how many bytes of a run's output are kept, from its end.
-const keptOutput = 256 << 10
+// KeptOutput is how many bytes of a run's output are kept, from its end.
+const KeptOutput = 256 << 10
 
 // CommandRun is the latest run of one command in one worktree. It lasts as long as the daemon.
 type CommandRun struct {
@@ -84,8 +84,8 @@ type Run struct {
 func (r *Run) Write(data []byte) (int, error) {
 	r.change(func() {
 		r.written += int64(len(data))
-		if r.tail = append(r.tail, data...); len(r.tail) > 2*keptOutput {
-			r.tail = bytes.Clone(r.tail[len(r.tail)-keptOutput:])
+		if r.tail = append(r.tail, data...); len(r.tail) > 2*KeptOutput {
+			r.tail = bytes.Clone(r.tail[len(r.tail)-KeptOutput:])
 		}
 	})
 	return len(data), nil
@@ -103,7 +103,7 @@ func (r *Run) change(apply func()) {
 func (r *Run) since(offset int64) (state CommandRun, next int64, changed <-chan struct{}) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	text := r.tail[len(r.tail)-int(min(r.written-offset, int64(len(r.tail)), keptOutput)):]
+	text := r.tail[len(r.tail)-int(min(r.written-offset, int64(len(r.tail)), KeptOutput)):]
 	var held int
 	if r.state.Status == RunRunning {
 		held = unfinishedRune(text)

@@ -137,7 +137,7 @@ func TestRemovingAProject(t *testing.T) {
 	_, dir := f.checkout("work")
 	setStatus := func(status string) {
 		f.Must(f.db.Write(t.Context(), func(tx *store.Tx) error {
-			return tx.PutSession(store.Session{ProjectID: f.id, Status: status, Doc: "{}"})
+			return tx.PutSession(store.Session{ProjectID: f.id, Status: status, Doc: "{}", State: "{}"})
 		}))
 	}
 	setStatus("running")

@@ -6,6 +6,7 @@ import {
   FolderGit2,
   History,
   House,
+  ListTodo,
   type LucideIcon,
   MessagesSquare,
   Play,
@@ -45,6 +46,11 @@ export const pages: PageRoute[] = [
     link: { label: "Usage", icon: ChartColumn },
   },
   {
+    path: "/projects/:project/board/:view?",
+    component: lazy(() => import("../board/BoardPage")),
+    link: { label: "Board", icon: ListTodo },
+  },
+  {
     path: "/projects/:project/worktrees",
     component: lazy(() => import("../worktrees/WorktreesPage")),
     link: { label: "Worktrees", icon: FolderGit2 },
@@ -80,6 +86,7 @@ export const sessionTabs: SessionTab[] = [
 export const homeSections: ComponentType[] = [
   HomeBudgets,
   NeedsYou,
+  lazy(() => import("../board/HomeBoards")),
   lazy(() => import("../radar/HomeRadar")),
   SessionCards,
 ];

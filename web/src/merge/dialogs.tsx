@@ -13,6 +13,7 @@ import { messageOf, toast } from "../ui/toast";
 import { useProjectCommands } from "../worktrees/queries";
 import { RunOutput } from "../worktrees/RunOutput";
 import { refusalsOf } from "./Refusal";
+import "./merge.css";
 
 interface Props {
   session: Session;
@@ -41,7 +42,7 @@ export function Merge({ session, worktree: { branch, base, managed } }: Props) {
     report(up_to_date ? `${base} already has all of this work` : merged, warnings);
   };
   const strategies = [
-    { value: "merge", label: "Merge", hint: "Keeps the commits; fast-forwards if it can" },
+    { value: "merge", label: "Merge", hint: "Keeps the branch's commits" },
     { value: "squash", label: "Squash", hint: `Adds one commit to ${base}` },
     { value: "rebase", label: "Rebase", hint: `Replays each commit on ${base}` },
   ];
@@ -53,7 +54,7 @@ export function Merge({ session, worktree: { branch, base, managed } }: Props) {
       submit={merge}
       explain={refusalsOf(session)}
     >
-      <div className="fields">
+      <div className="merge-options">
         <Radios label="Strategy" name="strategy" options={strategies} />
         <div className="stack tight">
           {check && (

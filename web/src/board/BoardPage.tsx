@@ -1,0 +1,71 @@
+import { Plus } from "lucide-react";
+import { useParams } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import { useBoard } from "../api/board";
+import type { Project } from "../api/types";
+import { useCommands } from "../app/commands";
+import { projectPage } from "../projects/ProjectPage";
+import { Button } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
+import { Page } from "../ui/Page";
+import { Segments } from "../ui/Select";
+import { Brief } from "./Brief";
+import { Deployment } from "./Deployment";
+import { Handoffs } from "./Handoffs";
+import { NoteForm } from "./NoteForm";
+import { Notes } from "./Notes";
+import { callsForUser } from "./groups";
+import { QueueCard } from "./Queue";
+import { TaskForm } from "./TaskForm";
+import { Tasks } from "./Tasks";
+import { Team } from "./Team";
+import "../ui/data.css";
+import "./board.css";
+
+/** /projects/ID/board[/notes|/handoffs] */
+export default projectPage(function Board({ project: { id, name } }: { project: Project }) {
+  const { view = "" } = useParams();
+  const calling = useBoard("notes", id).filter(callsForUser).length;
+  const views = [
+    { value: "", label: "Tasks", View: Tasks },
+    { value: "notes", label: calling ? `Notes · ${calling} for you` : "Notes", View: Notes },
+    { value: "handoffs", label: "Handoffs", View: Handoffs },
+  ] as const;
+  const { value, View } = views.find(({ value }) => value === view) ?? views[0];
+
+  const task = { label: "New task", icon: Plus, run: () => openDialog(<TaskForm project={id} />) };
+  const note = { label: "New note", icon: Plus, run: () => openDialog(<NoteForm project={id} />) };
+  useCommands([task, note]);
+  const { label, run } = value === "notes" ? note : task;
+
+  return (
+    <Page
+      title={`${name} / Board`}
+      actions={
+        <Button icon={Plus} onClick={run}>
+          {label}
+        </Button>
+      }
+    >
+      <div className="board">
+        <div className="board-lead stack">
+          <Brief project={id} />
+          <QueueCard project={id} />
+        </div>
+        <div className="board-main stack">
+          <Segments
+            label="View"
+            options={[...views]}
+            value={value}
+            onChange={(to) => navigate(`/projects/${id}/board${to && `/${to}`}`)}
+          />
+          <View project={id} />
+        </div>
+        <div className="board-rest stack">
+          <Deployment project={id} />
+          <Team project={id} />
+        </div>
+      </div>
+    </Page>
+  );
+});
