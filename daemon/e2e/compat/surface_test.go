@@ -1,0 +1,128 @@
+package compat
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentd/daemon/e2e/harness"
+)
+
+// TestSurface fails on each recorded fact that no longer holds.
+func TestSurface(t *testing.T) {
+	t.Parallel()
+	for name, describe := range map[string]func(*testing.T, *surface){
+		"api":      describeAPI,
+		"problems": describeProblems,
+		"commands": describeCommands,
+		"config":   describeConfig,
+		"output":   describeOutput,
+		"streams":  describeStreams,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			path := "testdata/surface/" + name + ".txt"
+			text, err := os.ReadFile(path)
+			if !*record || !os.IsNotExist(err) {
+				harness.Must(t, err)
+			}
+			recorded, now := parseFacts(string(text)), newSurface()
+			describe(t, now)
+			if breaks := now.breaks(recorded); len(breaks) > 0 {
+				t.Errorf("clients rely on %s, and -record drops nothing from it:\n%s", path, strings.Join(breaks, "\n"))
+			}
+			if *record && !t.Failed() {
+				maps.Copy(recorded, now.stated)
+				harness.Must(t, os.WriteFile(path, []byte(recorded.String()), 0o644))
+			}
+		})
+	}
+}
+
+// fact is one thing that a client may rely on: of the subject "GET /agents", that "200 .items is array".
+type fact struct{ subject, text string }
+
+type facts map[fact]bool
+
+// parseFacts reads what String wrote: each subject on a line, with its facts indented below it.
+func parseFacts(text string) facts {
+	all, subject := facts{}, ""
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, "\r\n")
+		if indented, ok := strings.CutPrefix(line, "\t"); ok {
+			all[fact{subject, indented}] = true
+		} else if line != "" {
+			subject = line
+			all[fact{subject: subject}] = true
+		}
+	}
+	return all
+}
+
+func (fs facts) sorted() []fact {
+	return slices.SortedFunc(maps.Keys(fs), func(a, b fact) int {
+		return slices.Compare([]string{a.subject, a.text}, []string{b.subject, b.text})
+	})
+}
+
+func (fs facts) String() string {
+	var text strings.Builder
+	for _, f := range fs.sorted() {
+		if f.text == "" {
+			fmt.Fprintln(&text, f.subject)
+		} else {
+			fmt.Fprintln(&text, "\t"+f.text)
+		}
+	}
+	return text.String()
+}
+
+// surface is what this version offers.
+type surface struct {
+	stated  facts
+	implied facts           // weaker forms of the stated ones, which an earlier version may have recorded
+	demands map[fact]string // stated facts that ask something of a client, each with the place that it narrows
+}
+
+func newSurface() *surface { return &surface{facts{}, facts{}, map[fact]string{}} }
+
+// state adds a fact, and the subject itself.
+func (s *surface) state(subject, text string, weaker ...string) {
+	s.stated[fact{subject: subject}], s.stated[fact{subject, text}] = true, true
+	for _, text := range weaker {
+		s.implied[fact{subject, text}] = true
+	}
+}
+
+// demand adds a fact that breaks the clients of an earlier version, if that had the place without it.
+// A place is the start of a fact; the empty one is the subject. Dropping a demand breaks nobody.
+func (s *surface) demand(subject, place, text string) {
+	s.state(subject, demandMark+text)
+	s.demands[fact{subject, demandMark + text}] = place
+}
+
+const demandMark = "! "
+
+// breaks says how a client that was written against recorded could fail.
+func (s *surface) breaks(recorded facts) (found []string) {
+	all := recorded.sorted()
+	for _, f := range all {
+		kept := s.stated[f] || s.implied[f] || strings.HasPrefix(f.text, demandMark)
+		if f.text == "" && !kept {
+			found = append(found, f.subject+" is gone")
+		} else if !kept && s.stated[fact{subject: f.subject}] {
+			found = append(found, f.subject+": no longer true: "+f.text)
+		}
+	}
+	for _, f := range s.stated.sorted() {
+		place, isDemand := s.demands[f]
+		hadPlace := func(old fact) bool { return old.subject == f.subject && strings.HasPrefix(old.text, place) }
+		if isDemand && !recorded[f] && slices.ContainsFunc(all, hadPlace) {
+			found = append(found, f.subject+": a new demand: "+strings.TrimPrefix(f.text, demandMark))
+		}
+	}
+	return found
+}
