@@ -63,7 +63,7 @@ linters:
           deny:
             - { pkg: agentd/daemon$, desc: the daemon builds the front doors }
         features:
-          files: ["**/daemon/{queue,review,mirror,usage,notify,search,export,retention}/**", "!$test"]
+          files: ["**/daemon/{queue,review,mirror,usage,notify,search,export,retention,enrich}/**", "!$test"]
           deny:
             - { pkg: agentd/daemon$, desc: &above it lies above this package }
             - { pkg: agentd/daemon/api, desc: *above }
@@ -82,6 +82,7 @@ linters:
             - { pkg: agentd/daemon/search, desc: *above }
             - { pkg: agentd/daemon/export, desc: *above }
             - { pkg: agentd/daemon/retention, desc: *above }
+            - { pkg: agentd/daemon/enrich, desc: *above }
         below-sessions:
           files: ["**/daemon/{workspace,agents}/**", "!$test"]
           deny:
@@ -91,7 +92,6 @@ linters:
           list-mode: lax
           allow:
             - agentd/daemon/keeper
-            - agentd/daemon/proctree
             - agentd/daemon/proctree
             - agentd/daemon/tail
             - agentd/daemon/git

@@ -3,6 +3,7 @@ package daemon
 import (
 	"agentd/daemon/api"
 	"agentd/daemon/board"
+	"agentd/daemon/enrich"
 	"agentd/daemon/mcp"
 	"agentd/daemon/queue"
 	"agentd/store"
@@ -12,6 +13,7 @@ import (
 func (d *Daemon) buildTeam(s *api.Services, db *store.Store) {
 	s.Board = board.New(board.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions, Silence: d.Config.WorkerTimeout.Duration})
 	d.work("board", s.Board.Run)
+	d.work("handoffs", enrich.New(enrich.Options{Log: d.log, Board: s.Board, Workspace: s.Workspace, Sessions: s.Sessions}).Run)
 	s.MCP = mcp.New(mcp.Options{
 		Log: d.log, Board: s.Board, Sessions: s.Sessions, Search: s.Search, Usage: s.Usage, Executable: s.Agents.Executable, Home: d.Paths.Home,
 	})

@@ -44,6 +44,11 @@ type revertHandoffInput struct {
 	Body HandoffRevert
 }
 
+type picture struct {
+	ContentType string `header:"Content-Type"`
+	Body        []byte
+}
+
 type listRecordsInput struct {
 	ID      string    `path:"id"`
 	AgentID string    `query:"agent_id"`
@@ -68,6 +73,11 @@ func handoffRoutes(r *router) {
 	route(r, "GET /projects/{id}/handoff/versions", "listHandoffVersions", "List a handoff's versions, newest first",
 		func(ctx context.Context, in *handoffLogInput) (*reply[List[board.Handoff]], error) {
 			return respondList(r.Board.HandoffLog(ctx, in.at(in.From), in.Limit))
+		})
+	route(r, "GET /projects/{id}/handoff/screenshot", "getHandoffScreenshot", "Get the picture of the page that was kept with a handoff, as a PNG",
+		func(ctx context.Context, in *handoffVersionInput) (*picture, error) {
+			png, err := r.Board.Screenshot(ctx, in.at(in.Version))
+			return &picture{ContentType: "image/png", Body: png}, err
 		})
 	route(r, "POST /projects/{id}/handoff/revert", "revertHandoff", "Add a version that is a copy of an earlier one",
 		func(ctx context.Context, in *revertHandoffInput) (*reply[board.Handoff], error) {

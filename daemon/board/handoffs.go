@@ -33,14 +33,6 @@ type Handoff struct {
 	CreatedAt    time.Time `json:"created_at"`
 }
 
-// Page is a dev server's page at the time of a handoff.
-type Page struct {
-	URL        string `json:"url"`
-	Title      string `json:"title"`
-	Text       string `json:"text"`
-	Screenshot bool   `json:"screenshot" doc:"There is a picture of it too"`
-}
-
 func (h Handoff) key() store.HandoffKey {
 	return store.HandoffKey{ProjectID: h.ProjectID, Branch: h.Branch, Version: h.Version}
 }
@@ -128,6 +120,9 @@ func (s *Service) SaveHandoff(ctx context.Context, by Actor, projectID, branch s
 func (h Handoff) checkCurrent(to HandoffChange) error {
 	if to.ExpectedVersion == nil || *to.ExpectedVersion == h.Version {
 		return nil
+	}
+	if h.Merged && *to.ExpectedVersion == h.Version-1 {
+		return nil // agentd's own merge makes nobody's version stale
 	}
 	stale := StaleHandoff{Attempted: to}
 	if h.Version > 0 {

@@ -41,6 +41,12 @@ func (s *Service) environment(ctx context.Context, c Checkout) ([]string, error)
 	}, nil
 }
 
+// DevURL is where a checkout's dev server is expected.
+func (s *Service) DevURL(ctx context.Context, c Checkout) (string, error) {
+	port, err := s.port(ctx, c)
+	return "http://localhost:" + strconv.Itoa(port), err
+}
+
 func (s *Service) port(ctx context.Context, c Checkout) (int, error) {
 	if c.row.Port != 0 {
 		return c.row.Port, nil

@@ -85,11 +85,9 @@ func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script stri
 		Kind: kind, Command: script, Status: RunRunning, StartedAt: time.Now().UTC(),
 	}
 	if kind == Dev {
-		port, err := s.port(ctx, c)
-		if err != nil {
+		if state.URL, err = s.DevURL(ctx, c); err != nil {
 			return nil, err
 		}
-		state.URL = fmt.Sprintf("http://localhost:%d", port)
 	}
 
 	s.mu.Lock()

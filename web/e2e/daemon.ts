@@ -169,7 +169,11 @@ export class Daemon {
 
   /** Has a conversation with Claude Code outside agentd. */
   async inTerminal(prompt: string, ...flags: string[]) {
-    const cli = spawn(claude, [...flags, "--print", prompt], { cwd: this.repository(), env: this.env, stdio: "ignore" });
+    const cli = spawn(claude, [...flags, "--print", prompt], {
+      cwd: this.repository(),
+      env: this.env,
+      stdio: "ignore",
+    });
     expect(await once(cli, "exit")).toEqual([0, null]);
   }
 

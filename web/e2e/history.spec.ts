@@ -1,6 +1,16 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import { button, choose, conversation, expect, expectAccessible, expectToFit, replies, say, test } from "./fixtures";
+import {
+  button,
+  choose,
+  conversation,
+  expect,
+  expectAccessible,
+  expectToFit,
+  replies,
+  say,
+  test,
+} from "./fixtures";
 
 const results = (page: Page) => page.getByRole("search").getByRole("link");
 
@@ -84,11 +94,16 @@ test("an export is downloaded, and imported again", async ({ page, daemon, open 
   await expect(replies(page)).toHaveText(["worth keeping"]);
 });
 
-test("a conversation from a terminal is in the history, and goes on in the dashboard", async ({ page, daemon }) => {
+test("a conversation from a terminal is in the history, and goes on in the dashboard", async ({
+  page,
+  daemon,
+}) => {
   await daemon.inTerminal("@say said in a terminal");
   await expect.poll(() => daemon.call("GET", "/sessions")).toMatchObject({ items: [{ source: "terminal" }] });
   await page.goto(daemon.link("/history"));
-  await results(page).filter({ has: page.getByRole("img", { name: "From a terminal" }) }).click();
+  await results(page)
+    .filter({ has: page.getByRole("img", { name: "From a terminal" }) })
+    .click();
   await expect(replies(page)).toHaveText(["said in a terminal"]);
   await expect(page.getByText("Mirrored from a terminal")).toBeVisible();
   await expect(page).toHaveTitle(/said in a terminal/);

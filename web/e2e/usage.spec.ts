@@ -10,7 +10,9 @@ test.describe("far from the daemon", () => {
   test.use({ timezoneId, locale: "en-GB" });
 
   test("usage is summed by the user's days, and what has no price is unknown", async ({ page, daemon }) => {
-    const priced = await daemon.session("priced", "@bash seq 1000 @then @bash true @then @write a.txt a", { mode: "full" });
+    const priced = await daemon.session("priced", "@bash seq 1000 @then @bash true @then @write a.txt a", {
+      mode: "full",
+    });
     await daemon.reaches(priced, "idle");
     const [{ time = "" } = {}] = await daemon.entries(priced, "turn_end");
     const day = new Date(time).toLocaleDateString("en-CA", { timeZone: timezoneId });

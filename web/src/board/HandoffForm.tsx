@@ -20,7 +20,11 @@ export function HandoffForm({ project, handoff }: BoardProps & { handoff?: Hando
     if (Object.keys(edits).length === 0) return;
     const { todos, ...texts } = edits;
     try {
-      await handoffs.save(project, handoff?.branch ?? "", { ...texts, open_todos: todos?.split("\n"), expected_version: expected.current });
+      await handoffs.save(project, handoff?.branch ?? "", {
+        ...texts,
+        open_todos: todos?.split("\n"),
+        expected_version: expected.current,
+      });
     } catch (error) {
       if (!(error instanceof ApiError && error.code === "stale_version")) throw error;
       const { author, version } = (error.data as { current: Handoff }).current;
@@ -33,12 +37,7 @@ export function HandoffForm({ project, handoff }: BoardProps & { handoff?: Hando
   return (
     <FormDialog wide title={`Handoff of ${handoff?.branch || "the project"}`} action="Save" submit={save}>
       <TextField label="Summary" name="summary" defaultValue={before.last_summary} />
-      <TextField
-        label="Still to do, one on a line"
-        name="todos"
-        rows={4}
-        defaultValue={before.todos}
-      />
+      <TextField label="Still to do, one on a line" name="todos" rows={4} defaultValue={before.todos} />
       <TextField label="Context" name="context" rows={6} defaultValue={before.key_context} />
     </FormDialog>
   );

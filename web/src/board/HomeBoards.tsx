@@ -13,7 +13,8 @@ export default function HomeBoards() {
   const notes = Object.values(useOverview((overview) => overview.notes) ?? {}).filter(callsForUser);
 
   const rows = Object.values(projects).flatMap(({ id, name }) => {
-    const count = (items: { project_id: string }[]) => items.filter(({ project_id }) => project_id === id).length;
+    const count = (items: { project_id: string }[]) =>
+      items.filter(({ project_id }) => project_id === id).length;
     const review = count(tasks.filter(({ status }) => status === "review"));
     const failed = count(tasks.filter(({ status }) => status === "failed"));
     const calling = count(notes);

@@ -39,4 +39,3 @@ export function callsForUser(note: Note): boolean {
   const calls = note.kind === "question" || note.kind === "blocker" || note.kind === "request";
   return calls && note.status === "open" && note.author.kind !== "user" && !note.for;
 }
-

@@ -20,7 +20,15 @@ import { Cut, useWhole } from "./whole";
 /** A prompt that is over twice as long as this, such as a pasted log, is folded to it. */
 const PROMPT_START = /^(?:[^\n]{0,120}\n?){0,12}/u;
 
-export function UserEntry({ session, entry: streamed, linked }: { session: Session; entry: Entry; linked: boolean }) {
+export function UserEntry({
+  session,
+  entry: streamed,
+  linked,
+}: {
+  session: Session;
+  entry: Entry;
+  linked: boolean;
+}) {
   const [unfolded, setUnfolded] = useState(linked);
   const whole = useWhole(session.id, streamed, Boolean(streamed.images)); // streams leave large images out
   const { content = "", images = [] } = whole.entry;

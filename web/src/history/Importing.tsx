@@ -27,7 +27,9 @@ export function Importing() {
       <strong>{label}</strong>
       <Meter label={label} percent={(100 * bytes_done) / Math.max(bytes_total, 1)} />
       <span className="muted figure">
-        {files_total === 0 ? "Looking for transcripts…" : `${files_done.toLocaleString("en")} of ${plural(files_total, "file")} · ${bytes(bytes_total)}`}
+        {files_total === 0
+          ? "Looking for transcripts…"
+          : `${files_done.toLocaleString("en")} of ${plural(files_total, "file")} · ${bytes(bytes_total)}`}
       </span>
     </Link>
   );
