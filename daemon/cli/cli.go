@@ -123,10 +123,10 @@ type runError struct{ error }
 
 func (e runError) Unwrap() error { return e.error }
 
-// exitCode ends a command that has said all there is to say.
-type exitCode int
+// exitError ends a command that has said all there is to say.
+type exitError int
 
-func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+func (c exitError) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
 // sortErrors marks the errors that commands return, and makes a mistyped subcommand one of usage.
 func sortErrors(cmd *cobra.Command) {
@@ -160,7 +160,7 @@ func (a *app) report(cmd *cobra.Command, err error) int {
 	if err == nil {
 		return exitOK
 	}
-	if code, ok := errors.AsType[exitCode](err); ok {
+	if code, ok := errors.AsType[exitError](err); ok {
 		return int(code)
 	}
 	a.notes.Linef("%s %s", red("agentd:"), err)

@@ -31,7 +31,7 @@ the database, disk space and stray runs. It needs no daemon and calls no model. 
 				return err
 			}
 			if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Failed }) {
-				return exitCode(exitFailure)
+				return exitError(exitFailure)
 			}
 			return nil
 		},

@@ -77,7 +77,7 @@ func (a *app) runOnHost(host remote.Host, args []string) error {
 	if err := host.Explain(cmd.Run()); err != nil {
 		return runError{err}
 	}
-	return exitCode(cmd.ProcessState.ExitCode())
+	return exitError(cmd.ProcessState.ExitCode())
 }
 
 // onHost resolves a path on the other machine against -C, and that against the home there.

@@ -48,7 +48,7 @@ func (a *app) messageEditCommand() *cobra.Command {
   agentd message edit fix-login 4be1      # try a failed one again, unchanged`,
 		Args: cobra.MinimumNArgs(2),
 	}, func(cmd *cobra.Command, s session.Session, args []string) error {
-		message, path, err := a.waitingMessage(cmd.Context(), s, args[0])
+		_, path, err := a.waitingMessage(cmd.Context(), s, args[0])
 		if err != nil {
 			return err
 		}
@@ -58,7 +58,8 @@ func (a *app) messageEditCommand() *cobra.Command {
 				return err
 			}
 		}
-		if message, err = client.Patch[session.Message](cmd.Context(), a.daemon, path, change); err != nil {
+		message, err := client.Patch[session.Message](cmd.Context(), a.daemon, path, change)
+		if err != nil {
 			return err
 		}
 		return a.print(message, func() { a.out.Linef("Message %s is %s.", shortID(message.ID), message.State) })

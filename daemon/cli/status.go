@@ -86,7 +86,7 @@ func (a *app) printNotRunning() error {
 	if err != nil {
 		return err
 	}
-	return exitCode(exitFailure)
+	return exitError(exitFailure)
 }
 
 func (a *app) versionCommand() *cobra.Command {

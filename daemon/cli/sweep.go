@@ -29,7 +29,7 @@ A conversation that is awake, open or pinned stays, and what a removed one cost 
 			if err := a.print(sweep, func() { a.printSweep(sweep) }); err != nil || len(sweep.Failures) == 0 {
 				return err
 			}
-			return exitCode(exitFailure)
+			return exitError(exitFailure)
 		},
 	}
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "only say what would go")

@@ -11,8 +11,8 @@ import (
 	"agentd/providers"
 )
 
-// exitDetached is what a shell reports for Ctrl-C, so that `agentd run … && …` does not go on.
-const exitDetached exitCode = 130
+// errInterrupted is what a shell reports for Ctrl-C, so that `agentd run … && …` does not go on.
+const errInterrupted exitError = 130
 
 // turnResult is what run, wait and send --wait print with --json.
 type turnResult struct {
@@ -103,7 +103,7 @@ func (a *app) awaitTurn(ctx context.Context, w *watch, t *turn) error {
 	w.until = t.observe
 	if err := w.follow(ctx); errors.Is(err, errDetached) {
 		a.sayDetached(w.session)
-		return exitDetached
+		return errInterrupted
 	} else if err != nil {
 		return err
 	}

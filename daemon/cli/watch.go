@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"agentd/daemon/cli/console"
@@ -212,10 +213,7 @@ func (w *watch) oldestRequest() (providers.Entry, bool) {
 
 func answerCommands(s session.Session, request providers.Entry) string {
 	which := fmt.Sprint(shortID(s.ID), " ", request.Index)
-	approve := "agentd approve " + which
-	for range request.Questions {
-		approve += " --answer TEXT"
-	}
+	approve := "agentd approve " + which + strings.Repeat(" --answer TEXT", len(request.Questions))
 	return fmt.Sprintf("  %s\n  agentd deny %s --message WHY", approve, which)
 }
 

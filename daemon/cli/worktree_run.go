@@ -66,7 +66,7 @@ func (a *app) followRun(ctx context.Context, run workspace.CommandRun) error {
 	}
 	if err := a.streamRun(ctx, run, show); ctx.Err() != nil {
 		a.notes.Linef("\nIt goes on. To end it: agentd worktree %s %s --stop", run.Kind, run.WorktreeID)
-		return exitDetached
+		return errInterrupted
 	} else if err != nil {
 		return err
 	}

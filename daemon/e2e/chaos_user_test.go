@@ -19,6 +19,9 @@ import (
 	"agentd/providers"
 )
 
+// afterTool is what every scripted agent answers to a tool's result.
+var afterTool = "done"
+
 // chaosUser works with one session through the product's own client. Like any careful
 // client, it repeats a request whose answer was lost.
 type chaosUser struct {
@@ -88,7 +91,7 @@ func (u *chaosUser) watch(ctx context.Context) {
 				u.t.Errorf("%s: entry %d was shown after %d others", u.agent, change.Index, len(u.shown))
 			case known && (now.Type != before.Type || !strings.HasPrefix(text, strings.Join(before.Chunks, "")+before.Content)):
 				u.t.Errorf("%s: what was shown was taken back: %v", u.agent, harness.Entries{before, now})
-			case now.Type == providers.Assistant && now.Chunks != nil && !strings.HasPrefix(longest, text) && !strings.HasPrefix("done", text):
+			case now.Type == providers.Assistant && now.Chunks != nil && !strings.HasPrefix(longest, text) && !strings.HasPrefix(afterTool, text):
 				u.t.Errorf("%s: a chunk was lost or repeated: %q", u.agent, text)
 			}
 			u.shown[change.Index] = now

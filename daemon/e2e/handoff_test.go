@@ -54,7 +54,7 @@ func TestAHandoffKeepsTheDevServersPage(t *testing.T) {
 		return page != nil
 	})
 	equal(t, "the page", *page, board.Page{URL: "http://localhost:" + port, Title: "Hats & caps", Text: "Cart 3 items", Screenshot: true})
-	picture, err := png.DecodeConfig(bytes.NewReader([]byte(d.Do("GET", p.Route("/handoff/screenshot"), nil).OK().Body)))
+	picture, err := png.DecodeConfig(bytes.NewReader(d.Do("GET", p.Route("/handoff/screenshot"), nil).OK().Body))
 	harness.Must(t, err)
 	equal(t, "the picture's width", picture.Width, 1280)
 

@@ -58,7 +58,7 @@ func TestClaudeAndCodexShareABoard(t *testing.T) {
 		equal(t, "changes to the worktree", s.Dir().Git("status", "--porcelain", "--ignored"), "")
 	}
 	for _, file := range []string{".claude.json", ".claude/settings.json", ".codex/config.toml"} {
-		if content, _ := os.ReadFile(filepath.Join(string(d.User), file)); strings.Contains(string(content), "mcp-token") {
+		if content, _ := os.ReadFile(filepath.Join(d.User.Path, file)); strings.Contains(string(content), "mcp-token") {
 			t.Errorf("the server was written to the user's %s", file)
 		}
 	}
@@ -113,7 +113,7 @@ func TestAnEditToAClaimedFileWarnsBothSessions(t *testing.T) {
 	d := harness.Start(t)
 	p := d.Project()
 	holder, editor := p.Session("demo", harness.Fields{"branch": "one"}), p.Session("demo", harness.Fields{"branch": "two"})
-	useTool(t, holder, "claim_files", `{"paths":["`+filepath.Join(string(holder.Dir()), "*.txt")+`"]}`)
+	useTool(t, holder, "claim_files", `{"paths":["`+filepath.Join(holder.Dir().Path, "*.txt")+`"]}`)
 
 	holder.Turn("@write mine.txt by its holder")
 	editor.Turn("@write free.md by anyone @then @write a.txt once @then @write a.txt twice @then @write b.txt last")

@@ -109,10 +109,10 @@ func TestAProjectIsFoundByAnyName(t *testing.T) {
 	d := harness.Start(t)
 	p, other := d.Project(), d.Project()
 	p.Git("remote", "add", "origin", "git@example.com:acme/shop.git")
-	worktree := string(p.Session("demo", harness.Fields{"branch": "side"}).Dir())
+	worktree := p.Session("demo", harness.Fields{"branch": "side"}).Dir().Path
 	user, limited := overStdio(d, "", nil), d.Outsider(other.Token())
 
-	for _, name := range []string{p.ID, string(p.Dir), worktree, "file://" + string(p.Dir), "https://example.com/Acme/shop/", "example.com/acme/shop"} {
+	for _, name := range []string{p.ID, p.Path, worktree, "file://" + p.Path, "https://example.com/Acme/shop/", "example.com/acme/shop"} {
 		equal(t, name, user.Call("start_work_session", harness.Fields{"project": name}).OK().Get("project.id"), p.ID)
 		limited.Call("start_work_session", harness.Fields{"project": name}).Refused("unknown_project")
 	}

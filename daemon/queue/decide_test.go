@@ -177,8 +177,8 @@ func TestToAdopt(t *testing.T) {
 }
 
 func TestResetTime(t *testing.T) {
-	window := func(used float64, hours time.Duration) providers.Quota {
-		return providers.Quota{UsedPercent: used, ResetsAt: midnight.Add(hours * time.Hour)}
+	window := func(used float64, hours int) providers.Quota {
+		return providers.Quota{UsedPercent: used, ResetsAt: midnight.Add(time.Duration(hours) * time.Hour)}
 	}
 	for name, tt := range map[string]struct {
 		quotas []providers.Quota

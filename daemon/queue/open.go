@@ -137,7 +137,7 @@ func (s *Service) combine(ctx context.Context, t board.Task, sources []board.Tas
 // A message of the user's own goes through, since it may ask the agent to mend that.
 type setupGuard struct{ *Service }
 
-func (g setupGuard) BeforeTurn(ctx context.Context, sess session.Session, turn session.Turn, _ func(string)) error {
+func (g setupGuard) BeforeTurn(_ context.Context, sess session.Session, turn session.Turn, _ func(string)) error {
 	if !strings.HasPrefix(turn.MessageID, messagePrefix) || !strings.HasSuffix(turn.MessageID, openingSuffix) {
 		return nil
 	}

@@ -22,11 +22,11 @@ func openingPrompt(t board.Task, sources []board.Task, unmerged []merge) string 
 		"Stay on the branch %s. When your turn ends, agentd runs the project's check and commits your work. "+
 		"If the task needs no change to any file, set its status to done with update_task.", t.ID, t.Branch)}
 	if len(sources) > 0 {
-		list := "It builds on these tasks, whose work is in your branch unless said otherwise below:"
+		list := []string{"It builds on these tasks, whose work is in your branch unless said otherwise below:"}
 		for _, source := range sources {
-			list += fmt.Sprintf("\n- %s: %s", source.ID, strconv.Quote(source.Title))
+			list = append(list, fmt.Sprintf("- %s: %q", source.ID, source.Title))
 		}
-		parts = append(parts, list)
+		parts = append(parts, strings.Join(list, "\n"))
 	}
 	for _, m := range unmerged {
 		parts = append(parts, mergePrompt(m))
