@@ -192,7 +192,7 @@ func BenchmarkChunks(b *testing.B) {
 				frames = append(frames, add("2", "/entries/0/chunks/-", `"word "`))
 			}
 			for b.Loop() {
-				for range serve(b, connection{frames: frames}).Follow(b.Context(), "s", 0) { //nolint:revive,errcheck // reading is the work
+				for range serve(b, connection{frames: frames}).Follow(b.Context(), "s", 0) { //nolint:errcheck // reading is the work
 				}
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/chunk")

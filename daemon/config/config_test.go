@@ -143,27 +143,3 @@ func TestLocate(t *testing.T) {
 		}
 	}
 }
-
-func TestEveryKeyIsDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/configuration.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var check func(reflect.Type)
-	check = func(table reflect.Type) {
-		for slices.Contains([]reflect.Kind{reflect.Map, reflect.Pointer, reflect.Slice}, table.Kind()) {
-			table = table.Elem()
-		}
-		if table.Kind() != reflect.Struct {
-			return
-		}
-		for name, value := range keysOf(table) {
-			mentions := []string{"`" + name + "`", "`[" + name + "]`", "`[" + name + "."}
-			if !slices.ContainsFunc(mentions, func(mention string) bool { return strings.Contains(string(manual), mention) }) {
-				t.Errorf("docs/configuration.md does not describe the key %s of %s", name, table.Name())
-			}
-			check(value)
-		}
-	}
-	check(reflect.TypeFor[Config]())
-}

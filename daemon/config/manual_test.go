@@ -26,6 +26,10 @@ func TestManual(t *testing.T) {
 		if !strings.HasPrefix(table, "| Key |") {
 			continue
 		}
+		prefix, hasDefaults := "", strings.Contains(table, "\n| `listen` |")
+		if strings.Contains(table, "\n| `webhook` |") {
+			prefix, hasDefaults = "notify.", true
+		}
 		for row := range strings.Lines(table) {
 			cells := strings.Split(row, "|")
 			for _, span := range codeSpan.FindAllStringSubmatch(cells[1], -1) {
@@ -34,8 +38,8 @@ func TestManual(t *testing.T) {
 					t.Errorf("docs/configuration.md describes %s, which is no key", span[1])
 				}
 				described[key] = true
-				if value := codeSpan.FindStringSubmatch(cells[2]); value != nil && strings.Contains(table, "\n| `listen` |") {
-					defaults += span[1] + " = " + value[1] + "\n"
+				if value := codeSpan.FindStringSubmatch(cells[2]); value != nil && hasDefaults {
+					defaults += prefix + span[1] + " = " + value[1] + "\n"
 				}
 			}
 		}

@@ -65,9 +65,9 @@ func BenchmarkCheckpoint(b *testing.B) {
 		b.StartTimer()
 		checkpoint()
 	}
-	b.ReportMetric(milliseconds(b.Elapsed(), b.N), "checkpoint-ms")
-	b.ReportMetric(milliseconds(status, b.N), "git-status-ms")
-	b.ReportMetric(milliseconds(first, 1), "first-ms")
+	b.ReportMetric(milliseconds(b.Elapsed(), b.N), "checkpoint:ms")
+	b.ReportMetric(milliseconds(status, b.N), "git_status:ms")
+	b.ReportMetric(milliseconds(first, 1), "first_checkpoint:ms")
 }
 
 // BenchmarkRadar compares the snapshots of 20 worktrees at the worst: all share a file with each
@@ -102,5 +102,5 @@ func BenchmarkRadar(b *testing.B) {
 			b.Fatalf("%d conflicts and %d overlaps, %v", len(report.Conflicts), len(report.Overlaps), err)
 		}
 	}
-	b.ReportMetric(milliseconds(b.Elapsed(), b.N), "radar-ms")
+	b.ReportMetric(milliseconds(b.Elapsed(), b.N), "radar:ms")
 }

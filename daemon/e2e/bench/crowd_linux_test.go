@@ -17,6 +17,11 @@ import (
 func BenchmarkCrowd(b *testing.B) {
 	const lines = 600
 	d, p := start(b)
+	transcripts := newScribe(d)
+	transcripts.home = d.Root.At("aside")
+	for i := range 200 {
+		transcripts.conversation(i, 50, 300)
+	}
 	var sessions []*harness.Session
 	var reading, stalled []*subscriber
 	for i := range scaled(200) {
@@ -36,8 +41,12 @@ func BenchmarkCrowd(b *testing.B) {
 	for _, s := range sessions {
 		s.Send(fmt.Sprintf("@paced %d 50", lines))
 	}
+	for _, folder := range []string{".claude", ".codex"} {
+		harness.Must(b, os.Rename(transcripts.home.At(folder).Path, d.User.At(folder).Path))
+	}
 	finished()
 	ended()
+	b.ReportMetric(float64(len(harness.List[harness.Fields](d, "/sessions?source=terminal&limit=200"))), "imported_meanwhile:of_200_files")
 	b.ReportMetric(milliseconds(quantile(<-searches, 0.99)), "search_p99:ms")
 	reportDelays(b, reading, lines)
 

@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/git/gittest"
 )
 
 // scribe writes made-up transcripts in the shapes of the real ones. Its words are as unevenly common as a language's.
 type scribe struct {
-	d      *harness.Daemon
+	home   gittest.Dir
 	random *rand.Rand
 	rank   *rand.Zipf
 	serial int
@@ -25,7 +26,7 @@ const vocabulary = 200_000
 
 func newScribe(d *harness.Daemon) *scribe {
 	random := rand.New(rand.NewPCG(1, 1))
-	return &scribe{d: d, random: random, rank: rand.NewZipf(random, 1.1, 2, vocabulary), now: time.Now().AddDate(-1, 0, 0)}
+	return &scribe{home: d.User, random: random, rank: rand.NewZipf(random, 1.1, 2, vocabulary), now: time.Now().AddDate(-1, 0, 0)}
 }
 
 // word spells a rank in syllables, so that common words are short and share their starts with rare ones.
@@ -126,6 +127,6 @@ func (s *scribe) conversation(number, turns, words int) (path string, size int) 
 	for range turns {
 		turn(words)
 	}
-	s.d.User.Write(path, s.lines.String())
-	return s.d.User.At(path).Path, s.lines.Len()
+	s.home.Write(path, s.lines.String())
+	return s.home.At(path).Path, s.lines.Len()
 }

@@ -3,6 +3,7 @@ package compat
 import (
 	"encoding"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -19,6 +20,7 @@ import (
 	"agentd/daemon/cli"
 	"agentd/daemon/config"
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/mcp"
 )
 
 type openAPI struct {
@@ -84,6 +86,15 @@ func (op operation) describe(sh shape) {
 	}
 	if op.RequestBody.Required {
 		sh.demand(sh.subject, "", "body is required")
+	}
+}
+
+func describeMCP(t *testing.T, s *surface) {
+	for _, tool := range mcp.Tools() {
+		var arguments schema
+		encoded, err := json.Marshal(tool.InputSchema)
+		harness.Must(t, errors.Join(err, json.Unmarshal(encoded, &arguments)))
+		shape{surface: s, subject: tool.Name, input: true}.describe("arguments", &arguments, true)
 	}
 }
 

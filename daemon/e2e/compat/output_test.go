@@ -18,6 +18,7 @@ var untoured = map[string]string{
 	"attach":       "runs until it is interrupted; prints entries",
 	"demo":         "runs until it is interrupted; prints what open does",
 	"worktree dev": "prints what worktree check does",
+	"mcp":          "speaks MCP",
 	"completion":   "prints a script",
 }
 
@@ -209,6 +210,7 @@ func (tr tour) administer() {
 	code := harness.Post[harness.Fields](tr.d, "/auth/codes", nil)["code"]
 	tr.d.Do("POST", "/auth/exchange", harness.Fields{"code": code}).OK()
 	tr.run("token revoke", firstID(tr.run("token ls")))
+	tr.run("token create")
 	tr.run("token rotate")
 	tr.run("open")
 	tr.run("status")

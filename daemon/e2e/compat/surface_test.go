@@ -16,6 +16,7 @@ func TestSurface(t *testing.T) {
 	t.Parallel()
 	for name, describe := range map[string]func(*testing.T, *surface){
 		"api":      describeAPI,
+		"mcp":      describeMCP,
 		"problems": describeProblems,
 		"commands": describeCommands,
 		"config":   describeConfig,
