@@ -19,9 +19,6 @@ import (
 	"agentd/store"
 )
 
-// DefaultSilence is how long an outside worker may go without a call before it is gone.
-const DefaultSilence = 5 * time.Minute
-
 // Options is what a Service is built from.
 type Options struct {
 	Log       *slog.Logger
@@ -30,7 +27,7 @@ type Options struct {
 	Agents    *agents.Roster
 	Workspace *workspace.Service
 	Sessions  *session.Manager
-	Silence   time.Duration // zero means DefaultSilence
+	Silence   time.Duration // how long an outside worker may go without a call before it is gone
 }
 
 // Service is safe for concurrent use.
@@ -48,9 +45,6 @@ type Service struct {
 
 // New returns a service that watches every agent. Call it before the sessions are recovered.
 func New(o Options) *Service {
-	if o.Silence == 0 {
-		o.Silence = DefaultSilence
-	}
 	s := &Service{Options: o, startedAt: now(), stirred: stirred{wake: make(chan struct{}, 1)}}
 	provide[Settings](s, 0)
 	provide[Task](s, recentHistory)

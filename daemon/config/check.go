@@ -62,6 +62,7 @@ func (c *Config) check() faults {
 			`%q is not a folder or a pattern of folders; start it with / or ~/, like "~/clients/*"`, folder)
 	}
 	f.unless(c.StartTimeout.Duration > 0, key("start_timeout"), `no agent starts in no time; try "1m"`)
+	f.unless(c.WorkerTimeout.Duration > 0, key("worker_timeout"), `every outside agent would be gone at once; try "5m"`)
 	f.unless(c.DailyBudgetUSD >= 0 && !math.IsInf(c.DailyBudgetUSD, 0), key("daily_budget_usd"), "give an amount of US dollars; 0 means no limit")
 	for _, model := range slices.Sorted(maps.Keys(c.Prices)) {
 		f.unless(c.Prices[model].Valid(), key("prices", model), "a price is US dollars for a million tokens, and cannot be negative")

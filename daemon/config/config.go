@@ -35,7 +35,7 @@ type Config struct {
 	StartTimeout Duration `toml:"start_timeout"`
 	MaxRunning   int      `toml:"max_running"` // zero: no limit
 
-	WorkerTimeout Duration `toml:"worker_timeout"` // how long an outside agent may be silent; zero: the board's default
+	WorkerTimeout Duration `toml:"worker_timeout"` // how long an outside agent may be silent
 
 	DailyBudgetUSD float64          `toml:"daily_budget_usd"` // zero: no limit
 	Prices         providers.Prices `toml:"prices"`           // by model
@@ -70,15 +70,16 @@ type Project struct {
 // Default returns the settings that hold without a file.
 func Default() Config {
 	return Config{
-		Listen:       DefaultListen,
-		LogLevel:     "info",
-		LowDiskMB:    1024,
-		Mirror:       true,
-		Resume:       ResumeNative,
-		ParkAfter:    Duration{30 * time.Minute},
-		OrphanAfter:  Duration{time.Hour},
-		StartTimeout: Duration{time.Minute},
-		Notify:       Notify{Timeout: Duration{10 * time.Second}},
+		Listen:        DefaultListen,
+		LogLevel:      "info",
+		LowDiskMB:     1024,
+		Mirror:        true,
+		Resume:        ResumeNative,
+		ParkAfter:     Duration{30 * time.Minute},
+		OrphanAfter:   Duration{time.Hour},
+		StartTimeout:  Duration{time.Minute},
+		WorkerTimeout: Duration{5 * time.Minute},
+		Notify:        Notify{Timeout: Duration{10 * time.Second}},
 	}
 }
 

@@ -73,19 +73,18 @@ func TestAnAgentMergesKeyContextUnlessALaterSaveComes(t *testing.T) {
 		agent.Call("session_save_handoff", harness.Fields{"key_context": context, "expected_version": expected}).OK()
 	}
 	current := func() *board.Handoff { return harness.Get[board.Resumption](d, p.Route("/handoff")).Handoff }
-	noMerger := func() bool { return len(d.Processes("claude")) == 0 }
+	noMerger := func() bool { return len(harness.List[harness.Info](d, "/sessions")) == 0 }
 
 	save("prices are in cents", 0)
 	save("tax is rounded last", 1)
 	harness.Eventually(t, "the merge", func() bool { return current().Merged })
 	equal(t, "the version and the model's answer", fmt.Sprint(current().Version, " ", current().KeyContext), "3 ok")
 	contains(t, "what the model was asked", d.Model.Last().Body, "prices are in cents", "tax is rounded last")
-	harness.Eventually(t, "the agent to end", noMerger)
+	harness.Eventually(t, "the agent to be erased", noMerger)
 
 	save("@hold slow @then @say merged too late", 2) // the merge has not made version 2 stale
 	harness.Eventually(t, "the second merge to begin", func() bool { return len(d.Model.Prompted("@hold slow")) > 0 })
 	save("", 4)
-	harness.Eventually(t, "the agent to end", noMerger)
+	harness.Eventually(t, "the agent to be erased", noMerger)
 	equal(t, "the later save", fmt.Sprint(current().Version, current().KeyContext), "5")
-	equal(t, "the sessions", len(harness.List[harness.Info](d, "/sessions")), 0)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,6 +77,8 @@ func (r *Repo) ChangedPaths(ctx context.Context, from, to string) ([]string, err
 func (r *Repo) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]FileDiff, error) {
 	// Git reads the files that it compares into memory, unless it takes them for binary.
 	r = r.withConfig("core.bigFileThreshold", strconv.Itoa(MaxFileSize)).withConfig("diff.suppressBlankEmpty", "false")
+	// With an index, it would map a worktree's file in place of the equal blob, and crash if an agent then rewrote that.
+	r = r.withEnv("GIT_INDEX_FILE=" + filepath.Join(r.GitDir, "agentd-no-index"))
 	compare := []string{"diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"}
 	out, err := r.list(ctx, slices.Concat(compare, []string{"-z", "--raw", "--numstat", from, to, "--"})...)
 	if err != nil {

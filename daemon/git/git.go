@@ -74,6 +74,8 @@ func (c command) run(ctx context.Context) (string, error) {
 		err = fmt.Errorf("git %s: %w", c.args[0], ctx.Err())
 	case errors.Is(err, exec.ErrWaitDelay):
 		err = nil // a hook left a process behind that holds the pipe
+	case failed && !exit.Exited():
+		err = &Error{Command: c.args[0], ExitCode: exit.ExitCode(), Output: plainWords(exit.String() + "\n" + stderr.String())}
 	case failed:
 		err = &Error{Command: c.args[0], ExitCode: exit.ExitCode(), Output: plainWords(stderr.String())}
 	default:

@@ -41,6 +41,15 @@ const snapshotDate = "@4000000000 +0000"
 
 // Snapshot records the checkout without touching its index, HEAD or any ref.
 func (r *Repo) Snapshot(ctx context.Context) (Snapshot, error) {
+	s, err := r.snapshot(ctx)
+	if err != nil && ctx.Err() == nil {
+		// Git fails, or dies of SIGBUS, when an agent shortens a file that it is reading.
+		s, err = r.snapshot(ctx)
+	}
+	return s, err
+}
+
+func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 	var s Snapshot
 	out, err := r.run(ctx, "rev-parse", "HEAD", "HEAD^{tree}")
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/config"
 	"agentd/daemon/keeper"
+	"agentd/daemon/problem"
 	"agentd/daemon/tail"
 	"agentd/daemon/workspace"
 	"agentd/patch"
@@ -133,7 +134,7 @@ func (m *Manager) forEach(ids []string, work func(id string) error) {
 	var all sync.WaitGroup
 	for _, id := range ids {
 		all.Go(func() {
-			if err := work(id); err != nil {
+			if err := work(id); err != nil && problem.Code(err) != CodeNotFound { // deleted meanwhile
 				m.Log.Error("cannot reach a session", "session", id, "error", err)
 			}
 		})

@@ -126,6 +126,12 @@ func TestAResponseCountsOnceWithItsLastFigure(t *testing.T) {
 	equal(t, byKey, map[string]providers.Usage{"m1": {InputTokens: 2, OutputTokens: 300}})
 }
 
+func TestCountsThatAnotherProgramRespelled(t *testing.T) {
+	records, _ := read(t, providers.Transcript{}, `{"type":"assistant","message":{"id":"m1","model":"opus",
+		"usage":{"input_tokens":2.0,"output_tokens":"300","cache_read_input_tokens":null}}}`)
+	equal(t, only[providers.Spent](allEvents(records))[0].Usage, providers.Usage{InputTokens: 2, OutputTokens: 300})
+}
+
 func TestHourLongCacheWritesCostMore(t *testing.T) {
 	records, _ := read(t, providers.Transcript{}, `{"type":"assistant","message":{"id":"m1","model":"claude-opus-5",
 		"usage":{"cache_creation_input_tokens":100000,"cache_creation":{"ephemeral_1h_input_tokens":100000}}}}`)

@@ -8,27 +8,28 @@ import (
 	"time"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // apiUsage counts tokens as the model's API does.
 type apiUsage struct {
-	Input      int64 `json:"input_tokens"`
-	Output     int64 `json:"output_tokens"`
-	CacheRead  int64 `json:"cache_read_input_tokens"`
-	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	Input      wire.Count `json:"input_tokens"`
+	Output     wire.Count `json:"output_tokens"`
+	CacheRead  wire.Count `json:"cache_read_input_tokens"`
+	CacheWrite wire.Count `json:"cache_creation_input_tokens"`
 	Written    struct {
-		OneHour int64 `json:"ephemeral_1h_input_tokens"`
+		OneHour wire.Count `json:"ephemeral_1h_input_tokens"`
 	} `json:"cache_creation"`
 	Speed string `json:"speed"`
 }
 
-func (u apiUsage) prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
+func (u apiUsage) prompt() int64 { return int64(u.Input + u.CacheRead + u.CacheWrite) }
 
 func (u apiUsage) spent(model string) providers.Spent {
 	return providers.Spent{
 		Model:                modelName(model),
-		Usage:                providers.Usage{InputTokens: u.Input, OutputTokens: u.Output, CacheReadTokens: u.CacheRead, CacheWriteTokens: u.CacheWrite},
-		LongCacheWriteTokens: u.Written.OneHour,
+		Usage:                providers.Usage{InputTokens: int64(u.Input), OutputTokens: int64(u.Output), CacheReadTokens: int64(u.CacheRead), CacheWriteTokens: int64(u.CacheWrite)},
+		LongCacheWriteTokens: int64(u.Written.OneHour),
 		Fast:                 u.Speed == "fast",
 	}
 }

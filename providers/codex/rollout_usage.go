@@ -5,15 +5,16 @@ import (
 	"fmt"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // rolloutTokens is tokens, as a rollout spells it.
 type rolloutTokens struct {
-	Total      int64 `json:"total_tokens"`
-	Input      int64 `json:"input_tokens"`
-	CacheRead  int64 `json:"cached_input_tokens"`
-	CacheWrite int64 `json:"cache_write_input_tokens"`
-	Output     int64 `json:"output_tokens"`
+	Total      wire.Count `json:"total_tokens"`
+	Input      wire.Count `json:"input_tokens"`
+	CacheRead  wire.Count `json:"cached_input_tokens"`
+	CacheWrite wire.Count `json:"cache_write_input_tokens"`
+	Output     wire.Count `json:"output_tokens"`
 }
 
 type storedLimits struct {
@@ -50,7 +51,7 @@ func (r *rollout) tokensCounted(p *payload) {
 	}
 	r.Counted = &total
 	if r.Known.SubAgent == "" {
-		r.record.Emit(providers.ContextFill{Used: p.Info.Last.Total, Window: p.Info.Window})
+		r.record.Emit(providers.ContextFill{Used: int64(p.Info.Last.Total), Window: p.Info.Window})
 	}
 }
 

@@ -5,21 +5,22 @@ import (
 	"time"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
 // tokens is Codex's count. Its input includes what was cached, and its output the reasoning.
 type tokens struct {
-	Total      int64 `json:"totalTokens"`
-	Input      int64 `json:"inputTokens"`
-	CacheRead  int64 `json:"cachedInputTokens"`
-	CacheWrite int64 `json:"cacheWriteInputTokens"`
-	Output     int64 `json:"outputTokens"`
+	Total      wire.Count `json:"totalTokens"`
+	Input      wire.Count `json:"inputTokens"`
+	CacheRead  wire.Count `json:"cachedInputTokens"`
+	CacheWrite wire.Count `json:"cacheWriteInputTokens"`
+	Output     wire.Count `json:"outputTokens"`
 }
 
 func (t tokens) usage() providers.Usage {
 	return providers.Usage{
-		InputTokens: max(0, t.Input-t.CacheRead-t.CacheWrite), OutputTokens: t.Output,
-		CacheReadTokens: t.CacheRead, CacheWriteTokens: t.CacheWrite,
+		InputTokens: int64(max(0, t.Input-t.CacheRead-t.CacheWrite)), OutputTokens: int64(t.Output),
+		CacheReadTokens: int64(t.CacheRead), CacheWriteTokens: int64(t.CacheWrite),
 	}
 }
 
@@ -42,7 +43,7 @@ func (m *machine) tokensCounted(t *thread, turnID string, count tokenUsage) {
 		m.emit(providers.Spent{Model: t.Model, Usage: used, Fast: m.Fast})
 	}
 	if t.ID == m.Main {
-		m.emit(providers.ContextFill{Used: count.Last.Total, Window: count.ModelContextWindow})
+		m.emit(providers.ContextFill{Used: int64(count.Last.Total), Window: count.ModelContextWindow})
 	}
 }
 

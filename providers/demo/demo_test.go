@@ -301,7 +301,7 @@ func TestLoadDirectives(t *testing.T) {
 	equal(t, "after a big line", p.reply("@bigline 1"), "after-bigline")
 	equal(t, "its size", len(p.entries[0].Content), 1<<20+len("BIG<>BIG"))
 	equal(t, "after garbage", p.reply("@garbage"), "after-garbage")
-	equal(t, "damage was seen", slices.Contains(p.events, providers.Event(providers.Damaged{Text: "42\n"})), true)
+	equal(t, "damage was seen", slices.Contains(p.events, providers.Event(providers.Damaged{Text: "42"})), true)
 	equal(t, "a failure", p.turn("@fail 401").Outcome, providers.Failed)
 	equal(t, "its code", p.entries[len(p.entries)-1].Code, providers.CodeAuth)
 	equal(t, "a bad call", p.turn("@tool Bash {").Outcome, providers.Failed)

@@ -1,0 +1,28 @@
+package board
+
+import "testing"
+
+func TestOverlap(t *testing.T) {
+	for _, tt := range []struct {
+		a, b string
+		want bool
+	}{
+		{"cart.go", "cart.go", true},
+		{"cart.go", "tax.go", false},
+		{"src", "src/cart.go", true},
+		{"src", "src2/cart.go", false},
+		{"*.go", "cart.go", true},
+		{"*.go", "src/cart.go", false},
+		{"**/*.go", "src/deep/cart.go", true},
+		{"src/*_test.go", "src/cart*", true},
+		{"src/*.go", "src/*.ts", false},
+		{"{api,web}/**", "web/index.html", true},
+		{"{api,web}/**", "docs/**", false},
+		{"pages/[id].tsx", "pages/[id].tsx", true},
+		{"pages/[id].tsx", "pages/i.tsx", false},
+	} {
+		if overlap(tt.a, tt.b) != tt.want || overlap(tt.b, tt.a) != tt.want {
+			t.Errorf("whether %s and %s overlap should be %v, either way round", tt.a, tt.b, tt.want)
+		}
+	}
+}
