@@ -43,8 +43,8 @@ func build(version string) (string, error) {
 	path := filepath.Join(scratch, "agentd-"+version)
 	args := []string{"build", "-buildvcs=false", "-o", path, "-ldflags=-w -X agentd/daemon/version.Version=" + version}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		// SQLite is C, translated. Under the detector it would take most of the tests' time.
-		args = append(args, "-race", "-gcflags=modernc.org/...=-race=false -d=checkptr=0")
+		// The detector also checks pointer arithmetic. SQLite is translated C, which that makes three times slower.
+		args = append(args, "-race", "-gcflags=modernc.org/...=-d=checkptr=0")
 	}
 	cmd := exec.Command("go", args...)
 	cmd.Dir = Source()
