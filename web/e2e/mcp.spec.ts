@@ -135,7 +135,7 @@ for (const transport of ["http", "stdio"] as const) {
     expect(await refused("update_task", { task_id: task.id, status: "cancelled" })).toBe("unknown_task");
     expect(await refused("add_task", { title: "After it", depends_on: [task.id] })).toBe("unknown_task");
     expect(await refused("resolve_note", { note_id: note.id })).toBe("unknown_note");
-    expect(await refused("list_tasks", { worker_id: owner.worker.worker_id })).toBe("foreign_worker");
+    expect(await refused("list_tasks", { worker_id: owner.worker.worker_id })).toBe("unknown_worker");
     const project = owner.project.id;
     expect(await refused("start_work_session", { project })).toBe("unknown_project");
     expect(await refused("session_load_context", { project })).toBe("unknown_project");

@@ -88,7 +88,7 @@ test("a diff is live, and comments on it reach the agent as one message", async 
   await expectAccessible(page);
   await submit(page, "Send");
   expect(await hears(daemon, session, 1)).toMatch(
-    /src\/cart\.ts:3.*item\.quantity.*Round to cents.*logo\.png.*Use the SVG/s,
+    /logo\.png.*Use the SVG.*src\/cart\.ts:3.*item\.quantity.*Round to cents/s,
   );
   await expect(page.getByText("not sent yet")).toBeHidden();
 
@@ -168,11 +168,13 @@ test("a rewind is undone, and a fork has the files of its moment", async ({ page
   await turn(daemon, session, "@write notes.txt one");
   await turn(daemon, session, "@bash rm notes.txt");
   await open(session);
-  const act = async (name: string) => {
-    const message = page.locator(".entry.user").last();
-    await message.hover();
-    await message.getByRole("button", { name }).click();
-  };
+  const message = page.locator(".entry.user", { hasText: "rm notes.txt" });
+  // The list may still move under the pointer, which hides the buttons again.
+  const act = (name: string) =>
+    expect(async () => {
+      await message.hover();
+      await message.getByRole("button", { name }).click({ timeout: 2000 });
+    }).toPass();
 
   await act("Rewind to before this message");
   await expectAccessible(page);

@@ -30,7 +30,8 @@ export function UserEntry({
   linked: boolean;
 }) {
   const [unfolded, setUnfolded] = useState(linked);
-  const whole = useWhole(session.id, streamed, Boolean(streamed.images)); // streams leave large images out
+  const hasImages = Boolean(streamed.images?.length);
+  const whole = useWhole(session.id, streamed, hasImages); // streams leave large images out
   const { content = "", images = [] } = whole.entry;
   const start = content.match(PROMPT_START)?.[0] ?? content;
   const folded = !unfolded && content.length > 2 * start.length;
@@ -50,7 +51,7 @@ export function UserEntry({
           ))}
         </div>
       )}
-      {!folded && (!streamed.images || whole.error) && <Cut {...whole} />}
+      {!folded && (!hasImages || whole.error) && <Cut {...whole} />}
     </div>
   );
 }
