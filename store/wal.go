@@ -1,6 +1,9 @@
 package store
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // The log is copied into the database from walLong pages on. At walTooLong, writers wait for that.
 const (
@@ -8,19 +11,27 @@ const (
 	walTooLong = 4 * walLong
 )
 
+// measureEvery spaces out the looks at the log's length, each of which costs a tenth of a small commit.
+const measureEvery = 20 * time.Millisecond
+
 // wal keeps the write-ahead log short. SQLite would copy it, and wait for the disk, in the middle
 // of whichever commit made it long, and so stall every conversation. Here another connection copies
 // it while commits go on, and the writer is left only the last few pages, after which the log starts over.
 //
 // A copy that fails loses nothing, and the next commit tries again. Only the writer's goroutine uses a wal.
 type wal struct {
-	store  *Store
-	writer *Tx
-	copied chan struct{} // nil unless a copy is under way
-	base   int           // pages that do not count, so that a log which a reader keeps long is not copied at every commit
+	store    *Store
+	writer   *Tx
+	copied   chan struct{} // nil unless a copy is under way
+	base     int           // pages that do not count, so that a log which a reader keeps long is not copied at every commit
+	measured time.Time
 }
 
 func (w *wal) copyIfLong() {
+	if time.Since(w.measured) < measureEvery {
+		return
+	}
+	w.measured = time.Now()
 	pages := w.checkpoint("noop")
 	if pages < w.base {
 		w.base = 0

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// gatherPause lets commits gather, so that a streaming agent costs the board little.
+	// The pause after a look lets commits gather, so that streaming agents cost the board little however many there are.
 	gatherPause = 200 * time.Millisecond
+	pauseEach   = 20 * time.Millisecond
 	retryPause  = 5 * time.Second
 )
 
@@ -66,8 +67,9 @@ func (s *Service) Run(ctx context.Context) error {
 	}
 	watched := map[string]int64{} // by awake session: the revision up to which its edits were seen
 	for ctx.Err() == nil {
-		pause := gatherPause
-		for _, id := range s.stirred.take() {
+		ids := s.stirred.take()
+		pause := gatherPause + time.Duration(len(ids))*pauseEach
+		for _, id := range ids {
 			if err := s.look(ctx, id, watched); err != nil && ctx.Err() == nil {
 				s.Log.Warn("the board cannot follow a session", "session", id, "error", err)
 				s.stirred.add(id)

@@ -20,13 +20,34 @@ func TestBadProjectIsRefused(t *testing.T) {
 	d := harness.Start(t)
 	add := func(path string) harness.Reply { return d.Do("POST", "/projects", harness.Fields{"path": path}) }
 	add(d.User.Path).Refused("not_a_repository", d.User.Path, "git init")
-	add(gittest.Empty(t).Path).Refused("no_commits", "git commit")
 	add(d.User.At("nowhere").Path).Refused("invalid_path", "does not exist")
 	add("relative/path").Refused("invalid_path", "absolute")
 	d.Do("POST", "/projects", `{"path": `).Refused("malformed_json", "JSON")
 	d.Do("POST", "/projects", `{"path": 7}`).Refused("invalid_request", "path")
 	d.Run("run", "hello").Exits(1, "git init")
 	equal(t, "projects", len(harness.List[any](d, "/projects")), 0)
+}
+
+func TestRepositoryWithoutCommitsHasOnlyItsMainCheckout(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := d.AddProject(gittest.Empty(t))
+	p.Run("run", "-b", "work", "hello").Exits(1, "no commits yet", "git commit")
+	equal(t, "sessions", len(harness.List[any](d, "/sessions")), 0)
+
+	s := p.Session("demo")
+	equal(t, "errors", len(s.Turn("@write first.txt hello").Of(providers.Error)), 0)
+	p.Run("diff", s.ID).Exits(1, "no commits yet", "git commit")
+	p.Run("conflicts").OK()
+	p.Run("worktree", "ls").OK("main")
+	p.Run("rewind", s.ID).OK()
+	equal(t, "the file after a rewind", p.Has("first.txt"), false)
+	if log := d.Log(); strings.Contains(log, `"WARN"`) || strings.Contains(log, `"ERROR"`) {
+		t.Errorf("the log complains:\n%s", log)
+	}
+
+	p.Commit("README.md", "Now there is one.")
+	p.Run("run", "-b", "work", "@say hello").OK("hello")
 }
 
 func TestBadSessionIsRefusedWithNothingHalfMade(t *testing.T) {

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,9 @@ import (
 
 // MaxFileSize is the size, in bytes, of the largest file that a snapshot or checkpoint takes in.
 const MaxFileSize = 32 << 20
+
+// ErrNoCommits says that HEAD names a branch which has yet to get its first commit.
+var ErrNoCommits = errors.New("the repository has no commits yet")
 
 // Omission is a path that a snapshot, checkpoint or rewind left out, and so left alone.
 type Omission struct {
@@ -53,6 +57,9 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 	var s Snapshot
 	out, err := r.run(ctx, "rev-parse", "HEAD", "HEAD^{tree}")
 	if err != nil {
+		if head, failed := r.Resolve(ctx, "HEAD"); failed == nil && head == "" {
+			err = ErrNoCommits
+		}
 		return s, err
 	}
 	head, headTree, _ := strings.Cut(chomp(out), "\n")

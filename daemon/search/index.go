@@ -18,7 +18,7 @@ import (
 const (
 	// The index waits for a lull in the conversations, but not for ever.
 	lull     = 50 * time.Millisecond
-	patience = time.Second
+	patience = 3 * time.Second
 	// A commit holds up every conversation, so it is small unless they are quiet.
 	busyBatch  = 24 << 10
 	quietBatch = 512 << 10
@@ -75,7 +75,7 @@ func (x *Index) Run(ctx context.Context) error {
 			pending = x.awaitChanges(ctx)
 		} else if pending, err = x.indexBatch(ctx, pending); err != nil && ctx.Err() == nil {
 			x.log.Warn("cannot index for search; trying again", "error", err)
-			sleep(ctx, 5*patience)
+			sleep(ctx, patience)
 		}
 	}
 	return nil

@@ -91,6 +91,9 @@ func defaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
 	if err != nil {
 		return "", err
 	} else if len(branches) == 0 {
+		if head, err := repo.Resolve(ctx, "HEAD"); err != nil || head == "" {
+			return "", cmp.Or(err, git.ErrNoCommits)
+		}
 		return "", problem.Conflict("no_base", "the repository has no branch to build on; make one with `git switch -c main`")
 	}
 	current := repo.MainBranch(ctx)

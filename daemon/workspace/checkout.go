@@ -67,6 +67,9 @@ func (s *Service) checkout(ctx context.Context, projectID string, want Branching
 	if err != nil {
 		return Checkout{}, err
 	}
+	if err := requireCommit(ctx, repo, want.Branch); err != nil {
+		return Checkout{}, err
+	}
 	if want.Branch == "" {
 		if want.Branch, err = defaultBranch(ctx, repo); err != nil {
 			return Checkout{}, err
@@ -99,6 +102,20 @@ func (s *Service) checkout(ctx context.Context, projectID string, want Branching
 	}
 	// A client that hangs up must not leave half a worktree.
 	return s.create(context.WithoutCancel(ctx), p, repo, want)
+}
+
+// requireCommit allows a repository without commits only the branch that it is on, since a worktree has to start from one.
+func requireCommit(ctx context.Context, repo *git.Repo, branch string) error {
+	if head, err := repo.Resolve(ctx, "HEAD"); err != nil || head != "" {
+		return err
+	}
+	if branches, err := repo.Refs(ctx, git.Heads, git.Remotes); err != nil || len(branches) > 0 {
+		return err
+	}
+	if unborn, err := repo.Branch(ctx); err != nil || unborn == branch && repo.WorkTree != "" {
+		return err
+	}
+	return git.ErrNoCommits
 }
 
 func invalidBranch(name string) error {

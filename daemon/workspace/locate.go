@@ -103,6 +103,8 @@ func Explain(err error) error {
 		return problem.New(http.StatusFailedDependency, "git_not_found", "git is not on agentd's PATH; install it, then run `agentd restart`")
 	case errors.Is(err, git.ErrTooOld):
 		return problem.New(http.StatusFailedDependency, "git_too_old", "%v; upgrade git", git.ErrTooOld)
+	case errors.Is(err, git.ErrNoCommits):
+		return problem.Invalid("no_commits", "%v; make one with `git commit --allow-empty -m Start`", git.ErrNoCommits)
 	case refused:
 		return problem.Conflict("git_refused", "%v", refusal)
 	}

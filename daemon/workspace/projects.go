@@ -56,9 +56,6 @@ func (s *Service) AddProject(ctx context.Context, path string) (p Project, added
 	if err != nil {
 		return p, false, err
 	}
-	if err := requireCommit(ctx, at); err != nil {
-		return p, false, err
-	}
 	p, err = s.changeProject(ctx, func(tx *store.Tx) (store.Project, error) {
 		row, err := tx.ProjectOf(at.repo.CommonDir)
 		if errors.Is(err, store.ErrNotFound) {
@@ -86,16 +83,6 @@ func (s *Service) ObserveAdded(added func()) { s.added = append(s.added, added) 
 
 // ObserveChanges is ObserveAdded for any change to a project, such as its trust.
 func (s *Service) ObserveChanges(changed func()) { s.changed = append(s.changed, changed) }
-
-func requireCommit(ctx context.Context, at Location) error {
-	if head, err := at.repo.Resolve(ctx, "HEAD"); err != nil || head != "" {
-		return Explain(err)
-	}
-	if branches, err := at.repo.Refs(ctx, git.Heads); err != nil || len(branches) > 0 {
-		return Explain(err)
-	}
-	return problem.Invalid("no_commits", "%s has no commits yet; make one with `git commit --allow-empty -m Start`", at.ProjectPath)
-}
 
 func nameOf(path string) string {
 	if name := filepath.Base(path); name == ".git" || name == ".bare" {

@@ -103,11 +103,10 @@ func TestUnusablePathsAreRefused(t *testing.T) {
 	t.Parallel()
 	f := setUp(gittest.New(t))
 	for path, want := range map[string][2]string{
-		t.TempDir():           {"not_a_repository", "git init"},
-		gittest.Empty(t).Path: {"no_commits", "git commit"},
-		f.At("absent").Path:   {"invalid_path", "does not exist"},
-		"relative":            {"invalid_path", "absolute"},
-		"/nul\x00":            {"invalid_path", "cannot read"},
+		t.TempDir():         {"not_a_repository", "git init"},
+		f.At("absent").Path: {"invalid_path", "does not exist"},
+		"relative":          {"invalid_path", "absolute"},
+		"/nul\x00":          {"invalid_path", "cannot read"},
 	} {
 		_, _, err := f.s.AddProject(t.Context(), path)
 		wantProblem(t, err, want[0], want[1])

@@ -41,7 +41,7 @@ func BenchmarkCrowd(b *testing.B) {
 	for _, s := range sessions {
 		s.Send(fmt.Sprintf("@paced %d 50", lines))
 	}
-	for _, folder := range []string{".claude", ".codex"} {
+	for _, folder := range []string{".claude", ".codex/sessions"} {
 		harness.Must(b, os.Rename(transcripts.home.At(folder).Path, d.User.At(folder).Path))
 	}
 	finished()
