@@ -22,30 +22,40 @@ func BenchmarkCrowd(b *testing.B) {
 	for i := range 200 {
 		transcripts.conversation(i, 50, 300)
 	}
-	var sessions []*harness.Session
+	// Sessions start one by one, so each first waits out the time until all have.
+	count := scaled(200)
+	together := time.Now().Add(time.Duration(count)*300*time.Millisecond + settle)
+	sessions := make([]*harness.Session, count)
+	for i := range sessions {
+		sessions[i] = p.Session("demo")
+		sessions[i].Send(fmt.Sprintf("@stream 2 %d @then @paced %d 50", max(0, time.Until(together).Milliseconds()), lines))
+	}
+	if time.Until(together) < settle {
+		b.Fatal("the sessions took too long to start, and would not stream together")
+	}
+	time.Sleep(time.Until(together) - settle)
 	var reading, stalled []*subscriber
-	for i := range scaled(200) {
-		s, sub := awake(d, p)
-		sessions, reading = append(sessions, s), append(reading, sub)
+	for i, s := range sessions {
+		reading = append(reading, subscribe(d, s))
 		if second := subscribe(d, s); i%5 == 0 {
 			stalled = append(stalled, second)
 		} else {
 			reading = append(reading, second)
 		}
 	}
+	finished := listen(b, reading)
+	time.Sleep(time.Until(together))
+	before := process(d.Pid).cpu()
 	streaming, ended := context.WithCancel(b.Context())
 	defer ended()
 	searches := make(chan []time.Duration)
 	go func() { searches <- keepSearching(streaming, b, d) }()
-	finished := listen(b, reading)
-	for _, s := range sessions {
-		s.Send(fmt.Sprintf("@paced %d 50", lines))
-	}
 	for _, folder := range []string{".claude", ".codex/sessions"} {
 		harness.Must(b, os.Rename(transcripts.home.At(folder).Path, d.User.At(folder).Path))
 	}
 	finished()
 	ended()
+	b.ReportMetric((process(d.Pid).cpu()-before).Seconds()/time.Since(together).Seconds(), "daemon:cores")
 	b.ReportMetric(float64(len(harness.List[harness.Fields](d, "/sessions?source=terminal&limit=200"))), "imported_meanwhile:of_200_files")
 	b.ReportMetric(milliseconds(quantile(<-searches, 0.99)), "search_p99:ms")
 	reportDelays(b, reading, lines)
