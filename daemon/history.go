@@ -15,7 +15,7 @@ import (
 
 // buildHistory adds search, export, usage and budgets.
 func (d *Daemon) buildHistory(s *api.Services, db *store.Store) {
-	s.Search = search.New(db, s.Sessions, d.log)
+	s.Search = search.New(db, s.Sessions, d.log, func() bool { return s.Mirror.Import() != nil })
 	d.work("search", s.Search.Run)
 	s.Export = &export.Service{Sessions: s.Sessions, Workspace: s.Workspace, TempDir: d.Paths.Home}
 	s.Usage = usage.New(db, s.Sessions, d.Config.DailyBudgetUSD)

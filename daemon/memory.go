@@ -12,12 +12,18 @@ import (
 // calm is how long no conversation must change before memory is given back.
 const calm = 2 * time.Second
 
+// headroom is memory that is never touched, and so never resident. The collector counts it as live, and then runs
+// after so many bytes at the earliest. The real heap is so small that it would otherwise run many times a second.
+const headroom = 12 << 20
+
 // releaseMemory returns a worker that gives the system what a start, a burst or a huge line left behind.
 // Go would get round to it only after its next collection, which in an idle daemon is minutes away.
 func releaseMemory(sessions *session.Manager) func(context.Context) error {
 	calmed := time.NewTimer(calm)
 	sessions.Observe(func(string) { calmed.Reset(calm) })
+	ballast := make([]byte, headroom)
 	return func(ctx context.Context) error {
+		defer runtime.KeepAlive(ballast)
 		for {
 			select {
 			case <-calmed.C:

@@ -1,51 +1,31 @@
 package api
 
 import (
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/danielgtaylor/huma/v2"
-)
 
-var update = flag.Bool("update", false, "write the reference in docs/api.md")
-
-const (
-	manualPath = "../../docs/api.md"
-	regenerate = "go test ./daemon/api -run TestManual -update"
-	generated  = "<!-- The rest is generated from the OpenAPI document: " + regenerate + " -->\n"
+	"agentd/daemon/e2e/manual"
 )
 
 func TestManual(t *testing.T) {
-	manual, err := os.ReadFile(manualPath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	byHand, _, _ := strings.Cut(string(manual), generated)
-	want := byHand + generated + reference(newRouter(Services{}).api.OpenAPI())
-	if *update {
-		if err := os.WriteFile(manualPath, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if string(manual) != want {
-		t.Errorf("docs/api.md is out of date; run `%s`", regenerate)
-	}
+	manual.Check(t, "api", "the OpenAPI document", reference(newRouter(Services{}).api.OpenAPI()))
 }
 
-// manual writes the routes, and then each type that they link to.
-type manual struct {
+// page writes the routes, and then each type that they link to.
+type page struct {
 	strings.Builder
 	registry huma.Registry
 	linked   map[string]bool
 }
 
 func reference(document *huma.OpenAPI) string {
-	m := &manual{registry: document.Components.Schemas, linked: map[string]bool{}}
+	m := &page{registry: document.Components.Schemas, linked: map[string]bool{}}
 	area := ""
 	for _, route := range slices.Sorted(maps.Keys(document.Paths)) {
 		item := document.Paths[route]
@@ -75,7 +55,7 @@ func reference(document *huma.OpenAPI) string {
 	return m.String()
 }
 
-func (m *manual) route(op *huma.Operation) {
+func (m *page) route(op *huma.Operation) {
 	fmt.Fprintf(m, "\n### %s %s\n\n%s.", op.Method, op.Path, op.Summary)
 	for _, status := range slices.Sorted(maps.Keys(op.Responses)) {
 		content := op.Responses[status].Content["application/json"]
@@ -101,7 +81,7 @@ func (m *manual) route(op *huma.Operation) {
 	m.WriteString("\n" + table("Takes", rows))
 }
 
-func (m *manual) fields(object *huma.Schema, ifRequired, ifOptional string) (rows []string) {
+func (m *page) fields(object *huma.Schema, ifRequired, ifOptional string) (rows []string) {
 	for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
 		required := slices.Contains(object.Required, name)
 		rows = append(rows, m.row("`"+name+"`"+mark(required, ifRequired)+mark(!required, ifOptional), object.Properties[name]))
@@ -109,7 +89,7 @@ func (m *manual) fields(object *huma.Schema, ifRequired, ifOptional string) (row
 	return rows
 }
 
-func (m *manual) row(name string, s *huma.Schema) string {
+func (m *page) row(name string, s *huma.Schema) string {
 	kind := m.typeOf(s)
 	if s.Minimum != nil {
 		kind += fmt.Sprint(", from ", *s.Minimum)
@@ -123,7 +103,7 @@ func (m *manual) row(name string, s *huma.Schema) string {
 	return fmt.Sprintf("| %s | %s | %s |\n", name, kind, strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`).Replace(s.Description))
 }
 
-func (m *manual) typeOf(s *huma.Schema) string {
+func (m *page) typeOf(s *huma.Schema) string {
 	var choices []string
 	for _, value := range s.Enum {
 		choices = append(choices, fmt.Sprintf("`%v`", value))

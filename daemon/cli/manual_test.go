@@ -1,38 +1,18 @@
 package cli
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-)
 
-var update = flag.Bool("update", false, "write the reference in docs/cli.md")
-
-const (
-	manualPath = "../../docs/cli.md"
-	regenerate = "go test ./daemon/cli -run TestManual -update"
-	generated  = "<!-- The rest is generated from the commands: " + regenerate + " -->\n"
+	"agentd/daemon/e2e/manual"
 )
 
 func TestManual(t *testing.T) {
-	manual, err := os.ReadFile(manualPath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	byHand, _, _ := strings.Cut(string(manual), generated)
-	want := byHand + generated + reference(new(app).rootCommand())
-	if *update {
-		if err := os.WriteFile(manualPath, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if string(manual) != want {
-		t.Errorf("docs/cli.md is out of date; run `%s`", regenerate)
-	}
+	manual.Check(t, "cli", "the commands", reference(new(app).rootCommand()))
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {

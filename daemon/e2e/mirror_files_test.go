@@ -226,7 +226,9 @@ func TestTheFirstImportGoesNewestFirstAndSurvivesCrashes(t *testing.T) {
 	for seen := 0; seen < files/2; d.Restart() {
 		harness.Eventually(t, "another session", func() bool { return len(sessionIDs(d, "")) > seen })
 		all := harness.List[harness.Info](d, "/sessions")
-		if seen = len(all); !strings.HasPrefix(all[seen-1].Title, fmt.Sprint(seen-1, " ")) {
+		// Two are read at a time, so one that is newer may still be missing.
+		seen = len(all)
+		if rank, _, _ := strings.Cut(all[seen-1].Title, " "); rank != fmt.Sprint(seen-1) && rank != fmt.Sprint(seen) {
 			t.Fatalf("the oldest of %d sessions is %q", seen, all[seen-1].Title)
 		}
 		if feed != nil && seen < files-1 { // else it may have been over before the stream began

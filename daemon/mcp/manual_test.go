@@ -1,38 +1,18 @@
 package mcp
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
-)
 
-var update = flag.Bool("update", false, "write the reference in docs/mcp.md")
-
-const (
-	manualPath = "../../docs/mcp.md"
-	regenerate = "go test ./daemon/mcp -run TestManual -update"
-	generated  = "<!-- The rest is generated from the tools: " + regenerate + " -->\n"
+	"agentd/daemon/e2e/manual"
 )
 
 func TestManual(t *testing.T) {
-	manual, err := os.ReadFile(manualPath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	byHand, _, _ := strings.Cut(string(manual), generated)
-	want := byHand + generated + reference()
-	if *update {
-		if err := os.WriteFile(manualPath, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if string(manual) != want {
-		t.Errorf("docs/mcp.md is out of date; run `%s`", regenerate)
-	}
+	manual.Check(t, "mcp", "the tools", reference())
 }
 
 func reference() string {

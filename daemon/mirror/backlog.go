@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"agentd/store"
 )
 
@@ -126,13 +128,19 @@ func (m *Service) workOffBacklog(ctx context.Context) {
 			return
 		}
 		began := time.Now()
+		var importing errgroup.Group
+		importing.SetLimit(2) // one decodes while the other commits
 		for files, j, ok := m.backlog.next(); ok && ctx.Err() == nil; files, j, ok = m.backlog.next() {
-			if len(files) > 0 {
+			switch {
+			case len(files) > 0:
 				m.registerAll(ctx, files)
-			} else {
+			case j.own: // over before the next begins; see byUrgency
 				m.importOne(ctx, j)
+			default:
+				importing.Go(func() error { m.importOne(ctx, j); return nil })
 			}
 		}
+		_ = importing.Wait() // none returns an error
 		if ctx.Err() == nil {
 			m.concludeImport(ctx, began)
 		}

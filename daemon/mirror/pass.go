@@ -6,13 +6,18 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"time"
 
 	"agentd/providers"
 	"agentd/store"
 )
 
-// batchBytes bounds the lines of one commit, and so how long a live session can wait for it.
-const batchBytes = 512 << 10
+// A live session has to wait for the commit of a batch. So while one streams, batches are small, with a rest after each.
+const (
+	quietBatch = 512 << 10
+	busyBatch  = 32 << 10
+	restFactor = 4
+)
 
 // errStale means that the conversation has changed hands since it was loaded.
 var errStale = errors.New("the conversation has changed hands")
@@ -65,8 +70,12 @@ func (p *pass) run(ctx context.Context, advanced func(bytes int64)) error {
 		return err
 	}
 	for reported, more := p.position(), true; more; {
+		began, busy, room := time.Now(), p.Sessions.Streaming(), quietBatch
+		if busy {
+			room = busyBatch
+		}
 		var err error
-		if more, err = p.fill(ctx); err == nil {
+		if more, err = p.fill(ctx, room); err == nil {
 			err = p.commit(ctx)
 		}
 		if err != nil {
@@ -74,6 +83,9 @@ func (p *pass) run(ctx context.Context, advanced func(bytes int64)) error {
 		}
 		advanced(p.position() - reported)
 		reported = p.position()
+		if busy && more {
+			sleep(ctx, restFactor*time.Since(began))
+		}
 	}
 	return nil
 }
@@ -151,9 +163,9 @@ func (m *Service) openRow(row store.Transcript, from progress) *source {
 }
 
 // fill takes lines until the batch is full, and reports whether more may follow.
-func (p *pass) fill(ctx context.Context) (more bool, err error) {
+func (p *pass) fill(ctx context.Context, room int) (more bool, err error) {
 	p.batch = batch{raw: p.batch.raw[:0]}
-	for p.batch.size < batchBytes {
+	for p.batch.size < room {
 		s, err := p.earliest()
 		if s == nil || err != nil {
 			return false, err

@@ -22,6 +22,8 @@ const (
 	// A commit holds up every conversation, so it is small unless they are quiet.
 	busyBatch  = 24 << 10
 	quietBatch = 512 << 10
+	// The backlog is taken so many sessions at a time, so that a new change never waits for all of it.
+	backlogStep = 20
 )
 
 // Index is the search index and the worker that feeds it.
@@ -31,14 +33,18 @@ type Index struct {
 	log      *slog.Logger
 	wake     chan struct{}
 
+	importing func() bool
+	backlog   []string // what the last daemon left, and what an import brought; only Run uses it
+
 	mu         sync.Mutex
 	stale      map[string]bool
 	lastChange time.Time
 }
 
-// New returns an index that notes changes from now on. Run works them off.
-func New(db *store.Store, sessions *session.Manager, log *slog.Logger) *Index {
-	x := &Index{db: db, sessions: sessions, log: log, wake: make(chan struct{}, 1), stale: map[string]bool{}}
+// New returns an index that notes changes from now on. Run works them off. While importing is
+// true it leaves mirrored sessions for later, since indexing them takes longer than reading them.
+func New(db *store.Store, sessions *session.Manager, log *slog.Logger, importing func() bool) *Index {
+	x := &Index{db: db, sessions: sessions, log: log, importing: importing, wake: make(chan struct{}, 1), stale: map[string]bool{}}
 	sessions.Observe(func(id string) {
 		x.mu.Lock()
 		x.stale[id], x.lastChange = true, time.Now()
@@ -66,13 +72,14 @@ func (x *Index) Run(ctx context.Context) error {
 	if !sleep(ctx, lull) { // start-up comes first
 		return nil
 	}
-	pending, err := store.Get(ctx, x.db, (*store.Tx).SessionsToIndex)
-	if err != nil {
+	var pending []string
+	var err error
+	if x.backlog, err = store.Get(ctx, x.db, (*store.Tx).SessionsToIndex); err != nil {
 		return err
 	}
 	for ctx.Err() == nil {
 		if len(pending) == 0 {
-			pending = x.awaitChanges(ctx)
+			pending = x.nextSessions(ctx)
 		} else if pending, err = x.indexBatch(ctx, pending); err != nil && ctx.Err() == nil {
 			x.log.Warn("cannot index for search; trying again", "error", err)
 			sleep(ctx, patience)
@@ -90,9 +97,20 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-func (x *Index) awaitChanges(ctx context.Context) []string {
+// nextSessions waits for work: the sessions that have changed, and a step of the backlog.
+func (x *Index) nextSessions(ctx context.Context) []string {
+	var recheck <-chan time.Time
+	switch {
+	case len(x.backlog) > 0 && !x.importing():
+		step := x.backlog[:min(len(x.backlog), backlogStep)]
+		x.backlog = x.backlog[len(step):]
+		return append(x.takeStale(ctx), step...)
+	case len(x.backlog) > 0:
+		recheck = time.After(patience)
+	}
 	select {
 	case <-x.wake:
+	case <-recheck:
 	case <-ctx.Done():
 		return nil
 	}
@@ -101,11 +119,26 @@ func (x *Index) awaitChanges(ctx context.Context) []string {
 			return nil
 		}
 	}
+	return x.takeStale(ctx)
+}
+
+// takeStale returns the sessions that have changed, less those that it puts in the backlog.
+func (x *Index) takeStale(ctx context.Context) []string {
 	x.mu.Lock()
-	defer x.mu.Unlock()
 	ids := slices.Collect(maps.Keys(x.stale))
 	clear(x.stale)
-	return ids
+	x.mu.Unlock()
+	if !x.importing() {
+		return ids
+	}
+	return slices.DeleteFunc(ids, func(id string) bool {
+		s, err := x.sessions.Get(ctx, id)
+		mirrored := err == nil && !s.Own()
+		if mirrored {
+			x.backlog = append(x.backlog, id)
+		}
+		return mirrored
+	})
 }
 
 // piece is a stretch of one session, ready for the index.

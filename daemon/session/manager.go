@@ -48,6 +48,7 @@ type Manager struct {
 	newEvents signal
 	recovered chan struct{} // closed once every run is adopted, and so counts towards max_running
 	draining  atomic.Bool   // no turn starts any more
+	heardAt   atomic.Int64  // when any agent's output was last read, in Unix milliseconds
 	creating  sync.Mutex
 
 	ctx        context.Context // ends the actors and their hooks

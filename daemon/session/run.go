@@ -186,6 +186,7 @@ func (a *actor) ingest() error {
 		r.cursor, r.dirty = r.reader.Offset(), true
 		a.decode(line)
 	}
+	a.heardAt.Store(time.Now().UnixMilli())
 	r.process.Reserve(r.cursor)
 	a.stopIfStarved()
 	if r.exited {
@@ -193,6 +194,9 @@ func (a *actor) ingest() error {
 	}
 	return nil
 }
+
+// Streaming reports whether an agent has written within the last second, so that bulk work can make way.
+func (m *Manager) Streaming() bool { return time.Since(time.UnixMilli(m.heardAt.Load())) < time.Second }
 
 func (a *actor) decode(line tail.Line) {
 	if line.Skipped > 0 {

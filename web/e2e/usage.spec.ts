@@ -31,7 +31,9 @@ test.describe("far from the daemon", () => {
     await expect.poll(() => daemon.call("GET", "/usage")).toMatchObject({ total: { cost_usd: null } });
     await page.reload();
     await expect(page.getByRole("region", { name: "Cost" })).toContainText("<$0.01 + unknown");
-    await expect(rows(page, "model").filter({ hasText: "house-model" })).toHaveText("house-model1.12kunknown");
+    await expect(rows(page, "model").filter({ hasText: "house-model" })).toHaveText(
+      "house-model1.12kunknown",
+    );
     await expectAccessible(page);
     await page.setViewportSize({ width: 390, height: 780 });
     await expectToFit(page);

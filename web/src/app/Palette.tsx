@@ -4,7 +4,7 @@ import { navigate } from "wouter/use-browser-location";
 import { useOverview } from "../api/live";
 import { byUrgency, sessionPath, titleOf } from "../session/sessions";
 import { closeDialog, Dialog } from "../ui/Dialog";
-import { StatusIcon } from "../ui/Status";
+import { SessionIcon } from "../ui/Status";
 import { currentCommands } from "./commands";
 import { paletteSources } from "./features";
 import { keyName, keys } from "./keys";
@@ -48,7 +48,7 @@ export function Palette() {
               .slice(0, query ? undefined : FIRST_SESSIONS)
               .map((session) => (
                 <PaletteItem key={session.id} id={session.id} run={() => navigate(sessionPath(session.id))}>
-                  <StatusIcon status={session.status} />
+                  <SessionIcon session={session} />
                   <span className="grow truncate">{titleOf(session)}</span>
                   <span className="muted small truncate">{session.branch}</span>
                 </PaletteItem>

@@ -9,7 +9,7 @@ import { useUnread } from "../session/unread";
 import { IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { groupBy } from "../ui/groupBy";
-import { StatusIcon } from "../ui/Status";
+import { SessionIcon, StatusIcon } from "../ui/Status";
 import { pageLinks } from "./links";
 import { usePreferences } from "./preferences";
 import { NavLink } from "./Sidebar";
@@ -104,7 +104,7 @@ const SessionNode = memo(function SessionNode({ session }: { session: Session })
   const unread = useUnread(session);
   return (
     <NavLink href={sessionPath(session.id)} title={titleOf(session)}>
-      <StatusIcon status={session.status} />
+      <SessionIcon session={session} />
       <span className="grow truncate">{titleOf(session)}</span>
       {session.pinned && <Pin role="img" aria-label="Pinned" />}
       {unread && <span className="unread" role="img" aria-label="Unread" />}

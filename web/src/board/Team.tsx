@@ -5,7 +5,7 @@ import { IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { FormDialog } from "../ui/FormDialog";
 import { TextField } from "../ui/fields";
-import { StatusIcon } from "../ui/Status";
+import { SessionIcon } from "../ui/Status";
 import { attempt } from "../ui/toast";
 import { type BoardProps, Panel, Who } from "./parts";
 
@@ -49,7 +49,7 @@ function Member({ worker, claims }: { worker: Worker; claims: Claim[] }) {
     <article className="member" aria-label={persona}>
       <div className="row">
         {session ? (
-          <StatusIcon status={session.status} />
+          <SessionIcon session={session} />
         ) : (
           <Plug className="status" role="img" aria-label="An outside agent" />
         )}

@@ -8,7 +8,7 @@ import { costSoFar, isMirrored, placeOf, sessionPath, titleOf } from "../session
 import { Failure } from "../ui/Failure";
 import { groupBy } from "../ui/groupBy";
 import { Empty } from "../ui/Page";
-import { StatusIcon } from "../ui/Status";
+import { SessionIcon } from "../ui/Status";
 import { Ago } from "../ui/Time";
 import { useHistoryPulse } from "./Importing";
 import { dayName, dayOf, midnight } from "./period";
@@ -59,7 +59,7 @@ function SessionRow({ listed }: { listed: Session }) {
       {isMirrored(session) ? (
         <SquareTerminal role="img" aria-label="From a terminal" />
       ) : (
-        <StatusIcon status={session.status} />
+        <SessionIcon session={session} />
       )}
       <span className="row">
         <span className="truncate">{titleOf(session)}</span>

@@ -6,7 +6,7 @@ import type { Session } from "../api/types";
 import { costSoFar, inTurn, placeOf, sessionPath, stableOrder, titleOf } from "../session/sessions";
 import { useUnread } from "../session/unread";
 import { Section } from "../ui/Page";
-import { StatusIcon, statusLabels } from "../ui/Status";
+import { StatusIcon, shownStatus, statusLabels } from "../ui/Status";
 import { Ago, Elapsed } from "../ui/Time";
 
 const resting = ({ status, pinned }: Session) => status === "dormant" && !pinned;
@@ -35,7 +35,7 @@ const SessionCard = memo(function SessionCard({ session }: { session: Session })
   const unread = useUnread(session);
   const { turn_started_at } = session;
   const spent = costSoFar(session);
-  const status = session.status === "idle" && session.last_outcome === "error" ? "error" : session.status;
+  const status = shownStatus(session);
   return (
     <Link href={sessionPath(session.id)} className={`session-card card ${status}`}>
       <div className="row">

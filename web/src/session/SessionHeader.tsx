@@ -8,7 +8,7 @@ import { Slot } from "../app/Slot";
 import { Button, IconButton } from "../ui/Button";
 import { Menu, MenuItem, MenuSeparator } from "../ui/Menu";
 import { PageHeader } from "../ui/Page";
-import { StatusIcon } from "../ui/Status";
+import { SessionIcon } from "../ui/Status";
 import { editorCommands } from "./editors";
 import type { PaneControls } from "./SessionPage";
 import { sessionCommands } from "./sessionCommands";
@@ -35,7 +35,7 @@ export function SessionHeader({
 
   return (
     <PageHeader>
-      <StatusIcon status={session.status} />
+      <SessionIcon session={session} />
       <div className="session-name grow">
         <h1 className="truncate" title={titleOf(session)}>
           {titleOf(session)}
@@ -96,7 +96,7 @@ function OtherSessions({ than, pick }: { than: string; pick: (id: string) => voi
   if (others.length === 0) return <p className="menu-label">There is no other session.</p>;
   return others.sort(stableOrder).map((session) => (
     <MenuItem key={session.id} onSelect={() => pick(session.id)}>
-      <StatusIcon status={session.status} />
+      <SessionIcon session={session} />
       <span className="grow truncate">{titleOf(session)}</span>
       <span className="muted small truncate">{session.branch}</span>
     </MenuItem>

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Status } from "../api/types";
+import type { Session, Status } from "../api/types";
 
 export const statusLabels: Record<Status, string> = {
   running: "Working",
@@ -55,4 +55,13 @@ export function StatusIcon({ status }: { status: Status }) {
       {shapes[status] ?? shapes.dormant}
     </svg>
   );
+}
+
+/** A session whose last turn failed is idle too, but must not look as if all went well. */
+export function shownStatus({ status, last_outcome }: Session): Status {
+  return status === "idle" && last_outcome === "error" ? "error" : status;
+}
+
+export function SessionIcon({ session }: { session: Session }) {
+  return <StatusIcon status={shownStatus(session)} />;
 }

@@ -13,7 +13,7 @@ import { openDialog } from "../ui/Dialog";
 import { Failure } from "../ui/Failure";
 import { bytes } from "../ui/format";
 import { Page } from "../ui/Page";
-import { StatusIcon } from "../ui/Status";
+import { SessionIcon } from "../ui/Status";
 import { DevLink } from "./DevServer";
 import { Prune, Remove } from "./removal";
 import "../ui/data.css";
@@ -88,7 +88,7 @@ function Row({ worktree, size, refresh }: { worktree: Worktree; size?: number; r
         </div>
         {session ? (
           <Link className="row muted small" href={sessionPath(session.id, "changes")}>
-            <StatusIcon status={session.status} />
+            <SessionIcon session={session} />
             <span className="truncate">{titleOf(session)}</span>
           </Link>
         ) : (

@@ -1,0 +1,33 @@
+// Package manual holds the generated part of a page in docs/ to the code that it describes.
+package manual
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "write the generated part of the manual")
+
+// Check fails unless docs/NAME.md ends in reference, or with -update makes it so. Call it from daemon/NAME.
+func Check(t *testing.T, name, source, reference string) {
+	t.Helper()
+	path := "../../docs/" + name + ".md"
+	regenerate := fmt.Sprintf("go test ./daemon/%s -run TestManual -update", name)
+	mark := fmt.Sprintf("<!-- The rest is generated from %s: %s -->\n", source, regenerate)
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	byHand, _, _ := strings.Cut(string(page), mark)
+	want := byHand + mark + reference
+	if *update {
+		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if string(page) != want {
+		t.Errorf("docs/%s.md is out of date; run `%s`", name, regenerate)
+	}
+}
