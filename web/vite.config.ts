@@ -23,6 +23,10 @@ export default defineConfig({
     chunkSizeWarningLimit: 800,
     license: { fileName: "licenses.txt" }, // served with the dashboard, and copied into the packages
     reportCompressedSize: false,
-    rolldownOptions: { checks: { moduleLevelDirective: false } }, // libraries say "use client"
+    rolldownOptions: {
+      checks: { moduleLevelDirective: false }, // libraries say "use client"
+      // One file for the first screen, where each module that a later page shares would get its own.
+      output: { codeSplitting: { groups: [{ name: "app", tags: ["$initial"] }] } },
+    },
   },
 });
