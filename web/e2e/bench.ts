@@ -49,6 +49,7 @@ test("a session of 20,000 entries", async ({ browser, page, daemon, open }) => {
   const loads: Record<"ms" | "elements" | "first" | "all", number>[] = [];
   for (let i = 0; i < LOADS; i++) {
     const cold = await browser.newPage(); // with a cache of its own
+    await cold.waitForTimeout(2000); // Chromium goes on starting processes for a new profile, on the same cores
     await cold.addInitScript(markWhenShown, entry_count - 1);
     await cold.goto(daemon.link(`/sessions/${session.id}`));
     const shown = await cold.waitForFunction(() => performance.getEntriesByName("shown")[0]?.startTime);

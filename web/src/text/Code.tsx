@@ -5,6 +5,7 @@ import "./text.css";
 
 /** Longer code stays plain: its colours would cost thousands of elements. */
 const MAX_HIGHLIGHTED = 12_000;
+const HIGHLIGHTER_DELAY = 300;
 
 const useHighlighter = create<Partial<typeof import("./highlight")>>(() => ({}));
 let requested = false;
@@ -12,10 +13,13 @@ let requested = false;
 function loadHighlighter() {
   if (requested) return;
   requested = true;
-  import("./highlight").then(
-    ({ highlight }) => useHighlighter.setState({ highlight }),
-    () => {}, // the code is readable without colours
-  );
+  const load = () =>
+    import("./highlight").then(
+      ({ highlight }) => useHighlighter.setState({ highlight }),
+      () => {}, // the code is readable without colours
+    );
+  // It takes long to evaluate, so the conversation gets on screen first.
+  setTimeout(load, HIGHLIGHTER_DELAY);
 }
 
 interface Props {
