@@ -8,7 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // Files in a daemon's Root.
@@ -37,7 +36,6 @@ func (d *Daemon) Start(args ...string) {
 	exited := make(chan struct{})
 	go func() {
 		_ = cmd.Wait() // tests end it by signals
-		d.spent.Add(int64(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()))
 		close(exited)
 	}()
 	d.exited = exited
@@ -146,9 +144,6 @@ func (d *Daemon) cleanUp() {
 	}
 	if running && d.exited != nil && !d.T.Failed() {
 		<-d.exited
-	}
-	if _, isTest := d.T.(*testing.T); isTest {
-		d.T.Logf("CPU of the daemon and the agents that it saw end: %.1fs", time.Duration(d.spent.Load()).Seconds())
 	}
 	races, _ := filepath.Glob(d.Root.At(raceLog + ".*").Path)
 	for _, path := range races {

@@ -3,7 +3,6 @@ package harness
 import (
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
@@ -29,7 +28,6 @@ type Daemon struct {
 
 	config Fields
 	exited chan struct{} // closed when the process that Start began has ended
-	spent  *atomic.Int64 // nanoseconds of CPU, of all such processes and the children that they reaped
 }
 
 // Fields is a JSON object or a TOML table.
@@ -44,7 +42,7 @@ func New(t testing.TB, settings ...string) *Daemon {
 	dir, err := os.MkdirTemp(scratch, "")
 	Must(t, err)
 	root := gittest.Dir{T: t, Path: dir}
-	d := &Daemon{T: t, Root: root, User: root.At("user"), Paths: config.In(root.At("home").Path), config: baseConfig(), spent: new(atomic.Int64)}
+	d := &Daemon{T: t, Root: root, User: root.At("user"), Paths: config.In(root.At("home").Path), config: baseConfig()}
 	for _, name := range []string{"bin", "home", "tmp", "user"} {
 		Must(t, os.Mkdir(root.At(name).Path, 0o700))
 	}
