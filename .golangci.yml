@@ -115,6 +115,6 @@ linters:
           deny:
             - { pkg: agentd/, desc: the store treats an entry as JSON }
         leaves:
-          files: ["**/patch/**", "**/web/*.go", "**/daemon/{problem,version}/**", "!$test"]
+          files: ["**/patch/**", "**/web/*.go", "**/daemon/{problem,quote,version}/**", "!$test"]
           deny:
             - { pkg: agentd/, desc: this package stands alone }

@@ -89,6 +89,11 @@ func (tx *Tx) PutSetting(name, value string) error {
 	return tx.exec(`INSERT OR REPLACE INTO settings VALUES (?, ?)`, name, value)
 }
 
+// DeleteSettings removes the settings whose names begin with prefix, but for one.
+func (tx *Tx) DeleteSettings(prefix, except string) error {
+	return tx.exec(`DELETE FROM settings WHERE instr(name, ?) = 1 AND name != ?`, prefix, except)
+}
+
 // HasBudgetNotice reports whether a session was given a notice.
 func (tx *Tx) HasBudgetNotice(session, notice string) (bool, error) {
 	return one(tx, column[bool], `SELECT count(*) FROM budget_notices WHERE session_id = ? AND notice = ?`, session, notice)

@@ -11,6 +11,7 @@ import (
 
 	"agentd/daemon/git"
 	"agentd/daemon/problem"
+	"agentd/daemon/quote"
 	"agentd/daemon/workspace"
 	"agentd/store"
 )
@@ -91,7 +92,7 @@ func unknownProject(caller Caller, name string) error {
 	}
 	if caller.ProjectID != "" {
 		return problem.NotFound("unknown_project",
-			"%q is not the project that this token is for; leave project out, or ask the user to run %s, and then `agentd token create` there", Excerpt(shown, maxLine), add)
+			"%q is not the project that this token is for; leave project out, or ask the user to run %s, and then `agentd token create` there", quote.Excerpt(shown, maxLine), add)
 	}
-	return problem.NotFound("unknown_project", "agentd has no project %q; ask the user to run %s", Excerpt(shown, maxLine), add)
+	return problem.NotFound("unknown_project", "agentd has no project %q; ask the user to run %s", quote.Excerpt(shown, maxLine), add)
 }

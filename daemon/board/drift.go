@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"agentd/daemon/git"
 	"agentd/daemon/problem"
 	"agentd/store"
@@ -99,16 +101,9 @@ func (s *Service) drift(ctx context.Context, by Actor, h Handoff) (d Drift) {
 	}
 	files, _ := repo.ChangedPaths(ctx, h.GitCommit, d.Commit) // the counts are worth having without them
 	d.FilesChanged, d.Files = len(files), files[:min(len(files), maxDriftList)]
-	d.Summary = fmt.Sprintf("%s has moved %s since the handoff, with %s changed.", cmp.Or(d.Branch, "HEAD"), count(d.CommitsSince, "commit"), count(len(files), "file"))
+	d.Summary = fmt.Sprintf("%s has moved %s since the handoff, with %s changed.", cmp.Or(d.Branch, "HEAD"), english.Plural(d.CommitsSince, "commit", ""), english.Plural(len(files), "file", ""))
 	if d.Missing > 0 {
-		d.Summary += fmt.Sprintf(" It lacks %s that %s had then.", count(d.Missing, "commit"), cmp.Or(h.GitBranch, "HEAD"))
+		d.Summary += fmt.Sprintf(" It lacks %s that %s had then.", english.Plural(d.Missing, "commit", ""), cmp.Or(h.GitBranch, "HEAD"))
 	}
 	return d
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

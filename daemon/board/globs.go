@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agentd/daemon/problem"
+	"agentd/daemon/quote"
 	"agentd/daemon/workspace"
 )
 
@@ -25,7 +26,7 @@ func (s *Service) relative(ctx context.Context, projectID string, paths []string
 	for i, given := range paths {
 		path := filepath.Clean(given)
 		if filepath.IsAbs(path) {
-			path = resolved(path)
+			path = workspace.RealPath(path)
 			if _, inside := below(top, path); !inside {
 				top = checkoutAround(ctx, project, path)
 			}
@@ -38,22 +39,11 @@ func (s *Service) relative(ctx context.Context, projectID string, paths []string
 			path = "**"
 		}
 		if len(path) > maxLine || !doublestar.ValidatePattern(asGlob(path)) || len(alternatives(path)) > maxAlternatives {
-			return nil, problem.Invalid("invalid_paths", "%q is too long or no valid glob; use *, **, ? and a few {a,b}", Excerpt(given, 100))
+			return nil, problem.Invalid("invalid_paths", "%q is too long or no valid glob; use *, **, ? and a few {a,b}", quote.Excerpt(given, 100))
 		}
 		cleaned[i] = path
 	}
 	return distinct(cleaned), nil
-}
-
-// resolved follows the symbolic links in as much of a path as exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func below(top, path string) (rest string, inside bool) {

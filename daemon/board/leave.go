@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agentd/daemon/quote"
 )
 
 // Departure sums up a work session.
@@ -72,7 +74,7 @@ func (c *change) sumUp(w worker) (Departure, error) {
 	}
 	for _, n := range filter(notes, func(n Note) bool { return n.Status == NoteOpen }) {
 		if n.For != nil && n.For.WorkerID == w.ID || n.Author.WorkerID == w.ID && (n.Kind == Blocker || n.Kind == Deployment) {
-			d.Reminders = append(d.Reminders, fmt.Sprintf("The %s %s is still open: %s", n.Kind, n.ID, Excerpt(n.Content, 100)))
+			d.Reminders = append(d.Reminders, fmt.Sprintf("The %s %s is still open: %s", n.Kind, n.ID, quote.Excerpt(n.Content, 100)))
 		}
 	}
 	return d, cmp.Or(errTasks, errNotes, errHandoffs)
@@ -104,14 +106,4 @@ func (c *change) gone(w worker) error {
 	}
 	w.Present, w.Activity = false, ""
 	return c.put(w)
-}
-
-// Excerpt cuts text to at most limit characters and an ellipsis.
-func Excerpt(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"agentd/daemon/problem"
+	"agentd/daemon/quote"
 	"agentd/daemon/session"
 	"agentd/store"
 )
@@ -137,7 +138,7 @@ func (s *Service) Lookup(ctx context.Context, by Actor, id string) (found any, e
 		found, visible = sess, by.sees(sess.ProjectID) && !sess.Ephemeral
 	}
 	if problem.Code(err) != "" || err == nil && !visible {
-		return nil, problem.NotFound("unknown_id", "nothing in this project has the id %q; session_list and search_history return ids", Excerpt(id, 100))
+		return nil, problem.NotFound("unknown_id", "nothing in this project has the id %q; session_list and search_history return ids", quote.Excerpt(id, 100))
 	} else if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentd/daemon/session"
+	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -69,7 +70,7 @@ func editedPaths(sess session.Session, edit providers.Entry) (paths []string) {
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(sess.Cwd, path)
 			}
-			if rest, inside := below(resolved(sess.Worktree), resolved(path)); inside {
+			if rest, inside := below(workspace.RealPath(sess.Worktree), workspace.RealPath(path)); inside {
 				paths = append(paths, rest)
 			}
 		}

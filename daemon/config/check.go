@@ -72,7 +72,7 @@ func (c *Config) check() faults {
 		f.checkAgent(name, c.Agents[name])
 	}
 	for _, path := range slices.Sorted(maps.Keys(c.Projects)) {
-		f.unless(filepath.IsAbs(path), key("projects", path), `name a project by its absolute path, like [projects."/home/dev/shop"]`)
+		f.unless(filepath.IsAbs(ExpandHome(path)), key("projects", path), `name a project by its absolute path, like [projects."/home/dev/shop"]`)
 	}
 	return f
 }

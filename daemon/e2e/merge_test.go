@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/git"
 	"agentd/daemon/git/gittest"
 	"agentd/daemon/review"
 )
@@ -216,6 +217,26 @@ func TestUpdateFetchesAndKeepsUncommittedWork(t *testing.T) {
 	equal(t, "after the conflict, git", gitState(dir), before)
 }
 
+func TestUpdateLeavesAloneWhatNoSnapshotHolds(t *testing.T) {
+	t.Parallel()
+	p := harness.Start(t).Project()
+	dir := onBranch(p, "demo", "work").Dir()
+	dir.Commit(".gitignore", "settings\n")
+	refused := func(name, content string) {
+		t.Helper()
+		dir.Write(name, content)
+		p.Commit(name, "the base's\n")
+		before := gitState(dir)
+		p.Run("update", "work").Exits(1, "in the way", name)
+		p.Run("update", "work", "--rebase").Exits(1, "in the way", name)
+		equal(t, name+" is as it was", dir.Read(name) == content, true)
+		equal(t, "git", gitState(dir), before)
+	}
+	refused("settings", "ignored\n")
+	dir.Remove("settings")
+	refused("README.md", strings.Repeat("x", git.MaxFileSize+1))
+}
+
 func TestPushAndPullRequest(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)
@@ -243,6 +264,7 @@ func TestPushAndPullRequest(t *testing.T) {
 	origin.Git("branch", "--force", "fix/login", origin.Commit("theirs", "text\n"))
 	s.Dir().Write("more", "text\n")
 	before := gitState(s.Dir())
-	p.Run("push", "fix/login", "--force").Exits(1, "did not take")
+	p.Run("push", "fix/login").Exits(1, "did not take", "use --force")
+	p.Run("push", "fix/login", "--force").Exits(1, "did not take fix/login:")
 	equal(t, "after the refusal, git", gitState(s.Dir()), before)
 }

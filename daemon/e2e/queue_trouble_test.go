@@ -8,6 +8,7 @@ import (
 	"agentd/daemon/board"
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/queue"
+	"agentd/daemon/session"
 	"agentd/providers"
 )
 
@@ -185,4 +186,47 @@ func TestQueueHandsARefusedCommitToTheAgent(t *testing.T) {
 	id := q.add("Work", "@write work yes")
 	q.set(harness.Fields{"enabled": true})
 	contains(t, "the committed files", q.Git("ls-tree", "--name-only", q.await(id, board.Done).Branch), "tidy", "work")
+}
+
+func TestQueueKeepsAnAgentsTaskOffTheUsersBranches(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	q := newShift(d, "")
+	q.Git("switch", "--quiet", "-c", "mine")
+	agent := d.Outsider(q.Token()).Join()
+	add := func(branch string) string {
+		return agent.Call("add_task", harness.Fields{"title": "Work", "description": "@write work yes", "branch": branch}).OK().Get("id")
+	}
+	q.set(harness.Fields{"enabled": true})
+	for _, branch := range []string{"main", "mine"} {
+		contains(t, "the reason", q.await(add(branch), board.Failed).Reason, agent.Persona, "another branch")
+	}
+	s := d.Session(q.await(add("side"), board.Done).SessionID)
+	contains(t, "the prompt", s.Entries().Of(providers.User)[0].Content, agent.Persona, "not by the user")
+}
+
+func TestQueueStartsNothingWithoutItsDependencysWork(t *testing.T) {
+	t.Parallel()
+	q := newShift(harness.Start(t), "")
+	q.Session("demo", harness.Fields{"branch": "by-hand"}).Dir().Write("draft", "not committed")
+	first := q.addWith(harness.Fields{"title": "By hand", "branch": "by-hand"})
+	q.move(first, board.Done)
+	q.set(harness.Fields{"enabled": true})
+	contains(t, "the reason", q.await(q.add("Second", "@write second yes", first), board.Failed).Reason, "by-hand has uncommitted work")
+}
+
+func TestQueueChecksOnlyOnceAWorktreeIsQuiet(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	q := newShift(d, fmt.Sprintf("check = 'echo ran >> %s/checks'", d.Root.Path))
+	id := q.add("Work", q.hold("work")+"@write work yes")
+	q.set(harness.Fields{"enabled": true})
+	other := q.Session("demo", harness.Fields{"branch": q.awaitHeld(id).Info().Branch, "new": true})
+	other.Send(q.hold("other"))
+	other.Await(session.Running)
+	q.release("work")
+	q.awaitState(id, queue.Working, other.ID+" is running")
+	q.release("other")
+	q.await(id, board.Done)
+	equal(t, "checks", d.Root.Read("checks"), "ran\n")
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"math"
 	"testing"
 	"time"
@@ -72,6 +73,17 @@ func TestBudgetsWarnThenHoldUntilRaised(t *testing.T) {
 			s.AwaitEntry(providers.Assistant, "three")
 			equal(t, "notices", len(s.Entries().With("Out of budget")), 1)
 		})
+	}
+}
+
+func TestTheDailyBudgetThatWasChangedLastHolds(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t, "daily_budget_usd = 10")
+	d.Run("budget", "500").OK()
+	for _, step := range []struct{ configured, want float64 }{{10, 500}, {20, 20}, {10, 10}} {
+		d.Configure(fmt.Sprint("daily_budget_usd = ", step.configured))
+		d.Restart()
+		equal(t, "the budget", *harness.Get[usage.Budget](d, "/budget").DailyUSD, step.want)
 	}
 }
 

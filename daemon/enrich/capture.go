@@ -17,6 +17,7 @@ import (
 
 	"agentd/daemon/board"
 	"agentd/daemon/proctree"
+	"agentd/daemon/quote"
 )
 
 const (
@@ -130,11 +131,11 @@ func textOf(markup []byte) (title, text string) {
 		case "script", "style", "noscript":
 		case "title":
 			if title == "" { // a later one belongs to a drawing
-				title = board.Excerpt(strings.TrimSpace(node.Data), 200)
+				title = quote.Excerpt(strings.TrimSpace(node.Data), 200)
 			}
 		default:
 			words = append(words, strings.Fields(node.Data)...)
 		}
 	}
-	return title, board.Excerpt(strings.Join(words, " "), maxPageText)
+	return title, quote.Excerpt(strings.Join(words, " "), maxPageText)
 }

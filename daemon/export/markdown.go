@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/quote"
 	"agentd/daemon/session"
 	"agentd/providers"
 )
@@ -18,7 +19,7 @@ import (
 func (x *Service) Markdown(ctx context.Context, s session.Session, w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "# %s\n\n%s in %s, from %s\n", oneLine(cmp.Or(s.Title, s.ID)), s.Agent,
-		code(cmp.Or(s.Branch, s.Cwd)), s.CreatedAt.Format(time.RFC3339))
+		quote.Span(cmp.Or(s.Branch, s.Cwd)), s.CreatedAt.Format(time.RFC3339))
 	speaker := ""
 	for data, err := range x.entries(ctx, s) {
 		var e providers.Entry
@@ -65,7 +66,7 @@ func markdownOf(e providers.Entry) string {
 	case providers.ToolUse:
 		return "**" + oneLine(e.Tool) + "**" + details(e)
 	case providers.ToolResult:
-		return fenced("", e.Output)
+		return quote.Block("", e.Output)
 	case providers.ApprovalRequest:
 		return fmt.Sprintf("**Asked about a %s: %s** %s", strings.ReplaceAll(string(e.Kind), "_", " "), e.Decision, oneLine(e.Message)) + details(e)
 	case providers.System:
@@ -81,7 +82,7 @@ func markdownOf(e providers.Entry) string {
 func details(e providers.Entry) string {
 	var blocks []string
 	for _, change := range e.Changes {
-		blocks = append(blocks, code(change.Path), fenced("diff", change.Diff))
+		blocks = append(blocks, quote.Span(change.Path), quote.Block("diff", change.Diff))
 	}
 	for _, todo := range e.Todos {
 		blocks = append(blocks, fmt.Sprintf("- %s (%s)", oneLine(todo.Text), todo.Status))
@@ -89,10 +90,10 @@ func details(e providers.Entry) string {
 	for _, q := range e.Questions {
 		blocks = append(blocks, fmt.Sprintf("- %s **%s**", oneLine(q.Question), oneLine(strings.Join(e.Answers[q.ID], ", "))))
 	}
-	if said := cmp.Or(fenced("sh", e.Command), e.Plan); said != "" {
+	if said := cmp.Or(quote.Block("sh", e.Command), e.Plan); said != "" {
 		blocks = append(blocks, said)
 	} else if len(blocks) == 0 {
-		blocks = []string{fenced("json", string(e.Input))}
+		blocks = []string{quote.Block("json", string(e.Input))}
 	}
 	return "\n\n" + strings.Join(blocks, "\n\n")
 }
@@ -103,33 +104,6 @@ func turnSummary(e providers.Entry) string {
 		summary += fmt.Sprintf(", $%.4f", *e.Usage.CostUSD)
 	}
 	return summary + "*"
-}
-
-// backticks returns a run of at least shortest backticks that text does not contain, so that text cannot close it.
-func backticks(text string, shortest int) string {
-	longest, run := 0, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	return strings.Repeat("`", max(shortest, longest+1))
-}
-
-func fenced(language, text string) string {
-	if text == "" {
-		return ""
-	}
-	fence := backticks(text, 3)
-	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
-}
-
-func code(text string) string {
-	if ticks := backticks(text, 1); len(ticks) > 1 {
-		return ticks + " " + oneLine(text) + " " + ticks
-	}
-	return "`" + oneLine(text) + "`"
 }
 
 func quoted(text string) string {

@@ -197,6 +197,13 @@ func (r *Repo) fastForward(ctx context.Context, stashing, commit string) error {
 // Reset moves the checked-out branch to any commit. Git refuses,
 // and changes nothing, if that would overwrite a file that is not committed.
 func (r *Repo) Reset(ctx context.Context, commit string) error {
-	_ = r.do(ctx, "update-index", "-q", "--ignore-submodules", "--refresh") // reset takes a file that was merely touched for changed
-	return r.do(ctx, "reset", "--quiet", "--keep", commit, "--")
+	branch, err := r.Branch(ctx)
+	if err != nil {
+		return err
+	}
+	where := "--detach"
+	if branch != "" {
+		where = "-B" + branch
+	}
+	return r.do(ctx, "checkout", "--quiet", "--no-overwrite-ignore", where, commit, "--") // reset --keep overwrites ignored files
 }

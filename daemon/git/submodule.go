@@ -2,7 +2,9 @@ package git
 
 import (
 	"context"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -11,14 +13,13 @@ func (r *Repo) HasSubmodules() bool { return exists(filepath.Join(r.WorkTree, ".
 
 // InitSubmodules checks out the submodules that are not checked out yet, and leaves the others as they are.
 func (r *Repo) InitSubmodules(ctx context.Context) error {
-	entries, err := r.list(ctx, "ls-files", "-z", "--stage", "-t")
+	all, err := r.submodules(ctx)
 	if err != nil {
 		return err
 	}
 	var paths []string
-	for _, entry := range entries {
-		// H marks an entry that no sparse checkout leaves out.
-		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "H "+submoduleMode) && !exists(filepath.Join(r.WorkTree, path, ".git")) {
+	for _, path := range all {
+		if !exists(filepath.Join(r.WorkTree, path, ".git")) {
 			paths = append(paths, ":(literal)"+path)
 		}
 	}
@@ -31,9 +32,30 @@ func (r *Repo) InitSubmodules(ctx context.Context) error {
 	return r.do(ctx, append([]string{"submodule", "--quiet", "update", "--init", "--recursive", "--checkout", "--"}, paths...)...)
 }
 
+// submodules lists the paths where the index has another repository's commit, declared or not.
+func (r *Repo) submodules(ctx context.Context) (paths []string, err error) {
+	entries, err := r.list(ctx, "ls-files", "-z", "--stage", "-t")
+	for _, entry := range entries {
+		// H marks an entry that no sparse checkout leaves out.
+		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "H "+submoduleMode) {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
+// holdsRepository reports whether a submodule has its history in its own folder, as after `git init` and `git add`.
+func (r *Repo) holdsRepository(path string) bool {
+	info, err := os.Lstat(filepath.Join(r.WorkTree, path, ".git"))
+	return err == nil && info.IsDir()
+}
+
 // SubmodulesHoldWork reports whether a submodule may have changes, or commits that no remote of its own has.
 // Finding out runs git inside them, as they configure it, so an untrusted repository's always may.
 func (r *Repo) SubmodulesHoldWork(ctx context.Context) bool {
+	if paths, err := r.submodules(ctx); err != nil || slices.ContainsFunc(paths, r.holdsRepository) {
+		return true
+	}
 	if !exists(filepath.Join(r.GitDir, "modules")) && !r.HasSubmodules() {
 		return false
 	}

@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/board"
 	"agentd/daemon/problem"
+	"agentd/daemon/quote"
 )
 
 // call is one use of a tool.
@@ -61,7 +62,7 @@ func (s *Server) CallTool(ctx context.Context, req *sdk.CallToolRequest) (result
 		}
 	}()
 	t, _ := toolNamed(req.Params.Name) // the SDK has refused any other name
-	c := &call{Server: s, caller: callerOf(ctx), client: board.Excerpt(ClientName(req.Session), 100)}
+	c := &call{Server: s, caller: callerOf(ctx), client: quote.Excerpt(ClientName(req.Session), 100)}
 	value, err := t.run(ctx, c, req.Params.Arguments)
 	if err != nil {
 		if problem.Code(err) == "" && ctx.Err() == nil {

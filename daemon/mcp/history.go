@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/board"
 	"agentd/daemon/problem"
+	"agentd/daemon/quote"
 	"agentd/daemon/search"
 	"agentd/daemon/session"
 	"agentd/providers"
@@ -40,7 +41,7 @@ func storeRecord(ctx context.Context, c *call, in storeInput) (any, error) {
 func recordSummary(r board.Record) object {
 	return object{
 		"id": r.ID, "kind": "record", "agent_id": r.AgentID, "author": r.Author.Name, "tags": r.Tags,
-		"excerpt": board.Excerpt(r.Content, excerptLength), "created_at": r.CreatedAt,
+		"excerpt": quote.Excerpt(r.Content, excerptLength), "created_at": r.CreatedAt,
 	}
 }
 
@@ -80,7 +81,7 @@ func parseSince(text string) (time.Time, error) {
 			return since, nil
 		}
 	}
-	return time.Time{}, problem.Invalid("invalid_since", "%q is no time; write it as 2026-03-01 or 2026-03-01T09:00:00Z", board.Excerpt(text, 100))
+	return time.Time{}, problem.Invalid("invalid_since", "%q is no time; write it as 2026-03-01 or 2026-03-01T09:00:00Z", quote.Excerpt(text, 100))
 }
 
 type getHistoryInput struct {
@@ -140,7 +141,7 @@ func (c *call) conversationPage(ctx context.Context, s session.Session, p paging
 			continue
 		}
 		text := cmp.Or(e.Content, e.Output, strings.Join(e.Chunks, ""), e.Command, e.Plan, string(e.Input), string(e.Outcome))
-		text = board.Excerpt(text, max(entryLength, pageLength/p.Limit))
+		text = quote.Excerpt(text, max(entryLength, pageLength/p.Limit))
 		views, room = append(views, entryView{e.Index, e.Type, e.Tool, text}), room-len(text)
 	}
 	result := conversationSummary(s)

@@ -5,6 +5,7 @@ import (
 
 	"agentd/daemon/board"
 	"agentd/daemon/problem"
+	"agentd/daemon/quote"
 )
 
 // A result takes up an agent's context, so a list has short items, and not too many.
@@ -46,7 +47,7 @@ func wholeTask(t board.Task) taskView {
 }
 
 func shortTask(t board.Task) taskView {
-	t.Description, t.Reason = board.Excerpt(t.Description, excerptLength), board.Excerpt(t.Reason, excerptLength)
+	t.Description, t.Reason = quote.Excerpt(t.Description, excerptLength), quote.Excerpt(t.Reason, excerptLength)
 	return wholeTask(t)
 }
 
@@ -76,7 +77,7 @@ func wholeNote(n board.Note) noteView {
 }
 
 func shortNote(n board.Note) noteView {
-	n.Content, n.Answer = board.Excerpt(n.Content, noteLength), board.Excerpt(n.Answer, noteLength)
+	n.Content, n.Answer = quote.Excerpt(n.Content, noteLength), quote.Excerpt(n.Answer, noteLength)
 	return wholeNote(n)
 }
 

@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode"
 
-	"agentd/daemon/board"
 	"agentd/daemon/config"
+	"agentd/daemon/quote"
 	"agentd/daemon/session"
 	"agentd/daemon/usage"
 	"agentd/providers"
@@ -68,7 +68,7 @@ func (h hook) describe(ctx context.Context, e session.Event) (n Notification, er
 	n.ID, n.Time, n.URL = fmt.Sprintf("%s-%d-%d", sess.ID, entry.Index, entry.Time.Unix()), entry.Time, h.URL+"/sessions/"+sess.ID
 	n.SessionID, n.Project, n.Branch, n.Agent = sess.ID, project.Name, sess.Branch, sess.Agent
 	n.Title = plain(fmt.Sprintf("%s: %s", cmp.Or(sess.Title, sess.Branch, sess.ID), headlines[n.Event]))
-	n.Message = plain(board.Excerpt(n.Message, maxMessage))
+	n.Message = plain(quote.Excerpt(n.Message, maxMessage))
 	n.Text = chatEscapes.Replace(strings.TrimSpace(n.Title + "\n" + n.Message))
 	return n, nil
 }

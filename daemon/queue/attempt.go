@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/board"
 	"agentd/daemon/problem"
+	"agentd/daemon/quote"
 	"agentd/daemon/session"
 	"agentd/providers"
 	"agentd/store"
@@ -142,7 +143,7 @@ func (s *Service) save(ctx context.Context, a attempt, edit ...func(*store.Tx, *
 const maxReason = 12_000 // characters; the board takes 64 KiB
 
 func (s *Service) fail(ctx context.Context, a attempt, why string) error {
-	why = board.Excerpt(why, maxReason)
+	why = quote.Excerpt(why, maxReason)
 	a.State, a.Unsent, a.HandedBack = over, "", 0
 	a.tell(CodeTaskFailed, "Task %s failed: %s", a.TaskID, why)
 	return s.save(ctx, a, func(_ *store.Tx, t *board.Task) error {
@@ -153,7 +154,7 @@ func (s *Service) fail(ctx context.Context, a attempt, why string) error {
 
 // rest leaves a task in progress until its session has another turn.
 func (s *Service) rest(ctx context.Context, a attempt, state State, why string) error {
-	a.State, a.Reason = state, board.Excerpt(why, maxReason)
+	a.State, a.Reason = state, quote.Excerpt(why, maxReason)
 	if a.Queued && state == Waiting { // in a session of the user's own, most turns are not meant to end the task
 		a.tell(CodeTaskWaiting, "Task %s waits for you: %s", a.TaskID, a.Reason)
 	}

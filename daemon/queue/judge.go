@@ -22,7 +22,12 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess session
 		return err
 	}
 	found, why := weigh(a, e)
-	if found == verify && a.State != Checking {
+	if found == verify && a.Queued { // or the check would pass, and the commit be refused, over and over
+		if err := s.Review.RequireIdle(ctx, sess.ProjectID, sess.Worktree); err != nil {
+			return s.explainDelay(ctx, a, err)
+		}
+	}
+	if found == verify && (a.State != Checking || a.Reason != "") {
 		a.State, a.Reason = Checking, ""
 		return s.save(ctx, a) // and the next pass comes back, if the check may run
 	}

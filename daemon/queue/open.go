@@ -23,6 +23,9 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t board.Task)
 	if err := s.requireOwnWork(ctx, t); err != nil {
 		return err
 	}
+	if err := s.requireSideBranch(ctx, t); err != nil {
+		return err
+	}
 	sources := p.sourcesOf(t)
 	for _, source := range sources {
 		if err := s.commitLeftovers(ctx, source); err != nil {
@@ -68,6 +71,22 @@ func (s *Service) requireOwnWork(ctx context.Context, t board.Task) error {
 	return err
 }
 
+// requireSideBranch keeps what an agent asked for from being committed where only the user may decide to.
+func (s *Service) requireSideBranch(ctx context.Context, t board.Task) error {
+	if t.Author.Kind != board.ByAgent {
+		return nil
+	}
+	state, err := s.worktreeOf(ctx, t)
+	if err != nil {
+		return err
+	}
+	standard, err := s.Workspace.DefaultBranch(ctx, t.ProjectID)
+	if err == nil && (t.Branch == standard || state.Path != "" && !state.Managed) {
+		return problem.Conflict("branch_in_use", "the agent %s added it for %s, which is the default branch or a checkout of yours; give the task another branch", t.Author.Name, t.Branch)
+	}
+	return err
+}
+
 // worktreeOf returns the zero worktree if the task's branch has none.
 func (s *Service) worktreeOf(ctx context.Context, t board.Task) (workspace.Worktree, error) {
 	checkout, found, err := s.Workspace.CheckoutOf(ctx, t.ProjectID, t.Branch)
@@ -97,16 +116,17 @@ func (p *project) sourcesOf(t board.Task) (sources []board.Task) {
 // commitLeftovers commits what was done for a dependency outside the queue, or during its review.
 func (s *Service) commitLeftovers(ctx context.Context, source board.Task) error {
 	state, err := s.worktreeOf(ctx, source)
-	if err != nil || !state.Dirty || source.SessionID == "" {
+	if err != nil || !state.Dirty {
 		return err
 	}
-	if state.Managed {
+	ours := state.Managed && source.SessionID != ""
+	if ours {
 		_, err = s.Review.Commit(ctx, source.SessionID, source.Title)
 	}
 	switch code := problem.Code(err); {
-	case byQueue(source) && (code == "session_busy" || code == session.CodeNotFound || !state.Managed):
+	case byQueue(source) && (code == "session_busy" || code == session.CodeNotFound || !ours):
 		return nil // its own work was committed when it was done
-	case code == session.CodeNotFound || !state.Managed:
+	case code == session.CodeNotFound || !ours:
 		return problem.Conflict("dependency_uncommitted", "it depends on %s, and %s has uncommitted work in %s; commit that", source.ID, source.Branch, state.Path)
 	}
 	return err
@@ -114,11 +134,11 @@ func (s *Service) commitLeftovers(ctx context.Context, source board.Task) error 
 
 // combine merges what merges cleanly, and returns the rest for the agent.
 func (s *Service) combine(ctx context.Context, t board.Task, sources []board.Task) (checkout workspace.Checkout, unmerged []merge, err error) {
-	if checkout, err = s.Review.Combine(ctx, t.ProjectID, t.Branch, nil); err != nil {
+	if checkout, err = s.Workspace.Checkout(ctx, t.ProjectID, t.Branch, ""); err != nil {
 		return checkout, nil, err
 	}
 	for _, source := range sources {
-		_, err := s.Review.Combine(ctx, t.ProjectID, t.Branch, []string{source.Branch})
+		err := s.Review.TakeIn(ctx, checkout, source.Branch)
 		if refusal, ok := errors.AsType[*problem.Error](err); ok {
 			if clash, ok := refusal.Data.(review.Clash); ok {
 				conflict := merge{Branch: source.Branch, Paths: clash.Paths[:min(len(clash.Paths), maxPaths)]}

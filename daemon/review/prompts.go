@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/git"
 	"agentd/daemon/problem"
+	"agentd/daemon/quote"
 	"agentd/daemon/session"
 	"agentd/daemon/workspace"
 )
@@ -49,12 +50,12 @@ func (r Comments) prompt() string {
 		if c.Line > 0 && c.EndLine > c.Line {
 			place += fmt.Sprintf("-%d", c.EndLine)
 		}
-		heading := "### " + inline(place)
+		heading := "### " + quote.Span(place)
 		if c.Side == "old" {
 			heading += " (before your change)"
 		}
 		if parts = append(parts, heading); c.Quote != "" {
-			parts = append(parts, fenced("", c.Quote))
+			parts = append(parts, quote.Block("", c.Quote))
 		}
 		parts = append(parts, strings.TrimSpace(c.Body))
 	}
@@ -62,31 +63,6 @@ func (r Comments) prompt() string {
 		parts = append(parts, "### Overall", r.Summary)
 	}
 	return strings.Join(parts, "\n\n")
-}
-
-// fenced and inline quote text in Markdown so that nothing in it can end the quotation.
-func fenced(language, text string) string {
-	fence := backticks(text, 3)
-	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
-}
-
-func inline(text string) string {
-	fence := backticks(text, 1)
-	if text = strings.ReplaceAll(text, "\n", `\n`); len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
-
-func backticks(text string, atLeast int) string {
-	run := 0
-	for _, c := range []byte(text) {
-		if run++; c != '`' {
-			run = 0
-		}
-		atLeast = max(atLeast, run+1)
-	}
-	return strings.Repeat("`", atLeast)
 }
 
 // FixRequest hands a problem to a session's agent.
@@ -124,7 +100,7 @@ func (s *Service) failurePrompt(sub subject, kind workspace.Kind) (string, error
 // FailurePrompt asks an agent to make a failed command pass.
 func FailurePrompt(run workspace.CommandRun) string {
 	return fmt.Sprintf("The project's %s command %s:\n\n%s\n\nThe end of its output:\n\n%s\n\nFind the cause and fix it. Do not weaken the command or what it tests.",
-		run.Kind, run.Outcome(), fenced("sh", run.Command), fenced("", run.Ending()))
+		run.Kind, run.Outcome(), quote.Block("sh", run.Command), quote.Block("", run.Ending()))
 }
 
 func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) (string, error) {
@@ -139,7 +115,7 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 		}
 		if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 			return fmt.Sprintf("Your work conflicts with its base, %s, in:\n\n%s\n\nCommit what you have, run `git merge %s`, "+
-				"resolve each conflict so that the intent of both sides is kept, and commit the merge.", inline(base.Branch), bullets(conflict.Paths), base.Commit), nil
+				"resolve each conflict so that the intent of both sides is kept, and commit the merge.", quote.Span(base.Branch), bullets(conflict.Paths), base.Commit), nil
 		} else if err != nil {
 			return "", err
 		}
@@ -155,7 +131,7 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 			continue
 		}
 		peers = append(peers, fmt.Sprintf("Your work would conflict with that on the branch %s, which is under way in %s, in:\n\n%s",
-			inline(pair.Branches[1-mine]), inline(pair.Worktrees[1-mine]), bullets(pair.Paths)))
+			quote.Span(pair.Branches[1-mine]), quote.Span(pair.Worktrees[1-mine]), bullets(pair.Paths)))
 	}
 	if len(peers) == 0 {
 		return "", problem.Conflict("nothing_to_fix", "%s conflicts with nothing at the moment; `agentd conflicts` shows what does", sub.checkout.Name())
@@ -167,7 +143,7 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 func bullets(paths []string) string {
 	lines := make([]string, min(len(paths), maxPairPaths))
 	for i := range lines {
-		lines[i] = "- " + inline(paths[i])
+		lines[i] = "- " + quote.Span(paths[i])
 	}
 	return strings.Join(lines, "\n")
 }

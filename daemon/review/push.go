@@ -94,11 +94,14 @@ func push(ctx context.Context, sub subject, req PushRequest) (remote string, err
 	}
 	err = repo.WithHooks().Push(ctx, remote, branch, req.Force)
 	if refusal, ok := errors.AsType[*git.Error](err); ok {
-		advice := "after a rebase, use --force"
-		if !sub.checkout.Project.Trusted {
-			advice += "; if the repository configures how to reach its remote, trust it first"
+		var advice string
+		switch rejected := strings.Contains(refusal.Output, "[rejected]"); {
+		case rejected && !req.Force:
+			advice = " (pull its commits first, or after a rebase use --force)"
+		case !rejected && !sub.checkout.Project.Trusted:
+			advice = " (if the repository configures how to reach its remote, trust it first)"
 		}
-		return "", errors.Join(problem.Conflict("push_failed", "%s did not take %s (%s):\n%s", remote, branch, advice, refusal.Output), undo(lasting))
+		return "", errors.Join(problem.Conflict("push_failed", "%s did not take %s%s:\n%s", remote, branch, advice, refusal.Output), undo(lasting))
 	}
 	return remote, err
 }

@@ -6,6 +6,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -123,16 +124,29 @@ func exclusively[T any](ctx context.Context, s *Service, id string, change func(
 	return result, workspace.Explain(err)
 }
 
+// RequireIdle refuses while any session is at work in a worktree.
+func (s *Service) RequireIdle(ctx context.Context, projectID, worktree string) error {
+	sessions, err := s.sessionsIn(ctx, projectID, worktree)
+	return cmp.Or(err, noneBusy(sessions))
+}
+
+func noneBusy(sessions []session.Session) error {
+	for _, sess := range sessions {
+		if sess.Status.Busy() {
+			return problem.Conflict("session_busy", "session %s is %s in this worktree; interrupt it, or wait for its turn to end", sess.ID, sess.Status).
+				With(map[string]string{"session_id": sess.ID})
+		}
+	}
+	return nil
+}
+
 func (s *Service) reserve(ctx context.Context, projectID, worktree string) (release func(), err error) {
 	unlock, err := s.changing.Lock(ctx, worktree)
 	if err != nil {
 		return nil, err
 	}
 	sessions, err := s.sessionsIn(ctx, projectID, worktree)
-	if i := slices.IndexFunc(sessions, func(other session.Session) bool { return other.Status.Busy() }); i >= 0 {
-		err = problem.Conflict("session_busy", "session %s is %s in this worktree; interrupt it, or wait for its turn to end", sessions[i].ID, sessions[i].Status).
-			With(map[string]string{"session_id": sessions[i].ID})
-	}
+	err = cmp.Or(err, noneBusy(sessions))
 	for _, other := range sessions {
 		if err == nil && other.Own() {
 			err = s.Sessions.AwaitHooks(ctx, other.ID) // so that its last checkpoint holds only its own work

@@ -33,7 +33,7 @@ func serve(repo gittest.Dir) (s *Service, projectID string) {
 	return New(Options{Log: log, Store: db, Feed: feed, Workspace: space, Sessions: sessions}), p.ID
 }
 
-func TestCombine(t *testing.T) {
+func TestTakeIn(t *testing.T) {
 	repo := gittest.New(t)
 	for branch, file := range map[string]string{"a": "a", "b": "b", "rival": "a"} {
 		repo.Git("switch", "--quiet", "-c", branch, "main")
@@ -42,18 +42,17 @@ func TestCombine(t *testing.T) {
 	repo.Git("switch", "--quiet", "main")
 	s, id := serve(repo)
 
-	c, err := s.Combine(t.Context(), id, "both", []string{"a", "b", "deleted"})
-	if repo.Must(err); repo.At(c.Path).Read("a")+repo.At(c.Path).Read("b") != "ab" {
+	c, err := s.Workspace.Checkout(t.Context(), id, "both", "")
+	repo.Must(err)
+	for _, other := range []string{"a", "b", "deleted"} {
+		repo.Must(s.TakeIn(t.Context(), c, other))
+	}
+	before := repo.Git("rev-parse", "both")
+	if err := s.TakeIn(t.Context(), c, "rival"); problem.Code(err) != "merge_conflict" || repo.Git("rev-parse", "both") != before {
+		t.Errorf("got %v; want a conflict that changes nothing", err)
+	}
+	if dir := repo.At(c.Path); dir.Read("a")+dir.Read("b") != "ab" {
 		t.Error("the branch lacks the others' work")
-	}
-	before := repo.Git("branch", "-v") + repo.Git("worktree", "list")
-	for _, branch := range []string{"both", "new"} {
-		if _, err := s.Combine(t.Context(), id, branch, []string{"a", "rival"}); problem.Code(err) != "merge_conflict" {
-			t.Errorf("%s: got %v; want a conflict", branch, err)
-		}
-	}
-	if after := repo.Git("branch", "-v") + repo.Git("worktree", "list"); after != before {
-		t.Errorf("the conflicts left\n%s\nwas\n%s", after, before)
 	}
 }
 

@@ -66,6 +66,9 @@ func update(ctx context.Context, c workspace.Checkout, strategy Strategy) (Updat
 
 	ctx = context.WithoutCancel(ctx)
 	move := repo.WithHooks().FastForwardUnder
+	if len(work.Omitted) > 0 {
+		move = repo.WithHooks().FastForward // what the trial merge left out is not known to merge
+	}
 	if strategy == Rebase {
 		result.Commit, err = repo.Rebase(ctx, base.Commit, work.Head)
 		move = repo.Reset
@@ -78,50 +81,36 @@ func update(ctx context.Context, c workspace.Checkout, strategy Strategy) (Updat
 	return result, inTheWay(move(ctx, result.Commit), "worktree_dirty", c)
 }
 
-// Combine returns the checkout of a branch that holds the committed work of the others. It makes
-// the branch from the default one if need be. With the problem merge_conflict, nothing is changed or made.
-func (s *Service) Combine(ctx context.Context, projectID, branch string, others []string) (workspace.Checkout, error) {
-	c, err := s.Workspace.Checkout(ctx, projectID, branch, "")
-	if err != nil || len(others) == 0 {
-		return c, err
-	}
+// TakeIn merges the committed work of another branch into a checkout. With the problem merge_conflict, nothing is changed.
+func (s *Service) TakeIn(ctx context.Context, c workspace.Checkout, other string) error {
 	ctx = context.WithoutCancel(ctx)
-	release, err := s.reserve(ctx, projectID, c.Path)
+	release, err := s.reserve(ctx, c.Project.ID, c.Path)
 	if err != nil {
-		return c, err
+		return err
 	}
 	defer release()
-	if err = combine(ctx, c, others); err != nil && c.Created {
-		err = errors.Join(err, s.Workspace.Discard(ctx, c))
-	}
-	return c, workspace.Explain(err)
+	return workspace.Explain(takeIn(ctx, c, other))
 }
 
-func combine(ctx context.Context, c workspace.Checkout, others []string) error {
+func takeIn(ctx context.Context, c workspace.Checkout, other string) error {
 	repo := c.Git()
+	commit, err := repo.Resolve(ctx, git.Heads+other)
+	if err != nil || commit == "" { // merged and deleted
+		return err
+	}
 	tip, err := repo.Resolve(ctx, "HEAD")
 	if err != nil {
 		return err
 	}
-	for _, other := range others {
-		commit, err := repo.Resolve(ctx, git.Heads+other)
-		if err != nil {
-			return err
-		} else if commit == "" {
-			continue // merged and deleted
-		}
-		if merged, err := repo.Merged(ctx, commit, tip); err != nil {
-			return err
-		} else if merged {
-			continue
-		}
-		tip, err = repo.Merge(ctx, tip, commit, fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
-		if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
-			return problem.Conflict("merge_conflict", "%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, some(conflict.Paths)).
-				With(Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
-		} else if err != nil {
-			return err
-		}
+	if merged, err := repo.Merged(ctx, commit, tip); err != nil || merged {
+		return err
+	}
+	tip, err = repo.Merge(ctx, tip, commit, fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
+	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
+		return problem.Conflict("merge_conflict", "%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, some(conflict.Paths)).
+			With(Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
+	} else if err != nil {
+		return err
 	}
 	return inTheWay(repo.FastForward(ctx, tip), "worktree_dirty", c)
 }

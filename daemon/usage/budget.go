@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strconv"
 	"sync"
 	"time"
@@ -173,7 +174,7 @@ func (s *Service) BeforeTurn(ctx context.Context, of session.Session, _ session.
 		hold(fmt.Sprintf("%s; raise it with `%s`", spent, spent.fix))
 		select {
 		case <-changed:
-		case <-time.After(time.Until(midnight(1))):
+		case <-time.After(min(time.Until(midnight(1)), time.Minute)): // a timer stands still while the machine sleeps
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -199,6 +200,10 @@ func (s *Service) recheck(id string) {
 
 // Run warns and interrupts as money is spent, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
+	// Or it would hold again once config.toml went back to what it was.
+	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteSettings(dailySetting, s.settingName()) }); err != nil && ctx.Err() == nil {
+		slog.WarnContext(ctx, "an outdated daily budget could not be removed", "error", err)
+	}
 	s.sessions.Follow(ctx, "budgets", func(ctx context.Context, e session.Event) error {
 		if e.Kind != session.Spent {
 			return nil

@@ -65,6 +65,16 @@ func freshest(ctx context.Context, repo *git.Repo, branch string) (string, error
 	return local, nil
 }
 
+// DefaultBranch returns the branch that a project's new branches start from.
+func (s *Service) DefaultBranch(ctx context.Context, projectID string) (string, error) {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return "", err
+	}
+	branch, err := defaultBranch(ctx, repo)
+	return branch, Explain(err)
+}
+
 // defaultBranch is the remote's, else a conventional one, else what the main checkout is on.
 func defaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
 	refs, err := repo.Refs(ctx, git.Remotes+"*/HEAD", git.Heads+"main", git.Heads+"master")

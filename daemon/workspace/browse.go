@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/config"
 	"agentd/daemon/git"
 	"agentd/daemon/problem"
 )
@@ -84,7 +85,7 @@ func Folders(typed string) ([]Folder, error) {
 	if typed == "" || typed == "~" {
 		typed = "~/"
 	}
-	parent, start := filepath.Split(expandHome(typed))
+	parent, start := filepath.Split(config.ExpandHome(typed))
 	if !filepath.IsAbs(parent) {
 		return nil, problem.Invalid("invalid_path", "%q is not an absolute path; give one that starts with / or ~", typed)
 	}

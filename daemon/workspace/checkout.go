@@ -160,7 +160,7 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 	if _, err := os.Stat(path); err != nil {
 		return Checkout{}, s.missing(path)
 	}
-	row, err := s.remember(ctx, p, realPath(path))
+	row, err := s.remember(ctx, p, RealPath(path))
 	if err != nil {
 		return Checkout{}, Explain(err)
 	}

@@ -83,7 +83,7 @@ func (s *Service) commandsOf(p Project) (Commands, error) {
 
 func (s *Service) ownSettings(p Project) config.Project {
 	for path, settings := range s.opts.Projects {
-		if realPath(expandHome(path)) == p.Path {
+		if RealPath(config.ExpandHome(path)) == p.Path {
 			return settings
 		}
 	}

@@ -54,9 +54,12 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 		return c, err
 	}
 	if existing == "" {
-		if err := createBranch(ctx, repo, want, base); err != nil {
-			return c, err
-		}
+		err = createBranch(ctx, repo, want, base)
+	} else if want.Base == "" {
+		base.stored, err = store.Get(ctx, s.db, func(tx *store.Tx) (string, error) { return tx.BranchBase(p.ID, want.Branch) })
+	}
+	if err != nil {
+		return c, err
 	}
 
 	path := s.freePath(p, want.Branch)
@@ -78,7 +81,10 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 		s.opts.Log.WarnContext(ctx, "the post-checkout hook failed", "worktree", path, "error", err)
 	}
 	row := store.Worktree{ID: WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Base: base.stored, Setup: SetupPending}
-	if err := s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.PutWorktree(row) }); err != nil {
+	err = s.db.WriteSync(ctx, func(tx *store.Tx) error {
+		return errors.Join(tx.PutWorktree(row), tx.PutBranchBase(p.ID, want.Branch, row.Base))
+	})
+	if err != nil {
 		return c, err
 	}
 	c, err = s.CheckoutAt(ctx, p.ID, path)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentd/daemon/config"
 	"agentd/daemon/git"
 	"agentd/daemon/problem"
 )
@@ -58,7 +59,7 @@ func Locate(ctx context.Context, path string) (Location, error) {
 
 // folderOf returns the real path of a folder, or of the one that holds a file.
 func folderOf(path string) (string, error) {
-	path = expandHome(path)
+	path = config.ExpandHome(path)
 	if !filepath.IsAbs(path) {
 		return "", problem.Invalid("invalid_path", "%q is not an absolute path; give one that starts with / or ~", path)
 	}
@@ -71,24 +72,17 @@ func folderOf(path string) (string, error) {
 	if !info.IsDir() {
 		path = filepath.Dir(path)
 	}
-	return realPath(path), nil
+	return RealPath(path), nil
 }
 
-func expandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
-		return home + path[1:]
-	}
-	return path
-}
-
-// realPath resolves the symbolic links in as much of path as exists, since git prints paths that way.
-func realPath(path string) string {
+// RealPath resolves the symbolic links in as much of path as exists, since git prints paths that way.
+func RealPath(path string) string {
 	path = filepath.Clean(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
+		return filepath.Join(RealPath(parent), filepath.Base(path))
 	}
 	return path
 }

@@ -45,13 +45,43 @@ func TestRemovalRefusesOrKeepsWork(t *testing.T) {
 func TestForcedRemovalMovesAsideWhatNoRefCanHold(t *testing.T) {
 	t.Parallel()
 	f := setUp(gittest.New(t))
-	_, dir := f.checkout("work")
-	dir.Git("init", "--quiet", "nested")
-	dir.Write("nested/work", "precious\n")
-	done, err := f.remove(dir, true)
-	if f.Must(err); dir.Has(".") || f.At(done.KeptFolder).Read("nested/work") != "precious\n" {
-		t.Errorf("got %+v", done)
+	for _, branch := range []string{"untracked", "merged"} {
+		_, dir := f.checkout(branch)
+		nested := gittest.New(t)
+		nested.Commit("work", "precious\n")
+		dir.Git("clone", "--quiet", nested.Path, "nested")
+		if branch == "merged" {
+			dir.Git("add", "--no-warn-embedded-repo", "nested")
+			dir.Git("commit", "--quiet", "-m", "Add a repository")
+			f.Git("merge", "--quiet", branch)
+		}
+		_, err := f.remove(dir, false)
+		wantProblem(t, err, "unsaved_work")
+		done, err := f.remove(dir, true)
+		if f.Must(err); dir.Has(".") || f.At(done.KeptFolder).At("nested").Git("show", "HEAD:work") != "precious" {
+			t.Errorf("%s: got %+v", branch, done)
+		}
 	}
+}
+
+func TestABranchKeepsItsBaseWhileItHasNoWorktree(t *testing.T) {
+	t.Parallel()
+	f := setUp(gittest.New(t))
+	f.Git("branch", "release")
+	visit := func(given, want string) {
+		t.Helper()
+		c, err := f.s.Checkout(t.Context(), f.id, "fix", given)
+		f.Must(err)
+		if base, err := c.Base(t.Context()); base.Branch != want {
+			t.Errorf("the base is %q, %v; want %s", base.Branch, err, want)
+		}
+		_, err = f.remove(f.At(c.Path), false)
+		f.Must(err)
+	}
+	visit("release", "release")
+	visit("", "release")
+	f.Git("branch", "-D", "fix")
+	visit("", "main")
 }
 
 func TestTheUsersWorktreeIsUsedAndNeverRemoved(t *testing.T) {

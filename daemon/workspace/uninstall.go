@@ -143,7 +143,7 @@ func (u Uninstaller) Remove(ctx context.Context, f Footprint) error {
 // Unaccounted lists the folders under dir that hold files but are no worktree of the
 // footprints: those of a repository that is gone, and those that were moved aside.
 func Unaccounted(dir string, footprints []Footprint) (folders []string, err error) {
-	dir = realPath(dir)
+	dir = RealPath(dir)
 	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		known := func(f Footprint) bool { return slices.Contains(f.Worktrees, path) }
 		switch {

@@ -50,7 +50,7 @@ func New(db *store.Store, feed *patch.Feed, opts Options) *Service {
 	if opts.Log == nil {
 		opts.Log = slog.New(slog.DiscardHandler)
 	}
-	opts.Dir = realPath(opts.Dir)
+	opts.Dir = RealPath(opts.Dir)
 	s := &Service{db: db, feed: feed, opts: opts, runs: map[string]*Run{}}
 	feed.Provide("commands", s.overviewOfRuns)
 	feed.Provide("projects", func(ctx context.Context) (map[string]any, error) {

@@ -22,3 +22,11 @@ CREATE TABLE worktrees (
     setup      TEXT NOT NULL
 );
 CREATE INDEX worktrees_by_project ON worktrees (project_id);
+
+-- The base that a branch's last worktree had, for its next one.
+CREATE TABLE branch_bases (
+    project_id TEXT NOT NULL REFERENCES projects,
+    branch     TEXT NOT NULL,
+    base       TEXT NOT NULL,
+    PRIMARY KEY (project_id, branch)
+) WITHOUT ROWID;
