@@ -25,6 +25,7 @@ type Grow struct {
 type Fold struct {
 	Key       string
 	ToolUseID string // in place of Key, for a tool_result
+	IsError   bool   // of a tool_result
 }
 
 // Settled says that the agent took an approval request back, or no longer waits for it.

@@ -21,6 +21,12 @@ func TestOpenCodeIsNotStartedAmongUntrustedPlugins(t *testing.T) {
 	equal(t, "the plug-in ran", d.Root.Has("mark"), false)
 }
 
+func TestOpenCodeGetsAMessageThatLooksLikeACommand(t *testing.T) {
+	t.Parallel()
+	turn := harness.Start(t).Project().Session("opencode").Turn("/tmp is full @say heard")
+	equal(t, "the reply", turn.Reply(), "heard")
+}
+
 // plainACP knows only what the protocol requires, and session/load, which repeats the conversation.
 const plainACP = `
 say() { echo '{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s1","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"'$1'"}}}}'; }

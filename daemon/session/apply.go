@@ -83,7 +83,11 @@ func (a *actor) applyToConversation(event providers.Event) {
 	case providers.Grow:
 		a.grow(e.Key, e.Entry, e.Text)
 	case providers.Fold:
-		a.fold(keyOf(e.Key, providers.Entry{Type: providers.ToolResult, ToolUseID: e.ToolUseID}))
+		key := keyOf(e.Key, providers.Entry{Type: providers.ToolResult, ToolUseID: e.ToolUseID})
+		if open := a.open[key]; open != nil && e.IsError {
+			open.entry.IsError = true
+		}
+		a.fold(key)
 	case providers.Settled:
 		a.settle(e.RequestID, providers.Answer{Decision: providers.Withdrawn})
 	case providers.TurnEnded:

@@ -324,6 +324,20 @@ func TestOutputGrowsByWhatIsNew(t *testing.T) {
 	want(t, "the output that was ended", all[providers.Fold](a)[0].ToolUseID, a.entries(providers.ToolUse)[0].ToolUseID)
 }
 
+func TestAReportOfOnlyTheStatusKeepsTheOutput(t *testing.T) {
+	a := prompted(t, providers.Settings{Mode: providers.FullMode})
+	a.update("tool_call", `"toolCallId":"c","title":"make","content":[{"type":"content","content":{"type":"text","text":"no rule"}}]`)
+	a.update("tool_call_update", `"toolCallId":"c","status":"failed"`)
+	want(t, "results that replace it", len(a.entries(providers.ToolResult)), 0)
+	want(t, "it ends as an error", all[providers.Fold](a)[0].IsError, true)
+}
+
+func TestARequestShowsItsText(t *testing.T) {
+	a := prompted(t, providers.Settings{Mode: providers.AskMode})
+	a.ask(`"kind":"other","title":"Ready to code?","content":[{"type":"content","content":{"type":"text","text":"1. Add the table"}}]`)
+	want(t, "the reason", a.entries(providers.ApprovalRequest)[0].Reason, "Ready to code?\n1. Add the table")
+}
+
 func TestCostIsTheRiseOfTheTotal(t *testing.T) {
 	for nativeID, costs := range map[string]string{"": "[1 2]", "s": "[unknown 2]"} {
 		a := start(t, "opencode", providers.Options{Resume: providers.Resume{NativeID: nativeID}})

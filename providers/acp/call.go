@@ -159,7 +159,11 @@ func (m *machine) finishCall(c *call, r report) {
 	result := c.result()
 	result.Output, result.ExitCode = cmp.Or(r.text(), raw.Output, raw.Error, wire.Decode[string](r.output)), raw.Metadata.Exit
 	result.IsError = r.status == sdk.ToolCallStatusFailed || result.ExitCode != nil && *result.ExitCode != 0
-	m.put(result)
+	if result.Output == "" && c.Shown > 0 { // a report leaves out what has not changed
+		m.emit(providers.Fold{ToolUseID: result.ToolUseID, IsError: result.IsError})
+	} else {
+		m.put(result)
+	}
 
 	// The user's own configuration of the agent has the last word on whether it asks.
 	if !c.Permitted && m.Options.Mode == providers.PlanMode && r.status == sdk.ToolCallStatusCompleted && writes(c.Kind) {

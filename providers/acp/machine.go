@@ -26,6 +26,8 @@ type machine struct {
 	Effort  setting       `json:"effort,omitzero"`
 	Cost    *float64      `json:"cost,omitempty"` // of the whole conversation, as last reported; nil if unknown
 
+	Commands []string `json:"commands,omitempty"` // the names of its slash commands
+
 	Planned bool                `json:"planned,omitempty"` // the agent was last told that it is in plan mode
 	Held    []providers.Message `json:"held,omitempty"`    // wait for the session, a setting or the running prompt
 	Turn    turn                `json:"turn,omitzero"`

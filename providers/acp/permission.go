@@ -125,6 +125,7 @@ func (m *machine) approvalEntry(r report, c *call) providers.Entry {
 			e.Grants = []string{"acp:fetch: " + in.URL}
 		}
 	}
+	e.Reason = strings.TrimSpace(e.Reason + "\n" + r.text())
 	return e
 }
 

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -31,6 +32,9 @@ type turn struct {
 	Compacting  bool     `json:"compacting,omitempty"`
 	Cost        *float64 `json:"cost,omitempty"` // of the whole conversation, as reported during the prompt
 
+	Command *providers.Message `json:"command,omitempty"` // was sent as a slash command, and has had no effect yet
+	Ignored string             `json:"ignored,omitempty"` // the id of a message that turned out to be none
+
 	Text     growing            `json:"text,omitzero"`
 	Calls    map[string]*call   `json:"calls,omitempty"`
 	Requests map[string]request `json:"requests,omitempty"`
@@ -53,8 +57,8 @@ func (m *machine) advance() {
 	m.Held = m.Held[1:]
 
 	var blocks []sdk.ContentBlock
-	if command := slashCommand(message.Text); command != "" {
-		m.Turn.Compacting = command == "compact"
+	if command := slashCommand(message.Text); command != "" && message.ID != m.Turn.Ignored {
+		m.Turn.Compacting, m.Turn.Command = command == "compact", &message
 	} else if preamble := m.preamble(message.Text); preamble != "" {
 		blocks = append(blocks, sdk.TextBlock(preamble))
 	}
@@ -115,7 +119,7 @@ func (m *machine) heard() {
 	if !m.Turn.Heard && m.Turn.Interrupted {
 		m.cancel() // the first one may have come before there was anything to cancel
 	}
-	m.Turn.Heard = true
+	m.Turn.Heard, m.Turn.Command = true, nil
 	m.delivered()
 }
 
@@ -143,6 +147,9 @@ func (m *machine) cancel() {
 func (m *machine) promptEnded(f wire.Frame) {
 	t, response := &m.Turn, wire.Decode[sdk.PromptResponse](f.Result)
 	t.Prompting = false
+	if f.Error == nil && m.resendAsText() {
+		return
+	}
 	m.delivered()
 	m.fold()
 	m.withdrawRequests()
@@ -158,6 +165,18 @@ func (m *machine) promptEnded(f wire.Frame) {
 	}
 	m.Held, m.Turn = nil, turn{}
 	m.emit(providers.TurnEnded{Outcome: outcome})
+}
+
+// resendAsText saves a message such as "/tmp is full" from an agent that drops what looks like an unknown
+// command. That cannot be told beforehand, since an agent may list its commands after the first prompt is sent.
+func (m *machine) resendAsText() bool {
+	t, message := &m.Turn, m.Turn.Command
+	if t.Command = nil; message == nil || t.Interrupted || t.Compacting || slices.Contains(m.Commands, slashCommand(message.Text)) {
+		return false
+	}
+	t.Ignored, m.Held = message.ID, slices.Insert(m.Held, 0, *message)
+	m.advance()
+	return true
 }
 
 // outcome judges a prompt's response, and says what went wrong.

@@ -20,7 +20,9 @@ func (m *machine) onUpdate(n sdk.SessionNotification) {
 	case m.Session != "" && n.SessionId != m.Session:
 	case u.AvailableCommandsUpdate != nil:
 		var commands []providers.SlashCommand
+		m.Commands = nil
 		for _, command := range u.AvailableCommandsUpdate.AvailableCommands {
+			m.Commands = append(m.Commands, command.Name)
 			commands = append(commands, providers.SlashCommand{Name: command.Name, Description: command.Description})
 		}
 		m.emit(providers.Described{Commands: commands})

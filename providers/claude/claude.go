@@ -56,6 +56,7 @@ func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
 			"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1",
 			// These two select TodoWrite, whose every call has the whole list, so that it outlives a process.
 			"CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "CLAUDE_CODE_ENABLE_TASKS=0",
+			"CLAUDE_CODE_DISABLE_CRON=1", // what it schedules lives in the process, and would end unseen when that is parked
 		},
 	}
 	option := func(name, value string) {

@@ -223,7 +223,7 @@ func (m *machine) onSystem(step *providers.Step, l *line) {
 		m.fill(step, l.Compaction.After)
 	case "api_retry":
 		step.Emit(put(retrying(l)))
-	case "informational", "local_command_output", "model_fallback":
+	case "informational", "local_command_output", "model_fallback", "model_refusal_fallback", "model_consent_fallback":
 		if l.Content != "" {
 			step.Emit(put(notice("", l.Content)))
 		}

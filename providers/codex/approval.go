@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -35,7 +34,7 @@ type ask struct {
 
 	Kind, Command, Cwd     string
 	NetworkApprovalContext struct{ Host string }
-	AdditionalPermissions  *struct{}
+	AdditionalPermissions  *json.RawMessage
 	GrantRoot              string
 	Permissions            json.RawMessage
 
@@ -86,7 +85,10 @@ func (m *machine) approvalEntry(method string, a ask) (entry providers.Entry, kn
 	case askCommand:
 		entry.Kind, entry.Command, entry.Cwd = providers.ApproveCommand, unwrap(a.Command), a.Cwd
 		if host := a.NetworkApprovalContext.Host; host != "" {
-			entry.Reason = cmp.Or(a.Reason, "It wants to reach "+host+".")
+			entry.Reason = strings.TrimSpace(entry.Reason + "\nIt wants to reach " + host + ".")
+		}
+		if more := a.AdditionalPermissions; more != nil {
+			entry.Reason = strings.TrimSpace(entry.Reason + "\nIt wants these permissions: " + string(*more))
 		}
 		entry.Grants = m.commandGrants(a)
 	case askFileChange:

@@ -35,6 +35,10 @@ func TestApprovals(t *testing.T) {
 			asks(3, askCommand, `"command":"npm test","cwd":"/w","additionalPermissions":{}`),
 			expect{"approval_request", "approval_request", "approval_request * !grants"},
 		},
+		"a command shows all that it would get": {
+			running(), asks(0, askCommand, `"command":"make","reason":"why","networkApprovalContext":{"host":"a.example"},"additionalPermissions":{"write":["/etc"]}`),
+			expect{"why * reach a.example * /etc"},
+		},
 		"a patch shows its diff, and needs a grant for every path": {
 			running(granted("codex:edit: a")), patch, expect{"kind:file_change * diff:@@ * grants:[codex:edit: a,codex:edit: /etc/a]"},
 			deny, expect{"decision:decline"},

@@ -127,6 +127,8 @@ func (m *machine) onNotice(method string, n notice) {
 		m.note("Codex sent this turn to " + n.ToModel + ".")
 	case "warning", "configWarning", "mcpServer/startupStatus/updated":
 		m.note(warning(n))
+	case "hook/completed":
+		m.note(n.Run.report())
 	}
 }
 

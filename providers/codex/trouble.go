@@ -70,5 +70,24 @@ func warning(n notice) string {
 	if strings.Contains(n.Summary, "bundled bubblewrap") || strings.Contains(n.Summary, "trusted") {
 		return ""
 	}
-	return cmp.Or(n.Message, n.Summary)
+	return strings.TrimSpace(cmp.Or(n.Message, n.Summary) + "\n" + n.Details)
+}
+
+type hookRun struct {
+	EventName, Status string
+	Entries           []struct{ Kind, Text string }
+}
+
+// report is what the user should read of a hook's run: why it blocked or failed, and its warnings.
+func (h hookRun) report() string {
+	var said []string
+	for _, entry := range h.Entries {
+		if entry.Kind != "context" { // that is for the model
+			said = append(said, entry.Text)
+		}
+	}
+	if len(said) == 0 && h.Status == "completed" {
+		return ""
+	}
+	return strings.TrimSpace(fmt.Sprintf("Hook %s: %s. %s", h.EventName, h.Status, strings.Join(said, "\n")))
 }

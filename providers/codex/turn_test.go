@@ -164,6 +164,16 @@ func TestUsage(t *testing.T) {
 	})
 }
 
+func TestNotices(t *testing.T) {
+	hook := func(status, kind string) string {
+		return on("T", "hook/completed", `"run":{"eventName":"preToolUse","status":"`+status+`","entries":[{"kind":"`+kind+`","text":"not on Fridays"}]}`)
+	}
+	playAll(t, map[string]script{
+		"why a hook blocked":        {running(), hook("completed", "context"), hook("blocked", "feedback"), expect{"preToolUse: blocked. not on Fridays"}},
+		"what is wrong in a config": {running(), on("T", "configWarning", `"summary":"Bad rules","details":"line 3"`), expect{"Bad rules * line 3"}},
+	})
+}
+
 // FuzzMachine checks that no lines panic, spoil the saved state, or draw a reply that is not one line of ASCII.
 func FuzzMachine(f *testing.F) {
 	for _, lines := range [][]string{

@@ -28,6 +28,8 @@ type notice struct {
 	Name         string          `json:"name"`
 	Message      string          `json:"message"`
 	Summary      string          `json:"summary"`
+	Details      string          `json:"details"`
+	Run          hookRun         `json:"run"`
 	ToModel      string          `json:"toModel"`
 }
 
