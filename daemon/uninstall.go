@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"agentd/daemon/config"
+	"agentd/daemon/keeper"
 	"agentd/daemon/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
@@ -19,7 +20,8 @@ import (
 // ownFiles match all that agentd puts in its home. Nothing else there is
 // deleted, since AGENTD_HOME may name a folder that has other uses.
 var ownFiles = []string{
-	"agentd.db*", "agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
+	"agentd.db", "agentd.db-wal", "agentd.db-shm", "agentd.db-journal",
+	"agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
 	"token", "config.toml", "env", "demo", "forwards", "locks", "runs", "unpacked-*", "worktrees",
 }
 
@@ -71,7 +73,7 @@ func (r *Removal) listData(paths config.Paths) error {
 			matched, _ := filepath.Match(pattern, entry.Name()) // the patterns are valid
 			return matched
 		})
-		if own && (path != paths.EnvFile || !entry.IsDir()) {
+		if own && (path != paths.EnvFile || !entry.IsDir()) && (path != paths.Runs || holdsOnlyRuns(path)) {
 			r.Data = append(r.Data, path)
 		} else {
 			r.Foreign = append(r.Foreign, path)
@@ -83,6 +85,12 @@ func (r *Removal) listData(paths config.Paths) error {
 		}
 	}
 	return nil
+}
+
+func holdsOnlyRuns(dir string) bool {
+	all, _ := os.ReadDir(dir)
+	runs, err := keeper.Runs(dir)
+	return err == nil && len(runs) == len(all)
 }
 
 // Uninstall takes agentd's worktrees and refs out of every repository and, with data, deletes its

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -44,12 +45,14 @@ func upgrade(w http.ResponseWriter, req *http.Request, serve socketFunc) {
 	if err != nil {
 		return // already answered
 	}
-	defer conn.Close()
-	stop := context.AfterFunc(req.Context(), func() {
-		goodbye := websocket.FormatCloseMessage(websocket.CloseGoingAway, "")
-		_ = conn.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
+	hangUp := sync.OnceFunc(func() {
+		if req.Context().Err() != nil {
+			goodbye := websocket.FormatCloseMessage(websocket.CloseGoingAway, "")
+			_ = conn.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
+		}
 		_ = conn.Close()
 	})
-	defer stop()
+	defer hangUp()
+	defer context.AfterFunc(req.Context(), hangUp)()
 	serve(req.Context(), conn)
 }

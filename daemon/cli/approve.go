@@ -144,16 +144,15 @@ func (a *app) waitingRequest(ctx context.Context, s session.Session, which []str
 	return providers.Entry{}, fmt.Errorf("request %q does not wait for an answer; `agentd session show %s` lists those that do", which[0], shortID(s.ID))
 }
 
-func (a *app) answer(ctx context.Context, sessionID string, request providers.Entry, reply approvalReply) error {
-	_, err := client.Post[client.None](ctx, a.daemon, client.Path("/sessions/%s/approvals/%s", sessionID, request.RequestID), reply)
-	return err
+func (a *app) answer(ctx context.Context, sessionID string, request providers.Entry, reply approvalReply) (providers.Entry, error) {
+	return client.Post[providers.Entry](ctx, a.daemon, client.Path("/sessions/%s/approvals/%s", sessionID, request.RequestID), reply)
 }
 
 func (a *app) settle(ctx context.Context, s session.Session, request providers.Entry, reply approvalReply) error {
-	if err := a.answer(ctx, s.ID, request, reply); err != nil {
+	request, err := a.answer(ctx, s.ID, request, reply)
+	if err != nil {
 		return err
 	}
-	request.Decision, request.Message, request.Answers = reply.Decision, reply.Message, reply.Answers
 	return a.print(request, func() {
 		a.out.Linef("%s %s", decisionLabel(request), dim("("+cut(requestSubject(request), toolLineSize)+")"))
 		if more := len(s.Approvals) - 1; more > 0 {

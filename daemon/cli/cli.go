@@ -88,7 +88,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 SESSION is a session's id, a unique prefix of one, or a branch of the current repository.`,
 		Example: `  agentd demo
-  agentd run -b fix-login "The login test is flaky. Find out why, and fix it."
+  agentd run -b fix-login --agent claude "The login test is flaky. Find out why, and fix it."
   agentd ls
   agentd open`,
 		PersistentPreRunE: a.reachHost,

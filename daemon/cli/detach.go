@@ -60,7 +60,7 @@ func (a *app) ensureDaemon(ctx context.Context) error {
 
 // launchDaemon prefers the user's service: a daemon beside it would lack its watchdog, and keep it from starting.
 func launchDaemon(ctx context.Context, paths config.Paths) error {
-	if ownUnit(paths) != "" && systemd.Reachable(ctx) == nil {
+	if path, _ := systemd.UnitFor(paths); path != "" && systemd.Reachable(ctx) == nil {
 		return systemd.Start(ctx)
 	}
 	return spawnDaemon(startFlags{})

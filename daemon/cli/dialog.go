@@ -160,7 +160,7 @@ func (w *watch) respond(ctx context.Context, text string) error {
 	if err != nil || !complete {
 		return err
 	}
-	if err := w.answer(ctx, w.session.ID, *d.request, reply); err != nil && client.Status(err) != http.StatusConflict {
+	if _, err := w.answer(ctx, w.session.ID, *d.request, reply); err != nil && client.Status(err) != http.StatusConflict {
 		clear(d.answers)
 		return err
 	}

@@ -33,7 +33,7 @@ func (a *app) exportCommand() *cobra.Command {
 		defer response.Body.Close()
 		switch {
 		case output != "":
-			return saveWhole(output, response.Body)
+			return saveWhole(a.local(output), response.Body)
 		case a.out.tty != nil: // an agent's text must not steer the terminal
 			text, err := io.ReadAll(response.Body)
 			a.out.Printf("%s", string(text))
@@ -70,7 +70,7 @@ func (a *app) importCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			file := os.Stdin
 			if args[0] != "-" {
-				if file, err = os.Open(args[0]); err != nil {
+				if file, err = os.Open(a.local(args[0])); err != nil {
 					return err
 				}
 				defer file.Close()

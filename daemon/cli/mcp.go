@@ -28,7 +28,7 @@ Without one it reaches all of yours. Calls wait for a daemon that is restarting.
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		token, limited := os.LookupEnv(tokenVariable)
 		if cmd.Flags().Changed("token-file") {
-			content, err := os.ReadFile(*file)
+			content, err := os.ReadFile(a.local(*file))
 			if err != nil {
 				return fmt.Errorf("cannot read the token: %w", err)
 			}

@@ -67,6 +67,13 @@ func TestTableAndJSON(t *testing.T) {
 	}
 }
 
+func TestARequestShowsWhatATerminalWouldHide(t *testing.T) {
+	request := providers.Entry{Command: "echo ok\x1b[1;2m\r\u200b#"}
+	if got, want := requestSubject(request), `echo ok\u{1b}[1;2m\u{d}\u{200b}#`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestTranscript(t *testing.T) {
 	type entry = providers.Entry
 	put := func(index int, e entry) client.Change { return client.Change{Index: index, Entry: &e} }

@@ -74,7 +74,7 @@ func (a *app) readFile(path string, limit int) ([]byte, error) {
 	if path == "-" {
 		return io.ReadAll(io.LimitReader(a.stdin, int64(limit)+1))
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(a.local(path))
 	if err != nil {
 		return nil, err
 	}

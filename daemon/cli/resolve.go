@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/client"
+	"agentd/daemon/config"
 	"agentd/daemon/problem"
 	"agentd/daemon/session"
 	"agentd/daemon/workspace"
@@ -34,10 +35,15 @@ func (a *app) absolute(path string) (string, error) {
 	if a.link != nil {
 		return a.onHost(path), nil
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(a.dir, path)
+	return filepath.Abs(a.local(path))
+}
+
+// local resolves the path of a file that this process opens. With --host, -C is about the other machine.
+func (a *app) local(path string) string {
+	if path = config.ExpandHome(path); a.link != nil || filepath.IsAbs(path) {
+		return path
 	}
-	return filepath.Abs(path)
+	return filepath.Join(config.ExpandHome(a.dir), path)
 }
 
 func (a *app) locate(ctx context.Context, path string) (workspace.Location, error) {

@@ -29,7 +29,7 @@ func (a *app) runCommand() *cobra.Command {
 The daemon is started, and the branch's worktree made, if need be. A branch that has a session
 continues it. From a sub-folder of the repository, the agent works in that sub-folder.
 Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
-		Example: `  agentd run -b fix-login "The login test is flaky. Find out why, and fix it."
+		Example: `  agentd run -b fix-login --agent claude "The login test is flaky. Find out why, and fix it."
   agentd run -b dark-mode --agent codex --mode plan --image mockup.png "Plan this"
   git diff | agentd run --ephemeral --json - | jq -r .reply`,
 		Args: cobra.MinimumNArgs(1),

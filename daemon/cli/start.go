@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -156,6 +157,9 @@ func (a *app) announce(ctx context.Context, open, withLink bool) error {
 }
 
 func (a *app) daemonInfo(ctx context.Context) (api.DaemonInfo, error) {
+	stuck := fmt.Errorf("agentd has not answered for %v; `agentd doctor` says what to do", answerTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, answerTime, stuck)
+	defer cancel()
 	return client.Get[api.DaemonInfo](ctx, a.daemon, "/daemon")
 }
 

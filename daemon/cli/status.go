@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"time"
 
@@ -23,10 +21,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: "  agentd status\n  agentd status --json | jq -r .url",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			stuck := fmt.Errorf("agentd has not answered for %v; `agentd doctor` says what to do", answerTime)
-			ctx, cancel := context.WithTimeoutCause(cmd.Context(), answerTime, stuck)
-			defer cancel()
-			info, err := a.daemonInfo(ctx)
+			info, err := a.daemonInfo(cmd.Context())
 			if errors.Is(err, client.ErrNoDaemon) {
 				return a.printNotRunning()
 			} else if err != nil {

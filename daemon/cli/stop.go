@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +15,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/problem"
 	"agentd/daemon/systemd"
+	"agentd/daemon/terminal"
 )
 
 // stopResult is what stop prints.
@@ -138,6 +140,8 @@ func (a *app) restartDaemon(ctx context.Context) error {
 	}
 	if old.Service {
 		return systemd.Restart(ctx, old.PID)
+	} else if os.Getenv(terminal.MarkerVariable) != "" {
+		return errors.New("this terminal ends with the daemon, before it could start the next; restart from another, or run `agentd service install` there")
 	}
 	if _, err := a.stopDaemon(ctx, true); err != nil {
 		return err
@@ -160,7 +164,7 @@ func successor(old api.DaemonInfo) (startFlags, error) {
 		return startFlags{}, err
 	}
 	if cfg.Listen == old.ConfiguredListen {
-		return startFlags{listen: old.Listen, insecure: config.CheckListen(old.Listen, false) != nil}, nil
+		return startFlags{listen: old.Listen, insecure: config.CheckListen(old.Listen, false) != nil}, config.CheckListen(cfg.Listen, cfg.InsecureListen)
 	}
 	if port(cfg.Listen) == port(old.Listen) { // it cannot be tried while the old daemon has it
 		return startFlags{}, config.CheckListen(cfg.Listen, cfg.InsecureListen)

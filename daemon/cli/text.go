@@ -64,6 +64,19 @@ func clean(text string) string {
 	return c.clean(text) + c.flush()
 }
 
+// reveal spells out what clean would drop or a terminal would not show, for text that the user must see as it is.
+func reveal(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf) {
+			fmt.Fprintf(&out, `\u{%x}`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
 // oneLine cleans text and puts it on one line.
 func oneLine(text string) string { return strings.Join(strings.Fields(clean(text)), " ") }
 

@@ -51,7 +51,8 @@ func (a *app) uninstall(ctx context.Context, flags uninstallFlags) error {
 	if info, err := a.daemonInfo(ctx); err == nil && versionMismatch(info) != "" {
 		return fmt.Errorf("%s; run `agentd stop` first", versionMismatch(info))
 	}
-	result := uninstalled{DryRun: true, Service: ownUnit(paths)}
+	result := uninstalled{DryRun: true}
+	result.Service, _ = systemd.UnitFor(paths)
 	if result.Removal, err = daemon.PlanUninstall(ctx, paths, cfg, flags.data); err != nil {
 		return err
 	}
@@ -70,6 +71,8 @@ func (a *app) uninstall(ctx context.Context, flags uninstallFlags) error {
 		if agreed, err := a.confirm("Uninstall?"); err != nil || !agreed {
 			return errors.Join(err, errors.New("nothing was removed"))
 		}
+	} else if !flags.yes && flags.data {
+		return usagef("--data deletes every conversation, and there is no terminal to ask at; add --yes")
 	}
 
 	if _, err := a.stopDaemon(ctx, false); err != nil {
@@ -85,20 +88,6 @@ func (a *app) uninstall(ctx context.Context, flags uninstallFlags) error {
 	}
 	result.DryRun = false
 	return a.print(result, func() { a.printRemoval(result, paths) })
-}
-
-// ownUnit returns the path of the installed unit, unless there is none or it serves another home.
-func ownUnit(paths config.Paths) string {
-	path, _ := systemd.UnitPath() // without a home folder there is nothing to read
-	unit, err := os.ReadFile(path)
-	if err != nil {
-		return ""
-	}
-	its := systemd.Setting(string(unit), "AGENTD_HOME")
-	if its == paths.Home || its == "" && os.Getenv("AGENTD_HOME") == "" {
-		return path
-	}
-	return ""
 }
 
 func (a *app) printRemoval(r uninstalled, paths config.Paths) {

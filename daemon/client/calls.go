@@ -34,11 +34,6 @@ func Post[T any](ctx context.Context, c *Client, path string, body any) (T, erro
 	return call[T](ctx, c, http.MethodPost, path, body)
 }
 
-// Put replaces something.
-func Put[T any](ctx context.Context, c *Client, path string, body any) (T, error) {
-	return call[T](ctx, c, http.MethodPut, path, body)
-}
-
 // Patch changes the fields that body has.
 func Patch[T any](ctx context.Context, c *Client, path string, body any) (T, error) {
 	return call[T](ctx, c, http.MethodPatch, path, body)

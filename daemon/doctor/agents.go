@@ -48,7 +48,7 @@ func (e *exam) agent(ctx context.Context, roster *agents.Roster, info agents.Inf
 		severity = Failed
 	}
 	detail := cmp.Or(info.Version, "unknown version") + " at " + info.Path
-	if unit, installed := installedUnit(); installed && !e.serviceFinds(unit, roster, info) {
+	if _, unit := systemd.UnitFor(e.paths); unit != "" && !e.serviceFinds(unit, roster, info) {
 		return Finding{Status: severity, Detail: detail + ", which is not on the service's PATH", Fix: "run `agentd service install` again, from this shell"}
 	}
 	if e.running != nil && !slices.ContainsFunc(e.running.Agents, func(its agents.Info) bool { return its.Name == info.Name && its.Found }) {
@@ -78,22 +78,13 @@ func (e *exam) serviceFinds(unit string, roster *agents.Roster, info agents.Info
 	})
 }
 
-func installedUnit() (unit string, installed bool) {
-	path, err := systemd.UnitPath()
-	if err != nil {
-		return "", false
-	}
-	text, err := os.ReadFile(path)
-	return string(text), err == nil
-}
-
 // environment compares this shell's keys and proxies with those that agents get.
 func (e *exam) environment() {
 	envFile, _ := config.LoadEnv(e.paths.EnvFile) // the settings check has read it
 	var has []string
-	if _, installed := installedUnit(); e.running != nil {
+	if _, unit := systemd.UnitFor(e.paths); e.running != nil {
 		has = e.running.AgentSettings
-	} else if installed {
+	} else if unit != "" {
 		has = agents.Settings(envFile)
 	} else {
 		e.add("environment", OK, "agents will get this shell's, and "+e.paths.EnvFile, "")

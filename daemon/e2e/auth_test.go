@@ -158,6 +158,11 @@ func TestListeningBeyondLoopbackNeedsAFlagAndIsStillGuarded(t *testing.T) {
 	contains(t, "the bound address", harness.Get[api.DaemonInfo](d, "/daemon").Listen, "0.0.0.0:")
 	with(d, "GET", "/daemon", nil, "Authorization", "").Want(401)
 	with(d, "GET", "/daemon", nil, "Host", "other.example").Want(403)
+
+	d.Configure("listen = '0.0.0.0:0'\ninsecure_listen = true")
+	d.Restart()
+	d.Configure("insecure_listen = false")
+	d.Run("restart").Exits(1, "beyond loopback", "left running")
 }
 
 func TestSignInCodesAndRevocation(t *testing.T) {

@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/uuid"
 
 	"agentd/daemon/doctor"
 	"agentd/daemon/e2e/harness"
@@ -71,7 +72,7 @@ func TestDoctorGivesTheFixForEachFault(t *testing.T) {
 		}
 	}
 
-	d.Root.Write(d.Paths.Runs+"/nobodys/out.jsonl", "")
+	d.Root.Write(d.Paths.Runs+"/"+uuid.NewString()+"/out.jsonl", "")
 	d.Env = append(d.Env, "OPENAI_API_KEY=dummy-key")
 	found := examine(d)
 	expectFinding(t, found, "runs", doctor.Warning, "belong to no session: 1", "agentd restart")
@@ -140,11 +141,19 @@ func TestUninstallLosesNoWork(t *testing.T) {
 	d.Root.Write(stranded+"/only-copy.txt", "precious")
 	d.Run("uninstall", "--data").Exits(1, stranded, "no repository accounts for")
 	d.Root.Remove(stranded)
-	d.Root.Write(d.Paths.Home+"/diary.txt", "the user's own")
-	d.Run("uninstall", "--data").OK("diary.txt")
+	theirs := []string{"agentd.db.bak", "diary.txt", "runs/march/results.csv"}
+	for _, name := range theirs {
+		d.Root.Write(d.Paths.Home+"/"+name, "the user's own")
+	}
+	d.Start()
+	d.Run("uninstall", "--data").Exits(2, "--yes")
+	d.Run("uninstall", "--data", "--yes").OK("diary.txt")
+	for _, name := range theirs {
+		equal(t, name, d.Root.Read(d.Paths.Home+"/"+name), "the user's own")
+	}
 	left, err := os.ReadDir(d.Paths.Home)
 	harness.Must(t, err)
-	if slices.ContainsFunc(left, func(entry os.DirEntry) bool { return entry.Name() != "diary.txt" }) || len(left) != 1 {
-		t.Errorf("want only diary.txt left, got %v; is a new file missing from ownFiles?", left)
+	if len(left) != len(theirs) {
+		t.Errorf("want only %v left, got %v; is a new file missing from ownFiles?", theirs, left)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/retention"
 )
@@ -77,8 +79,9 @@ func TestLeftoversGoAfterThirtyDays(t *testing.T) {
 	home := d.Root.At("home")
 	home.Write("agentd-new.log", "")
 	home.Write("agentd-old.log", "")
-	harness.Must(t, os.Mkdir(home.At("runs/stray").Path, 0o700))
-	old := []string{home.At("agentd-old.log").Path, home.At("runs/stray").Path}
+	stray := "runs/" + uuid.NewString()
+	harness.Must(t, os.Mkdir(home.At(stray).Path, 0o700))
+	old := []string{home.At("agentd-old.log").Path, home.At(stray).Path}
 	for _, path := range old {
 		harness.Must(t, os.Chtimes(path, then, then))
 	}
@@ -87,7 +90,7 @@ func TestLeftoversGoAfterThirtyDays(t *testing.T) {
 	for _, args := range [][]string{{"--dry-run"}, nil} {
 		swept, stay := sweep(d, args...), args != nil
 		equal(t, "what was swept", [][]string{swept.Checkpoints, swept.Files}, [][]string{{idle.ID}, old})
-		equal(t, "what is left", []bool{hasCheckpoints(idle), home.Has("agentd-old.log"), home.Has("runs/stray")}, []bool{stay, stay, stay})
+		equal(t, "what is left", []bool{hasCheckpoints(idle), home.Has("agentd-old.log"), home.Has(stray)}, []bool{stay, stay, stay})
 	}
 	equal(t, "the others", []bool{hasCheckpoints(recent), hasCheckpoints(awake), home.Has("agentd-new.log")}, []bool{true, true, true})
 	equal(t, "the conversation", idle.Entries().Reply(), "hi")

@@ -95,7 +95,7 @@ func TestShellsEndWithTheirSessionAndWithTheDaemon(t *testing.T) {
 	onlyLeft(0)
 
 	d.Start()
-	shellRunning("nohup sleep 86400 >/dev/null &")
+	shellRunning("agentd restart 2>&1 | grep 'this terminal ends' && nohup sleep 86400 >/dev/null &")
 	d.Stop("--keep-agents")
 	onlyLeft(0)
 }

@@ -29,6 +29,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/google/uuid"
 	"golang.org/x/sys/unix"
 )
 
@@ -91,7 +92,7 @@ func Runs(root string) ([]string, error) {
 	}
 	var dirs []string
 	for _, entry := range entries {
-		if entry.IsDir() {
+		if entry.IsDir() && uuid.Validate(entry.Name()) == nil { // anything else is somebody else's
 			dirs = append(dirs, filepath.Join(root, entry.Name()))
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"go.uber.org/goleak"
 
 	"agentd/daemon/keeper"
@@ -61,7 +62,7 @@ func shell(root, script string) keeper.Spec {
 
 func start(t *testing.T, spec keeper.Spec) (run *keeper.Run, dir string) {
 	t.Helper()
-	dir = filepath.Join(t.TempDir(), "run")
+	dir = filepath.Join(t.TempDir(), uuid.NewString())
 	run, err := keeper.Start(t.Context(), dir, spec)
 	check(t, err)
 	t.Cleanup(func() {

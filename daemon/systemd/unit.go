@@ -2,6 +2,7 @@ package systemd
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,4 +84,14 @@ func Setting(unit, name string) string {
 func UnitPath() (string, error) {
 	dir, err := config.XDG("XDG_CONFIG_HOME", ".config")
 	return filepath.Join(dir, "systemd", "user", Name), err
+}
+
+// UnitFor returns the installed unit, or nothing if there is none or it serves another home.
+func UnitFor(paths config.Paths) (path, unit string) {
+	path, _ = UnitPath() // without a home folder there is nothing to read
+	text, err := os.ReadFile(path)
+	if its := Setting(string(text), "AGENTD_HOME"); err == nil && (its == paths.Home || its == "" && os.Getenv("AGENTD_HOME") == "") {
+		return path, string(text)
+	}
+	return "", ""
 }

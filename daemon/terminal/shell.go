@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// markerVariable holds a terminal's id in all of its processes.
-	markerVariable = "AGENTD_TERMINAL"
+	// MarkerVariable holds a terminal's id in all of its processes.
+	MarkerVariable = "AGENTD_TERMINAL"
 	// hangUpGrace is the time between SIGHUP and SIGKILL.
 	hangUpGrace = time.Second
 	// drainTime is how long output is still read after the shell has exited,
@@ -86,7 +86,7 @@ func pollable(file *os.File) (*os.File, error) {
 	return os.NewFile(uintptr(fd), file.Name()), nil
 }
 
-func (s *Shell) marker() string { return markerVariable + "=" + s.id }
+func (s *Shell) marker() string { return MarkerVariable + "=" + s.id }
 
 func (s *Shell) describe() Terminal {
 	t := Terminal{ID: s.id, Title: fmt.Sprintf("%s %d", filepath.Base(s.cmd.Path), s.number), CreatedAt: s.createdAt}

@@ -14,8 +14,8 @@ import (
 )
 
 // Port is the host's own local port. It is always the same, so that bookmarks and a
-// browser's sign-in last, and it is below the ports that systems hand out by themselves.
-func (h Host) Port() int { return 20000 + int(crc32.ChecksumIEEE([]byte(h))%10000) }
+// browser's sign-in last. It is above the worktrees' ports, and below those that systems hand out by themselves.
+func (h Host) Port() int { return 30000 + int(crc32.ChecksumIEEE([]byte(h))%2768) }
 
 // ErrForwarded means that another process of this user forwards that port to that host already.
 var ErrForwarded = errors.New("the port is forwarded already")
