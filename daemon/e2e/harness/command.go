@@ -38,11 +38,15 @@ func (d *Daemon) Command(args ...string) *exec.Cmd { return d.ProgramCommand(d.E
 // ProgramCommand is Command for any program, such as a pinned CLI from Need.
 func (d *Daemon) ProgramCommand(program string, args ...string) *exec.Cmd {
 	d.T.Helper()
-	if _, isAgent := pinned[program]; isAgent {
+	agent, isAgent := pinned[program]
+	if isAgent {
 		program = Need(d.T, program)
 	}
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = d.User.Path, slices.Clone(d.Env), Patience()
+	for name, value := range agent.env() {
+		cmd.Env = append(cmd.Env, fmt.Sprint(name, "=", value))
+	}
 	return cmd
 }
 

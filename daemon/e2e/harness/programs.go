@@ -34,6 +34,15 @@ func (a pinnedAgent) path() string {
 	return ""
 }
 
+// env is what the CLI needs in place of a test's own environment. Codex's sandbox makes and removes placeholders in
+// /tmp itself, but counts their users under TMPDIR. With one each, parallel tests would break each other's commands.
+func (a pinnedAgent) env() Fields {
+	if a.protocol == "codex" {
+		return Fields{"TMPDIR": "/tmp"}
+	}
+	return Fields{}
+}
+
 // Need returns the full path of a program, or skips the test by its name. For an agent
 // that is the pinned copy, never one that the developer has installed.
 func Need(t testing.TB, name string) string {

@@ -74,7 +74,7 @@ func baseConfig() Fields {
 	agents := Fields{}
 	for name, agent := range pinned {
 		if _, spoken := builtin.Protocols()[agent.protocol]; spoken && agent.path() != "" {
-			agents[name] = Fields{"protocol": agent.protocol, "command": append([]string{agent.path()}, agent.args...)}
+			agents[name] = Fields{"protocol": agent.protocol, "command": append([]string{agent.path()}, agent.args...), "env": agent.env()}
 		}
 	}
 	return Fields{"listen": "127.0.0.1:0", "default_agent": "demo", "low_disk_mb": 0, "agents": agents}
