@@ -35,6 +35,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 )
@@ -52,6 +53,7 @@ func Main(args []string) int {
 		fmt.Println(version, "(scripted demo agent)")
 		return 0
 	}
+	runtime.GOMAXPROCS(1) // hundreds run at once in a benchmark, where threads that look for work would crowd out the daemon
 	dir, err := os.Getwd()
 	if err == nil {
 		state := cmp.Or(os.Getenv("AGENTD_DEMO_STATE"), filepath.Join(os.Getenv("HOME"), ".agentd-demo"))
