@@ -27,7 +27,7 @@ type Entry struct {
 	Type      EntryType `json:"type" enum:"user,assistant,thinking,tool_use,tool_result,approval_request,system,error,turn_end"`
 	Time      time.Time `json:"time"`
 	ParentID  string    `json:"parent_id,omitempty" doc:"The tool_use_id of the sub-agent that made this entry"`
-	Undone    bool      `json:"undone,omitempty" doc:"A rewind took this entry back"`
+	Undone    bool      `json:"undone,omitempty" doc:"A rewind took this entry back, or it is a message that was changed or withdrawn before any agent read it"`
 	Truncated bool      `json:"truncated,omitempty" doc:"A field was cut; get the entry by its index for all of it"`
 
 	ID      string   `json:"id,omitempty" doc:"user: the id of the message"`

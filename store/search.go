@@ -47,9 +47,9 @@ func (tx *Tx) UnindexedEntries(session string, maxBytes int) (page []Unindexed, 
 	return page, err
 }
 
-// MoveSearchCursor records the last entry that was indexed. It reports false if the session is gone.
-func (tx *Tx) MoveSearchCursor(session string, rev int64, index int) (bool, error) {
-	changed, err := tx.change(`INSERT OR REPLACE INTO search_cursors SELECT id, ?, ? FROM sessions WHERE id = ?`, rev, index, session)
+// MoveSearchCursor records the last entry that was indexed. It reports false if the session is gone, or has moved to another project.
+func (tx *Tx) MoveSearchCursor(session, projectID string, rev int64, index int) (bool, error) {
+	changed, err := tx.change(`INSERT OR REPLACE INTO search_cursors SELECT id, ?, ? FROM sessions WHERE id = ? AND project_id = ?`, rev, index, session, projectID)
 	return changed > 0, err
 }
 

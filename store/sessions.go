@@ -147,7 +147,7 @@ func (tx *Tx) MoveConversation(from, to string) error {
 	if err != nil {
 		return err
 	}
-	for _, table := range []string{"entries", "entry_parts", "spend", "conversations", "transcript_blocks"} {
+	for _, table := range []string{"entries", "entry_parts", "spend", "budget_notices", "conversations", "transcript_blocks"} {
 		if err := tx.exec(`UPDATE `+table+` SET session_id = ? WHERE session_id = ?`, to, from); err != nil {
 			return err
 		}

@@ -102,6 +102,18 @@ func TestClaudeStaysRunningUntilASubAgentHasReported(t *testing.T) {
 }
 
 // As root the CLI refuses full mode, and for anyone else it must work.
+func TestASubAgentThatIsCutOffStillCosts(t *testing.T) {
+	t.Parallel()
+	_, s := fake(t, `prompt; finish false
+		for block in one two; do
+			echo '{"type":"assistant","parent_tool_use_id":"t","message":{"id":"m","model":"x","content":"'$block'","usage":{"input_tokens":700}}}'
+		done; linger`)
+	s.Send("go")
+	s.AwaitEntry(providers.Assistant, "two")
+	s.Stop()
+	equal(t, "input tokens", s.Info().Usage.InputTokens, 700)
+}
+
 func TestClaudeInFullMode(t *testing.T) {
 	t.Parallel()
 	s := harness.Start(t).Project().Session("claude", harness.Fields{"mode": providers.FullMode})

@@ -167,6 +167,21 @@ func TestTakeoverAndAForkWhileTheTerminalIsOpen(t *testing.T) {
 	})
 }
 
+func TestWhatATerminalSaidDuringAnOutageIsKept(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := d.Project()
+	s := p.Session("claude")
+	s.Turn("@stream 3000 0") // enough output for the next daemon to reserve more space, which touches the file
+	s.Send("@hold never")
+	s.AwaitEntry(providers.Assistant, "before")
+	nativeID := s.Info().NativeID
+	d.PowerOff()
+	outside(d, "claude", p.Path, nativeID, "@say walrus")
+	d.Start()
+	s.AwaitEntry(providers.Assistant, "walrus")
+}
+
 func TestAgentdsOwnConversationsAreNotMirrored(t *testing.T) {
 	t.Parallel()
 	withEachCLI(t, func(t *testing.T, agent string) {

@@ -35,6 +35,8 @@ func TestRetentionGoesByLastActivityAndIsFinal(t *testing.T) {
 	awaitFound(d, "forgotten")
 	equal(t, "sessions swept without a limit", len(sweep(d).Sessions), 0)
 
+	exported := d.Root.At("old.jsonl").Path
+	d.Run("export", old.ID, "-o", exported).OK()
 	d.Configure("retention_days = 90")
 	d.Stop()
 	g.now = time.Now().Add(-time.Hour)
@@ -55,6 +57,10 @@ func TestRetentionGoesByLastActivityAndIsFinal(t *testing.T) {
 	equal(t, "the sessions that stay", sessionIDs(d, ""), []string{resumed.ID, open.ID, pinned.ID})
 	equal(t, "hits", len(found(d, "forgotten")), 0)
 	equal(t, "tokens", tokensInAll(d), 50)
+
+	d.Run("import", exported).OK()
+	sweep(d)
+	d.Run("log", old.ID).OK("forgotten")
 }
 
 func TestLeftoversGoAfterThirtyDays(t *testing.T) {

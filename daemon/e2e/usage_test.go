@@ -72,6 +72,11 @@ func TestBudgetsWarnThenHoldUntilRaised(t *testing.T) {
 			set(d, s, "1")
 			s.AwaitEntry(providers.Assistant, "three")
 			equal(t, "notices", len(s.Entries().With("Out of budget")), 1)
+
+			s.Restart(nil)
+			set(d, s, "0.0024")
+			s.Send("@say four")
+			s.AwaitEntry(providers.System, "budget of $0.0024")
 		})
 	}
 }

@@ -185,3 +185,23 @@ func TestMessageThatWasCalledOffIsNotSentAgainWhenResumingFails(t *testing.T) {
 		})
 	}
 }
+
+func TestReplayLeavesOutWhatNoAgentRead(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	d.FakeAgent("shaky", "claude", `[ -e mended ] && exec agentd demo-agent "$@"; exit 1`)
+	d.Start()
+	s := d.Project().Session("shaky")
+	failing := func(text string) string {
+		route := s.Route("/messages/" + s.Send(text).ID)
+		harness.Eventually(t, "the message to fail", func() bool { return harness.Get[session.Message](d, route).State == session.MessageFailed })
+		return route
+	}
+	d.Do("DELETE", failing("the word is quince"), nil).OK()
+	route := failing("or else quince")
+	s.Await(session.Errored)
+	s.CatchUp()
+	s.Dir().Write("mended", "")
+	d.Do("PATCH", route, harness.Fields{"content": "@recall quince"}).OK()
+	equal(t, "the reply", s.Finish().Reply(), "recall:no")
+}

@@ -54,6 +54,7 @@ func (x *Service) Import(ctx context.Context, file io.Reader) (session.Session, 
 	ctx = context.WithoutCancel(ctx)
 	id, err := x.Sessions.Import(ctx, x.localise(ctx, first), func(d session.Draft) error {
 		d.Session.Usage = first.Session.Usage
+		d.KeepAnew()
 		return nil
 	})
 	if err != nil {

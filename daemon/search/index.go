@@ -144,6 +144,7 @@ func (x *Index) takeStale(ctx context.Context) []string {
 // piece is a stretch of one session, ready for the index.
 type piece struct {
 	sessionID string
+	projectID string
 	rows      []store.SearchRow
 	last      store.Entry
 }
@@ -183,7 +184,7 @@ func (x *Index) nextPiece(ctx context.Context, id string, room int) (p piece, si
 	if err != nil || s.Ephemeral {
 		return p, 0, err
 	}
-	p = piece{sessionID: id, last: entries[len(entries)-1].Entry}
+	p = piece{sessionID: id, projectID: s.ProjectID, last: entries[len(entries)-1].Entry}
 	for _, row := range entries {
 		size += len(row.Data)
 		e, err := x.read(ctx, id, row.Entry)
@@ -205,7 +206,7 @@ func (x *Index) commit(ctx context.Context, pieces []piece) error {
 	return x.db.Write(ctx, func(tx *store.Tx) error {
 		var rows []store.SearchRow
 		for _, p := range pieces {
-			if exists, err := tx.MoveSearchCursor(p.sessionID, p.last.Rev, p.last.Index); err != nil {
+			if exists, err := tx.MoveSearchCursor(p.sessionID, p.projectID, p.last.Rev, p.last.Index); err != nil {
 				return err
 			} else if exists {
 				rows = append(rows, p.rows...)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -140,14 +141,18 @@ func (m *Manager) whenStopped(ctx context.Context, id string, reason stopReason,
 	ctx = context.WithoutCancel(ctx)
 	for {
 		var stopped <-chan struct{}
-		err := m.do(ctx, id, func(a *actor) error {
+		var refusal error // not the command's own, since what askToStop did has to be stored either way
+		err := m.do(ctx, id, func(a *actor) (err error) {
 			if stopped = a.askToStop(reason); stopped == nil {
-				return then(a)
+				err = then(a)
 			}
-			return nil
+			if problem.Code(err) != "" {
+				refusal, err = err, nil
+			}
+			return err
 		})
 		if err != nil || stopped == nil {
-			return err
+			return cmp.Or(err, refusal)
 		}
 		if err := m.wait(ctx, stopped); err != nil {
 			return err

@@ -74,10 +74,15 @@ func (a *actor) hold(c custody, since time.Time) {
 // quietSince is when the agent stopped working, which was long ago if no daemon was there to see it.
 func (r *run) quietSince() time.Time {
 	const lastWrites = 250 * time.Millisecond // to its transcript, after those to its output
-	if r.process != nil {
-		if info, err := os.Stat(r.process.Output()); err == nil && time.Since(info.ModTime()) > lastWrites {
-			return info.ModTime().Add(lastWrites)
-		}
+	if r.process == nil {
+		return now()
+	}
+	info, err := os.Stat(r.process.Output())
+	if err == nil && r.found != nil && r.found.Size() == info.Size() {
+		info = r.found // reserving and freeing its space have moved its time since
+	}
+	if err == nil && time.Since(info.ModTime()) > lastWrites {
+		return info.ModTime().Add(lastWrites)
 	}
 	return now()
 }
@@ -97,7 +102,7 @@ func Openings(tx *store.Tx) (openings []Opening, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.state.Turn == nil {
+		if r.state.Turn == nil || r.Ephemeral { // an ephemeral agent writes no transcript
 			continue
 		}
 		if open, err := isOpening(tx, r); err != nil {

@@ -26,17 +26,14 @@ func (m *Manager) HandOver(ctx context.Context, id string) (Session, error) {
 		case memory.NativeID == "" || memory.Fork || memory.Agent != a.Agent:
 			return problem.Conflict("no_native_conversation",
 				"%s has no record of this conversation as it is now; send the session a message first", a.Agent)
+		case a.run == nil && a.openElsewhere():
+			return problem.Conflict("conversation_in_use", "another %s has this conversation open; go on there, or close it first", a.Agent)
 		}
 		return nil
 	}
 	err := m.do(ctx, id, check)
 	if err == nil {
-		err = m.whenStopped(ctx, id, byUser, func(a *actor) error {
-			if err := check(a); err != nil || !a.openElsewhere() {
-				return err
-			}
-			return problem.Conflict("conversation_in_use", "another %s has this conversation open; go on there, or close it first", a.Agent)
-		})
+		err = m.whenStopped(ctx, id, byUser, check)
 	}
 	if err != nil {
 		return Session{}, err
@@ -53,13 +50,16 @@ func (a *actor) inUse() bool {
 // It reports whether it did, or with dryRun would have.
 func (m *Manager) Expire(ctx context.Context, id string, before time.Time, dryRun bool) (expired bool, err error) {
 	err = m.do(ctx, id, func(a *actor) error {
-		if expired = a.UpdatedAt.Before(before) && !a.inUse(); !expired || dryRun {
+		if expired = a.UpdatedAt.Before(before) && a.state.KeptSince.Before(before) && !a.inUse(); !expired || dryRun {
 			return nil
 		}
 		return a.erase()
 	})
 	return expired && err == nil, err
 }
+
+// KeepAnew has retention count from now, however old the conversation is.
+func (d Draft) KeepAnew() { d.actor.state.KeptSince = now() }
 
 // ErrAtWork refuses entries from elsewhere while the session's own agent is in a turn.
 var ErrAtWork = problem.Conflict("session_busy", "the session's agent is at work; wait for its turn to end")

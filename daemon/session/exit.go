@@ -139,6 +139,7 @@ func (a *actor) closeRun() {
 	if a.state.Turn != nil {
 		a.endTurn(providers.TurnEnded{Outcome: end.outcome})
 	}
+	a.spendAccrued() // by sub-agents that outlived their turn
 	if end.note != "" {
 		note := providers.Entry{Type: providers.System, Code: CodeStopped, Content: end.note}
 		if end.outage {

@@ -154,13 +154,15 @@ func (m *Manager) EditMessage(ctx context.Context, id, messageID string, change 
 			if err != nil && (queued.ImageCount == 0 || problem.Code(err) != "empty_message") {
 				return err
 			}
-			queued.Content, queued.Index = *change.Content, nil
+			queued.Content = *change.Content
+			a.retract(queued)
 		}
 		if change.Steer != nil {
 			queued.Steer = *change.Steer
 		}
 		if queued.State == MessageFailed {
-			queued.Attempt, queued.Attempts, queued.Index = "", 0, nil
+			queued.Attempt, queued.Attempts = "", 0
+			a.retract(queued)
 		}
 		a.move(queued, MessageQueued, "")
 		return nil
@@ -170,6 +172,7 @@ func (m *Manager) EditMessage(ctx context.Context, id, messageID string, change 
 // Withdraw takes back a message that the agent does not have.
 func (m *Manager) Withdraw(ctx context.Context, id, messageID string) (Message, error) {
 	return m.changeMessage(ctx, id, messageID, func(a *actor, queued *message) error {
+		a.retract(queued)
 		a.move(queued, MessageWithdrawn, "")
 		return nil
 	})

@@ -31,6 +31,8 @@ type state struct {
 	Ended     []Turn                     `json:"ended,omitempty"`     // turns whose AfterTurn hooks have not finished
 	Failure   string                     `json:"failure,omitempty"`   // why the last process failed
 
+	KeptSince time.Time `json:"kept_since,omitzero"` // retention counts from here at the earliest
+
 	Told told `json:"told,omitzero"`
 }
 

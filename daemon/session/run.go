@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -56,6 +57,7 @@ type run struct {
 
 	process     *keeper.Run
 	reader      *tail.Reader
+	found       fs.FileInfo // the output as this daemon found it, or nil
 	changed     <-chan struct{}
 	unwatch     func()
 	trimmedAt   int64
@@ -116,6 +118,7 @@ func (a *actor) adopt() error {
 func (a *actor) attach(process *keeper.Run) (err error) {
 	r := a.run
 	r.process, r.behind, r.watchedSince = process, true, now()
+	r.found, _ = os.Stat(process.Output())
 	if r.changed, r.unwatch, err = a.Watcher.Watch(process.Output()); err == nil {
 		r.reader, err = tail.Open(process.Output(), r.cursor, maxLine)
 	}

@@ -115,6 +115,16 @@ func (a *actor) enter(t timeline) {
 	a.batch.reread, a.batch.sync = true, true
 }
 
+// retract undoes the entry of a message that no agent has read, if it has one, so that no replay repeats it.
+func (a *actor) retract(m *message) {
+	if m.Index == nil {
+		return
+	}
+	entry := span{*m.Index, *m.Index + 1}
+	a.save(func(tx *store.Tx) error { return tx.MarkUndone(a.ID, entry.From, entry.To, true, a.rev) })
+	m.Index, a.state.Undone, a.batch.reread = nil, append(a.state.Undone, entry), true
+}
+
 // timelineBefore is the timeline of a session as it was just before an entry.
 func (m *Manager) timelineBefore(tx *store.Tx, r *record, index int) (t timeline, err error) {
 	t = timeline{End: index, Undone: r.state.Undone}

@@ -168,6 +168,9 @@ func (m *machine) onAssistant(step *providers.Step, l *line) {
 	if m.Turn.Compacted && l.Message.Model == syntheticModel {
 		return
 	}
+	if !main {
+		m.accrueDelegated(step, l.Message)
+	}
 	for _, b := range l.Message.Content {
 		if entry, ok := m.Tools.reply(b, origin{Parent: l.Parent, Dir: m.Dir}); ok {
 			step.Emit(providers.Put{Key: m.closeBlock(entry), Entry: entry})

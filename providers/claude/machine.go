@@ -37,6 +37,8 @@ type machine struct {
 	Tools   tools      `json:"tools,omitzero"`
 	Jobs    background `json:"jobs,omitzero"`
 	Totals  totals     `json:"totals,omitzero"`
+
+	Delegated []string `json:"delegated,omitempty"` // the ids of sub-agents' latest replies
 }
 
 // turn is forgotten at each result.

@@ -34,6 +34,17 @@ func (u apiUsage) spent(model string) providers.Spent {
 	}
 }
 
+// accrueDelegated notes a sub-agent's request, which has no stream events. Each block of its reply repeats the usage.
+func (m *machine) accrueDelegated(step *providers.Step, reply message) {
+	const remembered = 32
+	request := reply.Usage.spent(reply.Model)
+	if isNothing(request.Usage) || slices.Contains(m.Delegated, reply.ID) {
+		return
+	}
+	m.Delegated = append(m.Delegated[max(0, len(m.Delegated)-remembered):], reply.ID)
+	step.Emit(providers.Accrued{Request: request})
+}
+
 // modelUsage is the CLI's own account for one model, with sub-agents, compaction and aborted replies.
 type modelUsage struct {
 	Input      int64    `json:"inputTokens"`
