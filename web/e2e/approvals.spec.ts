@@ -30,6 +30,7 @@ test("Claude Code goes on in edit mode with a plan as it was edited", async ({ p
 
   await card.getByRole("button", { name: "Edit" }).click();
   await card.getByRole("textbox", { name: "Plan" }).fill("Rename the basket instead");
+  await page.reload();
   await button(page, "Accept plan").click();
 
   await expect(conversation(page)).toContainText("Plan accepted");
@@ -38,6 +39,19 @@ test("Claude Code goes on in edit mode with a plan as it was edited", async ({ p
   expect(await (await fetch(`${daemon.modelUrl}/control/requests`)).text()).toContain(
     "Rename the basket instead",
   );
+});
+
+test("the keys answer the card that is being typed in, and no other", async ({ page, daemon }) => {
+  const first = await daemon.session("first", "@bash touch one");
+  await daemon.reaches(first, "waiting");
+  await daemon.session("second", "@write a\u202eb.txt text", { mode: "ask" });
+  await page.goto(daemon.link());
+  const second = page.getByRole("article", { name: "Change this file?" });
+  await expect(second).toContainText("a\\u{202e}b.txt");
+  await second.getByRole("button", { name: "Say why…" }).click();
+  await page.keyboard.press("Alt+D");
+  await expect(second).toBeHidden();
+  await expect(page.getByRole("article", { name: "Run this command?" })).toBeVisible();
 });
 
 test("the keyboard alone finds, answers and interrupts", async ({ page, daemon }) => {

@@ -54,6 +54,28 @@ test("a daemon that is killed in mid-stream loses no word, nor what was typed me
   ]);
 });
 
+test("a correction that is saved after the daemon has come back is not lost", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const session = await daemon.session("late", "@hold go");
+  await open(session);
+  await expect(replies(page)).toHaveText(["before"]);
+  await daemon.kill();
+  await say(page, "@say wrong");
+  const waiting = page.locator("[aria-label='Waiting message']");
+  await waiting.getByRole("button", { name: "Edit" }).click();
+  await page.getByRole("textbox", { name: "Text" }).fill("@say right");
+
+  await daemon.start();
+  await expect(waiting).toHaveText([/wrong.*queued/]);
+  await button(page, "Save").click();
+  await expect(waiting).toHaveText([/right.*queued/]);
+  daemon.release(session, "go");
+  await expect(replies(page)).toHaveText(["before after", "right"]);
+});
+
 test("a message whose acknowledgement is lost is delivered once, even after a reload", async ({
   page,
   daemon,

@@ -184,7 +184,7 @@ test("a rewind is undone, and a fork has the files of its moment", async ({ page
   await expectAccessible(page);
   await button(page, "Undo the rewind").click();
   await expect(page.locator(".entry.undone.user")).toHaveCount(0);
-  expect(existsSync(join(session.cwd, "notes.txt"))).toBe(false);
+  await expect.poll(() => existsSync(join(session.cwd, "notes.txt"))).toBe(false); // the files follow the conversation
 
   await act("Fork from before this message");
   await page.getByLabel("New branch").fill("second-try");

@@ -46,7 +46,7 @@ export const entries = {
 
 export const messages = {
   send: (id: string, body: Prompt, signal: AbortSignal) =>
-    http.POST("/sessions/{id}/messages", { ...byId(id), body, signal }),
+    result(http.POST("/sessions/{id}/messages", { ...byId(id), body, signal })),
   /** Editing a failed message also queues it again. */
   edit: (id: string, message_id: string, content: string) =>
     http.PATCH("/sessions/{id}/messages/{message_id}", {

@@ -1,10 +1,12 @@
 import { Check, ChevronDown, X } from "lucide-react";
-import { type MouseEvent, type ReactNode, useContext, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useContext, useState } from "react";
 import { sessions } from "../api/calls";
 import type { Answer, Entry, Session } from "../api/types";
 import { Active, useCommands } from "../app/commands";
-import { keyName, keys } from "../app/keys";
+import { keyName, keys, matches } from "../app/keys";
+import { useDraft } from "../composer/draft";
 import { Cut, useWhole } from "../conversation/whole";
+import { reveal } from "../text/reveal";
 import { Button } from "../ui/Button";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Notice } from "../ui/Notice";
@@ -31,10 +33,17 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
   const { kind, grants = [], questions = [] } = entry;
   const task = useTask();
   const answers = useAnswers(questions);
-  const [plan, setPlan] = useState<string>(); // set once the user edits it
+  const edit = useDraft(`plan.${session.id}.${entry.request_id}`);
+  const [editing, setEditing] = useState(false);
+  const plan = editing || edit.text ? edit.text : undefined;
+  const setPlan = (text: string) => {
+    setEditing(true);
+    edit.setText(text);
+  };
   const [reason, setReason] = useState<string>(); // set once the user wants to give one
 
-  const answer = (body: Answer) => task.run(() => sessions.answer(session.id, entry.request_id ?? "", body));
+  const answer = (body: Answer) =>
+    task.run(() => sessions.answer(session.id, entry.request_id ?? "", body).then(edit.forget));
   const allow = () =>
     answer({ decision: "allow", plan, answers: kind === "question" ? answers.given : undefined });
   const deny = () => answer({ decision: "deny", message: reason });
@@ -51,8 +60,18 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
     keyed && { label: `${no}: ${headline(entry)}`, icon: X, key: keys.deny, run: deny },
   ]);
 
+  // The card that has the focus takes the keys, whichever shows them.
+  const takeKeys = ({ nativeEvent: event }: KeyboardEvent) => {
+    const approves = matches(keys.approve, event);
+    if (!approves && !matches(keys.deny, event)) return;
+    event.preventDefault();
+    if (event.repeat) return;
+    if (!approves) deny();
+    else if (ready) allow();
+  };
+
   return (
-    <article className="approval card" aria-label={headline(entry)}>
+    <article className="approval card" aria-label={headline(entry)} onKeyDown={takeKeys}>
       <div className="approval-head row wrap">
         <StatusIcon status="waiting" />
         <h3>{headline(entry)}</h3>
@@ -74,7 +93,7 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
           aria-label="Plan"
           value={plan}
           onChange={(event) => setPlan(event.target.value)}
-          ref={focus}
+          ref={editing ? focus : undefined}
         />
       )}
       <Cut {...whole} />
@@ -108,7 +127,7 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
               </Button>
             }
           >
-            <p className="menu-label mono plain-text">{grants.join("\n")}</p>
+            <p className="menu-label mono plain-text">{reveal(grants.join("\n"))}</p>
             <MenuItem onSelect={() => answer({ decision: "allow_session" })}>In this session</MenuItem>
             <MenuItem onSelect={() => answer({ decision: "allow_project" })}>In this project</MenuItem>
           </Menu>

@@ -43,7 +43,9 @@ export function Questions({
       );
     return (
       <fieldset key={question.id} className="question">
-        <legend className="plain-text">{question.question}</legend>
+        <legend className="plain-text">
+          {question.header && <span className="badge">{question.header}</span>} {question.question}
+        </legend>
         {options.map(({ label, description }) => (
           <Choice
             key={label}

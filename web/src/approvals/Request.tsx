@@ -1,4 +1,4 @@
-import type { Entry } from "../api/types";
+import type { Change, Entry } from "../api/types";
 import { Changes } from "../text/Changes";
 import { CodeBlock } from "../text/Code";
 import { Markdown } from "../text/Markdown";
@@ -20,6 +20,15 @@ export function headline({ kind, changes = [], questions = [], tool }: Entry): s
   }
 }
 
+function revealed({ kind, path, moved_to, diff }: Change): Change {
+  return {
+    kind,
+    path: reveal(path),
+    moved_to: moved_to && reveal(moved_to),
+    diff: reveal(diff.replaceAll("\r\n", "\n")),
+  };
+}
+
 /** Exactly what a request would do. */
 export function Request({ entry, root }: { entry: Entry; root: string }) {
   const { command, cwd, changes = [], plan, input, reason } = entry;
@@ -34,7 +43,7 @@ export function Request({ entry, root }: { entry: Entry; root: string }) {
       )}
       {changes.length > 0 && (
         <div className="request-changes">
-          <Changes changes={changes} root={root} named preview={24} />
+          <Changes changes={changes.map(revealed)} root={root} named preview={24} />
         </div>
       )}
       {plan && <Markdown text={plan} />}

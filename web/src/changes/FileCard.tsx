@@ -1,5 +1,6 @@
 import { ChevronRight, FoldVertical, MessageSquarePlus, UnfoldVertical } from "lucide-react";
 import useSWR from "swr";
+import { useForgetting } from "../api/forget";
 import { type FileDiff, review } from "../api/review";
 import { LineCounts } from "../text/Changes";
 import { IconButton } from "../ui/Button";
@@ -27,8 +28,10 @@ interface Props {
 export function FileCard({ session, turn, version, file: listed, split, extent, setExtent }: Props) {
   const { path, old_path, status } = listed;
   const apart = extent === "large" || extent === "whole";
+  const key = apart && ["file", session, path, version, extent];
+  useForgetting(key);
   const { data, error, isLoading } = useSWR(
-    apart && ["file", session, path, version, extent],
+    key,
     () => review.diff(session, { turn, path, context: extent === "whole" ? ALL_LINES : undefined }),
     { keepPreviousData: true },
   );

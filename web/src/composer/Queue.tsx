@@ -7,15 +7,19 @@ import { openDialog } from "../ui/Dialog";
 import { FormDialog } from "../ui/FormDialog";
 import { plural } from "../ui/format";
 import { attempt } from "../ui/toast";
+import { useSettled } from "../ui/useSettled";
 import { discard, resend, useOutbox } from "./outbox";
+
+/** A message that arrives sooner than this is never shown as waiting. */
+const SLOW_MS = 1000;
 
 /** The messages that the agent does not have yet: those with the daemon, then those still in this browser. */
 export function Queue() {
   const { session, messages: held } = usePane().doc;
   const queued = Object.values(held).sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
-  const unsent = useOutbox().filter(
-    (message) => message.session === session.id && (message.stalled || message.refusal),
-  );
+  const outgoing = useOutbox().filter((message) => message.session === session.id);
+  const slow = useSettled(outgoing.map(({ id }) => id).join(), SLOW_MS);
+  const unsent = outgoing.filter(({ id, stalled, refusal }) => stalled || refusal || slow.includes(id));
 
   return (
     <>
@@ -39,7 +43,7 @@ export function Queue() {
           content={message.prompt.content ?? ""}
           images={message.prompt.images?.length}
           failure={message.refusal}
-          save={(content) => resend({ ...message, prompt: { ...message.prompt, content } })}
+          save={(content) => resend(message, content)}
           withdraw={() => discard(message.id)}
         />
       ))}

@@ -35,6 +35,12 @@ export function useDraft(name: string) {
       draft.setText("");
       draft.setImages([]);
     },
+    /** Deletes the stored draft and leaves the screen as it is, unless the text has changed meanwhile. */
+    forget() {
+      if ((localStorage.getItem(key) ?? "") !== text) return;
+      localStorage.removeItem(key);
+      del(key, pictures).catch(console.error);
+    },
   };
   return draft;
 }

@@ -15,6 +15,8 @@ export interface Outgoing {
   at: number;
   /** The daemon did not answer for it, or for one before it. */
   stalled?: boolean;
+  /** Its text was changed, perhaps after the daemon had got it. */
+  edited?: boolean;
   /** Why the daemon refused it. It stays until it is sent again or discarded. */
   refusal?: string;
 }
@@ -57,8 +59,8 @@ export async function send(session: string, prompt: Prompt): Promise<boolean> {
   return true;
 }
 
-export async function resend(message: Outgoing) {
-  await keep({ ...message, refusal: undefined });
+export async function resend(message: Outgoing, content: string) {
+  await keep({ ...message, prompt: { ...message.prompt, content }, edited: true, refusal: undefined });
   deliverOutbox();
 }
 
@@ -75,28 +77,38 @@ export function deliverOutbox() {
   delivering = delivering.then(() => attempt(deliver()));
 }
 
+// The user may edit or withdraw a message while it travels, so the outbox is read anew after every wait.
+const waiting = async () => (await read()).filter(({ refusal }) => !refusal);
+
 async function deliver() {
   clearTimeout(retry);
   for (;;) {
-    const waiting = (await read()).filter(({ refusal }) => !refusal);
-    const [next] = waiting;
+    const [next] = await waiting();
     if (!next) return;
+    const unchanged = ({ id, prompt }: Outgoing) => id === next.id && prompt.content === next.prompt.content;
     try {
-      await messages.send(next.session, { ...next.prompt, id: next.id }, patience(next.prompt));
-      await discard(next.id);
+      await handOver(next);
+      if ((await waiting()).some(unchanged)) await discard(next.id);
     } catch (error) {
+      const left = await waiting();
       if (isRefusal(error)) {
-        await keep({ ...next, refusal: messageOf(error) });
+        if (left.some(unchanged)) await keep({ ...next, refusal: messageOf(error) });
         toast(`A message was not sent. ${messageOf(error)}`, "bad"); // its session may not be on screen
         continue;
       }
       await Promise.all(
-        waiting.filter(({ stalled }) => !stalled).map((message) => keep({ ...message, stalled: true })),
+        left.filter(({ stalled }) => !stalled).map((message) => keep({ ...message, stalled: true })),
       );
       retry = setTimeout(deliverOutbox, RETRY_MS);
       return;
     }
   }
+}
+
+async function handOver({ id, session, prompt, edited }: Outgoing) {
+  const { content = "" } = prompt;
+  const stored = await messages.send(session, { ...prompt, id }, patience(prompt));
+  if (edited && stored.content !== content) await messages.edit(session, id, content);
 }
 
 /** A request that hangs is given up and made again: after ten seconds, and more for its size. */

@@ -1,5 +1,6 @@
 import { Brain, Layers, Link2 } from "lucide-react";
 import { memo } from "react";
+import { entries } from "../api/calls";
 import type { Session } from "../api/types";
 import { entryActions } from "../app/features";
 import { Slot } from "../app/Slot";
@@ -54,7 +55,14 @@ export const RowView = memo(function RowView(props: Props) {
             {clock.format(new Date(entry.time))}
           </time>
           <Slot of={entryActions} props={{ session, entry }} />
-          {prose && <CopyButton text={textOf(entry)} label="Copy text" />}
+          {prose && (
+            <CopyButton
+              text={
+                entry.truncated ? () => entries.whole(session.id, entry.index).then(textOf) : textOf(entry)
+              }
+              label="Copy text"
+            />
+          )}
           <CopyButton
             icon={Link2}
             text={location.origin + entryPath(session.id, entry.index)}

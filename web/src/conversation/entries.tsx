@@ -5,7 +5,7 @@ import { messages } from "../api/calls";
 import { useOverview } from "../api/live";
 import type { Entry, Image, Session } from "../api/types";
 import { imageAddress } from "../composer/images";
-import { send } from "../composer/outbox";
+import { send, useOutbox } from "../composer/outbox";
 import { TrustDialog } from "../projects/Trust";
 import { AgentPicker, changeSettings } from "../session/Pickers";
 import { usePane } from "../session/pane";
@@ -112,6 +112,8 @@ export function ErrorEntry({ session, entry, latest }: { session: Session; entry
 function NextSteps() {
   const { session, messages: held } = usePane().doc;
   const failed = Object.values(held).find(({ state }) => state === "failed");
+  const sending = useOutbox().some((message) => message.session === session.id && !message.refusal);
+  const asked = sending || Object.values(held).some(({ state }) => state !== "failed");
   const tryAgain = () =>
     failed
       ? attempt(messages.edit(session.id, failed.id, failed.content))
@@ -123,7 +125,9 @@ function NextSteps() {
         change={changeSettings(session)}
         trigger={<Button>Change agent</Button>}
       />
-      <Button onClick={tryAgain}>Try again</Button>
+      <Button disabled={asked && !failed} onClick={(event) => event.detail > 1 || tryAgain()}>
+        Try again
+      </Button>
     </span>
   );
 }

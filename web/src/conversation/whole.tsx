@@ -1,6 +1,7 @@
 import { useState } from "react";
 import useSWRImmutable from "swr/immutable";
 import { entries } from "../api/calls";
+import { useForgetting } from "../api/forget";
 import type { Entry } from "../api/types";
 import { messageOf } from "../ui/toast";
 
@@ -14,10 +15,9 @@ interface Whole {
 export function useWhole<E extends Entry | undefined>(sessionId: string, entry: E, eager = false) {
   const [asked, setAsked] = useState(false);
   const wanted = entry?.truncated && !entry.chunks && (asked || eager) ? entry : undefined;
-  const { data, error, mutate } = useSWRImmutable(
-    wanted && (["whole", sessionId, wanted.index, wanted.time, wanted.decision] as const),
-    ([, id, index]) => entries.whole(id, index),
-  );
+  const key = wanted && (["whole", sessionId, wanted.index, wanted.time, wanted.decision] as const);
+  const { data, error, mutate } = useSWRImmutable(key, ([, id, index]) => entries.whole(id, index));
+  useForgetting(key);
   return { entry: (data ?? entry) as E, error, load: () => (error ? mutate() : setAsked(true)) };
 }
 

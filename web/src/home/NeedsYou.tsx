@@ -1,4 +1,5 @@
 import { ArrowUpRight } from "lucide-react";
+import { useState } from "react";
 import useSWR from "swr";
 import { Link } from "wouter";
 import { entries } from "../api/calls";
@@ -14,14 +15,19 @@ import { messageOf } from "../ui/toast";
 export function NeedsYou() {
   const sessions = useOverview((overview) => overview.sessions);
   const requests = waiting(sessions).flatMap(
-    (session) => session.approvals?.map((index) => ({ session, index })) ?? [],
+    (session) => session.approvals?.map((index) => ({ key: `${session.id}/${index}`, session, index })) ?? [],
   );
+  // A card keeps its place, so that the keys never move to one that was not next.
+  const [order, setOrder] = useState<string[]>([]);
+  const place = (key: string) => (order.includes(key) ? order.indexOf(key) : order.length);
+  requests.sort((a, b) => place(a.key) - place(b.key));
+  if (requests.some(({ key }, i) => key !== order[i])) setOrder(requests.map(({ key }) => key));
   if (requests.length === 0) return null;
   return (
     <Section title="Needs you" count={requests.length}>
       <div className="requests">
-        {requests.map(({ session, index }, i) => (
-          <WaitingRequest key={`${session.id}/${index}`} session={session} index={index} keyed={i === 0} />
+        {requests.map(({ key, session, index }, i) => (
+          <WaitingRequest key={key} session={session} index={index} keyed={i === 0} />
         ))}
       </div>
     </Section>

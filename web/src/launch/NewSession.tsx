@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { daemon, projects, sessions } from "../api/calls";
 import { useOverview } from "../api/live";
@@ -15,6 +15,7 @@ import { Button } from "../ui/Button";
 import { closeDialog, Dialog, openDialog } from "../ui/Dialog";
 import { Notice } from "../ui/Notice";
 import { stored } from "../ui/stored";
+import { toast } from "../ui/toast";
 import { useTask } from "../ui/useTask";
 import { BranchFields, FolderField, type Place } from "./Place";
 import "./launch.css";
@@ -46,6 +47,10 @@ function NewSession({ folder }: { folder?: string }) {
   const [askTrust, setAskTrust] = useState<Project>();
   const draft = useDraft("new");
   const task = useTask();
+  const content = useRef<HTMLElement | null>(null);
+  const showing = (element: HTMLElement | null) => {
+    content.current = element;
+  };
 
   const agents = useAgents();
   const inUse = useOverview((overview) => Object.values(overview.sessions)[0]?.agent);
@@ -67,9 +72,10 @@ function NewSession({ folder }: { folder?: string }) {
     const where = { project_id: project.id, branch, base: place.base.trim(), dir: location.dir };
     const session = await sessions.open({ ...where, ...settings, ephemeral, new: true });
     const said = draft.text.trim() !== "" || draft.images.length > 0;
-    if (said && (await send(session.id, { content: draft.text, images: draft.images }))) draft.clear();
+    if (said && (await send(session.id, { content: draft.text, images: draft.images }))) draft.forget();
 
     useLastTime.setState({ ...settings, folder: place.folder });
+    if (!content.current) return toast("The session has started."); // the user has gone on to something else
     closeDialog();
     navigate(sessionPath(session.id));
   }
@@ -78,7 +84,7 @@ function NewSession({ folder }: { folder?: string }) {
   if (askTrust) {
     return (
       <Dialog key="trust" title={`Trust ${askTrust.name}?`}>
-        <div className="stack">
+        <div className="stack" ref={showing}>
           <TrustQuestion
             project={askTrust}
             proceed={(answering) => task.run(() => answering().then(start))}
@@ -91,6 +97,7 @@ function NewSession({ folder }: { folder?: string }) {
   return (
     <Dialog title="New session" className="wide">
       <form
+        ref={showing}
         className="launch stack"
         onSubmit={(event) => {
           event.preventDefault();

@@ -52,7 +52,7 @@ export function byUrgency(a: Session, b: Session): number {
   return urgency[a.status] - urgency[b.status] || time(b.updated_at) - time(a.updated_at);
 }
 
-/** Those that need an answer. The longest wait comes first, so that a new one pushes none away. */
+/** Those that need an answer. The longest wait comes first. */
 export function waiting(sessions: Record<string, Session>): Session[] {
   return Object.values(sessions)
     .filter(({ status }) => status === "waiting")

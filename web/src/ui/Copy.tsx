@@ -17,10 +17,17 @@ export async function copy(text: string): Promise<void> {
   if (!copied) throw new Error("The browser does not allow copying on this address.");
 }
 
-export function CopyButton({ text, label, icon = Copy }: { text: string; label: string; icon?: LucideIcon }) {
+interface Props {
+  /** A function fetches it first. */
+  text: string | (() => Promise<string>);
+  label: string;
+  icon?: LucideIcon;
+}
+
+export function CopyButton({ text, label, icon = Copy }: Props) {
   const [copied, setCopied] = useState(false);
   const click = async () => {
-    setCopied(await attempt(copy(text)));
+    setCopied(await attempt(typeof text === "string" ? copy(text) : text().then(copy)));
     setTimeout(() => setCopied(false), 1500);
   };
   return <IconButton icon={copied ? Check : icon} label={copied ? "Copied" : label} onClick={click} />;

@@ -1,13 +1,11 @@
 import { useEffect, useState } from "react";
 
-const PAUSE_MS = 120;
-
 /** What was typed, as of the last pause in the typing. */
-export function useSettled(text: string): string {
+export function useSettled(text: string, pauseMs = 120): string {
   const [settled, setSettled] = useState(text);
   useEffect(() => {
-    const timer = setTimeout(setSettled, PAUSE_MS, text);
+    const timer = setTimeout(setSettled, pauseMs, text);
     return () => clearTimeout(timer);
-  }, [text]);
+  }, [text, pauseMs]);
   return settled;
 }
