@@ -10,6 +10,7 @@ import { RowView } from "./RowView";
 import { layOut, nest, type Row, rowOf, type Toggled } from "./rows";
 import { useFollow } from "./useFollow";
 import { useMarks } from "./useMarks";
+import { usePrepended } from "./usePrepended";
 import { useWindow } from "./useWindow";
 import "./conversation.css";
 
@@ -66,13 +67,9 @@ function List({ focus, leaveFocus }: { focus: number | undefined; leaveFocus: ()
     return true;
   });
 
-  // Rows that arrive above must leave those in view where they are.
-  const first = entries[0]?.index;
-  const firstBefore = useRef(first);
-  const prepended = first !== undefined && firstBefore.current !== undefined && first < firstBefore.current;
-  useLayoutEffect(() => {
-    firstBefore.current = first;
-  });
+  const prepended = usePrepended(scroller, entries[0]?.index, (entry, top) =>
+    list.current?.scrollToIndex(rowOf(rows, entry), { offset: -top }),
+  );
 
   function scrolled(offset: number) {
     if (!list.current) return;
