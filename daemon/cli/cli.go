@@ -140,9 +140,25 @@ func sortErrors(cmd *cobra.Command) {
 	} else if cmd.HasSubCommands() {
 		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, helpOrUnknown
 	}
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if check(cmd, args) != nil {
+				return miscounted(cmd, args)
+			}
+			return nil
+		}
+	}
 	for _, sub := range cmd.Commands() {
 		sortErrors(sub)
 	}
+}
+
+// miscounted names what is missing by its word in the command's usage, where cobra would only count.
+func miscounted(cmd *cobra.Command, args []string) error {
+	if words := strings.Fields(cmd.Use)[1:]; len(args) < len(words) {
+		return usagef("%s is missing", strings.TrimSuffix(words[len(args)], "..."))
+	}
+	return usagef("%q is one argument too many; put text that has spaces in quotes", args[len(args)-1])
 }
 
 func helpOrUnknown(cmd *cobra.Command, args []string) error {

@@ -62,7 +62,7 @@ func (a *app) messageEditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.print(message, func() { a.out.Linef("Message %s is %s.", shortID(message.ID), message.State) })
+		return a.printMessage(message)
 	})
 }
 
@@ -82,7 +82,7 @@ func (a *app) messageWithdrawCommand() *cobra.Command {
 			return err
 		}
 		message.State = session.MessageWithdrawn
-		return a.print(message, func() { a.out.Linef("Message %s is %s.", shortID(message.ID), message.State) })
+		return a.printMessage(message)
 	})
 }
 
@@ -107,4 +107,12 @@ func (a *app) waitingMessage(ctx context.Context, s session.Session, prefix stri
 			prefix, plural(len(found), "waiting message"), shortID(s.ID))
 	}
 	return found[0], path + client.Path("/%s", found[0].ID), nil
+}
+
+func (a *app) printMessage(m session.Message) error {
+	verb := "is"
+	if m.State == session.MessageFailed {
+		verb = "has"
+	}
+	return a.print(m, func() { a.out.Linef("Message %s %s %s.", shortID(m.ID), verb, m.State) })
 }

@@ -99,7 +99,7 @@ func (a *app) tell(cmd *cobra.Command, s session.Session, action string, body an
 	} else if cmd.Flag("wait").Value.String() == "true" {
 		return a.followMessage(cmd.Context(), s, sent, false)
 	}
-	return a.print(sent, func() { a.out.Linef("Message %s is %s.", shortID(sent.ID), sent.State) })
+	return a.printMessage(sent)
 }
 
 var commentPlace = regexp.MustCompile(`^(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?$`)

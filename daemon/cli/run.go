@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/client"
 	"agentd/daemon/session"
 	"agentd/providers"
+	"agentd/providers/builtin"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -112,6 +113,9 @@ func (a *app) begin(ctx context.Context, request session.OpenRequest, message se
 		return s, sent, err
 	}
 	if sent, err = a.sendMessage(ctx, s.ID, message); err == nil {
+		if sessionIsNew && request.Agent == "" && s.Agent == builtin.DefaultAgent {
+			a.notes.Linef("%s the demo agent only follows a script. For real work add --agent, or set default_agent in config.toml.", yellow("note:"))
+		}
 		a.introduce(s, sessionIsNew)
 	}
 	return s, sent, err

@@ -37,7 +37,7 @@ func (a *app) sendCommand() *cobra.Command {
 		if wait {
 			return a.followMessage(cmd.Context(), s, sent, false)
 		}
-		if err := a.print(sent, func() { a.out.Linef("Message %s is %s.", shortID(sent.ID), sent.State) }); err != nil {
+		if err := a.printMessage(sent); err != nil {
 			return err
 		}
 		if sent.State == session.MessageFailed {
