@@ -53,6 +53,11 @@ func ListenTCP(address string, insecure bool) (net.Listener, error) {
 		network = "tcp4" // or 0.0.0.0 would mean every IPv6 address too
 	}
 	listener, err := net.Listen(network, address)
+	// A daemon that was killed has its port until the last of its threads is back from the disk.
+	for deadline := time.Now().Add(2 * time.Second); errors.Is(err, syscall.EADDRINUSE) && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+		listener, err = net.Listen(network, address)
+	}
 	const fix = "choose another with `agentd start --listen 127.0.0.1:PORT`, or with listen in config.toml"
 	switch {
 	case errors.Is(err, syscall.EADDRINUSE):

@@ -147,6 +147,18 @@ func TestWhoStopsTheAgents(t *testing.T) {
 	}
 }
 
+func TestStartOutwaitsADaemonThatIsStillDying(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	port := heldPort(t)
+	start := d.Command("start", "--detach", "--listen", port.Addr().String())
+	harness.Must(t, start.Start())
+	harness.Eventually(t, "the daemon to reach for its port", func() bool { return d.Root.Has(d.Paths.Lock) })
+	harness.Must(t, port.Close())
+	harness.Must(t, start.Wait())
+	d.Run("status").OK(port.Addr().String())
+}
+
 func TestRestartKeepsTheAddressAndTheTurn(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)
