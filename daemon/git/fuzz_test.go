@@ -17,6 +17,7 @@ func FuzzOutput(f *testing.F) {
 	f.Add("plain", "renamed", "a\nb\n", "a\nc\n")
 	f.Add(":100644 1\t2", "-\n\"é\xff *", "diff --git a/x b/x\n@@ -1 +1 @@\n", "--- a\n+++ b\r\n\\ No newline")
 	f.Add("a/b c", "diff --git a", "\x00", "")
+	f.Add("0", "1", "0", "")
 	d := gittest.New(f)
 	f.Fuzz(func(t *testing.T, edited, moved, before, after string) {
 		d := gittest.Dir{T: t, Path: d.Path}
@@ -56,8 +57,12 @@ func FuzzOutput(f *testing.F) {
 		}
 		trial, err := repo.TryMerge(t.Context(), from, to)
 		d.Must(err)
-		if !slices.Equal(trial.Conflicts, []string{edited}) {
-			t.Errorf("conflicts in %q, want %q", trial.Conflicts, edited)
+		want := []string{edited}
+		if (before == "" || after == "") && !slices.ContainsFunc(files, func(file git.FileDiff) bool { return file.Binary }) {
+			want = nil // git merges any new text file with an empty one
+		}
+		if !slices.Equal(trial.Conflicts, want) {
+			t.Errorf("conflicts in %q, want %q", trial.Conflicts, want)
 		}
 	})
 }
