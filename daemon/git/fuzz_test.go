@@ -26,18 +26,8 @@ func FuzzOutput(f *testing.F) {
 			return
 		}
 		const kept = "a file that is only renamed\n"
-		commit := func(files map[string]string) string {
-			defer d.Git("clean", "-qfdx")
-			for name, content := range files {
-				path := filepath.Join(d.Path, name)
-				if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, []byte(content), 0o600) != nil {
-					t.Skip("the file system does not take the name")
-				}
-			}
-			return snapshot(d).Commit
-		}
-		from := commit(map[string]string{edited: before, "origin": kept})
-		to := commit(map[string]string{edited: after, moved: kept})
+		from := commitWith(d, map[string]string{edited: before, "origin": kept})
+		to := commitWith(d, map[string]string{edited: after, moved: kept})
 
 		paths, err := repo.ChangedPaths(t.Context(), from, to)
 		d.Must(err)
@@ -65,6 +55,18 @@ func FuzzOutput(f *testing.F) {
 			t.Errorf("conflicts in %q, want %q", trial.Conflicts, want)
 		}
 	})
+}
+
+// commitWith returns a commit that adds the files to HEAD, and leaves the checkout as it was.
+func commitWith(d gittest.Dir, files map[string]string) string {
+	defer d.Git("clean", "-qfdx")
+	for name, content := range files {
+		path := filepath.Join(d.Path, name)
+		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, []byte(content), 0o600) != nil {
+			d.T.Skip("the file system does not take the name")
+		}
+	}
+	return snapshot(d).Commit
 }
 
 // usableNames reports whether both are plain paths that git tracks, and that collide with nothing.
