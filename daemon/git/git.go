@@ -66,7 +66,9 @@ func (c command) run(ctx context.Context) (string, error) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = stopGrace
 
+	leave := pace.enter(ctx)
 	err := cmd.Run()
+	leave()
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil:
