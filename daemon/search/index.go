@@ -19,9 +19,10 @@ const (
 	// The index waits for a lull in the conversations, but not for ever.
 	lull     = 50 * time.Millisecond
 	patience = 3 * time.Second
-	// A commit holds up every conversation, so it is small unless they are quiet.
+	// A commit holds up every conversation. So unless they are quiet it is small, with a rest after it.
 	busyBatch  = 24 << 10
 	quietBatch = 512 << 10
+	restFactor = 3
 	// The backlog is taken so many sessions at a time, so that a new change never waits for all of it.
 	backlogStep = 20
 )
@@ -151,9 +152,9 @@ type piece struct {
 
 // indexBatch commits one batch, and returns the sessions that still have more.
 func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, error) {
-	room := busyBatch
-	if x.quiet() {
-		room = quietBatch
+	began, busy, room := time.Now(), !x.quiet(), quietBatch
+	if busy {
+		room = busyBatch
 	}
 	var pieces []piece
 	left := pending
@@ -171,6 +172,9 @@ func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, err
 	}
 	if err := x.commit(ctx, pieces); err != nil {
 		return pending, err
+	}
+	if busy {
+		sleep(ctx, restFactor*time.Since(began))
 	}
 	return left, nil
 }
