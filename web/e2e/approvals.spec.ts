@@ -41,6 +41,32 @@ test("Claude Code goes on in edit mode with a plan as it was edited", async ({ p
   );
 });
 
+test("half-given answers and reasons survive a reload, until they are sent", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const session = await daemon.session("ask", "@ask Which store?|Postgres|SQLite");
+  await open(session);
+  await page.getByRole("textbox", { name: "Your own answer" }).fill("Flat files");
+  await page.reload();
+  await button(page, "Answer").click();
+  await expect(conversation(page)).toContainText("Which store? Flat files");
+
+  await daemon.reaches(session, "idle");
+  await say(page, "@bash rm README.md");
+  await button(page, "Say why…").click();
+  await page.keyboard.type("Archive it instead");
+  await page.reload();
+  const reason = page.getByRole("textbox", { name: "What should it do instead?" });
+  await expect(reason).toHaveValue("Archive it instead");
+  await button(page, "Deny").click();
+  await expect(reason).toBeHidden();
+  await expect(conversation(page)).toContainText("Archive it instead");
+  const drafts = () => Object.keys(localStorage).filter((key) => key.startsWith("agentd.draft."));
+  await expect.poll(() => page.evaluate(drafts)).toEqual([]);
+});
+
 test("the keys answer the card that is being typed in, and no other", async ({ page, daemon }) => {
   const first = await daemon.session("first", "@bash touch one");
   await daemon.reaches(first, "waiting");

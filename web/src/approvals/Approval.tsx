@@ -32,18 +32,18 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
   const { entry } = whole;
   const { kind, grants = [], questions = [] } = entry;
   const task = useTask();
-  const answers = useAnswers(questions);
-  const edit = useDraft(`plan.${session.id}.${entry.request_id}`);
-  const [editing, setEditing] = useState(false);
-  const plan = editing || edit.text ? edit.text : undefined;
-  const setPlan = (text: string) => {
-    setEditing(true);
-    edit.setText(text);
-  };
-  const [reason, setReason] = useState<string>(); // set once the user wants to give one
+  const request = `${session.id}.${entry.request_id}`;
+  const answers = useAnswers(`answers.${request}`, questions);
+  const edit = useOptionalField(`plan.${request}`);
+  const why = useOptionalField(`reason.${request}`);
+  const { text: plan, set: setPlan } = edit;
+  const { text: reason, set: setReason } = why;
 
   const answer = (body: Answer) =>
-    task.run(() => sessions.answer(session.id, entry.request_id ?? "", body).then(edit.forget));
+    task.run(async () => {
+      await sessions.answer(session.id, entry.request_id ?? "", body);
+      for (const draft of [answers, edit, why]) draft.forget();
+    });
   const allow = () =>
     answer({ decision: "allow", plan, answers: kind === "question" ? answers.given : undefined });
   const deny = () => answer({ decision: "deny", message: reason });
@@ -93,13 +93,13 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
           aria-label="Plan"
           value={plan}
           onChange={(event) => setPlan(event.target.value)}
-          ref={editing ? focus : undefined}
+          ref={edit.ref}
         />
       )}
       <Cut {...whole} />
       {reason !== undefined && (
         <input
-          ref={focus}
+          ref={why.ref}
           className="input"
           aria-label="What should it do instead?"
           placeholder="What should it do instead? Enter sends this and denies."
@@ -148,6 +148,21 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
       </div>
     </article>
   );
+}
+
+/** A field that has no text, and is hidden, until the user asks for it or has left a draft in it. */
+function useOptionalField(name: string) {
+  const draft = useDraft(name);
+  const [asked, setAsked] = useState(false);
+  return {
+    text: asked || draft.text ? draft.text : undefined,
+    set(text: string) {
+      setAsked(true);
+      draft.setText(text);
+    },
+    ref: asked ? focus : undefined,
+    forget: draft.forget,
+  };
 }
 
 function focus(field: HTMLElement | null) {

@@ -1,5 +1,6 @@
 import { useId, useState } from "react";
 import type { Question } from "../api/types";
+import { useDraft } from "../composer/draft";
 import { Choice } from "../ui/Field";
 
 interface Reply {
@@ -7,9 +8,18 @@ interface Reply {
   typed: string;
 }
 
-/** The answers to some questions, while they are being given. */
-export function useAnswers(questions: Question[]) {
-  const [replies, setReplies] = useState(new Map<string, Reply>());
+function parseReplies(text: string): Map<string, Reply> {
+  try {
+    return new Map(JSON.parse(text));
+  } catch {
+    return new Map();
+  }
+}
+
+/** The answers to some questions, while they are being given. All but secret ones survive a reload. */
+export function useAnswers(name: string, questions: Question[]) {
+  const draft = useDraft(name);
+  const [replies, setReplies] = useState(() => parseReplies(draft.text));
   const replyTo = ({ id }: Question) => replies.get(id) ?? { picked: [], typed: "" };
   const given = questions.map((question) => {
     const { picked, typed } = replyTo(question);
@@ -17,7 +27,13 @@ export function useAnswers(questions: Question[]) {
   });
   return {
     replyTo,
-    set: ({ id }: Question, reply: Reply) => setReplies(new Map(replies).set(id, reply)),
+    set({ id }: Question, reply: Reply) {
+      const next = new Map(replies).set(id, reply);
+      setReplies(next);
+      const secret = new Set(questions.filter((question) => question.secret).map((question) => question.id));
+      draft.setText(JSON.stringify([...next].filter(([id]) => !secret.has(id))));
+    },
+    forget: draft.forget,
     given: Object.fromEntries(given),
     complete: given.every(([, answer]) => answer.length > 0),
   };
