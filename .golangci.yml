@@ -88,7 +88,7 @@ linters:
           deny:
             - { pkg: agentd/daemon/session, desc: sessions are built on workspaces and agents }
         mechanisms:
-          files: ["**/daemon/{keeper,proctree,tail,git,config,systemd}/**", "!$test"]
+          files: ["**/daemon/{keeper,proctree,tail,git,config,systemd,pace}/**", "!$test"]
           list-mode: lax
           allow:
             - agentd/daemon/keeper
@@ -97,6 +97,7 @@ linters:
             - agentd/daemon/git
             - agentd/daemon/config
             - agentd/daemon/systemd
+            - agentd/daemon/pace
             - agentd/daemon/problem
             - agentd/daemon/version
             - agentd/providers

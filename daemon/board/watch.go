@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"agentd/daemon/pace"
 	"agentd/daemon/problem"
 	"agentd/daemon/session"
 	"agentd/store"
@@ -77,10 +78,7 @@ func (s *Service) Run(ctx context.Context) error {
 			}
 		}
 		due := s.dropSilent(ctx)
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
+		pace.Sleep(ctx, pause)
 		select {
 		case <-s.stirred.wake:
 		case <-due:

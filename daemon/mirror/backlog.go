@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"agentd/daemon/pace"
 	"agentd/store"
 )
 
@@ -191,7 +192,7 @@ func (m *Service) persist(ctx context.Context, work func() error) {
 		if !isFault(err) {
 			return
 		}
-		sleep(ctx, faultPause)
+		pace.Sleep(ctx, faultPause)
 	}
 }
 

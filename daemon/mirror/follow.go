@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"agentd/daemon/pace"
 	"agentd/store"
 )
 
@@ -43,7 +44,7 @@ func (m *Service) follow(ctx context.Context) {
 		select {
 		case <-m.folders.Changed():
 			m.takeChanges(ctx)
-			sleep(ctx, gatherPause)
+			pace.Sleep(ctx, gatherPause)
 		case <-m.waiting.due:
 			if recheck == nil {
 				recheck = time.After(recheckPause)
@@ -111,13 +112,6 @@ func (m *Service) readOrWait(ctx context.Context, j job, advanced func(bytes int
 func (m *Service) unreadable(path string, err error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		m.Log.Warn("cannot read a transcript", "path", path, "error", err)
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
 	}
 }
 

@@ -6,18 +6,13 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"time"
 
+	"agentd/daemon/pace"
 	"agentd/providers"
 	"agentd/store"
 )
 
-// A live session has to wait for the commit of a batch. So while one streams, batches are small, with a rest after each.
-const (
-	quietBatch = 512 << 10
-	busyBatch  = 32 << 10
-	restFactor = 4
-)
+var batches = pace.Batches{QuietBytes: 512 << 10, BusyBytes: 32 << 10, RestFactor: 4}
 
 // errStale means that the conversation has changed hands since it was loaded.
 var errStale = errors.New("the conversation has changed hands")
@@ -70,10 +65,7 @@ func (p *pass) run(ctx context.Context, advanced func(bytes int64)) error {
 		return err
 	}
 	for reported, more := p.position(), true; more; {
-		began, busy, room := time.Now(), p.Sessions.Streaming(), quietBatch
-		if busy {
-			room = busyBatch
-		}
+		room, rest := batches.Begin(p.Sessions.Streaming())
 		var err error
 		if more, err = p.fill(ctx, room); err == nil {
 			err = p.commit(ctx)
@@ -83,8 +75,8 @@ func (p *pass) run(ctx context.Context, advanced func(bytes int64)) error {
 		}
 		advanced(p.position() - reported)
 		reported = p.position()
-		if busy && more {
-			sleep(ctx, restFactor*time.Since(began))
+		if more {
+			rest(ctx)
 		}
 	}
 	return nil

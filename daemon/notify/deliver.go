@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"agentd/daemon/git"
+	"agentd/daemon/pace"
 	"agentd/daemon/proctree"
 	"agentd/daemon/version"
 )
@@ -95,9 +96,7 @@ func (s *Service) callWebhook(ctx context.Context, n Notification) error {
 				return err
 			}
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, pause) {
 			return err
 		}
 	}

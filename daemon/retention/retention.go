@@ -18,6 +18,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/keeper"
+	"agentd/daemon/pace"
 	"agentd/daemon/problem"
 	"agentd/daemon/session"
 	"agentd/store"
@@ -72,9 +73,7 @@ func (w *Sweep) succeeded(what string, err error) bool {
 // Run sweeps a while after the start, and then a few times a day, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
 	for pause := firstSweep; ; pause = sweepEvery {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, pause) {
 			return nil
 		}
 		_, _ = s.Sweep(ctx, SweepRequest{}) // it logs what failed

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"agentd/daemon/pace"
 	"agentd/daemon/problem"
 	"agentd/daemon/session"
 	"agentd/store"
@@ -19,13 +20,11 @@ const (
 	// The index waits for a lull in the conversations, but not for ever.
 	lull     = 50 * time.Millisecond
 	patience = 3 * time.Second
-	// A commit holds up every conversation. So unless they are quiet it is small, with a rest after it.
-	busyBatch  = 24 << 10
-	quietBatch = 512 << 10
-	restFactor = 3
 	// The backlog is taken so many sessions at a time, so that a new change never waits for all of it.
 	backlogStep = 20
 )
+
+var batches = pace.Batches{QuietBytes: 512 << 10, BusyBytes: 24 << 10, RestFactor: 3}
 
 // Index is the search index and the worker that feeds it.
 type Index struct {
@@ -70,7 +69,7 @@ func (x *Index) quiet() bool {
 
 // Run indexes what the last daemon left, and then each change, until ctx ends.
 func (x *Index) Run(ctx context.Context) error {
-	if !sleep(ctx, lull) { // start-up comes first
+	if !pace.Sleep(ctx, lull) { // start-up comes first
 		return nil
 	}
 	var pending []string
@@ -83,19 +82,10 @@ func (x *Index) Run(ctx context.Context) error {
 			pending = x.nextSessions(ctx)
 		} else if pending, err = x.indexBatch(ctx, pending); err != nil && ctx.Err() == nil {
 			x.log.Warn("cannot index for search; trying again", "error", err)
-			sleep(ctx, patience)
+			pace.Sleep(ctx, patience)
 		}
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // nextSessions waits for work: the sessions that have changed, and a step of the backlog.
@@ -116,7 +106,7 @@ func (x *Index) nextSessions(ctx context.Context) []string {
 		return nil
 	}
 	for deadline := time.Now().Add(patience); !x.quiet() && time.Now().Before(deadline); {
-		if !sleep(ctx, lull) {
+		if !pace.Sleep(ctx, lull) {
 			return nil
 		}
 	}
@@ -152,10 +142,7 @@ type piece struct {
 
 // indexBatch commits one batch, and returns the sessions that still have more.
 func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, error) {
-	began, busy, room := time.Now(), !x.quiet(), quietBatch
-	if busy {
-		room = busyBatch
-	}
+	room, rest := batches.Begin(!x.quiet())
 	var pieces []piece
 	left := pending
 	for len(left) > 0 && room > 0 {
@@ -173,9 +160,7 @@ func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, err
 	if err := x.commit(ctx, pieces); err != nil {
 		return pending, err
 	}
-	if busy {
-		sleep(ctx, restFactor*time.Since(began))
-	}
+	rest(ctx)
 	return left, nil
 }
 
