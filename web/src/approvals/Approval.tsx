@@ -4,7 +4,7 @@ import { sessions } from "../api/calls";
 import type { Answer, Entry, Session } from "../api/types";
 import { Active, useCommands } from "../app/commands";
 import { keyName, keys, matches } from "../app/keys";
-import { useDraft } from "../composer/draft";
+import { useTextDraft } from "../composer/draft";
 import { Cut, useWhole } from "../conversation/whole";
 import { reveal } from "../text/reveal";
 import { Button } from "../ui/Button";
@@ -152,7 +152,7 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
 
 /** A field that has no text, and is hidden, until the user asks for it or has left a draft in it. */
 function useOptionalField(name: string) {
-  const draft = useDraft(name);
+  const draft = useTextDraft(name);
   const [asked, setAsked] = useState(false);
   return {
     text: asked || draft.text ? draft.text : undefined,

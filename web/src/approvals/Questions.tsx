@@ -1,6 +1,6 @@
 import { useId, useState } from "react";
 import type { Question } from "../api/types";
-import { useDraft } from "../composer/draft";
+import { useTextDraft } from "../composer/draft";
 import { Choice } from "../ui/Field";
 
 interface Reply {
@@ -18,7 +18,7 @@ function parseReplies(text: string): Map<string, Reply> {
 
 /** The answers to some questions, while they are being given. All but secret ones survive a reload. */
 export function useAnswers(name: string, questions: Question[]) {
-  const draft = useDraft(name);
+  const draft = useTextDraft(name);
   const [replies, setReplies] = useState(() => parseReplies(draft.text));
   const replyTo = ({ id }: Question) => replies.get(id) ?? { picked: [], typed: "" };
   const given = questions.map((question) => {

@@ -5,19 +5,14 @@ import type { Image } from "../api/types";
 // Text is written at once, so that a reload on the next keystroke finds it. Images are too large for that store.
 const pictures = createStore("agentd-drafts", "images");
 
-/** A message that is being written. It survives a reload. Key the component by `name`. */
-export function useDraft(name: string) {
-  const key = `agentd.draft.${name}`;
+const keyOf = (name: string) => `agentd.draft.${name}`;
+
+/** Text that is being written. It survives a reload. Key the component by `name`. */
+export function useTextDraft(name: string) {
+  const key = keyOf(name);
   const [text, setText] = useState(() => localStorage.getItem(key) ?? "");
-  const [images, setImages] = useState<Image[]>([]);
-
-  useEffect(() => {
-    get<Image[]>(key, pictures).then((kept) => kept && setImages(kept), console.error);
-  }, [key]);
-
-  const draft = {
+  return {
     text,
-    images,
     setText(text: string) {
       setText(text);
       try {
@@ -27,6 +22,28 @@ export function useDraft(name: string) {
         // Storage is full: the draft lasts as long as the page.
       }
     },
+    /** Deletes the stored draft and leaves the screen as it is. If the text has changed meanwhile, it returns false instead. */
+    forget(): boolean {
+      if ((localStorage.getItem(key) ?? "") !== text) return false;
+      localStorage.removeItem(key);
+      return true;
+    },
+  };
+}
+
+/** The draft of a message: text, with images. */
+export function useDraft(name: string) {
+  const key = keyOf(name);
+  const words = useTextDraft(name);
+  const [images, setImages] = useState<Image[]>([]);
+
+  useEffect(() => {
+    get<Image[]>(key, pictures).then((kept) => kept && setImages(kept), console.error);
+  }, [key]);
+
+  const draft = {
+    ...words,
+    images,
     setImages(images: Image[]) {
       setImages(images);
       (images.length > 0 ? set(key, images, pictures) : del(key, pictures)).catch(console.error);
@@ -35,11 +52,8 @@ export function useDraft(name: string) {
       draft.setText("");
       draft.setImages([]);
     },
-    /** Deletes the stored draft and leaves the screen as it is, unless the text has changed meanwhile. */
     forget() {
-      if ((localStorage.getItem(key) ?? "") !== text) return;
-      localStorage.removeItem(key);
-      del(key, pictures).catch(console.error);
+      if (words.forget()) del(key, pictures).catch(console.error);
     },
   };
   return draft;
