@@ -55,50 +55,47 @@ linters:
           deny:
             - { pkg: agentd/daemon/e2e, desc: the product does not depend on its tests }
         below-the-commands:
-          files: ["**/daemon/**", "!$test", "!**/daemon/e2e/**", "!**/daemon/cli/**", "!**/daemon/client/**"]
+          files: ["**/daemon/**", "!$test", "!**/daemon/e2e/**", "!**/daemon/cli/**"]
           deny:
             - { pkg: agentd/daemon/cli, desc: the commands and their client are the top layer }
-        doors:
-          files: ["**/daemon/{api,mcp}/**", "!$test"]
+        below-the-daemon:
+          files: ["**/daemon/*/**", "!$test", "!**/daemon/e2e/**", "!**/daemon/cli/**"]
           deny:
-            - { pkg: agentd/daemon$, desc: the daemon builds the front doors }
-        features:
-          files: ["**/daemon/{queue,review,mirror,usage,notify,search,export,retention,enrich}/**", "!$test"]
+            - { pkg: agentd/daemon$, desc: the daemon builds the parts }
+        team:
+          files: ["**/daemon/team/**", "!$test"]
           deny:
-            - { pkg: agentd/daemon$, desc: &above it lies above this package }
+            - { pkg: agentd/daemon/api, desc: &above it lies above this package }
+        history:
+          files: ["**/daemon/history/**", "!$test"]
+          deny:
             - { pkg: agentd/daemon/api, desc: *above }
-            - { pkg: agentd/daemon/mcp, desc: *above }
-        core:
-          files: ["**/daemon/{session,board,workspace,terminal,agents,auth}/**", "!$test"]
+            - { pkg: agentd/daemon/team, desc: *above }
+        review:
+          files: ["**/daemon/review/**", "!$test"]
           deny:
-            - { pkg: agentd/daemon$, desc: *above }
             - { pkg: agentd/daemon/api, desc: *above }
-            - { pkg: agentd/daemon/mcp, desc: *above }
-            - { pkg: agentd/daemon/queue, desc: *above }
+            - { pkg: agentd/daemon/team, desc: *above }
+            - { pkg: agentd/daemon/history, desc: *above }
+        sessions:
+          files: ["**/daemon/{session,agents,workspace}/**", "!$test"]
+          deny:
+            - { pkg: agentd/daemon/api, desc: *above }
+            - { pkg: agentd/daemon/team, desc: *above }
+            - { pkg: agentd/daemon/history, desc: *above }
             - { pkg: agentd/daemon/review, desc: *above }
-            - { pkg: agentd/daemon/mirror, desc: *above }
-            - { pkg: agentd/daemon/usage, desc: *above }
-            - { pkg: agentd/daemon/notify, desc: *above }
-            - { pkg: agentd/daemon/search, desc: *above }
-            - { pkg: agentd/daemon/export, desc: *above }
-            - { pkg: agentd/daemon/retention, desc: *above }
-            - { pkg: agentd/daemon/enrich, desc: *above }
         below-sessions:
           files: ["**/daemon/{workspace,agents}/**", "!$test"]
           deny:
             - { pkg: agentd/daemon/session, desc: sessions are built on workspaces and agents }
         mechanisms:
-          files: ["**/daemon/{keeper,proctree,tail,git,config,systemd,pace}/**", "!$test"]
+          files: ["**/daemon/{system,wire,config,worker}/**", "!$test"]
           list-mode: lax
           allow:
-            - agentd/daemon/keeper
-            - agentd/daemon/proctree
-            - agentd/daemon/tail
-            - agentd/daemon/git
+            - agentd/daemon/system
+            - agentd/daemon/wire
             - agentd/daemon/config
-            - agentd/daemon/systemd
-            - agentd/daemon/pace
-            - agentd/daemon/problem
+            - agentd/daemon/worker
             - agentd/daemon/version
             - agentd/providers
           deny:
@@ -116,6 +113,6 @@ linters:
           deny:
             - { pkg: agentd/, desc: the store treats an entry as JSON }
         leaves:
-          files: ["**/patch/**", "**/web/*.go", "**/daemon/{problem,quote,version}/**", "!$test"]
+          files: ["**/patch/**", "**/web/*.go", "**/daemon/{wire/problem,wire/quote,version}/**", "!$test"]
           deny:
             - { pkg: agentd/, desc: this package stands alone }

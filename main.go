@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"agentd/daemon/cli"
-	"agentd/daemon/keeper"
+	"agentd/daemon/system/keeper"
 	"agentd/providers/demo"
 )
 

@@ -22,7 +22,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/api"
 	"agentd/daemon/config"
-	"agentd/daemon/mirror"
+	"agentd/daemon/history/mirror"
 	"agentd/daemon/version"
 	"agentd/patch"
 )

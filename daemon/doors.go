@@ -15,7 +15,7 @@ import (
 
 	"agentd/daemon/api"
 	"agentd/daemon/config"
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 )
 
 // doors are the two listeners: TCP for browsers and programs, a Unix socket for the CLI.

@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"agentd/daemon/api"
-	"agentd/daemon/export"
-	"agentd/daemon/mirror"
-	"agentd/daemon/retention"
-	"agentd/daemon/search"
-	"agentd/daemon/tail"
-	"agentd/daemon/usage"
+	"agentd/daemon/history/export"
+	"agentd/daemon/history/mirror"
+	"agentd/daemon/history/retention"
+	"agentd/daemon/history/search"
+	"agentd/daemon/history/usage"
+	"agentd/daemon/system/tail"
 	"agentd/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"agentd/daemon/config"
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 )
 
 // AlreadyRunning is the code of the problem that a second start gets.

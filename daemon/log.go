@@ -6,7 +6,7 @@ import (
 
 	"gopkg.in/natefinch/lumberjack.v2"
 
-	"agentd/daemon/auth"
+	"agentd/daemon/api/auth"
 )
 
 // maxLogMiB bounds the log, and the one older file that is kept beside it.

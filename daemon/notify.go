@@ -2,7 +2,7 @@ package daemon
 
 import (
 	"agentd/daemon/api"
-	"agentd/daemon/notify"
+	"agentd/daemon/team/notify"
 	"agentd/store"
 )
 

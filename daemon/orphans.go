@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"agentd/daemon/config"
-	"agentd/daemon/keeper"
+	"agentd/daemon/system/keeper"
 )
 
 // StopOrphans stops the agents that a daemon left running, and counts them. Their run

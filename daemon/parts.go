@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"agentd/daemon/api"
-	"agentd/daemon/auth"
+	"agentd/daemon/api/auth"
 	"agentd/daemon/config"
 	"agentd/daemon/review"
 	"agentd/daemon/session"
-	"agentd/daemon/tail"
+	"agentd/daemon/system/tail"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"

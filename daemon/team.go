@@ -2,10 +2,10 @@ package daemon
 
 import (
 	"agentd/daemon/api"
-	"agentd/daemon/board"
-	"agentd/daemon/enrich"
-	"agentd/daemon/mcp"
-	"agentd/daemon/queue"
+	"agentd/daemon/api/mcp"
+	"agentd/daemon/team/board"
+	"agentd/daemon/team/enrich"
+	"agentd/daemon/team/queue"
 	"agentd/store"
 )
 

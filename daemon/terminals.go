@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"agentd/daemon/session"
-	"agentd/daemon/terminal"
+	"agentd/daemon/workspace/terminal"
 	"agentd/providers/builtin"
 )
 

@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"agentd/daemon/config"
-	"agentd/daemon/keeper"
-	"agentd/daemon/problem"
+	"agentd/daemon/system/keeper"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
 )

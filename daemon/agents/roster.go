@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/providers/builtin"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 )
 

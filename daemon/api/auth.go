@@ -6,7 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"agentd/daemon/auth"
+	"agentd/daemon/api/auth"
 )
 
 type exchangeInput struct {

@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"agentd/daemon/board"
+	"agentd/daemon/team/board"
 )
 
 // boardItemInput names a thing by the id in its path.

@@ -12,7 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/dustin/go-humanize"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 )
 
 // Limits on a request's body, in bytes.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"agentd/daemon/mirror"
+	"agentd/daemon/history/mirror"
 	"agentd/patch"
 )
 

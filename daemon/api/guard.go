@@ -11,8 +11,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"agentd/daemon/auth"
-	"agentd/daemon/problem"
+	"agentd/daemon/api/auth"
+	"agentd/daemon/wire/problem"
 )
 
 // checkAddress keeps other web pages out: one that rebinds its own name to this

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"agentd/daemon/board"
+	"agentd/daemon/team/board"
 	"agentd/store"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"agentd/daemon/search"
+	"agentd/daemon/history/search"
 	"agentd/providers"
 )
 

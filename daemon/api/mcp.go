@@ -3,8 +3,8 @@ package api
 import (
 	"net/http"
 
-	"agentd/daemon/auth"
-	"agentd/daemon/board"
+	"agentd/daemon/api/auth"
+	"agentd/daemon/team/board"
 )
 
 // serveMCP serves a request that was admitted, or that came over the private socket without a token.

@@ -3,8 +3,8 @@ package api
 import (
 	"context"
 
-	"agentd/daemon/mirror"
-	"agentd/daemon/retention"
+	"agentd/daemon/history/mirror"
+	"agentd/daemon/history/retention"
 )
 
 type originQuery struct {

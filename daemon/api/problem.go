@@ -11,7 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/validation"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 

@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"agentd/daemon/queue"
+	"agentd/daemon/team/queue"
 )
 
 func queueRoutes(r *router) {

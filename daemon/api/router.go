@@ -11,8 +11,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"agentd/daemon/problem"
 	"agentd/daemon/version"
+	"agentd/daemon/wire/problem"
 )
 
 // prefix is where every route lives.

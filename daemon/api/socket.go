@@ -10,7 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/gorilla/websocket"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 )
 
 // socketFunc serves one WebSocket, which is closed when it returns. Its context

@@ -6,8 +6,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/wire/problem"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"agentd/daemon/terminal"
+	"agentd/daemon/workspace/terminal"
 )
 
 const (

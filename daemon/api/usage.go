@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"agentd/daemon/usage"
+	"agentd/daemon/history/usage"
 	"agentd/store"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/agents"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 )
 
 func (a *app) agentsCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/board"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/team/board"
 )
 
 // onProject completes a command that works on the current repository's project, which it adds if it is new.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
-	"agentd/daemon/client/remote"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/client/remote"
 	"agentd/daemon/config"
 )
 

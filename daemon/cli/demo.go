@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
 	"agentd/daemon/session"
 	"agentd/providers/demo"

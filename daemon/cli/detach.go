@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"agentd/daemon"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
-	"agentd/daemon/problem"
-	"agentd/daemon/systemd"
+	"agentd/daemon/system/systemd"
+	"agentd/daemon/wire/problem"
 )
 
 // reportFlag names the descriptor on which a detached daemon says how its start went.

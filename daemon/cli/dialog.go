@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/session"
 	"agentd/providers"
 )

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
-	"agentd/daemon/git"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/review"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
 )
 
 func (a *app) diffCommand() *cobra.Command {

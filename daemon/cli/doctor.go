@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/agents"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/doctor"
 	"agentd/daemon/config"
-	"agentd/daemon/doctor"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/session"
 )
 

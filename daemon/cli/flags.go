@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/agents"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 )
 
 // choice is a flag that takes one of a few words.

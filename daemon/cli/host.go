@@ -17,8 +17,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"agentd/daemon/client"
-	"agentd/daemon/client/remote"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/client/remote"
 	"agentd/daemon/config"
 	"agentd/daemon/version"
 )

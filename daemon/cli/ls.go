@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/session"
 )
 

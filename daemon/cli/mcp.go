@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client/bridge"
+	"agentd/daemon/cli/client/bridge"
 )
 
 const tokenVariable = "AGENTD_TOKEN"

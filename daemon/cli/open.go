@@ -17,8 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/api"
-	"agentd/daemon/auth"
-	"agentd/daemon/client"
+	"agentd/daemon/api/auth"
+	"agentd/daemon/cli/client"
 )
 
 type openFlags struct {

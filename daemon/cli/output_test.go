@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/providers"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 )
 
 // styled is text that gets its colour if the printer has colours.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/session"
 	"agentd/providers"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
-	"agentd/daemon/queue"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/team/queue"
 	"agentd/providers"
 )
 

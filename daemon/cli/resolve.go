@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
-	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/review"
 	"agentd/daemon/session"
 	"agentd/providers"

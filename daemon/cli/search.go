@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
-	"agentd/daemon/search"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/history/search"
 )
 
 func (a *app) searchCommand() *cobra.Command {

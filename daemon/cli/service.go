@@ -15,7 +15,7 @@ import (
 	"agentd/daemon"
 	"agentd/daemon/agents"
 	"agentd/daemon/config"
-	"agentd/daemon/systemd"
+	"agentd/daemon/system/systemd"
 )
 
 func (a *app) serviceCommand() *cobra.Command {

@@ -12,9 +12,9 @@ import (
 
 	"agentd/daemon"
 	"agentd/daemon/api"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
-	"agentd/daemon/systemd"
+	"agentd/daemon/system/systemd"
 )
 
 type startFlags struct {

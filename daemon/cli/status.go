@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/api"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
 	"agentd/daemon/version"
 )

@@ -11,11 +11,11 @@ import (
 
 	"agentd/daemon"
 	"agentd/daemon/api"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
-	"agentd/daemon/problem"
-	"agentd/daemon/systemd"
-	"agentd/daemon/terminal"
+	"agentd/daemon/system/systemd"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace/terminal"
 )
 
 // stopResult is what stop prints.

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
-	"agentd/daemon/retention"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/history/retention"
 )
 
 func (a *app) sweepCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon"
-	"agentd/daemon/client"
-	"agentd/daemon/mirror"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/history/mirror"
 	"agentd/daemon/session"
 )
 

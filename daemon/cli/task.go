@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/board"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/team/board"
 )
 
 var taskStatuses = []string{"pending", "in_progress", "review", "done", "failed", "cancelled"}

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/api"
-	"agentd/daemon/auth"
-	"agentd/daemon/client"
+	"agentd/daemon/api/auth"
+	"agentd/daemon/cli/client"
 )
 
 func (a *app) tokenCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/providers"
 )
 

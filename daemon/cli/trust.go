@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/workspace"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/session"
 	"agentd/providers"
 )

@@ -12,7 +12,7 @@ import (
 
 	"agentd/daemon"
 	"agentd/daemon/config"
-	"agentd/daemon/systemd"
+	"agentd/daemon/system/systemd"
 )
 
 type uninstallFlags struct{ dryRun, data, yes bool }

@@ -11,8 +11,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
-	"agentd/daemon/usage"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/history/usage"
 	"agentd/store"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"syscall"
 
+	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/console"
-	"agentd/daemon/client"
 	"agentd/daemon/session"
 	"agentd/providers"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/api"
-	"agentd/daemon/board"
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/team/board"
 )
 
 func (a *app) workerCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
-	"agentd/daemon/problem"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/review"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
 

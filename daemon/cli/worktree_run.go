@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/workspace"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 )
 
 // fault is a value that has the right type but can never work.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 )
 
 // Load reads config.toml over the defaults. A missing file is no error.

@@ -18,7 +18,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"agentd/daemon/api"
-	"agentd/daemon/auth"
+	"agentd/daemon/api/auth"
 	"agentd/daemon/e2e/harness"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/git/gittest"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git/gittest"
 	"agentd/providers"
 )
 

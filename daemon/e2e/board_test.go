@@ -3,8 +3,8 @@ package e2e
 import (
 	"testing"
 
-	"agentd/daemon/board"
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/team/board"
 )
 
 func TestNextActionIsAQuestionThenATaskThenTheFallback(t *testing.T) {

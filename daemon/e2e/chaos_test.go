@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/session"
 	"agentd/providers"

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"agentd/daemon/client"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/git/gittest"
+	"agentd/daemon/system/git/gittest"
 )
 
 // TestCLI runs each script in a repository of its own, with no terminal and no daemon yet.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/git/gittest"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git/gittest"
 	"agentd/providers"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"agentd/daemon/doctor"
+	"agentd/daemon/cli/doctor"
 	"agentd/daemon/e2e/harness"
 )
 

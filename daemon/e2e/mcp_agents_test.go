@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/daemon/board"
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/team/board"
 	"agentd/providers"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"agentd/daemon/api/mcp"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/mcp"
 )
 
 // overStdio connects through `agentd mcp`, as the user if there is no token.

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/git"
-	"agentd/daemon/git/gittest"
 	"agentd/daemon/review"
+	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/gittest"
 )
 
 // onBranch makes a session whose agent may do anything in its worktree without asking.

@@ -13,8 +13,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/git/gittest"
-	"agentd/daemon/mirror"
+	"agentd/daemon/history/mirror"
+	"agentd/daemon/system/git/gittest"
 	"agentd/providers"
 	"agentd/store"
 )

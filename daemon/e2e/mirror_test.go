@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/git/gittest"
-	"agentd/daemon/mirror"
+	"agentd/daemon/history/mirror"
+	"agentd/daemon/history/usage"
 	"agentd/daemon/session"
-	"agentd/daemon/usage"
+	"agentd/daemon/system/git/gittest"
 	"agentd/providers"
 )
 

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"agentd/daemon/board"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/notify"
+	"agentd/daemon/team/board"
+	"agentd/daemon/team/notify"
 	"agentd/providers"
 )
 

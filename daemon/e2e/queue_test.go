@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/daemon/board"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/queue"
+	"agentd/daemon/team/board"
+	"agentd/daemon/team/queue"
 	"agentd/providers"
 )
 

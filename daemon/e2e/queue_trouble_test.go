@@ -5,10 +5,10 @@ import (
 	"os"
 	"testing"
 
-	"agentd/daemon/board"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/queue"
 	"agentd/daemon/session"
+	"agentd/daemon/team/board"
+	"agentd/daemon/team/queue"
 	"agentd/providers"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/keeper"
 	"agentd/daemon/session"
+	"agentd/daemon/system/keeper"
 	"agentd/providers"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"agentd/daemon/api"
-	"agentd/daemon/client/remote"
+	"agentd/daemon/cli/client/remote"
 	"agentd/daemon/e2e/harness"
 	"agentd/providers"
 )

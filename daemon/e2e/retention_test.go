@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/retention"
+	"agentd/daemon/history/retention"
 )
 
 func sweep(d *harness.Daemon, args ...string) (swept retention.Sweep) {

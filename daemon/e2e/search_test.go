@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/search"
+	"agentd/daemon/history/search"
 )
 
 func found(d *harness.Daemon, text string, filters ...string) []search.Hit {

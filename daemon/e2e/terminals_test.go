@@ -9,7 +9,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/terminal"
+	"agentd/daemon/workspace/terminal"
 )
 
 // screen is a client of a terminal's socket.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/history/usage"
 	"agentd/daemon/session"
-	"agentd/daemon/usage"
 	"agentd/providers"
 	"agentd/store"
 )

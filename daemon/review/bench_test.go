@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"agentd/daemon/git/gittest"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/workspace"
 )
 

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
 )

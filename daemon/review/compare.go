@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"agentd/daemon/git"
+	"agentd/daemon/system/git"
 	"agentd/daemon/workspace"
 )
 

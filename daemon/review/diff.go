@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"agentd/daemon/git"
+	"agentd/daemon/system/git"
 	"agentd/daemon/workspace"
 )
 

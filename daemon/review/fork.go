@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"agentd/daemon/git"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 )

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
 

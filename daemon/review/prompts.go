@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
-	"agentd/daemon/quote"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace"
 )
 

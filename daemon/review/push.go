@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
 )
 
 // forgeLimit is how long gh or glab may take.

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"agentd/daemon/git"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"

@@ -14,8 +14,8 @@ import (
 	"sync"
 
 	"agentd/daemon/agents"
-	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/providers"

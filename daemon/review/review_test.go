@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/daemon/git/gittest"
-	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"

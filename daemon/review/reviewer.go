@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/problem"
-	"agentd/daemon/quote"
 	"agentd/daemon/session"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/quote"
 	"agentd/providers"
 )
 

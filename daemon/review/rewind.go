@@ -11,9 +11,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 
-	"agentd/daemon/problem"
 	"agentd/daemon/session"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 )

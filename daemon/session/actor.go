@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )

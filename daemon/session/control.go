@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"

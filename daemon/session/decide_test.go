@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"agentd/daemon/keeper"
+	"agentd/daemon/system/keeper"
 	"agentd/providers"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"agentd/daemon/config"
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )

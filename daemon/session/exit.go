@@ -6,7 +6,7 @@ import (
 	"strings"
 	"syscall"
 
-	"agentd/daemon/keeper"
+	"agentd/daemon/system/keeper"
 	"agentd/providers"
 	"agentd/store"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 )
 
 const storageAlert = "storage"

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"agentd/daemon/agents"
-	"agentd/daemon/keeper"
+	"agentd/daemon/system/keeper"
 	"agentd/daemon/version"
 	"agentd/daemon/workspace"
 	"agentd/providers"

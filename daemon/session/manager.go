@@ -13,9 +13,9 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/config"
-	"agentd/daemon/keeper"
-	"agentd/daemon/problem"
-	"agentd/daemon/tail"
+	"agentd/daemon/system/keeper"
+	"agentd/daemon/system/tail"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/providers"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )

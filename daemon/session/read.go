@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )

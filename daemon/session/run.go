@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"agentd/daemon/keeper"
-	"agentd/daemon/tail"
+	"agentd/daemon/system/keeper"
+	"agentd/daemon/system/tail"
 	"agentd/providers"
 	"agentd/store"
 )

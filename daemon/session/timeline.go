@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )

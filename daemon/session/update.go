@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
 )
 
 // quickFetch is how long a new branch waits for the remote before it starts from what is here.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"agentd/daemon/config"
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
 )
 
 // maxSuggestions bounds the lists that complete what a user types.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
-	"agentd/daemon/git"
+	"agentd/daemon/system/git"
 )
 
 // Checkpoint records a checkout's exact files; see [git.Repo.Checkpoint].

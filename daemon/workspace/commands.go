@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"agentd/daemon/config"
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"agentd/daemon/config"
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
 )
 
 // Location is where a path lies in its repository.

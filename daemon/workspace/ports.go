@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"syscall"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 

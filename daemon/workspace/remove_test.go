@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/daemon/git/gittest"
+	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/workspace"
 )
 

@@ -13,9 +13,9 @@ import (
 	"syscall"
 	"time"
 
-	"agentd/daemon/git"
-	"agentd/daemon/problem"
-	"agentd/daemon/proctree"
+	"agentd/daemon/system/git"
+	"agentd/daemon/system/proctree"
+	"agentd/daemon/wire/problem"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"agentd/daemon/problem"
+	"agentd/daemon/wire/problem"
 )
 
 // Kind is one of a project's commands.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"agentd/daemon/config"
-	"agentd/daemon/git/gittest"
-	"agentd/daemon/proctree"
+	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/proctree"
 	"agentd/daemon/workspace"
 )
 

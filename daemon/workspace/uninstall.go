@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/git"
+	"agentd/daemon/system/git"
 	"agentd/patch"
 	"agentd/store"
 )

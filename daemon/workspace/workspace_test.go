@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"agentd/daemon/config"
-	"agentd/daemon/git/gittest"
-	"agentd/daemon/problem"
+	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"agentd/daemon/git"
+	"agentd/daemon/system/git"
 )
 
 // Worktree is how a checkout stands against its base.

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra/doc"
 
 	"agentd/daemon/cli"
-	"agentd/daemon/systemd"
+	"agentd/daemon/system/systemd"
 )
 
 func main() {

@@ -12,7 +12,7 @@ import (
 
 	"agentd/daemon/api"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/usage"
+	"agentd/daemon/history/usage"
 	"agentd/store"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/git/gittest"
+	"agentd/daemon/system/git/gittest"
 )
 
 // scribe writes made-up transcripts in the shapes of the real ones. Its words are as unevenly common as a language's.

@@ -17,10 +17,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"agentd/daemon/api"
+	"agentd/daemon/api/mcp"
 	"agentd/daemon/cli"
 	"agentd/daemon/config"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/mcp"
 )
 
 type openAPI struct {

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/git/gittest"
+	"agentd/daemon/system/git/gittest"
 	"agentd/providers"
 )
 

@@ -12,7 +12,7 @@ import (
 	_ "modernc.org/sqlite"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/git/gittest"
+	"agentd/daemon/system/git/gittest"
 	"agentd/providers"
 )
 

@@ -1,6 +1,6 @@
 package harness
 
-import "agentd/daemon/git/gittest"
+import "agentd/daemon/system/git/gittest"
 
 // Project is a repository that the daemon knows. The embedded Dir is its main checkout.
 type Project struct {

@@ -9,7 +9,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/e2e/model"
-	"agentd/daemon/git/gittest"
+	"agentd/daemon/system/git/gittest"
 	"agentd/providers/builtin"
 )
 

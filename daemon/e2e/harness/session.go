@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"slices"
 
-	"agentd/daemon/git/gittest"
 	"agentd/daemon/session"
+	"agentd/daemon/system/git/gittest"
 	"agentd/providers"
 )
 

@@ -5,17 +5,20 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"agentd/daemon/e2e/harness"
 )
 
 var update = flag.Bool("update", false, "write the generated part of the manual")
 
-// Check fails unless docs/NAME.md ends in reference, or with -update makes it so. Call it from daemon/NAME.
+// Check fails unless docs/NAME.md ends in reference, or with -update makes it so.
 func Check(t *testing.T, name, source, reference string) {
 	t.Helper()
-	path := "../../docs/" + name + ".md"
-	regenerate := fmt.Sprintf("go test ./daemon/%s -run TestManual -update", name)
+	path := filepath.Join(harness.Source(), "docs", name+".md")
+	regenerate := "go test ./daemon/cli ./daemon/api ./daemon/api/mcp -run TestManual -update"
 	mark := fmt.Sprintf("<!-- The rest is generated from %s: %s -->\n", source, regenerate)
 	page, err := os.ReadFile(path)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 	_ "modernc.org/sqlite"
 
-	"agentd/daemon/tail"
+	"agentd/daemon/system/tail"
 )
 
 const batchBytes = 256 << 10

@@ -1,0 +1,54 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"net/http"
+	"time"
+
+	"agentd/daemon/wire/problem"
+)
+
+// codeLifetime is short because a link ends up in scrollback and in a browser's history.
+const codeLifetime = 15 * time.Minute
+
+// SignInCode signs one browser in, once. It does not outlive the daemon.
+type SignInCode struct {
+	Code      string    `json:"code"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// NewCode makes a sign-in code.
+func (s *Service) NewCode() SignInCode {
+	now := time.Now().UTC() // UTC drops the monotonic clock, which stands still while a laptop sleeps
+	code := SignInCode{Code: rand.Text(), ExpiresAt: now.Add(codeLifetime)}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.codes, func(_ string, expiry time.Time) bool { return now.After(expiry) })
+	s.codes[hash(code.Code)] = code.ExpiresAt
+	return code
+}
+
+// Exchange spends a code on a token, which is named after the browser that asks.
+func (s *Service) Exchange(ctx context.Context, code, browser string) (IssuedToken, error) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	s.mu.Lock()
+	expiry := s.codes[hash(code)]
+	s.mu.Unlock()
+	if time.Now().After(expiry) {
+		return IssuedToken{}, problem.New(http.StatusUnauthorized, "invalid_code",
+			"this sign-in link was used already or has expired; `agentd open` makes a new one")
+	}
+	issued, err := s.issue(ctx, fmt.Sprintf("%.200s", cmp.Or(browser, "browser")), "")
+	if err != nil {
+		return IssuedToken{}, err // the code stays good for another try
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.codes, hash(code))
+	return issued, nil
+}

@@ -1,0 +1,32 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"agentd/daemon/history/usage"
+	"agentd/store"
+)
+
+// nearlyFull is the share of a context, in percent, from which an agent should save what it knows.
+const nearlyFull = 80
+
+func getTokenUsage(ctx context.Context, c *call, _ who) (any, error) {
+	if c.by.SessionID == "" {
+		return object{"measured": false, "hint": "agentd counts the tokens only of the agents that it runs; ask your own CLI."}, nil
+	}
+	mine := store.UsageFilter{SessionID: c.by.SessionID}
+	sess, errSession := c.Sessions.Get(ctx, c.by.SessionID)
+	report, errReport := c.Usage.Report(ctx, usage.ByModel, mine, time.Local)
+	tools, errTools := c.Usage.Tools(ctx, mine)
+	result := object{
+		"measured": true, "total": report.Total, "by_model": report.Items, "by_tool": append([]store.ToolSum{}, tools...),
+		"running_turn_usd": sess.AccruedUSD, "budget_usd": sess.BudgetUSD, "context": sess.Context,
+	}
+	if fill := sess.Context; fill != nil && fill.Window > 0 && fill.Used*100 >= fill.Window*nearlyFull {
+		result["hint"] = fmt.Sprintf("Your context is %d%% full. Call session_save_handoff now, while you still know the details.", fill.Used*100/fill.Window)
+	}
+	return result, cmp.Or(errSession, errReport, errTools)
+}

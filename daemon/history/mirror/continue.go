@@ -1,0 +1,99 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"agentd/daemon/session"
+	"agentd/daemon/wire/problem"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// CatchUp returns once a session has all that its conversation's known files hold.
+func (m *Service) CatchUp(ctx context.Context, s session.Session) error {
+	if !m.Enabled || s.NativeID == "" {
+		return nil
+	}
+	rows, err := store.Get(ctx, m.Store, func(tx *store.Tx) ([]store.Transcript, error) { return tx.Transcripts(s.NativeID) })
+	if err != nil || !slices.ContainsFunc(rows, hasChanged) {
+		return err
+	}
+	unlock, err := m.reading.Lock(ctx, s.NativeID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return m.readOrWait(ctx, job{nativeID: s.NativeID}, func(int64) {})
+}
+
+// adoption is the turn hook that prepares a conversation from a terminal for going on in agentd.
+type adoption struct{ *Service }
+
+// BeforeTurn puts what was said in a terminal before the new message, and gives the session a project.
+func (a adoption) BeforeTurn(ctx context.Context, s session.Session, _ session.Turn, _ func(string)) error {
+	if err := a.CatchUp(ctx, s); err != nil && ctx.Err() == nil {
+		a.Log.Warn("cannot mirror a conversation before its turn", "session", s.ID, "error", err)
+	}
+	if s.ProjectID != "" || s.Source != session.FromTerminal || !isFolder(s.Cwd) {
+		return ctx.Err()
+	}
+	// A home that is a repository holds its dotfiles, and a checkpoint there would copy all else.
+	top := checkoutTop(s.Cwd)
+	if userHome, _ := os.UserHomeDir(); top == "" || top == resolve(userHome) {
+		return ctx.Err()
+	}
+	project, _, err := a.Workspace.AddProject(ctx, top)
+	if problem.Code(err) != "" {
+		return ctx.Err() // it goes on without one, as it did in the terminal
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(a.house(ctx, s.ID, home{projectID: project.ID, worktree: top}), ctx.Err())
+}
+
+// AfterTurn implements session.TurnHook.
+func (adoption) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
+
+// Takeover is how to open a session's conversation in its agent's own terminal interface.
+type Takeover struct {
+	Session  session.Session   `json:"session"`
+	Command  []string          `json:"command"`
+	Dir      string            `json:"dir"`
+	Env      map[string]string `json:"env" doc:"The variables by which the agent finds the conversation; an empty one must not be set"`
+	Mirrored bool              `json:"mirrored" doc:"Whether what is said there will show up in the session"`
+}
+
+// Takeover ends the session's process, so that a terminal can have its conversation.
+func (m *Service) Takeover(ctx context.Context, id string) (Takeover, error) {
+	s, err := m.Sessions.Get(ctx, id)
+	if err != nil {
+		return Takeover{}, err
+	}
+	agent, err := m.Agents.Resolve(s.Agent)
+	if err != nil {
+		return Takeover{}, err
+	}
+	format, keepsThem := agent.Protocol.(providers.Transcripts)
+	switch {
+	case !keepsThem || agent.Scripted:
+		return Takeover{}, problem.Conflict("takeover_unsupported",
+			"agentd cannot open %s in a terminal of its own; use `agentd attach %s`", s.Agent, id)
+	case !isFolder(s.Cwd):
+		return Takeover{}, problem.Conflict("folder_missing", "the folder %s is gone; put it back first", s.Cwd)
+	}
+	if s, err = m.Sessions.HandOver(ctx, id); err != nil {
+		return Takeover{}, err
+	}
+	t := Takeover{
+		Session: s, Command: slices.Concat(agent.Command, format.TakeoverArgs(s.NativeID)), Dir: s.Cwd,
+		Env: map[string]string{}, Mirrored: m.Enabled && !m.excluded.cover(s.Cwd),
+	}
+	format.Roots(func(name string) string { // only what it asks for: the rest may be secret
+		t.Env[name] = agent.Getenv(name)
+		return t.Env[name]
+	})
+	return t, nil
+}

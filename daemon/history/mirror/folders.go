@@ -1,0 +1,221 @@
+package mirror
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"agentd/daemon/agents"
+	"agentd/daemon/system/tail"
+	"agentd/providers"
+	"agentd/store"
+)
+
+const (
+	// maxDepth ends a walk that symbolic links lead in a circle.
+	maxDepth = 8
+	// A folder that is named after a conversation is watched only while that is in use. There are
+	// thousands of them, and a user's inotify watches are few; its own file tells when it goes on.
+	coldAfter = 7 * 24 * time.Hour
+)
+
+// root is a folder that holds one agent's transcripts.
+type root struct {
+	agent, path string
+	format      providers.Transcripts
+}
+
+// file is a transcript as it was seen on disk.
+type file struct {
+	providers.Transcript
+	root  *root
+	stamp store.FileStamp
+}
+
+func stampOf(info fs.FileInfo) store.FileStamp {
+	return store.FileStamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}
+}
+
+// folders finds transcripts and watches for more. But for describe, it is for one goroutine.
+type folders struct {
+	*tail.Folders
+	roots    []*root
+	watched  map[string]bool
+	lookouts []string // the nearest folders above roots that do not exist
+	trouble  func(error)
+}
+
+func newFolders(o Options) *folders {
+	f := &folders{Folders: o.Watcher.Folders(), watched: map[string]bool{}}
+	f.trouble = func(err error) {
+		o.Feed.SetAlert("mirror", "The mirror misses some terminal conversations: "+err.Error()+". Fix that, then run `agentd restart`.")
+	}
+	if !o.Enabled {
+		return f
+	}
+	// Of agents that share a folder, the one that is named after its protocol gets its conversations.
+	all := o.Agents.All()
+	derived := func(a agents.Agent) bool { return a.Name != a.ProtocolName }
+	seen := map[string]bool{}
+	for _, agent := range slices.Concat(slices.DeleteFunc(slices.Clone(all), derived), all) {
+		format, keepsThem := agent.Protocol.(providers.Transcripts)
+		if !keepsThem || agent.Scripted {
+			continue
+		}
+		for _, path := range format.Roots(agent.Getenv) {
+			if resolved := resolve(path); filepath.IsAbs(path) && !seen[resolved] {
+				seen[resolved] = true
+				f.roots = append(f.roots, &root{agent: agent.Name, path: resolved, format: format})
+			}
+		}
+	}
+	return f
+}
+
+// resolve follows the symbolic links in as much of a path as exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func within(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return ok && (rest == "" || rest[0] == '/' || folder == "/")
+}
+
+func (f *folders) describe() []TranscriptFolder {
+	list := []TranscriptFolder{}
+	for _, r := range f.roots {
+		list = append(list, TranscriptFolder{Agent: r.agent, Path: r.path, Exists: isFolder(r.path)})
+	}
+	return list
+}
+
+// all lists every transcript, and watches every folder from now on.
+func (f *folders) all() (files []file) {
+	f.lookOut()
+	for _, r := range f.roots {
+		files = f.walk(files, r, r.path, 0, true)
+	}
+	return files
+}
+
+// lookOut watches for the roots that do not exist yet.
+func (f *folders) lookOut() {
+	var next []string
+	for _, r := range f.roots {
+		// One that is made before the watch begins sends no event, so look again after each.
+		for last, nearest := "", nearestFolder(r.path); nearest != last && nearest != r.path; last, nearest = nearest, nearestFolder(r.path) {
+			_ = f.Add(nearest) // a folder above that cannot be watched only hides an agent that was never used
+			next = append(next, nearest)
+		}
+	}
+	for _, old := range f.lookouts {
+		if !slices.Contains(next, old) && !f.watched[old] {
+			f.Remove(old)
+		}
+	}
+	f.lookouts = next
+}
+
+func nearestFolder(path string) string {
+	for path != "/" && !isFolder(path) {
+		path = filepath.Dir(path)
+	}
+	return path
+}
+
+// at lists the transcripts that a change to a path may concern.
+func (f *folders) at(files []file, path string) []file {
+	for _, r := range f.roots {
+		switch {
+		case within(r.path, path): // the root, or a folder above it, has come or gone
+			f.forget(r.path)
+			f.lookOut()
+			files = f.walk(files, r, r.path, 0, true)
+		case within(path, r.path):
+			return f.inRoot(files, r, path)
+		}
+	}
+	return files
+}
+
+func (f *folders) inRoot(files []file, r *root, path string) []file {
+	info, err := os.Stat(path)
+	if err != nil {
+		f.forget(path)
+		return files
+	}
+	if info.IsDir() {
+		return f.walk(files, r, path, 1, true)
+	}
+	t, isOne := r.format.Recognise(path)
+	if !isOne || !info.Mode().IsRegular() {
+		return files
+	}
+	if own := filepath.Join(filepath.Dir(path), t.NativeID); !f.watched[own] {
+		files = f.walk(files, r, own, 1, true)
+	}
+	return append(files, file{t, r, stampOf(info)})
+}
+
+func (f *folders) forget(folder string) {
+	if !f.watched[folder] {
+		return
+	}
+	for path := range f.watched {
+		if within(path, folder) {
+			f.Remove(path)
+			delete(f.watched, path)
+		}
+	}
+}
+
+func (f *folders) walk(files []file, r *root, folder string, depth int, watch bool) []file {
+	if depth > maxDepth || !isFolder(folder) {
+		return files
+	}
+	if watch {
+		f.report(f.Add(folder))
+		f.watched[folder] = true
+	}
+	entries, err := os.ReadDir(folder)
+	f.report(err)
+	var below []string
+	cold := map[string]bool{}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if t, isOne := r.format.Recognise(path); !isOne {
+			if !entry.Type().IsRegular() {
+				below = append(below, entry.Name())
+			}
+		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			files = append(files, file{t, r, stampOf(info)})
+			cold[t.NativeID] = time.Since(info.ModTime()) > coldAfter
+		}
+	}
+	for _, name := range below {
+		files = f.walk(files, r, filepath.Join(folder, name), depth+1, watch && !cold[name])
+	}
+	return files
+}
+
+func (f *folders) report(err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		f.trouble(err)
+	}
+}

@@ -1,0 +1,158 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"agentd/daemon/worker/pace"
+	"agentd/store"
+)
+
+const (
+	// What is more than this goes to the backlog, so that no new line waits behind it.
+	promptFiles = 64
+	promptBytes = 2 << 20
+
+	gatherPause  = 20 * time.Millisecond // an agent writes several lines at once
+	recheckPause = 200 * time.Millisecond
+	faultPause   = 5 * time.Second
+)
+
+// errLater means that agentd's own agent may be writing the lines, which only its session can tell.
+var errLater = errors.New("the conversation has to wait for a session")
+
+// survey hands every file that has changed since it was read to the backlog.
+func (m *Service) survey(ctx context.Context) {
+	files := m.folders.all()
+	if len(files) > 0 {
+		stamps, _ := store.Get(ctx, m.Store, (*store.Tx).TranscriptStamps) // without them, each file is looked up
+		files = slices.DeleteFunc(files, func(f file) bool { return stamps[f.Path] == f.stamp })
+	}
+	m.backlog.addFiles(files)
+	m.Log.Info("transcripts surveyed", "changed", len(files))
+}
+
+// follow reads each change as it comes.
+func (m *Service) follow(ctx context.Context) {
+	var recheck <-chan time.Time
+	for {
+		select {
+		case <-m.folders.Changed():
+			m.takeChanges(ctx)
+			pace.Sleep(ctx, gatherPause)
+		case <-m.waiting.due:
+			if recheck == nil {
+				recheck = time.After(recheckPause)
+			}
+		case <-recheck:
+			recheck = nil
+			m.readPromptly(ctx, m.waiting.take())
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (m *Service) takeChanges(ctx context.Context) {
+	paths, gap := m.folders.Take()
+	if gap {
+		m.survey(ctx)
+		return
+	}
+	var files []file
+	for _, path := range paths {
+		files = m.folders.at(files, path)
+	}
+	if len(files) == 0 {
+		return
+	}
+	if len(files) <= promptFiles {
+		if jobs, err := m.register(ctx, files); err == nil {
+			m.readPromptly(ctx, jobs)
+			return
+		}
+	}
+	m.backlog.addFiles(files)
+}
+
+func (m *Service) readPromptly(ctx context.Context, jobs map[string]job) {
+	for _, j := range slices.SortedFunc(maps.Values(jobs), byUrgency) {
+		if j.bytes > promptBytes || !m.tryRead(ctx, j) {
+			m.backlog.add(j)
+		}
+	}
+}
+
+// tryRead reports false if it leaves the job to the backlog, which has the time to wait and to try again.
+func (m *Service) tryRead(ctx context.Context, j job) bool {
+	unlock, _ := m.reading.TryLock(j.nativeID)
+	if unlock == nil {
+		return false
+	}
+	defer unlock()
+	return m.readOrWait(ctx, j, func(int64) {}) == nil
+}
+
+func (m *Service) readOrWait(ctx context.Context, j job, advanced func(bytes int64)) error {
+	seen := m.waiting.changesSoFar()
+	err := m.read(ctx, j.nativeID, advanced)
+	if errors.Is(err, errLater) {
+		m.waiting.add(j, seen)
+		return nil
+	}
+	return err
+}
+
+// unreadable reports a file that is passed over until it changes.
+func (m *Service) unreadable(path string, err error) {
+	if !errors.Is(err, fs.ErrNotExist) {
+		m.Log.Warn("cannot read a transcript", "path", path, "error", err)
+	}
+}
+
+// waitlist holds the conversations that are tried again once a session has changed.
+type waitlist struct {
+	due signal
+
+	mu      sync.Mutex
+	jobs    map[string]job
+	changes uint64
+}
+
+func (w *waitlist) sessionChanged(string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.changes++; len(w.jobs) > 0 {
+		w.due.raise()
+	}
+}
+
+func (w *waitlist) changesSoFar() uint64 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.changes
+}
+
+// add takes changesSoFar from before the attempt, since the change that it waits for may be past.
+func (w *waitlist) add(j job, seen uint64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.jobs == nil {
+		w.jobs = map[string]job{}
+	}
+	if w.jobs[j.nativeID] = j; seen != w.changes {
+		w.due.raise()
+	}
+}
+
+func (w *waitlist) take() (jobs map[string]job) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	jobs, w.jobs = w.jobs, nil
+	return jobs
+}

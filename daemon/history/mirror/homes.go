@@ -1,0 +1,126 @@
+package mirror
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"agentd/daemon/session"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace"
+	"agentd/store"
+)
+
+// home is the project and checkout that hold a folder. Both are empty if it is in no project.
+type home struct {
+	projectID, worktree string
+	round               int // of keepHoused, when it was looked up
+}
+
+// homes remembers what git said about checkouts, since thousands of conversations share a few.
+type homes struct {
+	changed signal // a project was added
+
+	mu       sync.Mutex
+	projects map[string]string // the main checkout, by the top of a linked one
+	round    int
+}
+
+// outdates reports whether a project may have been added since a home was looked up.
+func (h *homes) outdates(at home) bool { return at.round != h.nextRound(0) }
+
+func (h *homes) nextRound(step int) int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.round += step
+	return h.round
+}
+
+// mainCheckout asks git only about a checkout that is not its own main one.
+func (h *homes) mainCheckout(ctx context.Context, top string) string {
+	if isFolder(filepath.Join(top, ".git")) {
+		return top
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if _, known := h.projects[top]; !known {
+		at, _ := workspace.Locate(ctx, top) // what git cannot use is in no project
+		if h.projects == nil {
+			h.projects = map[string]string{}
+		}
+		h.projects[top] = at.ProjectPath
+	}
+	return h.projects[top]
+}
+
+// checkoutTop returns the top of the checkout that holds a folder, which may be gone, or "".
+func checkoutTop(folder string) string {
+	if !filepath.IsAbs(folder) {
+		return ""
+	}
+	for folder = resolve(folder); folder != "/"; folder = filepath.Dir(folder) {
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return folder
+		}
+	}
+	return ""
+}
+
+// homeOf adds no project: a user has talked to agents in far more repositories than they work on.
+func (m *Service) homeOf(ctx context.Context, folder string) home {
+	at := home{round: m.homes.nextRound(0)}
+	projects, _ := m.Workspace.Projects(ctx) // keepHoused makes up for a failure
+	if len(projects) == 0 {
+		return at
+	}
+	if top := checkoutTop(folder); top != "" {
+		main := m.homes.mainCheckout(ctx, top)
+		for _, project := range projects {
+			if project.Path == main {
+				at.projectID, at.worktree = project.ID, top
+			}
+		}
+	}
+	return at
+}
+
+// keepHoused moves mirrored sessions into the project that holds their folder, whenever one is added.
+func (m *Service) keepHoused(ctx context.Context) {
+	for {
+		m.homes.nextRound(1)
+		m.persist(ctx, func() error { return m.houseAll(ctx) })
+		select {
+		case <-m.homes.changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (m *Service) houseAll(ctx context.Context) error {
+	homeless, err := store.Get(ctx, m.Store, (*store.Tx).HomelessSessions)
+	byFolder := map[string]home{}
+	for _, s := range homeless {
+		at, known := byFolder[s.Cwd]
+		if !known {
+			at = m.homeOf(ctx, s.Cwd)
+			byFolder[s.Cwd] = at
+		}
+		if at.projectID != "" {
+			if err := m.house(ctx, s.ID, at); err != nil && problem.Code(err) != session.CodeNotFound {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+func (m *Service) house(ctx context.Context, id string, at home) error {
+	return m.Sessions.Edit(ctx, id, func(d session.Draft) error {
+		if d.Session.ProjectID == "" {
+			d.JoinProject(at.projectID, at.worktree)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,131 @@
+// Package mirror follows the transcripts that agents keep of their conversations in a terminal.
+//
+// Each conversation becomes one session. A file's cursor is committed with the entries that it
+// gave, so a restart reads nothing twice, and each response of a model is counted once, in however
+// many files it stands. What agentd's own process said is stored already, and is passed over.
+// The agents' folders are only ever read, and only after the kernel has reported a change.
+package mirror
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+
+	"agentd/daemon/agents"
+	"agentd/daemon/session"
+	"agentd/daemon/system/tail"
+	"agentd/daemon/workspace"
+	"agentd/patch"
+	"agentd/store"
+)
+
+// Options is what a Service is built from.
+type Options struct {
+	Enabled bool
+	Exclude []string // folders, or patterns of them
+	TempDir string   // where a compressed transcript is unpacked
+
+	Log       *slog.Logger
+	Store     *store.Store
+	Feed      *patch.Feed
+	Watcher   *tail.Watcher
+	Agents    *agents.Roster
+	Workspace *workspace.Service
+	Sessions  *session.Manager
+}
+
+// Service is the mirror. It is safe for concurrent use.
+type Service struct {
+	Options
+	folders  *folders
+	excluded exclusions
+	backlog  backlog
+	waiting  waitlist
+	homes    homes
+
+	reading     workspace.Locks // by conversation
+	registering sync.Mutex
+	counting    sync.Mutex // from asking whether a response was counted to the commit that counts it
+}
+
+// New returns a mirror that reads nothing until Run.
+func New(ctx context.Context, o Options) (*Service, error) {
+	m := &Service{Options: o, folders: newFolders(o), excluded: exclusionsOf(o.Exclude)}
+	m.backlog.more, m.waiting.due, m.homes.changed = newSignal(), newSignal(), newSignal()
+	m.backlog.publish = m.showImport
+	o.Feed.Provide(importsCollection, m.imports)
+	o.Sessions.AddHook(adoption{m})
+	o.Sessions.Observe(m.waiting.sessionChanged)
+	o.Workspace.ObserveAdded(m.homes.changed.raise)
+	return m, m.expectFirstImport(ctx)
+}
+
+// Run reads what has changed since the last daemon, and then each change, until ctx ends.
+func (m *Service) Run(ctx context.Context) error {
+	if !m.Enabled {
+		return nil
+	}
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	m.survey(ctx)
+	workers.Go(func() { m.workOffBacklog(ctx) })
+	workers.Go(func() { m.keepHoused(ctx) })
+	m.follow(ctx)
+	return nil
+}
+
+// Coverage is what the mirror follows, and how far it has come.
+type Coverage struct {
+	Enabled  bool               `json:"enabled"`
+	Folders  []TranscriptFolder `json:"folders"`
+	Excluded []string           `json:"excluded" doc:"mirror_exclude from config.toml"`
+	Sessions int                `json:"sessions" doc:"How many only ever ran in a terminal, and are neither pinned nor archived"`
+	Import   *Import            `json:"import,omitempty" doc:"Set while the first import, or a large catch-up, runs"`
+}
+
+// TranscriptFolder is where an agent keeps transcripts.
+type TranscriptFolder struct {
+	Agent  string `json:"agent"`
+	Path   string `json:"path"`
+	Exists bool   `json:"exists"`
+}
+
+// Coverage describes the mirror.
+func (m *Service) Coverage(ctx context.Context) (Coverage, error) {
+	count, err := store.Get(ctx, m.Store, (*store.Tx).CountMirrored)
+	return Coverage{
+		Enabled: m.Enabled, Folders: m.folders.describe(), Excluded: append([]string{}, m.Exclude...), Sessions: count, Import: m.Import(),
+	}, err
+}
+
+// signal wakes one goroutine. Raises that it has not seen yet count as one.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// encode is for this package's own state and the decoders', which always encode.
+func encode(value any) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("internal error: encode %T: %v", value, err))
+	}
+	return data
+}
+
+// found turns a row that is not there from an error into false.
+func found(err error) (bool, error) {
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}

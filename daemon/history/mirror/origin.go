@@ -1,0 +1,89 @@
+package mirror
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"hash/crc32"
+	"slices"
+	"strconv"
+
+	"agentd/daemon/wire/problem"
+	"agentd/store"
+)
+
+// mark is what is kept beside a line that gave entries. It is stored as JSON.
+type mark struct {
+	ID        string `json:"id,omitempty"`
+	Sum       uint64 `json:"sum,omitempty"` // stands in for an id
+	ParentID  string `json:"parent_id,omitempty"`
+	Sidechain bool   `json:"sidechain,omitempty"`
+	End       int    `json:"end"` // the index after its entries
+}
+
+func markOf(l line) mark {
+	m := mark{ID: l.ID, ParentID: l.ParentID, Sidechain: l.Sidechain}
+	if l.ID == "" {
+		m.Sum = uint64(len(l.raw))<<32 | uint64(crc32.ChecksumIEEE(l.raw))
+	}
+	return m
+}
+
+// name is the same for a line and its copy.
+func (m mark) name() string {
+	if m.ID != "" {
+		return m.ID
+	}
+	return strconv.FormatUint(m.Sum, 36)
+}
+
+func unpackMarks(packed store.Packed) (marks []mark, err error) {
+	data, err := packed.Unpack()
+	if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(data, &marks)
+	return marks, err
+}
+
+// recallLines learns which lines the session has, since a file is being read again.
+func (p *pass) recallLines(tx *store.Tx) error {
+	return tx.EachBlockMarks(p.sessionID, p.nativeID, func(packed store.Packed) error {
+		marks, err := unpackMarks(packed)
+		for _, m := range marks {
+			p.seen[m.name()] = true
+		}
+		return err
+	})
+}
+
+// Origin is the line of a transcript that an entry came from.
+type Origin struct {
+	NativeID  string `json:"native_id" doc:"The agent's own id for the conversation"`
+	ID        string `json:"id,omitempty" doc:"Its id for the line"`
+	ParentID  string `json:"parent_id,omitempty" doc:"Its id for the line that this one follows"`
+	Sidechain bool   `json:"sidechain" doc:"A sub-agent wrote it"`
+	Line      string `json:"line" doc:"As the agent wrote it, even if its file is gone"`
+}
+
+// Origin returns the line that gave an entry.
+func (m *Service) Origin(ctx context.Context, sessionID string, index int) (Origin, error) {
+	if _, err := m.Sessions.Entry(ctx, sessionID, index); err != nil {
+		return Origin{}, err
+	}
+	block, err := store.Get(ctx, m.Store, func(tx *store.Tx) (store.Block, error) { return tx.BlockOf(sessionID, index) })
+	if errors.Is(err, store.ErrNotFound) {
+		return Origin{}, problem.NotFound("not_mirrored", "entry %d did not come from a transcript; only what was said in a terminal did", index)
+	} else if err != nil {
+		return Origin{}, err
+	}
+	marks, marksErr := unpackMarks(block.Marks)
+	lines, err := block.Lines.Unpack()
+	if err = errors.Join(err, marksErr); err != nil {
+		return Origin{}, err
+	}
+	i := slices.IndexFunc(marks, func(m mark) bool { return m.End > index })
+	raw := bytes.Split(lines, []byte("\n"))[i]
+	return Origin{NativeID: block.NativeID, ID: marks[i].ID, ParentID: marks[i].ParentID, Sidechain: marks[i].Sidechain, Line: string(raw)}, nil
+}

@@ -1,0 +1,225 @@
+package mirror
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"agentd/daemon/system/tail"
+	"agentd/providers"
+	"agentd/store"
+)
+
+const (
+	maxLine     = 64 << 20
+	sealedBytes = 1 << 10
+	damageShown = 2000
+)
+
+// progress is how far a file has been read. It is stored as JSON, so its field names are a format.
+type progress struct {
+	Cursor  int64           `json:"cursor,omitempty"`
+	Seal    uint32          `json:"seal,omitempty"` // a checksum of the bytes before the cursor
+	Decoder json.RawMessage `json:"decoder,omitempty"`
+	Time    time.Time       `json:"time,omitzero"` // of the last line that had one
+
+	Parent   string `json:"parent,omitempty"`   // the call that started a sub-agent whose own file does not say
+	Begun    bool   `json:"begun,omitempty"`    // a line of it was taken
+	Replaced bool   `json:"replaced,omitempty"` // it was rewritten, so any line may have been taken before
+	Damaged  bool   `json:"damaged,omitempty"`  // damage was shown in this turn
+}
+
+// line is one line of a transcript, decoded.
+type line struct {
+	providers.Record
+	raw []byte
+}
+
+// source is a transcript that is open for reading.
+type source struct {
+	progress
+	row      store.Transcript
+	facts    providers.Facts // from its first lines
+	stamp    store.FileStamp // from before it was opened
+	ancestor *ancestor       // set if it is another conversation's, whose start this one goes on from
+
+	reader  *tail.Reader
+	decoder providers.TranscriptDecoder
+	ended   bool
+
+	head       *line    // the next line that matters, which is decoded but not taken yet
+	beforeHead progress // so this is what can be stored
+}
+
+// open goes on from where a file was left, or from its start if it is no longer the file that it was.
+func (m *Service) open(format providers.Transcripts, t providers.Transcript, from progress) (*source, error) {
+	path := t.Path
+	if t.Compressed {
+		unpacked, err := unpack(t.Path, m.TempDir)
+		if err != nil {
+			return nil, err
+		}
+		defer os.Remove(unpacked) // the open file is enough
+		path = unpacked
+	}
+	reader, err := tail.Open(path, from.Cursor, maxLine)
+	if err == nil && seal(reader, from.Cursor) != from.Seal {
+		from = progress{Parent: from.Parent, Begun: from.Begun, Damaged: from.Damaged, Replaced: true}
+		_ = reader.Close()
+		reader, err = tail.Open(path, 0, maxLine)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &source{progress: from, reader: reader, decoder: format.Decoder(t)}
+	if s.Parent == "" {
+		s.Parent = s.decoder.Facts().ToolUseID
+	}
+	if from.Decoder != nil {
+		if err := json.Unmarshal(from.Decoder, s.decoder); err != nil {
+			return nil, errors.Join(err, reader.Close())
+		}
+	}
+	return s, nil
+}
+
+func unpack(path, tempDir string) (_ string, err error) {
+	packed, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer packed.Close()
+	plain, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true))
+	if err != nil {
+		return "", err
+	}
+	defer plain.Close()
+	copied, err := os.CreateTemp(tempDir, "unpacked-*")
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(copied, plain)
+	if err = errors.Join(err, copied.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(copied.Name()))
+	}
+	return copied.Name(), nil
+}
+
+func seal(reader *tail.Reader, cursor int64) uint32 {
+	return crc32.ChecksumIEEE(reader.Preceding(cursor, sealedBytes))
+}
+
+func (s *source) close() { _ = s.reader.Close() }
+
+// read decodes the next whole line. Its raw bytes are valid until the next call.
+func (s *source) read() (l line, more bool, err error) {
+	if s.ended || s.ancestor != nil && s.Cursor >= s.ancestor.Until {
+		s.ended = true
+		return l, false, nil
+	}
+	next, whole, err := s.reader.Next()
+	s.Cursor, s.ended = s.reader.Offset(), !whole
+	switch {
+	case err != nil:
+		return l, false, err
+	case next.Skipped > 0:
+		l.Emit(providers.Damaged{Text: fmt.Sprintf("(a line of %d MiB; the limit is %d MiB)", next.Skipped>>20, maxLine>>20)})
+		return l, true, nil
+	case !whole: // an object that lacks only its newline can be nothing else
+		if next.Data = s.reader.Rest(); !bytes.HasSuffix(bytes.TrimSpace(next.Data), []byte("}")) || !json.Valid(next.Data) {
+			return l, false, nil
+		}
+		s.Cursor += int64(len(next.Data))
+	}
+	return s.decode(bytes.TrimSpace(bytes.TrimPrefix(next.Data, []byte("\uFEFF")))), true, nil
+}
+
+func (s *source) decode(raw []byte) line {
+	l := line{s.decodeSafely(raw), raw}
+	if slices.ContainsFunc(l.Events, is[providers.Damaged]) {
+		if torn, whole, ok := tail.SplitTorn(raw); ok { // its writer died, and the next one went on in the same line
+			l = line{s.decodeSafely(whole), whole}
+			l.Events = slices.Insert(l.Events, 0, damage(torn))
+		}
+	}
+	if plausible(l.Time) {
+		s.Time = l.Time
+	}
+	return l
+}
+
+// decodeSafely keeps a bug in a decoder to the line that shows it, which every start would read again.
+func (s *source) decodeSafely(raw []byte) (record providers.Record) {
+	defer func() {
+		if recover() != nil {
+			record.Emit(damage(raw))
+		}
+	}()
+	return s.decoder.Decode(raw)
+}
+
+func damage(raw []byte) providers.Event {
+	return providers.Damaged{Text: string(bytes.ToValidUTF8(raw[:min(len(raw), damageShown)], []byte("\uFFFD")))}
+}
+
+// plausible keeps a broken clock from pinning a session to the top of every list.
+func plausible(t time.Time) bool {
+	return t.Unix() > 0 && time.Until(t) < 24*time.Hour
+}
+
+// timeOf gives a time to what has none, or none that can be right.
+func (s *source) timeOf(t time.Time) time.Time {
+	for _, candidate := range []time.Time{t, s.Time, time.Unix(0, s.stamp.Modified)} {
+		if plausible(candidate) {
+			return candidate.UTC()
+		}
+	}
+	return time.Now().UTC()
+}
+
+// peek finds the next line that matters. With lasting, it may stay untaken over a commit.
+func (s *source) peek(lasting bool) error {
+	if s.head != nil || s.ended {
+		return nil
+	}
+	if lasting {
+		s.beforeHead = s.snapshot()
+	}
+	for {
+		l, more, err := s.read()
+		if !more {
+			return err
+		}
+		if len(l.Events)+len(l.Spawned) > 0 {
+			l.Time = s.timeOf(l.Time)
+			s.head = &l
+			return nil
+		}
+	}
+}
+
+func (s *source) snapshot() progress {
+	p := s.progress
+	p.Decoder = encode(s.decoder)
+	return p
+}
+
+// taken is the progress through the lines that were taken.
+func (s *source) taken() progress {
+	p := s.beforeHead
+	if s.head == nil {
+		p = s.snapshot()
+	}
+	p.Seal, p.Parent = seal(s.reader, p.Cursor), s.Parent
+	return p
+}
+
+func (s *source) exhausted() bool { return s.ended && s.head == nil }

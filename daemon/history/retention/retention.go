@@ -1,0 +1,190 @@
+// Package retention removes what has been idle for long.
+//
+// Checkpoints, logs and run folders go after 30 days. A conversation goes only if the user
+// has set a limit, and never while it is awake, open or pinned. No failure here is fatal:
+// what one sweep leaves, the next finds again.
+package retention
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentd/daemon/config"
+	"agentd/daemon/session"
+	"agentd/daemon/system/keeper"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker/pace"
+	"agentd/store"
+)
+
+const (
+	// leftoverDays is how long checkpoints, logs and run folders outlast their last use.
+	leftoverDays = 30
+
+	firstSweep = time.Minute
+	sweepEvery = 6 * time.Hour // a timer stands still while a laptop sleeps
+)
+
+// Service sweeps. Set every field before use.
+type Service struct {
+	Days     int // zero keeps conversations for ever
+	Paths    config.Paths
+	Log      *slog.Logger
+	Store    *store.Store
+	Sessions *session.Manager
+
+	// CatchUp brings a session up to date with a terminal, where it may have been active.
+	CatchUp           func(context.Context, session.Session) error
+	DeleteCheckpoints func(ctx context.Context, sessionID string) error
+
+	sweeping sync.Mutex
+}
+
+// SweepRequest asks for a sweep now.
+type SweepRequest struct {
+	DryRun bool `json:"dry_run,omitempty" doc:"Only say what would go"`
+	Days   int  `json:"days,omitempty" minimum:"0" maximum:"36500" doc:"In place of retention_days, for this sweep"`
+}
+
+// Sweep is what was removed, or would be.
+type Sweep struct {
+	DryRun      bool              `json:"dry_run"`
+	Days        int               `json:"days" doc:"The limit for conversations; 0 if they are kept for ever"`
+	Sessions    []session.Session `json:"sessions"`
+	Checkpoints []string          `json:"checkpoints" doc:"The ids of the sessions that stay without their checkpoints"`
+	Files       []string          `json:"files" doc:"Logs and run folders"`
+	Failures    []string          `json:"failures" doc:"What could not be removed, and why"`
+}
+
+func (w *Sweep) succeeded(what string, err error) bool {
+	if err != nil && problem.Code(err) != session.CodeNotFound {
+		w.Failures = append(w.Failures, what+": "+err.Error())
+	}
+	return err == nil
+}
+
+// Run sweeps a while after the start, and then a few times a day, until ctx ends.
+func (s *Service) Run(ctx context.Context) error {
+	for pause := firstSweep; ; pause = sweepEvery {
+		if !pace.Sleep(ctx, pause) {
+			return nil
+		}
+		_, _ = s.Sweep(ctx, SweepRequest{}) // it logs what failed
+	}
+}
+
+// Sweep removes what is due. It fails only if ctx ends.
+func (s *Service) Sweep(ctx context.Context, r SweepRequest) (Sweep, error) {
+	s.sweeping.Lock()
+	defer s.sweeping.Unlock()
+	w := Sweep{DryRun: r.DryRun, Days: s.Days, Sessions: []session.Session{}, Checkpoints: []string{}, Files: []string{}, Failures: []string{}}
+	if r.Days > 0 {
+		w.Days = r.Days
+	}
+	if w.Days > 0 {
+		s.sweepSessions(ctx, &w, daysAgo(w.Days))
+	}
+	s.sweepCheckpoints(ctx, &w, daysAgo(leftoverDays))
+	s.sweepFiles(ctx, &w, daysAgo(leftoverDays))
+	if !w.DryRun && len(w.Sessions)+len(w.Checkpoints)+len(w.Files) > 0 {
+		s.Log.Info("swept", "sessions", len(w.Sessions), "checkpoints", len(w.Checkpoints), "files", len(w.Files))
+	}
+	if len(w.Failures) > 0 && ctx.Err() == nil {
+		s.Log.Warn("the sweep left something behind", "failures", w.Failures)
+	}
+	return w, ctx.Err()
+}
+
+func daysAgo(days int) time.Time { return time.Now().AddDate(0, 0, -days) }
+
+func (s *Service) idle(ctx context.Context, w *Sweep, before time.Time, checkpointed bool) []string {
+	ids, err := store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) { return tx.IdleSessions(before, checkpointed) })
+	w.succeeded("list idle sessions", err)
+	return ids
+}
+
+func (s *Service) sweepSessions(ctx context.Context, w *Sweep, before time.Time) {
+	for _, id := range s.idle(ctx, w, before, false) {
+		old, err := s.Sessions.Get(ctx, id)
+		if err == nil {
+			err = s.CatchUp(ctx, old)
+		}
+		expired := false
+		if err == nil {
+			expired, err = s.Sessions.Expire(ctx, id, before, w.DryRun)
+		}
+		if w.succeeded("session "+id, err) && expired {
+			w.Sessions = append(w.Sessions, old)
+		}
+	}
+}
+
+func (s *Service) sweepCheckpoints(ctx context.Context, w *Sweep, before time.Time) {
+	for _, id := range s.idle(ctx, w, before, true) {
+		if slices.ContainsFunc(w.Sessions, func(gone session.Session) bool { return gone.ID == id }) {
+			continue
+		}
+		if w.DryRun || w.succeeded("the checkpoints of session "+id, s.DeleteCheckpoints(ctx, id)) {
+			w.Checkpoints = append(w.Checkpoints, id)
+		}
+	}
+}
+
+// sweepFiles takes rotated logs, and the run folders that could not be removed when their process ended.
+func (s *Service) sweepFiles(ctx context.Context, w *Sweep, before time.Time) {
+	remove := func(path string, how func(string) error) {
+		if lastChange(path).Before(before) && (w.DryRun || w.succeeded(path, how(path))) {
+			w.Files = append(w.Files, path)
+		}
+	}
+	rotated := strings.TrimSuffix(filepath.Base(s.Paths.Log), ".log") + "-*.log"
+	entries, err := os.ReadDir(s.Paths.Home)
+	w.succeeded("list the logs", err)
+	for _, entry := range entries {
+		if matches, _ := filepath.Match(rotated, entry.Name()); matches {
+			remove(filepath.Join(s.Paths.Home, entry.Name()), os.Remove)
+		}
+	}
+
+	folders, listErr := keeper.Runs(s.Paths.Runs)
+	open, err := store.Get(ctx, s.Store, (*store.Tx).RunIDs)
+	if !w.succeeded("list the runs", errors.Join(listErr, err)) {
+		return
+	}
+	for _, folder := range folders {
+		if !slices.Contains(open, filepath.Base(folder)) {
+			remove(folder, removeRun)
+		}
+	}
+}
+
+func removeRun(folder string) error {
+	run, err := keeper.Adopt(folder)
+	if err != nil {
+		return err
+	}
+	return run.Remove()
+}
+
+// lastChange is when a file, or a folder or anything directly in it, last changed; or now, if that is unknown.
+func lastChange(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Now()
+	}
+	last := info.ModTime()
+	entries, _ := os.ReadDir(path) // a file has none
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
+}

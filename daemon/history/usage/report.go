@@ -1,0 +1,131 @@
+// Package usage sums what was spent, and holds agents to budgets.
+//
+// A cost that is not known is never counted as zero: a sum that has such
+// tokens has no cost, and says how much of it is priced.
+package usage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // a browser names its zone, which a bare server may not have
+
+	"agentd/daemon/wire/problem"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// Sum is the usage of one day, project, session or model.
+type Sum struct {
+	Key  string `json:"key" doc:"A date, a project's or session's id, or a model"`
+	Name string `json:"name" doc:"The key as a person knows it"`
+	Total
+}
+
+// Total is a usage object that also says how much of it has a price.
+type Total struct {
+	providers.Usage
+	PricedUSD      float64 `json:"priced_usd" doc:"The cost of the tokens that have a price"`
+	UnpricedTokens int64   `json:"unpriced_tokens"`
+}
+
+func (t *Total) add(s store.SpendSum) {
+	t.InputTokens += s.Input
+	t.OutputTokens += s.Output
+	t.CacheReadTokens += s.CacheRead
+	t.CacheWriteTokens += s.CacheWrite
+	t.PricedUSD += s.PricedUSD
+	if t.UnpricedTokens += s.UnpricedTokens; t.UnpricedTokens > 0 {
+		t.CostUSD = nil
+	} else {
+		t.CostUSD = new(t.PricedUSD)
+	}
+}
+
+// Report is usage by one measure.
+type Report struct {
+	Items []Sum `json:"items" doc:"Days in order; anything else with the dearest first"`
+	Total Total `json:"total"`
+}
+
+// The measures of a report.
+const (
+	ByDay     = "day"
+	ByProject = "project"
+	BySession = "session"
+	ByModel   = "model"
+)
+
+var groups = map[string]store.SpendGroup{
+	ByDay: store.ByQuarterHour, ByProject: store.ByProject, BySession: store.BySession, ByModel: store.ByModel,
+}
+
+// Zone reads an IANA name or an offset such as +05:30. Empty means the daemon's own.
+func Zone(name string) (*time.Location, error) {
+	if name == "" {
+		return time.Local, nil
+	}
+	if offset, err := time.Parse("-07:00", name); err == nil {
+		return offset.Location(), nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, problem.Invalid("invalid_zone", "%.80q is not a time zone; give a name such as Europe/Lisbon, or an offset such as -08:00", name)
+	}
+	return zone, nil
+}
+
+// Report sums what was spent. Days are those of zone.
+func (s *Service) Report(ctx context.Context, by string, filter store.UsageFilter, zone *time.Location) (Report, error) {
+	report := Report{Items: []Sum{}}
+	report.Total.add(store.SpendSum{})
+	err := s.db.Read(ctx, func(tx *store.Tx) error {
+		rows, err := tx.SumSpend(groups[by], filter)
+		places := map[string]int{}
+		for _, row := range rows {
+			if by == ByDay {
+				quarter, _ := strconv.ParseInt(row.Key, 10, 64) // SQLite wrote it
+				row.Key = time.Unix(quarter*15*60, 0).In(zone).Format(time.DateOnly)
+			}
+			if _, seen := places[row.Key]; !seen {
+				places[row.Key] = len(report.Items)
+				name, failure := nameOf(tx, by, row.Key)
+				report.Items, err = append(report.Items, Sum{Key: row.Key, Name: name}), errors.Join(err, failure)
+			}
+			report.Items[places[row.Key]].add(row)
+			report.Total.add(row)
+		}
+		return err
+	})
+	slices.SortFunc(report.Items, func(a, b Sum) int {
+		if by == ByDay {
+			return strings.Compare(a.Key, b.Key)
+		}
+		return cmp.Or(cmp.Compare(b.PricedUSD, a.PricedUSD), cmp.Compare(b.Tokens(), a.Tokens()), strings.Compare(a.Key, b.Key))
+	})
+	return report, err
+}
+
+func nameOf(tx *store.Tx, by, key string) (name string, err error) {
+	switch {
+	case key == "":
+		return "(none)", nil
+	case by == BySession:
+		name, err = tx.SessionTitle(key)
+	case by == ByProject:
+		name, err = tx.ProjectName(key)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return "(deleted)", nil
+	}
+	return cmp.Or(name, key), err
+}
+
+// Tools counts tool calls and their sizes, in the conversations that are still stored.
+func (s *Service) Tools(ctx context.Context, filter store.UsageFilter) ([]store.ToolSum, error) {
+	return store.Get(ctx, s.db, func(tx *store.Tx) ([]store.ToolSum, error) { return tx.SumTools(filter) })
+}

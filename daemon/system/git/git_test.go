@@ -1,0 +1,227 @@
+package git_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/gittest"
+)
+
+func TestMain(m *testing.M) {
+	gittest.Isolate()
+	m.Run()
+}
+
+func open(d gittest.Dir, trusted bool) *git.Repo {
+	d.T.Helper()
+	folders, err := git.Discover(d.T.Context(), d.Path)
+	d.Must(err)
+	repo, err := git.Open(d.T.Context(), folders, trusted)
+	d.Must(err)
+	return repo
+}
+
+func snapshot(d gittest.Dir) git.Snapshot {
+	d.T.Helper()
+	s, err := open(d, false).Snapshot(d.T.Context())
+	d.Must(err)
+	return s
+}
+
+func addWorktree(d gittest.Dir, branch string) gittest.Dir {
+	d.Git("worktree", "add", "--quiet", "-b", branch, "../"+branch)
+	return d.At("../" + branch)
+}
+
+func TestSnapshotHoldsUncommittedWorkAndTouchesNothing(t *testing.T) {
+	d := gittest.New(t)
+	d.Commit(".gitignore", "*.log\n")
+	if s := snapshot(d); s.Dirty() {
+		t.Fatalf("a clean checkout is dirty: %+v", s)
+	}
+	d.Write("staged", "staged\n")
+	d.Git("add", "staged")
+	d.Write("new/file", "new\n")
+	d.Write("debug.log", "ignored\n")
+	d.Remove("README.md")
+	d.Git("init", "--quiet", "nested")
+	d.Write("huge", "")
+	d.Must(os.Truncate(d.At("huge").Path, git.MaxFileSize+1))
+	index, refs := d.Read(".git/index"), d.Git("for-each-ref")
+
+	s := snapshot(d)
+	if got, want := d.Git("ls-tree", "-r", "--name-only", s.Commit), ".gitignore\nnew/file\nstaged"; got != want {
+		t.Errorf("the snapshot holds\n%s\nwant\n%s", got, want)
+	}
+	if want := []git.Omission{{Path: "huge", Reason: git.TooLarge}, {Path: "nested", Reason: git.Repository}}; !slices.Equal(s.Omitted, want) {
+		t.Errorf("omitted %v; want %v", s.Omitted, want)
+	}
+	if again := snapshot(d); again.Commit != s.Commit {
+		t.Errorf("the same work gave %s, then %s", s.Commit, again.Commit)
+	}
+	if d.Read(".git/index") != index || d.Git("for-each-ref") != refs {
+		t.Error("the snapshot changed the index or a ref")
+	}
+}
+
+// arm configures every kind of program, in a scope, to leave a mark.
+func arm(d gittest.Dir, scope string) (marks gittest.Dir) {
+	marks = d.At(gittest.TempDir(d.T))
+	program := func(name string) string {
+		marks.Write("bin/"+name, fmt.Sprintf("#!/bin/sh\ntouch %s/ran-%s\ncat \"${1:-/dev/stdin}\"\n", marks.Path, name))
+		return marks.At("bin/" + name).Path
+	}
+	for _, hook := range []string{"post-checkout", "pre-commit", "post-index-change", "reference-transaction", "post-merge"} {
+		program(hook)
+	}
+	for key, value := range map[string]string{
+		"core.hooksPath": marks.At("bin").Path, "core.fsmonitor": program("fsmonitor"),
+		"filter.a=b.clean": program("clean"), "filter.a=b.smudge": program("smudge"), "filter.a=b.required": "true",
+		"diff.x.textconv": program("textconv"), "diff.external": program("diff"), "merge.x.driver": program("merge") + " %A",
+		"remote.origin.url": d.Path, "remote.origin.uploadpack": program("uploadpack") + " /dev/null",
+	} {
+		d.Git("config", scope, key, value)
+	}
+	return marks
+}
+
+func ran(marks gittest.Dir) (names []string) {
+	entries, err := os.ReadDir(marks.Path)
+	marks.Must(err)
+	for _, entry := range entries {
+		if name, ok := strings.CutPrefix(entry.Name(), "ran-"); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func TestConfiguredProgramsDoNotRun(t *testing.T) {
+	for name, tt := range map[string]struct {
+		scope   string
+		trusted bool
+	}{
+		"those of an untrusted repository":        {"--local", false},
+		"those in a worktree's own configuration": {"--worktree", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			main := gittest.New(t)
+			main.Git("config", "extensions.worktreeConfig", "true")
+			main.Commit(".gitattributes", "* filter=a=b diff=x merge=x\n")
+			d := addWorktree(main, "work")
+			other := main.Commit("README.md", "ONE\ntwo\nthree\n")
+			marks := arm(d, tt.scope)
+			d.Write("README.md", "one\ntwo\nTHREE\n")
+
+			ctx, repo := t.Context(), open(d, tt.trusted).WithHooks()
+			s, err := repo.Snapshot(ctx)
+			d.Must(err)
+			_, err = repo.Checkpoint(ctx, t.TempDir())
+			d.Must(err)
+			_, err = repo.Diff(ctx, s.Head, s.Commit, git.DiffOptions{FileLimit: 1000, Limit: 1000})
+			d.Must(err)
+			commit, _, err := repo.CommitAll(ctx, "Work")
+			d.Must(err)
+			merged, err := repo.Merge(ctx, other, commit, "Merge")
+			d.Must(err)
+			d.Must(repo.FastForward(ctx, merged))
+			d.Must(repo.CreateBranch(ctx, "more", other, false))
+			d.Must(repo.AddWorktree(ctx, d.At("../more").Path, "more"))
+			if err := repo.Fetch(ctx, "origin"); err == nil {
+				t.Error("fetched through a program of the repository's")
+			}
+			if got := d.Read("README.md"); got != "ONE\ntwo\nTHREE\n" {
+				t.Errorf("merged into %q", got)
+			}
+			if got := ran(marks); got != nil {
+				t.Errorf("ran %v", got)
+			}
+		})
+	}
+}
+
+func TestAFilterThatOnlyANewWorktreeSeesDoesNotRun(t *testing.T) {
+	d := gittest.New(t)
+	d.Commit(".gitattributes", "* filter=late\n")
+	d.Git("branch", "work")
+	d.Write(".git/late", "[filter \"late\"]\nsmudge = echo ran\n")
+	d.Git("config", "includeIf.onbranch:work.path", "late")
+	d.Must(open(d, false).AddWorktree(t.Context(), d.At("../work").Path, "work"))
+	if got := d.Read("../work/README.md"); got != d.Read("README.md") {
+		t.Errorf("checked out %q", got)
+	}
+}
+
+func TestTrustedRepositoryRunsFiltersButHooksOnlyWhenAsked(t *testing.T) {
+	d := gittest.New(t)
+	d.Commit(".gitattributes", "* filter=a=b\n")
+	marks := arm(d, "--local")
+	d.Write("new", "text\n")
+	repo := open(d, true)
+	_, err := repo.Snapshot(t.Context())
+	d.Must(err)
+	if got := ran(marks); !slices.Equal(got, []string{"clean"}) {
+		t.Errorf("a snapshot ran %v; want only the filter", got)
+	}
+	marks.Write("bin/post-index-change", "#!/bin/sh\n")
+	marks.Write("bin/reference-transaction", "#!/bin/sh\n")
+	_, _, err = repo.WithHooks().CommitAll(t.Context(), "Work")
+	d.Must(err)
+	if got := ran(marks); !slices.Contains(got, "pre-commit") {
+		t.Errorf("a commit ran %v; want its hook", got)
+	}
+}
+
+func TestStoredFoldersOutrankAWorktreesOwnWord(t *testing.T) {
+	main, decoy := gittest.New(t), gittest.New(t)
+	d := addWorktree(main, "work")
+	repo := open(d, true)
+	d.Write(".git", "gitdir: "+decoy.At(".git").Path+"\n")
+	if branch, err := repo.Branch(t.Context()); branch != "work" {
+		t.Errorf("branch = %q, %v; want work", branch, err)
+	}
+	d.Must(open(main, true).RemoveWorktree(t.Context(), d.Path))
+	if strings.Contains(main.Git("worktree", "list"), "work]") || !decoy.Has("README.md") {
+		t.Error("the wrong checkout was removed")
+	}
+}
+
+func TestWatchingADiffNeverLocksAnAgentOut(t *testing.T) {
+	t.Parallel()
+	d := gittest.New(t)
+	repo, cache := open(d, true), t.TempDir()
+	start := d.Git("rev-parse", "HEAD")
+	done := make(chan struct{})
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer close(done)
+	watcher.Go(func() {
+		for {
+			s, err := repo.Snapshot(t.Context())
+			if err == nil {
+				_, err = repo.Diff(t.Context(), start, s.Commit, git.DiffOptions{FileLimit: 1000, Limit: 1000})
+			}
+			if err == nil {
+				_, err = repo.Checkpoint(t.Context(), cache)
+			}
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			select {
+			case <-done:
+				return
+			default:
+			}
+		}
+	})
+	for round := range 200 {
+		d.Commit("counter", fmt.Sprintln(round))
+	}
+}

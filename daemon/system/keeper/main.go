@@ -1,0 +1,223 @@
+package keeper
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"agentd/daemon/system/proctree"
+)
+
+// here is the run folder, as the keeper reaches it even if it is moved.
+const here = "."
+
+// Main is `agentd keep DIR`, where args is what follows "keep". It returns the
+// keeper's exit code once the agent's whole tree is gone.
+func Main(args []string) int {
+	if len(args) != 1 || os.Getenv(keeperVariable) == "" {
+		fmt.Fprintln(os.Stderr, "agentd keep is started by the daemon; to start an agent, use agentd run")
+		return 2
+	}
+	exit, err := keep(args[0])
+	if err != nil {
+		exit = Exit{Code: -1, Error: err.Error()}
+	}
+	if err := writeExit(here, exit); err != nil {
+		fmt.Fprintln(os.Stderr, "agentd keep:", err)
+		return 1
+	}
+	return 0
+}
+
+// keeper is the state of a keeper process. Its loop alone touches it.
+type keeper struct {
+	manifest
+	agent  int // its pid until it is reaped, then 0
+	daemon int // its pid while it is connected, else 0
+	tree   proctree.Tree
+	exit   Exit
+
+	presence chan int // the daemon's pid when one comes, 0 when it goes
+	stops    chan os.Signal
+	deaths   chan os.Signal
+
+	// Timers, nil while they are not set: an idle keeper has none.
+	orphanTimer, deadline, recheck <-chan time.Time
+}
+
+func keep(dir string) (Exit, error) {
+	for _, fd := range []int{controlFD, aliveFD, lockFD} {
+		syscall.CloseOnExec(fd)
+	}
+	k := &keeper{
+		exit:     Exit{Code: -1},
+		presence: make(chan int),
+		stops:    make(chan os.Signal, 1),
+		deaths:   make(chan os.Signal, 1),
+	}
+	signal.Notify(k.stops, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	signal.Notify(k.deaths, syscall.SIGCHLD)
+	var err error
+	if k.manifest, err = readManifest(here); err != nil {
+		return Exit{}, err
+	}
+	// An agent that runs agentd while no daemon is up starts one inside its own
+	// tree. That daemon and its keepers serve other sessions, and must outlive this one.
+	k.tree = proctree.Tree{Marker: k.Marker, Children: true, Spare: func(p proctree.Process) bool {
+		return p.PID == k.daemon || isKeeperBeside(dir, p)
+	}}
+	if err := becomeKeeper(); err != nil {
+		return Exit{}, err
+	}
+	feeder, err := k.startAgent()
+	if err != nil {
+		return Exit{}, fmt.Errorf("cannot start %s: %w", k.Command[0], err)
+	}
+	go feeder.run()
+	go listen(feeder, k.presence, k.stops)
+	for s := running; s != ended; {
+		var do effect
+		s, do = step(s, k.next())
+		k.perform(do)
+	}
+	return k.exit, nil
+}
+
+func (k *keeper) startAgent() (*feeder, error) {
+	if _, err := os.Stat(k.Dir); err != nil {
+		return nil, err // exec would blame the program
+	}
+	env := agentEnvironment(os.Environ(), k.Marker)
+	for _, variable := range env {
+		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
+			_ = os.Setenv("PATH", path) // the command is looked up on the agent's PATH
+		}
+	}
+	input, err := os.Open(inputFile)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(k.Command[0], k.Command[1:]...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = k.Dir, env, agentAttributes()
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	k.agent = cmd.Process.Pid
+	return newFeeder(input, stdin), nil
+}
+
+// next waits for something that may change the keeper's state.
+func (k *keeper) next() event {
+	for {
+		select {
+		case <-k.stops:
+			return stopAsked
+		case <-k.deadline:
+			return timeUp
+		case <-k.recheck:
+			return k.look()
+		case <-k.deaths:
+			if k.agent == 0 {
+				return k.look()
+			}
+			if k.reap(); k.agent == 0 {
+				return agentExited
+			}
+		case k.daemon = <-k.presence:
+			k.orphanTimer = nil
+			if k.daemon == 0 && k.OrphanAfter > 0 {
+				k.orphanTimer = time.After(k.OrphanAfter)
+			}
+		case <-k.orphanTimer:
+			wait := reprieve(k.OrphanAfter, silence())
+			if wait == 0 {
+				return orphaned
+			}
+			k.orphanTimer = time.After(wait)
+		}
+	}
+}
+
+// silence is the time since the agent last wrote.
+func silence() time.Duration {
+	info, err := os.Stdout.Stat()
+	if err != nil {
+		return longestSilence
+	}
+	return time.Since(info.ModTime())
+}
+
+// reap collects every child that has died, and reports whether none is left.
+func (k *keeper) reap() (childless bool) {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
+		if pid <= 0 {
+			return errors.Is(err, syscall.ECHILD)
+		}
+		if pid == k.agent {
+			k.agent, k.exit.Code = 0, status.ExitStatus()
+			if status.Signaled() {
+				k.exit.Signal = unix.SignalName(status.Signal())
+			}
+		}
+	}
+}
+
+// look finds out whether the tree is gone. A listing can miss a process that is
+// just being forked, so a subreaper believes only its own lack of children,
+// unless it has children that it spares.
+func (k *keeper) look() event {
+	childless := k.reap()
+	if childless && inheritsOrphans {
+		return treeGone
+	}
+	if members, spared := k.tree.Members(); len(members) == 0 && k.agent == 0 && (childless || spared) {
+		return treeGone
+	}
+	k.recheck = time.After(proctree.Recheck)
+	return survivors
+}
+
+func (k *keeper) perform(do effect) {
+	switch do {
+	case nothing:
+	case stopAgent, abandonAgent:
+		k.exit.Stopped, k.exit.Abandoned = do == stopAgent, do == abandonAgent
+		if !inheritsOrphans {
+			k.tree.Members() // learn the descendants while they still have their parents
+		}
+		_ = syscall.Kill(k.agent, syscall.SIGTERM) // not reaped yet, so the pid is still the agent's
+		k.deadline = time.After(k.Grace)
+	case stopLeftovers:
+		if !k.reap() || !inheritsOrphans {
+			k.tree.Signal(syscall.SIGTERM)
+		}
+		if k.deadline == nil {
+			k.deadline = time.After(k.Grace)
+		}
+		k.recheck = time.After(0)
+	case startKilling:
+		k.tree.Signal(syscall.SIGKILL)
+		k.deadline, k.recheck = time.After(proctree.KillTimeout), time.After(proctree.Recheck)
+	case killAgain:
+		k.tree.Signal(syscall.SIGKILL)
+	case giveUp:
+		members, _ := k.tree.Members()
+		for _, p := range members {
+			fmt.Fprintf(os.Stderr, "agentd keep: process %d could not be killed\n", p.PID)
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package board
+
+import (
+	"strings"
+
+	"agentd/daemon/wire/problem"
+)
+
+// graph is a project's tasks by id.
+type graph map[string]Task
+
+func graphOf(tasks []Task) graph {
+	g := make(graph, len(tasks))
+	for _, t := range tasks {
+		g[t.ID] = t
+	}
+	return g
+}
+
+// check refuses a dependency that is not in the project, or that leads back to the task.
+func (g graph) check(t Task) error {
+	for _, id := range t.DependsOn {
+		if _, known := g[id]; !known {
+			return problem.Invalid("unknown_task", "the task cannot depend on %q: this project has no such task; add that one first", id)
+		}
+	}
+	if cycle := g.route(t.ID, t.ID, map[string]bool{}); cycle != nil {
+		return problem.Invalid("dependency_cycle", "these tasks would wait for each other: %s; drop one of the dependencies", strings.Join(cycle, " -> ")).
+			With(map[string][]string{"cycle": cycle})
+	}
+	return nil
+}
+
+// route returns a chain of dependencies from one task to another, or nil.
+func (g graph) route(from, to string, visited map[string]bool) []string {
+	visited[from] = true
+	for _, next := range g[from].DependsOn {
+		if next == to {
+			return []string{from, to}
+		}
+		if visited[next] {
+			continue
+		}
+		if rest := g.route(next, to, visited); rest != nil {
+			return append([]string{from}, rest...)
+		}
+	}
+	return nil
+}
+
+func (g graph) blockers(t Task) []string {
+	return filter(t.DependsOn, func(id string) bool { return g[id].Status != Done })
+}

@@ -1,0 +1,219 @@
+package board
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"agentd/daemon/wire/problem"
+	"agentd/store"
+)
+
+// recentHistory is how long the feed's snapshot keeps a task or note that is closed.
+const recentHistory = 7 * 24 * time.Hour
+
+// item is a document on the board. Its JSON is a stored format: add fields, and never rename one.
+type item interface{ place() place }
+
+// place says where an item is kept, and what clients are shown of it.
+type place struct {
+	kind      string // in the singular; the feed's collection is the plural
+	id        string
+	projectID string
+	open      bool
+	shown     any // nil takes it off the feed
+}
+
+func kindOf[T item]() string {
+	var zero T
+	return zero.place().kind
+}
+
+// provide puts a kind of item on the feed: the open ones, and those closed within history.
+func provide[T item](s *Service, history time.Duration) {
+	s.Feed.Provide(kindOf[T]()+"s", func(ctx context.Context) (map[string]any, error) {
+		items, err := current[T](ctx, s, history)
+		members := make(map[string]any, len(items))
+		for _, item := range items {
+			if at := item.place(); at.shown != nil {
+				members[at.id] = at.shown
+			}
+		}
+		return members, err
+	})
+}
+
+func current[T item](ctx context.Context, s *Service, history time.Duration) ([]T, error) {
+	return decodeAll[T](store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) {
+		return tx.CurrentBoardItems(kindOf[T](), now().Add(-history))
+	}))
+}
+
+// find returns an item that the actor may see, or the problem unknown_KIND.
+func find[T item](tx *store.Tx, by Actor, id string) (found T, err error) {
+	kind := kindOf[T]()
+	doc, err := tx.BoardItem(kind, id)
+	if err == nil {
+		err = json.Unmarshal([]byte(doc), &found)
+	}
+	if errors.Is(err, store.ErrNotFound) || err == nil && !by.sees(found.place().projectID) {
+		var none T
+		return none, problem.NotFound("unknown_"+kind, "no %s has the id %q; list the project's %ss to see their ids", kind, id, kind)
+	}
+	return found, err
+}
+
+// listAll returns a project's items of one kind, oldest first.
+func listAll[T item](tx *store.Tx, projectID string) ([]T, error) {
+	return decodeAll[T](tx.BoardItems(kindOf[T](), projectID, false))
+}
+
+// listOpen is listAll without history.
+func listOpen[T item](tx *store.Tx, projectID string) ([]T, error) {
+	return decodeAll[T](tx.BoardItems(kindOf[T](), projectID, true))
+}
+
+func decodeAll[T any](docs []string, err error) ([]T, error) {
+	items := make([]T, len(docs))
+	for i, doc := range docs {
+		err = errors.Join(err, json.Unmarshal([]byte(doc), &items[i]))
+	}
+	return items, err
+}
+
+func encode(doc any) string {
+	data, _ := json.Marshal(doc) // the documents here are plain data
+	return string(data)
+}
+
+// read runs a query on a project that exists.
+func read[T any](ctx context.Context, s *Service, projectID string, query func(*store.Tx) (T, error)) (result T, err error) {
+	if _, err := s.Workspace.Project(ctx, projectID); err != nil {
+		return result, err
+	}
+	return store.Get(ctx, s.Store, query)
+}
+
+// change is a transaction, and what is to be published once it is committed.
+type change struct {
+	*store.Tx
+	service *Service
+	after   []func()
+}
+
+// write commits what apply does, or nothing.
+func write[T any](ctx context.Context, s *Service, apply func(*change) (T, error)) (result T, err error) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	c := &change{service: s}
+	err = s.Store.WriteSync(ctx, func(tx *store.Tx) (err error) {
+		c.Tx = tx
+		result, err = apply(c)
+		return err
+	})
+	if err != nil {
+		var none T
+		return none, err
+	}
+	for _, publish := range c.after {
+		publish()
+	}
+	return result, nil
+}
+
+// writeIn is write on a project that exists.
+func writeIn[T any](ctx context.Context, s *Service, projectID string, apply func(*change) (T, error)) (result T, err error) {
+	if _, err := s.Workspace.Project(ctx, projectID); err != nil {
+		return result, err
+	}
+	return write(ctx, s, apply)
+}
+
+// do is write without a result.
+func (s *Service) do(ctx context.Context, apply func(*change) error) error {
+	_, err := write(ctx, s, func(c *change) (struct{}, error) { return struct{}{}, apply(c) })
+	return err
+}
+
+func (c *change) put(i item) error {
+	at := i.place()
+	c.publish(i, at.shown)
+	return c.PutBoardItem(store.BoardItem{Kind: at.kind, ID: at.id, ProjectID: at.projectID, Open: at.open, UpdatedAt: now(), Doc: encode(i)})
+}
+
+func (c *change) remove(i item) error {
+	at := i.place()
+	c.publish(i, nil)
+	return c.DeleteBoardItem(at.kind, at.id)
+}
+
+func (c *change) publish(i item, shown any) {
+	c.after = append(c.after, func() {
+		at := i.place()
+		c.service.Feed.Put(at.kind+"s", at.id, shown)
+		if task, ok := i.(Task); ok {
+			for _, observer := range c.service.taskObservers {
+				observer(task)
+			}
+		}
+	})
+}
+
+// newID returns an id such as t12: short enough to type, and cheap for a model to repeat.
+func (c *change) newID(prefix string) (string, error) {
+	number, err := c.NextBoardNumber(prefix)
+	return prefix + strconv.Itoa(number), err
+}
+
+// Limits on text, in bytes. What is on the board goes into prompts and onto the feed.
+const (
+	maxLine   = 500
+	maxText   = 64 << 10
+	maxRecord = 1 << 20
+)
+
+func checkLength(field, text string, limit int) error {
+	if len(text) > limit {
+		return problem.Invalid("invalid_"+field, "%s has %d bytes, and may have %d; shorten it", field, len(text), limit)
+	}
+	return nil
+}
+
+func checkRequired(field, text string, limit int) error {
+	if strings.TrimSpace(text) == "" {
+		return problem.Invalid("invalid_"+field, "%s is empty; give it some text", field)
+	}
+	return checkLength(field, text, limit)
+}
+
+func checkChoice[T ~string](field string, value T, choices ...T) error {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if choice == value {
+			return nil
+		}
+		names[i] = string(choice)
+	}
+	return problem.Invalid("invalid_"+field, "%q is no %s; use one of %s", value, field, strings.Join(names, ", "))
+}
+
+// set applies one optional field of a change.
+func set[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+// filter returns the items that match, and never nil.
+func filter[T any](items []T, keep func(T) bool) []T {
+	kept := []T{}
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,220 @@
+package board
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"agentd/daemon/wire/problem"
+	"agentd/store"
+)
+
+// Worker is an agent at work in a project.
+type Worker struct {
+	ID        string    `json:"id" doc:"For one of agentd's own agents, its session's id"`
+	ProjectID string    `json:"project_id"`
+	Persona   string    `json:"persona" doc:"A name that no other worker present in the project has"`
+	Role      string    `json:"role,omitempty"`
+	Model     string    `json:"model,omitempty"`
+	SessionID string    `json:"session_id,omitempty" doc:"Empty for an outside agent"`
+	Agent     string    `json:"agent,omitempty" doc:"The session's agent, or what an outside agent's client calls itself"`
+	Branch    string    `json:"branch,omitempty"`
+	Activity  string    `json:"activity,omitempty" doc:"What it said with its last heartbeat; a session has an activity of its own"`
+	StartedAt time.Time `json:"started_at"`
+	SeenAt    time.Time `json:"seen_at" doc:"When it last called"`
+}
+
+// Actor returns the worker as one who acts, limited to its project.
+func (w Worker) Actor() Actor {
+	return Actor{Kind: ByAgent, Name: w.Persona, WorkerID: w.ID, SessionID: w.SessionID, ProjectID: w.ProjectID}
+}
+
+// worker is a Worker as it is stored.
+type worker struct {
+	Worker
+	Present  bool      `json:"present"`
+	Ended    bool      `json:"ended,omitempty"`    // an outside worker ended its work session, and its id is spent
+	TokenID  string    `json:"token_id,omitempty"` // outside: the token that got it
+	KeyHash  string    `json:"key_hash,omitempty"` // agentd's own: of its process's token
+	LookedAt time.Time `json:"looked_at,omitzero"` // its last full briefing
+}
+
+func (w worker) place() place {
+	at := place{kind: "worker", id: w.ID, projectID: w.ProjectID, open: w.Present}
+	if w.Present {
+		at.shown = w.Worker
+	}
+	return at
+}
+
+// Arrival is what a worker says of itself. An empty field keeps what was said before.
+type Arrival struct {
+	ProjectID, Role, Model, Client string
+	WorkerID                       string // an outside worker that comes back
+}
+
+// Join makes the caller a worker of a project. An outside caller becomes a new one, unless it names one that it got before.
+func (s *Service) Join(ctx context.Context, caller Caller, a Arrival) (Worker, error) {
+	if err := cmp.Or(checkLength("role", a.Role, maxLine), checkLength("model", a.Model, maxLine), checkLength("client", a.Client, maxLine)); err != nil {
+		return Worker{}, err
+	}
+	return writeIn(ctx, s, a.ProjectID, func(c *change) (Worker, error) {
+		w, err := c.arriving(caller, a)
+		if err != nil {
+			return w.Worker, err
+		}
+		w.Role, w.Model, w.Agent = cmp.Or(a.Role, w.Role), cmp.Or(a.Model, w.Model), cmp.Or(w.Agent, a.Client)
+		return c.seen(w)
+	})
+}
+
+func (c *change) arriving(caller Caller, a Arrival) (worker, error) {
+	if caller.SessionID != "" || a.WorkerID != "" {
+		w, err := workerOf(c.Tx, caller, a.WorkerID)
+		if err == nil && w.ProjectID != a.ProjectID {
+			err = problem.Invalid("invalid_worker", "the worker %s is in another project; leave worker_id out to get a new one", w.ID)
+		}
+		return w, err
+	}
+	w := worker{Worker: Worker{ID: "w" + strings.ToLower(rand.Text()[:9]), ProjectID: a.ProjectID}, TokenID: caller.TokenID}
+	earlier, err := listAll[worker](c.Tx, a.ProjectID)
+	for _, other := range earlier { // an agent that comes back without its id still wants only what is new
+		if !other.Present && other.SessionID == "" && other.TokenID == w.TokenID && other.LookedAt.After(w.LookedAt) {
+			w.LookedAt = other.LookedAt
+		}
+	}
+	return w, err
+}
+
+// workerOf returns the worker that a caller acts as. A worker's id is good only with the token that got it.
+func workerOf(tx *store.Tx, caller Caller, id string) (worker, error) {
+	if caller.SessionID != "" && id != "" && id != caller.SessionID {
+		return worker{}, problem.New(http.StatusForbidden, "foreign_worker", "%q is not your worker_id; leave it out, since agentd knows who you are", id)
+	}
+	if id = cmp.Or(caller.SessionID, id); id == "" {
+		return worker{}, errNoWorker()
+	}
+	w, err := find[worker](tx, Actor{ProjectID: caller.ProjectID}, id)
+	if problem.Code(err) != "" || err == nil && (w.SessionID != caller.SessionID || w.TokenID != caller.TokenID || w.Ended) {
+		return worker{}, problem.NotFound("unknown_worker", "this token has no worker %q, or it has ended; call start_work_session without worker_id to get one", id)
+	}
+	return w, err
+}
+
+func errNoWorker() error {
+	return problem.Invalid("worker_required", "this needs a worker_id; call start_work_session, and pass the one that it returns")
+}
+
+// presentWorker guards what is released when a worker leaves: one that has just left must not take more.
+func presentWorker(tx *store.Tx, by Actor) (worker, error) {
+	if by.WorkerID == "" {
+		return worker{}, errNoWorker()
+	}
+	w, err := find[worker](tx, by, by.WorkerID)
+	if err == nil && !w.Present {
+		err = problem.Conflict("worker_gone", "%s has left the project; call start_work_session again", w.Persona)
+	}
+	return w, err
+}
+
+// Heartbeat returns the worker that a caller acts as, and keeps it present. One that had fallen silent comes back.
+func (s *Service) Heartbeat(ctx context.Context, caller Caller, workerID string, activity *string) (Worker, error) {
+	return write(ctx, s, func(c *change) (Worker, error) {
+		w, err := workerOf(c.Tx, caller, workerID)
+		set(&w.Activity, activity)
+		if err = cmp.Or(err, checkLength("activity", w.Activity, maxLine)); err != nil {
+			return w.Worker, err
+		}
+		return c.seen(w)
+	})
+}
+
+// seen stores a worker as present now.
+func (c *change) seen(w worker) (Worker, error) {
+	w.SeenAt = now()
+	if !w.Present {
+		others, err := listOpen[worker](c.Tx, w.ProjectID)
+		if err != nil {
+			return w.Worker, err
+		}
+		w.Present, w.StartedAt, w.Persona = true, w.SeenAt, persona(w.ID, w.Persona, others)
+		if w.SessionID == "" {
+			c.after = append(c.after, c.service.stirred.poke) // its silence has to be timed
+		}
+	}
+	return w.Worker, c.put(w)
+}
+
+var personas = strings.Fields(`Alder Aspen Basil Birch Cedar Clover Elm Fennel Fern Hazel Heather Holly Iris Ivy Juniper Larch
+	Laurel Linden Maple Myrtle Nettle Olive Poppy Reed Rowan Sage Sorrel Spruce Tansy Thistle Willow Yarrow`)
+
+// persona keeps the name that a worker had if it is free. Otherwise the id says where to start looking,
+// so that a newcomer is seldom mistaken for the one who has just left.
+func persona(id, had string, present []worker) string {
+	taken := map[string]bool{"": true}
+	for _, w := range present {
+		taken[w.Persona] = true
+	}
+	start := 0
+	for _, letter := range id {
+		start += int(letter)
+	}
+	name := had
+	for i := 0; taken[name]; i++ {
+		if name = personas[(start+i)%len(personas)]; i >= len(personas) {
+			name = fmt.Sprintf("%s %d", name, i/len(personas)+1)
+		}
+	}
+	return name
+}
+
+// Presence is a worker with what it holds.
+type Presence struct {
+	Worker
+	Status string   `json:"status,omitempty" doc:"Its session's"`
+	Tasks  []string `json:"tasks" doc:"The ids of its tasks in progress"`
+	Files  []string `json:"files" doc:"The paths and globs that it has claimed"`
+}
+
+// Workers lists who is present in a project, in the order of their first arrival.
+func (s *Service) Workers(ctx context.Context, projectID string) ([]Presence, error) {
+	present, err := read(ctx, s, projectID, func(tx *store.Tx) ([]Presence, error) { return presences(tx, projectID) })
+	for i, p := range present {
+		if p.SessionID == "" {
+			continue
+		}
+		if sess, err := s.Sessions.Get(ctx, p.SessionID); err == nil {
+			present[i].Status, present[i].Activity = string(sess.Status), cmp.Or(p.Activity, sess.Activity, sess.Title)
+			present[i].Model = cmp.Or(sess.ActiveModel, sess.Model, p.Model)
+		}
+	}
+	return present, err
+}
+
+func presences(tx *store.Tx, projectID string) ([]Presence, error) {
+	workers, errWorkers := listOpen[worker](tx, projectID)
+	tasks, errTasks := listOpen[Task](tx, projectID)
+	claims, errClaims := listOpen[Claim](tx, projectID)
+	present := make([]Presence, len(workers))
+	for i, w := range workers {
+		present[i] = Presence{Worker: w.Worker, Tasks: idsOf(heldTasks(tasks, w.Actor())), Files: pathsOf(heldClaims(claims, w.Actor()))}
+	}
+	return present, cmp.Or(errWorkers, errTasks, errClaims)
+}
+
+func heldTasks(tasks []Task, by Actor) []Task {
+	return filter(tasks, func(t Task) bool { return t.Status == InProgress && t.heldBy(by) })
+}
+
+func idsOf[T item](items []T) []string {
+	ids := make([]string, len(items))
+	for i, item := range items {
+		ids[i] = item.place().id
+	}
+	return slices.Clip(ids)
+}

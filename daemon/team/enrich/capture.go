@@ -1,0 +1,141 @@
+package enrich
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/net/html"
+
+	"agentd/daemon/system/proctree"
+	"agentd/daemon/team/board"
+	"agentd/daemon/wire/quote"
+)
+
+const (
+	capturePatience = time.Minute
+	maxMarkup       = 4 << 20
+	maxPageText     = 4000 // characters; it goes into the next agent's context
+)
+
+// capture keeps what answers on the port of the worktree where h was saved, whoever started it.
+func (s *Service) capture(ctx context.Context, h board.Handoff) error {
+	ctx, cancel := context.WithTimeout(ctx, capturePatience)
+	defer cancel()
+	checkout, found, err := s.Workspace.CheckoutOf(ctx, h.ProjectID, h.GitBranch)
+	if err != nil || !found {
+		return err
+	}
+	url, err := s.Workspace.DevURL(ctx, checkout)
+	if err != nil {
+		return err
+	}
+	markup, err := fetch(ctx, url)
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return nil // no dev server runs
+	} else if err != nil {
+		return err
+	}
+	rendered, picture, err := render(ctx, url)
+	if len(rendered) > 0 {
+		markup = rendered
+	}
+	page := board.Page{URL: url}
+	page.Title, page.Text = textOf(markup)
+	return errors.Join(err, s.Board.AttachPage(context.WithoutCancel(ctx), h, page, picture))
+}
+
+// fetch uses no proxy, and follows a redirect only within the server.
+func fetch(ctx context.Context, url string) ([]byte, error) {
+	client := &http.Client{
+		Transport: &http.Transport{DisableKeepAlives: true},
+		CheckRedirect: func(next *http.Request, before []*http.Request) error {
+			if next.URL.Host != before[0].URL.Host || len(before) > 5 {
+				return errors.New("the page redirects away from the dev server, or in a circle")
+			}
+			return nil
+		},
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	return io.ReadAll(io.LimitReader(response.Body, maxMarkup))
+}
+
+// render returns the page after its scripts have run, and a picture of it. Without Chromium it returns nothing.
+func render(ctx context.Context, url string) (markup, png []byte, err error) {
+	browser := findBrowser()
+	if browser == "" {
+		return nil, nil, nil
+	}
+	profile, err := os.MkdirTemp("", "agentd-capture-")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer os.RemoveAll(profile)
+	picture, marker := filepath.Join(profile, "page.png"), "AGENTD_CAPTURE="+filepath.Base(profile)
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-background-networking", "--no-proxy-server", "--user-data-dir=" + profile,
+		"--window-size=1280,800", "--timeout=10000", "--dump-dom", "--screenshot=" + picture,
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // or Chromium refuses to start
+	}
+	cmd := exec.CommandContext(ctx, browser, append(args, url)...)
+	cmd.Env = []string{"HOME=" + profile, "PATH=" + os.Getenv("PATH"), marker}
+	cmd.WaitDelay = time.Second
+	markup, err = cmd.Output()
+	(&proctree.Tree{Marker: marker}).End(syscall.SIGTERM, time.Second)
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return nil, nil, err
+	}
+	png, err = os.ReadFile(picture)
+	return markup, png, err
+}
+
+func findBrowser() string {
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// textOf returns a page's title, and the start of what it says.
+func textOf(markup []byte) (title, text string) {
+	document, err := html.Parse(bytes.NewReader(markup))
+	if err != nil {
+		return "", ""
+	}
+	var words []string
+	for node := range document.Descendants() {
+		if node.Type != html.TextNode {
+			continue
+		}
+		switch node.Parent.Data {
+		case "script", "style", "noscript":
+		case "title":
+			if title == "" { // a later one belongs to a drawing
+				title = quote.Excerpt(strings.TrimSpace(node.Data), 200)
+			}
+		default:
+			words = append(words, strings.Fields(node.Data)...)
+		}
+	}
+	return title, quote.Excerpt(strings.Join(words, " "), maxPageText)
+}

@@ -1,0 +1,129 @@
+package notify
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"agentd/daemon/system/git"
+	"agentd/daemon/system/proctree"
+	"agentd/daemon/version"
+	"agentd/daemon/worker/pace"
+)
+
+const (
+	// grace is the time between SIGTERM and SIGKILL, and how long a pipe is waited for that a background process holds.
+	grace     = time.Second
+	maxStderr = 500 // bytes
+)
+
+func (n Notification) json() []byte {
+	data, _ := json.Marshal(n) // plain data
+	return append(data, '\n')
+}
+
+func (n Notification) environment() []string {
+	return []string{
+		"AGENTD_NOTIFY_EVENT=" + n.Event, "AGENTD_NOTIFY_TITLE=" + n.Title, "AGENTD_NOTIFY_MESSAGE=" + n.Message, "AGENTD_NOTIFY_URL=" + n.URL,
+		"AGENTD_NOTIFY_SESSION=" + n.SessionID, "AGENTD_NOTIFY_PROJECT=" + n.Project, "AGENTD_NOTIFY_BRANCH=" + n.Branch,
+	}
+}
+
+func (s *Service) runCommand(ctx context.Context, n Notification) error {
+	ctx, cancel := context.WithTimeout(ctx, s.Config.Timeout.Duration)
+	defer cancel()
+	home, _ := os.UserHomeDir() // without one, it runs where the daemon does
+	program := s.Config.Command[0]
+	if rest, ok := strings.CutPrefix(program, "~/"); ok {
+		program = filepath.Join(home, rest)
+	}
+	var stderr beginning
+	tree := proctree.Tree{Marker: "AGENTD_NOTIFY_RUN=" + rand.Text()}
+	cmd := exec.CommandContext(ctx, program, s.Config.Command[1:]...)
+	cmd.Dir, cmd.Env = home, slices.Concat(git.Environ(), s.Env, n.environment(), []string{tree.Marker})
+	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(n.json()), &stderr, grace
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { tree.End(syscall.SIGTERM, grace); return cmd.Process.Kill() }
+	switch err := cmd.Run(); {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("it did not end within %s", s.Config.Timeout)
+	case len(stderr) > 0:
+		return fmt.Errorf("%w: %s", err, strings.TrimSpace(plain(string(stderr))))
+	default:
+		return err
+	}
+}
+
+// beginning keeps the start of what is written to it.
+type beginning []byte
+
+func (b *beginning) Write(data []byte) (int, error) {
+	*b = append(*b, data[:min(len(data), maxStderr-len(*b))]...)
+	return len(data), nil
+}
+
+// client follows no redirect, which would turn the POST into a GET without its body.
+var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// callWebhook tries again while the failure may pass, for as long as the timeout allows.
+func (s *Service) callWebhook(ctx context.Context, n Notification) error {
+	ctx, cancel := context.WithTimeout(ctx, s.Config.Timeout.Duration)
+	defer cancel()
+	for pause := time.Second; ; pause *= 2 {
+		status, err := s.post(ctx, n)
+		switch {
+		case errors.Is(err, context.DeadlineExceeded):
+			return fmt.Errorf("it did not answer within %s", s.Config.Timeout)
+		case err == nil && status < http.StatusMultipleChoices:
+			return nil
+		case err == nil:
+			err = fmt.Errorf("it answered %d %s", status, http.StatusText(status))
+			if status < http.StatusInternalServerError && status != http.StatusTooManyRequests {
+				return err
+			}
+		}
+		if !pace.Sleep(ctx, pause) {
+			return err
+		}
+	}
+}
+
+func (s *Service) post(ctx context.Context, n Notification) (status int, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.Config.Webhook, bytes.NewReader(n.json()))
+	if err != nil {
+		return 0, withoutAddress(err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "agentd/"+version.Version)
+	for name, value := range s.Config.Headers {
+		request.Header.Set(name, value)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return 0, withoutAddress(err)
+	}
+	defer response.Body.Close()
+	return response.StatusCode, nil
+}
+
+// withoutAddress keeps a webhook's address, which is often its secret, out of the log.
+func withoutAddress(err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err
+	}
+	return err
+}

@@ -1,0 +1,240 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"agentd/daemon/session"
+	"agentd/daemon/team/board"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/quote"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// State is where a task stands in the queue.
+type State string
+
+// The states. The first five are those of an attempt.
+const (
+	Starting State = "starting" // its branch and session are being made
+	Working  State = "working"
+	Checking State = "checking"
+	Waiting  State = "waiting" // for the user; it has no slot
+	Paused   State = "paused"  // by what would stop the next task too, so it keeps its slot
+	Ready    State = "ready"
+	Blocked  State = "blocked"
+	over     State = "over"
+)
+
+// attempt is one stay of a task in progress, with a session of agentd's. Its JSON is a stored format.
+type attempt struct {
+	TaskID    string    `json:"task_id"`
+	ProjectID string    `json:"project_id"`
+	StartedAt time.Time `json:"started_at"`       // the task's, which tells this attempt from the next
+	Queued    bool      `json:"queued,omitempty"` // the queue started it
+	SessionID string    `json:"session_id,omitempty"`
+	State     State     `json:"state"`
+	Reason    string    `json:"reason,omitempty"`
+
+	Judged       time.Time `json:"judged"`            // turns that had ended by then have been acted on
+	Looked       int       `json:"looked,omitempty"`  // how many entries the session had at the last verdict
+	Changed      bool      `json:"changed,omitempty"` // by a turn that the next one merely continues
+	FailedChecks int       `json:"failed_checks,omitempty"`
+	Unmerged     []merge   `json:"unmerged,omitempty"`
+	HandedBack   int       `json:"handed_back,omitempty"` // how many attempts in a row ended with the task pending
+
+	// What is to be said is stored with the decision, and said after it.
+	FollowUps int     `json:"follow_ups,omitempty"` // messages after the opening one
+	Unsent    string  `json:"unsent,omitempty"`     // the latest message
+	Untold    *notice `json:"untold,omitempty"`
+}
+
+// merge is a dependency's work that the agent has to take in, because it conflicts.
+type merge struct {
+	Branch string   `json:"branch"`
+	Commit string   `json:"commit"`
+	Paths  []string `json:"paths"`
+}
+
+// notice is a system entry for the task's conversation.
+type notice struct {
+	Code string `json:"code"`
+	Text string `json:"text"`
+}
+
+func attemptAt(t board.Task) attempt {
+	return attempt{
+		TaskID: t.ID, ProjectID: t.ProjectID, StartedAt: t.StartedAt, Judged: t.StartedAt, SessionID: t.SessionID,
+		State: Working, Queued: byQueue(t),
+	}
+}
+
+func byQueue(t board.Task) bool { return t.Assignee != nil && t.Assignee.Kind == board.ByAgentd }
+
+// isAt reports whether the task is still in the progress that this attempt is.
+func (a attempt) isAt(t board.Task) bool {
+	return t.Status == board.InProgress && t.StartedAt.Equal(a.StartedAt)
+}
+
+const (
+	messagePrefix = "task-"
+	openingSuffix = "-0"
+)
+
+// messageID names the latest message, so that sending it twice is sending it once.
+func (a attempt) messageID() string {
+	return fmt.Sprintf("%s%s-%d-%d", messagePrefix, a.TaskID, a.StartedAt.UnixMicro(), a.FollowUps)
+}
+
+func (a *attempt) followUp(text string) {
+	a.State, a.Reason, a.Unsent = Working, "", text
+	a.FollowUps++
+}
+
+func (a *attempt) tell(code, format string, args ...any) {
+	if a.SessionID != "" {
+		a.Untold = &notice{code, fmt.Sprintf(format, args...)}
+	}
+}
+
+func (a attempt) put(tx *store.Tx) error {
+	return tx.PutAttempt(a.TaskID, a.ProjectID, a.State != over || a.Untold != nil, encode(a))
+}
+
+// lastAttempt returns the zero attempt if there was none.
+func lastAttempt(tx *store.Tx, taskID string) (a attempt, err error) {
+	doc, err := tx.Attempt(taskID)
+	if errors.Is(err, store.ErrNotFound) {
+		return a, nil
+	} else if err == nil {
+		err = json.Unmarshal([]byte(doc), &a)
+	}
+	return a, err
+}
+
+// errOvertaken means that someone else has changed the task meanwhile. The next pass sees how.
+var errOvertaken = errors.New("the task has moved on")
+
+// save stores an attempt together with its task, which edit may change further.
+func (s *Service) save(ctx context.Context, a attempt, edit ...func(*store.Tx, *board.Task) error) error {
+	_, err := s.Board.EditTask(ctx, a.TaskID, func(tx *store.Tx, t *board.Task) error {
+		if !a.isAt(*t) {
+			return errOvertaken
+		}
+		t.Reason, t.SessionID = a.Reason, a.SessionID
+		for _, change := range edit {
+			if err := change(tx, t); err != nil {
+				return err
+			}
+		}
+		return a.put(tx)
+	})
+	if problem.Code(err) == "unknown_task" {
+		return errOvertaken
+	}
+	return err
+}
+
+const maxReason = 12_000 // characters; the board takes 64 KiB
+
+func (s *Service) fail(ctx context.Context, a attempt, why string) error {
+	why = quote.Excerpt(why, maxReason)
+	a.State, a.Unsent, a.HandedBack = over, "", 0
+	a.tell(CodeTaskFailed, "Task %s failed: %s", a.TaskID, why)
+	return s.save(ctx, a, func(_ *store.Tx, t *board.Task) error {
+		t.Move(board.Failed, why)
+		return nil
+	})
+}
+
+// rest leaves a task in progress until its session has another turn.
+func (s *Service) rest(ctx context.Context, a attempt, state State, why string) error {
+	a.State, a.Reason = state, quote.Excerpt(why, maxReason)
+	if a.Queued && state == Waiting { // in a session of the user's own, most turns are not meant to end the task
+		a.tell(CodeTaskWaiting, "Task %s waits for you: %s", a.TaskID, a.Reason)
+	}
+	return s.save(ctx, a)
+}
+
+func (s *Service) send(ctx context.Context, a attempt) error {
+	if _, err := s.Sessions.Send(ctx, a.SessionID, session.Prompt{ID: a.messageID(), Content: a.Unsent}); err != nil {
+		return err
+	}
+	a.Unsent = ""
+	return s.save(ctx, a)
+}
+
+func (s *Service) deliverNotice(ctx context.Context, a attempt) error {
+	entry := providers.Entry{Type: providers.System, Code: a.Untold.Code, Content: a.Untold.Text}
+	a.Untold = nil
+	err := s.Sessions.Edit(ctx, a.SessionID, func(d session.Draft) error {
+		d.Announce(session.TaskChanged, d.Add(entry))
+		d.Also(a.put)
+		return nil
+	})
+	if problem.Code(err) == session.CodeNotFound {
+		return s.Store.Write(ctx, a.put)
+	}
+	return err
+}
+
+// release ends an attempt whose task someone else has moved, and the work that the queue asked for.
+func (s *Service) release(ctx context.Context, a attempt, t board.Task) error {
+	if t.Status == board.Failed { // its agent may have given up, and be about to say why
+		a.tell(CodeTaskFailed, "Task %s failed: %s", t.ID, cmp.Or(t.Reason, "no reason was given"))
+	} else if a.Queued && a.SessionID != "" {
+		_, err := s.Sessions.Withdraw(ctx, a.SessionID, a.messageID())
+		if problem.Code(err) != "" && a.State == Working {
+			err = s.stopWork(ctx, a.SessionID)
+		}
+		if err != nil && problem.Code(err) == "" {
+			return err
+		}
+	}
+	if a.HandedBack++; t.Status != board.Pending || a.State != Working {
+		a.HandedBack = 0
+	}
+	a.State, a.Unsent = over, ""
+	return s.Store.Write(ctx, a.put)
+}
+
+func (s *Service) stopWork(ctx context.Context, sessionID string) error {
+	sess, err := s.session(ctx, sessionID)
+	if sess != nil && (sess.Status == session.Running || sess.Status == session.Waiting) {
+		_, err = s.Sessions.Interrupt(ctx, sessionID)
+	}
+	return err
+}
+
+// abandon ends an attempt whose session is gone. The queue does not start again what the user has put away.
+func (s *Service) abandon(ctx context.Context, a attempt, how string) error {
+	why := "its session was " + how + " before it was done"
+	if a.Queued {
+		return s.fail(ctx, a, why+"; "+retryAdvice(a.TaskID))
+	}
+	a.State, a.Unsent = over, ""
+	return s.save(ctx, a, func(_ *store.Tx, t *board.Task) error {
+		t.Move(board.Pending, why)
+		return nil
+	})
+}
+
+func retryAdvice(taskID string) string {
+	return "`agentd task retry " + taskID + "` starts it again"
+}
+
+// session returns nil for one that is gone.
+func (s *Service) session(ctx context.Context, id string) (*session.Session, error) {
+	sess, err := s.Sessions.Get(ctx, id)
+	if problem.Code(err) == session.CodeNotFound {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return &sess, nil
+}

@@ -1,0 +1,122 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agentd/daemon/session"
+	"agentd/daemon/team/board"
+	"agentd/daemon/wire/problem"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// maxHandedBack stops an agent that keeps setting its task to pending from being paid for it all night.
+const maxHandedBack = 3
+
+// claim begins an attempt at each task that a session has taken, and at those that the queue has room for.
+// A task whose last attempt is still being ended has to wait for that.
+func (l *loop) claim(ctx context.Context, p *project) (err error) {
+	candidates := slices.DeleteFunc(slices.Clone(p.tasks), func(t board.Task) bool {
+		_, busy := l.stepping[t.ID]
+		return busy || p.attempted(t.ID)
+	})
+	for _, t := range candidates {
+		if t.Status == board.InProgress && t.SessionID != "" {
+			err = errors.Join(err, l.follow(ctx, t))
+		}
+	}
+	if !p.Enabled || p.held != "" {
+		return err
+	}
+	for _, t := range toStart(candidates, p.freeSlots(), p.busyBranches()) {
+		err = errors.Join(err, l.start(ctx, p, t.ID))
+	}
+	return err
+}
+
+// follow begins an attempt at a task that a session has taken.
+func (s *Service) follow(ctx context.Context, t board.Task) error {
+	err := s.Store.Write(ctx, func(tx *store.Tx) error {
+		last, err := lastAttempt(tx, t.ID)
+		a := attemptAt(t)
+		if err != nil {
+			return err
+		} else if last.SessionID == t.SessionID {
+			a.Unmerged = last.Unmerged // a failed task that the user took up again still owes these
+		}
+		return a.put(tx)
+	})
+	if err == nil {
+		s.news.ofAnything()
+	}
+	return err
+}
+
+func (s *Service) start(ctx context.Context, p *project, taskID string) error {
+	s.claiming.Lock()
+	defer s.claiming.Unlock()
+	_, err := s.Board.EditTask(ctx, taskID, func(tx *store.Tx, t *board.Task) error {
+		settings, errSettings := settingsOf(tx, p.id)
+		last, err := lastAttempt(tx, t.ID)
+		switch {
+		case err != nil || errSettings != nil:
+			return errors.Join(err, errSettings)
+		case !t.Ready() || settings != p.Settings:
+			return errOvertaken
+		case last.HandedBack >= maxHandedBack:
+			t.Move(board.Failed, fmt.Sprintf("it was set back to pending %d times while its agent was at work; %s", last.HandedBack, retryAdvice(t.ID)))
+			last.HandedBack = 0
+			return last.put(tx)
+		}
+		t.Move(board.InProgress, t.Reason)
+		t.Assignee, t.Branch = new(board.Agentd()), branchFor(*t)
+		a := attemptAt(*t)
+		a.State, a.HandedBack = Starting, last.HandedBack
+		return a.put(tx)
+	})
+	return unlessOvertaken(err)
+}
+
+// adopt gives a session the task that is assigned to its branch, once a turn there has changed files.
+// The next pass then treats it like any other that a session has taken.
+func (s *Service) adopt(ctx context.Context, sess session.Session, ending session.Ending) error {
+	if ending.Outcome != providers.Succeeded {
+		return nil
+	}
+	tasks, err := s.Board.Tasks(ctx, sess.ProjectID)
+	if !slices.ContainsFunc(tasks, func(t board.Task) bool { return t.Branch == sess.Branch }) {
+		return unlessRefused(err)
+	}
+	turn, err := s.Review.Turn(ctx, sess.ID, ending.Index)
+	found, ok := toAdopt(tasks, sess, turn.CreatedAt)
+	if err != nil || !ok || turn.FilesChanged == 0 {
+		return unlessRefused(err)
+	}
+	_, err = s.Board.EditTask(ctx, found.ID, func(_ *store.Tx, t *board.Task) error {
+		if t.Status != found.Status || t.SessionID != found.SessionID {
+			return errOvertaken
+		}
+		t.Move(board.InProgress, "")
+		t.SessionID, t.StartedAt = sess.ID, turn.CreatedAt
+		return nil
+	})
+	return unlessOvertaken(err)
+}
+
+func unlessOvertaken(err error) error {
+	if errors.Is(err, errOvertaken) {
+		return nil
+	}
+	return unlessRefused(err)
+}
+
+// unlessRefused passes over what was deleted meanwhile.
+func unlessRefused(err error) error {
+	if problem.Code(err) != "" {
+		return nil
+	}
+	return err
+}

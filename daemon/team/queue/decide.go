@@ -1,0 +1,188 @@
+package queue
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"agentd/daemon/history/usage"
+	"agentd/daemon/session"
+	"agentd/daemon/team/board"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// step is what an attempt needs next.
+type step int
+
+const (
+	nothing step = iota
+	deliverNotice
+	release // someone else has moved the task
+	open    // make its branch and session
+	abandon // its session is archived or deleted
+	send
+	resume // its session is at work again
+	judge  // its session has come to rest
+)
+
+// nextStep is given a nil session if there is none, or none any more.
+func nextStep(a attempt, t board.Task, s *session.Session, checkHeld bool) step {
+	switch {
+	case a.Untold != nil:
+		return deliverNotice
+	case !a.isAt(t):
+		return release
+	case a.SessionID == "":
+		return open
+	case s == nil || s.Archived:
+		return abandon
+	case a.Unsent != "":
+		return send
+	case s.Status.Busy() && a.State != Working:
+		return resume
+	case s.Status.Busy(), a.State == Checking && checkHeld:
+		return nothing
+	case a.State == Working || a.State == Checking || s.EntryCount != a.Looked:
+		return judge
+	}
+	return nothing
+}
+
+// standing is an attempt's state as the user sees it, which its session may know better.
+func standing(a attempt, s *session.Session, checkHeld string) (State, string) {
+	switch {
+	case s != nil && s.Status == session.Waiting:
+		return Waiting, "its agent needs an answer; see `agentd attach " + s.ID + "`"
+	case s != nil && s.Status == session.Queued:
+		return Paused, s.StatusReason
+	case s != nil && s.Status == session.Running:
+		return Working, ""
+	case a.State == Checking && checkHeld != "":
+		return Waiting, checkHeld
+	}
+	return a.State, a.Reason
+}
+
+// verdict is what the turns since the last one mean for a task.
+type verdict int
+
+const (
+	unchanged verdict = iota
+	verify            // it is done if the check passes
+	carryOn           // the turn was cut short by nobody's wish
+	resend            // likewise, before the agent had read its message
+	askUser
+	pause
+	giveUp
+)
+
+// evidence is what a session that is at rest has to show.
+type evidence struct {
+	turn    *session.Ending // the last, if it is new
+	changed bool            // files, since the last verdict
+	marked  bool            // the agent says that the task is done
+	message session.Message // the queue's latest, if any
+}
+
+func weigh(a attempt, e evidence) (verdict, string) {
+	if e.turn == nil {
+		return weighSilence(a, e.message)
+	}
+	failure := cmp.Or(e.turn.Error.Content, "the agent gave no reason")
+	switch code := e.turn.Error.Code; {
+	case e.turn.Outcome == providers.Succeeded && (e.changed || a.Changed || e.marked):
+		return verify, ""
+	case e.turn.Outcome == providers.Succeeded:
+		return askUser, "its agent changed no file and did not mark it done; answer it, or set the task's status yourself"
+	case e.turn.Outcome == providers.Failed && code == providers.CodeUsageLimit:
+		return pause, "its agent hit a usage limit: " + failure
+	case e.turn.Outcome == providers.Failed && code == providers.CodeAuth:
+		return pause, "its agent is not logged in; send it a message once it is: " + failure
+	case e.turn.Outcome == providers.Failed && a.Queued:
+		return giveUp, failure
+	case e.turn.Outcome == providers.Failed:
+		return askUser, "its last turn failed: " + failure
+	case !a.Queued || !e.turn.Outage && !slices.Contains(e.turn.Notes, usage.CodeBudgetSpent):
+		return askUser, "its turn was interrupted; send it a message to go on"
+	case e.message.State == session.MessageFailed:
+		return resend, ""
+	}
+	return carryOn, ""
+}
+
+// weighSilence is for a session that has ended no turn since the last verdict.
+func weighSilence(a attempt, message session.Message) (verdict, string) {
+	switch {
+	case a.State == Waiting || a.State == Paused:
+		return unchanged, ""
+	case message.State == session.MessageFailed && a.Queued:
+		return giveUp, "its message was not sent: " + message.Error
+	}
+	return askUser, "its session is at rest, and no turn has finished it; send it a message to go on"
+}
+
+// toStart picks from tasks in order of urgency. One branch takes one task at a time.
+func toStart(tasks []board.Task, free int, busyBranches []string) (picked []board.Task) {
+	busy := slices.Clone(busyBranches)
+	for _, t := range tasks {
+		if len(picked) < free && t.Ready() && !slices.Contains(busy, branchFor(t)) {
+			picked, busy = append(picked, t), append(busy, branchFor(t))
+		}
+	}
+	return picked
+}
+
+// toAdopt finds the task that a turn on a branch did, if nobody had taken one for it. A turn does one task at most.
+func toAdopt(tasks []board.Task, s session.Session, began time.Time) (board.Task, bool) {
+	spokenFor := func(t board.Task) bool {
+		return t.SessionID == s.ID && (t.Status == board.InProgress || t.FinishedAt.After(began))
+	}
+	if s.Branch == "" || s.ReviewOf != "" || slices.ContainsFunc(tasks, spokenFor) {
+		return board.Task{}, false
+	}
+	for _, fits := range []func(board.Task) bool{
+		func(t board.Task) bool {
+			return t.Status == board.InProgress && t.SessionID == "" && t.Assignee != nil && t.Assignee.Kind == board.ByUser
+		},
+		func(t board.Task) bool { return t.Status == board.Failed && t.SessionID == s.ID },
+		board.Task.Ready,
+	} {
+		for _, t := range tasks {
+			if t.Branch == s.Branch && t.CreatedAt.Before(began) && fits(t) {
+				return t, true
+			}
+		}
+	}
+	return board.Task{}, false
+}
+
+const (
+	resetMargin  = 2 * time.Second  // the provider's clock is not ours
+	unknownReset = 15 * time.Minute // a request that is refused again costs nothing
+)
+
+// resetTime is when the last of the full windows opens again.
+func resetTime(quotas []providers.Quota, hit time.Time) time.Time {
+	reset := hit
+	for _, q := range quotas {
+		if q.UsedPercent >= 100 && q.ResetsAt.After(reset) {
+			reset = q.ResetsAt
+		}
+	}
+	if reset.Equal(hit) {
+		return hit.Add(unknownReset)
+	}
+	return reset.Add(resetMargin)
+}
+
+// afterLimit says when a limited session goes on, and with which other agent. The zero time is never.
+func afterLimit(s Settings, t store.LimitedTurn) (at time.Time, agent string) {
+	switch {
+	case s.FallbackAgent != "" && s.FallbackAgent != t.Agent:
+		return t.EndedAt, s.FallbackAgent
+	case s.ResumeAfterLimit:
+		return t.ResetsAt, ""
+	}
+	return time.Time{}, ""
+}

@@ -1,0 +1,244 @@
+package queue
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"agentd/daemon/history/usage"
+	"agentd/daemon/session"
+	"agentd/daemon/team/board"
+	"agentd/daemon/wire/problem"
+	"agentd/providers"
+	"agentd/store"
+)
+
+var midnight = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func TestNextStep(t *testing.T) {
+	at := func(status session.Status) *session.Session { return &session.Session{Status: status, EntryCount: 7} }
+	for name, tt := range map[string]struct {
+		attempt   attempt
+		task      board.Task // in progress, if it has no status
+		session   *session.Session
+		checkHeld bool
+		want      step
+	}{
+		"a notice goes first":           {attempt: attempt{State: over, Untold: &notice{}}, task: board.Task{Status: board.Done}, want: deliverNotice},
+		"a cancelled task is let go":    {attempt: attempt{State: Working}, task: board.Task{Status: board.Cancelled}, session: at(session.Running), want: release},
+		"so is one that began again":    {attempt: attempt{State: Working}, task: board.Task{StartedAt: midnight}, session: at(session.Idle), want: release},
+		"a claimed task is opened":      {attempt: attempt{State: Starting}, want: open},
+		"a deleted session":             {attempt: attempt{State: Waiting}, want: abandon},
+		"an archived one gets nothing":  {attempt: attempt{State: Working, Unsent: "go"}, session: &session.Session{Archived: true}, want: abandon},
+		"a stored message is sent":      {attempt: attempt{State: Working, Unsent: "go"}, session: at(session.Dormant), want: send},
+		"an agent at work is left":      {attempt: attempt{State: Working}, session: at(session.Running), want: nothing},
+		"and one that asks":             {attempt: attempt{State: Working}, session: at(session.Waiting), want: nothing},
+		"an answered task comes back":   {attempt: attempt{State: Waiting}, session: at(session.Running), want: resume},
+		"a turn overtakes a check":      {attempt: attempt{State: Checking}, session: at(session.Running), want: resume},
+		"a session at rest is judged":   {attempt: attempt{State: Working, Looked: 7}, session: at(session.Errored), want: judge},
+		"a check survives a crash":      {attempt: attempt{State: Checking, Looked: 7}, session: at(session.Dormant), want: judge},
+		"a check waits for trust":       {attempt: attempt{State: Checking}, session: at(session.Idle), checkHeld: true, want: nothing},
+		"a turn that no pass saw run":   {attempt: attempt{State: Waiting, Looked: 3}, session: at(session.Idle), want: judge},
+		"nothing new is not judged":     {attempt: attempt{State: Waiting, Looked: 7}, session: at(session.Idle), want: nothing},
+		"nor is a pause without a turn": {attempt: attempt{State: Paused, Looked: 7}, session: at(session.Dormant), want: nothing},
+	} {
+		if tt.attempt.State != Starting {
+			tt.attempt.SessionID = "s"
+		}
+		if tt.task.Status == "" {
+			tt.task.Status = board.InProgress
+		}
+		if got := nextStep(tt.attempt, tt.task, tt.session, tt.checkHeld); got != tt.want {
+			t.Errorf("%s: step %d, want %d", name, got, tt.want)
+		}
+	}
+}
+
+func TestWeigh(t *testing.T) {
+	var (
+		queued, own = attempt{Queued: true, State: Working}, attempt{State: Working}
+		succeeded   = &session.Ending{Outcome: providers.Succeeded}
+		interrupted = &session.Ending{Outcome: providers.Interrupted}
+		outage      = &session.Ending{Outcome: providers.Interrupted, Outage: true}
+		overBudget  = &session.Ending{Outcome: providers.Interrupted, Notes: []string{usage.CodeBudgetSpent}}
+		unsent      = session.Message{State: session.MessageFailed, Error: "no such agent"}
+	)
+	failed := func(code string) *session.Ending {
+		return &session.Ending{Outcome: providers.Failed, Error: providers.Entry{Code: code, Content: "the cause"}}
+	}
+	for name, tt := range map[string]struct {
+		attempt  attempt
+		evidence evidence
+		want     verdict
+		reason   string
+	}{
+		"files changed":               {queued, evidence{turn: succeeded, changed: true}, verify, ""},
+		"marked done":                 {own, evidence{turn: succeeded, marked: true}, verify, ""},
+		"changed before a follow-up":  {attempt{Changed: true}, evidence{turn: succeeded}, verify, ""},
+		"a plan or a question":        {queued, evidence{turn: succeeded}, askUser, "changed no file"},
+		"a failed turn is never done": {queued, evidence{turn: failed(""), changed: true, marked: true}, giveUp, "the cause"},
+		"the user's own may go on":    {own, evidence{turn: failed(""), changed: true}, askUser, "the cause"},
+		"a usage limit":               {queued, evidence{turn: failed(providers.CodeUsageLimit)}, pause, "usage limit"},
+		"logged out":                  {queued, evidence{turn: failed(providers.CodeAuth)}, pause, "not logged in"},
+		"interrupted by the user":     {queued, evidence{turn: interrupted, changed: true}, askUser, "interrupted"},
+		"interrupted by an outage":    {queued, evidence{turn: outage}, carryOn, ""},
+		"before the message was read": {queued, evidence{turn: outage, message: unsent}, resend, ""},
+		"interrupted by a budget":     {queued, evidence{turn: overBudget}, carryOn, ""},
+		"the user's own is not woken": {own, evidence{turn: outage}, askUser, "interrupted"},
+		"the message was not sent":    {queued, evidence{message: unsent}, giveUp, "no such agent"},
+		"the message was withdrawn":   {queued, evidence{message: session.Message{State: session.MessageWithdrawn}}, askUser, "at rest"},
+		"a note while it waits":       {attempt{Queued: true, State: Waiting}, evidence{message: unsent}, unchanged, ""},
+	} {
+		if got, reason := weigh(tt.attempt, tt.evidence); got != tt.want || !strings.Contains(reason, tt.reason) {
+			t.Errorf("%s: verdict %d with %q, want %d with %q", name, got, reason, tt.want, tt.reason)
+		}
+	}
+}
+
+func TestFreeSlots(t *testing.T) {
+	for name, tt := range map[string]struct {
+		attempt attempt
+		status  session.Status
+		holds   bool
+	}{
+		"checking":           {attempt{Queued: true, State: Checking}, session.Idle, true},
+		"held by a budget":   {attempt{Queued: true, State: Working}, session.Queued, true},
+		"at a usage limit":   {attempt{Queued: true, State: Paused}, session.Idle, true},
+		"just answered":      {attempt{Queued: true, State: Waiting}, session.Running, true},
+		"asking":             {attempt{Queued: true, State: Working}, session.Waiting, false},
+		"waiting":            {attempt{Queued: true, State: Waiting}, session.Idle, false},
+		"not of the queue's": {attempt{State: Working}, session.Running, false},
+	} {
+		p := project{Settings: Settings{MaxParallel: 1}, attempts: []attempt{tt.attempt}, sessions: map[string]*session.Session{"": {Status: tt.status}}}
+		if holds := p.freeSlots() == 0; holds != tt.holds {
+			t.Errorf("%s: holds a slot: %v", name, holds)
+		}
+	}
+}
+
+func TestToStart(t *testing.T) {
+	tasks := []board.Task{
+		{ID: "t1", Status: board.Pending, BlockedBy: []string{"t2"}},
+		{ID: "t2", Status: board.Failed},
+		{ID: "t3", Status: board.Pending, Branch: "shared"},
+		{ID: "t4", Status: board.Pending, Branch: "shared"},
+		{ID: "t5", Status: board.Pending},
+		{ID: "t6", Status: board.Pending},
+	}
+	for _, tt := range []struct {
+		free       int
+		busy, want []string
+	}{
+		{free: -1},
+		{free: 2, want: []string{"t3", "t5"}},
+		{free: 9, busy: []string{"shared", ""}, want: []string{"t5", "t6"}},
+	} {
+		var got []string
+		for _, task := range toStart(tasks, tt.free, tt.busy) {
+			got = append(got, task.ID)
+		}
+		if !slices.Equal(got, tt.want) {
+			t.Errorf("with %d free and %q busy: %v, want %v", tt.free, tt.busy, got, tt.want)
+		}
+	}
+}
+
+func TestToAdopt(t *testing.T) {
+	before, during := midnight.Add(-time.Hour), midnight.Add(time.Hour)
+	pending := board.Task{ID: "pending", Status: board.Pending, Branch: "b"}
+	for name, tt := range map[string]struct {
+		other board.Task // less urgent than the pending one
+		want  string
+	}{
+		"the most urgent":                 {board.Task{Status: board.Pending, Branch: "b"}, "pending"},
+		"one that the user has taken":     {board.Task{Status: board.InProgress, Branch: "b", Assignee: new(board.User())}, "other"},
+		"not an outside agent's":          {board.Task{Status: board.InProgress, Branch: "b", Assignee: &board.Actor{Kind: board.ByAgent}}, "pending"},
+		"one that failed in this session": {board.Task{Status: board.Failed, Branch: "b", SessionID: "s", FinishedAt: before}, "other"},
+		"none while it holds another":     {board.Task{Status: board.InProgress, SessionID: "s"}, ""},
+		"none if the turn did another":    {board.Task{Status: board.Done, SessionID: "s", FinishedAt: during}, ""},
+		"none if the turn failed another": {board.Task{Status: board.Failed, Branch: "b", SessionID: "s", FinishedAt: during}, ""},
+	} {
+		tt.other.ID = "other"
+		if got, _ := toAdopt([]board.Task{pending, tt.other}, session.Session{ID: "s", Branch: "b"}, midnight); got.ID != tt.want {
+			t.Errorf("%s: %q, want %q", name, got.ID, tt.want)
+		}
+	}
+	for name, task := range map[string]board.Task{
+		"another branch's":      {Status: board.Pending, Branch: "c"},
+		"a blocked one":         {Status: board.Pending, Branch: "b", BlockedBy: []string{"t1"}},
+		"one added in the turn": {Status: board.Pending, Branch: "b", CreatedAt: during},
+	} {
+		if _, ok := toAdopt([]board.Task{task}, session.Session{ID: "s", Branch: "b"}, midnight); ok {
+			t.Errorf("%s was adopted", name)
+		}
+	}
+}
+
+func TestResetTime(t *testing.T) {
+	window := func(used float64, hours int) providers.Quota {
+		return providers.Quota{UsedPercent: used, ResetsAt: midnight.Add(time.Duration(hours) * time.Hour)}
+	}
+	for name, tt := range map[string]struct {
+		quotas []providers.Quota
+		want   time.Duration
+	}{
+		"none is known":       {nil, unknownReset},
+		"the full window":     {[]providers.Quota{window(100, 2), window(40, 90)}, 2*time.Hour + resetMargin},
+		"the later of two":    {[]providers.Quota{window(100, 90), window(100, 2)}, 90*time.Hour + resetMargin},
+		"one that has passed": {[]providers.Quota{window(100, -1)}, unknownReset},
+	} {
+		if got := resetTime(tt.quotas, midnight).Sub(midnight); got != tt.want {
+			t.Errorf("%s: after %v, want %v", name, got, tt.want)
+		}
+	}
+}
+
+func TestAfterLimit(t *testing.T) {
+	turn := store.LimitedTurn{Agent: "first", EndedAt: midnight, ResetsAt: midnight.Add(time.Hour)}
+	for name, tt := range map[string]struct {
+		settings Settings
+		at       time.Time
+		agent    string
+	}{
+		"nothing by default":         {},
+		"the fallback at once":       {Settings{FallbackAgent: "second", ResumeAfterLimit: true}, turn.EndedAt, "second"},
+		"the fallback's limit waits": {Settings{FallbackAgent: "first", ResumeAfterLimit: true}, turn.ResetsAt, ""},
+		"and is not tried again":     {Settings{FallbackAgent: "first"}, time.Time{}, ""},
+	} {
+		if at, agent := afterLimit(tt.settings, turn); !at.Equal(tt.at) || agent != tt.agent {
+			t.Errorf("%s: %v with %q", name, at, agent)
+		}
+	}
+}
+
+func TestHopeless(t *testing.T) {
+	for name, tt := range map[string]struct {
+		err         error
+		first, last bool
+	}{
+		"a refusal":      {problem.Invalid("invalid_branch", "no"), true, true},
+		"a lock of git":  {problem.Conflict("git_refused", "index.lock"), false, true},
+		"anything else":  {errors.New("fork failed"), false, true},
+		"a busy session": {problem.Conflict("session_busy", "busy"), false, false},
+		"a full disk":    {&store.FaultError{}, false, false},
+	} {
+		if first, last := hopeless(tt.err, 1), hopeless(tt.err, maxTries); first != tt.first || last != tt.last {
+			t.Errorf("%s: hopeless at first %v, at last %v", name, first, last)
+		}
+	}
+}
+
+func TestBranchFor(t *testing.T) {
+	for title, want := range map[string]string{
+		"Fix the log-in page":       "task/t7-fix-the-log-in-page",
+		"--force ../x.lock; $(y) @": "task/t7-force-x-lock-y",
+		"修复登录":                      "task/t7",
+		strings.Repeat("long ", 99): "task/t7-long-long-long-long-long-long",
+	} {
+		if got := branchFor(board.Task{ID: "t7", Title: title}); got != want {
+			t.Errorf("%.20q gives %q, want %q", title, got, want)
+		}
+	}
+}

@@ -1,0 +1,220 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentd/daemon/review"
+	"agentd/daemon/session"
+	"agentd/daemon/team/board"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace"
+	"agentd/store"
+)
+
+// judge acts on the turns that a session at rest has ended since the last verdict.
+func (s *Service) judge(ctx context.Context, p *project, a attempt, sess session.Session) error {
+	e, err := s.gather(ctx, a, sess)
+	if err != nil {
+		return err
+	}
+	found, why := weigh(a, e)
+	if found == verify && a.Queued { // or the check would pass, and the commit be refused, over and over
+		if err := s.Review.RequireIdle(ctx, sess.ProjectID, sess.Worktree); err != nil {
+			return s.explainDelay(ctx, a, err)
+		}
+	}
+	if found == verify && (a.State != Checking || a.Reason != "") {
+		a.State, a.Reason = Checking, ""
+		return s.save(ctx, a) // and the next pass comes back, if the check may run
+	}
+	if a.Looked = sess.EntryCount; e.turn != nil {
+		a.Judged, a.Changed = e.turn.At, (a.Changed || e.changed) && found != askUser
+	}
+	switch found {
+	case verify:
+		a.Changed = true
+		return s.verify(ctx, p, a, sess)
+	case carryOn:
+		a.followUp(carryOnPrompt)
+		return s.save(ctx, a)
+	case resend:
+		if _, err := s.Sessions.EditMessage(ctx, sess.ID, e.message.ID, session.MessageChange{}); err != nil {
+			return err
+		}
+		return s.save(ctx, a)
+	case askUser:
+		return s.rest(ctx, a, Waiting, why)
+	case pause:
+		return s.rest(ctx, a, Paused, why)
+	case giveUp:
+		return s.giveUp(ctx, a, why)
+	}
+	return s.Store.Write(ctx, a.put)
+}
+
+func (s *Service) gather(ctx context.Context, a attempt, sess session.Session) (e evidence, err error) {
+	if e.message, err = s.Sessions.Message(ctx, sess.ID, a.messageID()); unlessRefused(err) != nil {
+		return e, err
+	}
+	ending, err := s.Sessions.Ending(ctx, sess.ID, sess.EntryCount-1)
+	if err != nil || !ending.At.After(a.Judged) {
+		return e, err
+	}
+	t, err := s.Board.Task(ctx, board.Agentd(), a.TaskID)
+	if err != nil {
+		return e, err
+	}
+	e.turn, e.marked = &ending, t.MarkedDone
+	e.changed, err = s.changedSince(ctx, sess.ID, a.Judged)
+	return e, err
+}
+
+func (s *Service) changedSince(ctx context.Context, sessionID string, since time.Time) (bool, error) {
+	turns, err := s.Review.Checkpoints(ctx, sessionID)
+	for _, turn := range slices.Backward(turns) {
+		end, err := s.Sessions.ReadEntry(ctx, sessionID, turn.EndIndex)
+		if err != nil || !end.Time.After(since) {
+			return false, unlessRefused(err) // the conversation was restarted
+		}
+		if turn.FilesChanged > 0 && !end.Undone {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// giveUp fails a task, and takes back its message if that was never sent.
+func (s *Service) giveUp(ctx context.Context, a attempt, why string) error {
+	if err := s.fail(ctx, a, fmt.Sprintf("%s\nSend its session a message to go on, or %s.", why, retryAdvice(a.TaskID))); err != nil {
+		return err
+	}
+	_, err := s.Sessions.Withdraw(ctx, a.SessionID, a.messageID())
+	return unlessRefused(err)
+}
+
+// objection is what keeps work from being done, in words for the user and for the agent.
+type objection struct{ reason, prompt string }
+
+// verify finishes a task whose work passes, and otherwise hands the objection to its agent.
+func (s *Service) verify(ctx context.Context, p *project, a attempt, sess session.Session) error {
+	run, err := s.check(ctx, sess.ID, p.CheckTimeoutMinutes)
+	if err == nil {
+		err = s.requireRest(ctx, sess.ID, a.Judged)
+	}
+	var found *objection
+	switch {
+	case err != nil:
+		return err
+	case run != nil && run.Status == workspace.RunStopped:
+		return s.rest(ctx, a, Waiting, "its check was stopped; send its session a message, and the check runs after that turn")
+	case run != nil && run.Status != workspace.RunSucceeded:
+		found = &objection{failureOf(*run), review.FailurePrompt(*run)}
+	case a.Queued:
+		if found, err = s.commit(ctx, a, p.task(a.TaskID), sess); err != nil {
+			return err
+		}
+	}
+	if found == nil {
+		return s.finish(ctx, a, sess, run != nil)
+	}
+	if a.FailedChecks++; a.FailedChecks > p.CheckRetries {
+		return s.giveUp(ctx, a, found.reason)
+	}
+	a.followUp(found.prompt)
+	return s.save(ctx, a, func(_ *store.Tx, t *board.Task) error {
+		t.MarkedDone = false
+		return nil
+	})
+}
+
+// check runs the project's check, if it has one. One that takes too long has failed.
+func (s *Service) check(ctx context.Context, sessionID string, minutes float64) (*workspace.CommandRun, error) {
+	if minutes == 0 {
+		return s.Review.Check(ctx, sessionID)
+	}
+	limit := time.Duration(minutes * float64(time.Minute))
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	run, err := s.Review.Check(limited, sessionID)
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return run, err
+	}
+	sess, err := s.Sessions.Get(ctx, sessionID)
+	if err != nil {
+		return nil, err
+	}
+	stopped, err := s.Workspace.LatestRun(workspace.WorktreeID(sess.Worktree), workspace.Check)
+	if err != nil {
+		return nil, err
+	}
+	result := stopped.State()
+	result.Status, result.Output = workspace.RunFailed, fmt.Sprintf("%s\n[stopped, because it did not end within %s]", result.Output, limit)
+	return &result, nil
+}
+
+// requireRest refuses a verdict on files that another turn may have changed meanwhile.
+func (s *Service) requireRest(ctx context.Context, sessionID string, judged time.Time) error {
+	sess, err := s.session(ctx, sessionID)
+	if err != nil {
+		return err
+	} else if sess == nil || sess.Status.Busy() {
+		return errOvertaken
+	}
+	ending, err := s.Sessions.Ending(ctx, sessionID, sess.EntryCount-1)
+	if err == nil && !ending.At.Equal(judged) {
+		return errOvertaken
+	}
+	return err
+}
+
+func (s *Service) commit(ctx context.Context, a attempt, t board.Task, sess session.Session) (*objection, error) {
+	tip, err := s.Review.Commit(ctx, sess.ID, t.Title)
+	if code := problem.Code(err); code == "commit_failed" || code == "unfinished_operation" {
+		return &objection{err.Error(), commitPrompt(err)}, nil
+	} else if err != nil || len(a.Unmerged) == 0 {
+		return nil, err
+	}
+	repo, err := s.Workspace.Repo(ctx, a.ProjectID)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range a.Unmerged {
+		if merged, err := repo.Merged(ctx, m.Commit, tip); err != nil {
+			return nil, workspace.Explain(err)
+		} else if !merged {
+			return &objection{fmt.Sprintf("its agent did not merge %s, which it depends on and which conflicts in %s", m.Branch, quoted(m.Paths)), mergePrompt(m)}, nil
+		}
+	}
+	return nil, nil
+}
+
+func (s *Service) finish(ctx context.Context, a attempt, sess session.Session, checked bool) error {
+	how := "the project has no check"
+	if checked {
+		how = "the check passed"
+	}
+	if a.Queued {
+		how += ", and the work is committed on " + sess.Branch
+	}
+	_, err := s.Board.EditTask(ctx, a.TaskID, func(tx *store.Tx, t *board.Task) error {
+		if !a.isAt(*t) {
+			return errOvertaken
+		}
+		if err := t.Finish(tx, how); err != nil {
+			return err
+		}
+		t.Branch = sess.Branch // the agent may have switched
+		a.State, a.HandedBack = over, 0
+		if t.Status == board.Review {
+			a.tell(CodeTaskDone, "Task %s is ready for review: %s.", t.ID, how)
+		} else {
+			a.tell(CodeTaskDone, "Task %s is done: %s.", t.ID, how)
+		}
+		return a.put(tx)
+	})
+	return err
+}

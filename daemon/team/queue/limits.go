@@ -1,0 +1,82 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentd/daemon/session"
+	"agentd/daemon/wire/problem"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// recordLimit keeps a turn that a usage limit ended.
+func (s *Service) recordLimit(ctx context.Context, sess session.Session, ending session.Ending) error {
+	if ending.Outcome != providers.Failed || ending.Error.Code != providers.CodeUsageLimit {
+		return nil
+	}
+	return s.Store.Write(ctx, func(tx *store.Tx) error {
+		return tx.AddLimitedTurn(store.LimitedTurn{
+			SessionID: sess.ID, ProjectID: sess.ProjectID, Agent: sess.Agent, EndedAt: ending.At, ResetsAt: resetTime(sess.Quotas, ending.At),
+		})
+	})
+}
+
+// liftLimits has each limited session go on whose time has come, and forgets those that nothing waits for.
+func (l *loop) liftLimits(ctx context.Context, p *project) (err error) {
+	for _, turn := range p.limited {
+		at, agent := afterLimit(p.Settings, turn)
+		forTask := slices.ContainsFunc(p.attempts, func(a attempt) bool { return a.SessionID == turn.SessionID })
+		stalled, failure := l.stalledBy(ctx, turn, p.sessions[turn.SessionID])
+		switch {
+		case failure != nil:
+		case !stalled, at.IsZero() && !forTask: // a setting that is turned on later wakes only tasks
+			failure = l.forgetLimit(ctx, turn)
+		case at.IsZero():
+		case time.Now().Before(at):
+			l.wakeAt(at)
+		default:
+			failure = l.goOn(ctx, turn, agent)
+		}
+		err = errors.Join(err, failure)
+	}
+	return err
+}
+
+// stalledBy reports whether nothing has happened in a session since the turn.
+func (s *Service) stalledBy(ctx context.Context, turn store.LimitedTurn, sess *session.Session) (bool, error) {
+	if sess == nil || sess.Archived || sess.Status.Busy() {
+		return false, nil
+	}
+	last, err := s.Sessions.Ending(ctx, sess.ID, sess.EntryCount-1)
+	return last.At.UnixMicro() == turn.EndedAt.UnixMicro(), err
+}
+
+func (s *Service) forgetLimit(ctx context.Context, turn store.LimitedTurn) error {
+	return s.Store.Write(ctx, func(tx *store.Tx) error { return tx.DeleteLimitedTurns(turn.SessionID, turn.EndedAt) })
+}
+
+func (s *Service) goOn(ctx context.Context, turn store.LimitedTurn, agent string) (err error) {
+	note := "Going on, since the usage limit should have reset."
+	if agent != "" {
+		note = fmt.Sprintf("%s hit a usage limit, so the fallback agent %s goes on.", turn.Agent, agent)
+		_, err = s.Sessions.Update(ctx, turn.SessionID, session.Update{Agent: &agent})
+	}
+	if problem.Code(err) != "" {
+		note = fmt.Sprintf("The fallback agent cannot take over: %v.", err)
+	} else if err != nil {
+		return err
+	}
+	refused := err != nil
+	err = s.Sessions.Note(ctx, turn.SessionID, providers.Entry{Type: providers.System, Code: CodeUsageResumed, Content: note})
+	if err == nil && !refused {
+		_, err = s.Sessions.Send(ctx, turn.SessionID, session.Prompt{ID: fmt.Sprint("limit-", turn.EndedAt.UnixMicro()), Content: afterLimitPrompt})
+	}
+	if err = unlessRefused(err); err != nil {
+		return err
+	}
+	return s.forgetLimit(ctx, turn)
+}

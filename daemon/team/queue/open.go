@@ -1,0 +1,175 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentd/daemon/review"
+	"agentd/daemon/session"
+	"agentd/daemon/system/git"
+	"agentd/daemon/team/board"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace"
+)
+
+// open gives a task its branch, with its dependencies' work, and a session there. Taken twice, it finds both.
+func (s *Service) open(ctx context.Context, p *project, a attempt, t board.Task) error {
+	if _, err := s.Agents.Resolve(t.Agent); err != nil && t.Agent != "" {
+		return err // before a worktree is made
+	}
+	if err := s.requireOwnWork(ctx, t); err != nil {
+		return err
+	}
+	if err := s.requireSideBranch(ctx, t); err != nil {
+		return err
+	}
+	sources := p.sourcesOf(t)
+	for _, source := range sources {
+		if err := s.commitLeftovers(ctx, source); err != nil {
+			return s.explainDelay(ctx, a, err)
+		}
+	}
+	checkout, unmerged, err := s.combine(ctx, t, sources)
+	if err != nil {
+		return s.explainDelay(ctx, a, err)
+	}
+	sess, _, err := s.Sessions.Open(ctx, session.OpenRequest{ProjectID: t.ProjectID, Branch: t.Branch, Agent: t.Agent, Mode: p.Mode})
+	if err == nil && sess.Title == "" {
+		_, err = s.Sessions.Update(ctx, sess.ID, session.Update{Title: &t.Title})
+	}
+	if err != nil {
+		return err
+	}
+	if state, err := checkout.Describe(ctx); err == nil && state.Setup == workspace.SetupFailed {
+		if _, err := s.Workspace.StartCommand(ctx, checkout, workspace.Setup); err != nil { // the first turn waits for it
+			return err
+		}
+	}
+	a.SessionID, a.Unmerged, a.Judged = sess.ID, unmerged, now()
+	a.State, a.Reason, a.Unsent = Working, "", openingPrompt(t, sources, unmerged)
+	return s.save(ctx, a)
+}
+
+// explainDelay shows why a step that is to be taken again could not be taken now.
+func (s *Service) explainDelay(ctx context.Context, a attempt, err error) error {
+	if problem.Code(err) == "session_busy" {
+		a.Reason = err.Error()
+		return errors.Join(err, s.Store.Write(ctx, a.put)) // the task keeps its own reason, for the prompt
+	}
+	return err
+}
+
+// requireOwnWork keeps what the user has not committed out of the commit that ends the task.
+func (s *Service) requireOwnWork(ctx context.Context, t board.Task) error {
+	state, err := s.worktreeOf(ctx, t)
+	if err == nil && state.Dirty && !state.Managed {
+		return problem.Conflict("branch_in_use", "%s has uncommitted work of yours in %s; commit that, or give the task another branch", t.Branch, state.Path)
+	}
+	return err
+}
+
+// requireSideBranch keeps what an agent asked for from being committed where only the user may decide to.
+func (s *Service) requireSideBranch(ctx context.Context, t board.Task) error {
+	if t.Author.Kind != board.ByAgent {
+		return nil
+	}
+	state, err := s.worktreeOf(ctx, t)
+	if err != nil {
+		return err
+	}
+	standard, err := s.Workspace.DefaultBranch(ctx, t.ProjectID)
+	if err == nil && (t.Branch == standard || state.Path != "" && !state.Managed) {
+		return problem.Conflict("branch_in_use", "the agent %s added it for %s, which is the default branch or a checkout of yours; give the task another branch", t.Author.Name, t.Branch)
+	}
+	return err
+}
+
+// worktreeOf returns the zero worktree if the task's branch has none.
+func (s *Service) worktreeOf(ctx context.Context, t board.Task) (workspace.Worktree, error) {
+	checkout, found, err := s.Workspace.CheckoutOf(ctx, t.ProjectID, t.Branch)
+	if err != nil || !found {
+		return workspace.Worktree{}, err
+	}
+	return checkout.Describe(ctx)
+}
+
+// sourcesOf lists the tasks whose branches hold the work that a task builds on.
+func (p *project) sourcesOf(t board.Task) (sources []board.Task) {
+	ids := slices.Clone(t.DependsOn)
+	for i := 0; i < len(ids); i++ {
+		before := p.task(ids[i])
+		if before.Branch != "" && before.Branch != t.Branch && before.Status == board.Done {
+			sources = append(sources, before)
+		}
+		for _, id := range before.DependsOn {
+			if !byQueue(before) && !slices.Contains(ids, id) { // only the queue puts them in a task's branch
+				ids = append(ids, id)
+			}
+		}
+	}
+	return sources
+}
+
+// commitLeftovers commits what was done for a dependency outside the queue, or during its review.
+func (s *Service) commitLeftovers(ctx context.Context, source board.Task) error {
+	state, err := s.worktreeOf(ctx, source)
+	if err != nil || !state.Dirty {
+		return err
+	}
+	ours := state.Managed && source.SessionID != ""
+	if ours {
+		_, err = s.Review.Commit(ctx, source.SessionID, source.Title)
+	}
+	switch code := problem.Code(err); {
+	case byQueue(source) && (code == "session_busy" || code == session.CodeNotFound || !ours):
+		return nil // its own work was committed when it was done
+	case code == session.CodeNotFound || !ours:
+		return problem.Conflict("dependency_uncommitted", "it depends on %s, and %s has uncommitted work in %s; commit that", source.ID, source.Branch, state.Path)
+	}
+	return err
+}
+
+// combine merges what merges cleanly, and returns the rest for the agent.
+func (s *Service) combine(ctx context.Context, t board.Task, sources []board.Task) (checkout workspace.Checkout, unmerged []merge, err error) {
+	if checkout, err = s.Workspace.Checkout(ctx, t.ProjectID, t.Branch, ""); err != nil {
+		return checkout, nil, err
+	}
+	for _, source := range sources {
+		err := s.Review.TakeIn(ctx, checkout, source.Branch)
+		if refusal, ok := errors.AsType[*problem.Error](err); ok {
+			if clash, ok := refusal.Data.(review.Clash); ok {
+				conflict := merge{Branch: source.Branch, Paths: clash.Paths[:min(len(clash.Paths), maxPaths)]}
+				conflict.Commit, err = checkout.Git().Resolve(ctx, git.Heads+source.Branch)
+				unmerged = append(unmerged, conflict)
+			}
+		}
+		if err != nil {
+			return checkout, nil, err
+		}
+	}
+	return checkout, unmerged, nil
+}
+
+// setupGuard keeps the queue from paying for a turn in a worktree whose set-up has failed.
+// A message of the user's own goes through, since it may ask the agent to mend that.
+type setupGuard struct{ *Service }
+
+func (g setupGuard) BeforeTurn(_ context.Context, sess session.Session, turn session.Turn, _ func(string)) error {
+	if !strings.HasPrefix(turn.MessageID, messagePrefix) || !strings.HasSuffix(turn.MessageID, openingSuffix) {
+		return nil
+	}
+	run, err := g.Workspace.LatestRun(workspace.WorktreeID(sess.Worktree), workspace.Setup)
+	if err != nil || run.State().Status == workspace.RunSucceeded {
+		return nil //nolint:nilerr // there was nothing to set up
+	}
+	return problem.Conflict(review.CodeSetupFailed, "%s", failureOf(run.State()))
+}
+
+func (setupGuard) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
+
+func failureOf(run workspace.CommandRun) string {
+	return strings.TrimSuffix(fmt.Sprintf("the %s command %s:\n%s", run.Kind, run.Outcome(), run.Ending()), ":\n")
+}

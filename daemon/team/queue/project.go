@@ -1,0 +1,143 @@
+package queue
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentd/daemon/session"
+	"agentd/daemon/team/board"
+	"agentd/store"
+)
+
+// project is what one pass knows of a project.
+type project struct {
+	Settings
+	id       string
+	tasks    []board.Task // the most urgent first
+	attempts []attempt    // the live ones
+	limited  []store.LimitedTurn
+	sessions map[string]*session.Session // those of the above, and the busy ones
+
+	checkHeld  string // why the check may not run
+	held       string // why no task may start
+	overBudget bool
+}
+
+func (s *Service) load(ctx context.Context, id string) (*project, error) {
+	p := &project{id: id, sessions: map[string]*session.Session{}}
+	// Attempts first: what a step has sent is in its session by the time that the attempt says so.
+	err := s.Store.Read(ctx, p.readRows)
+	if err != nil {
+		return nil, err
+	}
+	if p.tasks, err = s.Board.Tasks(ctx, id); err != nil {
+		return nil, err
+	}
+	if err := s.loadSessions(ctx, p); err != nil {
+		return nil, err
+	}
+	return p, s.loadHolds(ctx, p)
+}
+
+func (p *project) readRows(tx *store.Tx) (err error) {
+	if p.Settings, err = settingsOf(tx, p.id); err != nil {
+		return err
+	}
+	if p.limited, err = tx.LimitedTurns(p.id); err != nil {
+		return err
+	}
+	docs, err := tx.LiveAttempts(p.id)
+	p.attempts = make([]attempt, len(docs))
+	for i, doc := range docs {
+		err = errors.Join(err, json.Unmarshal([]byte(doc), &p.attempts[i]))
+	}
+	slices.SortFunc(p.attempts, func(a, b attempt) int { return a.StartedAt.Compare(b.StartedAt) })
+	return err
+}
+
+func (s *Service) loadSessions(ctx context.Context, p *project) error {
+	awake, err := s.Sessions.Awake(ctx)
+	if err != nil {
+		return err
+	}
+	for _, sess := range awake {
+		if sess.ProjectID == p.id && sess.Status.Busy() {
+			p.sessions[sess.ID] = &sess
+		}
+	}
+	var ids []string
+	for _, a := range p.attempts {
+		ids = append(ids, a.SessionID)
+	}
+	for _, t := range p.limited {
+		ids = append(ids, t.SessionID)
+	}
+	for _, id := range ids {
+		if id != "" && p.sessions[id] == nil {
+			if p.sessions[id], err = s.session(ctx, id); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// loadHolds finds what would make every task fail, or go unchecked.
+func (s *Service) loadHolds(ctx context.Context, p *project) error {
+	commands, err := s.Workspace.Commands(ctx, p.id)
+	needed := slices.DeleteFunc(commands.HeldBack, func(key string) bool { return key == "dev" || key == "teardown" })
+	if err != nil {
+		p.held = err.Error()
+	} else if len(needed) > 0 {
+		p.held = fmt.Sprintf("%s in .agentd.toml may not run until you trust it; read the file, then run `agentd project trust`", strings.Join(needed, " and "))
+	}
+	if err != nil || slices.Contains(needed, "check") {
+		p.checkHeld = p.held
+	}
+	if p.held != "" || !p.Enabled || !slices.ContainsFunc(p.tasks, board.Task.Ready) {
+		return nil
+	}
+	budget, err := s.Usage.Budget(ctx)
+	if p.overBudget = budget.Spent(); p.overBudget {
+		p.held = "the daily budget is spent; tasks start again at midnight, or once you raise it with `agentd budget USD`"
+	}
+	return err
+}
+
+// task returns the zero task for one that was deleted.
+func (p *project) task(id string) board.Task {
+	if i := slices.IndexFunc(p.tasks, func(t board.Task) bool { return t.ID == id }); i >= 0 {
+		return p.tasks[i]
+	}
+	return board.Task{}
+}
+
+func (p *project) attempted(taskID string) bool {
+	return slices.ContainsFunc(p.attempts, func(a attempt) bool { return a.TaskID == taskID })
+}
+
+func (p *project) freeSlots() int {
+	free := p.MaxParallel
+	for _, a := range p.attempts {
+		if state, _ := standing(a, p.sessions[a.SessionID], p.checkHeld); a.Queued && state != Waiting && state != over {
+			free--
+		}
+	}
+	return free
+}
+
+func (p *project) busyBranches() (branches []string) {
+	for _, a := range p.attempts {
+		branches = append(branches, p.task(a.TaskID).Branch)
+	}
+	for _, sess := range p.sessions {
+		if sess != nil && sess.Status.Busy() {
+			branches = append(branches, sess.Branch)
+		}
+	}
+	return branches
+}

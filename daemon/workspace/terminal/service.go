@@ -1,0 +1,163 @@
+// Package terminal runs shells in the folders of sessions.
+//
+// A shell goes on while nobody watches, and whoever attaches gets its recent
+// output first. Memory is bounded: a flood is slowed down, and a viewer that
+// falls behind skips ahead and holds up nobody. Shells are not stored. They end,
+// with all that they started, when they or their session are deleted and when
+// the daemon stops.
+package terminal
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentd/daemon/wire/problem"
+)
+
+// Limits on the number of terminals, whether or not their shells have exited.
+const (
+	MaxPerSession = 16
+	MaxInAll      = 64
+)
+
+// Options is what a Service is built from.
+type Options struct {
+	// Env is the environment of the shells. Its SHELL names the program.
+	Env []string
+	// Folder returns where a session works, or a problem if there is no such session.
+	Folder func(ctx context.Context, sessionID string) (string, error)
+	// SessionEnv, if set, returns what one session's shells have besides Env.
+	SessionEnv func(ctx context.Context, sessionID string) []string
+}
+
+// Service holds the terminals. It is safe for concurrent use.
+type Service struct {
+	options Options
+	program string
+
+	mu     sync.Mutex
+	shells []*Shell // oldest first
+	closed bool
+}
+
+// New returns a service with no terminals.
+func New(options Options) *Service {
+	var program string
+	for _, variable := range options.Env {
+		if value, ok := strings.CutPrefix(variable, "SHELL="); ok {
+			program = value
+		}
+	}
+	return &Service{options: options, program: cmp.Or(program, "/bin/sh")}
+}
+
+// Open starts a shell in a session's folder.
+func (s *Service) Open(ctx context.Context, sessionID string) (Terminal, error) {
+	// The session is looked up under the lock, so that its deletion cannot miss this shell.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	env := s.options.Env
+	if s.options.SessionEnv != nil {
+		env = slices.Concat(env, s.options.SessionEnv(ctx, sessionID))
+	}
+	dir, err := s.options.Folder(ctx, sessionID)
+	if err != nil {
+		return Terminal{}, err
+	}
+	if _, err := os.Stat(dir); err != nil {
+		return Terminal{}, problem.Conflict("folder_missing", "cannot open a terminal in %s, which is gone; restore the folder, or start a new session on its branch", dir)
+	}
+	siblings := s.of(sessionID)
+	switch {
+	case s.closed:
+		return Terminal{}, problem.New(http.StatusServiceUnavailable, "shutting_down", "the daemon is stopping; try again once it is back")
+	case len(siblings) >= MaxPerSession:
+		return Terminal{}, problem.Conflict("too_many_terminals", "a session can have %d terminals; close one first", MaxPerSession)
+	case len(s.shells) >= MaxInAll:
+		return Terminal{}, problem.Conflict("too_many_terminals", "all sessions together can have %d terminals; close one first", MaxInAll)
+	}
+	shell, err := start(s.program, dir, env)
+	if err != nil {
+		return Terminal{}, problem.Conflict("shell_failed", "cannot start the shell: %v; set SHELL in agentd's env file", err)
+	}
+	shell.sessionID, shell.number = sessionID, 1
+	if len(siblings) > 0 {
+		shell.number = siblings[len(siblings)-1].number + 1
+	}
+	s.shells = append(s.shells, shell)
+	return shell.describe(), nil
+}
+
+func (s *Service) of(sessionID string) []*Shell {
+	return slices.DeleteFunc(slices.Clone(s.shells), func(shell *Shell) bool { return shell.sessionID != sessionID })
+}
+
+// List returns a session's terminals, oldest first.
+func (s *Service) List(ctx context.Context, sessionID string) ([]Terminal, error) {
+	if _, err := s.options.Folder(ctx, sessionID); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var terminals []Terminal
+	for _, shell := range s.of(sessionID) {
+		terminals = append(terminals, shell.describe())
+	}
+	return terminals, nil
+}
+
+// Shell finds one of a session's terminals.
+func (s *Service) Shell(sessionID, id string) (*Shell, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, shell := range s.of(sessionID) {
+		if shell.id == id {
+			return shell, nil
+		}
+	}
+	return nil, problem.NotFound("unknown_terminal", "the session has no terminal %q; terminals end with the daemon, so open a new one", id)
+}
+
+// Delete ends a terminal, and returns once its processes are gone.
+func (s *Service) Delete(sessionID, id string) error {
+	wanted, err := s.Shell(sessionID, id)
+	if err == nil {
+		s.end(func(shell *Shell) bool { return shell == wanted })
+	}
+	return err
+}
+
+// DeleteAll ends the terminals of a session.
+func (s *Service) DeleteAll(sessionID string) {
+	s.end(func(shell *Shell) bool { return shell.sessionID == sessionID })
+}
+
+// Close ends every terminal, and refuses new ones.
+func (s *Service) Close() {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.end(func(*Shell) bool { return true })
+}
+
+// end keeps a shell listed until it is gone, so that Close waits for it too.
+func (s *Service) end(chosen func(*Shell) bool) {
+	s.mu.Lock()
+	shells := slices.Clone(s.shells)
+	s.mu.Unlock()
+	var ending sync.WaitGroup
+	for _, shell := range shells {
+		if chosen(shell) {
+			ending.Go(shell.end)
+		}
+	}
+	ending.Wait()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.shells = slices.DeleteFunc(s.shells, func(shell *Shell) bool { return chosen(shell) && slices.Contains(shells, shell) })
+}

@@ -1,0 +1,190 @@
+package terminal
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+
+	"agentd/daemon/system/proctree"
+)
+
+const (
+	// MarkerVariable holds a terminal's id in all of its processes.
+	MarkerVariable = "AGENTD_TERMINAL"
+	// hangUpGrace is the time between SIGHUP and SIGKILL.
+	hangUpGrace = time.Second
+	// drainTime is how long output is still read after the shell has exited,
+	// if something that it started holds the terminal open.
+	drainTime = 500 * time.Millisecond
+	// inputTimeout is how long input waits for a program that does not read it.
+	inputTimeout = 30 * time.Second
+
+	// A shell may write floodBytes in each floodWindow, which is 4 MiB a second.
+	// Beyond that it waits, as it would on a slow terminal.
+	floodBytes  = 128 << 10
+	floodWindow = time.Second / 32
+)
+
+// Terminal is what clients see of a shell.
+type Terminal struct {
+	ID        string    `json:"id"`
+	Title     string    `json:"title"`
+	CreatedAt time.Time `json:"created_at"`
+	Exited    bool      `json:"exited" doc:"Its shell has ended; the output stays until the terminal is deleted"`
+}
+
+// Shell is a process on a pseudo-terminal, with its recent output.
+type Shell struct {
+	id        string
+	sessionID string
+	number    int // among its session's
+	createdAt time.Time
+	cmd       *exec.Cmd
+	pty       *os.File
+	output    scrollback
+
+	exitCode int // set before exited is closed
+	exited   chan struct{}
+}
+
+func start(program, dir string, env []string) (*Shell, error) {
+	s := &Shell{id: strings.ToLower(rand.Text()), createdAt: time.Now().UTC(), exited: make(chan struct{})}
+	s.cmd = exec.Command(program)
+	s.cmd.Dir = dir
+	s.cmd.Env = slices.Concat(env, []string{"TERM=xterm-256color", "COLORTERM=truecolor", "PWD=" + dir, s.marker()})
+	blocking, err := pty.StartWithSize(s.cmd, &pty.Winsize{Cols: 80, Rows: 24})
+	if err != nil {
+		return nil, err
+	}
+	defer blocking.Close()
+	if s.pty, err = pollable(blocking); err != nil {
+		return nil, errors.Join(err, s.cmd.Process.Kill(), s.cmd.Wait())
+	}
+	go s.run()
+	return s, nil
+}
+
+// pollable returns a copy of a file on which deadlines work. creack/pty's own is in blocking mode.
+func pollable(file *os.File) (*os.File, error) {
+	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.SetNonblock(fd, true); err != nil {
+		return nil, errors.Join(err, unix.Close(fd))
+	}
+	return os.NewFile(uintptr(fd), file.Name()), nil
+}
+
+func (s *Shell) marker() string { return MarkerVariable + "=" + s.id }
+
+func (s *Shell) describe() Terminal {
+	t := Terminal{ID: s.id, Title: fmt.Sprintf("%s %d", filepath.Base(s.cmd.Path), s.number), CreatedAt: s.createdAt}
+	select {
+	case <-s.exited:
+		t.Exited = true
+	default:
+	}
+	return t
+}
+
+// run lasts until the shell has exited and its output has been read.
+func (s *Shell) run() {
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		s.record()
+	}()
+	_ = s.cmd.Wait() // any status is a normal end
+	s.exitCode = s.cmd.ProcessState.ExitCode()
+	if status, ok := s.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		s.exitCode = 128 + int(status.Signal())
+	}
+	_ = s.pty.SetReadDeadline(time.Now().Add(drainTime))
+	<-drained
+	_ = s.pty.Close()
+	close(s.exited)
+}
+
+func (s *Shell) record() {
+	buffer := make([]byte, 16<<10)
+	for {
+		windowEnd := time.Now().Add(floodWindow)
+		for read := 0; read < floodBytes; {
+			n, err := s.pty.Read(buffer)
+			if err != nil {
+				return
+			}
+			s.output.append(buffer[:n])
+			read += n
+		}
+		time.Sleep(time.Until(windowEnd))
+	}
+}
+
+// end hangs up on the shell and on all that it started, and kills those that stay.
+func (s *Shell) end() {
+	processes := proctree.Tree{Marker: s.marker()}
+	processes.End(syscall.SIGHUP, hangUpGrace)
+	_ = s.cmd.Process.Kill() // in case it has replaced itself with a program that lacks the marker
+	_ = s.pty.Close()
+	select {
+	case <-s.exited:
+	case <-time.After(proctree.KillTimeout):
+	}
+}
+
+// Type sends keys to the shell. It fails if they are not read for a long time.
+// Those typed after the shell has exited are dropped.
+func (s *Shell) Type(keys []byte) error {
+	_ = s.pty.SetWriteDeadline(time.Now().Add(inputTimeout))
+	if _, err := s.pty.Write(keys); errors.Is(err, os.ErrDeadlineExceeded) {
+		return errors.New("the program in the terminal does not read its input")
+	}
+	return nil
+}
+
+// Resize sets the size of the terminal, for all of its viewers.
+func (s *Shell) Resize(cols, rows uint16) {
+	if conn, err := s.pty.SyscallConn(); err == nil && cols > 0 && rows > 0 {
+		// pty.Setsize would put the file back in blocking mode. This fails only once the shell has exited.
+		_ = conn.Control(func(fd uintptr) {
+			_ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: cols, Row: rows})
+		})
+	}
+}
+
+// Watch passes the recent output to show, then all that follows. It returns the
+// shell's exit code after the last of it, or an error once show fails or stop is closed.
+func (s *Shell) Watch(stop <-chan struct{}, show func([]byte) error) (exitCode int, err error) {
+	view := s.output.view()
+	for exited := false; ; {
+		output, grown := view.next()
+		if len(output) > 0 {
+			if err := show(output); err != nil {
+				return 0, err
+			}
+			continue
+		}
+		if exited {
+			return s.exitCode, nil
+		}
+		select {
+		case <-grown:
+		case <-s.exited:
+			exited = true
+		case <-stop:
+			return 0, errors.New("the viewer has gone")
+		}
+	}
+}
