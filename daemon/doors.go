@@ -61,9 +61,9 @@ func ListenTCP(address string, insecure bool) (net.Listener, error) {
 	const fix = "choose another with `agentd start --listen 127.0.0.1:PORT`, or with listen in config.toml"
 	switch {
 	case errors.Is(err, syscall.EADDRINUSE):
-		return nil, problem.Conflict("port_taken", "cannot listen on %s: the port is already in use; stop the program that has it, or %s", address, fix)
+		return nil, problem.PortTaken.New("cannot listen on %s: the port is already in use; stop the program that has it, or %s", address, fix)
 	case err != nil:
-		return nil, problem.Invalid("cannot_listen", "cannot listen on %s: %v; %s", address, cmp.Or(errors.Unwrap(err), err), fix)
+		return nil, problem.CannotListen.New("cannot listen on %s: %v; %s", address, cmp.Or(errors.Unwrap(err), err), fix)
 	}
 	return listener, nil
 }

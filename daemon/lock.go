@@ -12,9 +12,6 @@ import (
 	"agentd/daemon/wire/problem"
 )
 
-// AlreadyRunning is the code of the problem that a second start gets.
-const AlreadyRunning = "already_running"
-
 // lock claims the home until the process exits. It is a POSIX record lock, because
 // that names its holder, can be looked at without being taken, and is not inherited.
 func lock(paths config.Paths) error {
@@ -37,7 +34,7 @@ func lock(paths config.Paths) error {
 	if data, err := os.ReadFile(paths.DaemonJSON); err == nil && json.Unmarshal(data, &said) == nil && said.PID == pid {
 		where = " at " + said.URL
 	}
-	return problem.Conflict(AlreadyRunning,
+	return problem.AlreadyRunning.New(
 		"agentd is already running for %s (pid %d%s); use `agentd restart` or `agentd stop`, or set AGENTD_HOME to run another", paths.Home, pid, where)
 }
 

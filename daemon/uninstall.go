@@ -38,7 +38,7 @@ func (r Removal) Refusal() error {
 	if len(r.Unsaved) == 0 {
 		return nil
 	}
-	return problem.Conflict("unsaved_work", "nothing was removed, because work would be lost:\n  %s\n"+
+	return problem.UnsavedWork.New("nothing was removed, because work would be lost:\n  %s\n"+
 		"Merge it, or remove the worktree with `agentd worktree rm --force`, which keeps its work", strings.Join(r.Unsaved, "\n  "))
 }
 
@@ -118,7 +118,7 @@ func Uninstall(ctx context.Context, paths config.Paths, cfg config.Config, data 
 	}
 	// A removal may have moved files aside.
 	if plan.Unsaved, err = workspace.Unaccounted(paths.Worktrees, nil); err != nil || len(plan.Unsaved) > 0 {
-		return plan, errors.Join(err, problem.Conflict("unsaved_work", "the data was kept, because there are still files in %s", paths.Worktrees))
+		return plan, errors.Join(err, problem.UnsavedWork.New("the data was kept, because there are still files in %s", paths.Worktrees))
 	}
 	plan.Unsaved = []string{}
 	for _, path := range plan.Data {

@@ -73,7 +73,7 @@ func New(o Options) (*Roster, error) {
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(o.Configured))) {
 		base, own := builtins[name], o.Configured[name]
 		if _, known := r.protocols[own.Protocol]; !known && (own.Protocol != "" || base.Protocol == "") {
-			return nil, problem.Invalid("invalid_config", "[agents.%s] has protocol = %q; set it to one of %s", name, own.Protocol, names(r.protocols))
+			return nil, problem.InvalidConfig.New("[agents.%s] has protocol = %q; set it to one of %s", name, own.Protocol, names(r.protocols))
 		}
 		if own.Protocol != "" && own.Protocol != base.Protocol {
 			base = builtins[own.Protocol] // a second account needs no command of its own
@@ -90,12 +90,12 @@ func New(o Options) (*Roster, error) {
 			agent.Protocol = tailored.For(append([]string{name}, agent.Command...))
 		}
 		if len(agent.Command) == 0 || agent.Command[0] == "" {
-			return nil, problem.Invalid("invalid_config", `[agents.%s] has no command; add command = ["program", "argument"]`, name)
+			return nil, problem.InvalidConfig.New(`[agents.%s] has no command; add command = ["program", "argument"]`, name)
 		}
 		r.agents[name] = agent
 	}
 	if _, ok := r.agents[r.defaultName]; !ok {
-		return nil, problem.Invalid("invalid_config", "default_agent = %q names no agent; set it to one of %s", r.defaultName, names(r.agents))
+		return nil, problem.InvalidConfig.New("default_agent = %q names no agent; set it to one of %s", r.defaultName, names(r.agents))
 	}
 	return r, nil
 }
@@ -104,7 +104,7 @@ func New(o Options) (*Roster, error) {
 func (r *Roster) Get(name string) (Agent, error) {
 	agent, ok := r.agents[cmp.Or(name, r.defaultName)]
 	if !ok {
-		return Agent{}, problem.Invalid("unknown_agent", "there is no agent %q; use one of %s, or add it to config.toml", name, names(r.agents))
+		return Agent{}, problem.UnknownAgent.New("there is no agent %q; use one of %s, or add it to config.toml", name, names(r.agents))
 	}
 	agent.Command, agent.Env = slices.Clone(agent.Command), slices.Clone(agent.Env)
 	return agent, nil
@@ -133,7 +133,7 @@ func (r *Roster) Resolve(name string) (Agent, error) {
 		if agent.install != "" && (errors.Is(err, errNotOnPath) || errors.Is(err, errMissing)) {
 			fix = fmt.Sprintf("install it with `%s`, or %s", agent.install, fix)
 		}
-		return Agent{}, problem.Conflict("agent_not_found", "cannot start %s: %q %v; %s", agent.Name, agent.Command[0], err, fix)
+		return Agent{}, problem.AgentNotFound.New("cannot start %s: %q %v; %s", agent.Name, agent.Command[0], err, fix)
 	}
 	agent.Command[0] = path
 	return agent, nil

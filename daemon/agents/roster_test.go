@@ -49,7 +49,7 @@ func TestEnvironmentAndDefault(t *testing.T) {
 	if err != nil || !slices.Equal(demo.Command, []string{"/bin/agentd", "demo-agent"}) || demo.Getenv("AGENTD_DEMO_STATE") != "/nowhere/demo" {
 		t.Errorf("the default = %+v, %v", demo, err)
 	}
-	if _, err := r.Get("nope"); problem.Code(err) != "unknown_agent" || !strings.Contains(err.Error(), "work") {
+	if _, err := r.Get("nope"); !problem.Is(err, problem.UnknownAgent) || !strings.Contains(err.Error(), "work") {
 		t.Errorf("an unknown agent gave %v", err)
 	}
 }
@@ -62,7 +62,7 @@ func TestBadConfiguration(t *testing.T) {
 		`default_agent = "x"`: {Default: "x"},
 	} {
 		o.Home, o.Executable = t.TempDir(), "/bin/agentd"
-		if _, err := New(o); problem.Code(err) != "invalid_config" || !strings.Contains(err.Error(), want) {
+		if _, err := New(o); !problem.Is(err, problem.InvalidConfig) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

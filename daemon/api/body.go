@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"net/http"
 	"strings"
 	"time"
 
@@ -48,7 +47,7 @@ func prepareBody(ctx huma.Context, next func(huma.Context)) {
 }
 
 func tooLarge(limit int64) *problem.Error {
-	return problem.New(http.StatusRequestEntityTooLarge, "body_too_large",
+	return problem.BodyTooLarge.New(
 		"the request is larger than the %s that this route takes; send less at once", humanize.IBytes(uint64(limit)))
 }
 

@@ -22,10 +22,10 @@ func (r *router) checkAddress(next http.Handler) http.Handler {
 		foreign := func(origin string) bool { return !ownOrigin(origin, req.Host, r.AllowedHosts) }
 		switch {
 		case !knownHost(req, r.AllowedHosts):
-			writeProblem(w, req, problem.New(http.StatusForbidden, "unknown_host",
+			writeProblem(w, req, problem.UnknownHost.New(
 				"agentd does not answer to the name %q; if it is yours, add it to allowed_hosts in config.toml and run `agentd restart`", req.Host))
 		case slices.ContainsFunc(req.Header.Values("Origin"), foreign):
-			writeProblem(w, req, problem.New(http.StatusForbidden, "foreign_origin",
+			writeProblem(w, req, problem.ForeignOrigin.New(
 				"a page at %q may not call agentd; if that is a proxy of yours, add its host to allowed_hosts in config.toml", req.Header.Get("Origin")))
 		default:
 			next.ServeHTTP(w, req)
@@ -83,7 +83,7 @@ func (r *router) requireToken(next http.Handler) http.Handler {
 		}
 		defer release()
 		if auth.Caller(ctx).ProjectID != "" && req.URL.Path != "/mcp" {
-			writeProblem(w, req, problem.New(http.StatusForbidden, "token_limited", "this token is for one project's MCP tools only; use it at /mcp"))
+			writeProblem(w, req, problem.TokenLimited.New("this token is for one project's MCP tools only; use it at /mcp"))
 			return
 		}
 		next.ServeHTTP(w, req.WithContext(ctx))

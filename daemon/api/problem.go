@@ -62,12 +62,12 @@ func toProblem(ctx context.Context, err error) *Problem {
 	switch {
 	case ok:
 	case storage:
-		refusal = problem.New(http.StatusInsufficientStorage, "storage_fault", "%v", err)
+		refusal = problem.StorageFault.New("%v", err)
 	case ctx.Err() != nil, errors.Is(err, store.ErrClosed):
-		refusal = problem.New(http.StatusServiceUnavailable, "cancelled", "the request was cut short; try again")
+		refusal = problem.Cancelled.New("the request was cut short; try again")
 	default:
 		requestLog(ctx).Error("request failed", "error", err)
-		refusal = problem.New(http.StatusInternalServerError, "internal", "internal error: %v; `agentd status` says where the log is", err)
+		refusal = problem.Internal.New("internal error: %v; `agentd status` says where the log is", err)
 	}
 	return &Problem{
 		Type: "about:blank", Title: http.StatusText(refusal.Status), Status: refusal.Status,
@@ -82,7 +82,7 @@ func fromHuma(status int, message string, causes []error) error {
 	case problem.Code(cause) != "", status == http.StatusInternalServerError && cause != nil:
 		return cause
 	case status == http.StatusBadRequest && cause != nil:
-		return problem.Invalid("malformed_json", "the body is not valid JSON: %s; send one JSON object", detailOf(causes[len(causes)-1]).Message)
+		return problem.MalformedJSON.New("the body is not valid JSON: %s; send one JSON object", detailOf(causes[len(causes)-1]).Message)
 	case status == http.StatusUnprocessableEntity && cause != nil:
 		return invalidRequest(causes)
 	}
@@ -102,7 +102,7 @@ func invalidRequest(causes []error) error {
 			faults = append(faults, fmt.Sprintf("%.80s: %.300s", field, detail.Message))
 		}
 	}
-	return problem.Invalid("invalid_request", "%s; %s/openapi.json describes what this route takes", strings.Join(faults, "; "), prefix)
+	return problem.InvalidRequest.New("%s; %s/openapi.json describes what this route takes", strings.Join(faults, "; "), prefix)
 }
 
 func detailOf(err error) *huma.ErrorDetail {

@@ -67,11 +67,11 @@ func (r *router) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	allowed := strings.Join(r.methodsAt(req), ", ")
 	if allowed == "" {
-		writeProblem(w, req, problem.NotFound("unknown_route", "there is no route %s; %s/openapi.json lists them", req.URL.Path, prefix))
+		writeProblem(w, req, problem.UnknownRoute.New("there is no route %s; %s/openapi.json lists them", req.URL.Path, prefix))
 		return
 	}
 	w.Header().Set("Allow", allowed)
-	writeProblem(w, req, problem.New(http.StatusMethodNotAllowed, "method_not_allowed", "%s does not take %s; use %s", req.URL.Path, req.Method, allowed))
+	writeProblem(w, req, problem.MethodNotAllowed.New("%s does not take %s; use %s", req.URL.Path, req.Method, allowed))
 }
 
 func (r *router) methodsAt(req *http.Request) []string {

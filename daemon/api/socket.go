@@ -38,7 +38,7 @@ func upgrade(w http.ResponseWriter, req *http.Request, serve socketFunc) {
 		Subprotocols: []string{"agentd"},                       // never bearer.TOKEN, which would echo it
 		CheckOrigin:  func(*http.Request) bool { return true }, // checkAddress has
 		Error: func(w http.ResponseWriter, req *http.Request, status int, reason error) {
-			writeProblem(w, req, problem.New(status, "websocket_required", "%v; connect to this route with a WebSocket client", reason))
+			writeProblem(w, req, problem.New(status, problem.WebSocketRequired.Code, "%v; connect to this route with a WebSocket client", reason))
 		},
 	}
 	conn, err := upgrader.Upgrade(w, req, nil)

@@ -59,7 +59,7 @@ func push(stream func(ctx context.Context, send func([]byte) error) error) socke
 			}
 			return conn.WriteMessage(websocket.TextMessage, frame)
 		})
-		if problem.Code(err) == session.CodeNotFound {
+		if problem.Is(err, problem.UnknownSession) {
 			goodbye := websocket.FormatCloseMessage(closeDeleted, "the session was deleted")
 			_ = conn.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
 		}

@@ -46,7 +46,7 @@ func (a *app) ensureDaemon(ctx context.Context) error {
 				if info, err := a.daemonInfo(ctx); err == nil {
 					a.announceImport(info)
 				}
-			} else if problem.Code(err) != daemon.AlreadyRunning {
+			} else if !problem.Is(err, problem.AlreadyRunning) {
 				return client.None{}, err
 			}
 		}
@@ -123,7 +123,7 @@ func spawnDaemon(flags startFlags) error {
 	}
 	go func() { _ = cmd.Wait() }() // no zombie, should it end before we do
 	if report.Error != "" {
-		return problem.Conflict(report.Code, "%s", report.Error)
+		return &problem.Error{Code: report.Code, Message: report.Error}
 	}
 	return nil
 }

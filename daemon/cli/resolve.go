@@ -137,7 +137,7 @@ func (a *app) sessionByPrefix(ctx context.Context, prefix string) (session.Sessi
 	}
 	switch len(found) {
 	case 0:
-		return session.Session{}, problem.NotFound("unknown_session",
+		return session.Session{}, problem.UnknownSession.New(
 			"no session has the id %q, or that branch in this repository; `agentd ls` lists them", prefix)
 	case 1:
 		return found[0], nil

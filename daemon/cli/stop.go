@@ -146,7 +146,7 @@ func (a *app) restartDaemon(ctx context.Context) error {
 	if _, err := a.stopDaemon(ctx, true); err != nil {
 		return err
 	}
-	if err := spawnDaemon(flags); problem.Code(err) == daemon.AlreadyRunning {
+	if err := spawnDaemon(flags); problem.Is(err, problem.AlreadyRunning) {
 		return a.ensureDaemon(ctx) // another command was quicker
 	} else if err != nil {
 		return errors.Join(err, errors.New("the old daemon has stopped; its agents go on, and the next start adopts them"))

@@ -39,7 +39,7 @@ func (a *app) worktreesOf(ctx context.Context, args []string, size bool) (all []
 	}
 	for _, p := range projects {
 		worktrees, err := client.List[workspace.Worktree](ctx, a.daemon, client.Path("/projects/%s/worktrees", p.ID)+client.Query("size", size))
-		if problem.Code(err) == "folder_missing" && len(projects) > 1 {
+		if problem.Is(err, problem.FolderMissing) && len(projects) > 1 {
 			a.warnOf([]string{err.Error()})
 		} else if err != nil {
 			return nil, err
@@ -116,8 +116,8 @@ func (a *app) worktreeID(ctx context.Context, name string) (string, error) {
 		return "", fmt.Errorf("%q names %s; give the full path", name, strings.Join(paths, " and "))
 	}
 	s, err := a.session(ctx, name)
-	if problem.Code(err) == "unknown_session" {
-		err = problem.NotFound("unknown_worktree", "%q is no branch, path or session with a worktree; `agentd worktree ls` lists them", name)
+	if problem.Is(err, problem.UnknownSession) {
+		err = problem.UnknownWorktree.New("%q is no branch, path or session with a worktree; `agentd worktree ls` lists them", name)
 	}
 	return workspace.WorktreeID(s.Worktree), err
 }

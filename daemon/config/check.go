@@ -96,10 +96,10 @@ func (f *faults) checkCommand(at, command []string) {
 func CheckListen(address string, insecure bool) error {
 	host, err := listenHost(address)
 	if err != nil {
-		return problem.Invalid("invalid_listen", "%v", err)
+		return problem.InvalidListen.New("%v", err)
 	}
 	if ip, _ := netip.ParseAddr(host); !insecure && host != "localhost" && !ip.IsLoopback() {
-		return problem.Invalid("insecure_listen", "%s is beyond loopback, where the token and every conversation would travel without TLS; "+
+		return problem.InsecureListen.New("%s is beyond loopback, where the token and every conversation would travel without TLS; "+
 			"use `agentd --host` or a TLS proxy, or pass --insecure-listen (insecure_listen = true in config.toml) if you trust the network", address)
 	}
 	return nil

@@ -55,7 +55,7 @@ func Decode(name string, data []byte, v any) error {
 		return invalid(name, line, "not valid TOML: %s", strings.TrimPrefix(bad.Error(), "toml: "))
 	}
 	if err != nil {
-		return problem.Invalid("invalid_config", "%s: %v", name, err)
+		return problem.InvalidConfig.New("%s: %v", name, err)
 	}
 	return nil
 }
@@ -87,13 +87,13 @@ func plainText(name string, data []byte) ([]byte, error) {
 }
 
 func invalid(name string, line int, format string, args ...any) error {
-	return problem.Invalid("invalid_config", "%s, line %d: %s", name, line, fmt.Sprintf(format, args...))
+	return problem.InvalidConfig.New("%s, line %d: %s", name, line, fmt.Sprintf(format, args...))
 }
 
 func readOptional(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, problem.Invalid("invalid_config", "cannot read %s: %v; make it a file that you can read, or remove it", path, errors.Unwrap(err))
+		return nil, problem.InvalidConfig.New("cannot read %s: %v; make it a file that you can read, or remove it", path, errors.Unwrap(err))
 	}
 	return data, nil
 }

@@ -160,7 +160,7 @@ func (u *chaosUser) post(ctx context.Context, route string, body any) {
 		attempts++
 		return client.Post[client.None](ctx, u.daemon, u.session.Route(route), body)
 	})
-	if took := attempts > 1 && problem.Code(err) == "approval_settled"; err != nil && !took && ctx.Err() == nil {
+	if took := attempts > 1 && problem.Is(err, problem.ApprovalSettled); err != nil && !took && ctx.Err() == nil {
 		u.t.Errorf("%s: POST %s: %v", u.agent, route, err)
 	}
 }

@@ -165,7 +165,7 @@ func (s *Service) Turn(ctx context.Context, id string, index int) (TurnCheckpoin
 		t, err = s.turnAt(ctx, id, index)
 	}
 	if err == nil && t.id == 0 {
-		err = problem.NotFound("no_checkpoint", "no checkpoint of the files covers entry %d; `agentd checkpoints %s` lists those that there are", index, id)
+		err = problem.NoCheckpoint.New("no checkpoint of the files covers entry %d; `agentd checkpoints %s` lists those that there are", index, id)
 	}
 	return t, err
 }
@@ -177,7 +177,7 @@ func (s *Service) filesBefore(ctx context.Context, id string, index int) (git.Ch
 	}
 	t, err := s.Turn(ctx, id, index)
 	if err == nil && t.Index != index && t.Index != store.Unended {
-		err = problem.Conflict("no_checkpoint", "message %d joined a running turn, so no checkpoint lies just before it; use message %d", index, t.Index)
+		err = problem.JoinedTurn.New("message %d joined a running turn, so no checkpoint lies just before it; use message %d", index, t.Index)
 	}
 	return t.Before, err
 }

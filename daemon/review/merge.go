@@ -73,7 +73,7 @@ func (s *Service) merge(ctx context.Context, sub subject, req MergeRequest) (res
 	}
 	result = MergeResult{Branch: c.Name(), Base: base.Branch, Strategy: req.Strategy, Commit: base.Commit, Warnings: []string{}}
 	if c.Branch == base.Branch {
-		return result, problem.Conflict("on_base", "the session works on %s itself, so there is nothing to merge it into; commit there, or use a branch with `agentd run -b`", base.Branch)
+		return result, problem.OnBase.New("the session works on %s itself, so there is nothing to merge it into; commit there, or use a branch with `agentd run -b`", base.Branch)
 	}
 	work, err := settledWork(ctx, c)
 	if err != nil {
@@ -120,7 +120,7 @@ func settledWork(ctx context.Context, c workspace.Checkout) (git.Snapshot, error
 func requireSettled(ctx context.Context, c workspace.Checkout) error {
 	operation, err := c.Git().Unfinished(ctx)
 	if operation != "" {
-		return problem.Conflict("unfinished_operation", "a %s is not finished in %s; finish or abort it there first", operation, c.Path)
+		return problem.UnfinishedOperation.New("a %s is not finished in %s; finish or abort it there first", operation, c.Path)
 	}
 	return err
 }
@@ -129,7 +129,7 @@ func wouldMerge(ctx context.Context, repo *git.Repo, commit string, base workspa
 	if shared, err := repo.MergeBase(ctx, commit, base.Commit); err != nil {
 		return err
 	} else if shared == "" {
-		return problem.Conflict("unrelated_histories", "the branch shares no history with %s; merge it by hand", base.Branch)
+		return problem.UnrelatedHistories.New("the branch shares no history with %s; merge it by hand", base.Branch)
 	}
 	trial, err := repo.TryMerge(ctx, base.Commit, commit)
 	if err == nil && !trial.Clean {
@@ -147,7 +147,7 @@ func explainConflict(err error, sub subject, base string, strategy Strategy) err
 	if strategy == Rebase {
 		advice += ", or if the branch has already merged " + base + ", merge or squash instead"
 	}
-	return problem.Conflict("merge_conflict", "%s conflicts with %s in %s, so nothing was changed; %s", sub.checkout.Name(), base, some(conflict.Paths), advice).
+	return problem.MergeConflict.New("%s conflicts with %s in %s, so nothing was changed; %s", sub.checkout.Name(), base, some(conflict.Paths), advice).
 		With(Clash{Branches: []string{sub.checkout.Name(), base}, Paths: conflict.Paths})
 }
 
@@ -158,7 +158,7 @@ func (sub subject) commitMessage(given string) string {
 func commitAll(ctx context.Context, sub subject, message string) (undo func(context.Context) error, err error) {
 	_, undo, err = sub.checkout.Git().WithHooks().CommitAll(ctx, sub.commitMessage(message))
 	if refusal, ok := errors.AsType[*git.Error](err); ok {
-		err = problem.Conflict("commit_failed", "the uncommitted work could not be committed, so nothing was changed: %s", cmp.Or(refusal.Output, "a hook refused it"))
+		err = problem.CommitFailed.New("the uncommitted work could not be committed, so nothing was changed: %s", cmp.Or(refusal.Output, "a hook refused it"))
 	}
 	return undo, err
 }
@@ -166,7 +166,7 @@ func commitAll(ctx context.Context, sub subject, message string) (undo func(cont
 func (s *Service) mustPassCheck(ctx context.Context, sub subject) (ran bool, err error) {
 	run, err := s.Workspace.Check(ctx, sub.checkout)
 	if run != nil && run.Status != workspace.RunSucceeded {
-		err = problem.Conflict("check_failed", "the check %s, so nothing was changed; hand it to the agent with `agentd fix %s --check`:\n%s",
+		err = problem.CheckFailed.New("the check %s, so nothing was changed; hand it to the agent with `agentd fix %s --check`:\n%s",
 			run.Outcome(), sub.ID, run.Ending()).With(run)
 	}
 	return run != nil, err
@@ -210,7 +210,7 @@ func (s *Service) land(ctx context.Context, sub subject, req MergeRequest, tip s
 		return "", err
 	}
 	s.radar.touch(sub.ProjectID, home.Path)
-	return commit, inTheWay(home.Git().WithHooks().FastForward(ctx, commit), "base_dirty", home)
+	return commit, inTheWay(home.Git().WithHooks().FastForward(ctx, commit), problem.BaseDirty, home)
 }
 
 // moveIfLater moves a branch that is not checked out, and never drops a commit from it.
@@ -219,15 +219,15 @@ func moveIfLater(ctx context.Context, repo *git.Repo, branch, old, commit string
 		if later, err := repo.Contains(ctx, commit, old); err != nil {
 			return err
 		} else if !later {
-			return problem.Conflict("base_moved", "%s moved during the merge, so nothing was changed; try again", branch)
+			return problem.BaseMoved.New("%s moved during the merge, so nothing was changed; try again", branch)
 		}
 	}
 	return repo.MoveRef(ctx, git.Heads+branch, old, commit, "agentd: merge")
 }
 
-func inTheWay(err error, code string, c workspace.Checkout) error {
+func inTheWay(err error, kind problem.Kind, c workspace.Checkout) error {
 	if refusal, ok := errors.AsType[*git.Error](err); ok {
-		return problem.Conflict(code, "git would not move %s in %s, so nothing was changed; commit or move aside what is in the way:\n%s", c.Name(), c.Path, refusal.Output)
+		return kind.New("git would not move %s in %s, so nothing was changed; commit or move aside what is in the way:\n%s", c.Name(), c.Path, refusal.Output)
 	}
 	return err
 }

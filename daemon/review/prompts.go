@@ -92,7 +92,7 @@ func (s *Service) Fix(ctx context.Context, id string, req FixRequest) (session.M
 func (s *Service) failurePrompt(sub subject, kind workspace.Kind) (string, error) {
 	run, err := s.Workspace.LatestRun(sub.checkout.ID, kind)
 	if err != nil || run.State().Status != workspace.RunFailed {
-		return "", problem.Conflict("nothing_to_fix", "no failed run of %s is known in this worktree; run it with `agentd worktree %[1]s %s`", kind, sub.ID)
+		return "", problem.NothingToFix.New("no failed run of %s is known in this worktree; run it with `agentd worktree %[1]s %s`", kind, sub.ID)
 	}
 	return FailurePrompt(run.State()), nil
 }
@@ -134,7 +134,7 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 			quote.Span(pair.Branches[1-mine]), quote.Span(pair.Worktrees[1-mine]), bullets(pair.Paths)))
 	}
 	if len(peers) == 0 {
-		return "", problem.Conflict("nothing_to_fix", "%s conflicts with nothing at the moment; `agentd conflicts` shows what does", sub.checkout.Name())
+		return "", problem.NothingToFix.New("%s conflicts with nothing at the moment; `agentd conflicts` shows what does", sub.checkout.Name())
 	}
 	return strings.Join(peers, "\n\n") + "\n\nRead those files there, but change nothing outside your own worktree. " +
 		"Rework your changes so that both merge cleanly, or say why they cannot.", nil

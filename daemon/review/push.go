@@ -69,7 +69,7 @@ func (s *Service) Push(ctx context.Context, id string, req PushRequest) (PushRes
 }
 
 func onNoBranch(sub subject) error {
-	return problem.Conflict("detached_head", "%s is on no branch; run `git switch -c NAME` there first", sub.Worktree)
+	return problem.DetachedHead.New("%s is on no branch; run `git switch -c NAME` there first", sub.Worktree)
 }
 
 func push(ctx context.Context, sub subject, req PushRequest) (remote string, err error) {
@@ -82,7 +82,7 @@ func push(ctx context.Context, sub subject, req PushRequest) (remote string, err
 	}
 	remote = cmp.Or(repo.Config(ctx, "branch."+branch+".pushRemote"), repo.Config(ctx, "remote.pushDefault"), remote)
 	if remote == "" {
-		return "", problem.Conflict("no_remote", "the repository has no remote; add one with `git remote add origin URL`")
+		return "", problem.NoRemote.New("the repository has no remote; add one with `git remote add origin URL`")
 	}
 	if err := requireSettled(ctx, sub.checkout); err != nil {
 		return "", err
@@ -101,7 +101,7 @@ func push(ctx context.Context, sub subject, req PushRequest) (remote string, err
 		case !rejected && !sub.checkout.Project.Trusted:
 			advice = " (if the repository configures how to reach its remote, trust it first)"
 		}
-		return "", errors.Join(problem.Conflict("push_failed", "%s did not take %s%s:\n%s", remote, branch, advice, refusal.Output), undo(lasting))
+		return "", errors.Join(problem.PushFailed.New("%s did not take %s%s:\n%s", remote, branch, advice, refusal.Output), undo(lasting))
 	}
 	return remote, err
 }

@@ -101,7 +101,7 @@ func (s *Service) subject(ctx context.Context, id string) (subject, error) {
 		return subject{}, err
 	}
 	if sess.ProjectID == "" {
-		return subject{}, problem.Conflict("no_project", "session %s works in %s, which is in no project; start a session in a git repository", id, sess.Cwd)
+		return subject{}, problem.NoProject.New("session %s works in %s, which is in no project; start a session in a git repository", id, sess.Cwd)
 	}
 	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
 	return subject{sess, c}, err
@@ -133,7 +133,7 @@ func (s *Service) RequireIdle(ctx context.Context, projectID, worktree string) e
 func noneBusy(sessions []session.Session) error {
 	for _, sess := range sessions {
 		if sess.Status.Busy() {
-			return problem.Conflict("session_busy", "session %s is %s in this worktree; interrupt it, or wait for its turn to end", sess.ID, sess.Status).
+			return problem.SessionBusy.New("session %s is %s in this worktree; interrupt it, or wait for its turn to end", sess.ID, sess.Status).
 				With(map[string]string{"session_id": sess.ID})
 		}
 	}

@@ -48,7 +48,7 @@ func TestTakeIn(t *testing.T) {
 		repo.Must(s.TakeIn(t.Context(), c, other))
 	}
 	before := repo.Git("rev-parse", "both")
-	if err := s.TakeIn(t.Context(), c, "rival"); problem.Code(err) != "merge_conflict" || repo.Git("rev-parse", "both") != before {
+	if err := s.TakeIn(t.Context(), c, "rival"); !problem.Is(err, problem.MergeConflict) || repo.Git("rev-parse", "both") != before {
 		t.Errorf("got %v; want a conflict that changes nothing", err)
 	}
 	if dir := repo.At(c.Path); dir.Read("a")+dir.Read("b") != "ab" {

@@ -34,7 +34,7 @@ func (s *Service) AskReviewer(ctx context.Context, id string, req ReviewerReques
 	if err != nil {
 		return reviewer, err
 	} else if len(diff.Files) == 0 {
-		return reviewer, problem.Conflict("nothing_to_review", "%s has no changes against %s yet", sub.checkout.Name(), diff.Base)
+		return reviewer, problem.NothingToReview.New("%s has no changes against %s yet", sub.checkout.Name(), diff.Base)
 	}
 	prompt := session.Prompt{Content: reviewPrompt(sub, diff, req.Instructions)}
 	if err := prompt.Validate(); err != nil {

@@ -58,7 +58,7 @@ type rewindRecord struct {
 func (s *Service) Rewind(ctx context.Context, id string, req RewindRequest) (RewindResult, error) {
 	r := Rewind{Index: req.Index, Files: req.Files == nil || *req.Files, Conversation: req.Conversation == nil || *req.Conversation}
 	if !r.Files && !r.Conversation {
-		return RewindResult{}, problem.Invalid("invalid_request", "files and conversation are both false, which leaves nothing to rewind")
+		return RewindResult{}, problem.InvalidRequest.New("files and conversation are both false, which leaves nothing to rewind")
 	}
 	forget := func(ctx context.Context) (session.Timeline, error) { return s.Sessions.Rewind(ctx, id, req.Index) }
 	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (_ RewindResult, err error) {
@@ -83,7 +83,7 @@ func (s *Service) UndoRewind(ctx context.Context, id string, rewindID int64) (Re
 		return r.ID == rewindID || rewindID == 0 && !r.Undone && r.Undoes == 0
 	})
 	if i < 0 {
-		return RewindResult{}, problem.Conflict("nothing_to_undo", "session %s has no such rewind to undo", id)
+		return RewindResult{}, problem.NothingToUndo.New("session %s has no such rewind to undo", id)
 	}
 	old := records[i]
 	r := Rewind{Index: old.Index, Files: old.Left.Checkpoint != nil, Conversation: old.Left.Timeline != nil, Undoes: old.ID}
@@ -150,7 +150,7 @@ func (s *Service) goBack(ctx context.Context, sub subject, r Rewind, target git.
 	}
 
 	if result.Restored, err = repo.Restore(ctx, now, target, sub.Cwd); err != nil {
-		return result, problem.Conflict("rewind_incomplete", "not every file could be restored: %v; fix that and rewind again, or go back with `agentd rewind %s --undo`", err, sub.ID)
+		return result, problem.RewindIncomplete.New("not every file could be restored: %v; fix that and rewind again, or go back with `agentd rewind %s --undo`", err, sub.ID)
 	}
 	if now.Head != target.Head && now.Head != "" && target.Head != "" {
 		result.CommitsSince, _, err = repo.Divergence(ctx, now.Head, target.Head)

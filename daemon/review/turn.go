@@ -75,8 +75,8 @@ func (s *Service) outfit(ctx context.Context, sess session.Session, outfit *sess
 // awaitSetup reports a set-up that fails or is held back, and lets the turn go on: the agent may be asked to fix it.
 func (s *Service) awaitSetup(ctx context.Context, sub subject, turn session.Turn, hold func(string)) error {
 	run, err := s.Workspace.Prepare(ctx, sub.checkout)
-	switch code := problem.Code(err); {
-	case code == "untrusted", code == "invalid_config":
+	switch {
+	case problem.Is(err, problem.Untrusted, problem.InvalidConfig):
 		if _, told := s.heldBack.LoadOrStore(sub.Worktree, true); !told || sub.EntryCount == 0 {
 			s.note(ctx, sub.ID, providers.CodeUntrusted, "The worktree is not set up: "+err.Error()+".")
 		}

@@ -78,7 +78,7 @@ func update(ctx context.Context, c workspace.Checkout, strategy Strategy) (Updat
 	if err != nil {
 		return result, err
 	}
-	return result, inTheWay(move(ctx, result.Commit), "worktree_dirty", c)
+	return result, inTheWay(move(ctx, result.Commit), problem.WorktreeDirty, c)
 }
 
 // TakeIn merges the committed work of another branch into a checkout. With the problem merge_conflict, nothing is changed.
@@ -107,12 +107,12 @@ func takeIn(ctx context.Context, c workspace.Checkout, other string) error {
 	}
 	tip, err = repo.Merge(ctx, tip, commit, fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
 	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
-		return problem.Conflict("merge_conflict", "%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, some(conflict.Paths)).
+		return problem.MergeConflict.New("%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, some(conflict.Paths)).
 			With(Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
 	} else if err != nil {
 		return err
 	}
-	return inTheWay(repo.FastForward(ctx, tip), "worktree_dirty", c)
+	return inTheWay(repo.FastForward(ctx, tip), problem.WorktreeDirty, c)
 }
 
 // Commit commits all of a session's uncommitted work, and returns where its branch is then.

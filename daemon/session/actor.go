@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"net/http"
 	"slices"
 	"time"
 
@@ -54,7 +53,7 @@ type waiter struct {
 	done  chan struct{}
 }
 
-var errClosing error = problem.New(http.StatusServiceUnavailable, "shutting_down", "agentd is shutting down; try again once it is back")
+var errClosing error = problem.ShuttingDown.New("agentd is shutting down; try again once it is back")
 
 // always is a channel that never blocks.
 var always = func() chan struct{} {

@@ -27,11 +27,11 @@ func (m *Manager) Answer(ctx context.Context, id, requestID string, answer provi
 func (a *actor) cannotAnswer(requestID string) error {
 	_, err := store.Get(a.ctx, a.Store, func(tx *store.Tx) (int, error) { return tx.EntryIndexByKey(a.ID, approvalKey(requestID)) })
 	if errors.Is(err, store.ErrNotFound) {
-		return problem.NotFound("unknown_approval", "session %s has no approval request %q", a.ID, requestID)
+		return problem.UnknownApproval.New("session %s has no approval request %q", a.ID, requestID)
 	} else if err != nil {
 		return err
 	}
-	return problem.Conflict("approval_settled", "that request was already answered or withdrawn; the conversation shows how")
+	return problem.ApprovalSettled.New("that request was already answered or withdrawn; the conversation shows how")
 }
 
 func (a *actor) answer(request providers.Entry, answer providers.Answer) (err error) {
@@ -79,7 +79,7 @@ func matchAnswers(request providers.Entry, answer providers.Answer) (map[string]
 			}
 		}
 		if matched[question.ID] == nil {
-			return nil, problem.Invalid("answer_missing", "the question %q has no answer; give one in answers under %q, or deny the request",
+			return nil, problem.AnswerMissing.New("the question %q has no answer; give one in answers under %q, or deny the request",
 				question.Question, question.ID)
 		}
 	}
@@ -114,7 +114,7 @@ func (m *Manager) AcceptPlan(ctx context.Context, id, plan string) (Session, err
 		}
 		// The agent gave its plan as plain text, or its process has ended since.
 		if plan == "" && (a.Mode != providers.PlanMode || a.LastOutcome == "") {
-			return problem.Conflict("no_plan", "the session has no plan to accept; ask for one in plan mode, or give your own")
+			return problem.NoPlan.New("the session has no plan to accept; ask for one in plan mode, or give your own")
 		}
 		a.Mode = providers.EditMode
 		a.enqueue(prompt)

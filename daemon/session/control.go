@@ -48,7 +48,7 @@ func (a *actor) interrupt() {
 func (m *Manager) StopJob(ctx context.Context, id, jobID string) (Session, error) {
 	return m.change(ctx, id, func(a *actor) error {
 		if a.run == nil || !slices.ContainsFunc(a.Jobs, func(j providers.Job) bool { return j.ID == jobID }) {
-			return problem.NotFound("unknown_job", "session %s has no background job %q; it may have ended", id, jobID)
+			return problem.UnknownJob.New("session %s has no background job %q; it may have ended", id, jobID)
 		}
 		a.take(a.run.Machine.StopJob(jobID))
 		return nil

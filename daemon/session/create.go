@@ -75,7 +75,7 @@ func (m *Manager) Open(ctx context.Context, r OpenRequest) (s Session, created b
 // settleIn gives a new session the worktree and folder that r asks for, and leaves no worktree if it cannot.
 func (m *Manager) settleIn(ctx context.Context, s Session, r OpenRequest) (_ Session, checkout workspace.Checkout, err error) {
 	if r.Dir != "" && !filepath.IsLocal(r.Dir) {
-		return s, checkout, problem.Invalid("invalid_dir", "dir %q leaves the worktree; give a path relative to its top, such as services/api", r.Dir)
+		return s, checkout, problem.InvalidDir.New("dir %q leaves the worktree; give a path relative to its top, such as services/api", r.Dir)
 	}
 	project, err := m.Workspace.Project(ctx, s.ProjectID)
 	if err != nil {
@@ -135,7 +135,7 @@ func workingFolder(project workspace.Project, checkout workspace.Checkout, dir s
 		}
 	}
 	if !isFolder(folder) {
-		return "", problem.Invalid("invalid_dir", "%s has no folder %q; give one that exists, relative to the top", cmp.Or(checkout.Branch, checkout.Path), dir)
+		return "", problem.InvalidDir.New("%s has no folder %q; give one that exists, relative to the top", cmp.Or(checkout.Branch, checkout.Path), dir)
 	}
 	return folder, nil
 }

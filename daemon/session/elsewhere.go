@@ -22,12 +22,12 @@ func (m *Manager) HandOver(ctx context.Context, id string) (Session, error) {
 	check := func(a *actor) error {
 		switch memory := a.state.Memory; {
 		case a.Ephemeral:
-			return problem.Conflict("ephemeral", "an ephemeral session leaves no record that %s could open", a.Agent)
+			return problem.Ephemeral.New("an ephemeral session leaves no record that %s could open", a.Agent)
 		case memory.NativeID == "" || memory.Fork || memory.Agent != a.Agent:
-			return problem.Conflict("no_native_conversation",
+			return problem.NoNativeConversation.New(
 				"%s has no record of this conversation as it is now; send the session a message first", a.Agent)
 		case a.run == nil && a.openElsewhere():
-			return problem.Conflict("conversation_in_use", "another %s has this conversation open; go on there, or close it first", a.Agent)
+			return problem.ConversationInUse.New("another %s has this conversation open; go on there, or close it first", a.Agent)
 		}
 		return nil
 	}
@@ -62,7 +62,7 @@ func (m *Manager) Expire(ctx context.Context, id string, before time.Time, dryRu
 func (d Draft) KeepAnew() { d.actor.state.KeptSince = now() }
 
 // ErrAtWork refuses entries from elsewhere while the session's own agent is in a turn.
-var ErrAtWork = problem.Conflict("session_busy", "the session's agent is at work; wait for its turn to end")
+var ErrAtWork = problem.SessionBusy.New("the session's agent is at work; wait for its turn to end")
 
 // Interject prepares for entries that the session's agent has not seen: an idle process
 // is stopped, so that the next one reads them from the agent's own record.

@@ -36,7 +36,7 @@ func (a *actor) stopIfStarved() {
 
 func (a *actor) retry() error {
 	err := a.load()
-	if problem.Code(err) == CodeNotFound {
+	if problem.Is(err, problem.UnknownSession) {
 		a.clearFault()
 		return nil
 	}

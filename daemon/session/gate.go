@@ -115,7 +115,7 @@ func (m *Manager) checkoutOf(ctx context.Context, s Session) (checkout workspace
 		}
 	}
 	if !isFolder(s.Cwd) {
-		return checkout, problem.Conflict("folder_missing",
+		return checkout, problem.FolderMissing.New(
 			"the folder %s is gone; put it back and send the message again, or start a session in another", s.Cwd)
 	}
 	return checkout, nil

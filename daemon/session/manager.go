@@ -135,7 +135,7 @@ func (m *Manager) forEach(ids []string, work func(id string) error) {
 	var all sync.WaitGroup
 	for _, id := range ids {
 		all.Go(func() {
-			if err := work(id); err != nil && problem.Code(err) != CodeNotFound { // deleted meanwhile
+			if err := work(id); err != nil && !problem.Is(err, problem.UnknownSession) { // deleted meanwhile
 				m.Log.Error("cannot reach a session", "session", id, "error", err)
 			}
 		})

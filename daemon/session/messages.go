@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -39,26 +38,26 @@ type Prompt struct {
 func (p Prompt) Validate() error {
 	switch {
 	case strings.TrimSpace(p.Content) == "" && len(p.Images) == 0:
-		return problem.Invalid("empty_message", "the message is empty; give it content or an image")
+		return problem.EmptyMessage.New("the message is empty; give it content or an image")
 	case len(p.Content) > MaxTextBytes:
-		return problem.New(http.StatusRequestEntityTooLarge, "message_too_large",
+		return problem.MessageTooLarge.New(
 			"the message has %d bytes of text, and the limit is 1 MiB; put it in a file and name that", len(p.Content))
 	case len(p.ID) > maxIDLength:
-		return problem.Invalid("invalid_message_id", "a message's id may have at most %d bytes; use a UUID", maxIDLength)
+		return problem.InvalidMessageID.New("a message's id may have at most %d bytes; use a UUID", maxIDLength)
 	}
 	var total int64
 	for i, image := range p.Images {
 		if !slices.Contains(imageTypes, image.MediaType) {
-			return problem.Invalid("invalid_image", "image %d has the media_type %q; use one of %s", i+1, image.MediaType, strings.Join(imageTypes, ", "))
+			return problem.InvalidImage.New("image %d has the media_type %q; use one of %s", i+1, image.MediaType, strings.Join(imageTypes, ", "))
 		}
 		size, err := io.Copy(io.Discard, base64.NewDecoder(base64.StdEncoding, strings.NewReader(image.Data)))
 		if err != nil || size == 0 {
-			return problem.Invalid("invalid_image", "the data of image %d is not base64; encode the file's bytes, with no data: prefix", i+1)
+			return problem.InvalidImage.New("the data of image %d is not base64; encode the file's bytes, with no data: prefix", i+1)
 		}
 		total += size
 	}
 	if total > MaxImageBytes {
-		return problem.New(http.StatusRequestEntityTooLarge, "images_too_large",
+		return problem.ImagesTooLarge.New(
 			"the images have %d bytes together, and the limit is 20 MiB; send fewer or smaller ones", total)
 	}
 	return nil
@@ -72,14 +71,14 @@ func (m *Manager) Send(ctx context.Context, id string, p Prompt) (Message, error
 	var moved <-chan struct{} = always
 	err := m.do(ctx, id, func(a *actor) error {
 		if p.ID != "" {
-			if _, err := a.Message(a.ctx, id, p.ID); problem.Code(err) != codeNoMessage {
+			if _, err := a.Message(a.ctx, id, p.ID); !problem.Is(err, problem.UnknownMessage) {
 				return err // nil for a repeat
 			}
 		}
 		if agent, err := a.Agents.Get(a.Agent); err != nil {
 			return err
 		} else if len(p.Images) > 0 && !agent.Protocol.Capabilities().Images {
-			return problem.Invalid("images_unsupported", "%s takes no images; save the image in the worktree and name its path", a.Agent)
+			return problem.ImagesUnsupported.New("%s takes no images; save the image in the worktree and name its path", a.Agent)
 		}
 		a.Archived = false
 		p.ID = a.enqueue(p).ID
@@ -101,8 +100,6 @@ func (a *actor) aboutToSend(id string) bool {
 	return next != nil && next.ID == id && a.state.Turn == nil && a.holdReason() == ""
 }
 
-const codeNoMessage = "unknown_message"
-
 // Message returns a message in any state.
 func (m *Manager) Message(ctx context.Context, id, messageID string) (found Message, err error) {
 	err = m.Store.Read(ctx, func(tx *store.Tx) error {
@@ -111,7 +108,7 @@ func (m *Manager) Message(ctx context.Context, id, messageID string) (found Mess
 			if _, err := readRecord(tx, id); err != nil {
 				return err
 			}
-			return problem.NotFound(codeNoMessage, "session %s has no message %q", id, messageID)
+			return problem.UnknownMessage.New("session %s has no message %q", id, messageID)
 		} else if err != nil {
 			return err
 		}
@@ -151,7 +148,7 @@ func (m *Manager) EditMessage(ctx context.Context, id, messageID string, change 
 	return m.changeMessage(ctx, id, messageID, func(a *actor, queued *message) error {
 		if change.Content != nil && *change.Content != queued.Content {
 			err := Prompt{Content: *change.Content}.Validate()
-			if err != nil && (queued.ImageCount == 0 || problem.Code(err) != "empty_message") {
+			if err != nil && (queued.ImageCount == 0 || !problem.Is(err, problem.EmptyMessage)) {
 				return err
 			}
 			queued.Content = *change.Content
@@ -186,7 +183,7 @@ func (m *Manager) changeMessage(ctx context.Context, id, messageID string, chang
 			if err != nil {
 				return err
 			}
-			return problem.Conflict("message_not_queued", "message %s is already %s; send another instead", messageID, found.State)
+			return problem.MessageNotQueued.New("message %s is already %s; send another instead", messageID, found.State)
 		}
 		err := change(a, queued)
 		result = queued.Message

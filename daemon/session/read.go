@@ -89,7 +89,7 @@ func (m *Manager) Entry(ctx context.Context, id string, index int) (json.RawMess
 			if err != nil {
 				return nil, err
 			}
-			return nil, problem.NotFound("unknown_entry", "session %s has no entry %d; it has %d, counted from 0", id, index, r.EntryCount)
+			return nil, problem.UnknownEntry.New("session %s has no entry %d; it has %d, counted from 0", id, index, r.EntryCount)
 		} else if err != nil {
 			return nil, err
 		}

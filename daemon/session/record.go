@@ -106,11 +106,8 @@ func readRecord(tx *store.Tx, id string) (record, error) {
 	return recordOf(row)
 }
 
-// CodeNotFound is the problem code for an id that names no session.
-const CodeNotFound = "unknown_session"
-
 func notFound(id string) error {
-	return problem.NotFound(CodeNotFound, "there is no session %q; `agentd ls` lists them", id)
+	return problem.UnknownSession.New("there is no session %q; `agentd ls` lists them", id)
 }
 
 // now is as exact as the store is.

@@ -65,7 +65,7 @@ func (m *Manager) Restore(ctx context.Context, id string, to Timeline) (left Tim
 	}
 	return m.rewrite(ctx, id, func(a *actor) (timeline, string, error) {
 		if t.Floor != a.state.Lineage.Floor {
-			return t, "", problem.Conflict("nothing_to_undo", "the session was restarted after that rewind; its archived copy has the old conversation")
+			return t, "", problem.NothingToUndo.New("the session was restarted after that rewind; its archived copy has the old conversation")
 		}
 		exact, err := store.Get(a.ctx, a.Store, func(tx *store.Tx) (memory, error) { return a.memoryOf(tx, a.ID, a.Agent, t) })
 		t.Memory = exact
@@ -77,7 +77,7 @@ func (m *Manager) rewrite(ctx context.Context, id string, choose func(*actor) (t
 	if s, err := m.Get(ctx, id); err != nil {
 		return nil, err
 	} else if s.Status.Busy() {
-		return nil, problem.Conflict("session_busy", "the session is %s; interrupt it, or wait for its turn to end", s.Status)
+		return nil, problem.SessionBusy.New("the session is %s; interrupt it, or wait for its turn to end", s.Status)
 	}
 	err = m.whenStopped(ctx, id, replaced, func(a *actor) error {
 		to, note, err := choose(a)
@@ -159,9 +159,9 @@ func (m *Manager) UserEntry(ctx context.Context, id string, index int) (provider
 	case err != nil:
 		return e, err
 	case e.Type != providers.User || e.ParentID != "":
-		return e, problem.Invalid("not_a_message", "entry %d is of the type %s; give the index of one of your messages", index, e.Type)
+		return e, problem.NotAMessage.New("entry %d is of the type %s; give the index of one of your messages", index, e.Type)
 	case e.Undone:
-		return e, problem.Conflict("already_undone", "message %d was already undone by a rewind; choose an earlier one, or undo the rewind", index)
+		return e, problem.AlreadyUndone.New("message %d was already undone by a rewind; choose an earlier one, or undo the rewind", index)
 	}
 	return e, nil
 }

@@ -57,7 +57,7 @@ func (m *Manager) Update(ctx context.Context, id string, c Update) (Session, err
 		_, err = m.applyChange(s, c)
 	}
 	if err == nil && s.Ephemeral {
-		err = problem.Conflict("ephemeral", "an ephemeral session is not kept, so it cannot be archived; stop it to erase it")
+		err = problem.Ephemeral.New("an ephemeral session is not kept, so it cannot be archived; stop it to erase it")
 	}
 	if err == nil {
 		err = m.whenStopped(ctx, id, byUser, apply)
@@ -99,7 +99,7 @@ func (m *Manager) applyChange(s Session, c Update) (Session, error) {
 		}
 	}
 	if len(s.Title) > maxTitleBytes {
-		return s, problem.Invalid("invalid_title", "a title may have at most %d bytes; shorten it", maxTitleBytes)
+		return s, problem.InvalidTitle.New("a title may have at most %d bytes; shorten it", maxTitleBytes)
 	}
 	if c.Agent == nil && c.Model == nil && c.Effort == nil && c.Mode == nil {
 		return s, nil
@@ -121,13 +121,13 @@ func (m *Manager) checkSettings(s Session) error {
 	can := agent.Protocol.Capabilities()
 	switch {
 	case !slices.Contains(can.Modes, s.Mode):
-		return problem.Invalid("mode_unsupported", "%s cannot enforce the mode %q; choose one of %v", s.Agent, s.Mode, can.Modes)
+		return problem.ModeUnsupported.New("%s cannot enforce the mode %q; choose one of %v", s.Agent, s.Mode, can.Modes)
 	case s.Effort != "" && !can.Effort:
-		return problem.Invalid("effort_unsupported", "%s has no reasoning effort to set; leave it out", s.Agent)
+		return problem.EffortUnsupported.New("%s has no reasoning effort to set; leave it out", s.Agent)
 	}
 	for _, name := range []string{s.Model, s.Effort} {
 		if strings.HasPrefix(name, "-") || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' }) {
-			return problem.Invalid("invalid_setting", "%q is not the name of a model or an effort; `agentd agents` lists those that are known", name)
+			return problem.InvalidSetting.New("%q is not the name of a model or an effort; `agentd agents` lists those that are known", name)
 		}
 	}
 	return nil

@@ -104,7 +104,7 @@ func defaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
 		if head, err := repo.Resolve(ctx, "HEAD"); err != nil || head == "" {
 			return "", cmp.Or(err, git.ErrNoCommits)
 		}
-		return "", problem.Conflict("no_base", "the repository has no branch to build on; make one with `git switch -c main`")
+		return "", problem.NoBase.New("the repository has no branch to build on; make one with `git switch -c main`")
 	}
 	current := repo.MainBranch(ctx)
 	for _, ref := range branches {
@@ -133,7 +133,7 @@ func chooseBase(ctx context.Context, repo *git.Repo, given string) (chosenBase, 
 				return chosenBase{commit, given}, err
 			}
 		}
-		return chosenBase{}, problem.Invalid("unknown_base", "the base %.200q is no branch, tag or commit of this repository; fetch it, or leave it out for the default branch", given)
+		return chosenBase{}, problem.UnknownBase.New("the base %.200q is no branch, tag or commit of this repository; fetch it, or leave it out for the default branch", given)
 	}
 	ref := repo.FullName(ctx, given)
 	if branch, ok := strings.CutPrefix(ref, git.Heads); ok {

@@ -87,7 +87,7 @@ func Folders(typed string) ([]Folder, error) {
 	}
 	parent, start := filepath.Split(config.ExpandHome(typed))
 	if !filepath.IsAbs(parent) {
-		return nil, problem.Invalid("invalid_path", "%q is not an absolute path; give one that starts with / or ~", typed)
+		return nil, problem.InvalidPath.New("%q is not an absolute path; give one that starts with / or ~", typed)
 	}
 	entries, _ := os.ReadDir(parent) // what cannot be read suggests nothing
 	var folders []Folder

@@ -119,11 +119,11 @@ func requireCommit(ctx context.Context, repo *git.Repo, branch string) error {
 }
 
 func invalidBranch(name string) error {
-	return problem.Invalid("invalid_branch", `git does not take %.200q as a branch name; use one like fix/login, with no spaces, "..", leading "-" or any of ~^:?*[\`, name)
+	return problem.InvalidBranch.New(`git does not take %.200q as a branch name; use one like fix/login, with no spaces, "..", leading "-" or any of ~^:?*[\`, name)
 }
 
 func branchExists(name string) error {
-	return problem.Conflict("branch_exists", "the branch %s exists already; choose another name", name)
+	return problem.BranchExists.New("the branch %s exists already; choose another name", name)
 }
 
 // checkoutsOf lists the main checkout, if there is one, and then the worktrees.
@@ -186,16 +186,16 @@ func (s *Service) CheckoutByID(ctx context.Context, id string) (Checkout, error)
 func (s *Service) worktreeRow(ctx context.Context, id string) (store.Worktree, error) {
 	row, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Worktree, error) { return tx.Worktree(id) })
 	if errors.Is(err, store.ErrNotFound) {
-		err = problem.NotFound("unknown_worktree", "no worktree has the id %q; `agentd worktree ls` lists them", id)
+		err = problem.UnknownWorktree.New("no worktree has the id %q; `agentd worktree ls` lists them", id)
 	}
 	return row, err
 }
 
 func (s *Service) missing(path string) error {
 	if s.manages(path) {
-		return problem.Conflict("folder_missing", "the worktree %s is gone; `agentd run -b BRANCH` makes it again from its branch", path)
+		return problem.FolderMissing.New("the worktree %s is gone; `agentd run -b BRANCH` makes it again from its branch", path)
 	}
-	return problem.Conflict("folder_missing", "the folder %s is gone; put it back, or if it was a worktree run `git worktree prune` and start its branch again", path)
+	return problem.FolderMissing.New("the folder %s is gone; put it back, or if it was a worktree run `git worktree prune` and start its branch again", path)
 }
 
 func (s *Service) manages(path string) bool { return strings.HasPrefix(path, s.opts.Dir+"/") }
@@ -227,7 +227,7 @@ func gitDirOf(p Project, path string) (string, error) {
 		gitDir = git.LinkedGitDirs(p.commonDir)[path]
 	}
 	if _, err := os.Stat(gitDir); err != nil {
-		return "", problem.Conflict("folder_missing", "%s is not a checkout of the repository at %s; if either was moved, run `git worktree repair` there", path, p.Path)
+		return "", problem.FolderMissing.New("%s is not a checkout of the repository at %s; if either was moved, run `git worktree repair` there", path, p.Path)
 	}
 	return gitDir, nil
 }

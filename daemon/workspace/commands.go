@@ -97,14 +97,14 @@ func readCommands(path string) (commands config.Project, err error) {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return commands, problem.Invalid("invalid_config", "%v; make it a file that you can read, or remove it", err)
+		return commands, problem.InvalidConfig.New("%v; make it a file that you can read, or remove it", err)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxCommandsFile+1))
 	if err != nil {
 		return commands, err
 	} else if len(data) > maxCommandsFile {
-		return commands, problem.Invalid("invalid_config", "%s is over 1 MiB; move long commands into scripts", path)
+		return commands, problem.InvalidConfig.New("%s is over 1 MiB; move long commands into scripts", path)
 	}
 	err = config.Decode(path, data, &commands)
 	return commands, err

@@ -120,7 +120,7 @@ func createBranch(ctx context.Context, repo *git.Repo, want Branching, base chos
 	}
 	err := repo.CreateBranch(ctx, want.Branch, start, track)
 	if refusal, ok := errors.AsType[*git.Error](err); ok {
-		return problem.Invalid("invalid_branch", "git cannot make the branch %.200q: %s; choose another name", want.Branch, refusal.Output)
+		return problem.InvalidBranch.New("git cannot make the branch %.200q: %s; choose another name", want.Branch, refusal.Output)
 	}
 	return err
 }

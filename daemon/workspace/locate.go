@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,9 +34,9 @@ func Locate(ctx context.Context, path string) (Location, error) {
 	folders, err := git.Discover(ctx, dir)
 	if refusal, ok := errors.AsType[*git.Error](err); ok {
 		if strings.HasPrefix(refusal.Output, "not a git repository (or any") {
-			return Location{}, problem.Invalid("not_a_repository", "%s is not in a git repository; run `git init` there and commit, or choose another folder", dir)
+			return Location{}, problem.NotARepository.New("%s is not in a git repository; run `git init` there and commit, or choose another folder", dir)
 		}
-		return Location{}, problem.Invalid("not_a_repository", "git cannot use %s: %s", dir, refusal.Output)
+		return Location{}, problem.NotARepository.New("git cannot use %s: %s", dir, refusal.Output)
 	} else if err != nil {
 		return Location{}, Explain(err)
 	}
@@ -61,13 +60,13 @@ func Locate(ctx context.Context, path string) (Location, error) {
 func folderOf(path string) (string, error) {
 	path = config.ExpandHome(path)
 	if !filepath.IsAbs(path) {
-		return "", problem.Invalid("invalid_path", "%q is not an absolute path; give one that starts with / or ~", path)
+		return "", problem.InvalidPath.New("%q is not an absolute path; give one that starts with / or ~", path)
 	}
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", problem.Invalid("invalid_path", "%s does not exist; give a folder inside a git repository", path)
+		return "", problem.InvalidPath.New("%s does not exist; give a folder inside a git repository", path)
 	} else if err != nil {
-		return "", problem.Invalid("invalid_path", "cannot read %q: %v", path, errors.Unwrap(err))
+		return "", problem.InvalidPath.New("cannot read %q: %v", path, errors.Unwrap(err))
 	}
 	if !info.IsDir() {
 		path = filepath.Dir(path)
@@ -94,13 +93,13 @@ func Explain(err error) error {
 	case problem.Code(err) != "":
 		return err
 	case errors.Is(err, exec.ErrNotFound):
-		return problem.New(http.StatusFailedDependency, "git_not_found", "git is not on agentd's PATH; install it, then run `agentd restart`")
+		return problem.GitNotFound.New("git is not on agentd's PATH; install it, then run `agentd restart`")
 	case errors.Is(err, git.ErrTooOld):
-		return problem.New(http.StatusFailedDependency, "git_too_old", "%v; upgrade git", git.ErrTooOld)
+		return problem.GitTooOld.New("%v; upgrade git", git.ErrTooOld)
 	case errors.Is(err, git.ErrNoCommits):
-		return problem.Invalid("no_commits", "%v; make one with `git commit --allow-empty -m Start`", git.ErrNoCommits)
+		return problem.NoCommits.New("%v; make one with `git commit --allow-empty -m Start`", git.ErrNoCommits)
 	case refused:
-		return problem.Conflict("git_refused", "%v", refusal)
+		return problem.GitRefused.New("%v", refusal)
 	}
 	return err
 }

@@ -68,7 +68,7 @@ func (s *Service) port(ctx context.Context, c Checkout) (int, error) {
 			return port, s.db.Write(ctx, func(tx *store.Tx) error { return tx.SetWorktreePort(c.ID, port) })
 		}
 	}
-	return 0, problem.Conflict("no_free_ports", "every block of ports from %d up is taken; free some with `agentd worktree prune`", firstPort)
+	return 0, problem.NoFreePorts.New("every block of ports from %d up is taken; free some with `agentd worktree prune`", firstPort)
 }
 
 func blockIsFree(ctx context.Context, first int) bool {

@@ -41,7 +41,7 @@ func (p Project) bare() bool { return p.Path == p.commonDir }
 // open returns the repository, as seen from the main checkout.
 func (p Project) open(ctx context.Context) (*git.Repo, error) {
 	if _, err := os.Stat(p.commonDir); err != nil {
-		return nil, problem.Conflict("folder_missing", "the repository at %s is gone; put it back, or add it where it is now with `agentd project add`", p.Path)
+		return nil, problem.FolderMissing.New("the repository at %s is gone; put it back, or add it where it is now with `agentd project add`", p.Path)
 	}
 	folders := git.Folders{WorkTree: p.Path, GitDir: p.commonDir, CommonDir: p.commonDir}
 	if p.bare() {
@@ -119,9 +119,9 @@ func (s *Service) changeProject(ctx context.Context, change func(*store.Tx) (sto
 func projectRow(tx *store.Tx, id string) (store.Project, error) {
 	row, err := tx.Project(id)
 	if errors.Is(err, store.ErrNotFound) {
-		return row, problem.NotFound("unknown_project", "no project has the id %q; `agentd project ls` lists them", id)
+		return row, problem.UnknownProject.New("no project has the id %q; `agentd project ls` lists them", id)
 	} else if err == nil && row.Removed {
-		return row, problem.NotFound("unknown_project", "the project at %s was removed; `agentd project add` there brings it back", row.Path)
+		return row, problem.UnknownProject.New("the project at %s was removed; `agentd project add` there brings it back", row.Path)
 	}
 	return row, err
 }
@@ -163,7 +163,7 @@ func (s *Service) UpdateProject(ctx context.Context, id string, change ProjectCh
 	// A file that cannot be read gives no commands to trust; Commands reports it.
 	commands, _ := s.commandsOf(p)
 	if change.Fingerprint != "" && change.Fingerprint != commands.Fingerprint {
-		return p, problem.Conflict("commands_changed", "%s has changed since you saw it; read it again before you trust it", commandsFile)
+		return p, problem.CommandsChanged.New("%s has changed since you saw it; read it again before you trust it", commandsFile)
 	}
 	return s.changeProject(ctx, func(tx *store.Tx) (store.Project, error) {
 		row, err := projectRow(tx, id)
@@ -187,7 +187,7 @@ func (s *Service) RemoveProject(ctx context.Context, id string) error {
 		if busy, err := tx.BusySessionCount(id); err != nil {
 			return row, err
 		} else if busy > 0 {
-			return row, problem.Conflict("project_busy", "%s has sessions at work (%d); wait for them, or stop them with `agentd session stop`", row.Name, busy)
+			return row, problem.ProjectBusy.New("%s has sessions at work (%d); wait for them, or stop them with `agentd session stop`", row.Name, busy)
 		}
 		row.Removed, row.Trusted, row.TrustAsked, row.Network = true, false, false, false
 		return row, tx.DeleteGrants(id)

@@ -48,7 +48,7 @@ func (s *Service) WorktreePath(ctx context.Context, id string) (projectID, path 
 func (s *Service) removeWorktree(ctx context.Context, projectID, path string, opts RemoveOptions) (Removal, error) {
 	done := Removal{ID: WorktreeID(path), Path: path}
 	if !s.manages(path) {
-		return done, problem.Conflict("not_managed", "agentd did not make %s, so it does not remove it; use `git worktree remove`", path)
+		return done, problem.NotManaged.New("agentd did not make %s, so it does not remove it; use `git worktree remove`", path)
 	}
 	repo, err := s.Repo(ctx, projectID)
 	if err != nil {
@@ -60,12 +60,12 @@ func (s *Service) removeWorktree(ctx context.Context, projectID, path string, op
 	}
 	i := slices.IndexFunc(trees, func(t git.Worktree) bool { return t.WorkTree == path })
 	if i < 0 {
-		return done, problem.NotFound("unknown_worktree", "git lists no worktree at %s; `agentd worktree ls` shows those that it has", path)
+		return done, problem.UnknownWorktree.New("git lists no worktree at %s; `agentd worktree ls` shows those that it has", path)
 	}
 	tree := trees[i]
 	done.Branch = tree.Branch
 	if tree.Locked {
-		return done, problem.Conflict("worktree_locked", "%s is locked; run `git worktree unlock` on it first", path)
+		return done, problem.WorktreeLocked.New("%s is locked; run `git worktree unlock` on it first", path)
 	}
 
 	if !tree.Missing {
@@ -107,7 +107,7 @@ func (s *Service) windUp(ctx context.Context, projectID string, opts RemoveOptio
 	if err != nil {
 		return err
 	} else if len(before.reasons) > 0 && !opts.Force {
-		return problem.Conflict("unsaved_work", "%s has %s; merge it first, or use --force, which keeps the work under a ref", c.Name(), strings.Join(before.reasons, " and "))
+		return problem.UnsavedWork.New("%s has %s; merge it first, or use --force, which keeps the work under a ref", c.Name(), strings.Join(before.reasons, " and "))
 	}
 	if opts.Vacate != nil {
 		if err := opts.Vacate(ctx); err != nil {
@@ -163,8 +163,8 @@ func (c Checkout) atRisk(ctx context.Context) (r risk, err error) {
 
 func (s *Service) tearDown(ctx context.Context, c Checkout) error {
 	run, err := s.StartCommand(ctx, c, Teardown)
-	switch code := problem.Code(err); {
-	case code == "no_command", code == "untrusted" && c.row.Setup == SetupPending:
+	switch {
+	case problem.Is(err, problem.NoCommand), problem.Is(err, problem.Untrusted) && c.row.Setup == SetupPending:
 		return nil
 	case err != nil:
 		return err
@@ -173,7 +173,7 @@ func (s *Service) tearDown(ctx context.Context, c Checkout) error {
 	if err != nil || result.Status == RunSucceeded {
 		return err
 	}
-	return problem.Conflict("teardown_failed", "the teardown command failed, so %s was not removed; fix it, or use --force:\n%s", c.Name(), result.Ending()).With(result)
+	return problem.TeardownFailed.New("the teardown command failed, so %s was not removed; fix it, or use --force:\n%s", c.Name(), result.Ending()).With(result)
 }
 
 func (r *Removal) keep(ctx context.Context, repo *git.Repo, commit string) error {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/http"
 	"os"
 	"os/exec"
 	"slices"
@@ -39,7 +38,7 @@ func (s *Service) StartCommand(ctx context.Context, c Checkout, kind Kind) (*Run
 	case kind == Setup:
 		return s.startSetup(ctx, c, commands)
 	case script == "":
-		return nil, problem.Conflict("no_command", `%s has no %s command; add %s = "..." to %s in %s`, c.Project.Name, kind, kind, commandsFile, c.Project.Path)
+		return nil, problem.NoCommand.New(`%s has no %s command; add %s = "..." to %s in %s`, c.Project.Name, kind, kind, commandsFile, c.Project.Path)
 	}
 	return s.launch(ctx, c, kind, script, func(ctx context.Context, sh shell) error { return sh.run(ctx, script) })
 }
@@ -53,7 +52,7 @@ func (s *Service) Check(ctx context.Context, c Checkout) (*CommandRun, error) {
 		}
 	}
 	run, err := s.StartCommand(ctx, c, Check)
-	if problem.Code(err) == "no_command" {
+	if problem.Is(err, problem.NoCommand) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -71,7 +70,7 @@ func untrusted(p Project, what string) *problem.Error {
 	if p.Trusted {
 		why = commandsFile + " has changed since you trusted it"
 	}
-	return problem.Conflict("untrusted", "held back %s, because %s; read %s, then run `agentd project trust` in %s", what, why, commandsFile, p.Path)
+	return problem.Untrusted.New("held back %s, because %s; read %s, then run `agentd project trust` in %s", what, why, commandsFile, p.Path)
 }
 
 // launch starts work as the run of a kind, unless one is under way. The run outlasts ctx.
@@ -93,7 +92,7 @@ func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script stri
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
-		return nil, problem.New(http.StatusServiceUnavailable, "cancelled", "the daemon is stopping; try again once it has started")
+		return nil, problem.Cancelled.New("the daemon is stopping; try again once it has started")
 	}
 	if run := s.runs[state.ID]; run != nil && run.summary().Status == RunRunning {
 		return run, nil

@@ -174,7 +174,7 @@ func (s *Service) LatestRun(worktreeID string, kind Kind) (*Run, error) {
 	if run := s.runs[runID(worktreeID, kind)]; run != nil {
 		return run, nil
 	}
-	return nil, problem.NotFound("not_run", "%s has not run in this worktree since the daemon started", kind)
+	return nil, problem.NotRun.New("%s has not run in this worktree since the daemon started", kind)
 }
 
 func (s *Service) overviewOfRuns(context.Context) (map[string]any, error) {

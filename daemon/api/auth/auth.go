@@ -10,7 +10,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"net/http"
 	"regexp"
 	"sync"
 	"time"
@@ -74,14 +73,14 @@ type callerKey struct{}
 // [Caller] and ends when the token is revoked. Call release when done with it.
 func (s *Service) Admit(ctx context.Context, secret string) (_ context.Context, release func(), err error) {
 	if secret == "" {
-		return nil, nil, problem.New(http.StatusUnauthorized, "token_required",
+		return nil, nil, problem.TokenRequired.New(
 			"this needs a token: send `Authorization: Bearer` with the one in agentd's token file, or sign a browser in with `agentd open`")
 	}
 	s.mu.Lock()
 	held, ok := s.grants[hash(secret)]
 	s.mu.Unlock()
 	if !ok {
-		return nil, nil, problem.New(http.StatusUnauthorized, "invalid_token",
+		return nil, nil, problem.InvalidToken.New(
 			"the token is wrong or was revoked: use the one in agentd's token file, or sign in again with `agentd open`")
 	}
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, callerKey{}, held.Token))

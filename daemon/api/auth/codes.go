@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"maps"
-	"net/http"
 	"time"
 
 	"agentd/daemon/wire/problem"
@@ -40,7 +39,7 @@ func (s *Service) Exchange(ctx context.Context, code, browser string) (IssuedTok
 	expiry := s.codes[hash(code)]
 	s.mu.Unlock()
 	if time.Now().After(expiry) {
-		return IssuedToken{}, problem.New(http.StatusUnauthorized, "invalid_code",
+		return IssuedToken{}, problem.InvalidCode.New(
 			"this sign-in link was used already or has expired; `agentd open` makes a new one")
 	}
 	issued, err := s.issue(ctx, fmt.Sprintf("%.200s", cmp.Or(browser, "browser")), "")

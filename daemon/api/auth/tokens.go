@@ -74,7 +74,7 @@ func (s *Service) Revoke(ctx context.Context, id string) error {
 		return err
 	}
 	if s.drop(func(token Token) bool { return id != "" && token.ID == id }) == 0 {
-		return problem.NotFound("unknown_token", "no token has the id %q; `agentd token ls` lists them", id)
+		return problem.UnknownToken.New("no token has the id %q; `agentd token ls` lists them", id)
 	}
 	return nil
 }

@@ -86,7 +86,7 @@ func ClientName(session *sdk.ServerSession) string {
 func Refusal(err error) *sdk.CallToolResult {
 	refused, ok := errors.AsType[*problem.Error](err)
 	if !ok {
-		refused = &problem.Error{Code: "internal", Message: fmt.Sprintf("agentd could not do this: %v; try again, and tell the user if it lasts", err)}
+		refused = problem.Internal.New("agentd could not do this: %v; try again, and tell the user if it lasts", err)
 	}
 	text, details := refused.Message, object{"code": refused.Code, "message": refused.Message}
 	if refused.Data != nil {

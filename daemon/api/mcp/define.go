@@ -38,7 +38,7 @@ func define[In any](name string, does effect, handle func(context.Context, *call
 		run: func(ctx context.Context, c *call, arguments json.RawMessage) (any, error) {
 			var in In
 			if err := decode(schema, arguments, &in); err != nil {
-				return nil, problem.Invalid("invalid_arguments", "%s; %s takes %s",
+				return nil, problem.InvalidArguments.New("%s; %s takes %s",
 					strings.TrimPrefix(err.Error(), "validating root: "), name, strings.Join(schema.PropertyOrder, ", "))
 			}
 			if in, ok := any(in).(interface{ workerID() string }); ok {

@@ -78,7 +78,7 @@ func (s *Server) handoffAt(ctx context.Context, caller board.Caller, uri string)
 	values, err := url.ParseQuery(query)
 	name, isHandoff := strings.CutSuffix(path, "/handoff")
 	if err != nil || !isHandoff || !strings.HasPrefix(uri, uriPrefix) {
-		return in, problem.NotFound("unknown_resource", "there is no such resource; resources/list has those that there are")
+		return in, problem.UnknownResource.New("there is no such resource; resources/list has those that there are")
 	}
 	project, err := s.Board.FindProject(ctx, caller, name)
 	return handoffInput{Project: project.ID, Branch: values.Get("branch")}, err
@@ -139,9 +139,9 @@ func (s *Server) Subscribe(ctx context.Context, req *sdk.SubscribeRequest) error
 	switch uri := handoffURI(in.Project, in.Branch); {
 	case err != nil:
 	case uri != req.Params.URI:
-		err = problem.Invalid("invalid_uri", "subscribe to it as %s", uri)
+		err = problem.InvalidURI.New("subscribe to it as %s", uri)
 	case req.Session.ID() == "" && req.Session.InitializeParams().ProtocolVersion < sessionlessSince:
-		err = problem.Conflict("session_gone", "agentd has restarted since this client connected; connect again, and then subscribe")
+		err = problem.SessionGone.New("agentd has restarted since this client connected; connect again, and then subscribe")
 	}
 	return protocolError(err)
 }

@@ -81,7 +81,7 @@ func parseSince(text string) (time.Time, error) {
 			return since, nil
 		}
 	}
-	return time.Time{}, problem.Invalid("invalid_since", "%q is no time; write it as 2026-03-01 or 2026-03-01T09:00:00Z", quote.Excerpt(text, 100))
+	return time.Time{}, problem.InvalidSince.New("%q is no time; write it as 2026-03-01 or 2026-03-01T09:00:00Z", quote.Excerpt(text, 100))
 }
 
 type getHistoryInput struct {

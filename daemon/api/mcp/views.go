@@ -107,7 +107,7 @@ type paging struct {
 // checked applies the default limit and the greatest one.
 func (p paging) checked() (paging, error) {
 	if p.Limit < 0 || p.Offset < 0 {
-		return p, problem.Invalid("invalid_arguments", "limit and offset cannot be negative; leave them out for the first page")
+		return p, problem.InvalidArguments.New("limit and offset cannot be negative; leave them out for the first page")
 	}
 	if p.Limit == 0 {
 		p.Limit = defaultLimit

@@ -138,7 +138,7 @@ func TestFollow(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var got []string
 			for update, err := range serve(t, tt.connections...).Follow(t.Context(), "s", tt.from) {
-				if err != nil && problem.Code(err) != "unknown_session" {
+				if err != nil && !problem.Is(err, problem.UnknownSession) {
 					t.Fatal(err)
 				}
 				if update.Restarted {

@@ -98,10 +98,10 @@ func describeMCP(t *testing.T, s *surface) {
 	}
 }
 
-// A code is given to package problem as it is, or through a constant whose name starts with "code".
-var problemCode = regexp.MustCompile(`(?:problem\.(?:Invalid\(|NotFound\(|Conflict\(|New\([\w.]+, )|\b[cC]ode[A-Z]\w* += )"([a-z_]+)"`)
+// A refusal's code is declared in package problem, and an entry's is a constant whose name starts with "code".
+var problemCode = regexp.MustCompile(`(?:\b(?:invalid\(|notFound\(|conflict\(|Kind\{http\.\w+, )|\b[cC]ode[A-Z]\w* += )"([a-z_]+)"`)
 
-// describeProblems reads the codes of refusals and entries from the source, since no list holds them.
+// describeProblems reads the codes of refusals and entries from the source.
 func describeProblems(t *testing.T, s *surface) {
 	source := os.DirFS(harness.Source())
 	for _, top := range []string{"daemon", "providers"} {

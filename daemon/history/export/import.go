@@ -28,7 +28,7 @@ const (
 )
 
 func refuse(line int, format string, args ...any) error {
-	return problem.Invalid("invalid_export", "line %d: "+format+"; give a file as `agentd export --format jsonl` wrote it",
+	return problem.InvalidExport.New("line %d: "+format+"; give a file as `agentd export --format jsonl` wrote it",
 		append([]any{line}, args...)...)
 }
 
@@ -83,7 +83,7 @@ func (x *Service) localise(ctx context.Context, h header) session.Session {
 		Effort: from.Effort, Mode: from.Mode, Source: from.Source, BudgetUSD: from.BudgetUSD, Archived: from.Archived,
 		Pinned: from.Pinned, CreatedAt: from.CreatedAt, LastOutcome: from.LastOutcome,
 	}
-	if _, err := x.Sessions.Get(ctx, from.ID); problem.Code(err) == session.CodeNotFound {
+	if _, err := x.Sessions.Get(ctx, from.ID); problem.Is(err, problem.UnknownSession) {
 		s.ID = from.ID
 	}
 	projects, _ := x.Workspace.Projects(ctx) // without one, it is kept all the same
@@ -143,7 +143,7 @@ func readHeader(number int, line []byte) (h header, err error) {
 	case err != nil:
 		return h, refuse(number, "it is not the header of an export (%v)", err)
 	case h.Format > format:
-		return h, problem.Invalid("invalid_export", "the file has format %d, from a newer agentd; upgrade agentd", h.Format)
+		return h, problem.InvalidExport.New("the file has format %d, from a newer agentd; upgrade agentd", h.Format)
 	case h.Format < 1 || h.Session.Agent == "" || h.Session.CreatedAt.IsZero():
 		return h, refuse(number, "it is not the header of an export")
 	case !slices.Contains([]providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode}, h.Session.Mode):

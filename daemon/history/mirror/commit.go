@@ -94,7 +94,7 @@ func (p *pass) extend(ctx context.Context, facts providers.Facts, lines store.Pa
 	switch {
 	case errors.Is(err, session.ErrAtWork):
 		return errLater
-	case err == nil && disowned, problem.Code(err) == session.CodeNotFound:
+	case err == nil && disowned, problem.Is(err, problem.UnknownSession):
 		return errStale
 	}
 	return err

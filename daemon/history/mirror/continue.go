@@ -79,10 +79,10 @@ func (m *Service) Takeover(ctx context.Context, id string) (Takeover, error) {
 	format, keepsThem := agent.Protocol.(providers.Transcripts)
 	switch {
 	case !keepsThem || agent.Scripted:
-		return Takeover{}, problem.Conflict("takeover_unsupported",
+		return Takeover{}, problem.TakeoverUnsupported.New(
 			"agentd cannot open %s in a terminal of its own; use `agentd attach %s`", s.Agent, id)
 	case !isFolder(s.Cwd):
-		return Takeover{}, problem.Conflict("folder_missing", "the folder %s is gone; put it back first", s.Cwd)
+		return Takeover{}, problem.FolderMissing.New("the folder %s is gone; put it back first", s.Cwd)
 	}
 	if s, err = m.Sessions.HandOver(ctx, id); err != nil {
 		return Takeover{}, err

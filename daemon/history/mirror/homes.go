@@ -108,7 +108,7 @@ func (m *Service) houseAll(ctx context.Context) error {
 			byFolder[s.Cwd] = at
 		}
 		if at.projectID != "" {
-			if err := m.house(ctx, s.ID, at); err != nil && problem.Code(err) != session.CodeNotFound {
+			if err := m.house(ctx, s.ID, at); err != nil && !problem.Is(err, problem.UnknownSession) {
 				return err
 			}
 		}

@@ -74,7 +74,7 @@ func (m *Service) Origin(ctx context.Context, sessionID string, index int) (Orig
 	}
 	block, err := store.Get(ctx, m.Store, func(tx *store.Tx) (store.Block, error) { return tx.BlockOf(sessionID, index) })
 	if errors.Is(err, store.ErrNotFound) {
-		return Origin{}, problem.NotFound("not_mirrored", "entry %d did not come from a transcript; only what was said in a terminal did", index)
+		return Origin{}, problem.NotMirrored.New("entry %d did not come from a transcript; only what was said in a terminal did", index)
 	} else if err != nil {
 		return Origin{}, err
 	}

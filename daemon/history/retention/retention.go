@@ -64,7 +64,7 @@ type Sweep struct {
 }
 
 func (w *Sweep) succeeded(what string, err error) bool {
-	if err != nil && problem.Code(err) != session.CodeNotFound {
+	if err != nil && !problem.Is(err, problem.UnknownSession) {
 		w.Failures = append(w.Failures, what+": "+err.Error())
 	}
 	return err == nil

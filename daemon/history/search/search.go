@@ -46,7 +46,7 @@ type Hit struct {
 // Search returns the entries that hold every term. If no entry does, the terms are tried as prefixes.
 func (x *Index) Search(ctx context.Context, q Query) ([]Hit, error) {
 	if len(q.Text) > maxQueryBytes {
-		return nil, problem.Invalid("invalid_query", "a query may have at most %d bytes; search for a few words of it", maxQueryBytes)
+		return nil, problem.InvalidQuery.New("a query may have at most %d bytes; search for a few words of it", maxQueryBytes)
 	}
 	terms := parse(q.Text)
 	if len(terms) == 0 {

@@ -74,7 +74,7 @@ func Zone(name string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil {
-		return nil, problem.Invalid("invalid_zone", "%.80q is not a time zone; give a name such as Europe/Lisbon, or an offset such as -08:00", name)
+		return nil, problem.InvalidZone.New("%.80q is not a time zone; give a name such as Europe/Lisbon, or an offset such as -08:00", name)
 	}
 	return zone, nil
 }

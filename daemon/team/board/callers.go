@@ -49,7 +49,7 @@ func (s *Service) Projects(ctx context.Context, caller Caller) ([]workspace.Proj
 func (s *Service) FindProject(ctx context.Context, caller Caller, name string) (workspace.Project, error) {
 	if name = strings.TrimSpace(name); name == "" || name == "." {
 		if caller.ProjectID == "" {
-			return workspace.Project{}, problem.Invalid("project_required",
+			return workspace.Project{}, problem.ProjectRequired.New(
 				"this token is for all projects, so say which: call start_work_session with an absolute path or a git URL as project, and pass on its worker_id")
 		}
 		return s.Workspace.Project(ctx, caller.ProjectID)
@@ -64,7 +64,7 @@ func (s *Service) FindProject(ctx context.Context, caller Caller, name string) (
 	case 1:
 		return found[0], nil
 	default:
-		return workspace.Project{}, problem.Invalid("ambiguous_project", "that names both %s and %s; give the path of one", found[0].Path, found[1].Path)
+		return workspace.Project{}, problem.AmbiguousProject.New("that names both %s and %s; give the path of one", found[0].Path, found[1].Path)
 	}
 }
 
@@ -91,8 +91,8 @@ func unknownProject(caller Caller, name string) error {
 		shown, add = name, "`agentd project add "+shellquote.Join(name)+"`"
 	}
 	if caller.ProjectID != "" {
-		return problem.NotFound("unknown_project",
+		return problem.UnknownProject.New(
 			"%q is not the project that this token is for; leave project out, or ask the user to run %s, and then `agentd token create` there", quote.Excerpt(shown, maxLine), add)
 	}
-	return problem.NotFound("unknown_project", "agentd has no project %q; ask the user to run %s", quote.Excerpt(shown, maxLine), add)
+	return problem.UnknownProject.New("agentd has no project %q; ask the user to run %s", quote.Excerpt(shown, maxLine), add)
 }

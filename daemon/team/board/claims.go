@@ -51,7 +51,7 @@ func (s *Service) Claims(ctx context.Context, projectID string) ([]Claim, error)
 // ClaimFiles claims all the paths or none, and returns all that the actor then holds.
 func (s *Service) ClaimFiles(ctx context.Context, by Actor, projectID string, paths []string) ([]Claim, error) {
 	if len(paths) == 0 || len(paths) > maxClaims {
-		return nil, problem.Invalid("invalid_paths", "give 1 to %d paths; a folder or a glob covers many files", maxClaims)
+		return nil, problem.InvalidPaths.New("give 1 to %d paths; a folder or a glob covers many files", maxClaims)
 	}
 	paths, err := s.relative(ctx, projectID, paths)
 	if err != nil {
@@ -85,7 +85,7 @@ func checkFree(claims []Claim, by Actor, paths []string) error {
 	for i, c := range inTheWay {
 		holders[i] = fmt.Sprintf("%s is held by %s", c.Path, c.Holder.describe())
 	}
-	return problem.Conflict("file_claimed", "nothing was claimed: %s; work on other files, or leave the holder a request note", strings.Join(holders, "; ")).
+	return problem.FileClaimed.New("nothing was claimed: %s; work on other files, or leave the holder a request note", strings.Join(holders, "; ")).
 		With(map[string][]Claim{"claims": inTheWay})
 }
 
@@ -107,7 +107,7 @@ func (c *change) addClaims(held []Claim, by Actor, projectID string, paths []str
 		}
 		claim := Claim{ID: id, ProjectID: projectID, Path: path, Holder: by, CreatedAt: now()}
 		if held = append(held, claim); len(held) > maxClaims {
-			return nil, problem.Conflict("too_many_claims", "nobody may hold more than %d claims; release some, or claim their folder", maxClaims)
+			return nil, problem.TooManyClaims.New("nobody may hold more than %d claims; release some, or claim their folder", maxClaims)
 		}
 		if err := c.put(claim); err != nil {
 			return nil, err

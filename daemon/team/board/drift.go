@@ -43,7 +43,7 @@ func (s *Service) Resume(ctx context.Context, by Actor, key store.HandoffKey) (r
 	}
 	r.RecentProgress = newest(progress, recentNotes)
 	h, err := s.Handoff(ctx, key)
-	if problem.Code(err) == "unknown_handoff" {
+	if problem.Is(err, problem.UnknownHandoff) {
 		return r, nil
 	} else if err != nil {
 		return r, err

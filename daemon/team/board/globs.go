@@ -33,13 +33,13 @@ func (s *Service) relative(ctx context.Context, projectID string, paths []string
 			path, _ = below(top, path)
 		}
 		if strings.TrimSpace(given) == "" || !filepath.IsLocal(path) {
-			return nil, problem.Invalid("invalid_paths", "%q is not in the repository; give paths from its top, such as src/main.go or src/**", given)
+			return nil, problem.InvalidPaths.New("%q is not in the repository; give paths from its top, such as src/main.go or src/**", given)
 		}
 		if path == "." {
 			path = "**"
 		}
 		if len(path) > maxLine || !doublestar.ValidatePattern(asGlob(path)) || len(alternatives(path)) > maxAlternatives {
-			return nil, problem.Invalid("invalid_paths", "%q is too long or no valid glob; use *, **, ? and a few {a,b}", quote.Excerpt(given, 100))
+			return nil, problem.InvalidPaths.New("%q is too long or no valid glob; use *, **, ? and a few {a,b}", quote.Excerpt(given, 100))
 		}
 		cleaned[i] = path
 	}

@@ -21,11 +21,11 @@ func graphOf(tasks []Task) graph {
 func (g graph) check(t Task) error {
 	for _, id := range t.DependsOn {
 		if _, known := g[id]; !known {
-			return problem.Invalid("unknown_task", "the task cannot depend on %q: this project has no such task; add that one first", id)
+			return problem.UnknownDependency.New("the task cannot depend on %q: this project has no such task; add that one first", id)
 		}
 	}
 	if cycle := g.route(t.ID, t.ID, map[string]bool{}); cycle != nil {
-		return problem.Invalid("dependency_cycle", "these tasks would wait for each other: %s; drop one of the dependencies", strings.Join(cycle, " -> ")).
+		return problem.DependencyCycle.New("these tasks would wait for each other: %s; drop one of the dependencies", strings.Join(cycle, " -> ")).
 			With(map[string][]string{"cycle": cycle})
 	}
 	return nil

@@ -41,7 +41,7 @@ func (s *Service) Screenshot(ctx context.Context, key store.HandoffKey) ([]byte,
 		}
 		png, err := tx.HandoffScreenshot(h.key())
 		if errors.Is(err, store.ErrNotFound) {
-			err = problem.NotFound("no_screenshot", "this version has no picture; that takes `agentd board --capture-page`, a dev server and Chromium")
+			err = problem.NoScreenshot.New("this version has no picture; that takes `agentd board --capture-page`, a dev server and Chromium")
 		}
 		return png, err
 	})

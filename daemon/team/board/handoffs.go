@@ -71,9 +71,9 @@ func handoffAt(tx *store.Tx, key store.HandoffKey) (Handoff, error) {
 	case err != nil:
 		return Handoff{}, err
 	case len(found) == 0 && key.Version == 0:
-		return Handoff{}, problem.NotFound("unknown_handoff", "%s has no handoff yet; an agent saves one with session_save_handoff", owner)
+		return Handoff{}, problem.UnknownHandoff.New("%s has no handoff yet; an agent saves one with session_save_handoff", owner)
 	case len(found) == 0 || key.Version != 0 && found[0].Version != key.Version:
-		return Handoff{}, problem.NotFound("unknown_version", "the handoff of %s has no version %d; `agentd handoff log` lists them", owner, key.Version)
+		return Handoff{}, problem.UnknownVersion.New("the handoff of %s has no version %d; `agentd handoff log` lists them", owner, key.Version)
 	}
 	return found[0], nil
 }
@@ -96,7 +96,7 @@ func (s *Service) HandoffLog(ctx context.Context, key store.HandoffKey, limit in
 // SaveHandoff adds a version to the handoff of a project, or of one of its branches.
 func (s *Service) SaveHandoff(ctx context.Context, by Actor, projectID, branch string, to HandoffChange) (Handoff, error) {
 	if to.OpenTodos == nil && to.ActiveBranch == nil && to.LastSummary == nil && to.KeyContext == nil {
-		return Handoff{}, problem.Invalid("invalid_handoff", "there is nothing to save; give open_todos, active_branch, last_summary or key_context")
+		return Handoff{}, problem.InvalidHandoff.New("there is nothing to save; give open_todos, active_branch, last_summary or key_context")
 	}
 	if err := checkBranch(ctx, branch); err != nil {
 		return Handoff{}, err
@@ -128,7 +128,7 @@ func (h Handoff) checkCurrent(to HandoffChange) error {
 	if h.Version > 0 {
 		stale.Current = &h
 	}
-	return problem.Conflict("stale_version", "the handoff is at version %d, not %d; merge your values into the current ones, and save with expected_version %[1]d",
+	return problem.StaleVersion.New("the handoff is at version %d, not %d; merge your values into the current ones, and save with expected_version %[1]d",
 		h.Version, *to.ExpectedVersion).With(stale)
 }
 

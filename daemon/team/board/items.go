@@ -61,7 +61,7 @@ func find[T item](tx *store.Tx, by Actor, id string) (found T, err error) {
 	}
 	if errors.Is(err, store.ErrNotFound) || err == nil && !by.sees(found.place().projectID) {
 		var none T
-		return none, problem.NotFound("unknown_"+kind, "no %s has the id %q; list the project's %ss to see their ids", kind, id, kind)
+		return none, problem.UnknownItem(kind).New("no %s has the id %q; list the project's %ss to see their ids", kind, id, kind)
 	}
 	return found, err
 }
@@ -177,14 +177,14 @@ const (
 
 func checkLength(field, text string, limit int) error {
 	if len(text) > limit {
-		return problem.Invalid("invalid_"+field, "%s has %d bytes, and may have %d; shorten it", field, len(text), limit)
+		return problem.InvalidField(field).New("%s has %d bytes, and may have %d; shorten it", field, len(text), limit)
 	}
 	return nil
 }
 
 func checkRequired(field, text string, limit int) error {
 	if strings.TrimSpace(text) == "" {
-		return problem.Invalid("invalid_"+field, "%s is empty; give it some text", field)
+		return problem.InvalidField(field).New("%s is empty; give it some text", field)
 	}
 	return checkLength(field, text, limit)
 }
@@ -197,7 +197,7 @@ func checkChoice[T ~string](field string, value T, choices ...T) error {
 		}
 		names[i] = string(choice)
 	}
-	return problem.Invalid("invalid_"+field, "%q is no %s; use one of %s", value, field, strings.Join(names, ", "))
+	return problem.InvalidField(field).New("%q is no %s; use one of %s", value, field, strings.Join(names, ", "))
 }
 
 // set applies one optional field of a change.

@@ -139,13 +139,13 @@ func addressee(tx *store.Tx, projectID, name string) (*Actor, error) {
 			return new(w.Actor()), nil
 		}
 	}
-	return nil, problem.NotFound("unknown_worker", "no worker %q is present in this project; list the workers, or leave the note for everyone", name)
+	return nil, problem.UnknownWorker.New("no worker %q is present in this project; list the workers, or leave the note for everyone", name)
 }
 
 func noDeployment(tx *store.Tx, projectID string) error {
 	notes, err := listOpen[Note](tx, projectID)
 	if i := slices.IndexFunc(notes, func(n Note) bool { return n.Kind == Deployment }); i >= 0 {
-		return problem.Conflict("deployment_active", "the deployment %s is still %s; take it to deployed or failed first", notes[i].ID, notes[i].State)
+		return problem.DeploymentActive.New("the deployment %s is still %s; take it to deployed or failed first", notes[i].ID, notes[i].State)
 	}
 	return err
 }
@@ -158,10 +158,10 @@ func (s *Service) UpdateNote(ctx context.Context, by Actor, id string, to NoteCh
 			return n, err
 		}
 		if !n.visibleTo(by) {
-			return n, problem.Conflict("note_not_yours", "%s is for %s; leave it to them", id, n.For.Name)
+			return n, problem.NoteNotYours.New("%s is for %s; leave it to them", id, n.For.Name)
 		}
 		if by.Kind == ByAgent && n.Status == NoteResolved {
-			return n, problem.Conflict("note_resolved", "%s was already resolved by %s; add a new note if there is more to say", id, n.ResolvedBy.Name)
+			return n, problem.NoteResolved.New("%s was already resolved by %s; add a new note if there is more to say", id, n.ResolvedBy.Name)
 		}
 		if err := n.apply(by, to); err != nil {
 			return n, err
@@ -191,7 +191,7 @@ func (n *Note) apply(by Actor, to NoteChange) error {
 	case n.Kind == Deployment && status != n.Status:
 		return n.wrongStep()
 	case n.Kind == Question && by.Kind == ByAgent && by.WorkerID != n.Author.WorkerID && strings.TrimSpace(n.Answer) == "":
-		return problem.Invalid("invalid_answer", "%s is a question; resolve it with an answer", n.ID)
+		return problem.InvalidAnswer.New("%s is a question; resolve it with an answer", n.ID)
 	}
 	if status == NoteOpen {
 		n.ResolvedBy = nil
@@ -212,7 +212,7 @@ func (n *Note) nextState() string {
 
 func (n *Note) advance(state string) error {
 	if n.Kind != Deployment {
-		return problem.Invalid("invalid_state", "%s is a %s, and only a deployment has a state; leave state out", n.ID, n.Kind)
+		return problem.InvalidState.New("%s is a %s, and only a deployment has a state; leave state out", n.ID, n.Kind)
 	}
 	if next := n.nextState(); next == "" || state != next && state != deploymentFailed {
 		return n.wrongStep()
@@ -223,9 +223,9 @@ func (n *Note) advance(state string) error {
 
 func (n *Note) wrongStep() error {
 	if n.nextState() == "" {
-		return problem.Conflict("wrong_step", "the deployment %s has ended as %s; add a new one", n.ID, n.State)
+		return problem.WrongStep.New("the deployment %s has ended as %s; add a new one", n.ID, n.State)
 	}
-	return problem.Conflict("wrong_step", "the deployment %s is %s; set its state to %s, or to failed", n.ID, n.State, n.nextState())
+	return problem.WrongStep.New("the deployment %s is %s; set its state to %s, or to failed", n.ID, n.State, n.nextState())
 }
 
 // DeleteNote removes a note.

@@ -59,7 +59,7 @@ func (s *Service) Record(ctx context.Context, by Actor, id string) (r Record, er
 		err = json.Unmarshal([]byte(doc), &r)
 	}
 	if errors.Is(err, store.ErrNotFound) || err == nil && !by.sees(r.ProjectID) {
-		return Record{}, problem.NotFound("unknown_record", "no record has the id %q; list the project's records to see their ids", id)
+		return Record{}, problem.UnknownRecord.New("no record has the id %q; list the project's records to see their ids", id)
 	}
 	return r, err
 }
@@ -138,7 +138,7 @@ func (s *Service) Lookup(ctx context.Context, by Actor, id string) (found any, e
 		found, visible = sess, by.sees(sess.ProjectID) && !sess.Ephemeral
 	}
 	if problem.Code(err) != "" || err == nil && !visible {
-		return nil, problem.NotFound("unknown_id", "nothing in this project has the id %q; session_list and search_history return ids", quote.Excerpt(id, 100))
+		return nil, problem.UnknownID.New("nothing in this project has the id %q; session_list and search_history return ids", quote.Excerpt(id, 100))
 	} else if err != nil {
 		return nil, err
 	}

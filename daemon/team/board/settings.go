@@ -71,7 +71,7 @@ func (s *Service) UpdateSettings(ctx context.Context, projectID string, to Setti
 func checkBrief(field, text string) error {
 	for _, r := range text {
 		if r == 0 {
-			return problem.Invalid("invalid_"+field, "%s has a NUL byte, which no agent can be given; remove it", field)
+			return problem.InvalidField(field).New("%s has a NUL byte, which no agent can be given; remove it", field)
 		}
 	}
 	return checkLength(field, text, maxBrief)

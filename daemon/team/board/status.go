@@ -1,7 +1,6 @@
 package board
 
 import (
-	"net/http"
 	"strings"
 	"time"
 
@@ -52,7 +51,7 @@ func (t Task) taken() error {
 	} else if t.SessionID != "" {
 		holder = "session " + t.SessionID
 	}
-	return problem.Conflict("task_taken", "%s is already in progress with %s; take another task", t.ID, holder).With(t)
+	return problem.TaskTaken.New("%s is already in progress with %s; take another task", t.ID, holder).With(t)
 }
 
 // request is someone's wish to give a task a status.
@@ -94,7 +93,7 @@ func (r request) apply(t *Task) error {
 	case t.Status == Review:
 		return r.review(t)
 	case !t.Status.Open() && r.to != Pending:
-		return problem.Conflict("task_closed", "%s is %s; take another task, or set this one to pending to have it done again", t.ID, t.Status)
+		return problem.TaskClosed.New("%s is %s; take another task, or set this one to pending to have it done again", t.ID, t.Status)
 	case r.to == InProgress:
 		return r.take(t)
 	case r.to == Done || r.to == Review:
@@ -120,11 +119,11 @@ func (r request) applyForUser(t *Task) error {
 
 func (r request) take(t *Task) error {
 	if len(t.BlockedBy) > 0 {
-		return problem.Conflict("task_blocked", "%s waits for %s to be done; work on that first, or take another task", t.ID, strings.Join(t.BlockedBy, ", "))
+		return problem.TaskBlocked.New("%s waits for %s to be done; work on that first, or take another task", t.ID, strings.Join(t.BlockedBy, ", "))
 	}
 	if r.by.SessionID != "" {
 		if t.Branch != "" && t.Branch != r.branch {
-			return problem.Conflict("task_elsewhere", "%s is for the branch %s, and you work on %s; take another task", t.ID, t.Branch, r.branch)
+			return problem.TaskElsewhere.New("%s is for the branch %s, and you work on %s; take another task", t.ID, t.Branch, r.branch)
 		}
 		t.Branch = r.branch
 	}
@@ -151,12 +150,12 @@ func (r request) finish(t *Task) error {
 func (r request) review(t *Task) error {
 	switch {
 	case r.to == Done && t.heldBy(r.by):
-		return problem.New(http.StatusForbidden, "own_task", "you did %s, so the user or a different agent has to accept it; go on to the next task", t.ID)
+		return problem.OwnTask.New("you did %s, so the user or a different agent has to accept it; go on to the next task", t.ID)
 	case r.to == Done:
 		t.Move(Done, t.Reason)
 		t.AcceptedBy = &r.by
 	case r.to == InProgress && !t.heldBy(r.by):
-		return problem.Conflict("task_in_review", "%s is in review; accept it with the status done, or send it back with pending and a reason", t.ID)
+		return problem.TaskInReview.New("%s is in review; accept it with the status done, or send it back with pending and a reason", t.ID)
 	default:
 		t.Move(r.to, "")
 	}

@@ -148,7 +148,7 @@ func (s *Service) UpdateTask(ctx context.Context, by Actor, id string, to TaskCh
 			return t, t.taken()
 		}
 		if t.Status == InProgress && t.SessionID != "" && to.Branch != nil && *to.Branch != t.Branch {
-			return t, problem.Conflict("task_started", "%s is being worked on in %s; set it back to pending before you change its branch", t.ID, t.Branch)
+			return t, problem.TaskStarted.New("%s is being worked on in %s; set it back to pending before you change its branch", t.ID, t.Branch)
 		}
 		set(&t.Title, to.Title)
 		set(&t.Description, to.Description)
@@ -195,7 +195,7 @@ func (s *Service) DeleteTask(ctx context.Context, id string) error {
 			return err
 		}
 		if t.Status == InProgress {
-			return problem.Conflict("task_started", "%s is in progress; cancel it first", id)
+			return problem.TaskStarted.New("%s is in progress; cancel it first", id)
 		}
 		tasks, err := listAll[Task](c.Tx, t.ProjectID)
 		if err != nil {
@@ -203,7 +203,7 @@ func (s *Service) DeleteTask(ctx context.Context, id string) error {
 		}
 		for _, other := range filter(tasks, func(other Task) bool { return slices.Contains(other.DependsOn, id) }) {
 			if other.Status.Open() {
-				return problem.Conflict("task_needed", "%s depends on %s; take it out of that task's depends_on first", other.ID, id)
+				return problem.TaskNeeded.New("%s depends on %s; take it out of that task's depends_on first", other.ID, id)
 			}
 			other.DependsOn = filter(other.DependsOn, func(needed string) bool { return needed != id })
 			if _, err := c.saveTask(other); err != nil {
@@ -229,7 +229,7 @@ func (s *Service) checkAssignment(ctx context.Context, branch, agent *string) er
 
 func checkBranch(ctx context.Context, branch string) error {
 	if branch != "" && !git.ValidBranch(ctx, branch) {
-		return problem.Invalid("invalid_branch", "git does not allow a branch named %q; choose another name", branch)
+		return problem.InvalidBranch.New("git does not allow a branch named %q; choose another name", branch)
 	}
 	return nil
 }
@@ -268,9 +268,9 @@ func (c *change) saveTask(t Task) (Task, error) {
 func (t Task) check() error {
 	switch {
 	case t.Priority < 0:
-		return problem.Invalid("invalid_priority", "priority %d is negative; use 1 for the most urgent, up to 5", t.Priority)
+		return problem.InvalidPriority.New("priority %d is negative; use 1 for the most urgent, up to 5", t.Priority)
 	case t.EstimateMinutes < 0:
-		return problem.Invalid("invalid_estimate", "the estimate is negative; give it in minutes, or 0 for none")
+		return problem.InvalidEstimate.New("the estimate is negative; give it in minutes, or 0 for none")
 	}
 	return cmp.Or(checkRequired("title", t.Title, maxLine), checkLength("description", t.Description, maxText), checkLength("reason", t.Reason, maxText))
 }

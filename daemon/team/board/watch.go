@@ -90,7 +90,7 @@ func (s *Service) Run(ctx context.Context) error {
 
 func (s *Service) look(ctx context.Context, id string, watched map[string]int64) error {
 	sess, err := s.Sessions.Get(ctx, id)
-	if problem.Code(err) == session.CodeNotFound {
+	if problem.Is(err, problem.UnknownSession) {
 		delete(watched, id)
 		return nil
 	} else if err != nil || sess.ProjectID == "" {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -77,7 +76,7 @@ func (c *change) arriving(caller Caller, a Arrival) (worker, error) {
 	if caller.SessionID != "" || a.WorkerID != "" {
 		w, err := workerOf(c.Tx, caller, a.WorkerID)
 		if err == nil && w.ProjectID != a.ProjectID {
-			err = problem.Invalid("invalid_worker", "the worker %s is in another project; leave worker_id out to get a new one", w.ID)
+			err = problem.InvalidWorker.New("the worker %s is in another project; leave worker_id out to get a new one", w.ID)
 		}
 		return w, err
 	}
@@ -94,20 +93,20 @@ func (c *change) arriving(caller Caller, a Arrival) (worker, error) {
 // workerOf returns the worker that a caller acts as. A worker's id is good only with the token that got it.
 func workerOf(tx *store.Tx, caller Caller, id string) (worker, error) {
 	if caller.SessionID != "" && id != "" && id != caller.SessionID {
-		return worker{}, problem.New(http.StatusForbidden, "foreign_worker", "%q is not your worker_id; leave it out, since agentd knows who you are", id)
+		return worker{}, problem.ForeignWorker.New("%q is not your worker_id; leave it out, since agentd knows who you are", id)
 	}
 	if id = cmp.Or(caller.SessionID, id); id == "" {
 		return worker{}, errNoWorker()
 	}
 	w, err := find[worker](tx, Actor{ProjectID: caller.ProjectID}, id)
 	if problem.Code(err) != "" || err == nil && (w.SessionID != caller.SessionID || w.TokenID != caller.TokenID || w.Ended) {
-		return worker{}, problem.NotFound("unknown_worker", "this token has no worker %q, or it has ended; call start_work_session without worker_id to get one", id)
+		return worker{}, problem.UnknownWorker.New("this token has no worker %q, or it has ended; call start_work_session without worker_id to get one", id)
 	}
 	return w, err
 }
 
 func errNoWorker() error {
-	return problem.Invalid("worker_required", "this needs a worker_id; call start_work_session, and pass the one that it returns")
+	return problem.WorkerRequired.New("this needs a worker_id; call start_work_session, and pass the one that it returns")
 }
 
 // presentWorker guards what is released when a worker leaves: one that has just left must not take more.
@@ -117,7 +116,7 @@ func presentWorker(tx *store.Tx, by Actor) (worker, error) {
 	}
 	w, err := find[worker](tx, by, by.WorkerID)
 	if err == nil && !w.Present {
-		err = problem.Conflict("worker_gone", "%s has left the project; call start_work_session again", w.Persona)
+		err = problem.WorkerGone.New("%s has left the project; call start_work_session again", w.Persona)
 	}
 	return w, err
 }

@@ -39,7 +39,7 @@ func (s *Service) merge(ctx context.Context, h board.Handoff) error {
 	if err != nil {
 		return err
 	}
-	if err = s.Board.SaveMerged(ctx, h, merged); problem.Code(err) == "stale_version" {
+	if err = s.Board.SaveMerged(ctx, h, merged); problem.Is(err, problem.StaleVersion) {
 		return nil // the later save wins
 	}
 	return err

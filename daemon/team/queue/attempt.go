@@ -134,7 +134,7 @@ func (s *Service) save(ctx context.Context, a attempt, edit ...func(*store.Tx, *
 		}
 		return a.put(tx)
 	})
-	if problem.Code(err) == "unknown_task" {
+	if problem.Is(err, problem.UnknownTask) {
 		return errOvertaken
 	}
 	return err
@@ -177,7 +177,7 @@ func (s *Service) deliverNotice(ctx context.Context, a attempt) error {
 		d.Also(a.put)
 		return nil
 	})
-	if problem.Code(err) == session.CodeNotFound {
+	if problem.Is(err, problem.UnknownSession) {
 		return s.Store.Write(ctx, a.put)
 	}
 	return err
@@ -231,7 +231,7 @@ func retryAdvice(taskID string) string {
 // session returns nil for one that is gone.
 func (s *Service) session(ctx context.Context, id string) (*session.Session, error) {
 	sess, err := s.Sessions.Get(ctx, id)
-	if problem.Code(err) == session.CodeNotFound {
+	if problem.Is(err, problem.UnknownSession) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

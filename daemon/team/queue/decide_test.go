@@ -218,10 +218,10 @@ func TestHopeless(t *testing.T) {
 		err         error
 		first, last bool
 	}{
-		"a refusal":      {problem.Invalid("invalid_branch", "no"), true, true},
-		"a lock of git":  {problem.Conflict("git_refused", "index.lock"), false, true},
+		"a refusal":      {problem.InvalidBranch.New("no"), true, true},
+		"a lock of git":  {problem.GitRefused.New("index.lock"), false, true},
 		"anything else":  {errors.New("fork failed"), false, true},
-		"a busy session": {problem.Conflict("session_busy", "busy"), false, false},
+		"a busy session": {problem.SessionBusy.New("busy"), false, false},
 		"a full disk":    {&store.FaultError{}, false, false},
 	} {
 		if first, last := hopeless(tt.err, 1), hopeless(tt.err, maxTries); first != tt.first || last != tt.last {

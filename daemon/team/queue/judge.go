@@ -173,7 +173,7 @@ func (s *Service) requireRest(ctx context.Context, sessionID string, judged time
 
 func (s *Service) commit(ctx context.Context, a attempt, t board.Task, sess session.Session) (*objection, error) {
 	tip, err := s.Review.Commit(ctx, sess.ID, t.Title)
-	if code := problem.Code(err); code == "commit_failed" || code == "unfinished_operation" {
+	if problem.Is(err, problem.CommitFailed, problem.UnfinishedOperation) {
 		return &objection{err.Error(), commitPrompt(err)}, nil
 	} else if err != nil || len(a.Unmerged) == 0 {
 		return nil, err

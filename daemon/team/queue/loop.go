@@ -175,10 +175,10 @@ func (l *loop) advance(ctx context.Context, p *project, a attempt) {
 // hopeless reports whether an error ends its task, or else the step is taken again.
 func hopeless(err error, tries int) bool {
 	_, diskFault := errors.AsType[*store.FaultError](err)
-	switch code := problem.Code(err); {
-	case err == nil, diskFault, code == "session_busy":
+	switch {
+	case err == nil, diskFault, problem.Is(err, problem.SessionBusy):
 		return false
-	case code == "", code == "git_refused", code == "worktree_dirty", code == session.CodeNotFound:
+	case problem.Code(err) == "", problem.Is(err, problem.GitRefused, problem.WorktreeDirty, problem.UnknownSession):
 		return tries >= maxTries
 	}
 	return true

@@ -55,7 +55,7 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t board.Task)
 
 // explainDelay shows why a step that is to be taken again could not be taken now.
 func (s *Service) explainDelay(ctx context.Context, a attempt, err error) error {
-	if problem.Code(err) == "session_busy" {
+	if problem.Is(err, problem.SessionBusy) {
 		a.Reason = err.Error()
 		return errors.Join(err, s.Store.Write(ctx, a.put)) // the task keeps its own reason, for the prompt
 	}
@@ -66,7 +66,7 @@ func (s *Service) explainDelay(ctx context.Context, a attempt, err error) error 
 func (s *Service) requireOwnWork(ctx context.Context, t board.Task) error {
 	state, err := s.worktreeOf(ctx, t)
 	if err == nil && state.Dirty && !state.Managed {
-		return problem.Conflict("branch_in_use", "%s has uncommitted work of yours in %s; commit that, or give the task another branch", t.Branch, state.Path)
+		return problem.BranchInUse.New("%s has uncommitted work of yours in %s; commit that, or give the task another branch", t.Branch, state.Path)
 	}
 	return err
 }
@@ -82,7 +82,7 @@ func (s *Service) requireSideBranch(ctx context.Context, t board.Task) error {
 	}
 	standard, err := s.Workspace.DefaultBranch(ctx, t.ProjectID)
 	if err == nil && (t.Branch == standard || state.Path != "" && !state.Managed) {
-		return problem.Conflict("branch_in_use", "the agent %s added it for %s, which is the default branch or a checkout of yours; give the task another branch", t.Author.Name, t.Branch)
+		return problem.BranchInUse.New("the agent %s added it for %s, which is the default branch or a checkout of yours; give the task another branch", t.Author.Name, t.Branch)
 	}
 	return err
 }
@@ -123,11 +123,11 @@ func (s *Service) commitLeftovers(ctx context.Context, source board.Task) error 
 	if ours {
 		_, err = s.Review.Commit(ctx, source.SessionID, source.Title)
 	}
-	switch code := problem.Code(err); {
-	case byQueue(source) && (code == "session_busy" || code == session.CodeNotFound || !ours):
+	switch {
+	case byQueue(source) && (problem.Is(err, problem.SessionBusy, problem.UnknownSession) || !ours):
 		return nil // its own work was committed when it was done
-	case code == session.CodeNotFound || !ours:
-		return problem.Conflict("dependency_uncommitted", "it depends on %s, and %s has uncommitted work in %s; commit that", source.ID, source.Branch, state.Path)
+	case problem.Is(err, problem.UnknownSession) || !ours:
+		return problem.DependencyUncommitted.New("it depends on %s, and %s has uncommitted work in %s; commit that", source.ID, source.Branch, state.Path)
 	}
 	return err
 }
@@ -165,7 +165,7 @@ func (g setupGuard) BeforeTurn(_ context.Context, sess session.Session, turn ses
 	if err != nil || run.State().Status == workspace.RunSucceeded {
 		return nil //nolint:nilerr // there was nothing to set up
 	}
-	return problem.Conflict(review.CodeSetupFailed, "%s", failureOf(run.State()))
+	return problem.SetupFailed.New("%s", failureOf(run.State()))
 }
 
 func (setupGuard) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }

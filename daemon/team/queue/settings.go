@@ -71,7 +71,7 @@ func (s *Service) Update(ctx context.Context, projectID string, c Adjustment) (Q
 	}
 	if c.FallbackAgent != nil && *c.FallbackAgent != "" {
 		if _, err := s.Agents.Get(*c.FallbackAgent); err != nil {
-			return Queue{}, problem.Invalid(problem.Code(err), "fallback_agent: %v", err)
+			return Queue{}, problem.UnknownAgent.New("fallback_agent: %v", err)
 		}
 	}
 	s.claiming.Lock()

@@ -1,13 +1,15 @@
 // Package problem is the error that a person or a program is meant to read.
 //
 // Its message names the cause and the fix, and its code is stable across releases.
-// Any other error that reaches a client is an internal one.
+// Any other error that reaches a client is an internal one. Each code is declared in
+// kinds.go with its status, and used as problem.UnknownSession.New("...").
 package problem
 
 import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 )
 
 // Error is a refusal, with the HTTP status that fits it.
@@ -26,7 +28,22 @@ func (e *Error) With(data any) *Error {
 	return e
 }
 
-// New builds a refusal with any status.
+// Kind is a stable code, with the HTTP status that it is answered with.
+type Kind struct {
+	Status int
+	Code   string
+}
+
+// New builds a refusal of this kind.
+func (k Kind) New(format string, args ...any) *Error { return New(k.Status, k.Code, format, args...) }
+
+// Is reports whether err's chain holds a refusal of one of the kinds.
+func Is(err error, kinds ...Kind) bool {
+	code := Code(err)
+	return slices.ContainsFunc(kinds, func(k Kind) bool { return k.Code == code })
+}
+
+// New passes on a refusal whose status was chosen elsewhere. Any other comes from its [Kind].
 func New(status int, code, format string, args ...any) *Error {
 	return &Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
 }

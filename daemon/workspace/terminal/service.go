@@ -10,7 +10,6 @@ package terminal
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -70,20 +69,20 @@ func (s *Service) Open(ctx context.Context, sessionID string) (Terminal, error) 
 		return Terminal{}, err
 	}
 	if _, err := os.Stat(dir); err != nil {
-		return Terminal{}, problem.Conflict("folder_missing", "cannot open a terminal in %s, which is gone; restore the folder, or start a new session on its branch", dir)
+		return Terminal{}, problem.FolderMissing.New("cannot open a terminal in %s, which is gone; restore the folder, or start a new session on its branch", dir)
 	}
 	siblings := s.of(sessionID)
 	switch {
 	case s.closed:
-		return Terminal{}, problem.New(http.StatusServiceUnavailable, "shutting_down", "the daemon is stopping; try again once it is back")
+		return Terminal{}, problem.ShuttingDown.New("the daemon is stopping; try again once it is back")
 	case len(siblings) >= MaxPerSession:
-		return Terminal{}, problem.Conflict("too_many_terminals", "a session can have %d terminals; close one first", MaxPerSession)
+		return Terminal{}, problem.TooManyTerminals.New("a session can have %d terminals; close one first", MaxPerSession)
 	case len(s.shells) >= MaxInAll:
-		return Terminal{}, problem.Conflict("too_many_terminals", "all sessions together can have %d terminals; close one first", MaxInAll)
+		return Terminal{}, problem.TooManyTerminals.New("all sessions together can have %d terminals; close one first", MaxInAll)
 	}
 	shell, err := start(s.program, dir, env)
 	if err != nil {
-		return Terminal{}, problem.Conflict("shell_failed", "cannot start the shell: %v; set SHELL in agentd's env file", err)
+		return Terminal{}, problem.ShellFailed.New("cannot start the shell: %v; set SHELL in agentd's env file", err)
 	}
 	shell.sessionID, shell.number = sessionID, 1
 	if len(siblings) > 0 {
@@ -120,7 +119,7 @@ func (s *Service) Shell(sessionID, id string) (*Shell, error) {
 			return shell, nil
 		}
 	}
-	return nil, problem.NotFound("unknown_terminal", "the session has no terminal %q; terminals end with the daemon, so open a new one", id)
+	return nil, problem.UnknownTerminal.New("the session has no terminal %q; terminals end with the daemon, so open a new one", id)
 }
 
 // Delete ends a terminal, and returns once its processes are gone.

@@ -34,7 +34,7 @@ func newService(t *testing.T, env ...string) (service *terminal.Service, dir str
 		Env: append([]string{"PATH=/usr/bin:/bin", "HOME=" + dir}, env...),
 		Folder: func(_ context.Context, id string) (string, error) {
 			if folders[id] == "" {
-				return "", problem.NotFound("unknown_session", "no such session")
+				return "", problem.UnknownSession.New("no such session")
 			}
 			return folders[id], nil
 		},
@@ -131,7 +131,7 @@ func TestEndingATerminalEndsAllThatItStarted(t *testing.T) {
 			if _, err := os.OpenFile(held, os.O_WRONLY|syscall.O_NONBLOCK, 0); !errors.Is(err, syscall.ENXIO) {
 				t.Errorf("a process of the terminal still holds its FIFO: %v", err)
 			}
-			if _, err := service.Shell("a", id); problem.Code(err) != "unknown_terminal" {
+			if _, err := service.Shell("a", id); !problem.Is(err, problem.UnknownTerminal) {
 				t.Errorf("finding it afterwards returned %v", err)
 			}
 			if name != "daemon stops" {
@@ -157,7 +157,7 @@ func TestRefusals(t *testing.T) {
 		_, id = open(t, service, "a")
 	}
 	refused(service, "a", "too_many_terminals")
-	if err := service.Delete("b", id); problem.Code(err) != "unknown_terminal" {
+	if err := service.Delete("b", id); !problem.Is(err, problem.UnknownTerminal) {
 		t.Errorf("deleting another session's terminal returned %v", err)
 	}
 	service.Close()

@@ -49,7 +49,7 @@ func forward[T any](ctx context.Context, b *bridge, from *sdk.ServerSession, rep
 		defer daemon.Close()
 		result, err = call(daemon)
 		if err = classify(err); errors.Is(err, client.ErrDisconnected) && !repeatable {
-			err = problem.Conflict("interrupted", "agentd went away during this call, which may or may not have taken effect; look before you repeat it")
+			err = problem.Interrupted.New("agentd went away during this call, which may or may not have taken effect; look before you repeat it")
 		}
 		return result, err
 	})
@@ -64,7 +64,7 @@ func (b *bridge) CallTool(ctx context.Context, req *sdk.CallToolRequest) (*sdk.C
 		return daemon.CallTool(ctx, params)
 	})
 	if client.Transient(err) {
-		err = problem.Conflict("no_daemon", "agentd is not running; go on without it, and tell the user, who can run `agentd start --detach`")
+		err = problem.NoDaemon.New("agentd is not running; go on without it, and tell the user, who can run `agentd start --detach`")
 	}
 	if err != nil {
 		return mcp.Refusal(err), nil

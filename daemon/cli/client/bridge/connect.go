@@ -43,9 +43,9 @@ func (b bearer) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	switch response.StatusCode {
 	case http.StatusUnauthorized:
-		err = problem.New(response.StatusCode, "invalid_token", "the token is wrong or was revoked; ask the user for one from `agentd token create`")
+		err = problem.InvalidToken.New("the token is wrong or was revoked; ask the user for one from `agentd token create`")
 	case http.StatusRequestEntityTooLarge:
-		err = problem.New(response.StatusCode, "too_large", "the arguments are far too long; no text may have more than 1 MiB")
+		err = problem.TooLarge.New("the arguments are far too long; no text may have more than 1 MiB")
 	default:
 		return response, nil
 	}
