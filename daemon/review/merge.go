@@ -79,6 +79,9 @@ func (s *Service) merge(ctx context.Context, sub subject, req MergeRequest) (res
 	if err != nil {
 		return result, err
 	}
+	if err := cmp.Or(repo.CanCommit(ctx), repo.CanMerge(ctx, base.Commit, work.Commit)); err != nil {
+		return result, err
+	}
 	if result.UpToDate, err = repo.Merged(ctx, work.Commit, base.Commit); err != nil || result.UpToDate && len(work.Omitted) == 0 {
 		return result, err
 	}
@@ -206,7 +209,7 @@ func (s *Service) land(ctx context.Context, sub subject, req MergeRequest, tip s
 	} else if !checkedOut {
 		return commit, moveIfLater(ctx, repo, base.Branch, old, commit)
 	}
-	if err := requireSettled(ctx, home); err != nil {
+	if err := cmp.Or(requireSettled(ctx, home), home.Git().CanWrite(ctx, commit)); err != nil {
 		return "", err
 	}
 	s.radar.touch(sub.ProjectID, home.Path)

@@ -84,7 +84,7 @@ func push(ctx context.Context, sub subject, req PushRequest) (remote string, err
 	if remote == "" {
 		return "", problem.NoRemote.New("the repository has no remote; add one with `git remote add origin URL`")
 	}
-	if err := requireSettled(ctx, sub.checkout); err != nil {
+	if err := cmp.Or(requireSettled(ctx, sub.checkout), repo.CanCommit(ctx), repo.CanPush(ctx)); err != nil {
 		return "", err
 	}
 	lasting := context.WithoutCancel(ctx)

@@ -60,7 +60,7 @@ func update(ctx context.Context, c workspace.Checkout, strategy Strategy) (Updat
 	if _, result.Commits, err = repo.Divergence(ctx, work.Head, base.Commit); err != nil || result.Commits == 0 {
 		return result, err
 	}
-	if err := wouldMerge(ctx, repo, work.Commit, base); err != nil {
+	if err := cmp.Or(repo.CanMerge(ctx, base.Commit, work.Commit), wouldMerge(ctx, repo, work.Commit, base)); err != nil {
 		return result, err
 	}
 
@@ -76,6 +76,9 @@ func update(ctx context.Context, c workspace.Checkout, strategy Strategy) (Updat
 		result.Commit, err = repo.Merge(ctx, work.Head, base.Commit, fmt.Sprintf("Merge branch '%s' into %s", base.Branch, c.Name()))
 	}
 	if err != nil {
+		return result, err
+	}
+	if err := repo.CanWrite(ctx, result.Commit); err != nil {
 		return result, err
 	}
 	return result, inTheWay(move(ctx, result.Commit), problem.WorktreeDirty, c)
@@ -105,11 +108,17 @@ func takeIn(ctx context.Context, c workspace.Checkout, other string) error {
 	if merged, err := repo.Merged(ctx, commit, tip); err != nil || merged {
 		return err
 	}
+	if err := repo.CanMerge(ctx, tip, commit); err != nil {
+		return err
+	}
 	tip, err = repo.Merge(ctx, tip, commit, fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
 	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 		return problem.MergeConflict.New("%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, some(conflict.Paths)).
 			With(Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
 	} else if err != nil {
+		return err
+	}
+	if err := repo.CanWrite(ctx, tip); err != nil {
 		return err
 	}
 	return inTheWay(repo.FastForward(ctx, tip), problem.WorktreeDirty, c)
@@ -119,7 +128,7 @@ func takeIn(ctx context.Context, c workspace.Checkout, other string) error {
 // The message defaults to the session's title.
 func (s *Service) Commit(ctx context.Context, id, message string) (string, error) {
 	return exclusively(ctx, s, id, func(sub subject) (string, error) {
-		if err := requireSettled(ctx, sub.checkout); err != nil {
+		if err := cmp.Or(requireSettled(ctx, sub.checkout), sub.checkout.Git().CanCommit(ctx)); err != nil {
 			return "", err
 		}
 		if _, err := commitAll(context.WithoutCancel(ctx), sub, message); err != nil {

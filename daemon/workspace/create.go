@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,7 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 	err = repo.WithHooks().AddWorktree(ctx, path, want.Branch)
 	gitDir := git.LinkedGitDirs(p.commonDir)[path]
 	if gitDir == "" {
-		return c, errors.Join(err, fmt.Errorf("git made no worktree at %s", path))
+		return c, cmp.Or(err, fmt.Errorf("git made no worktree at %s", path))
 	} else if err != nil {
 		s.opts.Log.WarnContext(ctx, "the post-checkout hook failed", "worktree", path, "error", err)
 	}

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -63,7 +62,7 @@ func (r *Repo) Unfinished(ctx context.Context) (string, error) {
 	for _, state := range [][2]string{
 		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
 	} {
-		if exists(filepath.Join(r.GitDir, state[0])) {
+		if r.hasState(ctx, state[0]) {
 			return state[1], nil
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire/problem"
 )
 
 func TestMain(m *testing.M) {
@@ -105,9 +106,10 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 	for name, tt := range map[string]struct {
 		scope   string
 		trusted bool
+		refusal string
 	}{
-		"those of an untrusted repository":        {"--local", false},
-		"those in a worktree's own configuration": {"--worktree", true},
+		"those of an untrusted repository":        {"--local", false, "untrusted"},
+		"those in a worktree's own configuration": {"--worktree", true, "worktree_config"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -132,7 +134,9 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 			d.Must(err)
 			d.Must(repo.FastForward(ctx, merged))
 			d.Must(repo.CreateBranch(ctx, "more", other, false))
-			d.Must(repo.AddWorktree(ctx, d.At("../more").Path, "more"))
+			if err := repo.AddWorktree(ctx, d.At("../more").Path, "more"); problem.Code(err) != tt.refusal {
+				t.Errorf("adding a worktree without its filter: %v; want %s", err, tt.refusal)
+			}
 			if err := repo.Fetch(ctx, "origin"); err == nil {
 				t.Error("fetched through a program of the repository's")
 			}
@@ -152,9 +156,9 @@ func TestAFilterThatOnlyANewWorktreeSeesDoesNotRun(t *testing.T) {
 	d.Git("branch", "work")
 	d.Write(".git/late", "[filter \"late\"]\nsmudge = echo ran\n")
 	d.Git("config", "includeIf.onbranch:work.path", "late")
-	d.Must(open(d, false).AddWorktree(t.Context(), d.At("../work").Path, "work"))
-	if got := d.Read("../work/README.md"); got != d.Read("README.md") {
-		t.Errorf("checked out %q", got)
+	err := open(d, false).AddWorktree(t.Context(), d.At("../work").Path, "work")
+	if problem.Code(err) != "untrusted" || d.Has("../work") {
+		t.Errorf("got %v; want a refusal, and no worktree", err)
 	}
 }
 

@@ -53,6 +53,16 @@ func rebasing(gitDir string) string {
 	return ""
 }
 
+// hasState reports whether git keeps a state of that name for the checkout. Most are files, but a
+// repository in the reftable format has those that name a commit among its refs.
+func (r *Repo) hasState(ctx context.Context, name string) bool {
+	if strings.HasSuffix(name, "_HEAD") && exists(filepath.Join(r.CommonDir, "reftable")) {
+		commit, _ := r.Resolve(ctx, name) // a repository that cannot be read fails the next command too
+		return commit != ""
+	}
+	return exists(filepath.Join(r.GitDir, name))
+}
+
 // Ref is a name for a commit.
 type Ref struct {
 	Name     string // in full

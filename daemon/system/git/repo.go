@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Folders is where a checkout is.
@@ -25,6 +24,9 @@ type Repo struct {
 	hooks   bool
 	config  []setting
 	env     []string
+
+	programs  []program // all that the configuration names, in git's order
+	lentHooks string    // the main checkout's hooks folder, if this worktree lacks its own
 }
 
 type setting struct{ key, value string }
@@ -37,44 +39,10 @@ func Open(ctx context.Context, folders Folders, trusted bool) (*Repo, error) {
 	if err != nil && !exited(err, 1) {
 		return nil, err
 	}
-	r.config, r.env = disarm(fields(out), trusted)
+	r.programs = readPrograms(fields(out), trusted)
+	r.config, r.env = disarm(r.programs)
+	r.lentHooks = r.hooksToBorrow(ctx)
 	return r, nil
-}
-
-// Patterns of the configuration keys that name a program.
-const (
-	transportKeys = `core\.(sshcommand|askpass|gitproxy|alternaterefscommand)|credential\..*helper|remote\..*\.(uploadpack|receivepack|vcs)|protocol\..*allow|lfs\..*(path|agent)`
-	programKeys   = `^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|gpg\..*(program|command)|lfs\.extension\..*|core\.hookspath|` + transportKeys + `)$`
-)
-
-// disarm takes the (scope, "key\nvalue") pairs that name programs, and overrides each one from a
-// scope that is not trusted with the user's own value, or with nothing.
-func disarm(pairs []string, trusted bool) (overrides []setting, env []string) {
-	own := map[string]string{}
-	for pair := range slices.Chunk(pairs, 2) {
-		scope := pair[0]
-		key, value, _ := strings.Cut(pair[len(pair)-1], "\n")
-		if scope != "worktree" && (scope != "local" || trusted) {
-			own[key] = value
-			continue
-		}
-		switch section, _, _ := strings.Cut(key, "."); {
-		case key == "core.hookspath" && own[key] == "":
-			overrides = append(overrides, setting{key, os.DevNull})
-		case section == "merge" && own[key] == "":
-			overrides = append(overrides, setting{key, "git merge-file %A %O %B"})
-		case section == "filter", section == "merge", section == "gpg", key == "core.hookspath":
-			overrides = append(overrides, setting{key, own[key]})
-		default:
-			// Some of these cannot be overridden, so nothing that would use them may start.
-			overrides = append(overrides, setting{key, own[key]})
-			env = []string{"GIT_ALLOW_PROTOCOL=none", "GIT_LFS_SKIP_SMUDGE=1"}
-			if section == "protocol" {
-				overrides[len(overrides)-1].value = "never"
-			}
-		}
-	}
-	return overrides, env
 }
 
 // WithHooks is for what the user asked for by name, such as a commit: hooks run if the repository is trusted.
@@ -97,13 +65,10 @@ func (r *Repo) withConfig(key, value string) *Repo {
 }
 
 func (r *Repo) command(args ...string) command {
-	config := slices.Concat(r.config, []setting{
+	config := slices.Concat(r.config, r.hookSettings(), []setting{
 		{"core.fsmonitor", "false"}, {"gc.auto", "0"}, {"maintenance.auto", "false"},
 		{"log.showSignature", "false"}, {"submodule.recurse", "false"},
 	})
-	if !r.hooks {
-		config = append(config, setting{"core.hooksPath", os.DevNull})
-	}
 	// The environment carries any key whole, where -c would split it at an equals sign.
 	inherited, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	env := []string{"GIT_DIR=" + r.GitDir, "GIT_COMMON_DIR=" + r.CommonDir, fmt.Sprintf("GIT_CONFIG_COUNT=%d", inherited+len(config))}

@@ -56,6 +56,9 @@ func (r *Repo) SubmodulesHoldWork(ctx context.Context) bool {
 	if paths, err := r.submodules(ctx); err != nil || slices.ContainsFunc(paths, r.holdsRepository) {
 		return true
 	}
+	if left, err := r.leftInSubmodules(ctx); err != nil || len(left) > 0 {
+		return true
+	}
 	if !exists(filepath.Join(r.GitDir, "modules")) && !r.HasSubmodules() {
 		return false
 	}

@@ -72,21 +72,19 @@ func LinkedGitDirs(commonDir string) map[string]string {
 
 // AddWorktree checks a branch out at path. A sparse checkout's patterns carry over from r.
 func (r *Repo) AddWorktree(ctx context.Context, path, branch string) error {
-	if r.trusted {
-		return r.do(ctx, "worktree", "add", "--quiet", "--", path, branch)
-	}
 	// In two steps, because a conditional include can name programs that only the new worktree sees.
 	if err := r.do(ctx, "worktree", "add", "--quiet", "--no-checkout", "--", path, branch); err != nil {
 		return err
 	}
-	added, err := Open(ctx, Folders{WorkTree: path, GitDir: LinkedGitDirs(r.CommonDir)[path], CommonDir: r.CommonDir}, false)
+	added, err := Open(ctx, Folders{WorkTree: path, GitDir: LinkedGitDirs(r.CommonDir)[path], CommonDir: r.CommonDir}, r.trusted)
 	if err == nil {
-		err = added.do(ctx, "reset", "--quiet", "--hard")
+		err = added.Fill(ctx)
 	}
 	if err != nil {
 		return errors.Join(err, r.RemoveWorktree(ctx, path))
 	}
-	return nil
+	added.hooks = r.hooks
+	return added.AnnounceCheckout(ctx)
 }
 
 // RemoveWorktree deletes a worktree's folder, whatever is in it, and the repository's record of it.

@@ -51,7 +51,7 @@ export function refusalsOf(session: Session) {
       case "untrusted":
         return (
           <Notice tone="warn" actions={<TrustButton project={session.project_id} />}>
-            The project's check cannot run until you trust its commands.
+            {error.message}
           </Notice>
         );
       default:

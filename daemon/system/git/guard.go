@@ -1,0 +1,197 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentd/daemon/wire/problem"
+)
+
+// The methods here refuse a step whose result would differ from that of the user's own git, because a
+// program is withheld or a commit cannot hold the work. They change nothing. Call them before the step.
+
+// CanCommit refuses to commit the checkout's work if some of it would be left out, or if a filter, a hook or the signer would be.
+func (r *Repo) CanCommit(ctx context.Context) error {
+	changed, err := r.changedPaths(ctx)
+	if err != nil {
+		return err
+	}
+	if err := r.requireAllCarried(ctx, changed); err != nil {
+		return err
+	}
+	if len(changed) == 0 && len(r.mergeHeads()) == 0 && !r.hasStaged(ctx) {
+		return nil
+	}
+	return cmp.Or(r.requireFilters(ctx, "", changed), r.requireHooks(ctx, "pre-commit", "prepare-commit-msg", "commit-msg"), r.requireSigner(ctx, "commit.gpgSign"))
+}
+
+// CanMerge refuses to merge, squash or rebase two commits without the signer, or without the driver of a file that both changed.
+func (r *Repo) CanMerge(ctx context.Context, a, b string) error {
+	drivers := r.withheld(mergeDriver)
+	if err := r.requireSigner(ctx, "commit.gpgSign"); err != nil || len(drivers) == 0 {
+		return err
+	}
+	shared, err := r.MergeBase(ctx, a, b)
+	if err != nil || shared == "" {
+		return err
+	}
+	ours, err := r.ChangedPaths(ctx, shared, a)
+	if err != nil {
+		return err
+	}
+	theirs, err := r.ChangedPaths(ctx, shared, b)
+	if err != nil {
+		return err
+	}
+	alsoOurs := setOf(ours)
+	both := slices.DeleteFunc(theirs, func(path string) bool { return !alsoOurs[path] })
+	name, paths, err := r.pathsUsing(ctx, "", both, "merge", namesOf(drivers))
+	if len(paths) > 0 {
+		return r.refuse("the merge driver %s is needed for %s", name, few(paths))
+	}
+	return err
+}
+
+// CanWrite refuses to check a commit out if a file that this would write needs a filter that is withheld.
+func (r *Repo) CanWrite(ctx context.Context, commit string) error {
+	if len(r.withheldFilters()) == 0 {
+		return nil
+	}
+	written, err := r.list(ctx, "diff-index", "-z", "--cached", "--name-only", "--no-renames", "--diff-filter=a", commit, "--")
+	if err != nil {
+		return err
+	}
+	return r.requireFilters(ctx, commit, written)
+}
+
+// CanPush refuses to push HEAD without its hook, its signer, the program that reaches the remote, or its Git LFS objects.
+func (r *Repo) CanPush(ctx context.Context) error {
+	if programs := r.withheld(transport); len(programs) > 0 {
+		return r.refuse("a push needs the setting %s", programs[0].key)
+	}
+	if err := cmp.Or(r.requireHooks(ctx, "pre-push"), r.requireSigner(ctx, "push.gpgSign")); err != nil || r.trusted {
+		return err
+	}
+	large, err := r.lfsFiles(ctx)
+	if len(large) > 0 {
+		return r.refuse("Git LFS has to send the content of %s", few(large))
+	}
+	return err
+}
+
+// lfsFiles lists the tracked files whose commits hold only a pointer.
+func (r *Repo) lfsFiles(ctx context.Context) ([]string, error) {
+	if !slices.ContainsFunc(r.programs, func(p program) bool { return strings.HasPrefix(p.key, "filter.lfs.") }) {
+		return nil, nil
+	}
+	return r.list(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(attr:filter=lfs)")
+}
+
+func (r *Repo) hasStaged(ctx context.Context) bool {
+	return r.do(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--") != nil
+}
+
+func (r *Repo) requireHooks(ctx context.Context, events ...string) error {
+	for _, event := range events {
+		if skips, err := r.skipsHook(ctx, event); err != nil {
+			return err
+		} else if skips {
+			return r.refuse("git would run a %s hook first", event)
+		}
+	}
+	return nil
+}
+
+func (r *Repo) requireSigner(ctx context.Context, wantedBy string) error {
+	signers := r.withheld(signer)
+	if len(signers) == 0 {
+		return nil
+	}
+	if wanted, _ := r.line(ctx, "config", "--type=bool-or-str", wantedBy); wanted == "" || wanted == "false" {
+		return nil
+	}
+	return r.refuse("%s asks for a signature, made with the setting %s", wantedBy, signers[0].key)
+}
+
+func (r *Repo) withheldFilters() []string {
+	names := namesOf(r.withheld(filter))
+	if len(r.withheld(transport)) > 0 { // Git LFS is then told to fetch nothing, and leaves pointers
+		names = append(names, "lfs")
+	}
+	return names
+}
+
+func (r *Repo) requireFilters(ctx context.Context, commit string, paths []string) error {
+	name, paths, err := r.pathsUsing(ctx, commit, paths, "filter", r.withheldFilters())
+	if len(paths) > 0 {
+		return r.refuse("the filter %s is needed for %s", name, few(paths))
+	}
+	return err
+}
+
+// pathsUsing finds the first of values that some of the paths have for an attribute, and those paths.
+// The attributes are those of a commit, or without one those of the checkout.
+func (r *Repo) pathsUsing(ctx context.Context, commit string, paths []string, attribute string, values []string) (value string, using []string, err error) {
+	if len(paths) == 0 || len(values) == 0 {
+		return "", nil, nil
+	}
+	args := []string{"check-attr", "-z", "--stdin"}
+	if commit != "" { // through an index, since --source needs git 2.40
+		scratch, err := os.MkdirTemp("", "agentd-index-")
+		if err != nil {
+			return "", nil, err
+		}
+		defer os.RemoveAll(scratch)
+		r = r.withEnv("GIT_INDEX_FILE="+filepath.Join(scratch, "index")).withConfig("core.splitIndex", "false")
+		if err := r.do(ctx, "read-tree", commit); err != nil {
+			return "", nil, err
+		}
+		args = append(args, "--cached")
+	}
+	out, err := r.feed(ctx, pathList(paths), append(args, attribute)...)
+	if err != nil {
+		return "", nil, err
+	}
+	for answer := range slices.Chunk(fields(out), 3) {
+		if path, has := answer[0], answer[2]; slices.Contains(values, has) && cmp.Or(value, has) == has {
+			value, using = has, append(using, path)
+		}
+	}
+	return value, using, nil
+}
+
+func namesOf(programs []program) (names []string) {
+	for _, p := range programs {
+		name, _ := p.name()
+		names = append(names, name)
+	}
+	return names
+}
+
+func (r *Repo) refuse(format string, args ...any) error {
+	if r.trusted {
+		return problem.WorktreeConfig.New("%s, but %s", fmt.Sprintf(format, args...), r.whyWithheld())
+	}
+	return problem.Untrusted.New("%s, but %s", fmt.Sprintf(format, args...), r.whyWithheld())
+}
+
+func (r *Repo) whyWithheld() string {
+	if r.trusted {
+		return "it is set in " + filepath.Join(r.GitDir, "config.worktree") + ", which an agent can write; move it to the repository's configuration"
+	}
+	return "the project is not trusted; if you trust the repository, run `agentd project trust` in it"
+}
+
+// few names the first paths, and counts the rest.
+func few(paths []string) string {
+	const named = 5
+	if len(paths) <= named {
+		return strings.Join(paths, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:named], ", "), len(paths)-named)
+}

@@ -1,0 +1,133 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+func hookOff(name string) setting { return setting{"hook." + name + ".enabled", "false"} }
+
+// hookSettings turns the hooks off, unless they were asked for. Those that the configuration
+// names, as git allows from 2.54 on, have no common switch.
+func (r *Repo) hookSettings() []setting {
+	if r.hooks {
+		if r.lentHooks == "" || len(r.withheld(hooksFolder)) > 0 {
+			return nil
+		}
+		return []setting{{"core.hooksPath", r.lentHooks}}
+	}
+	off := []setting{{"core.hooksPath", os.DevNull}}
+	for _, p := range r.programs {
+		if name, variable := p.name(); p.role() == namedHook && variable == "event" {
+			off = append(off, hookOff(name))
+		}
+	}
+	return off
+}
+
+// HooksInCheckout returns the folder of hooks, if core.hooksPath puts it inside each checkout, as husky does.
+func (r *Repo) HooksInCheckout() string {
+	for _, p := range slices.Backward(r.programs) {
+		if p.role() != hooksFolder {
+			continue
+		}
+		if filepath.IsLocal(p.value) && !strings.HasPrefix(p.value, "~") {
+			return filepath.Clean(p.value)
+		}
+		break
+	}
+	return ""
+}
+
+// hooksToBorrow finds the main checkout's hooks for a worktree that lacks their folder, since git ignores it.
+func (r *Repo) hooksToBorrow(ctx context.Context) string {
+	folder := r.HooksInCheckout()
+	if folder == "" || r.GitDir == r.CommonDir || exists(filepath.Join(r.WorkTree, folder)) {
+		return ""
+	}
+	main, err := r.MainWorkTree(ctx)
+	if err != nil || main == "" || !exists(filepath.Join(main, folder)) {
+		return ""
+	}
+	return filepath.Join(main, folder)
+}
+
+// hookFile returns the executable that the user's own git would run for an event, or "".
+func (r *Repo) hookFile(ctx context.Context, event string) (string, error) {
+	folder := r.lentHooks
+	if !slices.ContainsFunc(r.programs, func(p program) bool { return p.role() == hooksFolder }) {
+		folder = filepath.Join(r.CommonDir, "hooks")
+	} else if folder == "" {
+		var err error
+		asConfigured := &Repo{Folders: r.Folders, hooks: true} // asking for a path runs nothing
+		if folder, err = asConfigured.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks"); err != nil {
+			return "", err
+		}
+	}
+	if file := filepath.Join(folder, event); unix.Access(file, unix.X_OK) == nil {
+		return file, nil
+	}
+	return "", nil
+}
+
+// namedHooks lists the hooks that the configuration gives an event.
+func (r *Repo) namedHooks(event string) (names []string) {
+	listens, off := map[string]bool{}, map[string]bool{}
+	for _, p := range r.programs {
+		switch name, variable := p.name(); {
+		case p.role() != namedHook:
+		case variable == "enabled":
+			off[name] = slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(p.value))
+		case variable == "event" && (p.value == event || p.value == ""): // an empty one clears the list
+			listens[name] = p.value == event
+			names = append(names, name)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !listens[name] || off[name] || off[event] })
+}
+
+// skipsHook reports whether the user's own git would run a hook for an event where agentd, even WithHooks, does not.
+func (r *Repo) skipsHook(ctx context.Context, event string) (bool, error) {
+	named := r.namedHooks(event)
+	if len(named) > 0 && !r.trusted {
+		return true, nil
+	}
+	for _, p := range r.withheld(namedHook) {
+		if name, _ := p.name(); slices.Contains(named, name) {
+			return true, nil
+		}
+	}
+	if r.trusted && len(r.withheld(hooksFolder)) == 0 {
+		return false, nil
+	}
+	file, err := r.hookFile(ctx, event)
+	return file != "", err
+}
+
+// SkippedHooks returns a warning for each event whose hook does not run. It is for the hooks that
+// only hear of a change, such as post-merge. One that could forbid the change makes agentd refuse it.
+func (r *Repo) SkippedHooks(ctx context.Context, events ...string) (warnings []string) {
+	for _, event := range events {
+		if skips, _ := r.skipsHook(ctx, event); skips { // the change is made, so an error could undo nothing
+			warnings = append(warnings, "the "+event+" hook was not run: "+r.whyWithheld())
+		}
+	}
+	return warnings
+}
+
+// AnnounceCheckout runs the post-checkout hook of a new worktree, as git worktree add does.
+func (r *Repo) AnnounceCheckout(ctx context.Context) error {
+	if !r.hooks {
+		return nil
+	}
+	head, err := r.Resolve(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	return r.do(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1")
+}
