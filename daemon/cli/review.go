@@ -66,7 +66,7 @@ func (a *app) projectsInView(ctx context.Context, args []string) ([]project, err
 
 func (a *app) fixCommand() *cobra.Command {
 	var request review.FixRequest
-	var check, setup bool
+	var check, setup, wait bool
 	cmd := a.onSession(&cobra.Command{
 		Use:   "fix SESSION",
 		Short: "Hand a conflict, a failed check or a failed set-up to the agent",
@@ -82,12 +82,22 @@ func (a *app) fixCommand() *cobra.Command {
 		case setup:
 			request.Problem = "setup"
 		}
-		return a.tell(cmd, s, "fix", request)
+		if !wait {
+			return a.tell(cmd, s, "fix", request)
+		}
+		verdict, err := a.fixVerdict(cmd.Context(), s, request)
+		if err == nil {
+			err = a.tell(cmd, s, "fix", request)
+		}
+		if err != nil {
+			return err
+		}
+		return verdict()
 	})
 	cmd.Flags().StringVar(&request.With, "with", "", "the conflict with this `BRANCH`; by default that with the base, else all")
 	cmd.Flags().BoolVar(&check, "check", false, "the last failure of the check")
 	cmd.Flags().BoolVar(&setup, "setup", false, "the last failure of the set-up")
-	cmd.Flags().BoolP("wait", "w", false, "show the conversation until the turn ends, as run does")
+	cmd.Flags().BoolVarP(&wait, "wait", "w", false, "show the conversation until the turn ends, and fail unless the problem is then gone")
 	return cmd
 }
 

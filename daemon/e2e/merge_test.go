@@ -79,13 +79,28 @@ func TestTwoAgentsEditOneLine(t *testing.T) {
 	p.Run("merge", "second").Exits(1, "conflicts with main in README.md", "agentd fix")
 	equal(t, "after the refusal, git", gitState(p.Dir, second.Dir()), before)
 
-	p.Run("fix", "second").OK()
+	p.Run("fix", "second", "--wait").Exits(1, "not fixed: second still conflicts with main in README.md")
 	second.Finish()
 	equal(t, "the model heard of the conflict", d.Model.Last().Contains("git merge "+p.Git("rev-parse", "main")), true)
 	shell(t, second, `git commit -qam Mine; git merge main; printf 'one\nboth\nthree\n' > README.md; git commit -qam Resolve`)
 	p.Run("merge", "second").OK("Merged second into main")
 	equal(t, "the main checkout", p.Read("README.md"), "one\nboth\nthree\n")
 	awaitPairs(t, overview)
+}
+
+func TestFixWaitsAndSucceedsOnceTheProblemIsGone(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	d.FakeAgent("fake", "claude", claudeLines+`prompt; git merge -q -X ours main >&2; finish false; prompt; touch good; finish false; linger`)
+	d.Start()
+	p := d.Project()
+	p.Commit(".agentd.toml", `check = "test -e good"`)
+	s := p.Trust().Session("fake", harness.Fields{"branch": "work"})
+	s.Dir().Commit("README.md", "mine\n")
+	p.Commit("README.md", "theirs\n")
+	p.Run("fix", "work", "--wait").OK()
+	p.Run("worktree", "check", "work").Exits(1)
+	p.Run("fix", "work", "--check", "--wait").OK()
 }
 
 func TestRadarTellsConflictsFromOverlaps(t *testing.T) {
@@ -172,7 +187,7 @@ func TestRefusedMergeChangesNothing(t *testing.T) {
 	refused("untrusted", "agentd project trust")
 	p.Trust()
 	refused("check_failed", "exit status 4", "it is not good")
-	p.Run("fix", "work", "--check").OK()
+	p.Run("fix", "work", "--check", "--wait").Exits(1, "not fixed: the check", "exit status 4")
 	s.AwaitEntry("user", "it is not good")
 	s.Finish()
 	s.Send("@hold never")

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentd/daemon/cli/client"
+	"agentd/daemon/review"
+	"agentd/daemon/session"
+	"agentd/daemon/workspace"
+)
+
+// fixVerdict returns what tells, once the agent is done, whether the problem is gone.
+func (a *app) fixVerdict(ctx context.Context, s session.Session, request review.FixRequest) (func() error, error) {
+	if request.Problem != "" {
+		return func() error { return a.requirePass(ctx, s, workspace.Kind(request.Problem)) }, nil
+	}
+	asked, err := a.conflictsOf(ctx, s, request.With)
+	if base := slices.IndexFunc(asked, func(p review.Pair) bool { return p.Base }); base >= 0 {
+		asked = asked[base : base+1] // the agent is told of that one alone
+	}
+	return func() error {
+		left, err := a.conflictsOf(ctx, s, request.With)
+		for _, pair := range left {
+			if slices.ContainsFunc(asked, func(p review.Pair) bool { return p.ID == pair.ID }) {
+				return fmt.Errorf("not fixed: %s still conflicts with %s in %s", pair.Branches[0], pair.Branches[1], strings.Join(pair.Paths, ", "))
+			}
+		}
+		return err
+	}, err
+}
+
+// conflictsOf lists a session's conflicts with one branch, or with any.
+func (a *app) conflictsOf(ctx context.Context, s session.Session, with string) ([]review.Pair, error) {
+	radar, err := client.Get[review.Radar](ctx, a.daemon, client.Path("/projects/%s/conflicts", s.ProjectID))
+	return slices.DeleteFunc(radar.Conflicts, func(p review.Pair) bool {
+		return !slices.Contains(p.Worktrees, s.Worktree) || with != "" && !slices.Contains(p.Branches, with)
+	}), err
+}
+
+// requirePass runs one of the project's commands again.
+func (a *app) requirePass(ctx context.Context, s session.Session, kind workspace.Kind) error {
+	route := commandRoute(workspace.WorktreeID(s.Worktree), kind)
+	run, err := client.Post[workspace.CommandRun](ctx, a.daemon, route, nil)
+	if err == nil {
+		a.notes.Linef("Running the %s again.", kind)
+		err = a.streamRun(ctx, run, func(string) {})
+	}
+	if err == nil {
+		run, err = client.Get[workspace.CommandRun](ctx, a.daemon, route)
+	}
+	if err == nil && run.Status != workspace.RunSucceeded {
+		err = fmt.Errorf("not fixed: the %s %s", kind, run.Outcome())
+	}
+	return err
+}
