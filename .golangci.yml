@@ -54,6 +54,10 @@ linters:
           files: ["!$test", "!**/daemon/e2e/**"]
           deny:
             - { pkg: agentd/daemon/e2e, desc: the product does not depend on its tests }
+        processes: # the demo agent is a program of its own, which runs its tools as a real one does
+          files: ["!$test", "!**/daemon/{e2e,cli,system/process,system/git/gittest}/**", "!**/providers/demo/**"]
+          deny:
+            - { pkg: os/exec, desc: daemon/system/process starts and ends processes }
         below-the-commands:
           files: ["**/daemon/**", "!$test", "!**/daemon/e2e/**", "!**/daemon/cli/**"]
           deny:

@@ -23,6 +23,7 @@ import (
 	"agentd/daemon/api"
 	"agentd/daemon/config"
 	"agentd/daemon/history/mirror"
+	"agentd/daemon/system/process"
 	"agentd/daemon/version"
 	"agentd/patch"
 )
@@ -90,6 +91,11 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	}
 	d.onClose(d.doors.close)
 	d.info = d.describe()
+	// Before anything is recovered: a killed daemon's git or check may still be writing in a checkout.
+	if ended := process.Supervise(d.Paths.Processes); ended > 0 {
+		d.log.Info("ended the commands of an earlier daemon", "commands", ended)
+	}
+	d.onClose(func() error { process.EndLeftovers(d.Paths.Processes); return nil })
 	services, err := d.build(ctx)
 	if err != nil {
 		return nil, err
@@ -196,14 +202,14 @@ func (d *Daemon) Info() api.DaemonInfo {
 }
 
 func (d *Daemon) describe() api.DaemonInfo {
-	envFile, _ := config.LoadEnv(d.Paths.EnvFile) // if it is wrong, build says so
-	hostname, _ := os.Hostname()                  // only ever shown
+	env, _ := environment(d.Paths) // if it is wrong, build says so
+	hostname, _ := os.Hostname()   // only ever shown
 	return api.DaemonInfo{
 		PID: os.Getpid(), Version: version.Version, Commit: version.Commit,
 		URL: d.doors.url(), Listen: d.doors.tcp.Addr().String(), ConfiguredListen: d.Config.Listen,
 		AllowedHosts: append([]string{}, d.Config.AllowedHosts...),
 		Home:         d.Paths.Home, Log: d.Paths.Log, Hostname: hostname,
-		AgentSettings: agents.Settings(append(os.Environ(), envFile...)),
+		AgentSettings: agents.Settings(env),
 		Service:       d.Service, StartedAt: time.Now().UTC(),
 	}
 }

@@ -6,11 +6,13 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/keeper"
+	"agentd/daemon/system/process"
 )
 
-// StopOrphans stops the agents that a daemon left running, and counts them. Their run
+// StopOrphans stops all that a daemon left running, and counts the agents. Their run
 // folders stay, so the next daemon stores their last output and how they ended.
 func StopOrphans(ctx context.Context, paths config.Paths) (stopped int, err error) {
+	process.EndLeftovers(paths.Processes)
 	dirs, err := keeper.Runs(paths.Runs)
 	if err != nil {
 		return 0, err

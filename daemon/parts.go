@@ -5,7 +5,6 @@ import (
 
 	"agentd/daemon/api"
 	"agentd/daemon/api/auth"
-	"agentd/daemon/config"
 	"agentd/daemon/review"
 	"agentd/daemon/session"
 	"agentd/daemon/system/tail"
@@ -34,12 +33,11 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 		return s, err
 	}
 
-	env, err := config.LoadEnv(d.Paths.EnvFile)
+	env, err := environment(d.Paths)
 	if err != nil {
 		return s, err
 	}
 	s.Workspace = workspace.New(db, d.feed, workspace.Options{Dir: d.Paths.Worktrees, Projects: d.Config.Projects, Env: env, Log: d.log})
-	s.Workspace.EndOrphans()
 	d.onClose(s.Workspace.Close)
 
 	watcher, err := tail.NewWatcher()
@@ -58,7 +56,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 		return s, err
 	}
 	d.buildHistory(&s, db) // budgets hold a turn before anything is prepared for it
-	s.Review = review.New(review.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions, Env: env})
+	s.Review = review.New(review.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions})
 	d.work("review", s.Review.Run)
 	d.buildRetention(&s, db)
 	d.buildTeam(&s, db)

@@ -2,17 +2,16 @@ package daemon
 
 import (
 	"context"
-	"os"
 
 	"agentd/daemon/session"
+	"agentd/daemon/system/process"
 	"agentd/daemon/workspace/terminal"
-	"agentd/providers/builtin"
 )
 
 // buildTerminals gives sessions their shells, which last no longer than the session or the daemon.
-func (d *Daemon) buildTerminals(sessions *session.Manager, envFile []string) *terminal.Service {
+func (d *Daemon) buildTerminals(sessions *session.Manager, env process.Env) *terminal.Service {
 	terminals := terminal.New(terminal.Options{
-		Env: append(builtin.WithoutParentAgent(os.Environ()), envFile...),
+		Env: env,
 		Folder: func(ctx context.Context, id string) (string, error) {
 			s, err := sessions.Get(ctx, id)
 			return s.Cwd, err

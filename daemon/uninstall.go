@@ -22,7 +22,7 @@ import (
 var ownFiles = []string{
 	"agentd.db", "agentd.db-wal", "agentd.db-shm", "agentd.db-journal",
 	"agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
-	"token", "config.toml", "env", "demo", "forwards", "locks", "runs", "unpacked-*", "worktrees",
+	"token", "config.toml", "env", "demo", "forwards", "locks", "processes", "runs", "unpacked-*", "worktrees",
 }
 
 // Removal is what an uninstall removes.
@@ -134,7 +134,7 @@ func withUninstaller(ctx context.Context, paths config.Paths, cfg config.Config,
 	if _, err := os.Stat(paths.Database); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	env, err := config.LoadEnv(paths.EnvFile)
+	env, err := environment(paths)
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,10 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"os/exec"
-	"slices"
-	"syscall"
+	"os"
 	"time"
 
+	"agentd/daemon/system/process"
 	"agentd/providers"
 )
 
@@ -29,23 +28,22 @@ func (a Agent) Login(ctx context.Context) Login {
 	probe := prober.LoginProbe()
 	ctx, cancel := context.WithTimeout(ctx, loginTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, a.Command[0], slices.Concat(a.Command[1:], probe.Args)...)
-	cmd.Env, cmd.Dir = a.Env, "/"
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // as for askVersion
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	stdin, inErr := cmd.StdinPipe()
-	stdout, outErr := cmd.StdoutPipe()
-	if inErr != nil || outErr != nil || cmd.Start() != nil {
+	stdin, input, err := os.Pipe()
+	if err != nil {
 		return Login{}
 	}
-	defer func() {
-		stdin.Close() // an agent ends with its input, and so leaves its own files in order
-		defer time.AfterFunc(2*time.Second, cancel).Stop()
-		_ = cmd.Wait() // the answer is in its output
+	defer stdin.Close()
+	output, stdout := io.Pipe()
+	go func() {
+		stdout.CloseWithError(process.Run(ctx, a.probe(probe.Args...), process.Stdio{In: stdin, Out: stdout}))
 	}()
-	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
-	_, _ = io.WriteString(stdin, probe.Input) // one that has exited gives no verdict
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+	defer func() {
+		input.Close() // an agent ends with its input, and so leaves its own files in order
+		defer time.AfterFunc(2*time.Second, cancel).Stop()
+		_, _ = io.Copy(io.Discard, output) // until it has ended
+	}()
+	_, _ = io.WriteString(input, probe.Input) // one that has exited gives no verdict
+	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if loggedIn, known := probe.Verdict(lines.Bytes()); known {
 			return Login{Known: true, LoggedIn: loggedIn, Fix: probe.Fix}
 		}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/providers/builtin"
@@ -41,8 +42,8 @@ type Agent struct {
 	ProtocolName string
 	Protocol     providers.Protocol
 	Command      []string
-	Env          []string // complete, with each name once
-	Scripted     bool     // no model is behind it
+	Env          process.Env
+	Scripted     bool // no model is behind it
 
 	install string
 	models  []providers.Model
@@ -69,7 +70,7 @@ func New(o Options) (*Roster, error) {
 		memory:      loadMemory(filepath.Join(o.Home, "agents.json")),
 	}
 	builtins := builtin.Agents(o.Executable, o.Home)
-	shared := slices.Concat(builtin.WithoutParentAgent(o.Inherited), o.EnvFile)
+	shared := process.NewEnv(builtin.WithoutParentAgent(o.Inherited), o.EnvFile)
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(o.Configured))) {
 		base, own := builtins[name], o.Configured[name]
 		if _, known := r.protocols[own.Protocol]; !known && (own.Protocol != "" || base.Protocol == "") {
@@ -80,7 +81,7 @@ func New(o Options) (*Roster, error) {
 		}
 		agent := Agent{
 			Name: name, ProtocolName: cmp.Or(own.Protocol, base.Protocol), Command: base.Command,
-			Env: environment(shared, base.Env, own.Env), Scripted: base.Scripted, install: base.Install, models: base.Models,
+			Env: shared.With(process.Pairs(base.Env), process.Pairs(own.Env)), Scripted: base.Scripted, install: base.Install, models: base.Models,
 		}
 		agent.Protocol = r.protocols[agent.ProtocolName]
 		if len(own.Command) > 0 {
@@ -130,10 +131,10 @@ func (r *Roster) Resolve(name string) (Agent, error) {
 	path, err := agent.program()
 	if err != nil {
 		fix := fmt.Sprintf("set command under [agents.%s] in config.toml to its full path", agent.Name)
-		if agent.install != "" && (errors.Is(err, errNotOnPath) || errors.Is(err, errMissing)) {
+		if agent.install != "" && (errors.Is(err, process.ErrNotOnPath) || errors.Is(err, process.ErrMissing)) {
 			fix = fmt.Sprintf("install it with `%s`, or %s", agent.install, fix)
 		}
-		return Agent{}, problem.AgentNotFound.New("cannot start %s: %q %v; %s", agent.Name, agent.Command[0], err, fix)
+		return Agent{}, problem.AgentNotFound.New("cannot start %s: %v; %s", agent.Name, err, fix)
 	}
 	agent.Command[0] = path
 	return agent, nil

@@ -3,13 +3,13 @@ package agents
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"regexp"
+	"slices"
 	"sync"
-	"syscall"
 	"time"
+
+	"agentd/daemon/system/process"
 )
 
 const (
@@ -39,19 +39,14 @@ func (v *versions) of(ctx context.Context, agent Agent) string {
 func askVersion(ctx context.Context, agent Agent) string {
 	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, agent.Command[0], append(agent.Command[1:], "--version")...)
-	cmd.Env, cmd.Dir = agent.Env, "/"
-	// The npm packages are wrappers: killing one alone would leave the real program running.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	stdout, err := cmd.StdoutPipe()
-	if err != nil || cmd.Start() != nil {
+	output := process.Head{Limit: versionOutput}
+	if process.Run(ctx, agent.probe("--version"), process.Stdio{Out: &output}) != nil {
 		return ""
 	}
-	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
-	output, _ := io.ReadAll(io.LimitReader(stdout, versionOutput))
-	if cmd.Wait() != nil {
-		return ""
-	}
-	return string(versionNumber.Find(output))
+	return versionNumber.FindString(output.String())
+}
+
+// probe describes a short run of a resolved agent, outside any repository.
+func (a Agent) probe(args ...string) process.Spec {
+	return process.Spec{Command: slices.Concat(a.Command, args), Dir: "/", Env: a.Env, Grace: time.Second}
 }

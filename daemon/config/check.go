@@ -16,6 +16,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 )
 
@@ -73,6 +74,7 @@ func (c *Config) check() faults {
 	}
 	for _, path := range slices.Sorted(maps.Keys(c.Projects)) {
 		f.unless(filepath.IsAbs(ExpandHome(path)), key("projects", path), `name a project by its absolute path, like [projects."/home/dev/shop"]`)
+		f.checkEnv(key("projects", path, "env"), c.Projects[path].Env)
 	}
 	return f
 }
@@ -80,10 +82,15 @@ func (c *Config) check() faults {
 func (f *faults) checkAgent(name string, agent Agent) {
 	f.unless(agentName.MatchString(name), key("agents", name), "an agent's name is letters, digits, dots, dashes and underscores")
 	f.checkCommand(key("agents", name, "command"), agent.Command)
-	for _, variable := range slices.Sorted(maps.Keys(agent.Env)) {
-		at := key("agents", name, "env", variable)
+	f.checkEnv(key("agents", name, "env"), agent.Env)
+}
+
+func (f *faults) checkEnv(table []string, env map[string]string) {
+	for _, variable := range slices.Sorted(maps.Keys(env)) {
+		at := append(slices.Clip(table), variable)
+		f.unless(!process.Local(variable), at, "it belongs to one checkout or one command, and would mislead the others; remove it")
 		f.unless(variableName.MatchString(variable), at, "a variable's name is letters, digits and underscores")
-		f.unless(!strings.Contains(agent.Env[variable], "\x00"), at, "a value cannot hold a zero byte")
+		f.unless(!strings.Contains(env[variable], "\x00"), at, "a value cannot hold a zero byte")
 	}
 }
 

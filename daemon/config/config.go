@@ -57,9 +57,15 @@ type Agent struct {
 	Env      map[string]string `toml:"env"`
 }
 
-// Project has the keys of a repository's .agentd.toml. Nil means not set, so
-// that a user can turn a repository's command off with an empty string.
+// Project is the user's own settings for one.
 type Project struct {
+	Commands
+	Env map[string]string `toml:"env"`
+}
+
+// Commands has the keys of a repository's .agentd.toml. Nil means not set, so
+// that a user can turn a repository's command off with an empty string.
+type Commands struct {
 	Copy     []string `toml:"copy"`
 	Setup    *string  `toml:"setup"`
 	Teardown *string  `toml:"teardown"`

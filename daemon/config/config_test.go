@@ -31,7 +31,7 @@ func TestLoad(t *testing.T) {
 	}
 	want.ParkAfter, want.OrphanAfter, want.MaxRunning = Duration{90 * time.Second}, Duration{}, 4
 	want.Agents = map[string]Agent{"work": {Protocol: "claude", Command: []string{"claude"}, Env: map[string]string{"DIR": "/home/zoë"}}}
-	want.Projects = map[string]Project{"/home/dev/my.shop": {Setup: new("")}}
+	want.Projects = map[string]Project{"/home/dev/my.shop": {Commands: Commands{Setup: new("")}}}
 	for _, text := range asSaved(`# mine
 park_after = "1m30s" # idle
 orphan_after = 0
@@ -63,6 +63,7 @@ func TestLoadGivesTheLineAndTheCause(t *testing.T) {
 		"[agents.work.env]\nA = '1'\nB = 2":   "line 4: agents.work.env.B must be text in quotes",
 		"[agents.work.env]\n'A=B' = '1'":      `line 3: agents.work.env."A=B": a variable's name`,
 		`[agents."a b"]`:                      "line 2: agents.\"a b\": an agent's name",
+		"[projects.'/a'.env]\nGIT_DIR = ''":   `line 3: projects."/a".env.GIT_DIR: it belongs to one checkout`,
 		"[projects.shop]":                     "line 2: projects.shop: name a project by its absolute path",
 		`park_after = 30`:                     `line 2: park_after: "30" is not a length of time`,
 		`park_after = "-1m"`:                  "line 2: park_after:",

@@ -25,6 +25,7 @@ type Paths struct {
 	Runs       string
 	Worktrees  string
 	Locks      string // one lock file for each session
+	Processes  string // one empty file for each command that is under way
 	Lock       string // held by the running daemon
 	Log        string
 	CrashLog   string // stderr of a detached daemon
@@ -77,6 +78,7 @@ func layout(home, settings string) Paths {
 		Runs:       filepath.Join(home, "runs"),
 		Worktrees:  filepath.Join(home, "worktrees"),
 		Locks:      filepath.Join(home, "locks"),
+		Processes:  filepath.Join(home, "processes"),
 		Lock:       filepath.Join(home, "daemon.lock"),
 		Log:        filepath.Join(home, "agentd.log"),
 		CrashLog:   filepath.Join(home, "crash.log"),
@@ -99,7 +101,7 @@ func SocketPath(dir, name string) string {
 
 // Create makes the daemon's folders, private to the user.
 func (p Paths) Create() error {
-	for _, dir := range []string{p.Home, p.Runs, p.Worktrees, p.Locks, filepath.Dir(p.Socket)} {
+	for _, dir := range []string{p.Home, p.Runs, p.Worktrees, p.Locks, p.Processes, filepath.Dir(p.Socket)} {
 		if err := MakePrivate(dir); err != nil {
 			return err
 		}

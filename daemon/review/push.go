@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 )
 
@@ -157,16 +156,16 @@ var pullRequestAddress = regexp.MustCompile(`https?://\S+/(pull|merge_requests)/
 func (s *Service) openPullRequest(ctx context.Context, sub subject, command []string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, forgeLimit)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = sub.Worktree, slices.Concat(git.Environ(), s.Env), time.Second
+	spec := process.Spec{Command: command, Dir: sub.Worktree, Env: sub.checkout.Project.Env(), Grace: time.Second, Background: true}
 	if !sub.checkout.Project.Trusted {
-		cmd.Dir = os.TempDir() // they run git, which would obey the repository
+		spec.Dir = os.TempDir() // they run git, which would obey the repository
 	}
-	out, err := cmd.CombinedOutput()
-	if address := pullRequestAddress.Find(out); address != nil {
-		return string(address), nil
-	} else if errors.Is(err, exec.ErrNotFound) {
+	stdout, stderr, err := process.Output(ctx, spec)
+	out := stdout + stderr
+	if address := pullRequestAddress.FindString(out); address != "" {
+		return address, nil
+	} else if errors.Is(err, process.ErrNotOnPath) {
 		return "", fmt.Errorf("%s is not installed, so open the pull request in a browser", command[0])
 	}
-	return "", fmt.Errorf("%s opened no pull request: %s", command[0], cmp.Or(strings.TrimSpace(string(out)), fmt.Sprint(err)))
+	return "", fmt.Errorf("%s opened no pull request: %s", command[0], cmp.Or(strings.TrimSpace(out), fmt.Sprint(err)))
 }

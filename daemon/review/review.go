@@ -41,7 +41,6 @@ type Options struct {
 	Agents    *agents.Roster
 	Workspace *workspace.Service
 	Sessions  *session.Manager
-	Env       []string // added to the daemon's environment for gh and glab
 }
 
 // Service is safe for concurrent use.

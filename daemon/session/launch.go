@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/system/keeper"
+	"agentd/daemon/system/process"
 	"agentd/daemon/version"
 	"agentd/daemon/workspace"
 	"agentd/providers"
@@ -72,8 +73,10 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 		return err
 	}
 	spec := keeper.Spec{
-		Command: slices.Concat(agent.Command, plan.Args), Dir: a.Cwd,
-		Env:  slices.Concat(agent.Env, outfit.Env, plan.Env, []string{"PWD=" + a.Cwd, "AGENTD_SESSION=" + a.ID}),
+		Spec: process.Spec{
+			Command: slices.Concat(agent.Command, plan.Args), Dir: a.Cwd,
+			Env: agent.Env.With(outfit.Env, plan.Env, []string{"AGENTD_SESSION=" + a.ID}),
+		},
 		Lock: a.lockFile(), OrphanAfter: a.Config.OrphanAfter.Duration,
 	}
 	a.run = &run{id: options.RunID, runState: runState{

@@ -168,7 +168,7 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 		ID: row.ID, Project: p, Path: row.Path, GitDir: row.GitDir, CommonDir: p.commonDir,
 		Main: row.Path == p.Path, Managed: s.manages(row.Path), row: row,
 	}
-	if c.repo, err = git.Open(ctx, git.Folders{WorkTree: c.Path, GitDir: c.GitDir, CommonDir: c.CommonDir}, p.Trusted); err == nil {
+	if c.repo, err = git.Open(ctx, git.Folders{WorkTree: c.Path, GitDir: c.GitDir, CommonDir: c.CommonDir}, p.Trusted, p.env); err == nil {
 		c.Branch, err = c.repo.Branch(ctx)
 	}
 	return c, Explain(err)

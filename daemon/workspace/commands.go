@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"agentd/daemon/config"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 )
 
@@ -67,7 +68,7 @@ func (s *Service) commandsOf(p Project) (Commands, error) {
 		return *repository
 	}
 
-	own := s.ownSettings(p)
+	own := s.ownSettings(p.Path)
 	if own.Copy != nil {
 		c.Copy = own.Copy
 	} else if len(file.Copy) > 0 {
@@ -81,16 +82,21 @@ func (s *Service) commandsOf(p Project) (Commands, error) {
 	return c, nil
 }
 
-func (s *Service) ownSettings(p Project) config.Project {
+func (s *Service) ownSettings(mainCheckout string) config.Project {
 	for path, settings := range s.opts.Projects {
-		if RealPath(config.ExpandHome(path)) == p.Path {
+		if RealPath(config.ExpandHome(path)) == mainCheckout {
 			return settings
 		}
 	}
 	return config.Project{}
 }
 
-func readCommands(path string) (commands config.Project, err error) {
+// variables returns what the user's settings add to a project's environment.
+func (s *Service) variables(mainCheckout string) []string {
+	return process.Pairs(s.ownSettings(mainCheckout).Env)
+}
+
+func readCommands(path string) (commands config.Commands, err error) {
 	// The repository decides what is at this name, and a link to a device or a pipe would never end.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return commands, nil

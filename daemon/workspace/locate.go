@@ -6,12 +6,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 )
 
@@ -40,7 +40,7 @@ func Locate(ctx context.Context, path string) (Location, error) {
 	} else if err != nil {
 		return Location{}, Explain(err)
 	}
-	repo, err := git.Open(ctx, folders, false)
+	repo, err := git.Open(ctx, folders, false, nil)
 	if err != nil {
 		return Location{}, Explain(err)
 	}
@@ -92,7 +92,7 @@ func Explain(err error) error {
 	switch {
 	case problem.Code(err) != "":
 		return err
-	case errors.Is(err, exec.ErrNotFound):
+	case errors.Is(err, process.ErrNotOnPath):
 		return problem.GitNotFound.New("git is not on agentd's PATH; install it, then run `agentd restart`")
 	case errors.Is(err, git.ErrTooOld):
 		return problem.GitTooOld.New("%v; upgrade git", git.ErrTooOld)

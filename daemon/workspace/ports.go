@@ -20,14 +20,15 @@ const (
 	blockCount = 1000
 )
 
-// Environment is what a checkout adds to the environment of its agents, shells and commands.
+// Environment is what a checkout and its project add to the environment of its agents, shells and commands.
 // The first call gives the checkout its ports.
 func (s *Service) Environment(ctx context.Context, projectID, path string) ([]string, error) {
 	c, err := s.CheckoutAt(ctx, projectID, path)
 	if err != nil {
 		return nil, err
 	}
-	return s.environment(ctx, c)
+	env, err := s.environment(ctx, c)
+	return append(s.variables(c.Project.Path), env...), err
 }
 
 func (s *Service) environment(ctx context.Context, c Checkout) ([]string, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
@@ -27,12 +28,16 @@ type Project struct {
 
 	commonDir       string
 	trustedCommands string
+	env             process.Env
 }
 
-func projectOf(row store.Project) Project {
+// Env is the environment of what runs for the project: the daemon's, with the project's own variables.
+func (p Project) Env() process.Env { return p.env }
+
+func (s *Service) projectOf(row store.Project) Project {
 	return Project{
 		ID: row.ID, Name: row.Name, Path: row.Path, Trusted: row.Trusted, TrustAsked: row.TrustAsked, Network: row.Network,
-		CreatedAt: row.CreatedAt, commonDir: row.CommonDir, trustedCommands: row.TrustedCommands,
+		CreatedAt: row.CreatedAt, commonDir: row.CommonDir, trustedCommands: row.TrustedCommands, env: s.opts.Env.With(s.variables(row.Path)),
 	}
 }
 
@@ -47,7 +52,7 @@ func (p Project) open(ctx context.Context) (*git.Repo, error) {
 	if p.bare() {
 		folders.WorkTree = ""
 	}
-	return git.Open(ctx, folders, p.Trusted)
+	return git.Open(ctx, folders, p.Trusted, p.env)
 }
 
 // AddProject returns the project that holds path, and whether it is new.
@@ -108,12 +113,12 @@ func (s *Service) changeProject(ctx context.Context, change func(*store.Tx) (sto
 	case row.Removed:
 		s.feed.Remove("projects", row.ID)
 	default:
-		s.feed.Put("projects", row.ID, projectOf(row))
+		s.feed.Put("projects", row.ID, s.projectOf(row))
 	}
 	for _, observer := range s.changed {
 		observer()
 	}
-	return projectOf(row), nil
+	return s.projectOf(row), nil
 }
 
 func projectRow(tx *store.Tx, id string) (store.Project, error) {
@@ -134,7 +139,7 @@ func (s *Service) Project(ctx context.Context, id string) (Project, error) {
 		}
 		return projectRow(tx, id)
 	})
-	return projectOf(row), err
+	return s.projectOf(row), err
 }
 
 // Projects lists them all, oldest first.
@@ -142,7 +147,7 @@ func (s *Service) Projects(ctx context.Context) ([]Project, error) {
 	rows, err := store.Get(ctx, s.db, (*store.Tx).Projects)
 	projects := make([]Project, len(rows))
 	for i, row := range rows {
-		projects[i] = projectOf(row)
+		projects[i] = s.projectOf(row)
 	}
 	return projects, err
 }

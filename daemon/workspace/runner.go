@@ -7,22 +7,15 @@ import (
 	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
-	"syscall"
 	"time"
 
-	"agentd/daemon/system/git"
-	"agentd/daemon/system/proctree"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 )
 
-const (
-	// stopGrace is the time between SIGTERM and SIGKILL.
-	stopGrace = 5 * time.Second
-	// drainTime is how long the last output is waited for, when something left in the background holds the pipe.
-	drainTime = 200 * time.Millisecond
-)
+// drainTime is how long the last output is waited for, when something left in the background holds the pipe.
+const drainTime = 200 * time.Millisecond
 
 // StartCommand runs one of the project's commands in a checkout, or returns the run that is under way.
 // The problems no_command and untrusted say that there is none, and that it may not run.
@@ -102,10 +95,7 @@ func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script stri
 	s.runs[state.ID] = run
 	s.feed.Put("commands", state.ID, state)
 
-	sh := shell{kind: kind, dir: c.Path, marker: s.marker(state.ID), out: run, env: slices.Concat(git.Environ(), s.opts.Env, env)}
-	if kind != Setup {
-		sh.env = append(sh.env, s.daemonMarker())
-	}
+	sh := shell{kind: kind, out: run, spec: process.Spec{Dir: c.Path, Env: c.Project.env.With(env), Mark: s.mark(state.ID), Background: kind == Setup}}
 	go func() {
 		defer stop()
 		err := work(ctx, sh)
@@ -116,7 +106,7 @@ func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script stri
 
 func (s *Service) finish(run *Run, err error, stopped bool) {
 	status, code := RunFailed, (*int)(nil)
-	switch exit, exited := errors.AsType[*exec.ExitError](err); {
+	switch exit, exited := errors.AsType[*process.ExitError](err); {
 	case stopped:
 		status = RunStopped
 	case err == nil:
@@ -133,18 +123,8 @@ func (s *Service) finish(run *Run, err error, stopped bool) {
 	close(run.done)
 }
 
-// marker is in the environment of all that one command started, under this daemon or an earlier one.
-func (s *Service) marker(runID string) string {
-	return "AGENTD_COMMAND=" + digest(s.opts.Dir)[:12] + "-" + runID
-}
-
-// daemonMarker is in the environment of whatever must not outlive the daemon.
-func (s *Service) daemonMarker() string { return "AGENTD_COMMANDS_OF=" + digest(s.opts.Dir)[:12] }
-
-func endTree(marker string) { (&proctree.Tree{Marker: marker}).End(syscall.SIGTERM, stopGrace) }
-
-// EndOrphans ends the commands of an earlier daemon that crashed. Call it before starting any.
-func (s *Service) EndOrphans() { endTree(s.daemonMarker()) }
+// mark names all that one command started, under this daemon or an earlier one.
+func (s *Service) mark(runID string) string { return digest(s.opts.Dir)[:12] + "-" + runID }
 
 // Close stops every command that is running.
 func (s *Service) Close() error {
@@ -174,7 +154,7 @@ func (s *Service) forgetRuns(worktreeID string, kinds ...Kind) {
 			run.Stop()
 		}
 		id := runID(worktreeID, kind)
-		endTree(s.marker(id))
+		process.End(s.mark(id))
 		s.mu.Lock()
 		delete(s.runs, id)
 		s.feed.Remove("commands", id)
@@ -184,17 +164,15 @@ func (s *Service) forgetRuns(worktreeID string, kinds ...Kind) {
 
 // shell runs the script of one run.
 type shell struct {
-	kind   Kind
-	dir    string
-	env    []string
-	marker string
-	out    io.Writer
+	kind Kind
+	spec process.Spec
+	out  io.Writer
 }
 
 // run returns when the script itself ends. What it left in the background is ended
 // with it, except for a set-up, which may start services that teardown stops.
 func (sh shell) run(ctx context.Context, script string) error {
-	endTree(sh.marker)
+	process.End(sh.spec.Mark)
 	output, input, err := os.Pipe()
 	if err != nil {
 		return err
@@ -206,22 +184,23 @@ func (sh shell) run(ctx context.Context, script string) error {
 		_, _ = io.Copy(sh.out, output)
 	}()
 
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = sh.dir, append(slices.Clip(sh.env), sh.marker), input, input
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { endTree(sh.marker); return cmd.Process.Kill() }
-	if sh.kind == Dev {
-		_, err = cmd.StdinPipe() // some servers exit when their input ends
+	sh.spec.Command = []string{"/bin/sh", "-c", script}
+	stdio := process.Stdio{Out: input, Err: input}
+	if sh.kind == Dev { // some servers exit when their input ends
+		stdin, silent, err := os.Pipe()
+		if err != nil {
+			return errors.Join(err, input.Close())
+		}
+		defer stdin.Close()
+		defer silent.Close()
+		stdio.In = stdin
 	}
-	if err == nil {
-		err = cmd.Run()
-	}
+	err = process.Run(ctx, sh.spec, stdio)
 	_ = input.Close()
 
-	patience := drainTime
-	if sh.kind != Setup {
-		endTree(sh.marker)
-		patience = stopGrace
+	patience := process.DefaultGrace
+	if sh.spec.Background {
+		patience = drainTime
 	}
 	select {
 	case <-drained:

@@ -10,7 +10,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/git/gittest"
-	"agentd/daemon/system/proctree"
+	"agentd/daemon/system/process"
 	"agentd/daemon/workspace"
 )
 
@@ -49,7 +49,7 @@ func (f *fixture) awaitOutput(run *workspace.Run, text string) {
 }
 
 func processesIn(c workspace.Checkout) int {
-	members, _ := (&proctree.Tree{Marker: "AGENTD_WORKTREE=" + c.Path}).Members()
+	members, _ := (&process.Tree{Markers: []string{"AGENTD_WORKTREE=" + c.Path}}).Members()
 	return len(members)
 }
 
@@ -112,7 +112,7 @@ func TestChangedCommandsNeedTrustAgain(t *testing.T) {
 func TestTheUsersOwnCommandsWin(t *testing.T) {
 	t.Parallel()
 	f := withCommands(t, "setup = 'echo theirs'\ncheck = 'false'")
-	f.start(config.Project{Setup: new("echo mine"), Check: new("")})
+	f.start(config.Project{Commands: config.Commands{Setup: new("echo mine"), Check: new("")}})
 	c, _ := f.checkout("work")
 	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Output != "mine\n" {
 		t.Errorf("got %+v", result)

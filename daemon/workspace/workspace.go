@@ -8,9 +8,11 @@ package workspace
 import (
 	"context"
 	"log/slog"
+	"os"
 	"sync"
 
 	"agentd/daemon/config"
+	"agentd/daemon/system/process"
 	"agentd/patch"
 	"agentd/store"
 )
@@ -19,7 +21,7 @@ import (
 type Options struct {
 	Dir      string                    // where worktrees are made
 	Projects map[string]config.Project // the user's own settings, by the main checkout's path
-	Env      []string                  // added to the daemon's environment for a project's commands
+	Env      process.Env               // of git and a project's commands; nil means this process's own
 	Log      *slog.Logger
 }
 
@@ -49,6 +51,9 @@ type Service struct {
 func New(db *store.Store, feed *patch.Feed, opts Options) *Service {
 	if opts.Log == nil {
 		opts.Log = slog.New(slog.DiscardHandler)
+	}
+	if opts.Env == nil {
+		opts.Env = process.NewEnv(os.Environ())
 	}
 	opts.Dir = RealPath(opts.Dir)
 	s := &Service{db: db, feed: feed, opts: opts, runs: map[string]*Run{}}

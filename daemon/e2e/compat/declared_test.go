@@ -165,7 +165,7 @@ func describeFlag(s *surface, subject string, f *pflag.Flag) {
 
 func describeConfig(_ *testing.T, s *surface) {
 	describeKey(s, "config.toml", "", reflect.TypeFor[config.Config]())
-	describeKey(s, ".agentd.toml", "", reflect.TypeFor[config.Project]())
+	describeKey(s, ".agentd.toml", "", reflect.TypeFor[config.Commands]())
 }
 
 func describeKey(s *surface, file, key string, t reflect.Type) {

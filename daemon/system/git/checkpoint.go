@@ -102,6 +102,7 @@ func setOf(paths []string) map[string]bool {
 func (r *Repo) verbatim(ctx context.Context, dir string) (*Repo, error) {
 	raw := &Repo{
 		Folders: Folders{WorkTree: r.WorkTree, GitDir: dir, CommonDir: dir},
+		base:    r.base,
 		env:     []string{"GIT_OBJECT_DIRECTORY=" + filepath.Join(r.CommonDir, "objects"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"},
 	}
 	if exists(filepath.Join(dir, "HEAD")) {

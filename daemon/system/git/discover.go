@@ -57,7 +57,7 @@ func (r *Repo) MainBranch(ctx context.Context) string {
 
 // shared is the repository without any checkout, for reading.
 func (r *Repo) shared() *Repo {
-	return &Repo{Folders: Folders{GitDir: r.CommonDir, CommonDir: r.CommonDir}}
+	return &Repo{Folders: Folders{GitDir: r.CommonDir, CommonDir: r.CommonDir}, base: r.base}
 }
 
 // ValidBranch reports whether git takes name for a branch, and as nothing else.

@@ -13,11 +13,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"slices"
 	"strings"
-	"syscall"
 	"time"
+
+	"agentd/daemon/system/process"
 )
 
 // Error is a git command that failed.
@@ -43,7 +42,8 @@ func exited(err error, code int) bool {
 // command is one run of git.
 type command struct {
 	dir    string
-	env    []string
+	base   process.Env // the user's; nil means this process's own
+	env    []string    // what this command adds
 	args   []string
 	stdin  io.Reader
 	stdout io.Writer // if nil, run returns the output
@@ -54,28 +54,23 @@ const stopGrace = 3 * time.Second
 
 func (c command) run(ctx context.Context) (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", c.args...)
-	cmd.Dir = c.dir
-	cmd.Env = slices.Concat(Environ(), []string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true", "LANGUAGE=en"}, c.env)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin, &stdout, &stderr
+	stdio := process.Stdio{In: c.stdin, Out: &stdout, Err: &stderr}
 	if c.stdout != nil {
-		cmd.Stdout = c.stdout
+		stdio.Out = c.stdout
 	}
-	// Without a terminal ssh cannot ask for a password, and its group can be ended with git.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = stopGrace
-
+	// Git starts helpers that are meant to stay, such as gpg's agent. Having no terminal, ssh cannot ask for a password.
+	spec := process.Spec{
+		Command: append([]string{"git"}, c.args...), Dir: c.dir, Grace: stopGrace, Background: true, Finish: true,
+		Env: orOwn(c.base).With([]string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true", "LANGUAGE=en"}, c.env),
+	}
 	leave := pace.enter(ctx)
-	err := cmd.Run()
+	err := process.Run(ctx, spec, stdio)
 	leave()
-	exit, failed := errors.AsType[*exec.ExitError](err)
+	exit, failed := errors.AsType[*process.ExitError](err)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
 		err = fmt.Errorf("git %s: %w", c.args[0], ctx.Err())
-	case errors.Is(err, exec.ErrWaitDelay):
-		err = nil // a hook left a process behind that holds the pipe
 	case failed && !exit.Exited():
 		err = &Error{Command: c.args[0], ExitCode: exit.ExitCode(), Output: plainWords(exit.String() + "\n" + stderr.String())}
 	case failed:
@@ -105,18 +100,11 @@ func (c command) stream(ctx context.Context, read func(*bufio.Reader) error) err
 	return err
 }
 
-// Environ is the daemon's environment without the variables that would point git at the
-// repository from which the daemon happened to be started.
-func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		switch name {
-		case "GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
-			"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_NAMESPACE", "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_DIFF_OPTS":
-			return true
-		}
-		return false
-	})
+func orOwn(env process.Env) process.Env {
+	if env == nil {
+		return process.NewEnv(os.Environ())
+	}
+	return env
 }
 
 func plainWords(stderr string) string {

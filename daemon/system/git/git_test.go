@@ -22,7 +22,7 @@ func open(d gittest.Dir, trusted bool) *git.Repo {
 	d.T.Helper()
 	folders, err := git.Discover(d.T.Context(), d.Path)
 	d.Must(err)
-	repo, err := git.Open(d.T.Context(), folders, trusted)
+	repo, err := git.Open(d.T.Context(), folders, trusted, nil)
 	d.Must(err)
 	return repo
 }

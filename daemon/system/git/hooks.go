@@ -64,7 +64,7 @@ func (r *Repo) hookFile(ctx context.Context, event string) (string, error) {
 		folder = filepath.Join(r.CommonDir, "hooks")
 	} else if folder == "" {
 		var err error
-		asConfigured := &Repo{Folders: r.Folders, hooks: true} // asking for a path runs nothing
+		asConfigured := &Repo{Folders: r.Folders, hooks: true, base: r.base} // asking for a path runs nothing
 		if folder, err = asConfigured.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks"); err != nil {
 			return "", err
 		}

@@ -67,7 +67,7 @@ func (r *Repo) leftIn(ctx context.Context, path string) (why string, err error) 
 		return "is a submodule whose .git is broken; repair it, or move its files elsewhere", nil
 	}
 	folders.WorkTree = top
-	sub, err := Open(ctx, folders, false) // an agent can write its configuration
+	sub, err := Open(ctx, folders, false, r.base) // an agent can write its configuration
 	if err != nil {
 		return "", err
 	}

@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
+
+	"agentd/daemon/system/process"
 )
 
 // Folders is where a checkout is.
@@ -23,6 +24,7 @@ type Repo struct {
 	trusted bool
 	hooks   bool
 	config  []setting
+	base    process.Env
 	env     []string
 
 	programs  []program // all that the configuration names, in git's order
@@ -33,8 +35,9 @@ type setting struct{ key, value string }
 
 // Open prepares to run git in a checkout. Unless trusted, no program that the repository
 // configures is run. Those in a worktree's own configuration never are: a sandboxed agent can write it.
-func Open(ctx context.Context, folders Folders, trusted bool) (*Repo, error) {
-	r := &Repo{Folders: folders, trusted: trusted}
+// Git and its hooks get env; nil means this process's own environment.
+func Open(ctx context.Context, folders Folders, trusted bool, env process.Env) (*Repo, error) {
+	r := &Repo{Folders: folders, trusted: trusted, base: orOwn(env)}
 	out, err := r.run(ctx, "config", "-z", "--show-scope", "--get-regexp", programKeys)
 	if err != nil && !exited(err, 1) {
 		return nil, err
@@ -70,7 +73,7 @@ func (r *Repo) command(args ...string) command {
 		{"log.showSignature", "false"}, {"submodule.recurse", "false"},
 	})
 	// The environment carries any key whole, where -c would split it at an equals sign.
-	inherited, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	inherited, _ := strconv.Atoi(r.base.Get("GIT_CONFIG_COUNT"))
 	env := []string{"GIT_DIR=" + r.GitDir, "GIT_COMMON_DIR=" + r.CommonDir, fmt.Sprintf("GIT_CONFIG_COUNT=%d", inherited+len(config))}
 	for i, s := range config {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", inherited+i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", inherited+i, s.value))
@@ -80,7 +83,7 @@ func (r *Repo) command(args ...string) command {
 		dir = r.WorkTree
 		env = append(env, "GIT_WORK_TREE="+r.WorkTree)
 	}
-	return command{dir: dir, env: append(env, r.env...), args: args}
+	return command{dir: dir, base: r.base, env: append(env, r.env...), args: args}
 }
 
 func (r *Repo) run(ctx context.Context, args ...string) (string, error) {

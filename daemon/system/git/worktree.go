@@ -76,7 +76,7 @@ func (r *Repo) AddWorktree(ctx context.Context, path, branch string) error {
 	if err := r.do(ctx, "worktree", "add", "--quiet", "--no-checkout", "--", path, branch); err != nil {
 		return err
 	}
-	added, err := Open(ctx, Folders{WorkTree: path, GitDir: LinkedGitDirs(r.CommonDir)[path], CommonDir: r.CommonDir}, r.trusted)
+	added, err := Open(ctx, Folders{WorkTree: path, GitDir: LinkedGitDirs(r.CommonDir)[path], CommonDir: r.CommonDir}, r.trusted, r.base)
 	if err == nil {
 		err = added.Fill(ctx)
 	}

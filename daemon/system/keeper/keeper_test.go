@@ -18,6 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"agentd/daemon/system/keeper"
+	"agentd/daemon/system/process"
 )
 
 const patience = time.Minute
@@ -52,11 +53,8 @@ func eventually(t *testing.T, what string, holds func() bool) {
 // shell describes an agent that is a shell script.
 func shell(root, script string) keeper.Spec {
 	return keeper.Spec{
-		Command: []string{"sh", "-c", script},
-		Dir:     root,
-		Env:     []string{"PATH=/usr/bin:/bin"},
-		Lock:    filepath.Join(root, "session.lock"),
-		Grace:   200 * time.Millisecond,
+		Spec: process.Spec{Command: []string{"sh", "-c", script}, Dir: root, Env: []string{"PATH=/usr/bin:/bin"}, Grace: 200 * time.Millisecond},
+		Lock: filepath.Join(root, "session.lock"),
 	}
 }
 

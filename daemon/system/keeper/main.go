@@ -4,15 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
-	"agentd/daemon/system/proctree"
+	"agentd/daemon/system/process"
 )
 
 // here is the run folder, as the keeper reaches it even if it is moved.
@@ -41,7 +39,7 @@ type keeper struct {
 	manifest
 	agent  int // its pid until it is reaped, then 0
 	daemon int // its pid while it is connected, else 0
-	tree   proctree.Tree
+	tree   process.Tree
 	exit   Exit
 
 	presence chan int // the daemon's pid when one comes, 0 when it goes
@@ -70,7 +68,7 @@ func keep(dir string) (Exit, error) {
 	}
 	// An agent that runs agentd while no daemon is up starts one inside its own
 	// tree. That daemon and its keepers serve other sessions, and must outlive this one.
-	k.tree = proctree.Tree{Marker: k.Marker, Children: true, Spare: func(p proctree.Process) bool {
+	k.tree = process.Tree{Markers: []string{k.Marker}, Children: true, Spare: func(p process.Member) bool {
 		return p.PID == k.daemon || isKeeperBeside(dir, p)
 	}}
 	if err := becomeKeeper(); err != nil {
@@ -91,31 +89,20 @@ func keep(dir string) (Exit, error) {
 }
 
 func (k *keeper) startAgent() (*feeder, error) {
-	if _, err := os.Stat(k.Dir); err != nil {
-		return nil, err // exec would blame the program
-	}
-	env := agentEnvironment(os.Environ(), k.Marker)
-	for _, variable := range env {
-		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
-			_ = os.Setenv("PATH", path) // the command is looked up on the agent's PATH
-		}
-	}
 	input, err := os.Open(inputFile)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(k.Command[0], k.Command[1:]...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = k.Dir, env, agentAttributes()
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	stdin, err := cmd.StdinPipe()
+	stdin, feed, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
+	defer stdin.Close()
+	spec := process.Spec{Command: k.Command, Dir: k.Dir, Env: agentEnvironment(os.Environ(), k.Marker)}
+	if k.agent, err = process.StartChild(spec, stdin, os.Stdout, os.Stderr); err != nil {
 		return nil, err
 	}
-	k.agent = cmd.Process.Pid
-	return newFeeder(input, stdin), nil
+	return newFeeder(input, feed), nil
 }
 
 // next waits for something that may change the keeper's state.
@@ -187,7 +174,7 @@ func (k *keeper) look() event {
 	if members, spared := k.tree.Members(); len(members) == 0 && k.agent == 0 && (childless || spared) {
 		return treeGone
 	}
-	k.recheck = time.After(proctree.Recheck)
+	k.recheck = time.After(process.Recheck)
 	return survivors
 }
 
@@ -211,7 +198,7 @@ func (k *keeper) perform(do effect) {
 		k.recheck = time.After(0)
 	case startKilling:
 		k.tree.Signal(syscall.SIGKILL)
-		k.deadline, k.recheck = time.After(proctree.KillTimeout), time.After(proctree.Recheck)
+		k.deadline, k.recheck = time.After(process.KillTimeout), time.After(process.Recheck)
 	case killAgain:
 		k.tree.Signal(syscall.SIGKILL)
 	case giveUp:

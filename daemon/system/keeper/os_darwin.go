@@ -13,13 +13,7 @@ import (
 // loses its parent is found by its environment alone.
 const inheritsOrphans = false
 
-// ownProgram is whichever binary is at our path now. A newer one reads our run folders.
-func ownProgram() (string, error) { return os.Executable() }
-
 func becomeKeeper() error { return nil }
-
-// agentAttributes keeps the keeper out of the agent's process group.
-func agentAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 // preallocate is not offered: F_PREALLOCATE adds space with each call, and takes no range.
 func preallocate(*os.File, int64, int64) error { return errors.ErrUnsupported }

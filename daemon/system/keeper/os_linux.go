@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -13,18 +12,9 @@ import (
 // inheritsOrphans says that a keeper becomes the parent of each descendant that loses its own.
 const inheritsOrphans = true
 
-// ownProgram is the binary that is running, even if it has been replaced on disk since.
-func ownProgram() (string, error) { return "/proc/self/exe", nil }
-
 func becomeKeeper() error {
 	_ = os.WriteFile("/proc/self/comm", []byte("agentd-keeper"), 0) // ps would call it "exe"
 	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
-}
-
-// agentAttributes keeps the keeper out of the agent's process group, and stops
-// the agent when the keeper is killed, even with no daemon there to notice.
-func agentAttributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 }
 
 func preallocate(file *os.File, offset, length int64) error {

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"agentd/daemon/system/proctree"
+	"agentd/daemon/system/process"
 )
 
 // stderrTail is how many bytes of an agent's stderr are kept.
@@ -87,14 +87,14 @@ func (r *Run) await(child *os.Process) {
 	}
 	r.exit = readExit(r.dir)
 	if r.exit.Lost && r.manifest.Marker != "" {
-		orphans := proctree.Tree{Marker: r.manifest.Marker, Spare: func(p proctree.Process) bool { return isKeeperBeside(r.dir, p) }}
+		orphans := process.Tree{Markers: []string{r.manifest.Marker}, Spare: func(p process.Member) bool { return isKeeperBeside(r.dir, p) }}
 		orphans.End(syscall.SIGTERM, r.manifest.Grace)
 	}
 	close(r.done)
 }
 
 // isKeeperBeside reports whether p keeps another run of the same daemon as dir.
-func isKeeperBeside(dir string, p proctree.Process) bool {
+func isKeeperBeside(dir string, p process.Member) bool {
 	return p.Has(keeperVariable + "=" + filepath.Dir(dir))
 }
 

@@ -12,15 +12,10 @@ import (
 	"syscall"
 	"time"
 
-	"agentd/daemon/system/proctree"
+	"agentd/daemon/system/process"
 )
 
-// DefaultGrace is the time between SIGTERM and SIGKILL if a Spec gives none.
-const DefaultGrace = 5 * time.Second
-
 const (
-	// markerVariable holds a value that is unique to a run, in all of its processes.
-	markerVariable = "AGENTD_RUN_MARKER"
 	// keeperVariable holds the folder of all runs, in a keeper's own environment.
 	keeperVariable = "AGENTD_KEEPER"
 	// passPrefix marks the variables that a keeper carries for its agent. Under
@@ -38,16 +33,12 @@ const (
 
 // Spec says what to run.
 type Spec struct {
-	Command []string
-	Dir     string
-	// Env is the agent's whole environment. It is never written to disk.
-	Env []string
+	// Spec is the agent. Its environment is never written to disk, and the keeper gives it its mark.
+	process.Spec
 	// Lock is the path of the session's lock file, held for as long as the run lasts.
 	Lock string
 	// OrphanAfter is how long the agent is kept with no daemon; zero is for ever.
 	OrphanAfter time.Duration
-	// Grace is the time between SIGTERM and SIGKILL; zero is DefaultGrace.
-	Grace time.Duration
 }
 
 // Start runs an agent under a new keeper, with dir as its run folder. It first
@@ -64,14 +55,14 @@ func Start(ctx context.Context, dir string, spec Spec) (*Run, error) {
 	m := manifest{
 		Version:     formatVersion,
 		Command:     spec.Command,
-		Marker:      markerVariable + "=" + rand.Text(),
+		Marker:      process.Marker(rand.Text()),
 		OrphanAfter: spec.OrphanAfter,
-		Grace:       cmp.Or(spec.Grace, DefaultGrace),
+		Grace:       cmp.Or(spec.Grace, process.DefaultGrace),
 	}
 	if m.Dir, err = filepath.Abs(spec.Dir); err != nil {
 		return nil, err
 	}
-	lock, err := acquire(ctx, spec.Lock, m.Grace+proctree.KillTimeout)
+	lock, err := acquire(ctx, spec.Lock, m.Grace+process.KillTimeout)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +108,7 @@ func acquire(ctx context.Context, path string, patience time.Duration) (*os.File
 		}
 		if errors.Is(err, syscall.EWOULDBLOCK) {
 			select {
-			case <-time.After(proctree.Recheck):
+			case <-time.After(process.Recheck):
 				continue
 			case <-ctx.Done():
 				err = context.Cause(ctx)
@@ -128,10 +119,6 @@ func acquire(ctx context.Context, path string, patience time.Duration) (*os.File
 }
 
 func spawn(dir string, env []string, lock *os.File) (*os.Process, error) {
-	program, err := ownProgram()
-	if err != nil {
-		return nil, err
-	}
 	var files []*os.File
 	for _, inherited := range []struct {
 		path string
@@ -150,12 +137,7 @@ func spawn(dir string, env []string, lock *os.File) (*os.Process, error) {
 		defer file.Close()
 		files = append(files, file)
 	}
-	return os.StartProcess(program, []string{"agentd", "keep", dir}, &os.ProcAttr{
-		Dir:   dir,
-		Env:   env,
-		Files: append(files, lock),
-		Sys:   &syscall.SysProcAttr{Setsid: true},
-	})
+	return process.StartSelf(process.Spec{Command: []string{"agentd", "keep", dir}, Dir: dir, Env: env}, append(files, lock))
 }
 
 // keeperEnvironment trims the keeper's Go runtime, and wraps the agent's variables.
@@ -173,14 +155,13 @@ func keeperEnvironment(dir string, agent []string) []string {
 	return env
 }
 
-// agentEnvironment unwraps the agent's variables. The run's marker replaces one
-// that a daemon started from inside another run has inherited.
-func agentEnvironment(keeper []string, marker string) []string {
-	var env []string
+// agentEnvironment unwraps the agent's variables, and adds the run's marker.
+func agentEnvironment(keeper []string, marker string) process.Env {
+	var env process.Env
 	for _, wrapped := range keeper {
-		if variable, ok := strings.CutPrefix(wrapped, passPrefix); ok && !strings.HasPrefix(variable, markerVariable+"=") {
+		if variable, ok := strings.CutPrefix(wrapped, passPrefix); ok {
 			env = append(env, variable)
 		}
 	}
-	return append(env, marker)
+	return env.With([]string{marker})
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"agentd/daemon/system/process"
 )
 
 func TestStep(t *testing.T) {
@@ -51,9 +53,9 @@ func TestReprieve(t *testing.T) {
 }
 
 func TestTheAgentGetsItsOwnEnvironmentAndMarker(t *testing.T) {
-	given := []string{"GOMAXPROCS=8", markerVariable + "=outer", "EMPTY="}
-	got := agentEnvironment(keeperEnvironment("/runs/1", given), markerVariable+"=own")
-	if want := []string{"GOMAXPROCS=8", "EMPTY=", markerVariable + "=own"}; !slices.Equal(got, want) {
+	given := []string{"GOMAXPROCS=8", process.Marker("outer"), "EMPTY="}
+	got := agentEnvironment(keeperEnvironment("/runs/1", given), process.Marker("own"))
+	if want := (process.Env{process.Marker("own"), "EMPTY=", "GOMAXPROCS=8"}); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

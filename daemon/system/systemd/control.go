@@ -1,18 +1,18 @@
 package systemd
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"agentd/daemon/system/process"
 )
 
 // Reachable returns an error unless the user has a systemd of their own to talk to.
@@ -88,12 +88,9 @@ func systemctl(ctx context.Context, args ...string) (string, error) {
 }
 
 func run(ctx context.Context, program string, args ...string) (string, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	out, stderr, err := process.Output(ctx, process.Spec{Command: append([]string{program}, args...), Env: process.NewEnv(os.Environ()), Background: true})
 	if err != nil {
-		return "", fmt.Errorf("%s %s: %s", program, strings.Join(args, " "), cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+		return "", fmt.Errorf("%s %s: %s", program, strings.Join(args, " "), cmp.Or(strings.TrimSpace(stderr), err.Error()))
 	}
-	return strings.TrimSpace(string(out)), nil
+	return strings.TrimSpace(out), nil
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -15,7 +14,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"agentd/daemon/system/proctree"
+	"agentd/daemon/system/process"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire/quote"
 )
@@ -44,7 +43,7 @@ func (s *Service) capture(ctx context.Context, h board.Handoff) error {
 	} else if err != nil {
 		return err
 	}
-	rendered, picture, err := render(ctx, url)
+	rendered, picture, err := render(ctx, url, checkout.Project.Env())
 	if len(rendered) > 0 {
 		markup = rendered
 	}
@@ -77,8 +76,8 @@ func fetch(ctx context.Context, url string) ([]byte, error) {
 }
 
 // render returns the page after its scripts have run, and a picture of it. Without Chromium it returns nothing.
-func render(ctx context.Context, url string) (markup, png []byte, err error) {
-	browser := findBrowser()
+func render(ctx context.Context, url string, env process.Env) (markup, png []byte, err error) {
+	browser := findBrowser(env)
 	if browser == "" {
 		return nil, nil, nil
 	}
@@ -87,29 +86,26 @@ func render(ctx context.Context, url string) (markup, png []byte, err error) {
 		return nil, nil, err
 	}
 	defer os.RemoveAll(profile)
-	picture, marker := filepath.Join(profile, "page.png"), "AGENTD_CAPTURE="+filepath.Base(profile)
+	picture := filepath.Join(profile, "page.png")
 	args := []string{
-		"--headless", "--disable-gpu", "--disable-background-networking", "--no-proxy-server", "--user-data-dir=" + profile,
+		browser, "--headless", "--disable-gpu", "--disable-background-networking", "--no-proxy-server", "--user-data-dir=" + profile,
 		"--window-size=1280,800", "--timeout=10000", "--dump-dom", "--screenshot=" + picture,
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // or Chromium refuses to start
 	}
-	cmd := exec.CommandContext(ctx, browser, append(args, url)...)
-	cmd.Env = []string{"HOME=" + profile, "PATH=" + os.Getenv("PATH"), marker}
-	cmd.WaitDelay = time.Second
-	markup, err = cmd.Output()
-	(&proctree.Tree{Marker: marker}).End(syscall.SIGTERM, time.Second)
-	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	spec := process.Spec{Command: append(args, url), Env: process.Env{"HOME=" + profile, "PATH=" + env.Get("PATH")}, Grace: time.Second}
+	page := process.Head{Limit: maxMarkup}
+	if err := process.Run(ctx, spec, process.Stdio{Out: &page}); err != nil {
 		return nil, nil, err
 	}
 	png, err = os.ReadFile(picture)
-	return markup, png, err
+	return []byte(page.String()), png, err
 }
 
-func findBrowser() string {
+func findBrowser(env process.Env) string {
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
+		if path, err := env.Find(name); err == nil {
 			return path
 		}
 	}

@@ -3,22 +3,18 @@ package notify
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
-	"agentd/daemon/system/git"
-	"agentd/daemon/system/proctree"
+	"agentd/daemon/config"
+	"agentd/daemon/system/process"
 	"agentd/daemon/version"
 	"agentd/daemon/worker/pace"
 )
@@ -45,35 +41,19 @@ func (s *Service) runCommand(ctx context.Context, n Notification) error {
 	ctx, cancel := context.WithTimeout(ctx, s.Config.Timeout.Duration)
 	defer cancel()
 	home, _ := os.UserHomeDir() // without one, it runs where the daemon does
-	program := s.Config.Command[0]
-	if rest, ok := strings.CutPrefix(program, "~/"); ok {
-		program = filepath.Join(home, rest)
-	}
-	var stderr beginning
-	tree := proctree.Tree{Marker: "AGENTD_NOTIFY_RUN=" + rand.Text()}
-	cmd := exec.CommandContext(ctx, program, s.Config.Command[1:]...)
-	cmd.Dir, cmd.Env = home, slices.Concat(git.Environ(), s.Env, n.environment(), []string{tree.Marker})
-	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(n.json()), &stderr, grace
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { tree.End(syscall.SIGTERM, grace); return cmd.Process.Kill() }
-	switch err := cmd.Run(); {
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+	spec := process.Spec{Command: slices.Clone(s.Config.Command), Dir: home, Env: s.Env.With(n.environment()), Grace: grace, Background: true}
+	spec.Command[0] = config.ExpandHome(spec.Command[0])
+	stderr := process.Head{Limit: maxStderr}
+	switch err := process.Run(ctx, spec, process.Stdio{In: bytes.NewReader(n.json()), Err: &stderr}); {
+	case err == nil:
 		return nil
 	case ctx.Err() != nil:
 		return fmt.Errorf("it did not end within %s", s.Config.Timeout)
-	case len(stderr) > 0:
-		return fmt.Errorf("%w: %s", err, strings.TrimSpace(plain(string(stderr))))
+	case stderr.String() != "":
+		return fmt.Errorf("%w: %s", err, strings.TrimSpace(plain(stderr.String())))
 	default:
 		return err
 	}
-}
-
-// beginning keeps the start of what is written to it.
-type beginning []byte
-
-func (b *beginning) Write(data []byte) (int, error) {
-	*b = append(*b, data[:min(len(data), maxStderr-len(*b))]...)
-	return len(data), nil
 }
 
 // client follows no redirect, which would turn the POST into a GET without its body.

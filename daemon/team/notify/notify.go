@@ -14,6 +14,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/session"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
@@ -27,7 +28,7 @@ type Service struct {
 	Workspace *workspace.Service
 	Sessions  *session.Manager
 	URL       string                   // of the dashboard
-	Env       []string                 // added to the daemon's environment for the command
+	Env       process.Env              // of the command
 	Alert     func(id, message string) // an empty message ends it
 }
 

@@ -12,9 +12,9 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 )
 
@@ -27,7 +27,7 @@ const (
 // Options is what a Service is built from.
 type Options struct {
 	// Env is the environment of the shells. Its SHELL names the program.
-	Env []string
+	Env process.Env
 	// Folder returns where a session works, or a problem if there is no such session.
 	Folder func(ctx context.Context, sessionID string) (string, error)
 	// SessionEnv, if set, returns what one session's shells have besides Env.
@@ -46,13 +46,7 @@ type Service struct {
 
 // New returns a service with no terminals.
 func New(options Options) *Service {
-	var program string
-	for _, variable := range options.Env {
-		if value, ok := strings.CutPrefix(variable, "SHELL="); ok {
-			program = value
-		}
-	}
-	return &Service{options: options, program: cmp.Or(program, "/bin/sh")}
+	return &Service{options: options, program: cmp.Or(options.Env.Get("SHELL"), "/bin/sh")}
 }
 
 // Open starts a shell in a session's folder.
@@ -62,7 +56,7 @@ func (s *Service) Open(ctx context.Context, sessionID string) (Terminal, error) 
 	defer s.mu.Unlock()
 	env := s.options.Env
 	if s.options.SessionEnv != nil {
-		env = slices.Concat(env, s.options.SessionEnv(ctx, sessionID))
+		env = env.With(s.options.SessionEnv(ctx, sessionID))
 	}
 	dir, err := s.options.Folder(ctx, sessionID)
 	if err != nil {

@@ -5,17 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
-	"agentd/daemon/system/proctree"
+	"agentd/daemon/system/process"
 )
 
 const (
@@ -49,7 +45,8 @@ type Shell struct {
 	sessionID string
 	number    int // among its session's
 	createdAt time.Time
-	cmd       *exec.Cmd
+	program   string
+	process   *process.Process
 	pty       *os.File
 	output    scrollback
 
@@ -57,39 +54,20 @@ type Shell struct {
 	exited   chan struct{}
 }
 
-func start(program, dir string, env []string) (*Shell, error) {
-	s := &Shell{id: strings.ToLower(rand.Text()), createdAt: time.Now().UTC(), exited: make(chan struct{})}
-	s.cmd = exec.Command(program)
-	s.cmd.Dir = dir
-	s.cmd.Env = slices.Concat(env, []string{"TERM=xterm-256color", "COLORTERM=truecolor", "PWD=" + dir, s.marker()})
-	blocking, err := pty.StartWithSize(s.cmd, &pty.Winsize{Cols: 80, Rows: 24})
+func start(program, dir string, env process.Env) (*Shell, error) {
+	id := strings.ToLower(rand.Text())
+	env = env.With([]string{"TERM=xterm-256color", "COLORTERM=truecolor", MarkerVariable + "=" + id})
+	p, err := process.Start(process.Spec{Command: []string{program}, Dir: dir, Env: env, Terminal: true, Grace: hangUpGrace}, process.Stdio{})
 	if err != nil {
 		return nil, err
 	}
-	defer blocking.Close()
-	if s.pty, err = pollable(blocking); err != nil {
-		return nil, errors.Join(err, s.cmd.Process.Kill(), s.cmd.Wait())
-	}
+	s := &Shell{id: id, createdAt: time.Now().UTC(), program: program, process: p, pty: p.Terminal, exited: make(chan struct{})}
 	go s.run()
 	return s, nil
 }
 
-// pollable returns a copy of a file on which deadlines work. creack/pty's own is in blocking mode.
-func pollable(file *os.File) (*os.File, error) {
-	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	if err := unix.SetNonblock(fd, true); err != nil {
-		return nil, errors.Join(err, unix.Close(fd))
-	}
-	return os.NewFile(uintptr(fd), file.Name()), nil
-}
-
-func (s *Shell) marker() string { return MarkerVariable + "=" + s.id }
-
 func (s *Shell) describe() Terminal {
-	t := Terminal{ID: s.id, Title: fmt.Sprintf("%s %d", filepath.Base(s.cmd.Path), s.number), CreatedAt: s.createdAt}
+	t := Terminal{ID: s.id, Title: fmt.Sprintf("%s %d", filepath.Base(s.program), s.number), CreatedAt: s.createdAt}
 	select {
 	case <-s.exited:
 		t.Exited = true
@@ -105,11 +83,7 @@ func (s *Shell) run() {
 		defer close(drained)
 		s.record()
 	}()
-	_ = s.cmd.Wait() // any status is a normal end
-	s.exitCode = s.cmd.ProcessState.ExitCode()
-	if status, ok := s.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		s.exitCode = 128 + int(status.Signal())
-	}
+	s.exitCode = process.Status(s.process.Wait())
 	_ = s.pty.SetReadDeadline(time.Now().Add(drainTime))
 	<-drained
 	_ = s.pty.Close()
@@ -134,13 +108,11 @@ func (s *Shell) record() {
 
 // end hangs up on the shell and on all that it started, and kills those that stay.
 func (s *Shell) end() {
-	processes := proctree.Tree{Marker: s.marker()}
-	processes.End(syscall.SIGHUP, hangUpGrace)
-	_ = s.cmd.Process.Kill() // in case it has replaced itself with a program that lacks the marker
+	s.process.End()
 	_ = s.pty.Close()
 	select {
 	case <-s.exited:
-	case <-time.After(proctree.KillTimeout):
+	case <-time.After(process.KillTimeout):
 	}
 }
 

@@ -1,4 +1,4 @@
-package proctree
+package process
 
 import (
 	"os/exec"
@@ -11,12 +11,12 @@ func TestChoose(t *testing.T) {
 	// 1 ─ 10 ─ 11 ─ 12 ─ 13
 	//   └ 20 ─ 21
 	// 31's parent died while the list was made.
-	var all []Process
+	var all []Member
 	for _, pair := range [][2]int{{1, 0}, {13, 12}, {10, 1}, {11, 10}, {12, 11}, {20, 1}, {21, 20}, {31, 30}} {
-		all = append(all, Process{PID: pair[0], parent: pair[1]})
+		all = append(all, Member{PID: pair[0], parent: pair[1]})
 	}
-	among := func(pids []int) func(Process) bool {
-		return func(p Process) bool { return slices.Contains(pids, p.PID) }
+	among := func(pids []int) func(Member) bool {
+		return func(p Member) bool { return slices.Contains(pids, p.PID) }
 	}
 	for name, tt := range map[string]struct {
 		self               int

@@ -1,15 +1,23 @@
-package proctree
+package process
 
 import (
 	"encoding/binary"
+	"os"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-func list() []Process {
+// ownProgram is whichever binary is at our path now. A newer one reads our run folders.
+func ownProgram() (string, error) { return os.Executable() }
+
+// childAttributes keep a keeper out of its child's process group.
+func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+func list() []Member {
 	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
-	var all []Process
+	var all []Member
 	for i := range infos {
 		if p, alive := fromKernel(&infos[i]); alive {
 			all = append(all, p)
@@ -18,17 +26,17 @@ func list() []Process {
 	return all
 }
 
-func inspect(pid int) (p Process, alive bool) {
+func inspect(pid int) (p Member, alive bool) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
-		return Process{}, false
+		return Member{}, false
 	}
 	return fromKernel(info)
 }
 
-func fromKernel(info *unix.KinfoProc) (p Process, alive bool) {
+func fromKernel(info *unix.KinfoProc) (p Member, alive bool) {
 	const zombie = 5 // SZOMB in sys/proc.h
-	p = Process{
+	p = Member{
 		PID:     int(info.Proc.P_pid),
 		parent:  int(info.Eproc.Ppid),
 		started: uint64(info.Proc.P_starttime.Nano()),

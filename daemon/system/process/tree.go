@@ -1,10 +1,4 @@
-// Package proctree finds and ends the processes that one command gave rise to.
-//
-// Process groups are not enough for that: agents and shells put their commands
-// in sessions of their own. A Tree goes by descent, and by a marker in the
-// environment for those whose parents have died. It never signals a process that
-// has neither, nor the caller, nor a stranger that was given a member's pid.
-package proctree
+package process
 
 import (
 	"os"
@@ -12,6 +6,12 @@ import (
 	"syscall"
 	"time"
 )
+
+// markVariable holds the mark of a process and of its descendants.
+const markVariable = "AGENTD_RUN_MARKER"
+
+// Marker is the NAME=value that the processes with a mark have in their environment.
+func Marker(mark string) string { return markVariable + "=" + mark }
 
 const (
 	// Recheck is how often a tree that is being ended is listed again. Nothing
@@ -22,20 +22,22 @@ const (
 	KillTimeout = 10 * time.Second
 )
 
-// Process is a living process.
-type Process struct {
+// Member is a living process.
+type Member struct {
 	PID     int
 	parent  int
 	started uint64 // tells it from a later process with the same pid
 }
 
-// Has reports whether the process was started with exactly this NAME=value in its environment.
-func (p Process) Has(variable string) bool {
-	return variable != "" && slices.Contains(environment(p.PID), variable)
+// Has reports whether the process was started with any of these NAME=value in its environment.
+func (p Member) Has(variables ...string) bool {
+	return len(variables) > 0 && slices.ContainsFunc(environment(p.PID), func(variable string) bool {
+		return variable != "" && slices.Contains(variables, variable)
+	})
 }
 
 // Signal signals the process, unless it has ended.
-func (p Process) Signal(signal syscall.Signal) {
+func (p Member) Signal(signal syscall.Signal) {
 	// The handle is a pidfd where there are any, so the process that is checked is the one signalled.
 	handle, err := os.FindProcess(p.PID)
 	if err != nil {
@@ -48,27 +50,32 @@ func (p Process) Signal(signal syscall.Signal) {
 }
 
 // Tree is a set of processes with all their descendants.
+//
+// Process groups are not enough for that: agents and shells put their commands
+// in sessions of their own. A Tree goes by descent, and by a marker in the
+// environment for those whose parents have died. It never signals a process that
+// has neither, nor the caller, nor a stranger that was given a member's pid.
 type Tree struct {
-	// Marker is a NAME=value, unique to the tree, that its members inherit.
-	Marker string
+	// Markers are NAME=value, each unique to the tree, that its members inherit.
+	Markers []string
 	// Children makes the caller's children members, whatever their environment.
 	Children bool
 	// Spare, if set, picks members to leave alone, along with their descendants.
-	Spare func(Process) bool
+	Spare func(Member) bool
 
 	seen map[int]uint64 // start times by pid: a member stays one when its parent dies
 }
 
 // Members lists who is alive, parents first, and says whether anyone was spared.
-func (t *Tree) Members() (members []Process, spared bool) {
+func (t *Tree) Members() (members []Member, spared bool) {
 	self := os.Getpid()
 	// A caller that was started from inside the tree passes the marker on to children of its own.
-	inside := Process{PID: self}.Has(t.Marker)
-	isRoot := func(p Process) bool {
+	inside := Member{PID: self}.Has(t.Markers...)
+	isRoot := func(p Member) bool {
 		started, seen := t.seen[p.PID]
-		return seen && started == p.started || t.Children && p.parent == self || p.Has(t.Marker)
+		return seen && started == p.started || t.Children && p.parent == self || p.Has(t.Markers...)
 	}
-	isSpared := func(p Process) bool {
+	isSpared := func(p Member) bool {
 		return inside && p.PID == self || t.Spare != nil && t.Spare(p)
 	}
 	members, spared = choose(list(), self, isRoot, isSpared)
@@ -81,15 +88,15 @@ func (t *Tree) Members() (members []Process, spared bool) {
 
 // choose picks the roots and their descendants, less the spared ones and theirs.
 // It never picks self or init.
-func choose(all []Process, self int, isRoot, isSpared func(Process) bool) (members []Process, spared bool) {
+func choose(all []Member, self int, isRoot, isSpared func(Member) bool) (members []Member, spared bool) {
 	listed := make(map[int]bool, len(all))
-	children := map[int][]Process{}
+	children := map[int][]Member{}
 	for _, p := range all {
 		listed[p.PID] = true
 		children[p.parent] = append(children[p.parent], p)
 	}
-	var visit func(p Process, member bool)
-	visit = func(p Process, member bool) {
+	var visit func(p Member, member bool)
+	visit = func(p Member, member bool) {
 		member = p.PID > 1 && (member || isRoot(p))
 		if member && isSpared(p) {
 			spared = true
@@ -123,18 +130,28 @@ func (t *Tree) Signal(signal syscall.Signal) int {
 // End sends the polite signal, and kills whoever is left after grace. It returns
 // once the tree is gone, or false if a member could not be killed.
 func (t *Tree) End(polite syscall.Signal, grace time.Duration) bool {
-	start := time.Now()
-	for left := t.Signal(polite); left > 0; {
-		time.Sleep(Recheck)
-		switch waited := time.Since(start); {
-		case waited < grace:
-			members, _ := t.Members()
-			left = len(members)
-		case waited < grace+KillTimeout:
-			left = t.Signal(syscall.SIGKILL)
-		default:
+	members, _ := t.Members()
+	for _, p := range members {
+		p.Signal(polite)
+		p.Signal(syscall.SIGCONT) // a stopped process would not act on it
+	}
+	if len(members) == 0 || t.await(grace) {
+		return true
+	}
+	for deadline := time.Now().Add(KillTimeout); t.Signal(syscall.SIGKILL) > 0; time.Sleep(Recheck) {
+		if time.Now().After(deadline) {
 			return false
 		}
 	}
 	return true
+}
+
+// await reports whether the tree is gone within patience.
+func (t *Tree) await(patience time.Duration) bool {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(Recheck) {
+		if members, _ := t.Members(); len(members) == 0 {
+			return true
+		}
+	}
+	return false
 }
