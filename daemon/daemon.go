@@ -8,7 +8,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -25,6 +24,7 @@ import (
 	"agentd/daemon/history/mirror"
 	"agentd/daemon/system/process"
 	"agentd/daemon/version"
+	"agentd/daemon/worker"
 	"agentd/patch"
 )
 
@@ -48,7 +48,7 @@ type Daemon struct {
 	info    api.DaemonInfo
 	doors   *doors
 	mirror  *mirror.Service
-	workers []worker
+	workers *worker.Group
 	closers []func() error
 
 	// stopAgents ends every agent's process and counts them.
@@ -62,11 +62,6 @@ type Daemon struct {
 	closed      chan struct{}
 }
 
-type worker struct {
-	name string
-	run  func(context.Context) error
-}
-
 // Start returns once the daemon answers. The home stays locked until the process exits.
 func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	if err := options.Paths.Create(); err != nil {
@@ -77,6 +72,7 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	}
 	d := &Daemon{Options: options, feed: patch.NewFeed(), agentsDone: make(chan struct{}), closed: make(chan struct{})}
 	d.log = d.openLog()
+	d.workers = &worker.Group{Log: d.log, Feed: d.feed}
 	defer func() {
 		if err != nil {
 			d.log.Info("start failed", "error", err)
@@ -100,7 +96,7 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	if err != nil {
 		return nil, err
 	}
-	d.stopWorkers = d.startWorkers()
+	d.stopWorkers = d.workers.Start()
 	d.log.Info("started", "version", version.Version, "pid", d.info.PID, "url", d.info.URL)
 	if err := d.announce(); err != nil {
 		// A full disk must not keep the agents from being adopted.
@@ -113,35 +109,8 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	return d, nil
 }
 
-// work has a part's background loop run from the start until its context ends.
-func (d *Daemon) work(name string, run func(context.Context) error) {
-	d.workers = append(d.workers, worker{name, run})
-}
-
 // onClose has a part closed at the end, before the parts that were built before it.
 func (d *Daemon) onClose(closePart func() error) { d.closers = append(d.closers, closePart) }
-
-func (d *Daemon) startWorkers() (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	for _, w := range d.workers {
-		running.Go(func() {
-			if err := w.run(ctx); err != nil && ctx.Err() == nil {
-				d.alert(w.name, fmt.Sprintf("The %s worker has stopped: %v. Fix that, then run `agentd restart`.", w.name, err))
-			}
-		})
-	}
-	return func() { cancel(); running.Wait() }
-}
-
-// alert shows a trouble on the feed, and logs it when it is new. An empty message ends it.
-func (d *Daemon) alert(id, message string) {
-	raised := slices.ContainsFunc(d.feed.Alerts(), func(a patch.Alert) bool { return a.ID == id })
-	if message != "" && !raised {
-		d.log.Warn("alert", "id", id, "message", message)
-	}
-	d.feed.SetAlert(id, message)
-}
 
 func (d *Daemon) close() error {
 	var err error

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"agentd/daemon/config"
+	"agentd/daemon/worker"
 )
 
 // diskInterval is how often free space is read. No system tells a process when it changes.
@@ -28,16 +29,10 @@ func DiskSpace(paths config.Paths, cfg config.Config) (free uint64, warning stri
 	return free, warning, nil
 }
 
-// watchDisk keeps the low_disk alert true.
-func (d *Daemon) watchDisk(ctx context.Context) error {
-	for tick := time.Tick(diskInterval); ; {
-		if _, warning, err := DiskSpace(d.Paths, d.Config); err == nil {
-			d.alert("low_disk", warning)
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return nil
-		}
+// checkDisk keeps the low_disk alert true.
+func (d *Daemon) checkDisk(context.Context) error {
+	if _, warning, err := DiskSpace(d.Paths, d.Config); err == nil {
+		d.workers.Alert("low_disk", warning)
 	}
+	return worker.Later(diskInterval)
 }

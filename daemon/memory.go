@@ -18,11 +18,11 @@ const headroom = 12 << 20
 
 // releaseMemory returns a worker that gives the system what a start, a burst or a huge line left behind.
 // Go would get round to it only after its next collection, which in an idle daemon is minutes away.
-func releaseMemory(sessions *session.Manager) func(context.Context) error {
+func releaseMemory(sessions *session.Manager) func(context.Context) {
 	calmed := time.NewTimer(calm)
-	sessions.Observe(func(string) { calmed.Reset(calm) })
+	sessions.Changed.Subscribe(func(string) { calmed.Reset(calm) })
 	ballast := make([]byte, headroom)
-	return func(ctx context.Context) error {
+	return func(ctx context.Context) {
 		defer runtime.KeepAlive(ballast)
 		for {
 			select {
@@ -30,7 +30,7 @@ func releaseMemory(sessions *session.Manager) func(context.Context) error {
 				runtime.GC() // a sync.Pool lets go of its buffers at the second collection
 				debug.FreeOSMemory()
 			case <-ctx.Done():
-				return nil
+				return
 			}
 		}
 	}

@@ -5,16 +5,28 @@ import (
 
 	"agentd/daemon/api"
 	"agentd/daemon/api/auth"
+	"agentd/daemon/api/mcp"
+	"agentd/daemon/history/export"
+	"agentd/daemon/history/mirror"
+	"agentd/daemon/history/retention"
+	"agentd/daemon/history/search"
+	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
 	"agentd/daemon/session"
+	"agentd/daemon/system/process"
 	"agentd/daemon/system/tail"
+	"agentd/daemon/team/board"
+	"agentd/daemon/team/enrich"
+	"agentd/daemon/team/notify"
+	"agentd/daemon/team/queue"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"
 )
 
-// build makes the parts, each after those that it stands on. A part has its
-// background loop run with d.work, and what it holds released with d.onClose.
+// build makes the parts, each after those that it stands on. A part adds
+// its background work to d.workers, and has what it holds released with d.onClose.
 func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	s = api.Services{Log: d.log, AllowedHosts: d.Config.AllowedHosts, Daemon: d, Feed: d.feed}
 
@@ -46,26 +58,89 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	}
 	d.onClose(watcher.Close)
 	s.Sessions = session.New(session.Options{
-		Log: d.log, Config: d.Config, Paths: d.Paths, Store: db, Feed: d.feed, Watcher: watcher,
+		Log: d.log, Config: d.Config, Paths: d.Paths, Store: db, Feed: d.feed, Workers: d.workers, Watcher: watcher,
 		Agents: s.Agents, Workspace: s.Workspace, Prices: providers.BuiltinPrices().With(d.Config.Prices),
 	})
 	d.onClose(func() error { s.Sessions.Close(); return nil })
 	d.stopAgents = s.Sessions.StopAll
 
-	if err := d.buildMirror(ctx, &s, db, watcher); err != nil {
+	s.Review = review.New(review.Options{
+		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
+	})
+	if err := d.buildHistory(ctx, &s, db, watcher); err != nil {
 		return s, err
 	}
-	d.buildHistory(&s, db) // budgets hold a turn before anything is prepared for it
-	s.Review = review.New(review.Options{Log: d.log, Store: db, Feed: d.feed, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions})
-	d.work("review", s.Review.Run)
-	d.buildRetention(&s, db)
-	d.buildTeam(&s, db)
-
+	d.buildTeam(&s, db, env)
 	s.Terminals = d.buildTerminals(s.Sessions, env)
-	d.buildNotify(&s, db, env)
-	d.work("disk", d.watchDisk)
-	d.work("memory", releaseMemory(s.Sessions))
+	worker.NewJob(d.workers, "disk", d.checkDisk).Wake()
+	d.workers.Go(releaseMemory(s.Sessions))
 
-	// Last, once every part has added its hooks.
+	connect(s)
 	return s, s.Sessions.Recover(ctx)
+}
+
+// connect says which part hears of what.
+func connect(s api.Services) {
+	s.Sessions.SetHooks(
+		s.Mirror, // first, since what a terminal has cost counts towards a budget
+		s.Usage,  // holds a turn before anything is prepared for it
+		s.Review, // runs the set-up, and takes the checkpoints
+		s.Queue,  // needs the result of that set-up
+	)
+
+	// The names are those of stored cursors.
+	s.Sessions.Follow("budgets", s.Usage.HandleEvent)
+	s.Sessions.Follow("review", s.Review.HandleEvent)
+	s.Sessions.Follow("board", s.Board.HandleEvent)
+	s.Sessions.Follow("queue", s.Queue.HandleEvent)
+
+	s.Sessions.Changed.Subscribe(s.Mirror.SessionChanged)
+	s.Sessions.Changed.Subscribe(s.Search.SessionChanged)
+	s.Sessions.Changed.Subscribe(s.Usage.SessionChanged)
+	s.Sessions.Changed.Subscribe(s.Board.SessionChanged)
+	s.Sessions.Changed.Subscribe(s.Queue.SessionChanged)
+	s.Workspace.Added.Subscribe(s.Mirror.ProjectAdded)
+	s.Workspace.Changed.Subscribe(s.Queue.RecheckProject)
+	s.Board.TaskChanged.Subscribe(s.Queue.RecheckProject)
+	s.Usage.DailyChanged.Subscribe(func(float64) { s.Queue.Recheck() })
+}
+
+func (d *Daemon) buildHistory(ctx context.Context, s *api.Services, db *store.Store, watcher *tail.Watcher) (err error) {
+	d.mirror, err = mirror.New(ctx, mirror.Options{
+		Enabled: d.Config.Mirror, Exclude: d.Config.MirrorExclude, TempDir: d.Paths.Home,
+		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Watcher: watcher, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
+	})
+	if err != nil {
+		return err
+	}
+	s.Mirror = d.mirror
+	s.Search = search.New(db, d.workers, s.Sessions, func() bool { return d.mirror.Import() != nil })
+	s.Export = &export.Service{Sessions: s.Sessions, Workspace: s.Workspace, TempDir: d.Paths.Home}
+	s.Usage = usage.New(db, d.workers, s.Sessions, d.Config.DailyBudgetUSD)
+	s.Retention = &retention.Service{
+		Days: d.Config.RetentionDays, Paths: d.Paths, Log: d.log, Store: db, Sessions: s.Sessions,
+		CatchUp: s.Mirror.CatchUp, DeleteCheckpoints: s.Review.DeleteCheckpoints,
+	}
+	s.Retention.Schedule(d.workers)
+	return nil
+}
+
+func (d *Daemon) buildTeam(s *api.Services, db *store.Store, env process.Env) {
+	s.Board = board.New(board.Options{
+		Log: d.log, Store: db, Feed: d.feed, Background: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
+		Silence: d.Config.WorkerTimeout.Duration,
+	})
+	s.Board.HandoffSaved.Subscribe(enrich.New(enrich.Options{Log: d.log, Workers: d.workers, Board: s.Board, Workspace: s.Workspace, Sessions: s.Sessions}).HandoffSaved)
+	s.MCP = mcp.New(mcp.Options{
+		Log: d.log, Board: s.Board, Sessions: s.Sessions, Search: s.Search, Usage: s.Usage, Executable: s.Agents.Executable, Home: d.Paths.Home,
+	})
+	d.workers.Go(s.MCP.Run)
+	s.Queue = queue.New(queue.Options{
+		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
+		Board: s.Board, Review: s.Review, Usage: s.Usage,
+	})
+	notifier := &notify.Service{
+		Config: d.Config.Notify, Log: d.log, Store: db, Workers: d.workers, Workspace: s.Workspace, Sessions: s.Sessions, URL: d.info.URL, Env: env,
+	}
+	notifier.Subscribe()
 }

@@ -23,13 +23,10 @@ func (d *Daemon) buildTerminals(sessions *session.Manager, env process.Env) *ter
 		},
 	})
 	d.onClose(func() error { terminals.Close(); return nil })
-	d.work("terminals", func(ctx context.Context) error {
-		sessions.Follow(ctx, "terminals", func(_ context.Context, e session.Event) error {
-			if e.Kind == session.Deleted {
-				terminals.DeleteAll(e.SessionID)
-			}
-			return nil
-		})
+	sessions.Follow("terminals", func(_ context.Context, e session.Event) error {
+		if e.Kind == session.Deleted {
+			terminals.DeleteAll(e.SessionID)
+		}
 		return nil
 	})
 	return terminals

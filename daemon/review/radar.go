@@ -4,12 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"slices"
 	"sync"
 	"time"
 
 	"agentd/daemon/session"
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"
@@ -25,11 +26,10 @@ const (
 // radar finds the work that would not merge. It runs beside the sessions, and nothing waits for it.
 type radar struct {
 	*Service
-	scanning workspace.Locks // by project
-	wake     chan struct{}
+	scanning workspace.Locks       // by project
+	due      *worker.Queue[string] // projects
 
 	mu        sync.Mutex
-	due       map[string]bool      // projects
 	touched   map[string]bool      // worktrees
 	snapshots map[string]*snapshot // by worktree
 }
@@ -40,7 +40,8 @@ type snapshot struct {
 }
 
 func newRadar(s *Service) *radar {
-	r := &radar{Service: s, wake: make(chan struct{}, 1), due: map[string]bool{}, touched: map[string]bool{}, snapshots: map[string]*snapshot{}}
+	r := &radar{Service: s, touched: map[string]bool{}, snapshots: map[string]*snapshot{}}
+	r.due = worker.NewQueue(s.Workers, worker.Options{Name: "radar"}, r.rescan)
 	for collection, pairsOf := range radarCollections {
 		s.Feed.Provide(collection, func(ctx context.Context) (map[string]any, error) {
 			report, err := r.stored(ctx, "")
@@ -59,32 +60,20 @@ var radarCollections = map[string]func(Radar) []Pair{
 // touch asks for a scan of a project in which a worktree has changed. It returns at once.
 func (r *radar) touch(projectID, worktree string) {
 	r.mu.Lock()
-	r.due[projectID], r.touched[worktree] = true, true
+	r.touched[worktree] = true
 	r.mu.Unlock()
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
+	r.due.Add(projectID)
 }
 
-func (r *radar) run(ctx context.Context) {
-	for {
-		select {
-		case <-r.wake:
-		case <-ctx.Done():
-			return
-		}
-		r.mu.Lock()
-		due := slices.Collect(maps.Keys(r.due))
-		clear(r.due)
-		maps.DeleteFunc(r.snapshots, func(_ string, s *snapshot) bool { return time.Since(s.taken) > snapshotLife })
-		r.mu.Unlock()
-		for _, projectID := range due {
-			if _, err := r.scan(ctx, projectID, snapshotLife); err != nil && ctx.Err() == nil {
-				r.Log.WarnContext(ctx, "the conflict radar failed", "project", projectID, "error", err)
-			}
-		}
+func (r *radar) rescan(ctx context.Context, projectID string) error {
+	r.mu.Lock()
+	maps.DeleteFunc(r.snapshots, func(_ string, s *snapshot) bool { return time.Since(s.taken) > snapshotLife })
+	r.mu.Unlock()
+	_, err := r.scan(ctx, projectID, snapshotLife)
+	if problem.Code(err) != "" {
+		return nil // the project or its repository is gone
 	}
+	return err
 }
 
 // Conflicts compares a project's active worktrees, as they are now, with each other and with their bases.

@@ -16,6 +16,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/session"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/providers"
@@ -38,6 +39,7 @@ type Options struct {
 	Log       *slog.Logger
 	Store     *store.Store
 	Feed      *patch.Feed
+	Workers   *worker.Group
 	Agents    *agents.Roster
 	Workspace *workspace.Service
 	Sessions  *session.Manager
@@ -52,28 +54,16 @@ type Service struct {
 	radar    *radar
 }
 
-// New returns a service that takes part in every turn. Call it before the sessions are recovered.
+// New returns a service that is to be a hook of every turn. Call it before the sessions are recovered.
 func New(o Options) *Service {
 	s := &Service{Options: o}
 	s.radar = newRadar(s)
-	o.Sessions.AddHook(s)
 	o.Sessions.AddOutfitter(s.outfit)
 	return s
 }
 
-// Run keeps the radar up to date, and deletes the checkpoints of conversations that are gone, until ctx ends.
-func (s *Service) Run(ctx context.Context) error {
-	scanned := make(chan struct{})
-	go func() {
-		defer close(scanned)
-		s.radar.run(ctx)
-	}()
-	s.Sessions.Follow(ctx, "review", s.handle)
-	<-scanned
-	return nil
-}
-
-func (s *Service) handle(ctx context.Context, e session.Event) error {
+// HandleEvent keeps the radar up to date, and deletes the checkpoints of conversations that are gone.
+func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 	switch e.Kind {
 	case session.Deleted:
 		return s.DeleteCheckpoints(ctx, e.SessionID)
@@ -84,6 +74,7 @@ func (s *Service) handle(ctx context.Context, e session.Event) error {
 		if err == nil && sess.ProjectID != "" {
 			s.radar.touch(sess.ProjectID, sess.Worktree)
 		}
+		return err
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"agentd/daemon/session"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"
@@ -30,7 +31,7 @@ func serve(repo gittest.Dir) (s *Service, projectID string) {
 	t.Cleanup(sessions.Close)
 	p, _, err := space.AddProject(t.Context(), repo.Path)
 	repo.Must(err)
-	return New(Options{Log: log, Store: db, Feed: feed, Workspace: space, Sessions: sessions}), p.ID
+	return New(Options{Log: log, Store: db, Feed: feed, Workers: new(worker.Group), Workspace: space, Sessions: sessions}), p.ID
 }
 
 func TestTakeIn(t *testing.T) {

@@ -58,7 +58,7 @@ func (a *actor) commit() error {
 		a.publish(&done, docChanged, headChanged)
 	}
 	if done.events {
-		a.newEvents.broadcast()
+		a.newEvents.Publish(a.id)
 	}
 	for _, effect := range done.effects {
 		if err := effect(); err != nil {
@@ -91,7 +91,7 @@ func (a *actor) publish(b *batch, docChanged, headChanged bool) {
 	if docChanged || headChanged {
 		a.showInFeed(a.Session)
 	}
-	a.changed(a.ID)
+	a.Changed.Publish(a.ID)
 	if b.reread {
 		a.hub.Invalidate(a.ID)
 		return

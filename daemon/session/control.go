@@ -194,7 +194,7 @@ func (a *actor) erase() error {
 	a.slots.keep(a.id, false, false)
 	a.Feed.Remove("sessions", a.id)
 	a.hub.Invalidate(a.id)
-	a.newEvents.broadcast()
+	a.newEvents.Publish(a.id)
 	_ = os.Remove(a.lockFile()) // there is none if it never ran
 	if ephemeral {
 		if err := a.Store.EmptyWAL(a.ctx); err != nil {

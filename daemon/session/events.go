@@ -2,9 +2,10 @@ package session
 
 import (
 	"context"
-	"sync"
-	"time"
+	"fmt"
 
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 	"agentd/store"
 )
 
@@ -19,7 +20,7 @@ const (
 	TaskChanged   EventKind = "task_changed"   // system: the session's task is done, has failed, or waits
 	Spent         EventKind = "spent"          // a process of the session has cost something
 	Restarted     EventKind = "restarted"      // the conversation was emptied
-	Archived      EventKind = "archived"       // or brought back
+	Archived      EventKind = "archived"       // the session was archived or unarchived
 	Deleted       EventKind = "deleted"
 )
 
@@ -37,29 +38,22 @@ func (a *actor) announce(kind EventKind, index int) {
 	})
 }
 
-// Follow hands every event to handle, in order, until ctx ends. Its place is stored under name,
-// so a crash drops no event, though it may repeat one. An error of handle is logged.
-func (m *Manager) Follow(ctx context.Context, name string, handle func(context.Context, Event) error) {
-	for added := false; ctx.Err() == nil; {
-		more := m.newEvents.next()
-		var err error
-		if !added {
-			err = m.Store.Write(ctx, func(tx *store.Tx) error { return tx.AddFollower(name) })
-			added = err == nil
+// Follow has a worker hand every event to handle, in order. Its place is stored under name, so a crash
+// drops no event, though it may repeat one. An event whose handler fails is retried, and later ones wait
+// for it. A refusal (a problem.Error) is final, since a retry would be refused too. Call it before Recover.
+func (m *Manager) Follow(name string, handle func(context.Context, Event) error) {
+	registered := false
+	job := worker.NewJob(m.Workers, name+"-events", func(ctx context.Context) error {
+		if !registered {
+			if err := m.Store.Write(ctx, func(tx *store.Tx) error { return tx.AddFollower(name) }); err != nil {
+				return err
+			}
+			registered = true
 		}
-		if err == nil {
-			err = m.handleUnseen(ctx, name, handle)
-		}
-		var retry <-chan time.Time
-		if err != nil {
-			more, retry = nil, time.After(retryPause)
-		}
-		select {
-		case <-more:
-		case <-retry:
-		case <-ctx.Done():
-		}
-	}
+		return m.handleUnseen(ctx, name, handle)
+	})
+	m.newEvents.Subscribe(func(string) { job.Wake() })
+	job.Wake()
 }
 
 func (m *Manager) handleUnseen(ctx context.Context, name string, handle func(context.Context, Event) error) error {
@@ -71,39 +65,17 @@ func (m *Manager) handleUnseen(ctx context.Context, name string, handle func(con
 		}
 		for _, e := range events {
 			err := handle(ctx, Event{SessionID: e.SessionID, Kind: EventKind(e.Kind), Index: e.Index})
-			if ctx.Err() != nil {
+			switch code := problem.Code(err); {
+			case ctx.Err() != nil:
 				return ctx.Err() // it may have been cut short, so the next daemon does it again
-			} else if err != nil {
-				m.Log.Warn("an event was not handled", "follower", name, "session", e.SessionID, "kind", e.Kind, "error", err)
+			case err != nil && code == "":
+				return fmt.Errorf("%s in session %s: %w", e.Kind, e.SessionID, err)
+			case err != nil && code != problem.UnknownSession.Code:
+				m.Log.Warn("an event was refused", "follower", name, "session", e.SessionID, "kind", e.Kind, "error", err)
 			}
 			if err := m.Store.Write(ctx, func(tx *store.Tx) error { return tx.MarkEventSeen(name, e.Seq) }); err != nil {
 				return err
 			}
 		}
-	}
-}
-
-// signal wakes any number of goroutines. The zero value is ready.
-type signal struct {
-	mu      sync.Mutex
-	waiting chan struct{}
-}
-
-// next returns a channel that the next broadcast closes.
-func (s *signal) next() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.waiting == nil {
-		s.waiting = make(chan struct{})
-	}
-	return s.waiting
-}
-
-func (s *signal) broadcast() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.waiting != nil {
-		close(s.waiting)
-		s.waiting = nil
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agentd/daemon/agents"
+	"agentd/daemon/worker"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -43,27 +44,20 @@ type Outfitter func(ctx context.Context, s Session, outfit *Outfit) error
 
 // extensions are set before Recover, and only read after it.
 type extensions struct {
+	// Changed gets a session's id after each commit to it that clients can see.
+	Changed worker.Topic[string]
+
+	newEvents  worker.Topic[string] // likewise, after one that stored events
 	hooks      []TurnHook
 	outfitters []Outfitter
-	observers  []func(id string)
 }
 
-// AddHook adds a hook after those that are there. Call it before Recover.
-func (x *extensions) AddHook(hook TurnHook) { x.hooks = append(x.hooks, hook) }
+// SetHooks sets the hooks of every turn, in the order in which they run. Call it before Recover.
+func (x *extensions) SetHooks(hooks ...TurnHook) { x.hooks = hooks }
 
 // AddOutfitter adds an outfitter. Call it before Recover.
 func (x *extensions) AddOutfitter(outfitter Outfitter) {
 	x.outfitters = append(x.outfitters, outfitter)
-}
-
-// Observe has changed called after each commit to a session, for a worker that keeps a
-// cursor of its own and only needs waking. It must return at once. Call it before Recover.
-func (x *extensions) Observe(changed func(id string)) { x.observers = append(x.observers, changed) }
-
-func (x *extensions) changed(id string) {
-	for _, observer := range x.observers {
-		observer(id)
-	}
 }
 
 // Draft is a session while a feature changes it. All changes are committed together.

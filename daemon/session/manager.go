@@ -16,6 +16,7 @@ import (
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/system/tail"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/providers"
@@ -32,6 +33,7 @@ type Options struct {
 	Paths     config.Paths
 	Store     *store.Store
 	Feed      *patch.Feed
+	Workers   *worker.Group
 	Watcher   *tail.Watcher
 	Agents    *agents.Roster
 	Workspace *workspace.Service
@@ -45,7 +47,6 @@ type Manager struct {
 	boot      string
 	hub       patch.Hub
 	slots     slots
-	newEvents signal
 	recovered chan struct{} // closed once every run is adopted, and so counts towards max_running
 	draining  atomic.Bool   // no turn starts any more
 	heardAt   atomic.Int64  // when any agent's output was last read, in Unix milliseconds

@@ -42,7 +42,7 @@ func (a *actor) restart(change Update) error {
 			return err
 		})
 		a.afterCommit(func() error {
-			a.changed(row.ID)
+			a.Changed.Publish(row.ID)
 			return nil
 		})
 	}

@@ -76,18 +76,10 @@ func (s *Service) AddProject(ctx context.Context, path string) (p Project, added
 		return row, nil
 	})
 	if added && err == nil {
-		for _, observer := range s.added {
-			observer()
-		}
+		s.Added.Publish(p.ID)
 	}
 	return p, added, err
 }
-
-// ObserveAdded has added called after a project is added. It must return at once. Call it before clients connect.
-func (s *Service) ObserveAdded(added func()) { s.added = append(s.added, added) }
-
-// ObserveChanges is ObserveAdded for any change to a project, such as its trust.
-func (s *Service) ObserveChanges(changed func()) { s.changed = append(s.changed, changed) }
 
 func nameOf(path string) string {
 	if name := filepath.Base(path); name == ".git" || name == ".bare" {
@@ -115,9 +107,7 @@ func (s *Service) changeProject(ctx context.Context, change func(*store.Tx) (sto
 	default:
 		s.feed.Put("projects", row.ID, s.projectOf(row))
 	}
-	for _, observer := range s.changed {
-		observer()
-	}
+	s.Changed.Publish(row.ID)
 	return s.projectOf(row), nil
 }
 

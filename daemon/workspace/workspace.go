@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
+	"agentd/daemon/worker"
 	"agentd/patch"
 	"agentd/store"
 )
@@ -27,12 +28,12 @@ type Options struct {
 
 // Service keeps the projects. It publishes them on the feed as "projects", and their commands' runs as "commands".
 type Service struct {
+	// Changed gets a project's id after any change to it, such as its trust. Added gets it only if it is new.
+	Changed, Added worker.Topic[string]
+
 	db   *store.Store
 	feed *patch.Feed
 	opts Options
-
-	added   []func() // called after a project is added
-	changed []func() // and after any change to one
 
 	seesRemoved bool // for an Uninstaller, a removed project is still one
 

@@ -113,15 +113,14 @@ func New(o Options) *Server {
 		return &door{protocol, handler(false), handler(true)}
 	})
 	o.Sessions.AddOutfitter(s.outfit)
-	o.Board.ObserveHandoffs(func(h board.Handoff) { go s.announce(h) })
+	o.Board.HandoffSaved.Subscribe(func(h board.Handoff) { go s.announce(h) })
 	return s
 }
 
 // Run waits for ctx to end, and then ends the streams, which would hold up the daemon's shutdown.
-func (s *Server) Run(ctx context.Context) error {
+func (s *Server) Run(ctx context.Context) {
 	<-ctx.Done()
 	s.stop()
-	return nil
 }
 
 // Serve answers one request of streamable HTTP, whose token has been checked.

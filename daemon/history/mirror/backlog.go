@@ -3,6 +3,7 @@ package mirror
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -10,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"agentd/daemon/worker/pace"
+	"agentd/daemon/worker"
 	"agentd/store"
 )
 
@@ -36,14 +37,17 @@ type Import struct {
 
 // backlog is the work that no one waits for line by line.
 type backlog struct {
-	more    signal
+	job     worker.Job
 	publish func(*Import)
+
+	unrecorded bool // the first import is over, and the store does not say so yet; only the job uses it
 
 	mu       sync.Mutex
 	files    []file // not registered yet
 	jobs     []job  // the most urgent last
 	progress Import
 	shown    bool
+	surveyed bool // until then, an empty backlog does not mean that the import is over
 }
 
 // byUrgency puts the newest first, but agentd's own before all: a fork may have copied
@@ -63,7 +67,8 @@ func (b *backlog) change(apply func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	apply()
-	if b.shown = b.shown || b.progress.BytesTotal >= announceBytes; b.shown {
+	b.shown = b.shown || b.progress.BytesTotal >= announceBytes
+	if b.shown {
 		b.publish(b.current())
 	}
 }
@@ -78,8 +83,8 @@ func (b *backlog) current() *Import {
 }
 
 func (b *backlog) addFiles(files []file) {
-	b.change(func() { b.files = append(b.files, files...) })
-	b.more.raise()
+	b.change(func() { b.files, b.surveyed = append(b.files, files...), true })
+	b.job.Wake()
 }
 
 func (b *backlog) add(jobs ...job) {
@@ -94,14 +99,15 @@ func (b *backlog) add(jobs ...job) {
 			b.progress.BytesTotal += j.bytes
 		}
 	})
-	b.more.raise()
+	b.job.Wake()
 }
 
 // next takes all files if there are any, since only then is it known what is newest, and otherwise one job.
 func (b *backlog) next() (files []file, j job, ok bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if files, b.files = b.files, nil; len(files) > 0 || len(b.jobs) == 0 {
+	files, b.files = b.files, nil
+	if len(files) > 0 || len(b.jobs) == 0 {
 		return files, j, len(files) > 0
 	}
 	last := len(b.jobs) - 1
@@ -109,11 +115,11 @@ func (b *backlog) next() (files []file, j job, ok bool) {
 	return nil, j, true
 }
 
-// finish ends the progress, and returns it if it was shown.
+// finish ends the progress if nothing is left, and returns it if it was shown.
 func (b *backlog) finish() (done *Import) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.files)+len(b.jobs) > 0 {
+	if !b.surveyed || len(b.files)+len(b.jobs) > 0 {
 		return nil
 	}
 	done, b.progress, b.shown, b.jobs = b.current(), Import{}, false, nil
@@ -121,92 +127,80 @@ func (b *backlog) finish() (done *Import) {
 	return done
 }
 
-func (m *Service) workOffBacklog(ctx context.Context) {
-	for {
-		select {
-		case <-m.backlog.more:
-		case <-ctx.Done():
-			return
+// importBacklog empties the backlog. If the storage fails, the work that is left stays there for the retry.
+func (m *Service) importBacklog(ctx context.Context) (err error) {
+	began := time.Now()
+	imports, failed := errgroup.WithContext(ctx)
+	imports.SetLimit(2) // one decodes while the other commits
+	for err == nil && failed.Err() == nil {
+		files, j, ok := m.backlog.next()
+		if !ok {
+			break
 		}
-		began := time.Now()
-		var importing errgroup.Group
-		importing.SetLimit(2) // one decodes while the other commits
-		for files, j, ok := m.backlog.next(); ok && ctx.Err() == nil; files, j, ok = m.backlog.next() {
-			switch {
-			case len(files) > 0:
-				m.registerAll(ctx, files)
-			case j.own: // over before the next begins; see byUrgency
-				m.importOne(ctx, j)
-			default:
-				importing.Go(func() error { m.importOne(ctx, j); return nil })
-			}
-		}
-		_ = importing.Wait() // none returns an error
-		if ctx.Err() == nil {
-			m.concludeImport(ctx, began)
+		switch {
+		case len(files) > 0:
+			err = m.registerAll(ctx, files)
+		case j.own: // over before the next begins; see byUrgency
+			err = m.importOne(ctx, j)
+		default:
+			imports.Go(func() error { return m.importOne(ctx, j) })
 		}
 	}
+	if err := cmp.Or(imports.Wait(), err, ctx.Err()); err != nil {
+		return err
+	}
+	if done := m.backlog.finish(); done != nil {
+		m.Log.Info("terminal conversations imported", "files", done.FilesDone, "bytes", done.BytesDone, "took", time.Since(began).String())
+		m.backlog.unrecorded = m.backlog.unrecorded || done.First
+	}
+	if m.backlog.unrecorded {
+		err = m.Store.Write(ctx, func(tx *store.Tx) error { return tx.PutSetting(importedSetting, "true") })
+		m.backlog.unrecorded = err != nil
+	}
+	return err
 }
 
-func (m *Service) registerAll(ctx context.Context, files []file) {
+func (m *Service) registerAll(ctx context.Context, files []file) error {
 	var all []job
 	for some := range slices.Chunk(files, registerAtOnce) {
-		m.persist(ctx, func() error {
-			jobs, err := m.register(ctx, some)
-			if err == nil {
-				all = slices.AppendSeq(all, maps.Values(jobs))
-			}
+		jobs, err := m.register(ctx, some)
+		if m.mustRetry(ctx, err) {
+			m.backlog.addFiles(files)
 			return err
-		})
+		}
+		all = slices.AppendSeq(all, maps.Values(jobs))
 	}
 	m.backlog.add(all...)
+	return nil
 }
 
-func (m *Service) importOne(ctx context.Context, j job) {
-	left := j.bytes
+func (m *Service) importOne(ctx context.Context, j job) error {
+	b := &m.backlog
 	advance := func(bytes int64) {
-		bytes = min(bytes, left)
-		left -= bytes
-		m.backlog.change(func() { m.backlog.progress.BytesDone += bytes })
+		bytes = min(bytes, j.bytes)
+		j.bytes -= bytes
+		b.change(func() { b.progress.BytesDone += bytes })
 	}
-	m.persist(ctx, func() error {
-		unlock, err := m.reading.Lock(ctx, j.nativeID)
-		if err != nil {
-			return err
-		}
-		defer unlock()
-		return m.readOrWait(ctx, j, advance)
-	})
-	advance(left)
-	m.backlog.change(func() { m.backlog.progress.FilesDone += j.files })
+	err := m.lockAndRead(ctx, j, advance)
+	if m.mustRetry(ctx, err) {
+		b.change(func() { b.jobs = append(b.jobs, j) })
+		return err
+	}
+	advance(j.bytes)
+	b.change(func() { b.progress.FilesDone += j.files })
+	return nil
 }
 
-// persist tries for as long as the storage is at fault. Any other failure must not hold up the rest.
-func (m *Service) persist(ctx context.Context, work func() error) {
-	for ctx.Err() == nil {
-		err := work()
-		if err == nil || ctx.Err() != nil {
-			return
-		}
-		m.Log.Warn("cannot mirror a conversation", "error", err)
-		if !isFault(err) {
-			return
-		}
-		pace.Sleep(ctx, faultPause)
+// mustRetry reports whether the storage is at fault. Any other failure is logged, and must not hold up the rest.
+func (m *Service) mustRetry(ctx context.Context, err error) bool {
+	if err == nil {
+		return false
 	}
-}
-
-func (m *Service) concludeImport(ctx context.Context, began time.Time) {
-	done := m.backlog.finish()
-	if done == nil {
-		return
+	if _, fault := errors.AsType[*store.FaultError](err); fault || ctx.Err() != nil {
+		return true
 	}
-	m.Log.Info("terminal conversations imported", "files", done.FilesDone, "bytes", done.BytesDone, "took", time.Since(began).String())
-	if done.First {
-		m.persist(ctx, func() error {
-			return m.Store.Write(ctx, func(tx *store.Tx) error { return tx.PutSetting(importedSetting, "true") })
-		})
-	}
+	m.Log.Warn("cannot mirror a conversation", "error", err)
+	return false
 }
 
 // expectFirstImport shows it from the start, so that the command that started the daemon can tell of it.

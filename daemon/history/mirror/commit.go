@@ -67,7 +67,7 @@ func (p *pass) create(ctx context.Context, facts providers.Facts, at home, lines
 		return nil
 	})
 	if at.projectID == "" && p.homes.outdates(at) {
-		p.homes.changed.raise()
+		p.homes.job.Wake()
 	}
 	return err
 }
@@ -163,9 +163,4 @@ func (p *pass) advance() func(*store.Tx) error {
 		}
 		return cmp.Or(err, tx.NoteConversation(p.nativeID, noted))
 	}
-}
-
-func isFault(err error) bool {
-	_, fault := errors.AsType[*store.FaultError](err)
-	return fault
 }

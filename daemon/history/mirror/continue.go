@@ -21,21 +21,22 @@ func (m *Service) CatchUp(ctx context.Context, s session.Session) error {
 	if err != nil || !slices.ContainsFunc(rows, hasChanged) {
 		return err
 	}
-	unlock, err := m.reading.Lock(ctx, s.NativeID)
+	return m.lockAndRead(ctx, job{nativeID: s.NativeID}, func(int64) {})
+}
+
+func (m *Service) lockAndRead(ctx context.Context, j job, advanced func(bytes int64)) error {
+	unlock, err := m.reading.Lock(ctx, j.nativeID)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	return m.readOrWait(ctx, job{nativeID: s.NativeID}, func(int64) {})
+	return m.readOrWait(ctx, j, advanced)
 }
 
-// adoption is the turn hook that prepares a conversation from a terminal for going on in agentd.
-type adoption struct{ *Service }
-
-// BeforeTurn puts what was said in a terminal before the new message, and gives the session a project.
-func (a adoption) BeforeTurn(ctx context.Context, s session.Session, _ session.Turn, _ func(string)) error {
-	if err := a.CatchUp(ctx, s); err != nil && ctx.Err() == nil {
-		a.Log.Warn("cannot mirror a conversation before its turn", "session", s.ID, "error", err)
+// BeforeTurn implements session.TurnHook. It puts what was said in a terminal before the new message, and gives the session a project.
+func (m *Service) BeforeTurn(ctx context.Context, s session.Session, _ session.Turn, _ func(string)) error {
+	if err := m.CatchUp(ctx, s); err != nil && ctx.Err() == nil {
+		m.Log.Warn("cannot mirror a conversation before its turn", "session", s.ID, "error", err)
 	}
 	if s.ProjectID != "" || s.Source != session.FromTerminal || !isFolder(s.Cwd) {
 		return ctx.Err()
@@ -45,17 +46,17 @@ func (a adoption) BeforeTurn(ctx context.Context, s session.Session, _ session.T
 	if userHome, _ := os.UserHomeDir(); top == "" || top == resolve(userHome) {
 		return ctx.Err()
 	}
-	project, _, err := a.Workspace.AddProject(ctx, top)
+	project, _, err := m.Workspace.AddProject(ctx, top)
 	if problem.Code(err) != "" {
 		return ctx.Err() // it goes on without one, as it did in the terminal
 	} else if err != nil {
 		return err
 	}
-	return errors.Join(a.house(ctx, s.ID, home{projectID: project.ID, worktree: top}), ctx.Err())
+	return errors.Join(m.assignProject(ctx, s.ID, home{projectID: project.ID, worktree: top}), ctx.Err())
 }
 
 // AfterTurn implements session.TurnHook.
-func (adoption) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
+func (*Service) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
 
 // Takeover is how to open a session's conversation in its agent's own terminal interface.
 type Takeover struct {

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"agentd/daemon/worker/pace"
+	"agentd/daemon/worker"
 	"agentd/store"
 )
 
@@ -20,7 +20,6 @@ const (
 
 	gatherPause  = 20 * time.Millisecond // an agent writes several lines at once
 	recheckPause = 200 * time.Millisecond
-	faultPause   = 5 * time.Second
 )
 
 // errLater means that agentd's own agent may be writing the lines, which only its session can tell.
@@ -37,21 +36,15 @@ func (m *Service) survey(ctx context.Context) {
 	m.Log.Info("transcripts surveyed", "changed", len(files))
 }
 
-// follow reads each change as it comes.
+// follow reads each change as the kernel reports it.
 func (m *Service) follow(ctx context.Context) {
-	var recheck <-chan time.Time
+	m.survey(ctx)
+	m.homes.job.Wake()
 	for {
 		select {
 		case <-m.folders.Changed():
 			m.takeChanges(ctx)
-			pace.Sleep(ctx, gatherPause)
-		case <-m.waiting.due:
-			if recheck == nil {
-				recheck = time.After(recheckPause)
-			}
-		case <-recheck:
-			recheck = nil
-			m.readPromptly(ctx, m.waiting.take())
+			worker.Sleep(ctx, gatherPause)
 		case <-ctx.Done():
 			return
 		}
@@ -117,18 +110,26 @@ func (m *Service) unreadable(path string, err error) {
 
 // waitlist holds the conversations that are tried again once a session has changed.
 type waitlist struct {
-	due signal
+	job worker.Job
 
 	mu      sync.Mutex
 	jobs    map[string]job
 	changes uint64
 }
 
-func (w *waitlist) sessionChanged(string) {
+func (m *Service) readWaiting(ctx context.Context) error {
+	m.readPromptly(ctx, m.waiting.take())
+	return nil
+}
+
+// SessionChanged has the conversations that wait for a session tried again.
+func (m *Service) SessionChanged(string) {
+	w := &m.waiting
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.changes++; len(w.jobs) > 0 {
-		w.due.raise()
+	w.changes++
+	if len(w.jobs) > 0 {
+		w.job.WakeAfter(recheckPause)
 	}
 }
 
@@ -145,8 +146,9 @@ func (w *waitlist) add(j job, seen uint64) {
 	if w.jobs == nil {
 		w.jobs = map[string]job{}
 	}
-	if w.jobs[j.nativeID] = j; seen != w.changes {
-		w.due.raise()
+	w.jobs[j.nativeID] = j
+	if seen != w.changes {
+		w.job.WakeAfter(recheckPause)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/store"
 )
@@ -15,12 +16,12 @@ import (
 // home is the project and checkout that hold a folder. Both are empty if it is in no project.
 type home struct {
 	projectID, worktree string
-	round               int // of keepHoused, when it was looked up
+	round               int // of assignProjects, when it was looked up
 }
 
 // homes remembers what git said about checkouts, since thousands of conversations share a few.
 type homes struct {
-	changed signal // a project was added
+	job worker.Job // runs assignProjects
 
 	mu       sync.Mutex
 	projects map[string]string // the main checkout, by the top of a linked one
@@ -70,7 +71,7 @@ func checkoutTop(folder string) string {
 // homeOf adds no project: a user has talked to agents in far more repositories than they work on.
 func (m *Service) homeOf(ctx context.Context, folder string) home {
 	at := home{round: m.homes.nextRound(0)}
-	projects, _ := m.Workspace.Projects(ctx) // keepHoused makes up for a failure
+	projects, _ := m.Workspace.Projects(ctx) // assignProjects makes up for a failure
 	if len(projects) == 0 {
 		return at
 	}
@@ -85,20 +86,15 @@ func (m *Service) homeOf(ctx context.Context, folder string) home {
 	return at
 }
 
-// keepHoused moves mirrored sessions into the project that holds their folder, whenever one is added.
-func (m *Service) keepHoused(ctx context.Context) {
-	for {
-		m.homes.nextRound(1)
-		m.persist(ctx, func() error { return m.houseAll(ctx) })
-		select {
-		case <-m.homes.changed:
-		case <-ctx.Done():
-			return
-		}
+// ProjectAdded has mirrored sessions moved into the project that holds their folder.
+func (m *Service) ProjectAdded(string) {
+	if m.Enabled {
+		m.homes.job.Wake()
 	}
 }
 
-func (m *Service) houseAll(ctx context.Context) error {
+func (m *Service) assignProjects(ctx context.Context) error {
+	m.homes.nextRound(1)
 	homeless, err := store.Get(ctx, m.Store, (*store.Tx).HomelessSessions)
 	byFolder := map[string]home{}
 	for _, s := range homeless {
@@ -108,7 +104,7 @@ func (m *Service) houseAll(ctx context.Context) error {
 			byFolder[s.Cwd] = at
 		}
 		if at.projectID != "" {
-			if err := m.house(ctx, s.ID, at); err != nil && !problem.Is(err, problem.UnknownSession) {
+			if err := m.assignProject(ctx, s.ID, at); err != nil && !problem.Is(err, problem.UnknownSession) {
 				return err
 			}
 		}
@@ -116,7 +112,7 @@ func (m *Service) houseAll(ctx context.Context) error {
 	return err
 }
 
-func (m *Service) house(ctx context.Context, id string, at home) error {
+func (m *Service) assignProject(ctx context.Context, id string, at home) error {
 	return m.Sessions.Edit(ctx, id, func(d session.Draft) error {
 		if d.Session.ProjectID == "" {
 			d.JoinProject(at.projectID, at.worktree)

@@ -17,6 +17,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/session"
 	"agentd/daemon/system/tail"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"
@@ -31,6 +32,7 @@ type Options struct {
 	Log       *slog.Logger
 	Store     *store.Store
 	Feed      *patch.Feed
+	Workers   *worker.Group
 	Watcher   *tail.Watcher
 	Agents    *agents.Roster
 	Workspace *workspace.Service
@@ -51,30 +53,18 @@ type Service struct {
 	counting    sync.Mutex // from asking whether a response was counted to the commit that counts it
 }
 
-// New returns a mirror that reads nothing until Run.
+// New returns a mirror. Once the workers start it reads what has changed since the last daemon, and then each change.
 func New(ctx context.Context, o Options) (*Service, error) {
 	m := &Service{Options: o, folders: newFolders(o), excluded: exclusionsOf(o.Exclude)}
-	m.backlog.more, m.waiting.due, m.homes.changed = newSignal(), newSignal(), newSignal()
+	m.backlog.job = worker.NewJob(o.Workers, "mirror-import", m.importBacklog)
+	m.waiting.job = worker.NewJob(o.Workers, "mirror-waiting", m.readWaiting)
+	m.homes.job = worker.NewJob(o.Workers, "mirror-projects", m.assignProjects)
 	m.backlog.publish = m.showImport
 	o.Feed.Provide(importsCollection, m.imports)
-	o.Sessions.AddHook(adoption{m})
-	o.Sessions.Observe(m.waiting.sessionChanged)
-	o.Workspace.ObserveAdded(m.homes.changed.raise)
-	return m, m.expectFirstImport(ctx)
-}
-
-// Run reads what has changed since the last daemon, and then each change, until ctx ends.
-func (m *Service) Run(ctx context.Context) error {
-	if !m.Enabled {
-		return nil
+	if o.Enabled {
+		o.Workers.Go(m.follow)
 	}
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	m.survey(ctx)
-	workers.Go(func() { m.workOffBacklog(ctx) })
-	workers.Go(func() { m.keepHoused(ctx) })
-	m.follow(ctx)
-	return nil
+	return m, m.expectFirstImport(ctx)
 }
 
 // Coverage is what the mirror follows, and how far it has come.
@@ -99,18 +89,6 @@ func (m *Service) Coverage(ctx context.Context) (Coverage, error) {
 	return Coverage{
 		Enabled: m.Enabled, Folders: m.folders.describe(), Excluded: append([]string{}, m.Exclude...), Sessions: count, Import: m.Import(),
 	}, err
-}
-
-// signal wakes one goroutine. Raises that it has not seen yet count as one.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
 }
 
 // encode is for this package's own state and the decoders', which always encode.

@@ -7,12 +7,12 @@ import (
 	"os"
 	"slices"
 
-	"agentd/daemon/worker/pace"
+	"agentd/daemon/worker"
 	"agentd/providers"
 	"agentd/store"
 )
 
-var batches = pace.Batches{QuietBytes: 512 << 10, BusyBytes: 32 << 10, RestFactor: 4}
+var batches = worker.Batches{QuietBytes: 512 << 10, BusyBytes: 32 << 10, RestFactor: 4}
 
 // errStale means that the conversation has changed hands since it was loaded.
 var errStale = errors.New("the conversation has changed hands")

@@ -20,7 +20,7 @@ import (
 	"agentd/daemon/session"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/worker/pace"
+	"agentd/daemon/worker"
 	"agentd/store"
 )
 
@@ -70,14 +70,12 @@ func (w *Sweep) succeeded(what string, err error) bool {
 	return err == nil
 }
 
-// Run sweeps a while after the start, and then a few times a day, until ctx ends.
-func (s *Service) Run(ctx context.Context) error {
-	for pause := firstSweep; ; pause = sweepEvery {
-		if !pace.Sleep(ctx, pause) {
-			return nil
-		}
+// Schedule has a worker sweep a while after the start, and then a few times a day.
+func (s *Service) Schedule(workers *worker.Group) {
+	worker.NewJob(workers, "retention", func(ctx context.Context) error {
 		_, _ = s.Sweep(ctx, SweepRequest{}) // it logs what failed
-	}
+		return worker.Later(sweepEvery)
+	}).WakeAfter(firstSweep)
 }
 
 // Sweep removes what is due. It fails only if ctx ends.

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/worker/pace"
+	"agentd/daemon/worker"
 	"agentd/store"
 )
 
@@ -24,41 +23,41 @@ const (
 	backlogStep = 20
 )
 
-var batches = pace.Batches{QuietBytes: 512 << 10, BusyBytes: 24 << 10, RestFactor: 3}
+var batches = worker.Batches{QuietBytes: 512 << 10, BusyBytes: 24 << 10, RestFactor: 3}
 
-// Index is the search index and the worker that feeds it.
+// Index is the search index and the worker that feeds it. The worker has one key for all
+// sessions, because a commit that covers many of them costs far less than one for each.
 type Index struct {
-	db       *store.Store
-	sessions *session.Manager
-	log      *slog.Logger
-	wake     chan struct{}
-
+	db        *store.Store
+	sessions  *session.Manager
+	job       worker.Job
 	importing func() bool
-	backlog   []string // what the last daemon left, and what an import brought; only Run uses it
+
+	// Only the job uses these.
+	resumed bool     // the backlog has what the last daemon left
+	backlog []string // sessions that wait behind new changes
+	pending []string // sessions that are being indexed
 
 	mu         sync.Mutex
 	stale      map[string]bool
 	lastChange time.Time
 }
 
-// New returns an index that notes changes from now on. Run works them off. While importing is
-// true it leaves mirrored sessions for later, since indexing them takes longer than reading them.
-func New(db *store.Store, sessions *session.Manager, log *slog.Logger, importing func() bool) *Index {
-	x := &Index{db: db, sessions: sessions, log: log, importing: importing, wake: make(chan struct{}, 1), stale: map[string]bool{}}
-	sessions.Observe(func(id string) {
-		x.mu.Lock()
-		x.stale[id], x.lastChange = true, time.Now()
-		x.mu.Unlock()
-		x.nudge()
-	})
+// New returns an index that catches up once the workers start. While importing is true it
+// leaves mirrored sessions for later, since indexing them takes longer than reading them.
+func New(db *store.Store, workers *worker.Group, sessions *session.Manager, importing func() bool) *Index {
+	x := &Index{db: db, sessions: sessions, importing: importing, stale: map[string]bool{}}
+	x.job = worker.NewJob(workers, "search", x.update)
+	x.job.WakeAfter(lull) // start-up comes first
 	return x
 }
 
-func (x *Index) nudge() {
-	select {
-	case x.wake <- struct{}{}:
-	default:
-	}
+// SessionChanged has a session's new entries indexed.
+func (x *Index) SessionChanged(id string) {
+	x.mu.Lock()
+	x.stale[id], x.lastChange = true, time.Now()
+	x.mu.Unlock()
+	x.job.Wake()
 }
 
 func (x *Index) quiet() bool {
@@ -67,46 +66,40 @@ func (x *Index) quiet() bool {
 	return time.Since(x.lastChange) >= lull
 }
 
-// Run indexes what the last daemon left, and then each change, until ctx ends.
-func (x *Index) Run(ctx context.Context) error {
-	if !pace.Sleep(ctx, lull) { // start-up comes first
-		return nil
-	}
-	var pending []string
-	var err error
-	if x.backlog, err = store.Get(ctx, x.db, (*store.Tx).SessionsToIndex); err != nil {
-		return err
-	}
-	for ctx.Err() == nil {
-		if len(pending) == 0 {
-			pending = x.nextSessions(ctx)
-		} else if pending, err = x.indexBatch(ctx, pending); err != nil && ctx.Err() == nil {
-			x.log.Warn("cannot index for search; trying again", "error", err)
-			pace.Sleep(ctx, patience)
+// update indexes the sessions that have changed, and a step of the backlog.
+func (x *Index) update(ctx context.Context) (err error) {
+	if !x.resumed {
+		if x.backlog, err = store.Get(ctx, x.db, (*store.Tx).SessionsToIndex); err != nil {
+			return err
 		}
+		x.resumed = true
+	}
+	if len(x.pending) == 0 {
+		x.pending = x.nextSessions(ctx)
+	} else {
+		x.job.Wake() // this is a retry, which leaves newer changes to the next run
+	}
+	for len(x.pending) > 0 {
+		if x.pending, err = x.indexBatch(ctx, x.pending); err != nil {
+			return err
+		}
+	}
+	if len(x.backlog) > 0 && x.importing() {
+		x.job.WakeAfter(patience)
+	} else if len(x.backlog) > 0 {
+		x.job.Wake()
 	}
 	return nil
 }
 
-// nextSessions waits for work: the sessions that have changed, and a step of the backlog.
 func (x *Index) nextSessions(ctx context.Context) []string {
-	var recheck <-chan time.Time
-	switch {
-	case len(x.backlog) > 0 && !x.importing():
+	if len(x.backlog) > 0 && !x.importing() {
 		step := x.backlog[:min(len(x.backlog), backlogStep)]
 		x.backlog = x.backlog[len(step):]
 		return append(x.takeStale(ctx), step...)
-	case len(x.backlog) > 0:
-		recheck = time.After(patience)
-	}
-	select {
-	case <-x.wake:
-	case <-recheck:
-	case <-ctx.Done():
-		return nil
 	}
 	for deadline := time.Now().Add(patience); !x.quiet() && time.Now().Before(deadline); {
-		if !pace.Sleep(ctx, lull) {
+		if !worker.Sleep(ctx, lull) {
 			return nil
 		}
 	}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strconv"
 	"sync"
 	"time"
 
 	"agentd/daemon/session"
+	"agentd/daemon/worker"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -28,21 +28,24 @@ const (
 
 // Service reports usage and enforces budgets.
 type Service struct {
+	// DailyChanged gets the daily budget whenever it is set.
+	DailyChanged worker.Topic[float64]
+
 	db       *store.Store
 	sessions *session.Manager
 	daily    float64 // as configured
-
-	observers []func()
 
 	mu   sync.Mutex
 	held map[chan struct{}]string // the messages that wait for a budget, and their sessions
 }
 
-// New returns a service that holds turns back. Run warns and interrupts.
-func New(db *store.Store, sessions *session.Manager, dailyUSD float64) *Service {
+// New returns a service that holds turns back as a hook, and warns and interrupts as it handles events.
+func New(db *store.Store, workers *worker.Group, sessions *session.Manager, dailyUSD float64) *Service {
 	s := &Service{db: db, sessions: sessions, daily: dailyUSD, held: map[chan struct{}]string{}}
-	sessions.AddHook(s)
-	sessions.Observe(s.recheck)
+	// A budget that was set under an earlier config.toml must not return if that file is changed back.
+	worker.NewJob(workers, "budgets", func(ctx context.Context) error {
+		return db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteSettings(dailySetting, s.settingName()) })
+	}).Wake()
 	return s
 }
 
@@ -100,15 +103,10 @@ func (s *Service) SetDailyBudget(ctx context.Context, usd float64) (Budget, erro
 	if err != nil {
 		return Budget{}, err
 	}
-	s.recheck("")
-	for _, observer := range s.observers {
-		observer()
-	}
+	s.SessionChanged("")
+	s.DailyChanged.Publish(usd)
 	return s.Budget(ctx)
 }
-
-// ObserveBudget has changed called after the daily budget is set. It must return at once. Call it before clients connect.
-func (s *Service) ObserveBudget(changed func()) { s.observers = append(s.observers, changed) }
 
 // limit is one budget as it applies to a session.
 type limit struct {
@@ -181,11 +179,11 @@ func (s *Service) BeforeTurn(ctx context.Context, of session.Session, _ session.
 	}
 }
 
-// AfterTurn implements session.TurnHook. Run has already seen what the turn spent.
+// AfterTurn implements session.TurnHook. HandleEvent has already seen what the turn spent.
 func (*Service) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
 
-// recheck wakes the held message of a session that has changed, or of all for "".
-func (s *Service) recheck(id string) {
+// SessionChanged wakes the held message of a session that has changed, or of all for "".
+func (s *Service) SessionChanged(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for changed, waiting := range s.held {
@@ -198,29 +196,22 @@ func (s *Service) recheck(id string) {
 	}
 }
 
-// Run warns and interrupts as money is spent, until ctx ends.
-func (s *Service) Run(ctx context.Context) error {
-	// Or it would hold again once config.toml went back to what it was.
-	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteSettings(dailySetting, s.settingName()) }); err != nil && ctx.Err() == nil {
-		slog.WarnContext(ctx, "an outdated daily budget could not be removed", "error", err)
+// HandleEvent warns and interrupts as money is spent.
+func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
+	if e.Kind != session.Spent {
+		return nil
 	}
-	s.sessions.Follow(ctx, "budgets", func(ctx context.Context, e session.Event) error {
-		if e.Kind != session.Spent {
-			return nil
-		}
-		spent, err := s.enforce(ctx, e.SessionID)
-		if err != nil || spent == nil {
-			return err
-		}
-		awake, err := s.sessions.Awake(ctx) // the daily budget is everybody's
-		for _, other := range awake {
-			if other.Status == session.Running || other.Status == session.Waiting {
-				err = errors.Join(err, s.interruptIfSpent(ctx, other))
-			}
-		}
+	spent, err := s.enforce(ctx, e.SessionID)
+	if err != nil || spent == nil {
 		return err
-	})
-	return nil
+	}
+	awake, err := s.sessions.Awake(ctx) // the daily budget is everybody's
+	for _, other := range awake {
+		if other.Status == session.Running || other.Status == session.Waiting {
+			err = errors.Join(err, s.interruptIfSpent(ctx, other))
+		}
+	}
+	return err
 }
 
 func (s *Service) interruptIfSpent(ctx context.Context, of session.Session) error {

@@ -13,11 +13,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
 	"agentd/daemon/system/process"
+	"agentd/daemon/worker"
 )
+
+// Twenty turns that end together start hundreds of gits.
+var limiter = worker.NewLimiter(max(1, runtime.NumCPU()/2), 20*time.Millisecond)
 
 // Error is a git command that failed.
 type Error struct {
@@ -63,7 +68,7 @@ func (c command) run(ctx context.Context) (string, error) {
 		Command: append([]string{"git"}, c.args...), Dir: c.dir, Grace: stopGrace, Background: true, Finish: true,
 		Env: orOwn(c.base).With([]string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true", "LANGUAGE=en"}, c.env),
 	}
-	leave := pace.enter(ctx)
+	leave := limiter.Enter(ctx)
 	err := process.Run(ctx, spec, stdio)
 	leave()
 	exit, failed := errors.AsType[*process.ExitError](err)

@@ -14,6 +14,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/session"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"
@@ -21,53 +22,44 @@ import (
 
 // Options is what a Service is built from.
 type Options struct {
-	Log       *slog.Logger
-	Store     *store.Store
-	Feed      *patch.Feed
-	Agents    *agents.Roster
-	Workspace *workspace.Service
-	Sessions  *session.Manager
-	Silence   time.Duration // how long an outside worker may go without a call before it is gone
+	Log        *slog.Logger
+	Store      *store.Store
+	Feed       *patch.Feed
+	Background *worker.Group
+	Agents     *agents.Roster
+	Workspace  *workspace.Service
+	Sessions   *session.Manager
+	Silence    time.Duration // how long an outside worker may go without a call before it is gone
 }
 
 // Service is safe for concurrent use.
 type Service struct {
 	Options
-	startedAt time.Time
-	stirred   stirred
+	TaskChanged  worker.Topic[string]  // gets the project's id when a task is added, changed or deleted
+	HandoffSaved worker.Topic[Handoff] // gets each new version
 
-	// Both are set before the sessions are recovered, and only read after.
-	taskObservers    []func(Task)
-	handoffObservers []func(Handoff)
+	startedAt time.Time
+	sessions  *worker.Queue[string]
+	timeouts  worker.Job
+	editsSeen map[string]int64 // by awake session: the revision up to which its edits were read; only that queue uses it
 
 	changing sync.Mutex // so that changes are published in the order of their commits
 }
 
 // New returns a service that watches every agent. Call it before the sessions are recovered.
 func New(o Options) *Service {
-	s := &Service{Options: o, startedAt: now(), stirred: stirred{wake: make(chan struct{}, 1)}}
+	s := &Service{Options: o, startedAt: now(), editsSeen: map[string]int64{}}
 	provide[Settings](s, 0)
 	provide[Task](s, recentHistory)
 	provide[Note](s, recentHistory)
-	provide[worker](s, 0)
+	provide[storedWorker](s, 0)
 	provide[Claim](s, 0)
 	o.Feed.Provide(handoffCollection, func(ctx context.Context) (map[string]any, error) {
 		handoffs, err := decodeAll[Handoff](store.Get(ctx, o.Store, func(tx *store.Tx) ([]string, error) { return tx.Handoffs("") }))
 		return patch.ByID(handoffs, func(h Handoff) string { return h.ID }), err
 	})
-	o.Sessions.Observe(s.stirred.add)
+	s.addWorkers()
 	return s
-}
-
-// ObserveTasks has changed called after each commit that adds, changes or deletes a task. It must
-// return at once, and must not call the Service. Call it before the sessions are recovered.
-func (s *Service) ObserveTasks(changed func(Task)) {
-	s.taskObservers = append(s.taskObservers, changed)
-}
-
-// ObserveHandoffs is ObserveTasks for each new version of a handoff.
-func (s *Service) ObserveHandoffs(saved func(Handoff)) {
-	s.handoffObservers = append(s.handoffObservers, saved)
 }
 
 // ActorKind tells people from programs.

@@ -11,7 +11,7 @@ import (
 // of its process's token. It returns what the agent is to be told of the project.
 func (s *Service) Enlist(ctx context.Context, sess session.Session, keyHash string) (instructions []string, err error) {
 	settings, err := write(ctx, s, func(c *change) (Settings, error) {
-		w, err := find[worker](c.Tx, Agentd(), sess.ID)
+		w, err := find[storedWorker](c.Tx, Agentd(), sess.ID)
 		if err != nil && problem.Code(err) == "" {
 			return Settings{}, err
 		}

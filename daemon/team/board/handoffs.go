@@ -163,9 +163,7 @@ func (c *change) addHandoff(h Handoff) (Handoff, error) {
 	h.Keywords = keywords(fmt.Sprintln(h.LastSummary, h.KeyContext, todos))
 	c.after = append(c.after, func() {
 		c.service.Feed.Put(handoffCollection, h.ID, h)
-		for _, observer := range c.service.handoffObservers {
-			observer(h)
-		}
+		c.service.HandoffSaved.Publish(h)
 	})
 	return h, c.PutHandoff(h.key(), encode(h))
 }

@@ -155,9 +155,7 @@ func (c *change) publish(i item, shown any) {
 		at := i.place()
 		c.service.Feed.Put(at.kind+"s", at.id, shown)
 		if task, ok := i.(Task); ok {
-			for _, observer := range c.service.taskObservers {
-				observer(task)
-			}
+			c.service.TaskChanged.Publish(task.ProjectID)
 		}
 	})
 }

@@ -29,7 +29,7 @@ func (s *Service) Leave(ctx context.Context, by Actor, workerID string) (Departu
 		return Departure{}, errNoWorker()
 	}
 	return write(ctx, s, func(c *change) (d Departure, err error) {
-		w, err := find[worker](c.Tx, by, workerID)
+		w, err := find[storedWorker](c.Tx, by, workerID)
 		if err != nil {
 			return d, err
 		}
@@ -58,7 +58,7 @@ func (t Task) givenUpOnLeaving() bool {
 	return !t.MarkedDone && t.Assignee != nil && t.Assignee.Kind == ByAgent
 }
 
-func (c *change) sumUp(w worker) (Departure, error) {
+func (c *change) sumUp(w storedWorker) (Departure, error) {
 	tasks, errTasks := listAll[Task](c.Tx, w.ProjectID)
 	notes, errNotes := listAll[Note](c.Tx, w.ProjectID)
 	handoffs, errHandoffs := decodeAll[Handoff](c.Handoffs(w.ProjectID))
@@ -81,7 +81,7 @@ func (c *change) sumUp(w worker) (Departure, error) {
 }
 
 // releaseTasks sets those of a worker's tasks in progress that match back to pending, and returns their ids.
-func (c *change) releaseTasks(w worker, because string, match func(Task) bool) ([]string, error) {
+func (c *change) releaseTasks(w storedWorker, because string, match func(Task) bool) ([]string, error) {
 	tasks, err := listOpen[Task](c.Tx, w.ProjectID)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func (c *change) releaseTasks(w worker, because string, match func(Task) bool) (
 }
 
 // gone takes a worker off the board, with its claims. A session can wake, so it keeps its tasks.
-func (c *change) gone(w worker) error {
+func (c *change) gone(w storedWorker) error {
 	if _, err := c.releaseTasks(w, "fell silent", Task.Outside); err != nil {
 		return err
 	}

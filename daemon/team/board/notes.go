@@ -130,7 +130,7 @@ func (s *Service) AddNote(ctx context.Context, by Actor, projectID string, add N
 }
 
 func addressee(tx *store.Tx, projectID, name string) (*Actor, error) {
-	workers, err := listOpen[worker](tx, projectID)
+	workers, err := listOpen[storedWorker](tx, projectID)
 	if err != nil {
 		return nil, err
 	}

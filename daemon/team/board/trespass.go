@@ -38,7 +38,7 @@ func (s *Service) watchEdits(ctx context.Context, sess session.Session, rev int6
 		if claims = filter(claims, func(c Claim) bool { return c.Holder.SessionID != sess.ID }); err != nil || len(claims) == 0 {
 			return err
 		}
-		if w, err := find[worker](tx, Agentd(), sess.ID); err == nil {
+		if w, err := find[storedWorker](tx, Agentd(), sess.ID); err == nil {
 			editor = w.Persona
 		}
 		var docs []string

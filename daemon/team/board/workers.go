@@ -33,8 +33,8 @@ func (w Worker) Actor() Actor {
 	return Actor{Kind: ByAgent, Name: w.Persona, WorkerID: w.ID, SessionID: w.SessionID, ProjectID: w.ProjectID}
 }
 
-// worker is a Worker as it is stored.
-type worker struct {
+// storedWorker is a Worker as it is stored.
+type storedWorker struct {
 	Worker
 	Present  bool      `json:"present"`
 	Ended    bool      `json:"ended,omitempty"`    // an outside worker ended its work session, and its id is spent
@@ -43,7 +43,7 @@ type worker struct {
 	LookedAt time.Time `json:"looked_at,omitzero"` // its last full briefing
 }
 
-func (w worker) place() place {
+func (w storedWorker) place() place {
 	at := place{kind: "worker", id: w.ID, projectID: w.ProjectID, open: w.Present}
 	if w.Present {
 		at.shown = w.Worker
@@ -72,7 +72,7 @@ func (s *Service) Join(ctx context.Context, caller Caller, a Arrival) (Worker, e
 	})
 }
 
-func (c *change) arriving(caller Caller, a Arrival) (worker, error) {
+func (c *change) arriving(caller Caller, a Arrival) (storedWorker, error) {
 	if caller.SessionID != "" || a.WorkerID != "" {
 		w, err := workerOf(c.Tx, caller, a.WorkerID)
 		if err == nil && w.ProjectID != a.ProjectID {
@@ -80,8 +80,8 @@ func (c *change) arriving(caller Caller, a Arrival) (worker, error) {
 		}
 		return w, err
 	}
-	w := worker{Worker: Worker{ID: "w" + strings.ToLower(rand.Text()[:9]), ProjectID: a.ProjectID}, TokenID: caller.TokenID}
-	earlier, err := listAll[worker](c.Tx, a.ProjectID)
+	w := storedWorker{Worker: Worker{ID: "w" + strings.ToLower(rand.Text()[:9]), ProjectID: a.ProjectID}, TokenID: caller.TokenID}
+	earlier, err := listAll[storedWorker](c.Tx, a.ProjectID)
 	for _, other := range earlier { // an agent that comes back without its id still wants only what is new
 		if !other.Present && other.SessionID == "" && other.TokenID == w.TokenID && other.LookedAt.After(w.LookedAt) {
 			w.LookedAt = other.LookedAt
@@ -91,16 +91,16 @@ func (c *change) arriving(caller Caller, a Arrival) (worker, error) {
 }
 
 // workerOf returns the worker that a caller acts as. A worker's id is good only with the token that got it.
-func workerOf(tx *store.Tx, caller Caller, id string) (worker, error) {
+func workerOf(tx *store.Tx, caller Caller, id string) (storedWorker, error) {
 	if caller.SessionID != "" && id != "" && id != caller.SessionID {
-		return worker{}, problem.ForeignWorker.New("%q is not your worker_id; leave it out, since agentd knows who you are", id)
+		return storedWorker{}, problem.ForeignWorker.New("%q is not your worker_id; leave it out, since agentd knows who you are", id)
 	}
 	if id = cmp.Or(caller.SessionID, id); id == "" {
-		return worker{}, errNoWorker()
+		return storedWorker{}, errNoWorker()
 	}
-	w, err := find[worker](tx, Actor{ProjectID: caller.ProjectID}, id)
+	w, err := find[storedWorker](tx, Actor{ProjectID: caller.ProjectID}, id)
 	if problem.Code(err) != "" || err == nil && (w.SessionID != caller.SessionID || w.TokenID != caller.TokenID || w.Ended) {
-		return worker{}, problem.UnknownWorker.New("this token has no worker %q, or it has ended; call start_work_session without worker_id to get one", id)
+		return storedWorker{}, problem.UnknownWorker.New("this token has no worker %q, or it has ended; call start_work_session without worker_id to get one", id)
 	}
 	return w, err
 }
@@ -110,11 +110,11 @@ func errNoWorker() error {
 }
 
 // presentWorker guards what is released when a worker leaves: one that has just left must not take more.
-func presentWorker(tx *store.Tx, by Actor) (worker, error) {
+func presentWorker(tx *store.Tx, by Actor) (storedWorker, error) {
 	if by.WorkerID == "" {
-		return worker{}, errNoWorker()
+		return storedWorker{}, errNoWorker()
 	}
-	w, err := find[worker](tx, by, by.WorkerID)
+	w, err := find[storedWorker](tx, by, by.WorkerID)
 	if err == nil && !w.Present {
 		err = problem.WorkerGone.New("%s has left the project; call start_work_session again", w.Persona)
 	}
@@ -134,16 +134,16 @@ func (s *Service) Heartbeat(ctx context.Context, caller Caller, workerID string,
 }
 
 // seen stores a worker as present now.
-func (c *change) seen(w worker) (Worker, error) {
+func (c *change) seen(w storedWorker) (Worker, error) {
 	w.SeenAt = now()
 	if !w.Present {
-		others, err := listOpen[worker](c.Tx, w.ProjectID)
+		others, err := listOpen[storedWorker](c.Tx, w.ProjectID)
 		if err != nil {
 			return w.Worker, err
 		}
 		w.Present, w.StartedAt, w.Persona = true, w.SeenAt, persona(w.ID, w.Persona, others)
 		if w.SessionID == "" {
-			c.after = append(c.after, c.service.stirred.poke) // its silence has to be timed
+			c.after = append(c.after, c.service.timeouts.Wake) // its silence has to be timed
 		}
 	}
 	return w.Worker, c.put(w)
@@ -154,7 +154,7 @@ var personas = strings.Fields(`Alder Aspen Basil Birch Cedar Clover Elm Fennel F
 
 // persona keeps the name that a worker had if it is free. Otherwise the id says where to start looking,
 // so that a newcomer is seldom mistaken for the one who has just left.
-func persona(id, had string, present []worker) string {
+func persona(id, had string, present []storedWorker) string {
 	taken := map[string]bool{"": true}
 	for _, w := range present {
 		taken[w.Persona] = true
@@ -196,7 +196,7 @@ func (s *Service) Workers(ctx context.Context, projectID string) ([]Presence, er
 }
 
 func presences(tx *store.Tx, projectID string) ([]Presence, error) {
-	workers, errWorkers := listOpen[worker](tx, projectID)
+	workers, errWorkers := listOpen[storedWorker](tx, projectID)
 	tasks, errTasks := listOpen[Task](tx, projectID)
 	claims, errClaims := listOpen[Claim](tx, projectID)
 	present := make([]Presence, len(workers))

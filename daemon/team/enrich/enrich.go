@@ -5,18 +5,23 @@
 package enrich
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
 
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
+	"agentd/store"
 )
 
 // Options is what a Service is built from.
 type Options struct {
 	Log       *slog.Logger
+	Workers   *worker.Group
 	Board     *board.Service
 	Workspace *workspace.Service
 	Sessions  *session.Manager
@@ -25,74 +30,50 @@ type Options struct {
 // Service is safe for concurrent use.
 type Service struct {
 	Options
-	wake chan struct{}
-
-	mu      sync.Mutex
-	saved   map[string]board.Handoff // by id: only a handoff's newest version is worth the work
-	mergers sync.Map                 // the ids of the sessions that merge
+	queue   *worker.Queue[store.HandoffKey] // without a version: only the newest is worth the work
+	mergers sync.Map                        // the ids of the sessions that merge
 }
 
-// New returns a service that sees every save. Call it before the sessions are recovered.
+// New returns a service that is to be told of every save.
 func New(o Options) *Service {
-	s := &Service{Options: o, wake: make(chan struct{}, 1), saved: map[string]board.Handoff{}}
-	o.Board.ObserveHandoffs(s.note)
+	s := &Service{Options: o}
+	s.queue = worker.NewQueue(o.Workers, worker.Options{Name: "handoffs", Parallel: true}, s.enrich)
 	return s
 }
 
-func (s *Service) note(h board.Handoff) {
-	if _, byMerger := s.mergers.Load(h.Author.SessionID); byMerger || h.Merged || h.RevertedTo != 0 {
-		return
-	}
-	s.mu.Lock()
-	s.saved[h.ID] = h
-	s.mu.Unlock()
-	select {
-	case s.wake <- struct{}{}:
-	default:
+// HandoffSaved ends the work on the version before, and begins that on this one.
+func (s *Service) HandoffSaved(h board.Handoff) {
+	if s.wanted(h) {
+		key := store.HandoffKey{ProjectID: h.ProjectID, Branch: h.Branch}
+		s.queue.Cancel(key)
+		s.queue.Add(key)
 	}
 }
 
-// Run works until ctx ends. A save ends the work on the version before it.
-func (s *Service) Run(ctx context.Context) error {
-	var working sync.WaitGroup
-	defer working.Wait()
-	abandon := map[string]context.CancelFunc{}
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-s.wake:
-		}
-		s.mu.Lock()
-		saved := s.saved
-		s.saved = map[string]board.Handoff{}
-		s.mu.Unlock()
-		for id, h := range saved {
-			if earlier := abandon[id]; earlier != nil {
-				earlier()
-			}
-			job, cancel := context.WithCancel(ctx)
-			abandon[id] = cancel
-			working.Go(func() {
-				defer cancel()
-				s.enrich(job, h)
-			})
-		}
-	}
+func (s *Service) wanted(h board.Handoff) bool {
+	_, byMerger := s.mergers.Load(h.Author.SessionID)
+	return !byMerger && !h.Merged && h.RevertedTo == 0
 }
 
-func (s *Service) enrich(ctx context.Context, h board.Handoff) {
+// enrich retries only its reads, since a merge costs money.
+func (s *Service) enrich(ctx context.Context, key store.HandoffKey) error {
+	h, errHandoff := s.Board.Handoff(ctx, key)
+	settings, err := s.Board.Settings(ctx, key.ProjectID)
+	if err = cmp.Or(errHandoff, err); problem.Code(err) != "" {
+		return nil // the project is gone
+	} else if err != nil || !s.wanted(h) {
+		return err
+	}
 	report := func(what string, err error) {
 		if err != nil && ctx.Err() == nil {
 			s.Log.Warn(what, "handoff", h.ID, "version", h.Version, "error", err)
 		}
 	}
-	settings, err := s.Board.Settings(ctx, h.ProjectID)
-	report("cannot read the board's settings", err)
 	if settings.CapturePage {
 		report("the dev server's page was not captured", s.capture(ctx, h))
 	}
 	if settings.MergeContext {
 		report("the key context was not merged", s.merge(ctx, h))
 	}
+	return nil
 }

@@ -16,7 +16,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
 	"agentd/daemon/version"
-	"agentd/daemon/worker/pace"
+	"agentd/daemon/worker"
 )
 
 const (
@@ -76,7 +76,7 @@ func (s *Service) callWebhook(ctx context.Context, n Notification) error {
 				return err
 			}
 		}
-		if !pace.Sleep(ctx, pause) {
+		if !worker.Sleep(ctx, pause) {
 			return err
 		}
 	}

@@ -86,14 +86,17 @@ func (h hook) classify(ctx context.Context, e session.Event, entry providers.Ent
 	case session.TaskChanged:
 		return entry.Code, entry.Content, nil
 	}
-	told, known := h.failures[e.SessionID]
-	delete(h.failures, e.SessionID)
 	ending, err := h.Sessions.Ending(ctx, e.SessionID, e.Index)
-	if known && ending.Error.Type != "" && ending.Error.Index == told {
+	if err != nil {
 		return "", "", err
 	}
+	told, known := h.failures[e.SessionID]
+	delete(h.failures, e.SessionID)
+	if known && ending.Error.Type != "" && ending.Error.Index == told {
+		return "", "", nil
+	}
 	event, message = ofEnding(ending)
-	return event, message, err
+	return event, message, nil
 }
 
 func ofEnding(e session.Ending) (event, message string) {

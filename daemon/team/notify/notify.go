@@ -7,15 +7,14 @@ package notify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 
 	"agentd/daemon/config"
 	"agentd/daemon/session"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/store"
 )
@@ -25,33 +24,30 @@ type Service struct {
 	Config    config.Notify
 	Log       *slog.Logger
 	Store     *store.Store
+	Workers   *worker.Group
 	Workspace *workspace.Service
 	Sessions  *session.Manager
-	URL       string                   // of the dashboard
-	Env       process.Env              // of the command
-	Alert     func(id, message string) // an empty message ends it
+	URL       string      // of the dashboard
+	Env       process.Env // of the command
 }
 
-// Run sends notifications until ctx ends.
-func (s *Service) Run(ctx context.Context) (err error) {
-	var group sync.WaitGroup
-	defer group.Wait()
+// Subscribe has each configured hook follow the sessions' events.
+func (s *Service) Subscribe() {
 	for _, h := range []hook{
 		{name: "command", configured: len(s.Config.Command) > 0, deliver: s.runCommand},
 		{name: "webhook", configured: s.Config.Webhook != "", deliver: s.callWebhook},
 	} {
+		h.Service, h.failures = s, map[string]int{}
 		follower := "notify-" + h.name
-		if !h.configured { // or else events would be kept for it for ever
-			err = errors.Join(err, s.Store.Write(ctx, func(tx *store.Tx) error { return tx.DeleteFollower(follower) }))
+		if h.configured {
+			s.Sessions.Follow(follower, h.handle)
 			continue
 		}
-		h.Service, h.failures = s, map[string]int{}
-		group.Go(func() { s.Sessions.Follow(ctx, follower, h.handle) })
+		// If it once was configured, events would be kept for it for ever.
+		worker.NewJob(s.Workers, follower, func(ctx context.Context) error {
+			return s.Store.Write(ctx, func(tx *store.Tx) error { return tx.DeleteFollower(follower) })
+		}).Wake()
 	}
-	if err != nil {
-		s.Log.Warn("cannot forget a hook that is no longer configured", "error", err)
-	}
-	return nil
 }
 
 // hook is one way to tell the user.
@@ -71,12 +67,13 @@ func (h hook) handle(ctx context.Context, e session.Event) error {
 	} else if err != nil || n.Event == "" || !h.Config.Wants(n.Event) {
 		return err
 	}
-	var trouble string
+	var alert string
 	if err = h.deliver(ctx, n); ctx.Err() != nil {
 		return err
 	} else if err != nil {
-		trouble = fmt.Sprintf("The notify %s failed, so a notification was lost: %v. Check [notify] in config.toml.", h.name, err)
+		alert = fmt.Sprintf("The notify %s failed, so a notification was lost: %v. Check [notify] in config.toml.", h.name, err)
+		h.Log.Warn("a notification was lost", "hook", h.name, "session", e.SessionID, "error", err)
 	}
-	h.Alert("notify-"+h.name, trouble)
-	return err
+	h.Workers.Alert("notify-"+h.name, alert)
+	return nil // a dead hook must not build up stale notifications
 }

@@ -18,21 +18,21 @@ const maxHandedBack = 3
 
 // claim begins an attempt at each task that a session has taken, and at those that the queue has room for.
 // A task whose last attempt is still being ended has to wait for that.
-func (l *loop) claim(ctx context.Context, p *project) (err error) {
+func (s *Service) claim(ctx context.Context, p *project) (err error) {
 	candidates := slices.DeleteFunc(slices.Clone(p.tasks), func(t board.Task) bool {
-		_, busy := l.stepping[t.ID]
+		_, busy := s.stepping.Load(t.ID)
 		return busy || p.attempted(t.ID)
 	})
 	for _, t := range candidates {
 		if t.Status == board.InProgress && t.SessionID != "" {
-			err = errors.Join(err, l.follow(ctx, t))
+			err = errors.Join(err, s.follow(ctx, t))
 		}
 	}
 	if !p.Enabled || p.held != "" {
 		return err
 	}
 	for _, t := range toStart(candidates, p.freeSlots(), p.busyBranches()) {
-		err = errors.Join(err, l.start(ctx, p, t.ID))
+		err = errors.Join(err, s.start(ctx, p, t.ID))
 	}
 	return err
 }
@@ -50,7 +50,7 @@ func (s *Service) follow(ctx context.Context, t board.Task) error {
 		return a.put(tx)
 	})
 	if err == nil {
-		s.news.ofAnything()
+		s.RecheckProject(t.ProjectID)
 	}
 	return err
 }

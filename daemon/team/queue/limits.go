@@ -26,20 +26,20 @@ func (s *Service) recordLimit(ctx context.Context, sess session.Session, ending 
 }
 
 // liftLimits has each limited session go on whose time has come, and forgets those that nothing waits for.
-func (l *loop) liftLimits(ctx context.Context, p *project) (err error) {
+func (s *Service) liftLimits(ctx context.Context, p *project) (err error) {
 	for _, turn := range p.limited {
 		at, agent := afterLimit(p.Settings, turn)
 		forTask := slices.ContainsFunc(p.attempts, func(a attempt) bool { return a.SessionID == turn.SessionID })
-		stalled, failure := l.stalledBy(ctx, turn, p.sessions[turn.SessionID])
+		stalled, failure := s.stalledBy(ctx, turn, p.sessions[turn.SessionID])
 		switch {
 		case failure != nil:
 		case !stalled, at.IsZero() && !forTask: // a setting that is turned on later wakes only tasks
-			failure = l.forgetLimit(ctx, turn)
+			failure = s.forgetLimit(ctx, turn)
 		case at.IsZero():
 		case time.Now().Before(at):
-			l.wakeAt(at)
+			s.recheckAt(p.id, at)
 		default:
-			failure = l.goOn(ctx, turn, agent)
+			failure = s.goOn(ctx, turn, agent)
 		}
 		err = errors.Join(err, failure)
 	}

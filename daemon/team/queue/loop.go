@@ -3,173 +3,142 @@ package queue
 import (
 	"context"
 	"errors"
-	"sync"
+	"maps"
+	"slices"
 	"time"
 
 	"agentd/daemon/session"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 	"agentd/store"
 )
 
 const (
 	// gatherPause lets commits gather, so that a streaming agent costs the queue little.
 	gatherPause = 50 * time.Millisecond
-	retryPause  = 3 * time.Second
+	// busyPause is how long a step waits for another session to leave its worktree.
+	busyPause = 3 * time.Second
 	// maxTries bounds a step that keeps failing for what might have been a passing reason, such as a lock of git's.
-	maxTries = 4
+	maxTries = 5
 )
 
-// loop is the state of the one goroutine that makes passes. Steps can take long, so each has a goroutine of its own.
-type loop struct {
-	*Service
-	group    *sync.WaitGroup
-	finished chan result
+// passKey is a project that needs a pass, or a session whose project may. The zero key is all projects.
+type passKey struct{ projectID, sessionID string }
 
-	stepping map[string]stepping       // by task
-	setbacks map[string]setback        // by task
-	watched  map[string]session.Status // the sessions that the last pass read
-	due      time.Time                 // when a pass is needed although nothing has happened
+// stepKey is a task whose attempt may have a step to take. Steps can take long, so they have a queue of their own.
+type stepKey struct{ projectID, taskID string }
+
+type watch struct {
+	projectID string
+	status    session.Status
 }
 
-type stepping struct {
-	step   step
-	cancel context.CancelFunc
+// Recheck has every project's queue compared with its tasks and sessions.
+func (s *Service) Recheck() { s.passes.Add(passKey{}) }
+
+// SessionChanged has a queue rechecked if it waits on that session.
+func (s *Service) SessionChanged(id string) { s.passes.Add(passKey{sessionID: id}) }
+
+// RecheckProject is Recheck for one project.
+func (s *Service) RecheckProject(id string) { s.passes.Add(passKey{projectID: id}) }
+
+func (s *Service) recheckAt(projectID string, at time.Time) {
+	// A timer stands still while the machine sleeps, and a limit resets all the same.
+	s.passes.AddAfter(passKey{projectID: projectID}, min(time.Until(at), time.Minute))
 }
 
-type result struct {
-	taskID string
-	err    error
-}
-
-type setback struct {
-	tries int
-	until time.Time
-}
-
-func newLoop(s *Service, group *sync.WaitGroup) *loop {
-	return &loop{
-		Service: s, group: group, finished: make(chan result),
-		stepping: map[string]stepping{}, setbacks: map[string]setback{},
+func (s *Service) pass(ctx context.Context, key passKey) error {
+	if key.sessionID != "" {
+		return s.passSession(ctx, key.sessionID)
 	}
-}
-
-func (l *loop) run(ctx context.Context) {
-	for ctx.Err() == nil {
-		l.pass(ctx)
-		l.await(ctx)
-	}
-}
-
-// await returns once another pass could come to a different end.
-func (l *loop) await(ctx context.Context) {
-	var due <-chan time.Time
-	if !l.due.IsZero() {
-		// A timer stands still while the machine sleeps, and a limit resets all the same.
-		due = time.After(min(time.Until(l.due), time.Minute))
-	}
-	for {
-		select {
-		case r := <-l.finished:
-			l.conclude(r)
-			return
-		case <-due:
-			return
-		case <-ctx.Done():
-			return
-		case <-l.news.wake:
-			time.Sleep(gatherPause)
-			if l.matters(ctx) {
-				return
-			}
-		}
-	}
-}
-
-// matters takes the news, and passes over an agent that is merely still at work.
-func (l *loop) matters(ctx context.Context) bool {
-	anything, sessions := l.news.take()
-	for id := range sessions {
-		if was, watched := l.watched[id]; watched && !anything {
-			sess, _ := l.session(ctx, id) // the pass reports an error
-			anything = sess == nil || was != session.Running || sess.Status != session.Running
-		}
-	}
-	return anything
-}
-
-func (l *loop) wakeAt(at time.Time) {
-	if l.due.IsZero() || at.Before(l.due) {
-		l.due = at
-	}
-}
-
-func (l *loop) pass(ctx context.Context) {
-	l.due, l.watched = time.Time{}, map[string]session.Status{}
-	ids, err := store.Get(ctx, l.Store, (*store.Tx).QueueProjects)
-	if err == nil {
-		l.showOnly(ids)
-	}
-	for _, id := range ids {
-		err = errors.Join(err, l.tend(ctx, id))
-	}
-	if err != nil && ctx.Err() == nil {
-		l.Log.Warn("the queue will try again", "error", err)
-		l.wakeAt(time.Now().Add(retryPause))
-	}
-}
-
-func (l *loop) tend(ctx context.Context, projectID string) error {
-	p, err := l.load(ctx, projectID)
+	ids, err := store.Get(ctx, s.Store, (*store.Tx).QueueProjects)
 	if err != nil {
 		return err
 	}
-	l.show(p.shown())
-	for id, sess := range p.sessions {
+	s.showOnly(ids)
+	maps.DeleteFunc(s.watched, func(_ string, w watch) bool { return w.projectID == key.projectID })
+	if slices.Contains(ids, key.projectID) {
+		return s.passProject(ctx, key.projectID)
+	}
+	if key.projectID == "" {
+		for _, id := range ids {
+			s.RecheckProject(id)
+		}
+	}
+	return nil
+}
+
+// passSession skips an agent that is merely still at work.
+func (s *Service) passSession(ctx context.Context, id string) error {
+	was, watched := s.watched[id]
+	if !watched {
+		return nil
+	}
+	sess, err := s.session(ctx, id)
+	if sess == nil || was.status != session.Running || sess.Status != session.Running {
+		s.RecheckProject(was.projectID)
+	}
+	return err
+}
+
+func (s *Service) passProject(ctx context.Context, id string) error {
+	p, err := s.load(ctx, id)
+	if err != nil {
+		return unlessRefused(err)
+	}
+	s.show(p.shown())
+	for _, sess := range p.sessions {
 		if sess != nil {
-			l.watched[id] = sess.Status
+			s.watched[sess.ID] = watch{id, sess.Status}
 		}
 	}
 	for _, a := range p.attempts {
-		l.advance(ctx, p, a)
+		key, next := stepKey{id, a.TaskID}, p.nextStep(a)
+		if current, _ := s.stepping.Load(a.TaskID); current == judge && (next == release || next == abandon || next == resume) {
+			s.steps.Cancel(key) // a check of work that has moved on
+		}
+		if next != nothing {
+			s.steps.Add(key)
+		}
 	}
 	if p.overBudget {
 		year, month, day := time.Now().Date()
-		l.wakeAt(time.Date(year, month, day+1, 0, 0, 0, 0, time.Local))
+		s.recheckAt(id, time.Date(year, month, day+1, 0, 0, 0, 0, time.Local))
 	}
-	return errors.Join(l.liftLimits(ctx, p), l.claim(ctx, p))
+	return errors.Join(s.liftLimits(ctx, p), s.claim(ctx, p))
 }
 
-// advance begins an attempt's next step, unless one is under way.
-func (l *loop) advance(ctx context.Context, p *project, a attempt) {
-	next := nextStep(a, p.task(a.TaskID), p.sessions[a.SessionID], p.checkHeld != "")
-	if current, busy := l.stepping[a.TaskID]; busy {
-		if current.step == judge && (next == release || next == abandon || next == resume) {
-			current.cancel() // a check of work that has moved on
-		}
-		return
+func (p *project) nextStep(a attempt) step {
+	return nextStep(a, p.task(a.TaskID), p.sessions[a.SessionID], p.checkHeld != "")
+}
+
+// advance takes an attempt's next step. It reads the project again, since the last step may have ended after the pass.
+func (s *Service) advance(ctx context.Context, key stepKey) error {
+	p, err := s.load(ctx, key.projectID)
+	if err != nil {
+		return unlessRefused(err)
 	}
-	earlier := l.setbacks[a.TaskID]
-	if next == nothing {
-		return
-	} else if time.Now().Before(earlier.until) {
-		l.wakeAt(earlier.until)
-		return
+	i := slices.IndexFunc(p.attempts, func(a attempt) bool { return a.TaskID == key.taskID })
+	if i < 0 || p.nextStep(p.attempts[i]) == nothing {
+		return nil
 	}
-	stepCtx, cancel := context.WithCancel(ctx)
-	l.stepping[a.TaskID] = stepping{next, cancel}
-	l.group.Go(func() {
-		defer cancel()
-		err := l.take(stepCtx, next, p, a)
-		if stepCtx.Err() != nil || errors.Is(err, errOvertaken) {
-			err = nil
-		} else if hopeless(err, earlier.tries+1) && next != release && next != deliverNotice {
-			err = l.fail(stepCtx, a, err.Error()+"; "+retryAdvice(a.TaskID))
-		}
-		select {
-		case l.finished <- result{a.TaskID, err}:
-		case <-ctx.Done():
-		}
-	})
+	a, next := p.attempts[i], p.nextStep(p.attempts[i])
+	s.stepping.Store(a.TaskID, next)
+	defer s.RecheckProject(p.id)
+	defer s.stepping.Delete(a.TaskID)
+	if next == judge {
+		s.RecheckProject(p.id) // a pass since the load could not have cancelled it
+	}
+	switch err := s.take(ctx, next, p, a); {
+	case ctx.Err() != nil, errors.Is(err, errOvertaken):
+		return nil
+	case problem.Is(err, problem.SessionBusy):
+		return worker.Later(busyPause)
+	case hopeless(err, s.steps.Failures(key)+1) && next != release && next != deliverNotice:
+		return unlessOvertaken(s.fail(ctx, a, err.Error()+"; "+retryAdvice(a.TaskID)))
+	default:
+		return err
+	}
 }
 
 // hopeless reports whether an error ends its task, or else the step is taken again.
@@ -182,19 +151,6 @@ func hopeless(err error, tries int) bool {
 		return tries >= maxTries
 	}
 	return true
-}
-
-func (l *loop) conclude(r result) {
-	delete(l.stepping, r.taskID)
-	if r.err == nil {
-		delete(l.setbacks, r.taskID)
-		return
-	}
-	tries := l.setbacks[r.taskID].tries + 1
-	if tries == 1 {
-		l.Log.Warn("a task's step will be taken again", "task", r.taskID, "error", r.err)
-	}
-	l.setbacks[r.taskID] = setback{tries, time.Now().Add(retryPause)}
 }
 
 func (s *Service) take(ctx context.Context, next step, p *project, a attempt) error {

@@ -153,22 +153,21 @@ func (s *Service) combine(ctx context.Context, t board.Task, sources []board.Tas
 	return checkout, unmerged, nil
 }
 
-// setupGuard keeps the queue from paying for a turn in a worktree whose set-up has failed.
-// A message of the user's own goes through, since it may ask the agent to mend that.
-type setupGuard struct{ *Service }
-
-func (g setupGuard) BeforeTurn(_ context.Context, sess session.Session, turn session.Turn, _ func(string)) error {
+// BeforeTurn implements session.TurnHook. It keeps the queue from paying for a turn in a worktree whose
+// set-up has failed. A message of the user's own goes through, since it may ask the agent to fix that.
+func (s *Service) BeforeTurn(_ context.Context, sess session.Session, turn session.Turn, _ func(string)) error {
 	if !strings.HasPrefix(turn.MessageID, messagePrefix) || !strings.HasSuffix(turn.MessageID, openingSuffix) {
 		return nil
 	}
-	run, err := g.Workspace.LatestRun(workspace.WorktreeID(sess.Worktree), workspace.Setup)
+	run, err := s.Workspace.LatestRun(workspace.WorktreeID(sess.Worktree), workspace.Setup)
 	if err != nil || run.State().Status == workspace.RunSucceeded {
 		return nil //nolint:nilerr // there was nothing to set up
 	}
 	return problem.SetupFailed.New("%s", failureOf(run.State()))
 }
 
-func (setupGuard) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
+// AfterTurn implements session.TurnHook.
+func (*Service) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
 
 func failureOf(run workspace.CommandRun) string {
 	return strings.TrimSuffix(fmt.Sprintf("the %s command %s:\n%s", run.Kind, run.Outcome(), run.Ending()), ":\n")

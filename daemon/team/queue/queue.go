@@ -18,6 +18,7 @@ import (
 	"agentd/daemon/review"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"
@@ -36,6 +37,7 @@ type Options struct {
 	Log       *slog.Logger
 	Store     *store.Store
 	Feed      *patch.Feed
+	Workers   *worker.Group
 	Agents    *agents.Roster
 	Workspace *workspace.Service
 	Sessions  *session.Manager
@@ -47,7 +49,10 @@ type Options struct {
 // Service is safe for concurrent use.
 type Service struct {
 	Options
-	news news
+	passes   *worker.Queue[passKey]
+	steps    *worker.Queue[stepKey]
+	watched  map[string]watch // by session: what the last pass read; only passes use it
+	stepping sync.Map         // by task id: the step that is being taken
 
 	// claiming is held while the queue is set, and while a task is claimed under its settings.
 	// So once a request that disables the queue is answered, nothing more starts.
@@ -57,33 +62,22 @@ type Service struct {
 	showing map[string]any // by project: the Queue that the feed has
 }
 
-// New returns a service that does nothing until Run. Call it before the sessions are recovered.
+// New returns a service that works through every project's queue once the workers start.
 func New(o Options) *Service {
-	s := &Service{Options: o, news: news{wake: make(chan struct{}, 1)}, showing: map[string]any{}}
+	s := &Service{Options: o, watched: map[string]watch{}, showing: map[string]any{}}
+	s.passes = worker.NewQueue(o.Workers, worker.Options{Name: "queue", Pause: gatherPause}, s.pass)
+	s.steps = worker.NewQueue(o.Workers, worker.Options{Name: "queue-steps", Parallel: true}, s.advance)
 	o.Feed.Provide(collection, s.snapshot)
-	o.Sessions.AddHook(setupGuard{s})
-	o.Sessions.Observe(s.news.ofSession)
-	o.Board.ObserveTasks(func(board.Task) { s.news.ofAnything() })
-	o.Workspace.ObserveChanges(s.news.ofAnything)
-	o.Usage.ObserveBudget(s.news.ofAnything)
+	s.Recheck()
 	return s
 }
 
-// Run works through every project's queue until ctx ends.
-func (s *Service) Run(ctx context.Context) error {
-	var group sync.WaitGroup
-	defer group.Wait()
-	group.Go(func() { s.Sessions.Follow(ctx, "queue", s.handle) })
-	newLoop(s, &group).run(ctx)
-	return nil
-}
-
-// handle stores what a pass could not find out later: which task a turn took up, and that it hit a limit.
-func (s *Service) handle(ctx context.Context, e session.Event) error {
+// HandleEvent stores what a pass could not find out later: which task a turn took up, and that it hit a limit.
+func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 	if e.Kind != session.TurnEnded {
 		return nil
 	}
-	defer s.news.ofAnything()
+	defer s.Recheck()
 	sess, err := s.session(ctx, e.SessionID)
 	if sess == nil || sess.ProjectID == "" || sess.Ephemeral || e.Index >= sess.EntryCount {
 		return err

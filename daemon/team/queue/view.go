@@ -34,7 +34,7 @@ type Place struct {
 
 // Get returns a project's queue.
 func (s *Service) Get(ctx context.Context, projectID string) (Queue, error) {
-	s.news.ofAnything() // nothing announces that .agentd.toml was mended
+	s.RecheckProject(projectID) // nothing announces that .agentd.toml was mended
 	p, err := s.load(ctx, projectID)
 	if err != nil {
 		return Queue{}, err

@@ -1,8 +1,8 @@
-// Package pace lets background work wait, and make way for the conversations.
-package pace
+package worker
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
@@ -30,4 +30,28 @@ func (b Batches) Begin(busy bool) (room int, rest func(context.Context)) {
 	}
 	began := time.Now()
 	return b.BusyBytes, func(ctx context.Context) { Sleep(ctx, time.Duration(b.RestFactor)*time.Since(began)) }
+}
+
+// Limiter spreads out a rush of short tasks, which would otherwise crowd the agents off the cores.
+type Limiter struct {
+	slots chan struct{}
+	hold  time.Duration
+}
+
+// NewLimiter lets n tasks run at once. One that takes longer than hold runs on without its slot, so it holds up no other.
+func NewLimiter(n int, hold time.Duration) Limiter { return Limiter{make(chan struct{}, n), hold} }
+
+// Enter waits for a slot, or until ctx ends.
+func (l Limiter) Enter(ctx context.Context) (leave func()) {
+	select {
+	case l.slots <- struct{}{}:
+	case <-ctx.Done():
+		return func() {}
+	}
+	free := sync.OnceFunc(func() { <-l.slots })
+	expiry := time.AfterFunc(l.hold, free)
+	return func() {
+		expiry.Stop()
+		free()
+	}
 }
