@@ -46,18 +46,20 @@ type Entry struct {
 	IsError   bool            `json:"is_error,omitempty"`
 	ExitCode  *int            `json:"exit_code,omitempty"`
 
-	RequestID string              `json:"request_id,omitempty"`
-	Kind      ApprovalKind        `json:"kind,omitempty" enum:"command,file_change,tool,question,plan"`
-	Command   string              `json:"command,omitempty"`
-	Cwd       string              `json:"cwd,omitempty"`
-	Changes   []Change            `json:"changes,omitempty"`
-	Questions []Question          `json:"questions,omitempty"`
-	Plan      string              `json:"plan,omitempty"`
-	Reason    string              `json:"reason,omitempty" doc:"approval_request: why the agent asks; system: outage, if the process went down with agentd or the machine"`
-	Grants    []string            `json:"grants,omitempty" doc:"approval_request: the rules that allow_session and allow_project store"`
-	Decision  Decision            `json:"decision,omitempty" enum:"allow,allow_session,allow_project,deny,withdrawn"`
-	Message   string              `json:"message,omitempty" doc:"approval_request: the reason given with the decision"`
-	Answers   map[string][]string `json:"answers,omitempty" doc:"approval_request: the answers given, by question id"`
+	RequestID   string              `json:"request_id,omitempty"`
+	Kind        ApprovalKind        `json:"kind,omitempty" enum:"command,file_change,tool,question,plan"`
+	Command     string              `json:"command,omitempty"`
+	Cwd         string              `json:"cwd,omitempty"`
+	Changes     []Change            `json:"changes,omitempty"`
+	Questions   []Question          `json:"questions,omitempty"`
+	Plan        string              `json:"plan,omitempty"`
+	Reason      string              `json:"reason,omitempty" doc:"approval_request: why the agent asks; system: outage, if the process went down with agentd or the machine"`
+	Grants      []string            `json:"grants,omitempty" doc:"approval_request: the rules for exactly this request, which allow_session and allow_project store; after such an answer, those that were stored"`
+	WiderGrants []string            `json:"wider_grants,omitempty" doc:"approval_request: rules that allow more, of which an answer may pick one"`
+	Needs       []Need              `json:"-"` // approval_request: what the provider says that it asks for, from which the session writes Grants
+	Decision    Decision            `json:"decision,omitempty" enum:"allow,allow_session,allow_project,deny,withdrawn"`
+	Message     string              `json:"message,omitempty" doc:"approval_request: the reason given with the decision"`
+	Answers     map[string][]string `json:"answers,omitempty" doc:"approval_request: the answers given, by question id"`
 
 	Outcome    Outcome `json:"outcome,omitempty" enum:"success,error,interrupted"`
 	DurationMS int64   `json:"duration_ms,omitempty"`

@@ -84,7 +84,7 @@ type Settings struct {
 	Mode    Mode     `json:"mode"`
 	Model   string   `json:"model,omitempty"`
 	Effort  string   `json:"effort,omitempty"`
-	Grants  []string `json:"grants,omitempty"`  // Entry.Grants that the user allowed for the session or project
+	Grants  []string `json:"grants,omitempty"`  // stored with a run whose process was told these rules; no new process is
 	Trusted bool     `json:"trusted,omitempty"` // the repository's own configuration may be executed
 	Network bool     `json:"network,omitempty"` // a sandbox may use the network
 }
@@ -140,4 +140,5 @@ type Answer struct {
 	Message  string              // why it was denied
 	Answers  map[string][]string // by Question.ID
 	Plan     string              // the plan as the user edited it; empty if unchanged
+	Rule     string              // the wider rule that the user picked. Grants are the session's: to a machine, every answer counts once
 }

@@ -1,25 +1,56 @@
 package store
 
-// Grant is a rule that the user allowed, in the words of one protocol.
-type Grant struct{ Protocol, Rule string }
+import "time"
 
-// AddGrant stores a grant for a session or a project.
-func (tx *Tx) AddGrant(scope string, g Grant) error {
-	return tx.exec(`INSERT OR IGNORE INTO grants VALUES (?, ?, ?)`, scope, g.Protocol, g.Rule)
+// Grant is a rule that the user allowed.
+type Grant struct {
+	ID        string
+	ScopeID   string // a session or a project
+	Protocol  string // empty for every agent
+	Rule      string
+	CreatedAt time.Time
 }
 
-// Grants lists the grants of a session or a project.
-func (tx *Tx) Grants(scope string) ([]Grant, error) {
-	return all(tx, func(row scanner) (g Grant, err error) {
-		err = row.Scan(&g.Protocol, &g.Rule)
-		return g, err
-	}, `SELECT protocol, rule FROM grants WHERE scope_id = ? ORDER BY protocol, rule`, scope)
+const selectGrants = `SELECT id, scope_id, protocol, rule, created_at FROM grants `
+
+func scanGrant(row scanner) (g Grant, err error) {
+	var created int64
+	err = row.Scan(&g.ID, &g.ScopeID, &g.Protocol, &g.Rule, &created)
+	g.CreatedAt = fromMicros(created)
+	return g, err
+}
+
+// AddGrant stores a rule for a session or a project, unless it is there, and returns its grant.
+func (tx *Tx) AddGrant(scope, rule string, at time.Time) (Grant, error) {
+	err := tx.exec(`INSERT INTO grants (scope_id, protocol, rule, created_at) VALUES (?, '', ?, ?)
+		ON CONFLICT (scope_id, protocol, rule) DO NOTHING`, scope, rule, at.UnixMicro())
+	if err != nil {
+		return Grant{}, err
+	}
+	return one(tx, scanGrant, selectGrants+`WHERE scope_id = ? AND protocol = '' AND rule = ?`, scope, rule)
+}
+
+// ProjectGrants lists the grants of a project and of its sessions, oldest first.
+func (tx *Tx) ProjectGrants(project string) ([]Grant, error) {
+	return all(tx, scanGrant, selectGrants+`WHERE scope_id = ?1
+		OR EXISTS (SELECT 1 FROM sessions s WHERE s.id = scope_id AND s.project_id = ?1) ORDER BY created_at, rule`, project)
+}
+
+// GrantCount counts the grants of a session or a project.
+func (tx *Tx) GrantCount(scope string) (int, error) {
+	return one(tx, column[int], `SELECT count(*) FROM grants WHERE scope_id = ?`, scope)
 }
 
 // GrantedRules lists the rules that apply to a session, its project's included.
 func (tx *Tx) GrantedRules(session, project, protocol string) ([]string, error) {
-	return all(tx, column[string], `SELECT DISTINCT rule FROM grants WHERE scope_id IN (?, ?) AND protocol = ? ORDER BY rule`,
+	return all(tx, column[string], `SELECT DISTINCT rule FROM grants WHERE scope_id IN (?, ?) AND protocol IN ('', ?) ORDER BY rule`,
 		session, project, protocol)
+}
+
+// DeleteGrant takes back a grant, or returns ErrNotFound.
+func (tx *Tx) DeleteGrant(id string) error {
+	_, err := one(tx, column[string], `DELETE FROM grants WHERE id = ? RETURNING id`, id)
+	return err
 }
 
 // DeleteGrants takes back all grants of a session or a project.

@@ -57,6 +57,7 @@ var groups = []func(*router){
 	authRoutes,
 	agentRoutes,
 	projectRoutes,
+	grantRoutes,
 	sessionRoutes,
 	controlRoutes,
 	entryRoutes,

@@ -23,6 +23,7 @@ type AnswerRequest struct {
 	Message  string             `json:"message,omitempty" doc:"With deny: why, for the agent"`
 	Answers  map[string]choices `json:"answers,omitempty" doc:"For questions: by each one's id, text or header"`
 	Plan     string             `json:"plan,omitempty" doc:"For a plan: the plan, if it was edited"`
+	Rule     string             `json:"rule,omitempty" doc:"With allow_session or allow_project: one of the request's wider_grants, to store in place of its grants"`
 }
 
 func (r AnswerRequest) answer() providers.Answer {
@@ -30,7 +31,7 @@ func (r AnswerRequest) answer() providers.Answer {
 	for question, chosen := range r.Answers {
 		answers[question] = chosen
 	}
-	return providers.Answer{Decision: r.Decision, Message: r.Message, Answers: answers, Plan: r.Plan}
+	return providers.Answer{Decision: r.Decision, Message: r.Message, Answers: answers, Plan: r.Plan, Rule: r.Rule}
 }
 
 // choices is one string or a list of them.

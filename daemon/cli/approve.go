@@ -19,22 +19,25 @@ type approvalReply struct {
 	Message  string              `json:"message,omitempty"`
 	Answers  map[string][]string `json:"answers,omitempty"`
 	Plan     string              `json:"plan,omitempty"`
+	Rule     string              `json:"rule,omitempty"`
 }
 
 func (a *app) approveCommand() *cobra.Command {
 	var (
 		forSession, forProject bool
 		answers                []string
-		planFile               string
+		planFile, rule         string
 	)
 	cmd := a.onSession(&cobra.Command{
 		Use:   "approve SESSION [REQUEST]",
 		Short: "Allow what an agent asks for, answer its question, or accept its plan",
 		Long: `Allow what an agent asks for, answer its question, or accept its plan.
 
-REQUEST is the number that "agentd session show" gives, or a request_id; the default is the one that has waited longest.`,
+REQUEST is the number that "agentd session show" gives, or a request_id; the default is the one that has waited longest.
+--session and --project grant exactly what the request shows, unless --rule picks one of the wider rules shown with it.`,
 		Example: `  agentd approve fix-login
   agentd approve fix-login --project
+  agentd approve fix-login --project --rule 'Bash(go test *)'
   agentd approve fix-login --answer Postgres --answer 1,3
   agentd approve fix-login --plan edited.md`,
 		Args: cobra.RangeArgs(1, 2),
@@ -43,11 +46,13 @@ REQUEST is the number that "agentd session show" gives, or a request_id; the def
 		if err != nil {
 			return err
 		}
-		reply := approvalReply{Decision: providers.Allow}
+		reply := approvalReply{Decision: providers.Allow, Rule: rule}
 		if forSession {
 			reply.Decision = providers.AllowSession
 		} else if forProject {
 			reply.Decision = providers.AllowProject
+		} else if rule != "" {
+			return usagef("--rule needs --session or --project")
 		}
 		if reply.Answers, err = matchAnswers(request, answers); err != nil {
 			return err
@@ -60,8 +65,9 @@ REQUEST is the number that "agentd session show" gives, or a request_id; the def
 		}
 		return a.settle(cmd.Context(), s, request, reply)
 	})
-	cmd.Flags().BoolVar(&forSession, "session", false, "allow the like for the rest of this session")
-	cmd.Flags().BoolVar(&forProject, "project", false, "allow the like in every session of this project")
+	cmd.Flags().BoolVar(&forSession, "session", false, "allow it for the rest of this session")
+	cmd.Flags().BoolVar(&forProject, "project", false, "allow it in every session of this project")
+	cmd.Flags().StringVar(&rule, "rule", "", "grant this wider `RULE`, which the request must show")
 	cmd.Flags().StringArrayVar(&answers, "answer", nil, "answer the next question with `TEXT`, or with the numbers of its options (repeatable)")
 	cmd.Flags().StringVar(&planFile, "plan", "", "accept the plan as edited in `FILE`; - is stdin")
 	cmd.MarkFlagsMutuallyExclusive("session", "project")
@@ -155,8 +161,15 @@ func (a *app) settle(ctx context.Context, s session.Session, request providers.E
 	}
 	return a.print(request, func() {
 		a.out.Linef("%s %s", decisionLabel(request), dim("("+cut(requestSubject(request), toolLineSize)+")"))
-		if more := len(s.Approvals) - 1; more > 0 {
-			a.notes.Linef("Still waiting: %s.", plural(more, "request"))
+		if request.Decision.Lasting() {
+			for _, rule := range request.Grants {
+				a.out.Linef("Granted %s", showRule(rule))
+			}
+		} else if reply.Decision.Lasting() {
+			a.notes.Linef("No rule can cover this request, so it was allowed once.")
+		}
+		if after, err := client.Get[session.Session](ctx, a.daemon, client.Path("/sessions/%s", s.ID)); err == nil && len(after.Approvals) > 0 {
+			a.notes.Linef("Still waiting: %s.", plural(len(after.Approvals), "request"))
 		}
 	})
 }

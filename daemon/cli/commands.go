@@ -19,6 +19,7 @@ func (a *app) commandGroups() []commandGroup {
 			a.waitCommand(),
 			a.approveCommand(),
 			a.denyCommand(),
+			a.grantCommand(),
 			a.acceptPlanCommand(),
 			a.interruptCommand(),
 			a.takeoverCommand(),

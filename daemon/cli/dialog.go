@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 
 	"agentd/daemon/cli/client"
@@ -64,7 +65,10 @@ func (w *watch) draw() error {
 		}
 		row("%s yes   %s no, or n and why", bold("y"), bold("n"))
 		if len(request.Grants) > 0 {
-			row("%s always in this session   %s always in this project   %s", bold("s"), bold("p"), dim(oneLine(strings.Join(request.Grants, ", "))))
+			row("%s always in this session   %s always in this project   %s", bold("s"), bold("p"), dim(showRule(strings.Join(request.Grants, ", "))))
+		}
+		for i, rule := range request.WiderGrants {
+			row("%s or %s for the wider %s", bold(fmt.Sprintf("s %d", i+1)), bold(fmt.Sprintf("p %d", i+1)), showRule(rule))
 		}
 	default:
 		row("%s", dim(w.statusLine()))
@@ -173,19 +177,24 @@ func (w *watch) parseReply(ctx context.Context, text string) (reply approvalRepl
 	word, rest, _ := strings.Cut(text, " ")
 	word, rest = strings.ToLower(strings.TrimRight(word, ",:")), strings.TrimSpace(rest)
 	question, plan := d.question(), d.request.Kind == providers.ApprovePlan
+	rule := ""
+	if n, err := strconv.Atoi(rest); err == nil && n >= 1 && n <= len(d.request.WiderGrants) {
+		rule = d.request.WiderGrants[n-1]
+	}
+	always := !plan && (rest == "" || rule != "")
 	switch {
 	case word == "/deny", question == nil && (word == "n" || word == "no"):
 		return approvalReply{Decision: providers.Deny, Message: rest}, true, nil
 	case question != nil:
 		d.answers[question.ID] = chosen(*question, text)
 		return approvalReply{Decision: providers.Allow, Answers: d.answers}, d.question() == nil, nil
+	case always && (word == "s" || word == "session"):
+		return approvalReply{Decision: providers.AllowSession, Rule: rule}, true, nil
+	case always && (word == "p" || word == "project"):
+		return approvalReply{Decision: providers.AllowProject, Rule: rule}, true, nil
 	case rest != "": // a sentence that starts with "yes" may go on with "but"
 	case word == "y" || word == "yes":
 		return approvalReply{Decision: providers.Allow}, true, nil
-	case !plan && (word == "s" || word == "session"):
-		return approvalReply{Decision: providers.AllowSession}, true, nil
-	case !plan && (word == "p" || word == "project"):
-		return approvalReply{Decision: providers.AllowProject}, true, nil
 	case plan && (word == "e" || word == "edit"):
 		edited, err := w.editPlan(ctx, d.request.Plan)
 		return approvalReply{Decision: providers.Allow, Plan: edited}, true, err

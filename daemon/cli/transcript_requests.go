@@ -62,6 +62,11 @@ func (t *transcript) request(s *shownEntry) {
 	if request.Reason != "" {
 		detail(dim(oneLine(request.Reason)))
 	}
+	if request.Decision == "" {
+		for _, rule := range request.WiderGrants {
+			detail(dim("wider rule: " + showRule(rule)))
+		}
+	}
 }
 
 func requestTitle(request providers.Entry) string {

@@ -112,7 +112,48 @@ func keepsGrants(t *testing.T, c *conversation) {
 	other.Turn(tag)
 	equal(t, "the tagged commit", c.dir.Git("rev-parse", "v1"), c.dir.Git("rev-parse", "other"))
 	grant(other, commit, providers.Deny) // a session's grant is its own
+	grantsWhatWasShown(t, c, other)
 	equal(t, "files that the grants left", c.project.Git("status", "--porcelain", "--ignored"), "")
+}
+
+// grantsWhatWasShown goes on from keepsGrants, with both agents awake.
+func grantsWhatWasShown(t *testing.T, c *conversation, other *harness.Session) {
+	route := "/projects/" + c.Info().ProjectID + "/grants"
+	rules := func() (list []string) {
+		for _, g := range harness.List[session.Grant](c.d, route) {
+			list = append(list, g.Scope+" "+g.Rule)
+		}
+		return list
+	}
+	exact := []string{"session Bash(git commit --allow-empty -m granted)", "project Bash(git tag --force v1)"}
+	equal(t, "the grants", rules(), exact)
+
+	c.Send("@escalate git tag v2")
+	other.Send("@escalate git tag v3")
+	request := c.Approval()
+	other.Approval()
+	equal(t, "the wider rules", request.WiderGrants, []string{"Bash(git tag v2 *)", "Bash(git tag *)"})
+	contains(t, "the refusal", c.project.Run("approve", c.ID, "--project", "--rule", "Bash(git *)").Exits(1).Stderr, "Bash(git tag *)")
+	contains(t, "the output", c.project.Run("approve", c.ID, "--project", "--rule", "Bash(git tag *)").OK().Stdout, "Granted Bash(git tag *)")
+	c.Finish()
+	other.Finish()
+	equal(t, "tags", c.dir.Git("tag"), "v1\nv2\nv3")
+
+	// Taken back in the middle of a turn, then given again in other words.
+	c.Send("@escalate git tag v4 @then @escalate git tag v5 && git branch b @then @escalate git tag v6")
+	request = c.Approval()
+	contains(t, "the first request", request.Command, "git branch b")
+	c.project.Run("grant", "rm", harness.List[session.Grant](c.d, route)[2].ID).OK()
+	equal(t, "the grants", rules(), exact)
+	c.Answer(request, providers.Allow)
+	contains(t, "the next request", c.Approval().Command, "git tag v6")
+	c.project.Run("grant", "add", "Bash(git tag v*)").OK()
+	c.Finish()
+	contains(t, "tags", c.dir.Git("tag"), "v4\nv5\nv6")
+
+	c.Set(harness.Fields{"mode": providers.PlanMode})
+	c.Turn("@escalate git tag v7")
+	equal(t, "the tag made in plan mode", c.dir.Git("tag", "--list", "v7"), "")
 }
 
 func changesSettings(t *testing.T, c *conversation) {

@@ -57,6 +57,12 @@ func (a *actor) apply(event providers.Event, running *turn) {
 			a.beginTurn("", a.EntryCount)
 			a.endTurn(e)
 		}
+	case providers.Put:
+		if e.Entry.Type == providers.ApprovalRequest {
+			a.ask(e.Entry)
+		} else {
+			a.applyToConversation(e)
+		}
 	case providers.Accrued:
 		a.accrue(e.Request)
 	case providers.Described:

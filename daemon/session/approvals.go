@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -21,6 +20,9 @@ func (m *Manager) Answer(ctx context.Context, id, requestID string, answer provi
 		index = open.entry.Index
 		return a.answer(open.entry, answer)
 	})
+	if err == nil && answer.Decision.Lasting() {
+		m.applyGrants(ctx)
+	}
 	return index, err
 }
 
@@ -41,29 +43,16 @@ func (a *actor) answer(request providers.Entry, answer providers.Answer) (err er
 	if request.Kind != providers.ApprovePlan {
 		answer.Plan = ""
 	}
+	if answer.Decision, err = a.grantFor(&a.open[approvalKey(request.RequestID)].entry, answer); err != nil {
+		return err
+	}
 	a.settle(request.RequestID, answer)
 	a.batch.sync, a.UpdatedAt = true, now()
-	if answer.Decision.Lasting() {
-		a.grant(request.Grants, answer.Decision)
-	}
 	if request.Kind == providers.ApprovePlan && answer.Decision != providers.Deny {
 		a.Mode, a.run.Settings.Mode = providers.EditMode, providers.EditMode
 	}
 	a.take(a.run.Machine.Answer(request, answer))
 	return nil
-}
-
-// grant stores rules, which the CLIs forget when they exit. This process learns them from the answer.
-func (a *actor) grant(rules []string, decision providers.Decision) {
-	scope := a.ID
-	if decision == providers.AllowProject && a.ProjectID != "" {
-		scope = a.ProjectID
-	}
-	for _, rule := range rules {
-		grant := store.Grant{Protocol: a.run.Protocol, Rule: rule}
-		a.save(func(tx *store.Tx) error { return tx.AddGrant(scope, grant) })
-	}
-	a.run.Settings.Grants = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.run.Settings.Grants, rules))))
 }
 
 // matchAnswers keys the answers by question id. A client may also name a question by its text or header.

@@ -14,21 +14,17 @@ import (
 	"agentd/daemon/version"
 	"agentd/daemon/workspace"
 	"agentd/providers"
-	"agentd/store"
 )
 
 // settings gathers what the session's process should have now.
-func (a *actor) settings(protocol string) (s providers.Settings, project workspace.Project, err error) {
+func (a *actor) settings() (s providers.Settings, project workspace.Project, err error) {
 	if a.ProjectID != "" {
 		if project, err = a.Workspace.Project(a.ctx, a.ProjectID); err != nil {
 			return s, project, err
 		}
 	}
 	s = providers.Settings{Mode: a.Mode, Model: a.Model, Effort: a.Effort, Trusted: project.Trusted, Network: project.Network}
-	s.Grants, err = store.Get(a.ctx, a.Store, func(tx *store.Tx) ([]string, error) {
-		return tx.GrantedRules(a.ID, a.ProjectID, protocol)
-	})
-	return s, project, err
+	return s, project, nil
 }
 
 // reconfigure brings the process up to date with the session, or reports that only a new one can be.
@@ -37,7 +33,7 @@ func (a *actor) reconfigure() (relaunch bool, err error) {
 	if r.Agent != a.Agent || r.Cwd != a.Cwd {
 		return true, nil
 	}
-	wanted, _, err := a.settings(r.Protocol)
+	wanted, _, err := a.settings()
 	if err != nil || string(encode(wanted)) == string(encode(r.Settings)) {
 		return false, err
 	}
@@ -95,7 +91,7 @@ func (a *actor) lockFile() string { return filepath.Join(a.Paths.Locks, a.id) }
 func (a *actor) launchOptions(agent agents.Agent, checkout workspace.Checkout) (providers.Options, Outfit, error) {
 	runID := uuid.NewString()
 	outfit := Outfit{RunDir: a.runDir(runID), Agent: agent}
-	settings, project, err := a.settings(agent.ProtocolName)
+	settings, project, err := a.settings()
 	for _, outfitter := range a.outfitters {
 		if err == nil {
 			err = outfitter(a.ctx, a.Session, &outfit)

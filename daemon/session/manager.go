@@ -107,7 +107,7 @@ func (m *Manager) Recover(ctx context.Context) error {
 	m.forEach(awake, func(id string) error {
 		return m.do(ctx, id, func(a *actor) error {
 			a.slots.keep(id, a.atWork(), false)
-			return nil
+			return a.allowCovered() // the last daemon may have died between storing a grant and applying it
 		})
 	})
 	return nil

@@ -225,37 +225,32 @@ func TestOpeningFails(t *testing.T) {
 	}
 }
 
-func TestRequestsAreJudgedByModeAndGrants(t *testing.T) {
+func TestRequestsAreJudgedByMode(t *testing.T) {
 	const command = `"kind":"execute","title":"make","rawInput":{"command":"make"}`
 	edit := func(path string) string {
 		return `"kind":"edit","content":[{"type":"diff","path":"` + path + `","oldText":"a\n","newText":"b\n"}]`
 	}
-	grants := []string{`acp:run in "api": make`}
 	for name, tt := range map[string]struct {
-		mode   providers.Mode
-		grants []string
-		call   string
-		reply  string // "" is that the user is asked
+		mode  providers.Mode
+		call  string
+		reply string // "" is that the user is asked
 	}{
-		"ask: an edit":                 {"ask", nil, edit("a.go"), ""},
-		"edit: an edit":                {"edit", nil, edit("../a.go"), "once"},
-		"edit: outside the worktree":   {"edit", nil, edit("../../a.go"), ""},
-		"edit: git's own file":         {"edit", nil, edit("/work/.GIT/config"), ""},
-		"edit: the agent's own file":   {"edit", nil, edit("opencode.json"), ""},
-		"edit: a move to the outside":  {"edit", nil, edit("a.go") + `,"locations":[{"path":"/etc/a"}]`, ""},
-		"edit: no path":                {"edit", nil, `"kind":"edit"`, ""},
-		"edit: a command":              {"edit", nil, command, ""},
-		"edit: a granted command":      {"edit", grants, command, "once"},
-		"edit: more than was granted":  {"edit", grants, `"kind":"execute","rawInput":{"command":"make; rm x"}`, ""},
-		"edit: granted, but elsewhere": {"edit", grants, `"kind":"execute","rawInput":{"command":"make","workdir":"/"}`, ""},
-		"full: a command":              {"full", nil, command, "once"},
-		"plan: an edit":                {"plan", nil, edit("a.go"), "no"},
-		"plan: a granted command":      {"plan", grants, command, "no"},
-		"plan: an unknown tool":        {"plan", nil, `"kind":"other","title":"deploy"`, "no"},
-		"plan: reading a secret":       {"plan", nil, `"kind":"read","title":".env"`, ""},
+		"ask: an edit":                {"ask", edit("a.go"), ""},
+		"edit: an edit":               {"edit", edit("../a.go"), "once"},
+		"edit: outside the worktree":  {"edit", edit("../../a.go"), ""},
+		"edit: git's own file":        {"edit", edit("/work/.GIT/config"), ""},
+		"edit: the agent's own file":  {"edit", edit("opencode.json"), ""},
+		"edit: a move to the outside": {"edit", edit("a.go") + `,"locations":[{"path":"/etc/a"}]`, ""},
+		"edit: no path":               {"edit", `"kind":"edit"`, ""},
+		"edit: a command":             {"edit", command, ""},
+		"full: a command":             {"full", command, "once"},
+		"plan: an edit":               {"plan", edit("a.go"), "no"},
+		"plan: a command":             {"plan", command, "no"},
+		"plan: an unknown tool":       {"plan", `"kind":"other","title":"deploy"`, "no"},
+		"plan: reading a secret":      {"plan", `"kind":"read","title":".env"`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			a := prompted(t, providers.Settings{Mode: tt.mode, Grants: tt.grants})
+			a := prompted(t, providers.Settings{Mode: tt.mode})
 			a.ask(tt.call)
 			want(t, "the user is asked", len(a.entries(providers.ApprovalRequest)) == 1, tt.reply == "")
 			want(t, "it is answered", strings.Contains(a.last(), `"id":"ask"`), tt.reply != "")

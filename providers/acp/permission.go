@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -25,7 +24,7 @@ type request struct {
 	Reject sdk.PermissionOptionId `json:"reject"`
 }
 
-// verdict is what the mode and the grants make of a request.
+// verdict is what the mode makes of a request.
 type verdict int
 
 const (
@@ -92,7 +91,7 @@ func option(options []sdk.PermissionOption, preferred ...sdk.PermissionOptionKin
 	return ""
 }
 
-// approvalEntry describes a request. Its grants cover the very same command, files, address or tool.
+// approvalEntry describes a request.
 func (m *machine) approvalEntry(r report, c *call) providers.Entry {
 	e := providers.Entry{Type: providers.ApprovalRequest, ToolUseID: c.Entry.ToolUseID}
 	in, own := wire.Decode[toolInput](r.input), wire.Decode[toolInput](c.Entry.Input)
@@ -101,15 +100,11 @@ func (m *machine) approvalEntry(r report, c *call) providers.Entry {
 	case r.kind == sdk.ToolKindExecute:
 		e.Kind, e.Command = providers.ApproveCommand, cmp.Or(in.Command, r.title, c.Entry.Command)
 		e.Cwd = m.absolute(cmp.Or(in.Workdir, own.Workdir, in.Cwd, own.Cwd))
-		if where := files.RelativeTo(m.Options.Worktree, e.Cwd); in.Command != "" && where == "." {
-			e.Grants = []string{"acp:run: " + in.Command}
-		} else if in.Command != "" {
-			e.Grants = []string{"acp:run in " + strconv.Quote(where) + ": " + in.Command}
-		}
+		e.Needs = []providers.Need{{Kind: providers.NeedCommand, Subject: in.Command, Dir: e.Cwd}}
 	case len(changes) > 0:
 		e.Kind, e.Changes = providers.ApproveFileChange, changes
 		for _, path := range m.paths(r) {
-			e.Grants = append(e.Grants, "acp:edit: "+files.RelativeTo(m.Options.Worktree, path))
+			e.Needs = append(e.Needs, providers.Need{Kind: providers.NeedEdit, Subject: path})
 		}
 	default:
 		e.Kind, e.Tool, e.Input = providers.ApproveTool, c.Entry.Tool, r.input
@@ -119,10 +114,10 @@ func (m *machine) approvalEntry(r report, c *call) providers.Entry {
 		if r.title != e.Tool {
 			e.Reason = r.title
 		} else if r.kind == sdk.ToolKindOther && c.Kind == r.kind {
-			e.Grants = []string{"acp:tool: " + e.Tool}
+			e.Needs = []providers.Need{{Kind: providers.NeedTool, Tool: e.Tool, Subject: string(e.Input)}}
 		}
 		if r.kind == sdk.ToolKindFetch && in.URL != "" {
-			e.Grants = []string{"acp:fetch: " + in.URL}
+			e.Needs = []providers.Need{{Kind: providers.NeedFetch, Subject: in.URL}}
 		}
 	}
 	e.Reason = strings.TrimSpace(e.Reason + "\n" + r.text())
@@ -131,15 +126,12 @@ func (m *machine) approvalEntry(r report, c *call) providers.Entry {
 
 func (m *machine) judge(entry providers.Entry, r report, c *call) verdict {
 	reads := c.Kind == sdk.ToolKindRead || c.Kind == sdk.ToolKindSearch || c.Kind == sdk.ToolKindFetch
-	granted := len(entry.Grants) > 0 && !slices.ContainsFunc(entry.Grants, func(grant string) bool {
-		return !slices.Contains(m.Options.Grants, grant)
-	})
 	switch mode := m.Options.Mode; {
 	case mode == providers.PlanMode && (!reads || writes(r.kind)):
 		return refuse
 	case r.kind == sdk.ToolKindSwitchMode && mode != providers.FullMode: // it might stop asking
 		return askUser
-	case mode == providers.FullMode, granted:
+	case mode == providers.FullMode:
 		return allow
 	case mode == providers.EditMode && writes(r.kind) && r.kind != sdk.ToolKindExecute && m.ordinaryFiles(m.paths(r)):
 		return allow
@@ -177,9 +169,6 @@ func (m *machine) Answer(entry providers.Entry, answer providers.Answer) provide
 			m.Turn.Reasons = append(m.Turn.Reasons, "I refused your request, because: "+answer.Message)
 		}
 		return m.flush()
-	}
-	if answer.Decision.Lasting() {
-		m.Options.Grants = slices.Concat(m.Options.Grants, entry.Grants)
 	}
 	if c := m.Turn.Calls[pending.Call]; c != nil {
 		c.Permitted = true

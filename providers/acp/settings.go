@@ -40,7 +40,7 @@ type sessionState struct {
 	} `json:"models"`
 }
 
-// Configure implements providers.Machine. Modes and grants need no word to the agent: they are applied to its requests.
+// Configure implements providers.Machine. A mode needs no word to the agent: it is applied to its requests.
 func (m *machine) Configure(next providers.Settings) (providers.Step, error) {
 	if err := dialectOf(m.Dialect).checkMode(next.Mode); err != nil {
 		return providers.Step{}, err

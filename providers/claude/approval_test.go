@@ -14,32 +14,25 @@ func asks(tool, input, fields string) string {
 
 func suggests(list string) string { return `"permission_suggestions":[` + list + `]` }
 
-const (
-	aRule    = `{"type":"addRules","behavior":"allow","destination":"localSettings","rules":[{"toolName":"Bash","ruleContent":"f (x) *"}]}`
-	editMode = `{"type":"setMode","mode":"acceptEdits"}`
-	here     = `{"type":"addDirectories","directories":["/repo"]}`
-	outside  = `{"type":"addDirectories","directories":["/data"]}`
-)
+const aRule = `{"type":"addRules","behavior":"allow","destination":"localSettings","rules":[{"toolName":"Bash","ruleContent":"f *"}]}`
 
-func TestGrants(t *testing.T) {
-	const rule = `Bash(f \(x\) *)`
+func TestNeeds(t *testing.T) {
+	type need = providers.Need
 	for name, tt := range map[string]struct {
 		line string
-		kind providers.ApprovalKind
-		want []string
+		want []need
 	}{
-		"a command":         {asks("Bash", `{}`, suggests(aRule+","+here+","+editMode)), "command", []string{rule}},
-		"one that goes out": {asks("Bash", `{}`, suggests(aRule+","+outside)), "command", []string{rule, "Directory(/data)"}},
-		"a redirection":     {asks("Bash", `{"command":"f > a"}`, suggests(aRule+","+here)+`,"blocked_path":"/repo/a"`), "command", []string{rule, "Edit(./a)"}},
-		"an edit":           {asks("Write", `{}`, suggests(editMode)), "file_change", []string{"Edit(./**)"}},
-		"an edit outside":   {asks("Write", `{}`, suggests(editMode+","+outside)), "file_change", []string{"Edit(//data/**)"}},
-		"a sensitive file":  {asks("Write", `{}`, suggests(editMode)+`,"decision_reason_type":"safetyCheck"`), "file_change", nil},
-		"no suggestion":     {asks("WebFetch", `{}`, suggests("")), "tool", nil},
+		"a command":           {asks("Bash", `{"command":"f x"}`, suggests(aRule)), []need{{Kind: providers.NeedCommand, Subject: "f x", Dir: "/repo"}}},
+		"an edit":             {asks("Write", `{"file_path":"a"}`, suggests("")), []need{{Kind: providers.NeedEdit, Subject: "/repo/a"}}},
+		"a file outside":      {asks("Read", `{"file_path":"/data/a"}`, suggests("")), []need{{Kind: providers.NeedRead, Subject: "/data/a"}}},
+		"a file at home":      {asks("Write", `{"file_path":"~/a"}`, suggests("")), []need{{Kind: providers.NeedTool, Tool: "Write", Subject: `{"file_path":"~/a"}`}}},
+		"a page":              {asks("WebFetch", `{"url":"https://go.dev"}`, suggests("")), []need{{Kind: providers.NeedFetch, Subject: "https://go.dev"}}},
+		"an MCP tool":         {asks("mcp__a__b", `{"c":1}`, suggests("")), []need{{Kind: providers.NeedTool, Tool: "mcp__a__b", Subject: `{"c":1}`}}},
+		"a sensitive file":    {asks("Write", `{"file_path":"a"}`, `"decision_reason_type":"safetyCheck"`), nil},
+		"the user's ask rule": {asks("Bash", `{"command":"f"}`, `"decision_reason_type":"rule"`), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			request := lastEntry(t, inTurn(t, providers.AskMode).feed(tt.line).Events)
-			equal(t, request.Kind, tt.kind)
-			equal(t, request.Grants, tt.want)
+			equal(t, lastEntry(t, inTurn(t, providers.AskMode).feed(tt.line).Events).Needs, tt.want)
 		})
 	}
 }
@@ -54,8 +47,8 @@ func TestAnswers(t *testing.T) {
 	}{
 		"allow": {command, providers.Answer{Decision: "allow"}, `{"behavior":"allow","updatedInput":{"command":"f"}}`},
 		"deny":  {command, providers.Answer{Decision: "deny", Message: "Later"}, `{"behavior":"deny","message":"Later"}`},
-		"for the project, with no file written": {command, providers.Answer{Decision: "allow_project"},
-			`"updatedPermissions":[{"type":"addRules","rules":[{"toolName":"Bash","ruleContent":"f (x) *"}],"behavior":"allow","destination":"session"}]`},
+		"for the project, with no rule for the CLI": {command, providers.Answer{Decision: "allow_project"},
+			`{"behavior":"allow","updatedInput":{"command":"f"}}`},
 		"a question": {question, providers.Answer{Decision: "allow", Answers: map[string][]string{"Which?": {"A", "B"}}},
 			`"updatedInput":{"answers":{"Which?":"A, B"},"questions":[{"question":"Which?"}]}`},
 	} {
@@ -79,17 +72,17 @@ func TestAnUnknownRequestIsNotLeftWaiting(t *testing.T) {
 
 func TestPlanModeOutranksAllowRulesBeforeAnyMessage(t *testing.T) {
 	o := options(providers.PlanMode)
-	o.Grants, o.MCPServers = []string{"Bash(make *)"}, []providers.MCPServer{{Name: "own"}}
+	o.MCPServers = []providers.MCPServer{{Name: "own"}}
 	d := start(t, o)
 	wrote(t, d.send("m1"))
 	wrote(t, d.feed(`{"type":"control_response","response":{"request_id":"get_settings:run-2","response":{"effective":{"permissions":{
 		"allow":["Bash","Read(/etc/**)","mcp__own","mcp__db__drop"]}}}}}`, modeConfirmed),
-		`"ask":["EnterWorktree","Bash","mcp__db__drop","Bash(make *)"]`, `"uuid":"m1"`)
+		`"ask":["EnterWorktree","Bash","mcp__db__drop"]`, `"uuid":"m1"`)
 
 	request := lastEntry(t, d.feed(asks("ExitPlanMode", `{"plan":"Do it"}`, suggests(""))).Events)
 	equal(t, request.Plan, "Do it")
 	step := d.answer(request, providers.Answer{Decision: "allow", Plan: "Do it well"})
-	wrote(t, step, `"permissions":{"allow":["Bash(make *)"]}`, `{"plan":"Do it well"},"updatedPermissions":[{"type":"setMode","mode":"acceptEdits"`)
+	wrote(t, step, `"permissions":{}`, `{"plan":"Do it well"},"updatedPermissions":[{"type":"setMode","mode":"acceptEdits"`)
 	equal(t, step.Events, events{providers.ModeChanged{Mode: "edit"}})
 }
 

@@ -2,7 +2,7 @@
 //
 // It passes only flags that every 2.x CLI knows, because an unknown flag is fatal; what is
 // newer is asked for in requests and settings, which an older CLI ignores. It never makes the
-// CLI write a settings file: what the user granted is handed over again at every launch.
+// CLI write a settings file, and tells it no grant: it asks, and the session answers.
 package claude
 
 import (
@@ -100,9 +100,6 @@ func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
 
 func launchSettings(o providers.Options) object {
 	var rules permissions
-	if o.Mode != providers.PlanMode { // the machine hands them over when the plan is accepted
-		rules = granted(o.Grants)
-	}
 	for _, server := range o.MCPServers {
 		rules.Allow = append(rules.Allow, mcpPrefix+server.Name)
 	}

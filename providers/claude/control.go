@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,15 +13,13 @@ import (
 
 // request is a question from the CLI.
 type request struct {
-	Subtype     string         `json:"subtype"`
-	Tool        string         `json:"tool_name"`
-	ToolUseID   string         `json:"tool_use_id"`
-	Input       jsontext.Value `json:"input"`
-	Suggestions []update       `json:"permission_suggestions"`
-	BlockedPath string         `json:"blocked_path"`
-	Reason      string         `json:"decision_reason"`
-	ReasonType  string         `json:"decision_reason_type"`
-	RuleSource  string         `json:"decision_reason_rule_source"`
+	Subtype    string         `json:"subtype"`
+	Tool       string         `json:"tool_name"`
+	ToolUseID  string         `json:"tool_use_id"`
+	Input      jsontext.Value `json:"input"`
+	Reason     string         `json:"decision_reason"`
+	ReasonType string         `json:"decision_reason_type"`
+	RuleSource string         `json:"decision_reason_rule_source"`
 }
 
 // response is the CLI's reply to a control request, or its echo of an answer.
@@ -64,7 +61,7 @@ func (m *machine) onResponse(step *providers.Step, r *response) {
 		step.Emit(put(failure(codeAgentError, "Claude Code keeps its model: "+r.Error)))
 	case kind == setSettings && failed:
 		step.Emit(put(failure(codeOutdated, "This Claude Code cannot change its permission rules while it runs ("+r.Error+
-			"). New grants wait for its next start, and plan mode cannot hold back commands on an allow-list. Run `claude update`.")))
+			"), so plan mode cannot hold back commands on an allow-list. Run `claude update`.")))
 	}
 }
 
@@ -100,7 +97,6 @@ func (m *machine) onRequest(step *providers.Step, id string, r *request) {
 			reply(step, id, answer)
 			return
 		}
-		entry.Grants = nil // none would be honoured
 	}
 	step.Emit(put(entry))
 }
@@ -130,7 +126,7 @@ func (m *machine) approval(id string, r *request) providers.Entry {
 	default:
 		entry.Kind = providers.ApproveTool
 	}
-	entry.Grants = grantsFor(r, entry.Command, m.Dir)
+	entry.Needs = needs(r, &in, m.Dir)
 	return entry
 }
 
@@ -158,12 +154,9 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) (step
 			input["plan"] = wire.Encode(answer.Plan)
 		}
 		m.Settings.Mode = providers.EditMode
-		m.applyGrants(&step)
+		m.liftGuard(&step)
 		verdict["updatedPermissions"] = []update{{Type: "setMode", Mode: permissionModes[providers.EditMode], Destination: "session"}}
 		step.Emit(providers.ModeChanged{Mode: providers.EditMode})
-	case answer.Decision.Lasting() && len(sessionUpdates(request.Grants)) > 0:
-		verdict["updatedPermissions"] = sessionUpdates(request.Grants)
-		m.Settings.Grants = slices.Concat(m.Settings.Grants, request.Grants)
 	}
 	reply(&step, request.RequestID, verdict)
 	return step

@@ -71,20 +71,19 @@ func TestTrust(t *testing.T) {
 	})
 	o.MainCheckout = folder(t, map[string]string{".claude/settings.local.json": "broken"})
 	o.Dir, o.Instructions = filepath.Join(o.Worktree, "api"), "Be brief."
-	o.Grants = []string{"Bash(go test *)", "command:another agent's", "Directory(/data)"}
 
 	l := launch(t, o)
 	equal(t, l.HeldBack, []string{".claude/settings.json", "api/.mcp.json", ".claude/settings.local.json"})
 	equal(t, l.value("--setting-sources"), "user")
 	equal(t, l.value("--settings"),
-		`{"permissions":{"allow":["Bash(go test *)"],"deny":["Read(.env)"],"additionalDirectories":["/data"]},"useAutoModeDuringPlan":false}`)
+		`{"permissions":{"deny":["Read(.env)"]},"useAutoModeDuringPlan":false}`)
 	contains(t, l.value("--append-system-prompt"), "Be brief.", "Use tabs.\n", "Use REST.")
 
 	o.Trusted = true
 	l = launch(t, o)
 	equal(t, l.HeldBack, nil)
 	equal(t, l.value("--setting-sources"), "")
-	contains(t, l.value("--settings"), `"allow":["Bash(go test *)","Bash(make *)"]`)
+	contains(t, l.value("--settings"), `"allow":["Bash(make *)"]`)
 	equal(t, l.value("--append-system-prompt"), "Be brief.")
 }
 

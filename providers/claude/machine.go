@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"agentd/providers"
@@ -154,11 +153,8 @@ func (m *machine) Configure(next providers.Settings) (step providers.Step, err e
 	if next.Model != last.Model {
 		m.control(&step, setModel, object{"model": cmp.Or(next.Model, "default")})
 	}
-	switch {
-	case next.Mode != last.Mode:
+	if next.Mode != last.Mode {
 		m.switchMode(&step, next.Mode)
-	case next.Mode != providers.PlanMode && !containsAll(last.Grants, next.Grants):
-		m.applyGrants(&step)
 	}
 	return step, nil
 }
@@ -166,11 +162,7 @@ func (m *machine) Configure(next providers.Settings) (step providers.Step, err e
 // needsRelaunch reports whether a change is one that a live process cannot make, or cannot take back.
 func needsRelaunch(last, next providers.Settings) bool {
 	return (last.Mode == providers.FullMode) != (next.Mode == providers.FullMode) ||
-		last.Trusted != next.Trusted || last.Effort != next.Effort || !containsAll(next.Grants, last.Grants)
-}
-
-func containsAll(list, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(s string) bool { return !slices.Contains(list, s) })
+		last.Trusted != next.Trusted || last.Effort != next.Effort || len(last.Grants) > 0
 }
 
 func (m *machine) Exited(code int, stderr string) (step providers.Step) {

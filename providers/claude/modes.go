@@ -17,7 +17,7 @@ func (m *machine) switchMode(step *providers.Step, mode providers.Mode) {
 	if mode == providers.PlanMode {
 		m.control(step, getSettings, object{}) // its reply leads to guardPlan
 	} else {
-		m.applyGrants(step)
+		m.liftGuard(step)
 	}
 	// Every CLI replies to this, and after the request above: held messages wait for it.
 	m.Switching++
@@ -25,9 +25,9 @@ func (m *machine) switchMode(step *providers.Step, mode providers.Mode) {
 	m.release(step)
 }
 
-// applyGrants replaces the rules that were set while the process ran, guardPlan's among them.
-func (m *machine) applyGrants(step *providers.Step) {
-	m.control(step, setSettings, object{"settings": object{"permissions": granted(m.Settings.Grants), "sandbox": nil}})
+// liftGuard takes away the rules that guardPlan set.
+func (m *machine) liftGuard(step *providers.Step) {
+	m.control(step, setSettings, object{"settings": object{"permissions": permissions{}, "sandbox": nil}})
 }
 
 // guardPlan outranks the rules that would let something run, given the allow rules of all settings files.
@@ -36,11 +36,11 @@ func (m *machine) guardPlan(step *providers.Step, allowed []string) {
 		return
 	}
 	guard := permissions{Ask: []string{"EnterWorktree"}}
-	for _, text := range slices.Concat(allowed, granted(m.Settings.Grants).Allow) {
-		r := parseRule(text)
-		server, isMCP := strings.CutPrefix(r.Tool, mcpPrefix)
+	for _, text := range allowed {
+		tool, _, _ := strings.Cut(text, "(")
+		server, isMCP := strings.CutPrefix(tool, mcpPrefix)
 		server, _, _ = strings.Cut(server, "__")
-		if actions[r.Tool] == providers.RunCommand || isMCP && !slices.Contains(m.Servers, server) {
+		if actions[tool] == providers.RunCommand || isMCP && !slices.Contains(m.Servers, server) {
 			guard.Ask = append(guard.Ask, text)
 		}
 	}
@@ -59,7 +59,7 @@ func (m *machine) onMode(step *providers.Step, name string) {
 		if mode == providers.PlanMode {
 			m.control(step, getSettings, object{})
 		} else {
-			m.applyGrants(step)
+			m.liftGuard(step)
 		}
 	}
 }

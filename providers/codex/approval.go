@@ -2,7 +2,6 @@ package codex
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"agentd/providers"
@@ -90,18 +89,18 @@ func (m *machine) approvalEntry(method string, a ask) (entry providers.Entry, kn
 		if more := a.AdditionalPermissions; more != nil {
 			entry.Reason = strings.TrimSpace(entry.Reason + "\nIt wants these permissions: " + string(*more))
 		}
-		entry.Grants = m.commandGrants(a)
+		entry.Needs = commandNeeds(a)
 	case askFileChange:
 		entry.Kind = providers.ApproveFileChange
 		if c := m.Calls[a.ItemID]; c != nil {
 			entry.Changes = c.Changes
 		}
 		if a.GrantRoot == "" {
-			entry.Grants = m.editGrants(entry.Changes)
+			entry.Needs = editNeeds(entry.Changes)
 		}
 	case askPermissions:
 		entry.Kind, entry.Tool, entry.Input = providers.ApproveTool, "request_permissions", a.Permissions
-		entry.Grants = []string{grant("permissions", string(a.Permissions))}
+		entry.Needs = toolNeeds(entry.Tool, entry.Input)
 	case askQuestions:
 		entry.Kind = providers.ApproveQuestion
 		for _, q := range a.Questions {
@@ -117,16 +116,15 @@ func (m *machine) approvalEntry(method string, a ask) (entry providers.Entry, kn
 	return entry, true
 }
 
-// standingDecision is the answer that the mode or an earlier grant already gives, if any.
+// standingDecision is the answer that the mode already gives, if any.
 // Codex asks in plan or full mode only during a turn that began in another.
 func (m *machine) standingDecision(request providers.Entry) providers.Decision {
-	missing := func(rule string) bool { return !slices.Contains(m.Options.Grants, rule) }
 	switch {
 	case request.Kind == providers.ApproveQuestion || request.Tool == elicitationTool:
 		return ""
 	case m.Options.Mode == providers.PlanMode:
 		return providers.Deny
-	case m.Options.Mode == providers.FullMode, len(request.Grants) > 0 && !slices.ContainsFunc(request.Grants, missing):
+	case m.Options.Mode == providers.FullMode:
 		return providers.Allow
 	}
 	return ""
@@ -143,9 +141,6 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) provi
 		return providers.Step{}
 	}
 	delete(m.Approvals, request.RequestID)
-	if answer.Decision.Lasting() {
-		m.Options.Grants = slices.Concat(m.Options.Grants, request.Grants)
-	}
 	reply := pending.reply(request, answer)
 	if answer.Decision != providers.Deny || answer.Message == "" {
 		m.write(reply)

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"slices"
 	"testing"
 
 	"agentd/providers"
@@ -12,7 +13,14 @@ func askToRun(id int) string {
 
 func TestApprovals(t *testing.T) {
 	allow, deny := answer(providers.Answer{Decision: providers.Allow}), answer(providers.Answer{Decision: providers.Deny})
-	granted := func(rules ...string) func(*providers.Options) { return func(o *providers.Options) { o.Grants = rules } }
+	needs := func(want ...providers.Need) command {
+		return func(p *player) providers.Step {
+			if !slices.Equal(p.request.Needs, want) {
+				t.Errorf("the request needs %+v, want %+v", p.request.Needs, want)
+			}
+			return providers.Step{}
+		}
+	}
 	patch := script{
 		started(`"type":"fileChange","id":"f","changes":[{"path":"/w/a","kind":{"type":"update","move_path":"/etc/a"},"diff":"@@"}]`),
 		forget, asks(0, askFileChange, `"itemId":"f"`),
@@ -20,27 +28,22 @@ func TestApprovals(t *testing.T) {
 	propose := script{running(inMode(providers.PlanMode)), completed(`"type":"plan","text":"Do it"`), turnOff("T", "completed")}
 	playAll(t, map[string]script{
 		"once": {
-			running(), askToRun(0), askToRun(0), expect{"request_id:ask-R-0 * kind:command * command:npm test * reason:why * grants:[codex:run: npm test]"},
+			running(), askToRun(0), askToRun(0), expect{"request_id:ask-R-0 * kind:command * command:npm test * reason:why"},
+			needs(providers.Need{Kind: providers.NeedCommand, Subject: "npm test", Dir: "/w"}),
 			allow, allow, on("T", "serverRequest/resolved", `"requestId":0`), expect{"> {id:0,result:{decision:accept}}"},
 			askToRun(1), expect{"approval_request"},
 		},
-		"for the session": {
-			running(), askToRun(0), answer(providers.Answer{Decision: providers.AllowSession}), forget,
-			askToRun(1), expect{"> {id:1,result:{decision:accept}}"},
-		},
-		"a stored grant covers that command in that folder, and no more": {
-			running(granted("codex:run: npm test")), askToRun(0), expect{"decision:accept"},
-			asks(1, askCommand, `"command":"sh -c 'npm test; rm -r .'","cwd":"/w"`),
-			asks(2, askCommand, `"command":"npm test","cwd":"/else"`),
-			asks(3, askCommand, `"command":"npm test","cwd":"/w","additionalPermissions":{}`),
-			expect{"approval_request", "approval_request", "approval_request * !grants"},
+		"for the session, Codex is told no more": {
+			running(), askToRun(0), forget, answer(providers.Answer{Decision: providers.AllowSession}), expect{"> {id:0,result:{decision:accept}}"},
+			askToRun(1), expect{"approval_request"},
 		},
 		"a command shows all that it would get": {
 			running(), asks(0, askCommand, `"command":"make","reason":"why","networkApprovalContext":{"host":"a.example"},"additionalPermissions":{"write":["/etc"]}`),
-			expect{"why * reach a.example * /etc"},
+			expect{"why * reach a.example * /etc"}, needs(),
 		},
 		"a patch shows its diff, and needs a grant for every path": {
-			running(granted("codex:edit: a")), patch, expect{"kind:file_change * diff:@@ * grants:[codex:edit: a,codex:edit: /etc/a]"},
+			running(), patch, expect{"kind:file_change * diff:@@"},
+			needs(providers.Need{Kind: providers.NeedEdit, Subject: "/w/a"}, providers.Need{Kind: providers.NeedEdit, Subject: "/etc/a"}),
 			deny, expect{"decision:decline"},
 		},
 		"the reason goes in before the denial": {
@@ -51,7 +54,7 @@ func TestApprovals(t *testing.T) {
 			running(), askToRun(0), answer(providers.Answer{Decision: providers.Deny, Message: "use make"}), forget,
 			refuse("thread/inject_items", "unknown"), expect{"turn/steer * use make", "decision:decline"},
 		},
-		"plan mode refuses escalation": {running(inMode(providers.PlanMode), granted("codex:run: npm test")), askToRun(0), expect{"decision:decline"}},
+		"plan mode refuses escalation": {running(inMode(providers.PlanMode)), askToRun(0), expect{"decision:decline"}},
 		"the end of the turn withdraws it once": {
 			running(), askToRun(0), forget, turnOff("T", "interrupted"), on("T", "serverRequest/resolved", `"requestId":0`), allow,
 			expect{"list", "Settled * ask-R-0", "TurnEnded"},

@@ -35,7 +35,7 @@ func elicitationEntry(a ask) providers.Entry {
 	case a.Meta.Kind == "mcp_tool_call":
 		entry.Tool, entry.Input = mcpToolName(a.ServerName, a.Meta.Tool), a.Meta.Params
 		if a.Meta.Tool != "" {
-			entry.Grants = []string{grant("tool", entry.Tool)}
+			entry.Needs = toolNeeds(entry.Tool, entry.Input)
 		}
 	case len(fields) == 0:
 		entry.Tool, entry.Input = elicitationTool, wire.Encode(object{"server": a.ServerName, "url": a.URL})

@@ -219,17 +219,6 @@ func TestAStoryInPlanModeWaitsForItsPlan(t *testing.T) {
 	equal(t, "it wrote", exists(filepath.Join(o.Dir, notesFile)), true)
 }
 
-func TestGrants(t *testing.T) {
-	o := repository(t, providers.AskMode)
-	o.Grants = []string{"Bash(echo *)"}
-	p := start(t, o)
-	p.answerWith(providers.AllowSession)
-	for _, tt := range [][2]string{{"echo a", ""}, {"echo a; (true)", "command"}, {"echo a; (true)", ""}, {"echoes", "command"}} {
-		p.turn("@bash " + tt[0])
-		equal(t, "for "+tt[0]+", what it asked", p.asked(), tt[1])
-	}
-}
-
 func TestMemory(t *testing.T) {
 	o := repository(t, providers.EditMode)
 	first := start(t, o)

@@ -23,8 +23,8 @@ type settings struct {
 }
 
 type rule struct {
-	Tool    string `json:"toolName"`
-	Content string `json:"ruleContent,omitempty"`
+	Tool    string
+	Content string
 }
 
 func (r rule) String() string {
@@ -43,8 +43,7 @@ type verdict struct {
 		Plan    string            `json:"plan"`
 	} `json:"updatedInput"`
 	Updates []struct {
-		Mode  string `json:"mode"`
-		Rules []rule `json:"rules"`
+		Mode string `json:"mode"`
 	} `json:"updatedPermissions"`
 }
 
@@ -85,12 +84,7 @@ func (a *agent) mayRun(needed rule) bool {
 }
 
 func (r rule) coveredBy(allowed string) bool {
-	if allowed == r.Tool || allowed == r.String() || strings.HasPrefix(r.Tool, allowed+"__") {
-		return true
-	}
-	// A rule such as "Bash(git log *)" or "Bash(git log:*)" covers one command that starts so.
-	prefix, isPrefix := strings.CutSuffix(strings.Replace(allowed, ":*)", " *)", 1), " *)")
-	return isPrefix && !strings.ContainsAny(r.Content, ";&|<>$`\n") && strings.HasPrefix(r.Tool+"("+r.Content+" ", prefix+" ")
+	return allowed == r.Tool || allowed == r.String() || strings.HasPrefix(r.Tool, allowed+"__")
 }
 
 // permit asks the user about a call if it must, and waits.
@@ -105,7 +99,6 @@ func (t *turn) permit(callID, name string, input object) verdict {
 	t.mu.Unlock()
 	t.out.send(object{"type": "control_request", "request_id": id, "request": object{
 		"subtype": "can_use_tool", "tool_name": name, "tool_use_id": callID, "input": input,
-		"permission_suggestions":      []object{{"type": "addRules", "behavior": "allow", "rules": []rule{needed}}},
 		"decision_reason_rule_source": "flagSettings", // in plan mode, agentd then lets commands pass that only read
 	}})
 	select {
@@ -129,9 +122,6 @@ func (a *agent) answered(id string, v verdict) {
 	for _, update := range v.Updates {
 		if update.Mode != "" {
 			a.mode = update.Mode
-		}
-		for _, r := range update.Rules {
-			a.allowed = append(a.allowed, r.String())
 		}
 	}
 	answer <- v

@@ -57,6 +57,7 @@ var (
 	InvalidPriority       = invalid("invalid_priority")
 	InvalidQuery          = invalid("invalid_query")
 	InvalidRequest        = invalid("invalid_request")
+	InvalidRule           = invalid("invalid_rule")
 	InvalidSetting        = invalid("invalid_setting")
 	InvalidSince          = invalid("invalid_since")
 	InvalidState          = invalid("invalid_state")
@@ -100,6 +101,7 @@ var (
 	ProjectRequired       = invalid("project_required")
 	PushFailed            = conflict("push_failed")
 	RewindIncomplete      = conflict("rewind_incomplete")
+	RuleNotOffered        = invalid("rule_not_offered")
 	SessionBusy           = conflict("session_busy")
 	SessionGone           = conflict("session_gone")
 	SetupFailed           = conflict("setup_failed")
@@ -120,6 +122,7 @@ var (
 	TokenRequired         = Kind{http.StatusUnauthorized, "token_required"}
 	TooLarge              = Kind{http.StatusRequestEntityTooLarge, "too_large"}
 	TooManyClaims         = conflict("too_many_claims")
+	TooManyGrants         = conflict("too_many_grants")
 	TooManyTerminals      = conflict("too_many_terminals")
 	UnfinishedOperation   = conflict("unfinished_operation")
 	UnknownAgent          = invalid("unknown_agent")
@@ -127,6 +130,7 @@ var (
 	UnknownBase           = invalid("unknown_base")
 	UnknownDependency     = invalid("unknown_task")
 	UnknownEntry          = notFound("unknown_entry")
+	UnknownGrant          = notFound("unknown_grant")
 	UnknownHandoff        = notFound("unknown_handoff")
 	UnknownHost           = Kind{http.StatusForbidden, "unknown_host"}
 	UnknownID             = notFound("unknown_id")

@@ -19,6 +19,13 @@ export const projects = {
   branches: (id: string) => items(http.GET("/projects/{id}/branches", byId(id))),
 };
 
+export const grants = {
+  list: (project: string) => items(http.GET("/projects/{id}/grants", byId(project))),
+  add: (project: string, rule: string) =>
+    http.POST("/projects/{id}/grants", { ...byId(project), body: { rule } }),
+  remove: (id: string) => http.DELETE("/grants/{id}", byId(id)),
+};
+
 export const sessions = {
   open: (body: Body<"/sessions", "post">) => result(http.POST("/sessions", { body })),
   get: (id: string) => result(http.GET("/sessions/{id}", byId(id))),

@@ -19,6 +19,7 @@ export type Agent = Schemas["Info"];
 export type Alert = Schemas["Alert"];
 export type Change = Schemas["Change"];
 export type Entry = Schemas["Entry"];
+export type Grant = Schemas["Grant"];
 export type Image = Schemas["Image"];
 export type Message = Schemas["Message"];
 export type Project = Schemas["Project"];

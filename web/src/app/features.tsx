@@ -10,6 +10,7 @@ import {
   type LucideIcon,
   MessagesSquare,
   Play,
+  ShieldCheck,
   SquareTerminal,
 } from "lucide-react";
 import { type ComponentType, lazy } from "react";
@@ -54,6 +55,11 @@ export const pages: PageRoute[] = [
     path: "/projects/:project/worktrees",
     component: lazy(() => import("../worktrees/WorktreesPage")),
     link: { label: "Worktrees", icon: FolderGit2 },
+  },
+  {
+    path: "/projects/:project/grants",
+    component: lazy(() => import("../grants/GrantsPage")),
+    link: { label: "Grants", icon: ShieldCheck },
   },
 ];
 

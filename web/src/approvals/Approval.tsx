@@ -1,4 +1,4 @@
-import { Check, ChevronDown, X } from "lucide-react";
+import { Check, X } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useContext, useState } from "react";
 import { sessions } from "../api/calls";
 import type { Answer, Entry, Session } from "../api/types";
@@ -6,12 +6,11 @@ import { Active, useCommands } from "../app/commands";
 import { keyName, keys, matches } from "../app/keys";
 import { useTextDraft } from "../composer/draft";
 import { Cut, useWhole } from "../conversation/whole";
-import { reveal } from "../text/reveal";
 import { Button } from "../ui/Button";
-import { Menu, MenuItem } from "../ui/Menu";
 import { Notice } from "../ui/Notice";
 import { StatusIcon } from "../ui/Status";
 import { useTask } from "../ui/useTask";
+import { Always } from "./Always";
 import { Questions, useAnswers } from "./Questions";
 import { headline, Request } from "./Request";
 import "./approvals.css";
@@ -30,7 +29,7 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
   const keyed = useContext(Active) && first;
   const whole = useWhole(session.id, streamed, true);
   const { entry } = whole;
-  const { kind, grants = [], questions = [] } = entry;
+  const { kind, questions = [] } = entry;
   const task = useTask();
   const request = `${session.id}.${entry.request_id}`;
   const answers = useAnswers(`answers.${request}`, questions);
@@ -118,20 +117,7 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
         >
           {yes}
         </Button>
-        {grants.length > 0 && (
-          <Menu
-            align="start"
-            trigger={
-              <Button disabled={!ready} aria-label="Always allow">
-                Always <ChevronDown />
-              </Button>
-            }
-          >
-            <p className="menu-label mono plain-text">{reveal(grants.join("\n"))}</p>
-            <MenuItem onSelect={() => answer({ decision: "allow_session" })}>In this session</MenuItem>
-            <MenuItem onSelect={() => answer({ decision: "allow_project" })}>In this project</MenuItem>
-          </Menu>
-        )}
+        <Always entry={entry} disabled={!ready} answer={answer} />
         {kind === "plan" && plan === undefined && (
           <Button disabled={!ready} onClick={() => setPlan(entry.plan ?? "")}>
             Edit

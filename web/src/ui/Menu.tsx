@@ -53,10 +53,18 @@ interface OptionsProps<T extends string> {
   options: Option<T>[];
   value: T;
   onChange: (value: T) => void;
+  /** For a choice that another item of the menu then acts on. */
+  keepOpen?: boolean;
 }
 
 /** The part of a menu that picks one of several values. */
-export function MenuOptions<T extends string>({ label, options, value, onChange }: OptionsProps<T>) {
+export function MenuOptions<T extends string>({
+  label,
+  options,
+  value,
+  onChange,
+  keepOpen,
+}: OptionsProps<T>) {
   return (
     <Radix.RadioGroup value={value} aria-label={label}>
       <Radix.Label className="menu-label">{label}</Radix.Label>
@@ -66,7 +74,10 @@ export function MenuOptions<T extends string>({ label, options, value, onChange 
           className="menu-item"
           value={option.value}
           disabled={option.disabled}
-          onSelect={() => option.value !== value && onChange(option.value)}
+          onSelect={(event) => {
+            if (keepOpen) event.preventDefault();
+            if (option.value !== value) onChange(option.value);
+          }}
         >
           <div className="grow">
             {option.label}

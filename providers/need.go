@@ -1,0 +1,23 @@
+package providers
+
+// Need is one thing that an approval request asks leave for. The user's grants are judged against
+// a request's needs, so they must say all that allowing it would allow. A request without any always asks.
+type Need struct {
+	Kind    NeedKind
+	Subject string
+	Dir     string // NeedCommand: where it runs
+	Tool    string // NeedTool: its name
+}
+
+// NeedKind says what a Need's subject is.
+type NeedKind int
+
+// The kinds of need.
+const (
+	NeedCommand NeedKind = iota + 1 // a line of shell
+	NeedEdit                        // the absolute path of a file
+	NeedRead                        // the absolute path of a file or a folder
+	NeedFetch                       // a URL
+	NeedNetwork                     // a host
+	NeedTool                        // a tool's input, as JSON
+)
