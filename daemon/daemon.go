@@ -33,11 +33,12 @@ const drainTime = 5 * time.Second
 
 // Options is what a daemon is started with.
 type Options struct {
-	Paths   config.Paths
-	Config  config.Config
-	Listen  string    // overrides Config.Listen
-	Console io.Writer // also gets warnings and errors; may be nil
-	Service bool      // systemd runs it
+	Paths     config.Paths
+	Config    config.Config
+	Listen    string    // overrides Config.Listen
+	Console   io.Writer // also gets warnings and errors; may be nil
+	Service   bool      // systemd runs it
+	Automatic bool      // a command started it, with UserEnvironment
 }
 
 // Daemon is a running daemon.
@@ -179,7 +180,7 @@ func (d *Daemon) describe() api.DaemonInfo {
 		AllowedHosts: append([]string{}, d.Config.AllowedHosts...),
 		Home:         d.Paths.Home, Log: d.Paths.Log, Hostname: hostname,
 		AgentSettings: agents.Settings(env),
-		Service:       d.Service, StartedAt: time.Now().UTC(),
+		Service:       d.Service, ShellEnvironment: !d.Service && !d.Automatic, StartedAt: time.Now().UTC(),
 	}
 }
 

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"os"
+	"slices"
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
@@ -12,4 +13,16 @@ import (
 func environment(paths config.Paths) (process.Env, error) {
 	file, err := config.LoadEnv(paths.EnvFile)
 	return process.NewEnv(builtin.WithoutParentAgent(os.Environ()), file), err
+}
+
+// UserEnvironment is what a daemon that starts by itself takes from a shell in dir.
+// It will serve every project, so it must not carry one's variables to the others.
+func UserEnvironment(shell process.Env, dir string) process.Env {
+	env := shell.Personal(dir)
+	if shell.Marked() {
+		return env // the accounts here may be one agent's or one project's
+	}
+	return env.With(shell.Only(func(name string) bool {
+		return builtin.IsAccount(name, shell.Get) || slices.Contains([]string{"GH_TOKEN", "GITHUB_TOKEN", "GITLAB_TOKEN"}, name)
+	}))
 }

@@ -7,18 +7,24 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 
 	"agentd/daemon"
+	"agentd/daemon/api"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
+	"agentd/daemon/system/process"
 	"agentd/daemon/system/systemd"
 	"agentd/daemon/wire/problem"
 )
 
 // reportFlag names the descriptor on which a detached daemon says how its start went.
 const reportFlag = "report-fd"
+
+// automaticFlag tells a daemon that nobody started it by hand, so that it has only the user's own variables.
+const automaticFlag = "automatic"
 
 const (
 	// handoverTime bounds the wait for a daemon that is on its way in or out.
@@ -41,9 +47,10 @@ func (a *app) ensureDaemon(ctx context.Context) error {
 	}
 	_, err = client.Retry(ctx, handoverTime, func() (client.None, error) {
 		if _, held, _ := daemon.Holder(paths); !held { // if the lock cannot be read, the start says why
-			if err := launchDaemon(ctx, paths); err == nil {
+			if err := a.launchDaemon(ctx, paths); err == nil {
 				a.notes.Linef("%s", dim("Started agentd in the background; `agentd stop` ends it."))
 				if info, err := a.daemonInfo(ctx); err == nil {
+					a.explainEnvironment(info, paths)
 					a.announceImport(info)
 				}
 			} else if !problem.Is(err, problem.AlreadyRunning) {
@@ -59,11 +66,31 @@ func (a *app) ensureDaemon(ctx context.Context) error {
 }
 
 // launchDaemon prefers the user's service: a daemon beside it would lack its watchdog, and keep it from starting.
-func launchDaemon(ctx context.Context, paths config.Paths) error {
+func (a *app) launchDaemon(ctx context.Context, paths config.Paths) error {
 	if path, _ := systemd.UnitFor(paths); path != "" && systemd.Reachable(ctx) == nil {
 		return systemd.Start(ctx)
 	}
-	return spawnDaemon(startFlags{})
+	return a.spawnDaemon(startFlags{automatic: true})
+}
+
+// explainEnvironment says what a daemon that has just started did not take from this shell.
+func (a *app) explainEnvironment(info api.DaemonInfo, paths config.Paths) {
+	if info.ShellEnvironment {
+		return
+	}
+	a.notes.Linef("%s", dim("It serves every project, so it has only your general variables. Put others in "+paths.EnvFile+
+		", or in a project's env in config.toml, and run `agentd restart`."))
+}
+
+// userEnvironment is this shell's, less what belongs to the project that it is in.
+func (a *app) userEnvironment() process.Env {
+	dir, _ := os.Getwd() // a folder that is gone is in no project
+	env := daemon.UserEnvironment(os.Environ(), dir)
+	if a.dir != "" {
+		dir, _ = filepath.Abs(config.ExpandHome(a.dir))
+		env = daemon.UserEnvironment(env, dir)
+	}
+	return env
 }
 
 func unresponsive(pid int, paths config.Paths) error {
@@ -74,7 +101,7 @@ func unresponsive(pid int, paths config.Paths) error {
 type startReport struct{ Code, Error string }
 
 // spawnDaemon starts this binary as a daemon in a session of its own, and waits until it answers or gives up.
-func spawnDaemon(flags startFlags) error {
+func (a *app) spawnDaemon(flags startFlags) error {
 	paths, err := config.Locate()
 	if err != nil {
 		return err
@@ -106,6 +133,9 @@ func spawnDaemon(flags startFlags) error {
 	}
 	cmd.Dir = "/" // holds no folder of the user's open
 	cmd.Env = append(cmd.Environ(), "NOTIFY_SOCKET=")
+	if flags.automatic {
+		cmd.Args, cmd.Env = append(cmd.Args, "--"+automaticFlag), a.userEnvironment()
+	}
 	if os.Getenv("AGENTD_HOME") != "" {
 		cmd.Env = append(cmd.Env, "AGENTD_HOME="+paths.Home) // it may have been relative
 	}

@@ -67,7 +67,8 @@ func serviceUnit() (path, unit string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	environ := os.Environ()
+	dir, _ := os.Getwd() // a folder that is gone is in no project
+	environ := daemon.UserEnvironment(os.Environ(), dir)
 	for i, variable := range environ {
 		if value, ok := strings.CutPrefix(variable, "AGENTD_HOME="); ok && value != "" {
 			environ[i] = "AGENTD_HOME=" + paths.Home // it may have been relative

@@ -23,6 +23,7 @@ type startFlags struct {
 	detach     bool
 	open       bool
 	keepAgents bool
+	automatic  bool
 	reportFD   int
 }
 
@@ -32,6 +33,7 @@ func (a *app) startCommand() *cobra.Command {
 		Use:   "start",
 		Short: "Start the daemon",
 		Long: `Start the daemon, in the foreground unless --detach. It adopts the agents that an earlier one left running.
+Every project's agents get this shell's variables, which they do not from a daemon that starts by itself.
 
 Ctrl-C stops the agents too, unless --keep-agents. SIGTERM and a closed terminal leave them running.`,
 		Example: `  agentd start --detach --open
@@ -41,7 +43,7 @@ Ctrl-C stops the agents too, unless --keep-agents. SIGTERM and a closed terminal
 			if !flags.detach {
 				return a.runForeground(cmd.Context(), flags)
 			}
-			if err := spawnDaemon(flags); err != nil {
+			if err := a.spawnDaemon(flags); err != nil {
 				return err
 			}
 			return a.announce(cmd.Context(), flags.open, true)
@@ -54,6 +56,8 @@ Ctrl-C stops the agents too, unless --keep-agents. SIGTERM and a closed terminal
 	cmd.Flags().BoolVar(&flags.keepAgents, "keep-agents", false, "leave the agents running on Ctrl-C")
 	cmd.Flags().IntVar(&flags.reportFD, reportFlag, 0, "")
 	_ = cmd.Flags().MarkHidden(reportFlag) // fails only for a flag that is not there
+	cmd.Flags().BoolVar(&flags.automatic, automaticFlag, false, "")
+	_ = cmd.Flags().MarkHidden(automaticFlag)
 	return cmd
 }
 
@@ -108,7 +112,7 @@ func (a *app) startDaemon(ctx context.Context, flags startFlags, service bool) (
 		return nil, err
 	}
 	cfg.InsecureListen = cfg.InsecureListen || flags.insecure
-	options := daemon.Options{Paths: paths, Config: cfg, Listen: flags.listen, Service: service}
+	options := daemon.Options{Paths: paths, Config: cfg, Listen: flags.listen, Service: service, Automatic: flags.automatic}
 	if flags.reportFD == 0 {
 		options.Console = os.Stderr
 	}

@@ -114,7 +114,8 @@ func (a *app) restartCommand() *cobra.Command {
 		Short: "Replace the daemon with the binary now on disk; agents go on",
 		Long: `Replace the daemon, to upgrade it or to apply config.toml. Agents go on working, and clients reconnect.
 
-The new daemon runs in the background with this shell's environment, or under systemd if the old one did.
+The new daemon runs in the background, or under systemd if the old one did. It gets all of this shell's
+variables only if the old one was started with "agentd start".
 It keeps the address, unless listen has changed in config.toml. If the settings are wrong, the old one stays.`,
 		Example: "  agentd restart",
 		Args:    cobra.NoArgs,
@@ -146,7 +147,8 @@ func (a *app) restartDaemon(ctx context.Context) error {
 	if _, err := a.stopDaemon(ctx, true); err != nil {
 		return err
 	}
-	if err := spawnDaemon(flags); problem.Is(err, problem.AlreadyRunning) {
+	flags.automatic = !old.ShellEnvironment
+	if err := a.spawnDaemon(flags); problem.Is(err, problem.AlreadyRunning) {
 		return a.ensureDaemon(ctx) // another command was quicker
 	} else if err != nil {
 		return errors.Join(err, errors.New("the old daemon has stopped; its agents go on, and the next start adopts them"))

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"agentd/daemon/e2e/harness"
@@ -85,4 +86,37 @@ setup = 'case $AGENTD_BRANCH in slow) setsid sleep 86401;; *) sleep 86409 & esac
 	d.Kill()
 	d.Run("stop").OK()
 	equal(t, "what a stop with no daemon left", d.Processes("sleep"), nil)
+}
+
+func TestADaemonThatStartsByItselfLeavesTheProjectsVariablesBehind(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	d.FakeAgent("fake", "claude", claudeLines+`prompt; say "$(env | tr '\n' ' ')"; finish false; linger`)
+	a, b := gittest.New(t), gittest.New(t)
+	path := strings.TrimSpace(d.Exec("printenv", "PATH").Stdout)
+	d.Env = append(d.Env, "HTTPS_PROXY=http://127.0.0.1:1", "OPENROUTER_API_KEY=mine", "PATH="+a.Path+"/bin:/of-a/bin:"+path, "VIRTUAL_ENV=/of-a",
+		"DATABASE_URL=of-a", "GIT_AUTHOR_NAME=of-a", "STRIPE_API_KEY=of-a", "AWS_SECRET_ACCESS_KEY=of-a")
+	inA := func(args ...string) harness.Result {
+		cmd := d.Command(args...)
+		cmd.Dir = a.Path
+		defer d.Connect()
+		return d.Wait(cmd)
+	}
+	seenInB := func() string { return d.AddProject(b).Session("fake").Turn("go").Reply() }
+
+	for _, start := range [][]string{{"open", "--print"}, {"restart"}} {
+		if said := inA(start...).OK().Stderr; strings.Contains(said, d.Paths.EnvFile) != (start[0] == "open") {
+			t.Errorf("only the first start says how to pass more, but %s said %q", start[0], said)
+		}
+		seen := " " + seenInB()
+		contains(t, "the environment", seen, " PATH="+path+" ", "HTTPS_PROXY=http", "OPENROUTER_API_KEY=mine", "ANTHROPIC_API_KEY=", "LANG=C.UTF-8")
+		if strings.Contains(seen, "of-a") {
+			t.Errorf("after %s, another project's agent has %s", start[0], seen)
+		}
+	}
+
+	d.Stop()
+	inA("start", "--detach").OK()
+	inA("restart").OK()
+	contains(t, "the environment of a daemon that was started by hand", seenInB(), "DATABASE_URL=of-a")
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"agentd/daemon"
 	"agentd/daemon/agents"
 	"agentd/daemon/config"
 	"agentd/daemon/system/systemd"
@@ -87,8 +88,7 @@ func (e *exam) environment() {
 	} else if unit != "" {
 		has = agents.Settings(envFile)
 	} else {
-		e.add("environment", OK, "agents will get this shell's, and "+e.paths.EnvFile, "")
-		return
+		has = agents.Settings(daemon.UserEnvironment(os.Environ(), "/").With(envFile))
 	}
 	if lacking := agents.Lacking(slices.Concat(os.Environ(), envFile), has); len(lacking) > 0 {
 		e.add("environment", Warning, "agents lack "+strings.Join(lacking, ", "),

@@ -115,3 +115,17 @@ func TestAProcessGetsOnlyItsOwnEnvironment(t *testing.T) {
 		t.Errorf("with only relative folders on its PATH: %v", err)
 	}
 }
+
+func TestPersonalPath(t *testing.T) {
+	home := t.TempDir()
+	for _, dir := range []string{".git", ".nvm/.git", "shop/.git", "shop/lib/.git", "shop/bin"} {
+		must(t, os.MkdirAll(filepath.Join(home, dir), 0o700))
+	}
+	must(t, os.Symlink("shop", filepath.Join(home, "link")))
+	kept := home + "/bin:" + home + "/.nvm/bin:" + home + "/shopping/bin:/usr/bin"
+	shell := Env{"HOME=" + home, "CONDA_PREFIX=/conda/envs/shop", "DIRENV_DIR=-/srv/blog",
+		"PATH=bin::/conda/envs/shop/bin:/srv/blog/bin:/srv/x/node_modules/.bin:" + home + "/shop/bin:" + home + "/link/bin:" + kept}
+	if got, want := shell.Personal(home+"/shop/lib/src"), (Env{"HOME=" + home, "PATH=" + kept}); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
