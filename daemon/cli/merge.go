@@ -21,6 +21,17 @@ func (a *app) warnOf(warnings []string) {
 	}
 }
 
+const commitOwnUsage = "commit what is uncommitted even in a checkout of your own"
+
+func (a *app) printNewFiles(paths []string) {
+	if len(paths) > 0 {
+		a.out.Linef("Committed %s:", plural(len(paths), "new file"))
+	}
+	for _, path := range paths {
+		a.out.Linef("  %s", path)
+	}
+}
+
 func (a *app) updateCommand() *cobra.Command {
 	var rebase bool
 	cmd := a.onSession(&cobra.Command{
@@ -117,7 +128,12 @@ func (a *app) pushCommand() *cobra.Command {
 			return err
 		}
 		return a.print(result, func() {
-			a.out.Linef("Pushed %s to %s.", result.Branch, result.Remote)
+			a.printNewFiles(result.NewFiles)
+			if result.RemoteBranch == result.Branch {
+				a.out.Linef("Pushed %s to %s.", result.Branch, result.Remote)
+			} else {
+				a.out.Linef("Pushed %s to %s as %s.", result.Branch, result.Remote, result.RemoteBranch)
+			}
 			if a.warnOf(result.Warnings); result.Opened {
 				a.out.Linef("The pull request is at %s", result.URL)
 			} else if result.URL != "" {
@@ -126,6 +142,7 @@ func (a *app) pushCommand() *cobra.Command {
 		})
 	})
 	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
+	cmd.Flags().BoolVar(&request.Commit, "commit", false, commitOwnUsage)
 	cmd.Flags().BoolVar(&request.Force, "force", false, "replace the remote branch after a rebase, unless someone else added to it")
 	cmd.Flags().BoolVar(&request.PullRequest, "pr", false, "open a pull request with gh or glab")
 	cmd.Flags().BoolVar(&request.Draft, "draft", false, "open it as a draft")

@@ -45,12 +45,15 @@ func (s *Service) Update(ctx context.Context, id string, req UpdateRequest) (Upd
 
 func update(ctx context.Context, c workspace.Checkout, strategy Strategy) (UpdateResult, error) {
 	repo, result := c.Git(), UpdateResult{Branch: c.Name(), Warnings: []string{}}
-	if err := workspace.Fetch(ctx, repo, fetchLimit); err != nil {
+	if err := c.FetchBase(ctx, fetchLimit); err != nil {
 		result.Warnings = append(result.Warnings, "the remote could not be fetched: "+err.Error())
 	}
 	base, err := c.Base(ctx)
 	if err != nil {
 		return result, err
+	}
+	if base.Caveat != "" {
+		result.Warnings = append(result.Warnings, base.Caveat)
 	}
 	work, err := settledWork(ctx, c)
 	if err != nil {

@@ -3,20 +3,26 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
-	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire/problem"
 )
 
-// quickFetch is how long a new branch waits for the remote before it starts from what is here.
-const quickFetch = 3 * time.Second
+var conventionalNames = []string{"main", "master"}
 
 // Base is the branch that work is compared with and merged into.
 type Base struct {
 	Branch string
-	Commit string // the local branch's, or the remote one's if that is simply ahead
+	Commit string           // the local branch's, or the remote one's if that is simply ahead
+	Source git.RemoteBranch // what it is fetched from; zero if there is no remote
+	Caveat string           // what Commit lacks of the remote's work, and why; usually empty
+
+	unshared bool // a side branch that the remote is not known to have
 }
 
 // Base returns the base of a checkout.
@@ -26,43 +32,96 @@ func (c Checkout) Base(ctx context.Context) (Base, error) {
 }
 
 // baseNamed falls back on the default branch, also if the named one was deleted.
-func baseNamed(ctx context.Context, repo *git.Repo, branch string) (Base, error) {
-	if branch != "" {
-		if commit, err := freshest(ctx, repo, branch); err != nil || commit != "" {
-			return Base{branch, commit}, err
-		}
-	}
-	branch, err := defaultBranch(ctx, repo)
+func baseNamed(ctx context.Context, repo *git.Repo, name string) (Base, error) {
+	routes, err := repo.Routes(ctx)
 	if err != nil {
 		return Base{}, err
 	}
-	commit, err := freshest(ctx, repo, branch)
-	return Base{branch, commit}, err
+	if name != "" {
+		if base, err := freshest(ctx, repo, routes, name); err != nil || base.Commit != "" {
+			return base, err
+		}
+	}
+	if name, err = defaultBranchBy(ctx, repo, routes); err != nil {
+		return Base{}, err
+	}
+	return freshest(ctx, repo, routes, name)
 }
 
-// freshest returns the commit of a branch, or "" if there is no such branch.
-func freshest(ctx context.Context, repo *git.Repo, branch string) (string, error) {
-	refs, err := repo.Refs(ctx, git.Heads+branch, git.Remotes+"*/"+branch)
+// freshest takes a branch's name, or the full ref of a remote one. If there is no such branch, the commit is "".
+func freshest(ctx context.Context, repo *git.Repo, routes git.Routes, name string) (Base, error) {
+	base := Base{Branch: name}
+	if pinned, ok := routes.BranchAt(name); ok {
+		base.Branch, base.Source = pinned.Branch, pinned
+	} else if source, ok := routes.Source(name); ok {
+		base.Source = source
+	}
+	wanted := []string{git.Heads + base.Branch, routes.Ref(base.Source)}
+	for _, remote := range routes.Remotes() {
+		wanted = append(wanted, routes.Ref(git.RemoteBranch{Remote: remote, Branch: base.Branch}))
+	}
+	head := git.Remotes + base.Source.Remote + "/HEAD"
+	commits, err := commitsOf(ctx, repo, append(wanted, head)...)
+	if err != nil {
+		return base, err
+	}
+	local, remote := commits[wanted[0]], commits[wanted[1]]
+	base.Commit = local
+	conventional := slices.Contains(conventionalNames, base.Branch)
+	switch upstream, follows := routes.Upstream(base.Branch); {
+	case local == "":
+		if i := slices.IndexFunc(wanted, func(ref string) bool { return commits[ref] != "" }); i >= 0 {
+			base.Commit = commits[wanted[i]]
+			base.Source, _ = routes.BranchAt(wanted[i])
+		}
+	case remote == "" && (follows && upstream == base.Source || conventional && commits[head] != ""):
+		base.Caveat = fmt.Sprintf("nothing comes from the remote, because %s is gone; if it was renamed, run `git branch --set-upstream-to=%s/NEW %s`",
+			base.Source, base.Source.Remote, base.Branch)
+	case remote == "":
+		base.unshared = !conventional
+	case remote != local:
+		return base.reconciled(ctx, repo, remote)
+	}
+	return base, nil
+}
+
+// reconciled moves the base on to the remote's commit if that drops none of its own.
+func (b Base) reconciled(ctx context.Context, repo *git.Repo, remote string) (Base, error) {
+	ahead, behind, err := repo.Divergence(ctx, b.Commit, remote)
+	if err != nil {
+		return b, err
+	}
+	if ahead == 0 {
+		b.Commit = remote
+	} else if behind > 0 {
+		b.Caveat = fmt.Sprintf("left out %s of %s, because your %s has diverged from it with %d of its own; run `git pull --rebase` or `git pull --no-rebase` on %[3]s first",
+			english.Plural(behind, "commit", ""), b.Source, b.Branch, ahead)
+	}
+	return b, nil
+}
+
+// remoteBranch returns the ref of a remote's branch of that name, or "".
+func remoteBranch(ctx context.Context, repo *git.Repo, branch string) (string, error) {
+	routes, err := repo.Routes(ctx)
 	if err != nil {
 		return "", err
 	}
-	commits, upstream, anyRemote := map[string]string{}, "", ""
-	for _, ref := range refs {
-		commits[ref.Name] = ref.Commit
-		if ref.Name == git.Heads+branch {
-			upstream = ref.Upstream
-		} else if strings.HasPrefix(ref.Name, git.Remotes) {
-			anyRemote = cmp.Or(anyRemote, ref.Commit)
+	for _, remote := range routes.Remotes() {
+		ref := routes.Ref(git.RemoteBranch{Remote: remote, Branch: branch})
+		if commit, err := repo.Resolve(ctx, ref); err != nil || commit != "" {
+			return ref, err
 		}
 	}
-	local, remote := commits[git.Heads+branch], cmp.Or(commits[upstream], commits[git.Remotes+"origin/"+branch])
-	if local == "" || remote == "" || local == remote {
-		return cmp.Or(local, remote, anyRemote), nil
+	return "", nil
+}
+
+func commitsOf(ctx context.Context, repo *git.Repo, names ...string) (map[string]string, error) {
+	refs, err := repo.Refs(ctx, names...)
+	commits := map[string]string{}
+	for _, ref := range refs {
+		commits[ref.Name] = ref.Commit
 	}
-	if ahead, err := repo.Contains(ctx, remote, local); err != nil || ahead {
-		return remote, err
-	}
-	return local, nil
+	return commits, err
 }
 
 // DefaultBranch returns the branch that a project's new branches start from.
@@ -75,28 +134,51 @@ func (s *Service) DefaultBranch(ctx context.Context, projectID string) (string, 
 	return branch, Explain(err)
 }
 
-// defaultBranch is the remote's, else a conventional one, else what the main checkout is on.
 func defaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
-	refs, err := repo.Refs(ctx, git.Remotes+"*/HEAD", git.Heads+"main", git.Heads+"master")
+	routes, err := repo.Routes(ctx)
+	if err != nil {
+		return "", err
+	}
+	return defaultBranchBy(ctx, repo, routes)
+}
+
+// defaultBranchBy is the remote's, else a conventional one, else what the main checkout is on.
+func defaultBranchBy(ctx context.Context, repo *git.Repo, routes git.Routes) (string, error) {
+	refs, err := repo.Refs(ctx, git.Remotes+"**/HEAD", git.Heads+"main", git.Heads+"master")
 	if err != nil {
 		return "", err
 	}
 	targets, has := map[string]string{}, map[string]bool{}
-	var anyRemote string
 	for _, ref := range refs {
-		has[ref.Name] = true
-		if branch, ok := strings.CutPrefix(ref.Target, strings.TrimSuffix(ref.Name, "HEAD")); ok {
-			targets[ref.Name], anyRemote = branch, branch
+		targets[ref.Name], has[ref.Name] = ref.Target, true
+	}
+	conventional := slices.DeleteFunc(slices.Clone(conventionalNames), func(name string) bool { return !has[git.Heads+name] })
+	for _, remote := range routes.Remotes() {
+		standard, ok := routes.BranchAt(targets[git.Remotes+remote+"/HEAD"])
+		if !ok {
+			continue
 		}
+		// A fork keeps the old name when the repository that it follows takes a new one.
+		if upstream, _ := routes.Upstream(standard.Branch); upstream.Remote != remote {
+			successor, ok := routes.BranchAt(targets[git.Remotes+upstream.Remote+"/HEAD"])
+			if ok && successor != upstream && repo.FullName(ctx, routes.Ref(upstream)) == "" {
+				standard = successor
+			}
+		}
+		for _, local := range conventional { // the user may call it by another name
+			if upstream, _ := routes.Upstream(local); upstream == standard && !has[git.Heads+standard.Branch] {
+				return local, nil
+			}
+		}
+		return standard.Branch, nil
 	}
-	switch remote := cmp.Or(targets[git.Remotes+"origin/HEAD"], anyRemote); {
-	case remote != "":
-		return remote, nil
-	case has[git.Heads+"main"]:
-		return "main", nil
-	case has[git.Heads+"master"]:
-		return "master", nil
+	if len(conventional) > 0 {
+		return conventional[0], nil
 	}
+	return anyBranch(ctx, repo)
+}
+
+func anyBranch(ctx context.Context, repo *git.Repo) (string, error) {
 	branches, err := repo.Refs(ctx, git.Heads)
 	if err != nil {
 		return "", err
@@ -117,7 +199,7 @@ func defaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
 
 type chosenBase struct {
 	commit string // where a new branch starts
-	stored string // the branch to merge into; "" is the default one
+	stored string // the branch to merge into, or a remote's ref where the name would mean another; "" is the default one
 }
 
 // chooseBase reads what a user gave as a base: nothing, a branch, or any other name for a commit.
@@ -126,11 +208,15 @@ func chooseBase(ctx context.Context, repo *git.Repo, given string) (chosenBase, 
 		base, err := baseNamed(ctx, repo, "")
 		return chosenBase{commit: base.Commit, stored: base.Branch}, err
 	}
+	routes, err := repo.Routes(ctx)
+	if err != nil {
+		return chosenBase{}, err
+	}
 	commit, err := repo.Resolve(ctx, given)
 	if err != nil || commit == "" {
 		if git.ValidBranch(ctx, given) { // perhaps only a remote has it
-			if commit, err := freshest(ctx, repo, given); err != nil || commit != "" {
-				return chosenBase{commit, given}, err
+			if base, err := freshest(ctx, repo, routes, given); err != nil || base.Commit != "" {
+				return chosenBase{base.Commit, given}, err
 			}
 		}
 		return chosenBase{}, problem.UnknownBase.New("the base %.200q is no branch, tag or commit of this repository; fetch it, or leave it out for the default branch", given)
@@ -139,26 +225,16 @@ func chooseBase(ctx context.Context, repo *git.Repo, given string) (chosenBase, 
 	if branch, ok := strings.CutPrefix(ref, git.Heads); ok {
 		return chosenBase{commit, branch}, nil
 	}
-	if remote, ok := strings.CutPrefix(ref, git.Remotes); ok {
-		_, branch, _ := strings.Cut(remote, "/")
-		return chosenBase{commit, branch}, nil
+	named, ok := routes.BranchAt(ref)
+	if !ok {
+		return chosenBase{commit: commit}, nil
 	}
-	return chosenBase{commit: commit}, nil
-}
-
-func (s *Service) fetchQuickly(ctx context.Context, repo *git.Repo) {
-	if err := Fetch(ctx, repo, quickFetch); err != nil {
-		s.opts.Log.InfoContext(ctx, "going on without fetching", "repository", repo.CommonDir, "error", err)
+	usual, err := baseNamed(ctx, repo, "")
+	if err == nil && usual.Source != named {
+		usual, err = freshest(ctx, repo, routes, named.Branch)
 	}
-}
-
-// Fetch updates what is known of the remote's branches, if there is a remote.
-func Fetch(ctx context.Context, repo *git.Repo, limit time.Duration) error {
-	remote, err := repo.Remote(ctx)
-	if err != nil || remote == "" {
-		return err
+	if usual.Source == named {
+		return chosenBase{commit, usual.Branch}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	return repo.Fetch(ctx, remote)
+	return chosenBase{commit, ref}, err
 }

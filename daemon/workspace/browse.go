@@ -44,7 +44,11 @@ func (s *Service) Branches(ctx context.Context, projectID string) ([]Branch, err
 	for _, tree := range trees {
 		checkedOut[tree.Branch] = tree.WorkTree
 	}
-	standard, _ := defaultBranch(ctx, repo) // none, if there are no branches
+	routes, err := repo.Routes(ctx)
+	if err != nil {
+		return nil, Explain(err)
+	}
+	standard, _ := defaultBranchBy(ctx, repo, routes) // none, if there are no branches
 
 	var branches []Branch
 	seen := map[string]bool{}
@@ -52,7 +56,8 @@ func (s *Service) Branches(ctx context.Context, projectID string) ([]Branch, err
 		for _, ref := range refs {
 			name, ok := strings.CutPrefix(ref.Name, prefix)
 			if prefix == git.Remotes {
-				_, name, _ = strings.Cut(name, "/")
+				remote, known := routes.BranchAt(ref.Name)
+				name, ok = remote.Branch, known
 			}
 			if ok && ref.Target == "" && !seen[name] {
 				seen[name] = true

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"agentd/daemon/system/git"
@@ -48,7 +47,7 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 		return c, branchExists(want.Branch)
 	}
 	if existing == "" && want.Start == "" {
-		s.fetchQuickly(ctx, repo)
+		s.fetchQuickly(ctx, repo, want)
 	}
 	base, err := chooseBase(ctx, repo, want.Base)
 	if err != nil {
@@ -124,16 +123,6 @@ func createBranch(ctx context.Context, repo *git.Repo, want Branching, base chos
 		return problem.InvalidBranch.New("git cannot make the branch %.200q: %s; choose another name", want.Branch, refusal.Output)
 	}
 	return err
-}
-
-// remoteBranch returns the ref of a remote's branch of that name, or "".
-func remoteBranch(ctx context.Context, repo *git.Repo, branch string) (string, error) {
-	refs, err := repo.Refs(ctx, git.Remotes+"*/"+branch)
-	if err != nil || len(refs) == 0 {
-		return "", err
-	}
-	origin := slices.IndexFunc(refs, func(r git.Ref) bool { return r.Name == git.Remotes+"origin/"+branch })
-	return refs[max(origin, 0)].Name, nil
 }
 
 // freePath gives a branch the same folder each time, so that its sessions can go on after it was removed.

@@ -137,7 +137,9 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 			if err := repo.AddWorktree(ctx, d.At("../more").Path, "more"); problem.Code(err) != tt.refusal {
 				t.Errorf("adding a worktree without its filter: %v; want %s", err, tt.refusal)
 			}
-			if err := repo.Fetch(ctx, "origin"); err == nil {
+			routes, err := repo.Routes(ctx)
+			d.Must(err)
+			if err := repo.Fetch(ctx, routes, git.RemoteBranch{Remote: "origin"}); err == nil {
 				t.Error("fetched through a program of the repository's")
 			}
 			if got := d.Read("README.md"); got != "ONE\ntwo\nTHREE\n" {

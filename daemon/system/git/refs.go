@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -122,11 +121,15 @@ func (r *Repo) DeleteRefs(ctx context.Context, prefix string) error {
 
 // CreateBranch makes a branch at start. With track, start is a remote branch that it will follow.
 func (r *Repo) CreateBranch(ctx context.Context, name, start string, track bool) error {
-	tracking := "--no-track"
-	if track {
-		tracking = "--track"
+	if !track {
+		return r.do(ctx, "branch", "--no-track", "--", name, start)
 	}
-	return r.do(ctx, "branch", tracking, "--", name, start)
+	routes, err := r.Routes(ctx)
+	if err != nil {
+		return err
+	}
+	upstream, _ := routes.BranchAt(start) // if no remote has it, git says so
+	return r.tracking(routes, upstream).do(ctx, "branch", "--track", "--", name, start)
 }
 
 // DeleteBranch deletes a branch, merged or not.
@@ -159,22 +162,4 @@ func (r *Repo) Divergence(ctx context.Context, tip, base string) (ahead, behind 
 		_, err = fmt.Sscan(out, &ahead, &behind)
 	}
 	return ahead, behind, err
-}
-
-// Remote returns the remote that the repository is fetched from: origin, else the first; "" if there is none.
-func (r *Repo) Remote(ctx context.Context) (string, error) {
-	out, err := r.run(ctx, "remote")
-	names := strings.Fields(out)
-	switch {
-	case slices.Contains(names, "origin"):
-		return "origin", nil
-	case len(names) > 0:
-		return names[0], nil
-	}
-	return "", err
-}
-
-// Fetch brings the remote's branches up to date, and changes nothing else.
-func (r *Repo) Fetch(ctx context.Context, remote string) error {
-	return r.do(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--", remote)
 }

@@ -22,8 +22,27 @@ interface Props {
 
 type Strategy = Schemas["MergeResult"]["strategy"];
 
-function report(outcome: string, warnings: string[]) {
+function newFiles(paths: string[]) {
+  const more = paths.length > 10 ? ` and ${paths.length - 10} more` : "";
+  return `Committed ${plural(paths.length, "new file")}: ${paths.slice(0, 10).join(", ")}${more}`;
+}
+
+function CommitOwn({ worktree: { dirty, managed } }: Pick<Props, "worktree">) {
+  return (
+    dirty &&
+    !managed && (
+      <Choice
+        name="commit"
+        label="Commit the uncommitted work"
+        hint="The checkout is yours, so some of it may be too"
+      />
+    )
+  );
+}
+
+function report(outcome: string, warnings: string[], added: string[] = []) {
   toast(outcome);
+  if (added.length) toast(newFiles(added));
   for (const warning of warnings) toast(messageOf(warning), "bad");
 }
 
@@ -99,11 +118,13 @@ export function Update({ session, worktree: { branch, base } }: Props) {
   );
 }
 
-export function Push({ session, worktree: { branch, base, dirty } }: Props) {
+export function Push({ session, worktree }: Props) {
+  const { branch, base, dirty } = worktree;
   const [proposing, setProposing] = useState(branch !== base);
   const push = async (field: (name: string) => string) => {
     const pushed = await review.push(session.id, {
       message: field("message"),
+      commit: Boolean(field("commit")),
       force: Boolean(field("force")),
       pull_request: proposing,
       title: field("title"),
@@ -111,10 +132,11 @@ export function Push({ session, worktree: { branch, base, dirty } }: Props) {
       draft: Boolean(field("draft")),
     });
     if (pushed.url) return <Pushed {...pushed} />;
-    report(`Pushed ${branch} to ${pushed.remote}`, pushed.warnings);
+    report(`Pushed ${branch} to ${pushed.remote}`, pushed.warnings, pushed.new_files);
   };
   return (
-    <FormDialog title={`Push ${branch}`} action="Push" submit={push}>
+    <FormDialog title={`Push ${branch}`} action="Push" submit={push} explain={refusalsOf(session)}>
+      <CommitOwn worktree={worktree} />
       {dirty && (
         <Field label="Message for the uncommitted work" name="message" defaultValue={session.title} />
       )}
@@ -140,7 +162,7 @@ export function Push({ session, worktree: { branch, base, dirty } }: Props) {
   );
 }
 
-function Pushed({ branch, remote, url = "", opened, warnings }: Schemas["PushResult"]) {
+function Pushed({ branch, remote, url = "", opened, warnings, new_files }: Schemas["PushResult"]) {
   return (
     <Dialog title={`Pushed ${branch} to ${remote}`}>
       <div className="stack">
@@ -149,6 +171,7 @@ function Pushed({ branch, remote, url = "", opened, warnings }: Schemas["PushRes
             {messageOf(warning)}
           </Notice>
         ))}
+        {new_files.length > 0 && <p>{newFiles(new_files)}</p>}
         <p className="mono muted">{url}</p>
         {/^https?:/.test(url) && (
           <div className="dialog-actions">

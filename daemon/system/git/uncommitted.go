@@ -1,0 +1,22 @@
+package git
+
+import (
+	"context"
+	"slices"
+)
+
+// Uncommitted lists the paths that a commit of everything would add, and all that it would touch.
+func (r *Repo) Uncommitted(ctx context.Context) (added, all []string, err error) {
+	changed, err := r.changedPaths(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	staged, err := r.list(ctx, "diff-index", "-z", "--cached", "--name-only", "--no-renames", "HEAD", "--")
+	all = slices.Compact(slices.Sorted(slices.Values(append(changed, staged...))))
+	if err != nil || len(all) == 0 {
+		return nil, nil, err
+	}
+	committed, err := r.list(ctx, "ls-tree", "-z", "-r", "--name-only", "HEAD")
+	known, absent := setOf(committed), setOf(inspect(r.WorkTree, all).absent)
+	return slices.DeleteFunc(slices.Clone(all), func(path string) bool { return known[path] || absent[path] }), all, err
+}
