@@ -11,10 +11,11 @@ import { Empty, Page } from "../ui/Page";
 import { Toasts } from "../ui/toast";
 import { Attention } from "./Attention";
 import { listenForKeys } from "./commands";
-import { pages } from "./features";
+import { features } from "./features";
 import { GlobalCommands } from "./GlobalCommands";
 import { Sidebar } from "./Sidebar";
 import { SignIn } from "./SignIn";
+import { FeaturesContext } from "./useFeatures";
 import "./app.css";
 
 // Nothing polls: streams say when something has changed.
@@ -22,7 +23,11 @@ const fetching = { revalidateOnFocus: false, shouldRetryOnError: false };
 
 export function App() {
   const { token } = useAuth();
-  return <SWRConfig value={fetching}>{token ? <Shell key={token} /> : <SignIn />}</SWRConfig>;
+  return (
+    <SWRConfig value={fetching}>
+      <FeaturesContext value={features}>{token ? <Shell key={token} /> : <SignIn />}</FeaturesContext>
+    </SWRConfig>
+  );
 }
 
 function Shell() {
@@ -41,7 +46,7 @@ function Shell() {
       <main>
         <Banners />
         <Switch>
-          {pages.map(({ path, component: Content }) => (
+          {features.pages.map(({ path, component: Content }) => (
             <Route key={path} path={path}>
               <Boundary key={path}>
                 <Content />

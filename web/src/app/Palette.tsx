@@ -6,15 +6,16 @@ import { byUrgency, sessionPath, titleOf } from "../session/sessions";
 import { closeDialog, Dialog } from "../ui/Dialog";
 import { SessionIcon } from "../ui/Status";
 import { currentCommands } from "./commands";
-import { paletteSources } from "./features";
 import { keyName, keys } from "./keys";
 import { pageLinks } from "./links";
 import { Slot } from "./Slot";
+import { useFeatures } from "./useFeatures";
 
 /** With nothing typed, only so many sessions stand above the commands. */
 const FIRST_SESSIONS = 5;
 
 export function Palette() {
+  const { pages, paletteSources } = useFeatures();
   const [query, setQuery] = useState("");
   const { sessions, projects } = useOverview((overview) => overview);
   const [commands] = useState(() => currentCommands().filter(({ key }) => key !== keys.palette));
@@ -24,7 +25,11 @@ export function Palette() {
   const found = (...texts: (string | undefined)[]) =>
     words.every((word) => texts.join(" ").toLowerCase().includes(word));
   const links = [undefined, ...Object.values(projects)].flatMap((project) =>
-    pageLinks(project).map((link) => ({ ...link, label: `Go to ${link.label}`, project: project?.name })),
+    pageLinks(pages, project).map((link) => ({
+      ...link,
+      label: `Go to ${link.label}`,
+      project: project?.name,
+    })),
   );
 
   return (

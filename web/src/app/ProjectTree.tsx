@@ -11,8 +11,9 @@ import { openDialog } from "../ui/Dialog";
 import { groupBy } from "../ui/groupBy";
 import { SessionIcon, StatusIcon } from "../ui/Status";
 import { pageLinks } from "./links";
+import { NavLink } from "./NavLink";
 import { usePreferences } from "./preferences";
-import { NavLink } from "./Sidebar";
+import { useFeatures } from "./useFeatures";
 
 /** Sessions under their projects and branches, in an order that does not move as they work. */
 export function ProjectTree() {
@@ -43,6 +44,7 @@ export function ProjectTree() {
 }
 
 function ProjectNode({ project, sessions }: { project: Project; sessions: Session[] }) {
+  const { pages } = useFeatures();
   const { folded } = usePreferences();
   const open = !folded.includes(project.id);
   const toggle = () =>
@@ -78,7 +80,7 @@ function ProjectNode({ project, sessions }: { project: Project; sessions: Sessio
         />
       </div>
       {open &&
-        pageLinks(project).map(({ href, label, icon: Icon }) => (
+        pageLinks(pages, project).map(({ href, label, icon: Icon }) => (
           <NavLink key={href} href={href}>
             <Icon />
             {label}

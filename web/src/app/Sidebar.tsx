@@ -1,6 +1,5 @@
 import { Bell, BellOff, Keyboard, Search, Settings2, SquarePen } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
-import { Link, useLocation } from "wouter";
+import { useEffect, useRef } from "react";
 import { useOverview } from "../api/live";
 import { useDaemon } from "../api/queries";
 import { Importing } from "../history/Importing";
@@ -13,14 +12,17 @@ import { useDrawer } from "../ui/Page";
 import { keyName, keys } from "./keys";
 import { Logo } from "./Logo";
 import { pageLinks } from "./links";
+import { NavLink } from "./NavLink";
 import { Palette } from "./Palette";
 import { ProjectTree } from "./ProjectTree";
 import { type Theme, toggleNotifications, usePreferences } from "./preferences";
 import { Shortcuts } from "./Shortcuts";
+import { useFeatures } from "./useFeatures";
 
 const closeDrawer = () => useDrawer.setState({ open: false });
 
 export function Sidebar() {
+  const { pages } = useFeatures();
   const { open } = useDrawer();
   const daemon = useDaemon();
   const count = useOverview((overview) => waiting(overview.sessions).length);
@@ -67,7 +69,7 @@ export function Sidebar() {
           <span className="grow">Search</span>
           <kbd className="wide-only">{keyName(keys.palette)}</kbd>
         </button>
-        {pageLinks().map(({ href, label, icon: Icon }) => (
+        {pageLinks(pages).map(({ href, label, icon: Icon }) => (
           <NavLink key={href} href={href}>
             <Icon />
             <span className="grow">{label}</span>
@@ -78,16 +80,6 @@ export function Sidebar() {
         <Importing />
       </nav>
     </>
-  );
-}
-
-export function NavLink({ href, title, children }: { href: string; title?: string; children: ReactNode }) {
-  const [path] = useLocation();
-  const current = path === href || path.startsWith(`${href}/`);
-  return (
-    <Link href={href} title={title} className="nav-item" aria-current={current ? "page" : undefined}>
-      {children}
-    </Link>
   );
 }
 

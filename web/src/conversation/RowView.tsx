@@ -2,8 +2,8 @@ import { Brain, Layers, Link2 } from "lucide-react";
 import { memo } from "react";
 import { entries } from "../api/calls";
 import type { Session } from "../api/types";
-import { entryActions } from "../app/features";
 import { Slot } from "../app/Slot";
+import { useFeatures } from "../app/useFeatures";
 import { Approval } from "../approvals/Approval";
 import { Settled } from "../approvals/Settled";
 import { entryPath } from "../session/sessions";
@@ -31,6 +31,7 @@ interface Props {
 }
 
 export const RowView = memo(function RowView(props: Props) {
+  const { entryActions } = useFeatures();
   const { row, session, linked } = props;
   const { entry } = row.item;
   const classes = ["entry", row.run ? "run" : entry.type, entry.undone && "undone", linked && "linked"];

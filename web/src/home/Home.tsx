@@ -1,8 +1,8 @@
 import { Plus } from "lucide-react";
 import { useLiveOverview } from "../api/live";
 import { useDaemon } from "../api/queries";
-import { homeSections } from "../app/features";
 import { Slot } from "../app/Slot";
+import { useFeatures } from "../app/useFeatures";
 import { openNewSession } from "../launch/NewSession";
 import { Button } from "../ui/Button";
 import { Page } from "../ui/Page";
@@ -10,6 +10,7 @@ import { Welcome } from "./Welcome";
 import "./home.css";
 
 export function Home() {
+  const { homeSections } = useFeatures();
   const empty = useLiveOverview(({ doc }) => doc && Object.keys(doc.sessions).length === 0);
   const host = useDaemon()?.hostname;
   const create = (

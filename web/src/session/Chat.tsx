@@ -1,6 +1,6 @@
 import type { Session } from "../api/types";
-import { sessionNotices } from "../app/features";
 import { Slot } from "../app/Slot";
+import { useFeatures } from "../app/useFeatures";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { Conversation } from "../conversation/Conversation";
@@ -11,6 +11,7 @@ import { Vitals } from "./Vitals";
 
 /** A session's main tab: the conversation, and under it all that it takes to go on with it. */
 export function Chat({ session }: { session: Session }) {
+  const { sessionNotices } = useFeatures();
   useMarkRead(session);
   return (
     <>

@@ -3,8 +3,8 @@ import { useOverview } from "../api/live";
 import { useAgent } from "../api/queries";
 import type { Session } from "../api/types";
 import { type Command, useCommands } from "../app/commands";
-import { sessionTabs, sessionTools } from "../app/features";
 import { Slot } from "../app/Slot";
+import { useFeatures } from "../app/useFeatures";
 import { Button, IconButton } from "../ui/Button";
 import { Menu, MenuItem, MenuSeparator } from "../ui/Menu";
 import { PageHeader } from "../ui/Page";
@@ -21,6 +21,7 @@ export function SessionHeader({
   openBeside,
   close,
 }: PaneControls & { session: Session }) {
+  const { sessionTabs, sessionTools } = useFeatures();
   const project = useOverview((overview) => overview.projects[session.project_id]);
   const commands = sessionCommands(session, useAgent(session.agent));
   const editors = editorCommands(session.worktree || session.cwd);

@@ -4,7 +4,7 @@ import { Link, useParams, useSearchParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useLiveSession } from "../api/live";
 import { Active } from "../app/commands";
-import { sessionTabs } from "../app/features";
+import { useFeatures } from "../app/useFeatures";
 import { Boundary } from "../ui/Boundary";
 import { Empty, Page, useShownAs } from "../ui/Page";
 import { PaneContext } from "./pane";
@@ -81,6 +81,7 @@ export interface PaneControls {
 }
 
 function SessionPane({ id, linked, ...controls }: PaneControls & { id: string; linked?: number }) {
+  const { sessionTabs } = useFeatures();
   const { doc, epoch, link } = useLiveSession(id);
   const { tab, showTab, openBeside, close } = controls;
   const session = doc?.session;
@@ -95,7 +96,7 @@ function SessionPane({ id, linked, ...controls }: PaneControls & { id: string; l
   const body = useMemo(() => {
     const shown = sessionTabs.find(({ name }) => name === tab) ?? sessionTabs[0];
     return session && shown && <shown.component session={session} />;
-  }, [session, tab]);
+  }, [session, tab, sessionTabs]);
 
   if (link === "gone") {
     return (
