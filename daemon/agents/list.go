@@ -44,7 +44,7 @@ func (r *Roster) describe(ctx context.Context, agent Agent) Info {
 	}
 	_, keepsTranscripts := agent.Protocol.(providers.Transcripts)
 	info := Info{
-		Name: agent.Name, Protocol: agent.ProtocolName, Default: agent.Name == r.defaultName, Scripted: agent.Scripted,
+		Name: agent.Name, Protocol: agent.ProtocolName, Default: agent.Name == r.Default(), Scripted: agent.Scripted,
 		Takeover:     keepsTranscripts && !agent.Scripted,
 		Models:       append([]providers.Model{}, learned.Models...),
 		Commands:     append([]providers.SlashCommand{}, learned.Commands...),

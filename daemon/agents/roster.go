@@ -23,7 +23,7 @@ import (
 type Options struct {
 	Home       string // agentd's data folder
 	Executable string // agentd itself, which is also the demo agent
-	Default    string // empty means the built-in default
+	Default    string // empty means the first real agent that is installed
 	Configured map[string]Definition
 	Inherited  []string // the daemon's environment, as KEY=value
 	EnvFile    []string // the user's additions to it
@@ -64,7 +64,7 @@ type Roster struct {
 func New(o Options) (*Roster, error) {
 	r := &Roster{
 		Executable:  o.Executable,
-		defaultName: cmp.Or(o.Default, builtin.DefaultAgent),
+		defaultName: o.Default,
 		agents:      map[string]Agent{},
 		protocols:   builtin.Protocols(),
 		memory:      loadMemory(filepath.Join(o.Home, "agents.json")),
@@ -95,7 +95,7 @@ func New(o Options) (*Roster, error) {
 		}
 		r.agents[name] = agent
 	}
-	if _, ok := r.agents[r.defaultName]; !ok {
+	if _, ok := r.agents[r.defaultName]; !ok && r.defaultName != "" {
 		return nil, problem.InvalidConfig.New("default_agent = %q names no agent; set it to one of %s", r.defaultName, names(r.agents))
 	}
 	return r, nil
@@ -103,7 +103,10 @@ func New(o Options) (*Roster, error) {
 
 // Get returns the agent of that name, or the default one for "". It may not be installed.
 func (r *Roster) Get(name string) (Agent, error) {
-	agent, ok := r.agents[cmp.Or(name, r.defaultName)]
+	if name == "" {
+		name = r.Default()
+	}
+	agent, ok := r.agents[name]
 	if !ok {
 		return Agent{}, problem.UnknownAgent.New("there is no agent %q; use one of %s, or add it to config.toml", name, names(r.agents))
 	}

@@ -123,3 +123,24 @@ func TestLearnedModelsOutliveTheDaemon(t *testing.T) {
 		t.Errorf("after a restart: %+v", info)
 	}
 }
+
+func TestTheDefaultIsTheFirstRealAgentThatIsInstalled(t *testing.T) {
+	dir := t.TempDir()
+	r := build(t, Options{
+		Home: dir, Executable: "/bin/sh", Inherited: []string{"PATH=" + dir},
+		Configured: map[string]Definition{"aider": {Protocol: "acp", Command: []string{"aider"}}},
+	})
+	if err := r.RequireDefault(); r.Default() != "demo" || !problem.Is(err, problem.NoAgent) {
+		t.Errorf("with nothing installed, the default is %s, %v", r.Default(), err)
+	}
+	for _, name := range []string{"aider", "gemini", "opencode", "codex", "claude"} {
+		write(t, filepath.Join(dir, name), "#!/bin/sh\n", 0o700)
+		if agent, _ := r.Get(""); agent.Name != name || r.RequireDefault() != nil {
+			t.Errorf("after %s was installed, the default is %s, %v", name, agent.Name, r.RequireDefault())
+		}
+	}
+	chosen := build(t, Options{Home: dir, Executable: "/bin/sh", Inherited: []string{"PATH=" + dir}, Default: "demo"})
+	if err := chosen.RequireDefault(); chosen.Default() != "demo" || err != nil {
+		t.Errorf(`with default_agent = "demo", the default is %s, %v`, chosen.Default(), err)
+	}
+}

@@ -113,8 +113,8 @@ func (a *app) begin(ctx context.Context, request session.OpenRequest, message se
 		return s, sent, err
 	}
 	if sent, err = a.sendMessage(ctx, s.ID, message); err == nil {
-		if sessionIsNew && request.Agent == "" && s.Agent == builtin.DefaultAgent {
-			a.notes.Linef("%s the demo agent only follows a script. For real work add --agent, or set default_agent in config.toml.", yellow("note:"))
+		if request.Agent == "" && s.Agent == builtin.DemoAgent {
+			a.notes.Linef("%s the demo agent only follows a script. For real work, name another with --agent; `agentd doctor` says which are installed.", yellow("note:"))
 		}
 		a.introduce(s, sessionIsNew)
 	}

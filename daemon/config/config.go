@@ -28,7 +28,7 @@ type Config struct {
 	LogLevel       string   `toml:"log_level"`
 	LowDiskMB      int      `toml:"low_disk_mb"` // zero: no warning
 
-	DefaultAgent string   `toml:"default_agent"` // empty: the built-in default
+	DefaultAgent string   `toml:"default_agent"` // empty: the first real agent that is installed
 	Resume       string   `toml:"resume"`
 	ParkAfter    Duration `toml:"park_after"`   // zero: never
 	OrphanAfter  Duration `toml:"orphan_after"` // zero: never

@@ -54,7 +54,6 @@ func TestManual(t *testing.T) {
 	if err := toml.Unmarshal([]byte(defaults), &documented); err != nil {
 		t.Fatalf("%v in the defaults:\n%s", err, defaults)
 	}
-	documented.DefaultAgent = "" // the providers choose it
 	got, _ := toml.Marshal(documented)
 	if want, _ := toml.Marshal(Default()); defaults == "" || string(got) != string(want) {
 		t.Errorf("docs/configuration.md gives the defaults\n%s\nbut they are\n%s", got, want)

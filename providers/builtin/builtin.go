@@ -12,8 +12,11 @@ import (
 	"agentd/providers/codex"
 )
 
-// DefaultAgent is used when the configuration names none. It needs no account.
-const DefaultAgent = "demo"
+// DemoAgent needs no account, and does no real work.
+const DemoAgent = "demo"
+
+// Preferred lists the real agents in the order in which one becomes the default.
+func Preferred() []string { return []string{"claude", "codex", "opencode", "gemini"} }
 
 // Agent is one that works without configuration.
 type Agent struct {

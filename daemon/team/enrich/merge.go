@@ -34,6 +34,8 @@ func (s *Service) merge(ctx context.Context, h board.Handoff) error {
 	request := session.OpenRequest{ProjectID: h.ProjectID, Mode: providers.PlanMode, Title: "Merging a handoff", Ephemeral: true}
 	if author, err := s.Sessions.Get(ctx, h.Author.SessionID); err == nil {
 		request.Agent, request.Model = author.Agent, author.Model
+	} else if err := s.Sessions.Agents.RequireDefault(); err != nil {
+		return err
 	}
 	merged, err := s.ask(ctx, request, fmt.Sprintf(mergePrompt, before.KeyContext, h.KeyContext))
 	if err != nil {

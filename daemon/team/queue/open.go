@@ -13,11 +13,12 @@ import (
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
+	"agentd/providers/builtin"
 )
 
 // open gives a task its branch, with its dependencies' work, and a session there. Taken twice, it finds both.
 func (s *Service) open(ctx context.Context, p *project, a attempt, t board.Task) error {
-	if _, err := s.Agents.Resolve(t.Agent); err != nil && t.Agent != "" {
+	if err := s.requireAgent(t); err != nil {
 		return err // before a worktree is made
 	}
 	if err := s.requireOwnWork(ctx, t); err != nil {
@@ -37,6 +38,9 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t board.Task)
 		return s.explainDelay(ctx, a, err)
 	}
 	sess, _, err := s.Sessions.Open(ctx, session.OpenRequest{ProjectID: t.ProjectID, Branch: t.Branch, Agent: t.Agent, Mode: p.Mode})
+	if err == nil && t.Agent == "" && sess.Agent == builtin.DemoAgent { // the branch may have had it from before a real one was installed
+		sess, err = s.Sessions.Update(ctx, sess.ID, session.Update{Agent: new(s.Agents.Default())})
+	}
 	if err == nil && sess.Title == "" {
 		_, err = s.Sessions.Update(ctx, sess.ID, session.Update{Title: &t.Title})
 	}
@@ -51,6 +55,14 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t board.Task)
 	a.SessionID, a.Unmerged, a.Judged = sess.ID, unmerged, now()
 	a.State, a.Reason, a.Unsent = Working, "", openingPrompt(t, sources, unmerged)
 	return s.save(ctx, a)
+}
+
+func (s *Service) requireAgent(t board.Task) error {
+	if t.Agent == "" {
+		return s.Agents.RequireDefault()
+	}
+	_, err := s.Agents.Resolve(t.Agent)
+	return err
 }
 
 // explainDelay shows why a step that is to be taken again could not be taken now.

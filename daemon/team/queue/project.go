@@ -101,12 +101,18 @@ func (s *Service) loadHolds(ctx context.Context, p *project) error {
 	if p.held != "" || !p.Enabled || !slices.ContainsFunc(p.tasks, board.Task.Ready) {
 		return nil
 	}
+	if err := s.Agents.RequireDefault(); err != nil && slices.ContainsFunc(p.tasks, needsDefaultAgent) {
+		p.held = err.Error()
+		return nil
+	}
 	budget, err := s.Usage.Budget(ctx)
 	if p.overBudget = budget.Spent(); p.overBudget {
 		p.held = "the daily budget is spent; tasks start again at midnight, or once you raise it with `agentd budget USD`"
 	}
 	return err
 }
+
+func needsDefaultAgent(t board.Task) bool { return t.Ready() && t.Agent == "" }
 
 // task returns the zero task for one that was deleted.
 func (p *project) task(id string) board.Task {

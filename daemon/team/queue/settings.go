@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
+	"agentd/daemon/team/board"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -74,6 +76,11 @@ func (s *Service) Update(ctx context.Context, projectID string, c Adjustment) (Q
 			return Queue{}, problem.UnknownAgent.New("fallback_agent: %v", err)
 		}
 	}
+	if c.Enabled != nil && *c.Enabled {
+		if err := s.requireAgents(ctx, projectID); err != nil {
+			return Queue{}, err
+		}
+	}
 	s.claiming.Lock()
 	err := s.Store.WriteSync(ctx, func(tx *store.Tx) error {
 		settings, err := settingsOf(tx, projectID)
@@ -87,4 +94,13 @@ func (s *Service) Update(ctx context.Context, projectID string, c Adjustment) (Q
 		return Queue{}, err
 	}
 	return s.Get(ctx, projectID)
+}
+
+// requireAgents refuses to start a queue that has no real agent, unless all its tasks name their own.
+func (s *Service) requireAgents(ctx context.Context, projectID string) error {
+	tasks, err := s.Board.Tasks(ctx, projectID, board.Pending)
+	if err != nil || len(tasks) > 0 && !slices.ContainsFunc(tasks, func(t board.Task) bool { return t.Agent == "" }) {
+		return err
+	}
+	return s.Agents.RequireDefault()
 }

@@ -73,6 +73,7 @@ var (
 	MessageTooLarge       = Kind{http.StatusRequestEntityTooLarge, "message_too_large"}
 	MethodNotAllowed      = Kind{http.StatusMethodNotAllowed, "method_not_allowed"}
 	ModeUnsupported       = invalid("mode_unsupported")
+	NoAgent               = conflict("no_agent")
 	NoBase                = conflict("no_base")
 	NoCheckpoint          = notFound("no_checkpoint")
 	NoCommand             = conflict("no_command")
