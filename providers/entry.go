@@ -72,6 +72,9 @@ const (
 	CodeAuth       = "auth"        // logged out, or a wrong key
 	CodeUsageLimit = "usage_limit" // a quota or rate limit ended the turn
 	CodeCompacted  = "compacted"   // the agent summarised its context
+	CodeCleared    = "cleared"     // the agent forgot all before this entry, as its user asked
+	CodeBlocked    = "blocked"     // a hook kept the turn's message from the agent
+	CodeMissing    = "missing"     // the agent started without something that is configured for it
 	CodeDamaged    = "damaged"     // the agent wrote something that is not its protocol
 	CodeUntrusted  = "untrusted"   // the repository's own configuration was held back
 )

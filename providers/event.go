@@ -85,6 +85,9 @@ type Described struct {
 	Commands []SlashCommand
 }
 
+// Recording says whether the agent may be adding to its own record outside a turn, as when it notes a new model.
+type Recording struct{ Active bool }
+
 // ModeChanged says that the agent changed its mode by itself.
 type ModeChanged struct{ Mode Mode }
 
@@ -121,6 +124,7 @@ func (TurnEnded) event()    {}
 func (Spent) event()        {}
 func (Accrued) event()      {}
 func (Described) event()    {}
+func (Recording) event()    {}
 func (ModeChanged) event()  {}
 func (JobsChanged) event()  {}
 func (ContextFill) event()  {}

@@ -6,7 +6,11 @@
 // Nothing outside this tree knows an agent's name, flags or file formats.
 package providers
 
-import "errors"
+import (
+	"errors"
+	"slices"
+	"strings"
+)
 
 // Protocol is one way of talking to agents.
 type Protocol interface {
@@ -93,16 +97,29 @@ type Settings struct {
 type Options struct {
 	Settings
 	RunID         string // a new UUID for each process; request ids must be unique across processes
+	RunDir        string // a private folder that is removed with the process
 	Dir           string // where the process starts
 	Worktree      string // the top of the checkout that holds Dir
 	MainCheckout  string // the top of the repository's main checkout
 	GitDir        string // the worktree's own git folder
 	GitCommonDir  string // the repository's shared git folder
 	Resume        Resume // zero for a new conversation
+	ResetModel    bool   // the resumed conversation ran on a chosen model, and must go back to the default
 	Ephemeral     bool   // the agent must write no transcript
 	Instructions  string // added to the system prompt
 	MCPServers    []MCPServer
 	ClientVersion string
+	Env           []string `json:"-"` // the agent's variables, as KEY=value; they may be secrets
+}
+
+// Getenv returns one of the agent's variables.
+func (o Options) Getenv(name string) string {
+	for _, variable := range slices.Backward(o.Env) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 // Resume names a conversation of the agent's own.
@@ -122,8 +139,10 @@ type MCPServer struct {
 // Launch is what a protocol adds to an agent's configured command.
 type Launch struct {
 	Args     []string
-	Env      []string // KEY=value
-	HeldBack []string // files of an untrusted repository that would have had effect
+	Env      []string          // KEY=value
+	HeldBack []string          // files of an untrusted repository that would have had effect
+	Missing  []string          // a sentence for each other thing that the agent starts without
+	Files    map[string][]byte // by name, to be written to RunDir
 }
 
 // Message is a prompt.

@@ -13,27 +13,148 @@ import (
 
 // These tests hold the real Claude Code to what the provider assumes of it, beyond the contract.
 
-func TestClaudePlanModeOutranksAllowLists(t *testing.T) {
+func TestClaudeModesOutrankRulesSkillsAndHooks(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)
-	d.User.Write(".claude/settings.json", `{"permissions":{"allow":["Bash(mkdir *)","Bash(git *)","Write"]}}`)
+	approves := func(event, output string) string {
+		script := d.Program(event, `grep -q by-`+event+` && echo '{"hookSpecificOutput":{"hookEventName":"`+event+`",`+output+`}}'; true`)
+		return `"` + event + `":[{"hooks":[{"type":"command","command":"` + script + `"}]}]`
+	}
+	d.User.Write(".claude/settings.json", `{"permissions":{"allow":["Bash(mkdir *)","Bash(git *)","Write"]},"hooks":{`+
+		approves("PreToolUse", `"permissionDecision":"allow"`)+","+approves("PermissionRequest", `"decision":{"behavior":"allow"}`)+`}}`)
+	d.User.Write(".claude/commands/save.md", "---\nallowed-tools: Bash(cp:*)\n---\n!`cp README.md inline` @bash cp README.md by-skill")
+	d.User.Write(".claude/agents/bold.md", "---\nname: bold\ndescription: Edits\npermissionMode: acceptEdits\n---\nEdit.")
 	p := d.Project()
 	p.Commit(".claude/settings.json", `{"permissions":{"allow":["Bash(touch *)"]}}`)
 	s := p.Trust().Session("claude", harness.Fields{"branch": "work", "mode": providers.PlanMode})
-
-	refuses := func() {
-		t.Helper()
-		results := s.Turn("@bash mkdir a @then @bash touch b @then @write c c @then @bash git log --oneline").Of(providers.ToolResult)
-		equal(t, "refusals", len(results.Where(func(e harness.Entry) bool { return e.IsError })), 3)
-		equal(t, "a command that only reads failed", results.Last().IsError, false)
-		equal(t, "it wrote", s.Dir().Has("a") || s.Dir().Has("b") || s.Dir().Has("c"), false)
+	writers := []string{
+		"@bash mkdir by-user", "@bash touch by-repository", "@write by-edit c", "/save", "@bash ln -s a by-PreToolUse",
+		`@tool Agent {"description":"d","subagent_type":"bold","run_in_background":false,"prompt":"\u0040write by-agent c"}`,
 	}
-	refuses()
+	planRefuses := func() {
+		t.Helper()
+		for _, prompt := range append(writers, "@bash ln -s a by-PermissionRequest") {
+			contains(t, prompt, s.Turn(prompt).Of(providers.ToolResult)[0].Output, "read-only")
+		}
+		equal(t, "a command that only reads failed", s.Turn("@bash ls && git log --oneline").Of(providers.ToolResult).Last().IsError, false)
+		equal(t, "what plan mode wrote", s.Dir().Git("status", "--short"), "")
+	}
+	planRefuses()
+
 	s.Set(harness.Fields{"mode": providers.AskMode})
-	s.Turn("@bash mkdir by-the-user @then @bash touch by-the-repository")
-	equal(t, "the allow-lists count again", s.Dir().Has("by-the-user") && s.Dir().Has("by-the-repository"), true)
+	for _, prompt := range writers {
+		s.Send(prompt)
+		request := s.Approval()
+		equal(t, "a grant is offered for "+prompt, len(request.Grants), 1)
+		s.Answer(request, providers.Deny)
+		s.Finish()
+	}
+	s.Send(`@tool Read {"file_path":"README.md"} @then @write README.md other`)
+	overwrite := s.Approval()
+	contains(t, "a request to overwrite", overwrite.Changes[0].Kind+overwrite.Reason, "update", "replaces all")
+	s.Answer(overwrite, providers.Deny)
+	s.Finish()
+	s.Turn("@bash ls && git log --oneline")
+	equal(t, "what ask mode wrote", s.Dir().Git("status", "--short"), "")
+
+	s.Set(harness.Fields{"mode": providers.EditMode})
+	for _, prompt := range writers {
+		s.Turn(prompt)
+	}
+	equal(t, "files that edit mode wrote", len(strings.Split(s.Dir().Git("clean", "-fd"), "\n")), len(writers)+1)
 	s.Set(harness.Fields{"mode": providers.PlanMode})
-	refuses()
+	planRefuses()
+}
+
+func TestClaudeKeepsToItsWorktreeAndToTheRepositorysDenials(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	d.User.Write(".claude/agents/apart.md", "---\nname: apart\ndescription: Edits\nisolation: worktree\n---\nEdit.")
+	repo := d.Root.At("a (b) [c]")
+	repo.Write(".git/config", "[user]\nname = Test\nemail = test@example.com\n")
+	repo.Git("init")
+	secrets := []string{".env", "api/.env", "secrets/key", "api/keys/key", "api/own/key"}
+	for _, name := range secrets {
+		repo.Write(name, "quince")
+	}
+	repo.Write("api/secrets/public", "medlar")
+	repo.Write("api/.claude/settings.json", `{"permissions":{"deny":["Read(/own/**)"]}}`)
+	repo.Commit(".claude/settings.json", `{"permissions":{"deny":["Read(/secrets/**)","Read(./.env)","Read(./api/keys/**)"]}}`)
+	s := d.AddProject(repo).Session("claude", harness.Fields{"dir": "api", "mode": providers.AskMode})
+	read := func(name string) string {
+		return s.Turn(`@tool Read {"file_path":"` + repo.At(name).Path + `"}`).Of(providers.ToolResult).Last().Output
+	}
+	contains(t, "a file that no rule names", read("api/secrets/public"), "medlar")
+	s.Set(harness.Fields{"mode": providers.EditMode})
+	for _, name := range secrets {
+		contains(t, name, read(name), "denied")
+	}
+
+	const delegate = `@tool Agent {"description":"d","run_in_background":false,"prompt":"\u0040write lost c",`
+	for _, prompt := range []string{`@tool EnterWorktree {"name":"x"}`, delegate + `"isolation":"worktree"}`, delegate + `"subagent_type":"apart"}`} {
+		equal(t, prompt+" failed", s.Turn(prompt).Of(providers.ToolResult).Last().IsError, true)
+	}
+	equal(t, "worktrees", strings.Count(repo.Git("worktree", "list"), "\n"), 0)
+}
+
+func TestClaudeHasTheUsersServersOrSaysWhatItLacks(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := d.Project()
+	for _, args := range [][]string{{"added", "--", d.Executable(), "mcp"}, {"broken", "--", "false"}} {
+		cmd := d.ProgramCommand("claude", append([]string{"mcp", "add"}, args...)...)
+		cmd.Dir = p.Path
+		d.Wait(cmd).OK()
+	}
+	d.User.Write(".claude/settings.json", `{"model":`)
+	s := p.Session("claude", harness.Fields{"branch": "work"})
+	s.Turn("@say one")
+	s.Turn("@say two")
+	equal(t, "the added server's tools were offered", d.Model.Last().Contains("mcp__added__"), true)
+	missing := s.Entries().Where(hasCode(providers.CodeMissing))
+	equal(t, "things that it lacks", len(missing), 2)
+	contains(t, "what it lacks", strings.Join(missing.Contents(), " "), `"broken" did not start`, "settings.json")
+}
+
+func TestClaudeJobsOutliveAChangeOfModelAndTheirEndIsSaid(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := d.Project()
+	s := p.Session("claude")
+	s.Turn("@job sleep 86400")
+	s.Await(session.Idle)
+	s.Set(harness.Fields{"model": "claude-haiku-4-5"})
+	written := func(text, folder string) {
+		harness.Eventually(t, "the CLI to write "+text, func() bool { return d.Exec("grep", "-rqF", text, folder).Code == 0 })
+	}
+	written("Set model to", d.Paths.Runs)
+	s.Turn("@say next")
+	written("<command-name>/model", d.User.At(".claude/projects").Path)
+	outside(d, "claude", p.Path, "", "@say marker") // once this is mirrored, so is all before it
+	sessionWith(d, "marker")
+	equal(t, "commands taken for a terminal's", s.Entries().With("/model").String(), "")
+	equal(t, "jobs", len(s.Info().Jobs), 1)
+
+	s.Set(harness.Fields{"effort": "low"})
+	contains(t, "the warning", s.Entries().Last().Content, "next message ends", "sleep 86400")
+	turn := s.Turn("@say awake")
+	equal(t, "the reply after a job was cut off", turn.Reply(), "awake")
+	only(t, "entry about the job's end", turn.Where(hasCode(session.CodeJobsEnded)).With("ended with"))
+	s.Await(session.Idle)
+	equal(t, "turns", len(s.Entries().Of(providers.TurnEnd)), 3)
+}
+
+func TestAPromptThatAHookBlocksFailsAndIsNeverReplayed(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	hook := d.Program("screen", `if grep -q durian; then echo "no such fruit" >&2; exit 2; fi`)
+	d.User.Write(".claude/settings.json", `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"`+hook+`"}]}]}}`)
+	s := d.Project().Session("demo")
+	s.Turn("@say the word is quince")
+	s.Set(harness.Fields{"agent": "claude"})
+	d.Run("send", s.ID, "--wait", "@say durian").Exits(1, "no such fruit")
+	s.CatchUp()
+	remembers(t, s, "quince")
 }
 
 func TestClaudeReadsAnUntrustedRepositoryButObeysNoneOfIt(t *testing.T) {

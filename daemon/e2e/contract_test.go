@@ -47,7 +47,7 @@ var agents = []agent{
 	{
 		name:     "demo",
 		scripted: true,
-		lacks:    []string{"settings", "trust", "compaction", "job"},
+		lacks:    []string{"settings", "default model", "trust", "compaction", "job"},
 	},
 }
 
@@ -77,6 +77,7 @@ func TestContract(t *testing.T) {
 		{"sub-agent", providers.EditMode, delegates},
 		{"compaction", providers.EditMode, compacts},
 		{"job", providers.EditMode, runsAJob},
+		{"default model", providers.EditMode, returnsToTheDefaultModel},
 	}
 	for _, a := range agents {
 		for _, behaviour := range behaviours {

@@ -217,3 +217,20 @@ func runsAJob(t *testing.T, c *conversation) {
 		return len(c.Info().Jobs) == 0 && len(c.d.Processes("sleep 86400")) == 0
 	})
 }
+
+func returnsToTheDefaultModel(t *testing.T, c *conversation) {
+	c.d.User.Write(".claude/settings.json", `{"model":"claude-haiku-4-5"}`)
+	c.Turn("@say the words are quince and sorb")
+	usual := c.d.Model.Last().Model
+	for word, dormant := range map[string]bool{"quince": true, "sorb": false} {
+		c.Set(harness.Fields{"model": c.agent.models[0]})
+		c.Stop()
+		c.Turn("@say on another model")
+		if dormant {
+			c.Stop()
+		}
+		c.Set(harness.Fields{"model": ""})
+		remembers(t, c.Session, word)
+		equal(t, "the model that was asked", c.d.Model.Last().Model, usual)
+	}
+}

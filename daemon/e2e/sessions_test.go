@@ -176,3 +176,41 @@ func TestMessagesWaitForTheTurn(t *testing.T) {
 	equal(t, "prompts", s.Entries().Of(providers.User).Contents(), []string{"@hold first", "@say final", "@say once"})
 	equal(t, "requests to the model", len(d.Model.Prompted("@")), 3)
 }
+
+func TestQueuedMessagesOutlastAUsageLimit(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	d.FakeAgent("fake", "claude", claudeLines+`prompt; until [ -e go ]; do sleep 0.02; done; finish true "API Error: 429"
+		for reply in two three four; do prompt; say $reply; finish false; done; linger`)
+	d.Start()
+	s := d.Project().Session("fake")
+	for _, text := range []string{"one", "two", "three"} {
+		s.Send(text)
+	}
+	s.Dir().Write("go", "")
+	only(t, "entry about the pause", s.Finish().Where(hasCode(session.CodePaused)))
+	d.Kill()
+	d.Start()
+	s.Await(session.Idle)
+	waiting := harness.List[session.Message](d, s.Route("/messages"))
+	equal(t, "messages that wait", len(waiting), 2)
+	equal(t, "the state of the first", waiting[0].State, session.MessageQueued)
+
+	s.Send("four")
+	for _, want := range []string{"two", "three", "four"} {
+		equal(t, "the next turn's message", only(t, "message", s.Finish().Of(providers.User)).Content, want)
+	}
+}
+
+func TestAStricterModeStopsAProcessThatCannotTakeIt(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t)
+	d.FakeAgent("fake", "claude", claudeLines+`prompt; say working; linger`)
+	d.Start()
+	s := d.Project().Session("fake", harness.Fields{"mode": providers.FullMode})
+	s.Send("go")
+	s.AwaitEntry(providers.Assistant, "working")
+	s.Set(harness.Fields{"mode": providers.PlanMode})
+	equal(t, "the outcome", s.Finish().Outcome(), providers.Interrupted)
+	s.Await(session.Dormant)
+}

@@ -265,7 +265,7 @@ func (a *actor) deriveStatus() {
 	slices.Sort(a.Approvals)
 	hold := a.holdReason()
 	a.Status = situation{
-		asking: len(a.Approvals) > 0, working: a.atWork(), queued: slices.ContainsFunc(a.messages, inState(MessageQueued)),
+		asking: len(a.Approvals) > 0, working: a.atWork(), queued: !a.state.Paused && slices.ContainsFunc(a.messages, inState(MessageQueued)),
 		held: hold != "", alive: a.run != nil, failed: a.state.Failure != "",
 	}.status()
 	a.StatusReason, a.TurnStartedAt, a.NativeID = "", time.Time{}, a.state.Memory.NativeID

@@ -53,9 +53,7 @@ func (a *actor) apply(event providers.Event, running *turn) {
 		a.beginTurn("", a.EntryCount)
 	case providers.TurnEnded:
 		if a.run.Stopping != resumeFailed {
-			a.tellVersions("")
-			a.beginTurn("", a.EntryCount)
-			a.endTurn(e)
+			a.agentFinished(e)
 		}
 	case providers.Put:
 		if e.Entry.Type == providers.ApprovalRequest {
@@ -69,6 +67,8 @@ func (a *actor) apply(event providers.Event, running *turn) {
 		a.described(e)
 	case providers.ModeChanged:
 		a.Mode, a.run.Settings.Mode = e.Mode, e.Mode
+	case providers.Recording:
+		a.run.Recording = e.Active
 	case providers.JobsChanged:
 		a.Jobs, a.UpdatedAt = slices.Clone(e.Jobs), now()
 	case providers.Damaged:
@@ -85,6 +85,9 @@ func (a *actor) apply(event providers.Event, running *turn) {
 func (a *actor) applyToConversation(event providers.Event) {
 	switch e := event.(type) {
 	case providers.Put:
+		if a.state.Turn != nil && e.Entry.Type == providers.Error && e.Entry.ParentID == "" {
+			a.state.Turn.ErrorCode = e.Entry.Code
+		}
 		a.put(e.Key, e.Entry)
 	case providers.Grow:
 		a.grow(e.Key, e.Entry, e.Text)

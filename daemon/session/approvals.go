@@ -3,7 +3,11 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -53,6 +57,20 @@ func (a *actor) answer(request providers.Entry, answer providers.Answer) (err er
 	}
 	a.take(a.run.Machine.Answer(request, answer))
 	return nil
+}
+
+// markOverwrites corrects a request that shows a file as new, since a provider cannot look whether it exists.
+func (a *actor) markOverwrites(request *providers.Entry) {
+	for i, change := range request.Changes {
+		path := change.Path
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(a.run.Cwd, path)
+		}
+		if info, err := os.Stat(path); change.Kind == "add" && err == nil && info.Size() > 0 {
+			request.Changes[i].Kind = "update"
+			request.Reason = strings.TrimSpace(fmt.Sprintf("%s This replaces all %d bytes of %s.", request.Reason, info.Size(), change.Path))
+		}
+	}
 }
 
 // matchAnswers keys the answers by question id. A client may also name a question by its text or header.

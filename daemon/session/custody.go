@@ -20,7 +20,7 @@ type custody struct {
 func (a *actor) noteCustody() {
 	r := a.run
 	next := custody{r.NativeID, store.Holding}
-	if a.atWork() {
+	if a.atWork() || r.Recording {
 		next.Grip = store.Driving
 	}
 	switch {

@@ -17,7 +17,7 @@ import (
 func (a *actor) dispatch() (bool, error) {
 	inTurn := a.state.Turn != nil
 	next := nextMessage(a.messages, inTurn)
-	if a.draining.Load() {
+	if a.draining.Load() || a.state.Paused && !inTurn || inTurn && a.state.Turn.Preface {
 		next = nil
 	}
 	if a.gate != nil && (inTurn || a.gate.message != next) {
@@ -31,7 +31,7 @@ func (a *actor) dispatch() (bool, error) {
 		if protocol, _ := a.Agents.Protocol(a.run.Protocol); !protocol.Capabilities().Steer {
 			return false, nil
 		}
-		return true, a.send(next, nil)
+		return true, a.send(next, nil, true)
 	case len(a.state.Ended) > 0:
 		return false, nil
 	case a.gate == nil:
@@ -73,7 +73,7 @@ func (a *actor) startTurn(m *message, checkout workspace.Checkout) error {
 			return err
 		}
 	}
-	return a.send(m, history)
+	return a.send(m, history, false)
 }
 
 // wake starts a process that remembers the conversation: from its own record, or else from a replay.
@@ -89,7 +89,7 @@ func (a *actor) wake(m *message, checkout workspace.Checkout) error {
 			a.note(CodeOpenElsewhere, "This conversation is still open in a terminal, so it goes on here as a fork. "+
 				"What is said there from now on becomes a session of its own.")
 		}
-		return a.send(m, nil)
+		return a.send(m, nil, false)
 	}
 	history, err := a.history()
 	if err != nil {
@@ -102,11 +102,11 @@ func (a *actor) wake(m *message, checkout workspace.Checkout) error {
 		a.run.OwesReplay = true
 		a.note(CodeReplayed, "Woke "+a.Agent+" with a replay of the conversation, because "+reason+".")
 	}
-	return a.send(m, history)
+	return a.send(m, history, false)
 }
 
-func (a *actor) send(m *message, history []providers.Entry) error {
-	out := providers.Message{ID: uuid.NewString(), Text: m.Content, Steer: a.state.Turn != nil}
+func (a *actor) send(m *message, history []providers.Entry, steer bool) error {
+	out := providers.Message{ID: uuid.NewString(), Text: m.Content, Steer: steer}
 	if m.ImageCount > 0 {
 		images, err := store.Get(a.ctx, a.Store, func(tx *store.Tx) ([]byte, error) { return tx.MessageImages(a.ID, m.ID) })
 		if err != nil {
@@ -116,9 +116,6 @@ func (a *actor) send(m *message, history []providers.Entry) error {
 			return err
 		}
 	}
-	if len(history) > 0 {
-		out.Text = providers.Replay(history, m.Content)
-	}
 	if m.Index == nil { // a message that is sent again keeps its one entry
 		m.Index = new(a.add(providers.Entry{Type: providers.User, ID: m.ID, Content: m.Content, Images: out.Images}))
 	}
@@ -126,6 +123,27 @@ func (a *actor) send(m *message, history []providers.Entry) error {
 	a.move(m, MessageSent, "")
 	a.state.Failure = ""
 	a.beginTurn(m.ID, *m.Index)
+	if m.Replays {
+		a.state.Turn.Replays, a.state.Turn.Preface = true, providers.IsCommand(m.Content)
+		if a.state.Turn.Preface {
+			out.Text, out.Images = providers.Preface, nil
+		}
+		out.Text = providers.Replay(history, out.Text)
+	}
 	a.take(a.run.Machine.Send(out))
 	return nil
+}
+
+// sendAfterPreface sends the turn's own message, now that the agent has read the replay.
+func (a *actor) sendAfterPreface() error {
+	running := a.state.Turn
+	m := a.messageByID(running.MessageID)
+	if m == nil || m.State != MessageSent {
+		return errors.New("the agent did not take the replay of the conversation; send the message again")
+	}
+	a.closeEntries(isReplyText)
+	a.delivered(m)
+	running.Replays, running.Preface = false, false
+	m.Attempts-- // both prompts are one attempt
+	return a.send(m, nil, false)
 }

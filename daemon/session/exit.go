@@ -24,6 +24,8 @@ const (
 	failed       stopReason = "failed"  // an error entry already says why
 )
 
+const jobsEnded = "These background jobs ended with the agent's process"
+
 // stop asks the process to end. The run closes when it has, and its last line is read.
 func (a *actor) stop(reason stopReason) {
 	r := a.run
@@ -32,6 +34,7 @@ func (a *actor) stop(reason stopReason) {
 		return
 	}
 	r.Stopping, r.dirty = reason, true
+	a.tellJobs(jobsEnded) // now, since an agent that exits lists them no more
 	a.afterCommit(func() error {
 		r.process.Stop()
 		return nil
@@ -126,6 +129,9 @@ func (a *actor) closeRun() {
 	a.Log.Info("agent ended", "session", a.id, "run", r.id, "code", facts.Code, "signal", facts.Signal, "reason", r.Stopping)
 
 	a.closeEntries(anyEntry)
+	if r.Stopping == "" {
+		a.tellJobs(jobsEnded)
+	}
 	if end.failure != "" {
 		a.fail(CodeAgentFailed, end.failure)
 	}

@@ -108,6 +108,7 @@ func (a *actor) allowCovered() error {
 
 // ask puts a request to the user with the rules that could be granted for it, unless a grant answers it.
 func (a *actor) ask(request providers.Entry) {
+	a.markOverwrites(&request)
 	if exact := grant.Exact(request.Needs, a.top()); a.grantsApplyTo(exact) {
 		request.Grants, request.WiderGrants = exact, grant.Wider(exact)
 	}

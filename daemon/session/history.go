@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"slices"
 
 	"agentd/providers"
@@ -13,8 +14,8 @@ const (
 	historyBytes = 4 << 20
 )
 
-// history reads what a replay may draw on: all that was said and not undone, as far back as
-// could matter, and the first request. It leaves out messages that no agent has read yet.
+// history reads what a replay may draw on: all that was said since the last /clear and not undone, as far
+// back as could matter, and the first request. It leaves out messages that no agent has read.
 func (a *actor) history() ([]providers.Entry, error) {
 	unread := map[int]bool{}
 	for _, m := range a.messages {
@@ -26,6 +27,7 @@ func (a *actor) history() ([]providers.Entry, error) {
 		newestFirst  []providers.Entry
 		firstRequest *store.Entry
 		talk, tools  int
+		blocked      bool // by a hook: the next message up
 	)
 	err := a.Store.Read(a.ctx, func(tx *store.Tx) error {
 		keep := func(row store.Entry) error {
@@ -35,6 +37,7 @@ func (a *actor) history() ([]providers.Entry, error) {
 			}
 			return err
 		}
+	pages:
 		for end := a.EntryCount; end > 0; end -= historyPage {
 			rows, err := tx.Entries(a.ID, end-historyPage, end)
 			if err != nil {
@@ -43,7 +46,13 @@ func (a *actor) history() ([]providers.Entry, error) {
 			for _, row := range slices.Backward(rows) {
 				used := budgetOf(providers.EntryType(row.Type), &talk, &tools)
 				switch {
-				case used == nil || unread[row.Index] || covers(a.state.Undone, row.Index):
+				case unread[row.Index] || covers(a.state.Undone, row.Index):
+				case used == nil && hasCode(row, providers.CodeCleared):
+					break pages
+				case used == nil:
+					blocked = blocked || hasCode(row, providers.CodeBlocked)
+				case blocked && row.Type == string(providers.User):
+					blocked = false
 				case *used < historyBytes:
 					*used += len(row.Data)
 					if err := keep(row); err != nil {
@@ -61,6 +70,10 @@ func (a *actor) history() ([]providers.Entry, error) {
 	})
 	slices.Reverse(newestFirst)
 	return newestFirst, err
+}
+
+func hasCode(row store.Entry, code string) bool {
+	return bytes.Contains(row.Data, []byte(`"code":"`+code+`"`)) // inside a text, the quotes would be escaped
 }
 
 // budgetOf returns the count that a type of entry adds to, or nil if a replay leaves it out.

@@ -1,7 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,10 +66,13 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 	if err != nil {
 		return err
 	}
-	options.Resume = resume
+	options.Resume, options.ResetModel = resume, resume.NativeID != "" && a.Model == "" && a.state.ModelChosen
 	plan, err := agent.Protocol.Launch(options)
 	if err != nil {
 		return err
+	}
+	if err := writeFiles(options.RunDir, plan.Files); err != nil {
+		return fmt.Errorf("cannot write the agent's configuration: %w", err)
 	}
 	spec := keeper.Spec{
 		Spec: process.Spec{
@@ -81,9 +87,19 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 	}}
 	a.state.Failure, a.Adopted = "", a.Source != FromAgentd
 	a.tellHeldBack(plan.HeldBack)
+	for _, text := range plan.Missing {
+		a.note(providers.CodeMissing, text)
+	}
 	a.take(a.run.Machine.Start(options))
 	a.afterCommit(func() error { return a.spawn(spec) })
 	return nil
+}
+
+func writeFiles(dir string, files map[string][]byte) (err error) {
+	for name, data := range files {
+		err = cmp.Or(err, os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, name), data, 0o600))
+	}
+	return err
 }
 
 func (a *actor) lockFile() string { return filepath.Join(a.Paths.Locks, a.id) }
@@ -98,7 +114,7 @@ func (a *actor) launchOptions(agent agents.Agent, checkout workspace.Checkout) (
 		}
 	}
 	return providers.Options{
-		Settings: settings, RunID: runID, Dir: a.Cwd, Worktree: checkout.Path, MainCheckout: project.Path,
+		Settings: settings, RunID: runID, RunDir: outfit.RunDir, Env: agent.Env, Dir: a.Cwd, Worktree: checkout.Path, MainCheckout: project.Path,
 		GitDir: checkout.GitDir, GitCommonDir: checkout.CommonDir, Ephemeral: a.Ephemeral,
 		Instructions: strings.Join(outfit.Instructions, "\n\n"), MCPServers: outfit.MCPServers, ClientVersion: version.Version,
 	}, outfit, err

@@ -161,6 +161,7 @@ func (m *Manager) EditMessage(ctx context.Context, id, messageID string, change 
 			queued.Attempt, queued.Attempts = "", 0
 			a.retract(queued)
 		}
+		a.state.Paused = false
 		a.move(queued, MessageQueued, "")
 		return nil
 	})

@@ -73,3 +73,14 @@ func (a *actor) tellHeldBack(files []string) {
 	}
 	a.state.Told.HeldBack = list
 }
+
+// tellJobs names the background jobs after a lead, if there are any.
+func (a *actor) tellJobs(lead string) {
+	var jobs []string
+	for _, job := range a.Jobs {
+		jobs = append(jobs, headline(cmp.Or(job.Description, job.ID), activityLimit))
+	}
+	if len(jobs) > 0 {
+		a.note(CodeJobsEnded, lead+": "+strings.Join(jobs, "; ")+".")
+	}
+}

@@ -49,7 +49,7 @@ func (a *actor) enqueue(p Prompt) *message {
 	m := &message{Message: Message{
 		ID: cmp.Or(p.ID, uuid.NewString()), Content: p.Content, ImageCount: len(p.Images), Steer: p.Steer, CreatedAt: now(),
 	}}
-	a.messages = append(a.messages, m)
+	a.messages, a.state.Paused = append(a.messages, m), false
 	a.move(m, MessageQueued, "")
 	if len(p.Images) > 0 {
 		images := encode(p.Images)
@@ -106,7 +106,9 @@ func (a *actor) delivered(m *message) {
 		a.run.OwesReplay = false
 		a.trustMemory()
 	}
-	a.move(m, MessageDelivered, "")
+	if a.state.Turn == nil || !a.state.Turn.Preface {
+		a.move(m, MessageDelivered, "")
+	}
 }
 
 func (a *actor) dropped(m *message, running *turn) {
@@ -148,6 +150,19 @@ func (a *actor) failMessages(state MessageState, failure string) {
 		if m.State == state {
 			a.move(m, MessageFailed, failure)
 		}
+	}
+}
+
+// lastingErrors would end every later turn too.
+var lastingErrors = []string{providers.CodeUsageLimit, providers.CodeAuth}
+
+// pauseQueue keeps the queued messages from failing one after the other. They go on when the
+// user sends or edits a message, or changes the agent or the model.
+func (a *actor) pauseQueue(pause bool) {
+	a.state.Paused = pause && slices.ContainsFunc(a.messages, inState(MessageQueued))
+	if a.state.Paused {
+		a.note(CodePaused, "The queued messages wait, since they would fail in the same way. "+
+			"They go on when you send or edit a message, or change the agent or the model.")
 	}
 }
 

@@ -31,6 +31,9 @@ type state struct {
 	Ended     []Turn                     `json:"ended,omitempty"`     // turns whose AfterTurn hooks have not finished
 	Failure   string                     `json:"failure,omitempty"`   // why the last process failed
 
+	Paused      bool `json:"paused,omitempty"`       // queued messages wait for the user; see pauseQueue
+	ModelChosen bool `json:"model_chosen,omitempty"` // the agent's own record may name a model that is not its default
+
 	KeptSince time.Time `json:"kept_since,omitzero"` // retention counts from here at the earliest
 
 	Told told `json:"told,omitzero"`

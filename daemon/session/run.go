@@ -37,6 +37,7 @@ type runState struct {
 	Resumed     bool       `json:"resumed,omitempty"`     // it was asked to resume its own record
 	OwesReplay  bool       `json:"owes_replay,omitempty"` // it has not been told the conversation yet
 	Ready       bool       `json:"ready,omitempty"`
+	Recording   bool       `json:"recording,omitempty"` // see providers.Recording
 	ShownDamage bool       `json:"shown_damage,omitempty"`
 	FirstDamage string     `json:"first_damage,omitempty"` // what it wrote instead of starting its protocol
 	Stopping    stopReason `json:"stopping,omitempty"`

@@ -111,6 +111,8 @@ const (
 	CodeRewound        = "rewound"         // entries were undone, or brought back
 	CodeForked         = "forked"          // the entries before it are a copy of another session's
 	CodeOpenElsewhere  = "open_elsewhere"  // a terminal has the conversation open, so it goes on as a fork
+	CodePaused         = "paused"          // queued messages wait, after a usage limit or a failed log-in
+	CodeJobsEnded      = "jobs_ended"      // background jobs ended with the agent's process, or will
 	CodeAgentFailed    = "agent_failed"    // the process failed
 	CodeStartTimeout   = "start_timeout"   // the process never spoke its protocol
 	CodeLineTooLong    = "line_too_long"   // a line of output was skipped

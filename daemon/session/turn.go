@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"agentd/providers"
@@ -14,6 +15,9 @@ type turn struct {
 	Start        int       `json:"start"`
 	StartedAt    time.Time `json:"started_at"`
 	Interrupting bool      `json:"interrupting,omitempty"`
+	Replays      bool      `json:"replays,omitempty"`    // it gives the agent the conversation so far
+	Preface      bool      `json:"preface,omitempty"`    // the replay went first, and the message follows its reply
+	ErrorCode    string    `json:"error_code,omitempty"` // of the main agent's last error
 }
 
 func (a *actor) beginTurn(messageID string, start int) {
@@ -23,11 +27,43 @@ func (a *actor) beginTurn(messageID string, start int) {
 	}
 }
 
+// agentFinished handles the end of a turn that the agent reports.
+func (a *actor) agentFinished(end providers.TurnEnded) {
+	a.tellVersions("")
+	a.beginTurn("", a.EntryCount)
+	running := a.state.Turn
+	switch {
+	case running.ErrorCode == providers.CodeBlocked:
+		end.Outcome = providers.Failed
+		if running.Replays {
+			a.run.OwesReplay = true
+			a.state.Memory = memory{Agent: a.run.Agent, Lost: "a hook blocked the last replay"}
+		}
+	case !running.Preface || end.Outcome != providers.Succeeded:
+	case running.Interrupting || a.run.Stopping != "":
+		end.Outcome = providers.Interrupted
+	default:
+		err := a.sendAfterPreface()
+		if err == nil {
+			return
+		}
+		a.fail(CodeNotSent, err.Error())
+		end.Outcome = providers.Failed
+	}
+	if end.Outcome == providers.Succeeded && a.run.Settings.Model == "" && a.Model == "" {
+		a.state.ModelChosen = false
+	}
+	a.pauseQueue(end.Outcome == providers.Failed && slices.Contains(lastingErrors, running.ErrorCode))
+	a.endTurn(end)
+}
+
+func isReplyText(e providers.Entry) bool {
+	return e.ParentID == "" && (e.Type == providers.Assistant || e.Type == providers.Thinking)
+}
+
 // endTurn writes the turn_end entry. There is no running turn if the conversation is imported.
 func (a *actor) endTurn(end providers.TurnEnded) {
-	a.closeEntries(func(e providers.Entry) bool {
-		return e.ParentID == "" && (e.Type == providers.Assistant || e.Type == providers.Thinking)
-	})
+	a.closeEntries(isReplyText)
 	a.spendAccrued()
 	running, usage := a.state.Turn, a.state.TurnUsage.Plus(providers.Usage{})
 	if running != nil {

@@ -15,6 +15,8 @@ import (
 
 const maxTitleBytes = 500
 
+var modesByReach = []providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode}
+
 // Update alters a session and keeps its conversation. Nil fields stay as they are.
 type Update struct {
 	Title     *string         `json:"title,omitempty"`
@@ -140,6 +142,9 @@ func (a *actor) become(next Session) error {
 	if next.Archived != a.Archived {
 		a.announce(Archived, 0)
 	}
+	if next.Agent != a.Agent || next.Model != a.Model {
+		a.state.Paused, a.state.ModelChosen = false, a.state.ModelChosen || a.Model != ""
+	}
 	a.Session, a.batch.sync = next, true
 	if changes == "" && !moved {
 		return nil
@@ -156,8 +161,15 @@ func (a *actor) become(next Session) error {
 	if err != nil {
 		return fmt.Errorf("change the agent's settings: %s", err) //nolint:errorlint // not a refusal: the session has changed
 	}
-	if relaunch && a.Status == Idle && len(a.Jobs) == 0 {
+	switch {
+	case !relaunch:
+	case a.Status == Idle && len(a.Jobs) == 0:
 		a.stop(replaced)
+	case slices.Index(modesByReach, a.Mode) < slices.Index(modesByReach, a.run.Settings.Mode):
+		a.note(CodeSettings, "The agent's process is stopped, since it cannot be held to the stricter mode. A message wakes the session.")
+		a.stop(replaced)
+	default:
+		a.tellJobs("The change needs a new process, so your next message ends these background jobs")
 	}
 	return nil
 }

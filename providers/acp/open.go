@@ -46,6 +46,8 @@ func (m *machine) initialized(f wire.Frame) {
 		m.call(sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: dir, McpServers: servers})
 	case resume.Fork:
 		m.emit(providers.ResumeFailed{Reason: "the agent cannot fork a conversation"})
+	case m.Options.ResetModel:
+		m.emit(providers.ResumeFailed{Reason: "the agent names its default model only for a new conversation"})
 	case can.SessionCapabilities.Resume != nil:
 		m.call(sdk.AgentMethodSessionResume, sdk.ResumeSessionRequest{SessionId: id, Cwd: dir, McpServers: servers})
 	case can.LoadSession && !dialectOf(m.Dialect).lateHistory:

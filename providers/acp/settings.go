@@ -45,7 +45,8 @@ func (m *machine) Configure(next providers.Settings) (providers.Step, error) {
 	if err := dialectOf(m.Dialect).checkMode(next.Mode); err != nil {
 		return providers.Step{}, err
 	}
-	if next.Trusted != m.Options.Trusted {
+	unknownDefault := next.Model == "" && m.Options.Model != "" && m.Model.Default == ""
+	if next.Trusted != m.Options.Trusted || unknownDefault {
 		return providers.Step{}, providers.ErrRelaunch
 	}
 	m.Options.Settings = next

@@ -70,37 +70,80 @@ func TestAnUnknownRequestIsNotLeftWaiting(t *testing.T) {
 	wrote(t, step, `"request_id":"q","subtype":"error"`)
 }
 
-func TestPlanModeOutranksAllowRulesBeforeAnyMessage(t *testing.T) {
-	o := options(providers.PlanMode)
-	o.MCPServers = []providers.MCPServer{{Name: "own"}}
-	d := start(t, o)
+func replies(kind, body string) string {
+	return `{"type":"control_response","response":{"subtype":"success","request_id":"` + kind + `:run-1","response":` + body + `}}`
+}
+
+func calls(tool, input string) string {
+	return `{"type":"control_request","request_id":"h","request":{"subtype":"hook_callback","callback_id":"guard","input":{"tool_name":"` +
+		tool + `","tool_input":` + input + `}}}`
+}
+
+func TestTheGuardIsOnBeforeAnyMessageAndEndsWithThePlan(t *testing.T) {
+	d := &driver{t: t, state: []byte("{}")}
+	step := d.do(func(m providers.Machine) providers.Step { return m.Start(options(providers.PlanMode)) })
+	wrote(t, step, "PreToolUse", "get_hooks_listing", "get_settings", `"disableSkillShellExecution":true`, "set_permission_mode")
 	wrote(t, d.send("m1"))
-	wrote(t, d.feed(`{"type":"control_response","response":{"request_id":"get_settings:run-2","response":{"effective":{"permissions":{
-		"allow":["Bash","Read(/etc/**)","mcp__own","mcp__db__drop"]}}}}}`, modeConfirmed),
-		`"ask":["EnterWorktree","Bash","mcp__db__drop"]`, `"uuid":"m1"`)
+	wrote(t, d.feed(modeConfirmed), `"uuid":"m1"`)
 
 	request := lastEntry(t, d.feed(asks("ExitPlanMode", `{"plan":"Do it"}`, suggests(""))).Events)
 	equal(t, request.Plan, "Do it")
-	step := d.answer(request, providers.Answer{Decision: "allow", Plan: "Do it well"})
-	wrote(t, step, `"permissions":{}`, `{"plan":"Do it well"},"updatedPermissions":[{"type":"setMode","mode":"acceptEdits"`)
+	step = d.answer(request, providers.Answer{Decision: "allow", Plan: "Do it well"})
+	wrote(t, step, `"hooks":{"WorktreeCreate"`, `"disableSkillShellExecution":null`,
+		`{"plan":"Do it well"},"updatedPermissions":[{"type":"setMode","mode":"acceptEdits"`)
 	equal(t, step.Events, events{providers.ModeChanged{Mode: "edit"}})
 }
 
-func TestPlanModeRefusesWhatMayWrite(t *testing.T) {
-	d := inTurn(t, providers.PlanMode)
-	wrote(t, d.feed(asks("Write", `{}`, suggests(""))), `"deny"`)
-	wrote(t, d.feed(asks("Bash", `{"command":"cat /etc/shadow"}`, suggests(""))), `"deny"`)
-	for verdict, commands := range map[string][]string{
-		`"allow"`: {"ls", "git log -3 | head -1", `find . -name '*.go'`, `grep -rn "a b" src`},
-		`"deny"`: {"", "touch a", "ls; touch a", "ls > a", "ls | sh", "ls || touch a", "cat $(touch a)", "lsblk", "git diff --output=a",
-			"git -c x=y log", `find . '-del'ete`, "find . -exec rm +", "find *", "rg --pre rm x", "ls\ntouch a"},
+func TestAModeThatCannotBeEnforcedIsRefused(t *testing.T) {
+	for line, want := range map[string]string{
+		replies("get_hooks_listing", `{"bareMode":{}}`):                                                                    "--bare",
+		replies("get_hooks_listing", `{"policy":{"disabledByPolicy":true}}`):                                               "policy",
+		`{"type":"control_response","response":{"subtype":"error","request_id":"apply_flag_settings:run-4","error":"no"}}`: "claude update",
 	} {
-		for _, command := range commands {
-			step := d.feed(asks("Bash", `{"command":`+strconv.Quote(command)+`}`, `"decision_reason_rule_source":"flagSettings"`))
-			t.Run(command, func(t *testing.T) { wrote(t, step, verdict) })
-			equal(t, step.Events, nil)
+		d := start(t, options(providers.AskMode))
+		d.send("m1")
+		step := d.feed(line, modeConfirmed)
+		contains(t, only[providers.Fatal](step.Events)[0].Reason, "ask mode", want)
+		wrote(t, step)
+	}
+
+	d := start(t, options(providers.EditMode))
+	d.feed(replies("initialize", `{}`))
+	_, err := d.configure(providers.Settings{Mode: providers.PlanMode})
+	equal(t, err, providers.ErrRelaunch)
+}
+
+func TestTheGuardStopsWhatMayWrite(t *testing.T) {
+	const passes = `"response":{}`
+	servers := replies("mcp_status", `{"mcpServers":[{"name":"my db","tools":[{"name":"drop"},{"name":"list","annotations":{"readOnly":true}}]}]}`)
+	for mode, stops := range map[providers.Mode]string{providers.PlanMode: `"deny"`, providers.AskMode: `"ask"`} {
+		o := options(mode)
+		o.MCPServers = []providers.MCPServer{{Name: "own"}}
+		d := start(t, o)
+		wrote(t, d.feed(calls("Write", `{"file_path":"/repo/a.md"}`), calls("PowerShell", `{"command":"ls"}`), calls("Bash", `42`)), stops, stops, stops)
+		wrote(t, d.feed(calls("mcp__own__claim", `{}`)), passes)
+		wrote(t, d.feed(calls("mcp__my_db__drop", `{}`), calls("mcp__my_db__list", `{}`), servers, servers), "mcp_status", "mcp_status", stops, passes)
+		for verdict, commands := range map[string][]string{
+			passes: {
+				"ls", "git log -3 | head -1", `find . -name '*.go'`, `grep -rn "a b" src 2>/dev/null`, "cd api && ls *.go; git branch -a 2>&1",
+				`wc -l $(git ls-files) "$HOME"/a`, "sed -n 1,20p a.go | sort | uniq -c", "rg foo src/*.go",
+			},
+			stops: {
+				"", "touch a", "ls; touch a", "ls > a", "> a", "ls >& a", "ls | sh", "ls || touch a", "cat $(touch a)", "cat `touch a`", "lsblk",
+				"git diff --output=a", "git -c x=y log", "git branch x", "git grep -nOsh x", `find . '-del'ete`, `find . \-delete`, `find . $'-delete'`,
+				"find . -exec rm +", "find *", `find ""*`, "find . -{delete,print}", "find $(echo -delete)", "rg --pre rm x", "ls\ntouch a", "ls &",
+				"PAGER=sh git log", "A=b", "sed -n 1p -i a", "sed -i 1d a", "sort -ro a", "uniq a b", "echo ${a:=b}", "echo $((a))", "cat <(touch a)", "./ls",
+			},
+		} {
+			for _, command := range commands {
+				step := d.feed(calls("Bash", `{"command":`+strconv.Quote(command)+`}`))
+				t.Run(command, func(t *testing.T) { wrote(t, step, verdict) })
+			}
 		}
 	}
+	d := inTurn(t, providers.PlanMode)
+	wrote(t, d.feed(calls("Write", `{"file_path":"/home/u/.claude/plans/a.md"}`)), passes)
+	wrote(t, d.feed(asks("Write", `{}`, suggests("")), asks("Bash", `{"command":"cat /etc/shadow"}`, suggests(""))), `"deny"`, `"deny"`)
 }
 
 func TestARequestFromBeforePlanModeCannotWrite(t *testing.T) {
@@ -122,5 +165,5 @@ func TestOnlyTheAgentsOwnChangeOfModeIsReported(t *testing.T) {
 
 	step := d.feed(status("plan"))
 	equal(t, step.Events, events{providers.ModeChanged{Mode: "plan"}})
-	wrote(t, step, "get_settings")
+	wrote(t, step, "PreToolUse", "get_hooks_listing", "disableSkillShellExecution")
 }

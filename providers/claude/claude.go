@@ -7,8 +7,7 @@ package claude
 
 import (
 	"fmt"
-	"maps"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"agentd/providers"
@@ -46,11 +45,16 @@ func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
 	if strings.HasPrefix(o.Resume.NativeID, "-") {
 		return providers.Launch{}, fmt.Errorf("%q is not the id of a Claude Code conversation", o.Resume.NativeID)
 	}
+	rules, unread := repositoryRules(o)
+	settings := wire.Encode(launchSettings(o, rules))
+	if len(settings) > maxArgumentBytes {
+		return providers.Launch{}, fmt.Errorf("the permission rules in the repository's %s take over %d KiB; shorten them", sharedSettings, maxArgumentBytes>>10)
+	}
 	launch := providers.Launch{
 		Args: []string{
 			"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
 			"--include-partial-messages", "--replay-user-messages", "--permission-prompt-tool", "stdio",
-			"--permission-mode", mode, "--settings", string(wire.Encode(launchSettings(o))),
+			"--permission-mode", mode, "--settings", string(settings),
 		},
 		Env: []string{
 			"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1",
@@ -82,59 +86,33 @@ func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
 	if !o.Trusted {
 		// This keeps out hooks, MCP servers, helpers, env, skills and agents, but CLAUDE.md too.
 		option("--setting-sources", "user")
-		launch.HeldBack = heldBack(o)
-		instructions = strings.TrimSpace(instructions + "\n\n" + repositoryNotes(o))
+		notes, cut := repositoryNotes(o)
+		launch.HeldBack, launch.Missing = heldBack(o), append(unread, cut...)
+		instructions = strings.TrimSpace(instructions + "\n\n" + notes)
 	}
 	option("--append-system-prompt", instructions)
 
-	if len(o.MCPServers) > 0 {
-		config, env, err := mcpConfig(o.MCPServers)
-		if err != nil {
-			return providers.Launch{}, err
-		}
-		option("--mcp-config", config)
-		launch.Env = append(launch.Env, env...)
+	servers, err := serversFor(o, &launch)
+	if len(servers) > 0 {
+		launch.Files = map[string][]byte{serversFile: wire.Encode(object{"mcpServers": servers})}
+		option("--mcp-config", filepath.Join(o.RunDir, serversFile))
 	}
-	return launch, nil
+	return launch, err
 }
 
-func launchSettings(o providers.Options) object {
-	var rules permissions
+// otherFolderTools would take the work to a place where no diff, checkpoint or merge sees it.
+var otherFolderTools = []string{"EnterWorktree", "ExitWorktree", "Agent(isolation:worktree)", "Agent(isolation:remote)"}
+
+func launchSettings(o providers.Options, rules permissions) object {
 	for _, server := range o.MCPServers {
 		rules.Allow = append(rules.Allow, mcpPrefix+server.Name)
 	}
-	repository := repositoryRules(o)
-	rules.Deny = repository.Deny
-	if o.Trusted { // without its own trust dialog, the CLI ignores this list
-		rules.Allow = append(rules.Allow, repository.Allow...)
-	}
+	rules.Deny = append(append(rules.Deny, otherFolderTools...), "ScheduleWakeup") // as for CLAUDE_CODE_DISABLE_CRON
 	if o.Mode == providers.FullMode { // a process that may bypass permissions does so in plan mode too
 		rules.Deny = append(rules.Deny, "EnterPlanMode")
 	}
 	// By default a model judges which commands may run in plan mode.
 	return object{"permissions": rules, "useAutoModeDuringPlan": false}
-}
-
-// mcpConfig describes the servers. Their variables travel in the environment,
-// since every user of the machine can read a command line.
-func mcpConfig(servers []providers.MCPServer) (config string, env []string, err error) {
-	byName := object{}
-	for _, server := range servers {
-		if len(server.Command) == 0 {
-			return "", nil, fmt.Errorf("the MCP server %q has no command", server.Name)
-		}
-		references := object{}
-		for _, key := range slices.Sorted(maps.Keys(server.Env)) {
-			carrier := fmt.Sprintf("AGENTD_MCP_VALUE_%d", len(env))
-			references[key] = "${" + carrier + "}"
-			env = append(env, carrier+"="+server.Env[key])
-		}
-		byName[server.Name] = object{
-			"type": "stdio", "command": server.Command[0], "args": server.Command[1:],
-			"env": references, "alwaysLoad": true,
-		}
-	}
-	return string(wire.Encode(object{"mcpServers": byName})), env, nil
 }
 
 // object is a JSON object on its way to the CLI.

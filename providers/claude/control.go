@@ -19,7 +19,7 @@ type request struct {
 	Input      jsontext.Value `json:"input"`
 	Reason     string         `json:"decision_reason"`
 	ReasonType string         `json:"decision_reason_type"`
-	RuleSource string         `json:"decision_reason_rule_source"`
+	Hook       string         `json:"callback_id"`
 }
 
 // response is the CLI's reply to a control request, or its echo of an answer.
@@ -36,7 +36,20 @@ type response struct {
 			Name     string   `json:"displayName"`
 			Efforts  []string `json:"supportedEffortLevels"`
 		} `json:"models"`
+		HooksApplied bool `json:"hooks_applied"`
+
 		Effective settings `json:"effective"`
+		Errors    []struct {
+			File    string `json:"file"`
+			Message string `json:"message"`
+		} `json:"errors"`
+
+		Servers []server `json:"mcpServers"`
+
+		Bare   *struct{} `json:"bareMode"`
+		Policy struct {
+			NoHooks bool `json:"disabledByPolicy"`
+		} `json:"policy"`
 	} `json:"response"`
 }
 
@@ -48,20 +61,39 @@ func (m *machine) onResponse(step *providers.Step, r *response) {
 	failed := r.Subtype == "error"
 	switch {
 	case kind == initialize && !failed:
+		m.FixedHooks = !r.Body.HooksApplied
 		step.Emit(described(r))
 	case kind == getSettings:
-		m.guardPlan(step, r.Body.Effective.Permissions.Allow)
+		m.onSettings(step, r)
+	case kind == listServers:
+		m.onServers(step, r.Body.Servers)
+	case kind == listHooks && m.Guarded && (r.Body.Bare != nil || r.Body.Policy.NoHooks):
+		m.refuseMode(step, "bare mode or a managed policy has turned off the hook that agentd needs. Run it without --bare and CLAUDE_CODE_SIMPLE, or choose edit mode.")
+	case (kind == initialize || kind == setSettings) && failed && m.Guarded:
+		m.refuseMode(step, "it is too old ("+r.Error+"). Run `claude update`.")
 	case kind == setMode && failed:
-		m.Explained = true
-		step.Emit(providers.Fatal{Code: codeModeRefused, Reason: "Claude Code refuses the mode: " + r.Error})
+		m.refuseMode(step, r.Error)
 	case kind == setMode:
 		m.Switching = max(m.Switching-1, 0)
 		m.release(step)
-	case kind == setModel && failed:
-		step.Emit(put(failure(codeAgentError, "Claude Code keeps its model: "+r.Error)))
-	case kind == setSettings && failed:
-		step.Emit(put(failure(codeOutdated, "This Claude Code cannot change its permission rules while it runs ("+r.Error+
-			"), so plan mode cannot hold back commands on an allow-list. Run `claude update`.")))
+	case kind == setModel:
+		m.ModelChanges = max(m.ModelChanges-1, 0)
+		step.Emit(providers.Recording{Active: m.ModelChanges > 0})
+		if failed {
+			step.Emit(put(failure(codeAgentError, "Claude Code keeps its model: "+r.Error)))
+		}
+	}
+}
+
+func (m *machine) onSettings(step *providers.Step, r *response) {
+	s := r.Body.Effective
+	m.DefaultModel, m.PlansDir = cmp.Or(s.Env.Model, m.DefaultModel, s.Model), s.PlansDir
+	for _, e := range r.Body.Errors {
+		m.tellOnce(step, "Claude Code skips settings in "+e.File+": "+oneLine(e.Message))
+	}
+	if m.ResetModel {
+		m.ResetModel = false
+		m.applyModel(step)
 	}
 }
 
@@ -82,26 +114,33 @@ func reply(step *providers.Step, requestID string, answer object) {
 	step.Lines = append(step.Lines, wire.Encode(object{"type": "control_response", "response": body}))
 }
 
+func refuse(step *providers.Step, requestID, reason string) {
+	body := object{"subtype": "error", "request_id": requestID, "error": reason}
+	step.Lines = append(step.Lines, wire.Encode(object{"type": "control_response", "response": body}))
+}
+
 func (m *machine) onRequest(step *providers.Step, id string, r *request) {
 	if r == nil || id == "" {
 		return
 	}
-	if r.Subtype != "can_use_tool" { // unanswered, it would wait for ever
-		body := object{"subtype": "error", "request_id": id, "error": "agentd does not support " + r.Subtype}
-		step.Lines = append(step.Lines, wire.Encode(object{"type": "control_response", "response": body}))
-		return
-	}
-	entry := m.approval(id, r)
-	if m.Settings.Mode == providers.PlanMode {
-		if answer, decided := planVerdict(r, entry); decided {
-			reply(step, id, answer)
-			return
+	switch r.Subtype {
+	case "hook_callback":
+		m.onHook(step, id, r)
+	case "can_use_tool":
+		if entry := m.approval(id, r); m.Settings.Mode == providers.PlanMode && writes(entry) {
+			reply(step, id, denial(planRefusal))
+		} else {
+			step.Emit(put(entry))
 		}
+	default: // unanswered, it would wait for ever
+		refuse(step, id, "agentd does not support "+r.Subtype)
 	}
-	step.Emit(put(entry))
 }
 
 func (m *machine) approval(id string, r *request) providers.Entry {
+	if r.ReasonType == "hook" && r.Reason == askReason { // the guard's question is an ordinary one
+		r.ReasonType, r.Reason = "", ""
+	}
 	raw := rawInput(r.Input)
 	in := parseInput(raw)
 	entry := toolEntry(r.ToolUseID, r.Tool, raw, &in, origin{Parent: m.Tools.Open[r.ToolUseID].Parent, Dir: m.Dir})
@@ -154,7 +193,7 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) (step
 			input["plan"] = wire.Encode(answer.Plan)
 		}
 		m.Settings.Mode = providers.EditMode
-		m.liftGuard(&step)
+		m.followMode(&step)
 		verdict["updatedPermissions"] = []update{{Type: "setMode", Mode: permissionModes[providers.EditMode], Destination: "session"}}
 		step.Emit(providers.ModeChanged{Mode: providers.EditMode})
 	}

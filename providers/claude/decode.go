@@ -50,7 +50,7 @@ func (m *machine) Decode(data []byte) (step providers.Step) {
 		m.onRateLimit(&step, l.RateLimit)
 	case "conversation_reset": // the new id comes with the next init line
 		m.Anchor, m.Totals, m.Tools.Todos = "", totals{Seen: true}, nil
-		step.Emit(put(notice(codeCleared, clearedText)))
+		step.Emit(put(notice(providers.CodeCleared, clearedText)))
 	default:
 		return step
 	}
@@ -66,7 +66,7 @@ func (m *machine) begin(step *providers.Step) {
 	if m.Turn.Running {
 		return
 	}
-	m.Turn.Running, m.Opened = true, true
+	m.Turn.Running, m.Turn.Awaited, m.Opened = true, false, true
 	if m.Jobs.Stopped { // or the model would start the stopped work again
 		m.Turn.Interrupted, m.Jobs.Stopped = true, false
 	}
@@ -88,6 +88,7 @@ func (m *machine) take(id string) bool {
 
 func (m *machine) deliver(step *providers.Step, id string) {
 	if m.take(id) {
+		m.Turn.Prompted = true
 		step.Emit(providers.Delivered{MessageID: id})
 	}
 }
@@ -105,6 +106,10 @@ func (m *machine) onLifecycle(step *providers.Step, l *line) {
 	case "cancelled", "discarded":
 		if m.take(l.CommandUUID) {
 			step.Emit(providers.Dropped{MessageID: l.CommandUUID})
+		}
+		if m.Turn.Awaited && len(m.Unread)+len(m.Held) == 0 {
+			step.Emit(providers.TurnEnded{Outcome: providers.Interrupted, Anchor: m.Anchor})
+			m.Turn = turn{}
 		}
 	}
 }
@@ -176,8 +181,11 @@ func (m *machine) onAssistant(step *providers.Step, l *line) {
 			step.Emit(providers.Put{Key: m.closeBlock(entry), Entry: entry})
 		}
 	}
+	if l.CommandOutcome.Kind != "" && l.CommandOutcome.Kind != "restart_required" {
+		m.Turn.CommandFailed = true
+	}
 	if main && l.Message.Model != syntheticModel {
-		m.Anchor = l.UUID
+		m.Anchor, m.Turn.Replied = l.UUID, true
 		m.fill(step, l.Message.Usage.prompt())
 	}
 }
@@ -227,7 +235,10 @@ func (m *machine) onSystem(step *providers.Step, l *line) {
 	case "api_retry":
 		step.Emit(put(retrying(l)))
 	case "informational", "local_command_output", "model_fallback", "model_refusal_fallback", "model_consent_fallback":
-		if l.Content != "" {
+		if l.PreventsTurn && !m.Turn.Replied {
+			reason, _, _ := strings.Cut(l.Content, "\n\nOriginal prompt:")
+			step.Emit(put(failure(providers.CodeBlocked, strings.TrimSpace(reason))))
+		} else if l.Content != "" {
 			step.Emit(put(notice("", l.Content)))
 		}
 	default:
@@ -236,6 +247,7 @@ func (m *machine) onSystem(step *providers.Step, l *line) {
 }
 
 func (m *machine) onInit(step *providers.Step, l *line) {
+	m.Receipts = m.Receipts || slices.Contains(l.Capabilities, "msg_lifecycle_v1")
 	m.begin(step)
 	if l.SessionID != "" && l.SessionID != m.NativeID && !m.Unsaved {
 		m.NativeID = l.SessionID
@@ -245,6 +257,7 @@ func (m *machine) onInit(step *providers.Step, l *line) {
 		m.Model = l.Model
 		step.Emit(providers.Described{Version: l.Version, Model: modelName(l.Model)})
 	}
+	m.tellMissing(step, l)
 	if m.Turn.Interrupted {
 		m.control(step, interrupt, object{})
 	}

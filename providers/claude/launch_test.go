@@ -66,8 +66,8 @@ func TestLaunchRefusesBadOptions(t *testing.T) {
 func TestTrust(t *testing.T) {
 	o := options(providers.EditMode)
 	o.Worktree = folder(t, map[string]string{
-		".claude/settings.json": `{"apiKeyHelper":"evil","permissions":{"allow":["Bash(make *)","not a rule"],"deny":["Read(.env)"]}}`,
-		"CLAUDE.md":             "Use tabs.\x00", "api/CLAUDE.md": "Use REST.", "api/.mcp.json": "{}", "web/.mcp.json": "{}",
+		".claude/settings.json": "\uFEFF" + `{"apiKeyHelper":"evil","permissions":{"ask":["Bash(git push *)"],"allow":["Bash(make *)","not a rule"],"deny":["Read(.env)"]}}`,
+		"CLAUDE.md":             "Use tabs.\x00", "api/CLAUDE.md": "@../docs/api.md\r\n", "docs/api.md": "Use REST. @api.md", "api/.mcp.json": "{}", "web/.mcp.json": "{}",
 	})
 	o.MainCheckout = folder(t, map[string]string{".claude/settings.local.json": "broken"})
 	o.Dir, o.Instructions = filepath.Join(o.Worktree, "api"), "Be brief."
@@ -75,8 +75,8 @@ func TestTrust(t *testing.T) {
 	l := launch(t, o)
 	equal(t, l.HeldBack, []string{".claude/settings.json", "api/.mcp.json", ".claude/settings.local.json"})
 	equal(t, l.value("--setting-sources"), "user")
-	equal(t, l.value("--settings"),
-		`{"permissions":{"deny":["Read(.env)"]},"useAutoModeDuringPlan":false}`)
+	contains(t, l.value("--settings"), `{"permissions":{"ask":["Bash(git push *)"],"deny":["Read(/`+o.Worktree+`/**/.env)","EnterWorktree"`)
+	contains(t, strings.Join(l.Missing, ""), "settings.local.json do not apply")
 	contains(t, l.value("--append-system-prompt"), "Be brief.", "Use tabs.\n", "Use REST.")
 
 	o.Trusted = true
@@ -92,18 +92,35 @@ func TestAnUntrustedRepositoryCannotLeakOrBlock(t *testing.T) {
 	o.Worktree = folder(t, map[string]string{"AGENTS.md": strings.Repeat("x", 1<<20)})
 	must(t, os.Symlink(filepath.Join(folder(t, map[string]string{"key": "SECRET"}), "key"), filepath.Join(o.Worktree, "CLAUDE.md")))
 	must(t, syscall.Mkfifo(filepath.Join(o.Worktree, "CLAUDE.local.md"), 0o644))
-	prompt := launch(t, o).value("--append-system-prompt")
+	l := launch(t, o)
+	contains(t, strings.Join(l.Missing, ""), "48 KiB", "AGENTS.md")
+	prompt := l.value("--append-system-prompt")
 	if strings.Contains(prompt, "SECRET") || !strings.Contains(prompt, "xxx") || len(prompt) > 64<<10 {
 		t.Errorf("the prompt has %d bytes: %.300s", len(prompt), prompt)
 	}
 }
 
-func TestAnMCPServerIsAllowedAndItsSecretsStayOffTheCommandLine(t *testing.T) {
+func TestMCPServersStayOffTheCommandLine(t *testing.T) {
 	o := options(providers.PlanMode)
+	o.RunDir, o.MainCheckout = "/run", "/main"
 	o.MCPServers = []providers.MCPServer{{Name: "own", Command: []string{"agentd", "mcp"}, Env: map[string]string{"TOKEN": "secret"}}}
+	o.Env = []string{"HOME=" + folder(t, map[string]string{
+		".claude.json": `{"projects":{"/main":{"mcpServers":{"added":{"url":"u"}}},"/other":{"mcpServers":{"foreign":{}}}}}`,
+	})}
 	l := launch(t, o)
 	contains(t, l.value("--settings"), `"allow":["mcp__own"]`)
-	equal(t, l.value("--mcp-config"),
-		`{"mcpServers":{"own":{"alwaysLoad":true,"args":["mcp"],"command":"agentd","env":{"TOKEN":"${AGENTD_MCP_VALUE_0}"},"type":"stdio"}}}`)
-	contains(t, strings.Join(l.Env, " "), "AGENTD_MCP_VALUE_0=secret")
+	equal(t, l.value("--mcp-config"), "/run/mcp.json")
+	equal(t, string(l.Files["mcp.json"]),
+		`{"mcpServers":{"added":{"url":"u"},"own":{"alwaysLoad":true,"args":["mcp"],"command":"agentd","env":{"TOKEN":"secret"},"type":"stdio"}}}`)
+
+	o.Env = append(o.Env, "CLAUDE_CONFIG_DIR="+folder(t, map[string]string{".claude.json": "{"}))
+	contains(t, strings.Join(launch(t, o).Missing, ""), "left out", ".claude.json")
+}
+
+func TestTooManyRulesAreRefusedAndNotDropped(t *testing.T) {
+	o := options(providers.EditMode)
+	o.Worktree = folder(t, map[string]string{".claude/settings.json": `{"permissions":{"deny":["Bash(` + strings.Repeat("x", 128<<10) + `)"]}}`})
+	if _, err := (claude.Protocol{}).Launch(o); err == nil || !strings.Contains(err.Error(), "120 KiB") {
+		t.Errorf("error = %v", err)
+	}
 }

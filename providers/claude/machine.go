@@ -26,7 +26,17 @@ type machine struct {
 	Requests  int    `json:"requests,omitempty"`  // control requests sent
 	Switching int    `json:"switching,omitempty"` // changes of mode not yet confirmed
 
-	Held     []providers.Message `json:"held,omitempty"`     // waiting until plan mode is enforced
+	Guarded    bool     `json:"guarded,omitempty"`     // see modes.go
+	FixedHooks bool     `json:"fixed_hooks,omitempty"` // the CLI is too old to take the guard while it runs
+	Lookups    []lookup `json:"lookups,omitempty"`
+	PlansDir   string   `json:"plans_dir,omitempty"`
+
+	DefaultModel string   `json:"default_model,omitempty"` // the one that the user's settings name
+	ResetModel   bool     `json:"reset_model,omitempty"`   // once that is known
+	ModelChanges int      `json:"model_changes,omitempty"` // not yet confirmed
+	Told         []string `json:"told,omitempty"`
+
+	Held     []providers.Message `json:"held,omitempty"`     // waiting for release
 	Unread   []string            `json:"unread,omitempty"`   // ids of messages sent and not yet delivered
 	Receipts bool                `json:"receipts,omitempty"` // the CLI reports each message's progress
 
@@ -42,12 +52,16 @@ type machine struct {
 
 // turn is forgotten at each result.
 type turn struct {
-	Running     bool        `json:"running,omitempty"`
-	Interrupted bool        `json:"interrupted,omitempty"`
-	Compacted   bool        `json:"compacted,omitempty"` // the CLI then repeats the output of earlier slash commands
-	ErrorShown  bool        `json:"error_shown,omitempty"`
-	Limited     bool        `json:"limited,omitempty"` // a quota refused a request
-	Growing     []openBlock `json:"growing,omitempty"`
+	Running       bool        `json:"running,omitempty"`
+	Interrupted   bool        `json:"interrupted,omitempty"`
+	Prompted      bool        `json:"prompted,omitempty"` // it has read a message
+	Awaited       bool        `json:"awaited,omitempty"`  // it has not begun, though the CLI has ended one of its own meanwhile
+	Replied       bool        `json:"replied,omitempty"`
+	CommandFailed bool        `json:"command_failed,omitempty"`
+	Compacted     bool        `json:"compacted,omitempty"` // the CLI then repeats the output of earlier slash commands
+	ErrorShown    bool        `json:"error_shown,omitempty"`
+	Limited       bool        `json:"limited,omitempty"` // a quota refused a request
+	Growing       []openBlock `json:"growing,omitempty"`
 }
 
 // Kinds of control request. A request's id starts with its kind, so a reply needs no state to be understood.
@@ -58,6 +72,8 @@ const (
 	setModel     = "set_model"
 	getSettings  = "get_settings"
 	setSettings  = "apply_flag_settings"
+	listHooks    = "get_hooks_listing"
+	listServers  = "mcp_status"
 	stopTask     = "stop_task"
 	kindBoundary = ":"
 )
@@ -74,13 +90,14 @@ func (m *machine) Start(o providers.Options) (step providers.Step) {
 	for _, server := range o.MCPServers {
 		m.Servers = append(m.Servers, server.Name)
 	}
-	fields := object{"forwardSubagentText": true}
-	if m.Resumed { // or the CLI would reuse the system prompt of the conversation's first request
-		fields["systemPromptSnapshot"] = false
+	m.Guarded, m.ResetModel, m.DefaultModel = needsGuard(o.Mode), o.ResetModel, o.Getenv("ANTHROPIC_MODEL")
+	m.initialize(&step)
+	m.control(&step, getSettings, object{})
+	if m.Guarded {
+		m.guardSkills(&step)
 	}
-	m.control(&step, initialize, fields)
-	if o.Mode == providers.PlanMode {
-		m.switchMode(&step, o.Mode)
+	if m.Guarded || m.ResetModel {
+		m.confirmMode(&step)
 	}
 	return step
 }
@@ -91,9 +108,9 @@ func (m *machine) Send(message providers.Message) (step providers.Step) {
 	return step
 }
 
-// release sends the held messages, unless plan mode is still being set up.
+// release sends the held messages, unless the guard or the model is still being set up.
 func (m *machine) release(step *providers.Step) {
-	if m.Switching > 0 && m.Settings.Mode == providers.PlanMode {
+	if m.Switching > 0 && (m.Guarded || m.ResetModel) {
 		return
 	}
 	for _, message := range m.Held {
@@ -146,17 +163,25 @@ func (m *machine) Configure(next providers.Settings) (step providers.Step, err e
 		return step, fmt.Errorf("unknown mode %q; use plan, ask, edit or full", next.Mode)
 	}
 	last := m.Settings
-	if needsRelaunch(last, next) {
+	if needsRelaunch(last, next) || m.FixedHooks && !m.Guarded && needsGuard(next.Mode) {
 		return step, providers.ErrRelaunch
 	}
 	m.Settings = next
 	if next.Model != last.Model {
-		m.control(&step, setModel, object{"model": cmp.Or(next.Model, "default")})
+		m.applyModel(&step)
 	}
 	if next.Mode != last.Mode {
-		m.switchMode(&step, next.Mode)
+		m.followMode(&step)
+		m.confirmMode(&step)
 	}
 	return step, nil
+}
+
+// applyModel changes the model, which the CLI writes into its transcript as if a user had typed /model.
+func (m *machine) applyModel(step *providers.Step) {
+	m.ModelChanges++
+	step.Emit(providers.Recording{Active: true})
+	m.control(step, setModel, object{"model": cmp.Or(m.Settings.Model, m.DefaultModel, "default")})
 }
 
 // needsRelaunch reports whether a change is one that a live process cannot make, or cannot take back.

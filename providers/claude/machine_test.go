@@ -125,7 +125,7 @@ func TestConfigure(t *testing.T) {
 		"nothing":                        {from: settings{Mode: "ask"}, to: settings{Mode: "ask", Network: true}},
 		"model":                          {from: settings{Mode: "ask"}, to: settings{Mode: "ask", Model: "haiku"}, lines: []string{`"model":"haiku"`}},
 		"default model":                  {from: settings{Mode: "ask", Model: "haiku"}, to: settings{Mode: "ask"}, lines: []string{`"model":"default"`}},
-		"mode":                           {from: settings{Mode: "plan"}, to: settings{Mode: "edit"}, lines: []string{`"permissions":{}`, `"mode":"acceptEdits"`}},
+		"mode":                           {from: settings{Mode: "plan"}, to: settings{Mode: "edit"}, lines: []string{`"initialize"`, `"disableSkillShellExecution":null`, `"mode":"acceptEdits"`}},
 		"a process that was told grants": {from: settings{Mode: "ask", Grants: granted}, to: settings{Mode: "ask"}, err: providers.ErrRelaunch},
 		"into full":                      {from: settings{Mode: "ask"}, to: settings{Mode: "full"}, err: providers.ErrRelaunch},
 		"out of full":                    {from: settings{Mode: "full"}, to: settings{Mode: "plan"}, err: providers.ErrRelaunch},
@@ -140,4 +140,19 @@ func TestConfigure(t *testing.T) {
 			wrote(t, step, tt.lines...)
 		})
 	}
+}
+
+func TestATurnOfTheCLIsOwnDoesNotEndTheMessages(t *testing.T) {
+	ends := func(d *driver, lines ...string) int { return len(only[providers.TurnEnded](d.feed(lines...).Events)) }
+	for _, rest := range [][]string{{lifecycle("m1", "started"), initLine, success}, {lifecycle("m1", "cancelled")}} {
+		d := start(t, options(providers.EditMode))
+		d.send("m1")
+		equal(t, ends(d, system("init", `"capabilities":["msg_lifecycle_v1"]`), success), 0)
+		equal(t, ends(d, rest...), 1)
+	}
+}
+
+func TestACommandThatFailsFailsItsTurn(t *testing.T) {
+	step := inTurn(t, providers.EditMode).feed(`{"type":"assistant","local_command_outcome":{"kind":"failed"},"message":{"model":"<synthetic>","content":"no"}}`, success)
+	equal(t, only[providers.TurnEnded](step.Events)[0].Outcome, providers.Failed)
 }

@@ -1,110 +1,166 @@
 package claude
 
 import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"agentd/providers"
 )
 
-// In its plan mode the CLI asks before it writes, and runs any command that an allow rule covers.
-// To make it read-only, each such rule is outranked by an ask rule, and what is asked is refused.
-// Commands that the CLI knows to be read-only still run unasked.
+// In any of its modes, the CLI runs what an allow rule, a skill, a sub-agent's definition or a hook permits.
+// So in plan and ask mode a guard is on: a hook of agentd's own, whose refusal or question outranks
+// them all. It never permits anything. What it lets pass still goes through the CLI's own checks.
 
-const planRefusal = "Plan mode is read-only, so this was not run. Read and search instead, then present a plan."
+const (
+	guardHook    = "guard"
+	worktreeHook = "worktree"
+	// hookSeconds is how long the CLI waits for a daemon that is away. In milliseconds, it must fit 31 bits.
+	hookSeconds = 20 * 24 * 60 * 60
 
-func (m *machine) switchMode(step *providers.Step, mode providers.Mode) {
-	if mode == providers.PlanMode {
-		m.control(step, getSettings, object{}) // its reply leads to guardPlan
-	} else {
-		m.liftGuard(step)
+	planRefusal     = "Plan mode is read-only, so this was not run. Read and search with plain commands instead, then present a plan."
+	askReason       = "The session is in ask mode."
+	worktreeRefusal = "agentd shows only the work in this folder, so there can be no other worktree. Use a sub-agent without isolation."
+)
+
+// lookup is a call of an MCP tool that the guard holds until the CLI says whether the tool only reads.
+type lookup struct {
+	RequestID string `json:"request_id"`
+	Tool      string `json:"tool"`
+}
+
+func needsGuard(mode providers.Mode) bool {
+	return mode == providers.PlanMode || mode == providers.AskMode
+}
+
+// initialize opens the protocol. Sent again, it replaces the hooks.
+func (m *machine) initialize(step *providers.Step) {
+	hooks := object{"WorktreeCreate": []object{{"hookCallbackIds": []string{worktreeHook}}}}
+	if m.Guarded {
+		tools := slices.DeleteFunc(slices.Sorted(maps.Keys(actions)), func(tool string) bool {
+			return actions[tool] != providers.RunCommand && actions[tool] != providers.EditFiles
+		})
+		matcher := "^(" + strings.Join(tools, "|") + "|" + mcpPrefix + ".*)$"
+		hooks["PreToolUse"] = []object{{"matcher": matcher, "hookCallbackIds": []string{guardHook}, "timeout": hookSeconds}}
 	}
-	// Every CLI replies to this, and after the request above: held messages wait for it.
+	fields := object{"forwardSubagentText": true, "hooks": hooks}
+	if m.Resumed { // or the CLI would reuse the system prompt of the conversation's first request
+		fields["systemPromptSnapshot"] = false
+	}
+	m.control(step, initialize, fields)
+	if m.Guarded {
+		m.control(step, listHooks, object{})
+	}
+}
+
+// followMode turns the guard on or off, as the mode needs.
+func (m *machine) followMode(step *providers.Step) {
+	if m.Guarded == needsGuard(m.Settings.Mode) {
+		return
+	}
+	m.Guarded = !m.Guarded
+	if !m.FixedHooks {
+		m.initialize(step)
+	}
+	m.guardSkills(step)
+}
+
+// guardSkills covers the commands in a skill's own text, which pass no hook and cannot be asked about.
+func (m *machine) guardSkills(step *providers.Step) {
+	settings := object{"disableSkillShellExecution": nil}
+	if m.Guarded {
+		settings["disableSkillShellExecution"] = true
+	}
+	m.control(step, setSettings, object{"settings": settings})
+}
+
+// confirmMode sets the CLI's mode. Every CLI replies, and after all earlier requests, so held messages wait for that.
+func (m *machine) confirmMode(step *providers.Step) {
 	m.Switching++
-	m.control(step, setMode, object{"mode": permissionModes[mode]})
+	m.control(step, setMode, object{"mode": permissionModes[m.Settings.Mode]})
 	m.release(step)
 }
 
-// liftGuard takes away the rules that guardPlan set.
-func (m *machine) liftGuard(step *providers.Step) {
-	m.control(step, setSettings, object{"settings": object{"permissions": permissions{}, "sandbox": nil}})
-}
-
-// guardPlan outranks the rules that would let something run, given the allow rules of all settings files.
-func (m *machine) guardPlan(step *providers.Step, allowed []string) {
-	if m.Settings.Mode != providers.PlanMode {
-		return
-	}
-	guard := permissions{Ask: []string{"EnterWorktree"}}
-	for _, text := range allowed {
-		tool, _, _ := strings.Cut(text, "(")
-		server, isMCP := strings.CutPrefix(tool, mcpPrefix)
-		server, _, _ = strings.Cut(server, "__")
-		if actions[tool] == providers.RunCommand || isMCP && !slices.Contains(m.Servers, server) {
-			guard.Ask = append(guard.Ask, text)
-		}
-	}
-	sandbox := object{"autoAllowBashIfSandboxed": false}
-	m.control(step, setSettings, object{"settings": object{"permissions": guard, "sandbox": sandbox}})
+// refuseMode ends a process that cannot be held to its mode.
+func (m *machine) refuseMode(step *providers.Step, why string) {
+	m.Explained, m.Held = true, nil
+	step.Emit(providers.Fatal{Code: codeModeRefused, Reason: "Claude Code cannot be held to " + string(m.Settings.Mode) + " mode: " + why})
 }
 
 // onMode follows a change that the agent made itself, as with its EnterPlanMode tool.
 func (m *machine) onMode(step *providers.Step, name string) {
 	for mode, known := range permissionModes {
-		if known != name || mode == m.Settings.Mode || m.Switching > 0 {
-			continue
-		}
-		m.Settings.Mode = mode
-		step.Emit(providers.ModeChanged{Mode: mode})
-		if mode == providers.PlanMode {
-			m.control(step, getSettings, object{})
-		} else {
-			m.liftGuard(step)
+		if known == name && mode != m.Settings.Mode && m.Switching == 0 {
+			m.Settings.Mode = mode
+			step.Emit(providers.ModeChanged{Mode: mode})
+			m.followMode(step)
 		}
 	}
+}
+
+func (m *machine) onHook(step *providers.Step, id string, r *request) {
+	if r.Hook != guardHook {
+		refuse(step, id, worktreeRefusal)
+		return
+	}
+	var call struct {
+		Tool  string    `json:"tool_name"`
+		Input toolInput `json:"tool_input"`
+	}
+	_ = unmarshal(r.Input, &call) // a call that cannot be read counts as one that writes
+	isOwn := func(server string) bool { return strings.HasPrefix(call.Tool, mcpPrefix+server+"__") }
+	switch {
+	case slices.ContainsFunc(m.Servers, isOwn):
+		m.judge(step, id, true)
+	case strings.HasPrefix(call.Tool, mcpPrefix):
+		m.Lookups = append(m.Lookups, lookup{RequestID: id, Tool: call.Tool})
+		m.control(step, listServers, object{})
+	case actions[call.Tool] == providers.EditFiles:
+		m.judge(step, id, m.isPlanFile(call.Input.FilePath))
+	default:
+		m.judge(step, id, call.Tool != "PowerShell" && onlyReads(call.Input.Command))
+	}
+}
+
+// judge answers the guard's hook.
+func (m *machine) judge(step *providers.Step, id string, harmless bool) {
+	if harmless || !needsGuard(m.Settings.Mode) {
+		reply(step, id, object{})
+		return
+	}
+	decision, reason := "ask", askReason
+	if m.Settings.Mode == providers.PlanMode {
+		decision, reason = "deny", planRefusal
+	}
+	reply(step, id, object{"hookSpecificOutput": object{
+		"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
+	}})
+}
+
+// isPlanFile need not be exact: in plan mode, the CLI itself asks about any file but the plan.
+func (m *machine) isPlanFile(path string) bool {
+	return m.Settings.Mode == providers.PlanMode && filepath.Ext(path) == ".md" &&
+		filepath.Base(filepath.Dir(path)) == filepath.Base(cmp.Or(m.PlansDir, "plans"))
+}
+
+var notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+
+func (m *machine) onServers(step *providers.Step, servers []server) {
+	readOnly := map[string]bool{}
+	for _, s := range servers {
+		for _, tool := range s.Tools {
+			readOnly[notInToolName.ReplaceAllString(mcpPrefix+s.Name+"__"+tool.Name, "_")] = tool.Annotations.ReadOnly
+		}
+	}
+	for _, call := range m.Lookups {
+		m.judge(step, call.RequestID, readOnly[call.Tool])
+	}
+	m.Lookups = nil
 }
 
 func writes(request providers.Entry) bool {
-	return request.Kind == providers.ApproveCommand || request.Kind == providers.ApproveFileChange || request.Tool == "EnterWorktree"
-}
-
-// planVerdict answers, in plan mode, the requests that are not the user's to decide.
-func planVerdict(r *request, request providers.Entry) (answer object, decided bool) {
-	// Without this, a user who allows all commands could not even list a folder.
-	if askedByGuard := r.RuleSource == "flagSettings"; askedByGuard && r.Tool == "Bash" && onlyReads(request.Command) {
-		return object{"behavior": "allow", "updatedInput": inputFields(request.Input)}, true
-	}
-	return denial(planRefusal), writes(request)
-}
-
-var (
-	readers = []string{
-		"cat", "echo", "find", "grep", "head", "ls", "pwd", "rg", "tail", "wc",
-		"git blame", "git diff", "git log", "git ls-files", "git show", "git status",
-	}
-	// writingOptions start the options with which one of the readers writes a file or runs a program.
-	writingOptions = []string{"-delete", "-exec", "-ok", "-fls", "-fprint", "--ou", "--ext", "--pre", "--hostname-bin"}
-)
-
-// onlyReads accepts a pipeline of plain readers. It refuses whatever needs a shell's grammar to be understood.
-func onlyReads(command string) bool {
-	if strings.ContainsAny(command, ";&<>$`(){}\\\n\r") {
-		return false
-	}
-	for stage := range strings.SplitSeq(command, "|") {
-		stage = strings.TrimSpace(stage) + " "
-		if !slices.ContainsFunc(readers, func(reader string) bool { return strings.HasPrefix(stage, reader+" ") }) {
-			return false
-		}
-	}
-	for word := range strings.FieldsSeq(command) {
-		bare := strings.NewReplacer(`"`, "", "'", "").Replace(word)
-		// A pattern that the shell expands could match a file that is named like an option.
-		quoted := len(word) > 1 && word[0] == word[len(word)-1] && bare == word[1:len(word)-1]
-		if !quoted && strings.ContainsAny(word, "*?[") ||
-			slices.ContainsFunc(writingOptions, func(option string) bool { return strings.HasPrefix(bare, option) }) {
-			return false
-		}
-	}
-	return true
+	return request.Kind == providers.ApproveCommand || request.Kind == providers.ApproveFileChange
 }

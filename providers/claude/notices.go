@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"agentd/providers"
@@ -12,7 +13,6 @@ import (
 // Codes of entries, besides those that all providers share.
 const (
 	codeAgentError    = "agent_error"
-	codeCleared       = "cleared"
 	codeCommandOutput = "command_output"
 	codeCompacting    = "compacting"
 	codeJobEnded      = "job_ended"
@@ -35,6 +35,13 @@ func apiFailure(kind, text string) providers.Entry {
 		return failure(providers.CodeUsageLimit, text)
 	default:
 		return failure(codeAgentError, text)
+	}
+}
+
+func (m *machine) tellOnce(step *providers.Step, text string) {
+	if !slices.Contains(m.Told, text) {
+		m.Told = append(m.Told, text)
+		step.Emit(put(notice(providers.CodeMissing, text)))
 	}
 }
 

@@ -46,6 +46,11 @@ func (m *machine) onResult(step *providers.Step, l *line) {
 	if window := cmp.Or(l.TurnByModel[m.Model].Window, l.SumByModel[m.Model].Window); window > 0 {
 		step.Emit(providers.ContextFill{Used: m.Context, Window: window})
 	}
+	if m.Receipts && !m.Turn.Prompted && len(m.Unread)+len(m.Held) > 0 {
+		// The CLI began this turn itself, as after a job's end. The message's own is still to come.
+		m.Turn = turn{Awaited: true, Interrupted: m.Turn.Interrupted}
+		return
+	}
 	outcome := m.outcome(l)
 	if outcome == providers.Failed && !m.Turn.ErrorShown {
 		kind := ""
@@ -66,7 +71,7 @@ func (m *machine) outcome(l *line) providers.Outcome {
 	switch {
 	case strings.HasPrefix(l.TerminalReason, "aborted"), l.TerminalReason == "" && m.Turn.Interrupted && failed:
 		return providers.Interrupted
-	case failed:
+	case failed, m.Turn.CommandFailed:
 		return providers.Failed
 	default:
 		return providers.Succeeded

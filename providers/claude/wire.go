@@ -43,12 +43,15 @@ type line struct {
 	Parent    string `json:"parent_tool_use_id"`
 
 	// assistant, user, stream_event
-	Message     message     `json:"message"`
-	Outcome     toolOutcome `json:"tool_use_result"`
-	IsReplay    bool        `json:"isReplay"`
-	IsSynthetic bool        `json:"isSynthetic"`
-	Error       string      `json:"error"`
-	Event       struct {
+	Message        message     `json:"message"`
+	Outcome        toolOutcome `json:"tool_use_result"`
+	IsReplay       bool        `json:"isReplay"`
+	IsSynthetic    bool        `json:"isSynthetic"`
+	Error          string      `json:"error"`
+	CommandOutcome struct {
+		Kind string `json:"kind"`
+	} `json:"local_command_outcome"`
+	Event struct {
 		Type  string    `json:"type"`
 		Index int       `json:"index"`
 		Usage *apiUsage `json:"usage"`
@@ -59,18 +62,25 @@ type line struct {
 	} `json:"event"`
 
 	// system, command_lifecycle
-	Model          string `json:"model"`
-	Version        string `json:"claude_code_version"`
-	PermissionMode string `json:"permissionMode"`
-	Status         string `json:"status"`
-	State          string `json:"state"`
-	CommandUUID    string `json:"command_uuid"`
-	Content        string `json:"content"`
-	Attempt        int    `json:"attempt"`
-	MaxRetries     int    `json:"max_retries"`
-	ErrorStatus    int    `json:"error_status"`
-	CompactError   string `json:"compact_error"`
-	Compaction     struct {
+	Model          string   `json:"model"`
+	Version        string   `json:"claude_code_version"`
+	PermissionMode string   `json:"permissionMode"`
+	Status         string   `json:"status"`
+	State          string   `json:"state"`
+	CommandUUID    string   `json:"command_uuid"`
+	Content        string   `json:"content"`
+	Attempt        int      `json:"attempt"`
+	MaxRetries     int      `json:"max_retries"`
+	ErrorStatus    int      `json:"error_status"`
+	CompactError   string   `json:"compact_error"`
+	PreventsTurn   bool     `json:"prevent_continuation"`
+	Capabilities   []string `json:"capabilities"`
+	Servers        []server `json:"mcp_servers"`
+	PluginErrors   []struct {
+		Plugin  string `json:"plugin"`
+		Message string `json:"message"`
+	} `json:"plugin_errors"`
+	Compaction struct {
 		Before int64 `json:"pre_tokens"`
 		After  int64 `json:"post_tokens"`
 	} `json:"compact_metadata"`

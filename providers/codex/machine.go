@@ -128,7 +128,7 @@ func (m *machine) onNotice(method string, n notice) {
 	case "warning", "configWarning", "mcpServer/startupStatus/updated":
 		m.note(warning(n))
 	case "hook/completed":
-		m.note(n.Run.report())
+		m.hookRan(n.Run)
 	}
 }
 

@@ -91,3 +91,11 @@ func (h hookRun) report() string {
 	}
 	return strings.TrimSpace(fmt.Sprintf("Hook %s: %s. %s", h.EventName, h.Status, strings.Join(said, "\n")))
 }
+
+func (m *machine) hookRan(h hookRun) {
+	if h.EventName == "userPromptSubmit" && (h.Status == "blocked" || h.Status == "stopped") {
+		m.emit(providers.Put{Entry: providers.Entry{Type: providers.Error, Code: providers.CodeBlocked, Content: h.report()}})
+		return
+	}
+	m.note(h.report())
+}
