@@ -4,7 +4,7 @@ import (
 	"io"
 	"log/slog"
 
-	"gopkg.in/natefinch/lumberjack.v2"
+	"github.com/DeRuina/timberjack"
 
 	"agentd/daemon/api/auth"
 )
@@ -15,7 +15,7 @@ const maxLogMiB = 10
 // openLog writes JSON lines to the log file. It becomes the default
 // logger, so that what libraries log is bounded and redacted too.
 func (d *Daemon) openLog() *slog.Logger {
-	file := &lumberjack.Logger{Filename: d.Paths.Log, MaxSize: maxLogMiB, MaxBackups: 1}
+	file := &timberjack.Logger{Filename: d.Paths.Log, MaxSize: maxLogMiB, MaxBackups: 1, FileMode: 0o600}
 	d.onClose(file.Close)
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(d.Config.LogLevel)) // config.Load has checked it

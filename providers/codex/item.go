@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"github.com/mattn/go-shellwords"
 
 	"agentd/providers"
 	"agentd/providers/internal/wire"
@@ -208,7 +208,10 @@ var systemShell = regexp.MustCompile(`^(/bin/|/usr/bin/|/usr/local/bin/|/opt/hom
 
 // unwrap takes the model's command out of the `/bin/bash -lc '…'` that Codex runs it in.
 func unwrap(command string) string {
-	if argv, err := shellquote.Split(command); err == nil && len(argv) == 3 && systemShell.MatchString(argv[0]) && (argv[1] == "-lc" || argv[1] == "-c") {
+	words := shellwords.NewParser()
+	argv, err := words.Parse(command)
+	whole := err == nil && words.Position < 0 // the parser stops at an operator, and what follows must not be hidden
+	if whole && len(argv) == 3 && systemShell.MatchString(argv[0]) && (argv[1] == "-lc" || argv[1] == "-c") {
 		return argv[2]
 	}
 	return command

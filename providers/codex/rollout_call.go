@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"al.essio.dev/pkg/shellescape"
 
 	"agentd/providers"
 	"agentd/providers/internal/wire"
@@ -62,7 +62,7 @@ func (r *rollout) called(p *payload) {
 		use.Tool = strings.TrimSuffix(p.Namespace, "__") + "__" + p.Name
 	case p.Type == "local_shell_call", p.Name == "exec_command", p.Name == "shell_command", p.Name == "shell":
 		argv := append(wire.Decode[[]string](args.Command), p.Action.Command...)
-		command := cmp.Or(args.Cmd, wire.Decode[string](args.Command), shellquote.Join(argv...))
+		command := cmp.Or(args.Cmd, wire.Decode[string](args.Command), shellescape.QuoteCommand(argv))
 		use, _ = item{Type: "commandExecution", ID: p.CallID, Command: command, Cwd: args.Workdir}.toolUse()
 	case p.Name == "apply_patch":
 		use, _ = item{Type: "fileChange", ID: p.CallID, Changes: patchChanges(args.Input)}.toolUse()

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"al.essio.dev/pkg/shellescape"
 
 	"agentd/providers"
 	"agentd/providers/internal/wire"
@@ -53,7 +53,7 @@ type storedItem struct {
 // live converts to the spelling of app-server, so that both give the same entries.
 func (s storedItem) live() item {
 	it := item{
-		ID: s.ID, Status: s.Status, Command: shellquote.Join(s.Command...), Cwd: s.Cwd, CommandActions: s.ParsedCmd,
+		ID: s.ID, Status: s.Status, Command: shellescape.QuoteCommand(s.Command), Cwd: s.Cwd, CommandActions: s.ParsedCmd,
 		AggregatedOutput: cmp.Or(s.AggregatedOutput, s.Stdout+s.Stderr), ExitCode: s.ExitCode,
 		Server: s.Server, Tool: s.Tool, Arguments: s.Arguments, Result: s.Result, Error: s.Error, Query: s.Query, Path: s.Path,
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/kballard/go-shellquote"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"agentd/providers"
 )
 
@@ -47,7 +49,7 @@ func exactRule(need providers.Need, worktree string) Rule {
 		if dir == "./." {
 			return exactly(command, need.Subject)
 		}
-		return exactly(command, "cd "+shellquote.Join(plainPath(dir))+" && "+need.Subject)
+		return exactly(command, "cd "+shellescape.Quote(plainPath(dir))+" && "+need.Subject)
 	case providers.NeedEdit:
 		return exactly(edit, locate(worktree, need.Subject))
 	case providers.NeedRead:

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"al.essio.dev/pkg/shellescape"
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire/problem"
@@ -88,7 +88,7 @@ func (s *Service) named(ctx context.Context, projects []workspace.Project, name 
 func unknownProject(caller Caller, name string) error {
 	shown, add := git.CanonicalURL(name), "`agentd project add PATH`, where PATH is its clone" // an address may hold a password
 	if filepath.IsAbs(name) {
-		shown, add = name, "`agentd project add "+shellquote.Join(name)+"`"
+		shown, add = name, "`agentd project add "+shellescape.Quote(name)+"`"
 	}
 	if caller.ProjectID != "" {
 		return problem.UnknownProject.New(
