@@ -71,6 +71,7 @@ func TestBadConfiguration(t *testing.T) {
 func TestResolve(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
+	t.Setenv("HOME", dir)
 	write(t, "tool", "#!/bin/sh\n", 0o700)
 	write(t, "text", "", 0o600)
 	for _, tt := range []struct{ command, path, want string }{
@@ -82,7 +83,7 @@ func TestResolve(t *testing.T) {
 		{dir + "/gone", "", "does not exist"},
 	} {
 		r := build(t, Options{
-			Home: dir, Executable: "/bin/agentd", Inherited: []string{"HOME=" + dir, "PATH=" + tt.path},
+			Home: dir, Executable: "/bin/agentd", Inherited: []string{"PATH=" + tt.path},
 			Configured: map[string]Definition{"codex": {Command: []string{tt.command}}},
 		})
 		agent, err := r.Resolve("codex")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
@@ -15,11 +16,8 @@ func LoadEnv(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, err = plainText(path, data); err != nil {
-		return nil, err
-	}
 	var env []string
-	for i, line := range strings.Split(string(data), "\n") {
+	for i, line := range strings.Split(plainText(data), "\n") {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' {
 			continue
@@ -34,6 +32,9 @@ func LoadEnv(path string) ([]string, error) {
 }
 
 func parseAssignment(line string) (string, error) {
+	if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+		return "", errors.New("not UTF-8 text; save the file in that encoding")
+	}
 	if words := strings.Fields(line); len(words) > 1 && words[0] == "export" && words[1][0] != '=' {
 		line = strings.TrimPrefix(line, "export")
 	}

@@ -2,16 +2,19 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
-	"reflect"
 	"regexp"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"agentd/daemon/wire/problem"
 )
@@ -34,25 +37,10 @@ func Load(path string) (Config, error) {
 
 // Decode reads a TOML document strictly into the struct that v points to. Errors start with name and the line.
 func Decode(name string, data []byte, v any) error {
-	data, err := plainText(name, data)
-	if err != nil {
-		return err
-	}
-	// The shape is checked apart from decoding, whose errors speak of Go types and may lack a line.
-	var tree map[string]any
-	err = toml.Unmarshal(data, &tree)
-	if err == nil {
-		if found := misfit(nil, tree, reflect.TypeOf(v)); found != nil {
-			return invalid(name, lineOf(data, found.key), "%v", found.err)
-		}
-		err = toml.Unmarshal(data, v)
-	}
+	err := decode(data, v)
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		if odd := lookalike.Find(lineAt(data, line)); odd != nil {
-			return invalid(name, line, "not valid TOML: it has %+q, as text from a web page may; retype the line with plain spaces and quotes", odd)
-		}
-		return invalid(name, line, "not valid TOML: %s", strings.TrimPrefix(bad.Error(), "toml: "))
+		return invalid(name, line, "%s", explain(err, bad))
 	}
 	if err != nil {
 		return problem.InvalidConfig.New("%s: %v", name, err)
@@ -60,30 +48,48 @@ func Decode(name string, data []byte, v any) error {
 	return nil
 }
 
-// lookalike matches the spaces and quotes that look like TOML's own.
-var lookalike = regexp.MustCompile(`[\x{a0}\x{2000}-\x{200d}\x{202f}\x{3000}\x{feff}‘’“”]`)
-
-func lineAt(data []byte, line int) []byte {
-	lines := bytes.Split(data, []byte("\n"))
-	return lines[min(max(line, 1), len(lines))-1]
+// explain rewords those of the decoder's errors that speak of Go's types, or of one byte of a character.
+func explain(err error, bad *toml.DecodeError) string {
+	message := strings.TrimPrefix(bad.Error(), "toml: ")
+	switch {
+	case errors.As(err, new(*toml.StrictMissingError)):
+		return "unknown key " + dotted(bad.Key()) + "; docs/configuration.md lists the keys"
+	case strings.HasPrefix(message, "cannot decode"):
+		kinds := map[string]string{"string": "text in quotes", "[]string": `a list, like ["a", "b"]`, "bool": "true or false", "int": "a whole number", "float64": "a number"}
+		return "expected " + cmp.Or(kinds[message[strings.LastIndex(message, " ")+1:]], "a table")
+	case strings.Contains(message, "U+00C2"), strings.Contains(message, "U+00E2"):
+		return "not valid TOML: it has a curly quote or an unusual space, as text from a web page may; retype the line"
+	}
+	return message
 }
 
-var lineEnd = regexp.MustCompile(`\r\n?`)
-
-// tidy drops a byte order mark, and makes every line end in \n.
-func tidy(data []byte) []byte {
-	return lineEnd.ReplaceAll(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")), []byte("\n"))
+func decode(data []byte, v any) error {
+	return toml.NewDecoder(strings.NewReader(plainText(data))).DisallowUnknownFields().Decode(v)
 }
 
-// plainText tidies data, and refuses what is not UTF-8 text.
-func plainText(name string, data []byte) ([]byte, error) {
-	data = tidy(data)
-	for i, line := range bytes.Split(data, []byte("\n")) {
-		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, invalid(name, i+1, "not UTF-8 text; save the file in that encoding")
+// lineOf finds the line of a key, or of the table that holds it: to a struct with no fields, each is an error with a position.
+func lineOf(data []byte, key []string) int {
+	line, longest := 1, 0
+	if all, ok := errors.AsType[*toml.StrictMissingError](decode(data, &struct{}{})); ok {
+		for _, found := range all.Errors {
+			if n := min(len(found.Key()), len(key)); n > longest && slices.Equal(found.Key()[:n], key[:n]) {
+				line, _ = found.Position()
+				longest = n
+			}
 		}
 	}
-	return data, nil
+	return line
+}
+
+// Text reads a file that a user saved, or that a Windows shell redirected, with or without a byte order mark.
+func Text(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+}
+
+// plainText is Text with one kind of line end: a carriage return would end up in a value, or in a script.
+func plainText(data []byte) string {
+	text, _ := io.ReadAll(Text(bytes.NewReader(data))) // neither reader fails
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 }
 
 func invalid(name string, line int, format string, args ...any) error {
@@ -98,7 +104,7 @@ func readOptional(path string) ([]byte, error) {
 	return data, nil
 }
 
-var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]{1,80}$`)
+var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
 // dotted writes a key as TOML does.
 func dotted(key []string) string {

@@ -12,10 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"agentd/daemon/config"
 	"agentd/daemon/session"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -97,8 +94,7 @@ func (x *Service) localise(ctx context.Context, h header) session.Session {
 
 // read checks a whole export, and hands its entries to take in batches.
 func read(file io.Reader, take func([]providers.Entry) error) (first header, err error) {
-	// A Windows shell saves redirected output with a byte order mark, and often as UTF-16.
-	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	lines := bufio.NewScanner(config.Text(file))
 	lines.Buffer(nil, maxLineBytes)
 	var batch []providers.Entry
 	number, count, size := 0, 0, 0

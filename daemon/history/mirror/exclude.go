@@ -1,24 +1,20 @@
 package mirror
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"agentd/daemon/config"
 )
 
 // exclusions are patterns of the folders whose conversations are not mirrored.
 type exclusions []string
 
 func exclusionsOf(configured []string) (x exclusions) {
-	home, _ := os.UserHomeDir() // without one, no transcript is found either
 	for _, pattern := range configured {
-		if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
-			pattern = filepath.Join(home, rest)
-		}
-		pattern = filepath.Clean(pattern)
+		pattern = filepath.Clean(config.ExpandHome(pattern))
 		x = append(x, pattern, resolve(pattern)) // an agent may note its folder either way
 	}
 	return x

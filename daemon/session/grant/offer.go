@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/kballard/go-shellquote"
 
 	"al.essio.dev/pkg/shellescape"
 
