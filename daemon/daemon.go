@@ -19,11 +19,11 @@ import (
 	"github.com/google/renameio/v2"
 
 	"agentd/daemon/agents"
-	"agentd/daemon/api"
 	"agentd/daemon/config"
 	"agentd/daemon/history/mirror"
 	"agentd/daemon/system/process"
 	"agentd/daemon/version"
+	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/patch"
 )
@@ -46,7 +46,7 @@ type Daemon struct {
 	Options
 	log     *slog.Logger
 	feed    *patch.Feed
-	info    api.DaemonInfo
+	info    wire.DaemonInfo
 	doors   *doors
 	mirror  *mirror.Service
 	workers *worker.Group
@@ -57,9 +57,9 @@ type Daemon struct {
 
 	stopWorkers func()
 	stopOnce    sync.Once
-	stopped     api.Stopped   // set before agentsDone closes
-	agentsDone  chan struct{} // the agents have been stopped, or are being kept
-	closeErr    error         // set before closed closes
+	stopped     wire.StopResult // set before agentsDone closes
+	agentsDone  chan struct{}   // the agents have been stopped, or are being kept
+	closeErr    error           // set before closed closes
 	closed      chan struct{}
 }
 
@@ -122,13 +122,13 @@ func (d *Daemon) close() error {
 }
 
 // Stop begins the shutdown, and returns once the agents have been dealt with. The first call decides.
-func (d *Daemon) Stop(ctx context.Context, keepAgents bool) (api.Stopped, error) {
+func (d *Daemon) Stop(ctx context.Context, keepAgents bool) (wire.StopResult, error) {
 	d.stop(keepAgents, nil)
 	select {
 	case <-d.agentsDone:
 		return d.stopped, nil
 	case <-ctx.Done():
-		return api.Stopped{}, ctx.Err()
+		return wire.StopResult{}, ctx.Err()
 	}
 }
 
@@ -155,13 +155,13 @@ func (d *Daemon) shutDown(keepAgents bool, cause error) {
 func (d *Daemon) Done() <-chan struct{} { return d.closed }
 
 // Wait returns what became of the agents, once the daemon has shut down.
-func (d *Daemon) Wait() (api.Stopped, error) {
+func (d *Daemon) Wait() (wire.StopResult, error) {
 	<-d.closed
 	return d.stopped, d.closeErr
 }
 
 // Info implements api.Daemon.
-func (d *Daemon) Info() api.DaemonInfo {
+func (d *Daemon) Info() wire.DaemonInfo {
 	info := d.info
 	info.Alerts, info.Import = d.feed.Alerts(), d.mirror.Import()
 	info.Goroutines = runtime.NumGoroutine()
@@ -171,10 +171,10 @@ func (d *Daemon) Info() api.DaemonInfo {
 	return info
 }
 
-func (d *Daemon) describe() api.DaemonInfo {
+func (d *Daemon) describe() wire.DaemonInfo {
 	env, _ := environment(d.Paths) // if it is wrong, build says so
 	hostname, _ := os.Hostname()   // only ever shown
-	return api.DaemonInfo{
+	return wire.DaemonInfo{
 		PID: os.Getpid(), Version: version.Version, Commit: version.Commit,
 		URL: d.doors.url(), Listen: d.doors.tcp.Addr().String(), ConfiguredListen: d.Config.Listen,
 		AllowedHosts: append([]string{}, d.Config.AllowedHosts...),

@@ -57,10 +57,10 @@ func (tx *Tx) SumSpend(group SpendGroup, f UsageFilter) ([]SpendSum, error) {
 
 // ToolSum is how much one tool was used.
 type ToolSum struct {
-	Tool        string `json:"tool"`
-	Calls       int64  `json:"calls"`
-	InputBytes  int64  `json:"input_bytes"`
-	OutputBytes int64  `json:"output_bytes"`
+	Tool        string
+	Calls       int64
+	InputBytes  int64
+	OutputBytes int64
 }
 
 // SumTools counts the tool calls in the conversations that are stored, the most used first.

@@ -5,30 +5,15 @@ import (
 	"context"
 	"sync"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
-// Info describes an agent to a user.
-type Info struct {
-	Name         string                   `json:"name"`
-	Protocol     string                   `json:"protocol"`
-	Found        bool                     `json:"found"`
-	Path         string                   `json:"path,omitempty"`
-	Version      string                   `json:"version,omitempty"`
-	Problem      string                   `json:"problem,omitempty" doc:"Why it cannot be started, and the fix"`
-	Default      bool                     `json:"default"`
-	Scripted     bool                     `json:"scripted" doc:"It follows a script; no model is behind it"`
-	Takeover     bool                     `json:"takeover" doc:"Its conversations can be continued in its own terminal interface"`
-	Models       []providers.Model        `json:"models" doc:"As the agent last listed them; a built-in list before its first run"`
-	Commands     []providers.SlashCommand `json:"commands"`
-	Capabilities providers.Capabilities   `json:"capabilities"`
-}
-
 // List describes every agent, by name. It asks each program for its version once,
 // and again when the file has changed; that takes at most versionTimeout.
-func (r *Roster) List(ctx context.Context) []Info {
+func (r *Roster) List(ctx context.Context) []wire.Agent {
 	all := r.All()
-	infos := make([]Info, len(all))
+	infos := make([]wire.Agent, len(all))
 	var asking sync.WaitGroup
 	for i, agent := range all {
 		asking.Go(func() { infos[i] = r.describe(ctx, agent) })
@@ -37,13 +22,13 @@ func (r *Roster) List(ctx context.Context) []Info {
 	return infos
 }
 
-func (r *Roster) describe(ctx context.Context, agent Agent) Info {
+func (r *Roster) describe(ctx context.Context, agent Agent) wire.Agent {
 	learned := r.memory.get(agent.Name)
 	if len(learned.Models) == 0 {
 		learned.Models = agent.models
 	}
 	_, keepsTranscripts := agent.Protocol.(providers.Transcripts)
-	info := Info{
+	info := wire.Agent{
 		Name: agent.Name, Protocol: agent.ProtocolName, Default: agent.Name == r.Default(), Scripted: agent.Scripted,
 		Takeover:     keepsTranscripts && !agent.Scripted,
 		Models:       append([]providers.Model{}, learned.Models...),

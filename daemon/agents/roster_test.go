@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 )
@@ -28,10 +29,10 @@ func write(t *testing.T, path, text string, mode os.FileMode) {
 	}
 }
 
-func listed(t *testing.T, r *Roster, name string) Info {
+func listed(t *testing.T, r *Roster, name string) wire.Agent {
 	t.Helper()
 	all := r.List(t.Context())
-	return all[slices.IndexFunc(all, func(info Info) bool { return info.Name == name })]
+	return all[slices.IndexFunc(all, func(info wire.Agent) bool { return info.Name == name })]
 }
 
 func TestEnvironmentAndDefault(t *testing.T) {

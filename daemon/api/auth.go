@@ -6,39 +6,29 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"agentd/daemon/api/auth"
+	"agentd/daemon/wire"
 )
 
 type exchangeInput struct {
 	UserAgent string `header:"User-Agent" hidden:"true"`
-	Body      exchangeRequest
-}
-
-type exchangeRequest struct {
-	Code string `json:"code"`
+	Body      wire.ExchangeRequest
 }
 
 type tokenInput struct {
 	ID string `path:"id"`
 }
 
-// NewToken asks for a token that reaches only /mcp, and there only one project.
-type NewToken struct {
-	ProjectID string `json:"project_id"`
-	Name      string `json:"name,omitempty" maxLength:"200" doc:"To tell it from others"`
-}
-
 func authRoutes(r *router) {
 	route(r, "POST /auth/codes", "createSignInCode", "Make a single-use sign-in code",
-		func(context.Context, *none) (*reply[auth.SignInCode], error) {
+		func(context.Context, *none) (*reply[wire.SignInCode], error) {
 			return respond(r.Auth.NewCode(), nil)
 		})
 	route(r, "POST /auth/exchange", "exchangeSignInCode", "Exchange a sign-in code for a token",
-		func(ctx context.Context, in *exchangeInput) (*reply[auth.IssuedToken], error) {
+		func(ctx context.Context, in *exchangeInput) (*reply[wire.IssuedToken], error) {
 			return respond(r.Auth.Exchange(ctx, in.Body.Code, in.UserAgent))
 		}, bodyLimit(4<<10), withoutToken)
 	route(r, "POST /auth/tokens", "createToken", "Make a token that shares one project with an outside agent",
-		func(ctx context.Context, in *struct{ Body NewToken }) (*reply[auth.IssuedToken], error) {
+		func(ctx context.Context, in *struct{ Body wire.NewToken }) (*reply[wire.IssuedToken], error) {
 			project, err := r.Workspace.Project(ctx, in.Body.ProjectID)
 			if err != nil {
 				return nil, err
@@ -46,7 +36,7 @@ func authRoutes(r *router) {
 			return respond(r.Auth.Issue(ctx, cmp.Or(in.Body.Name, "An agent in "+project.Name), project.ID))
 		}, status(201))
 	route(r, "GET /auth/tokens", "listTokens", "List the tokens that were issued",
-		func(ctx context.Context, _ *none) (*reply[List[auth.Token]], error) {
+		func(ctx context.Context, _ *none) (*reply[wire.List[wire.Token]], error) {
 			return respondList(r.Auth.Tokens(ctx))
 		})
 	route(r, "DELETE /auth/tokens/{id}", "revokeToken", "Revoke a token and close its streams",
@@ -54,7 +44,7 @@ func authRoutes(r *router) {
 			return nil, r.Auth.Revoke(ctx, in.ID)
 		})
 	route(r, "POST /auth/rotate", "rotateToken", "Replace the token file and revoke every other token and code",
-		func(ctx context.Context, _ *none) (*reply[auth.Rotation], error) {
+		func(ctx context.Context, _ *none) (*reply[wire.TokenRotation], error) {
 			return respond(r.Auth.Rotate(ctx))
 		})
 }

@@ -4,25 +4,20 @@ import (
 	"context"
 	"net/http"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
-
-// NewGrant is a rule to allow.
-type NewGrant struct {
-	Rule string `json:"rule" doc:"Such as Bash(go test *); at most 16 KiB"`
-}
 
 func grantRoutes(r *router) {
 	route(r, "GET /projects/{id}/grants", "listGrants", "List the grants of a project and of its sessions",
-		func(ctx context.Context, in *projectInput) (*reply[List[session.Grant]], error) {
+		func(ctx context.Context, in *projectInput) (*reply[wire.List[wire.Grant]], error) {
 			return respondList(r.Sessions.Grants(ctx, in.ID))
 		})
 	route(r, "POST /projects/{id}/grants", "addGrant", "Grant a rule to a project, and allow the waiting requests that it covers",
 		func(ctx context.Context, in *struct {
 			ID   string `path:"id"`
-			Body NewGrant
+			Body wire.NewGrant
 		},
-		) (*reply[session.Grant], error) {
+		) (*reply[wire.Grant], error) {
 			return respond(r.Sessions.AddGrant(ctx, in.ID, in.Body.Rule))
 		}, status(http.StatusCreated))
 	route(r, "DELETE /grants/{id}", "removeGrant", "Take a grant back, from awake agents too",

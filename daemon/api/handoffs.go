@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
@@ -31,17 +32,12 @@ type handoffLogInput struct {
 
 type saveHandoffInput struct {
 	HandoffPath
-	Body board.HandoffChange
-}
-
-// HandoffRevert names the version to go back to.
-type HandoffRevert struct {
-	Version int `json:"version" minimum:"1"`
+	Body wire.HandoffChange
 }
 
 type revertHandoffInput struct {
 	HandoffPath
-	Body HandoffRevert
+	Body wire.HandoffRevert
 }
 
 type picture struct {
@@ -59,19 +55,19 @@ type listRecordsInput struct {
 
 func handoffRoutes(r *router) {
 	route(r, "GET /projects/{id}/handoffs", "listHandoffs", "List the current version of each of a project's handoffs",
-		func(ctx context.Context, in *projectInput) (*reply[List[board.Handoff]], error) {
+		func(ctx context.Context, in *projectInput) (*reply[wire.List[wire.Handoff]], error) {
 			return respondList(r.Board.Handoffs(ctx, in.ID))
 		})
 	route(r, "GET /projects/{id}/handoff", "getHandoff", "Get a handoff, with recent progress and how far the repository has moved since",
-		func(ctx context.Context, in *handoffVersionInput) (*reply[board.Resumption], error) {
+		func(ctx context.Context, in *handoffVersionInput) (*reply[wire.Resumption], error) {
 			return respond(r.Board.Resume(ctx, board.User(), in.at(in.Version)))
 		})
 	route(r, "POST /projects/{id}/handoff", "saveHandoff", "Save a new version of a handoff",
-		func(ctx context.Context, in *saveHandoffInput) (*reply[board.Handoff], error) {
+		func(ctx context.Context, in *saveHandoffInput) (*reply[wire.Handoff], error) {
 			return respond(r.Board.SaveHandoff(ctx, board.User(), in.ID, in.Branch, in.Body))
 		}, status(201))
 	route(r, "GET /projects/{id}/handoff/versions", "listHandoffVersions", "List a handoff's versions, newest first",
-		func(ctx context.Context, in *handoffLogInput) (*reply[List[board.Handoff]], error) {
+		func(ctx context.Context, in *handoffLogInput) (*reply[wire.List[wire.Handoff]], error) {
 			return respondList(r.Board.HandoffLog(ctx, in.at(in.From), in.Limit))
 		})
 	route(r, "GET /projects/{id}/handoff/screenshot", "getHandoffScreenshot", "Get the picture of the page that was kept with a handoff, as a PNG",
@@ -80,22 +76,22 @@ func handoffRoutes(r *router) {
 			return &picture{ContentType: "image/png", Body: png}, err
 		})
 	route(r, "POST /projects/{id}/handoff/revert", "revertHandoff", "Add a version that is a copy of an earlier one",
-		func(ctx context.Context, in *revertHandoffInput) (*reply[board.Handoff], error) {
+		func(ctx context.Context, in *revertHandoffInput) (*reply[wire.Handoff], error) {
 			return respond(r.Board.RevertHandoff(ctx, board.User(), in.at(in.Body.Version)))
 		}, status(201))
 }
 
 func recordRoutes(r *router) {
 	route(r, "GET /projects/{id}/records", "listRecords", "List the records that were stored in a project, newest first",
-		func(ctx context.Context, in *listRecordsInput) (*reply[List[board.Record]], error) {
+		func(ctx context.Context, in *listRecordsInput) (*reply[wire.List[wire.Record]], error) {
 			return respondList(r.Board.Records(ctx, store.HistoryFilter{ProjectID: in.ID, AgentID: in.AgentID, Since: in.Since, Limit: in.Limit, Offset: in.Offset}))
 		})
 	route(r, "POST /projects/{id}/records", "addRecord", "Store a record",
-		func(ctx context.Context, in *boardBody[board.NewRecord]) (*reply[board.Record], error) {
+		func(ctx context.Context, in *boardBody[wire.NewRecord]) (*reply[wire.Record], error) {
 			return respond(r.Board.AddRecord(ctx, board.User(), in.ID, in.Body))
 		}, status(201))
 	route(r, "GET /records/{id}", "getRecord", "Get a record",
-		func(ctx context.Context, in *boardItemInput) (*reply[board.Record], error) {
+		func(ctx context.Context, in *boardItemInput) (*reply[wire.Record], error) {
 			return respond(r.Board.Record(ctx, board.User(), in.ID))
 		})
 	route(r, "DELETE /records/{id}", "deleteRecord", "Delete a record",

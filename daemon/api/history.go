@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"agentd/daemon/history/search"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -40,7 +41,7 @@ func (u *upload) Resolve(ctx huma.Context) []error {
 
 func historyRoutes(r *router) {
 	route(r, "GET /search", "search", "Find entries in all conversations, newest first",
-		func(ctx context.Context, in *searchQuery) (*reply[List[search.Hit]], error) {
+		func(ctx context.Context, in *searchQuery) (*reply[wire.List[wire.SearchHit]], error) {
 			const mostHits = 200
 			return respondList(r.Search.Search(ctx, search.Query{
 				Text: in.Text, ProjectID: in.ProjectID, SessionID: in.SessionID, Agent: in.Agent, Type: providers.EntryType(in.Type),

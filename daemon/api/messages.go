@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -53,19 +53,19 @@ func (*choices) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{OneOf: []*huma.Schema{text, {Type: huma.TypeArray, Items: text}}}
 }
 
-type messageReply = reply[session.Message]
+type messageReply = reply[wire.Message]
 
 func messageRoutes(r *router) {
 	route(r, "POST /sessions/{id}/messages", "sendMessage", "Send a message; it waits for the running turn unless it steers",
 		func(ctx context.Context, in *struct {
 			SessionPath
-			Body session.Prompt
+			Body wire.Prompt
 		},
 		) (*messageReply, error) {
 			return respond(r.Sessions.Send(ctx, in.ID, in.Body))
 		}, status(http.StatusAccepted), bodyLimit(maxImagesBody))
 	route(r, "GET /sessions/{id}/messages", "listMessages", "List the messages that are queued or have failed",
-		func(ctx context.Context, in *SessionPath) (*reply[List[session.Message]], error) {
+		func(ctx context.Context, in *SessionPath) (*reply[wire.List[wire.Message]], error) {
 			return respondList(r.Sessions.Messages(ctx, in.ID))
 		})
 	route(r, "GET /sessions/{id}/messages/{message_id}", "getMessage", "Get a message in any state",
@@ -75,7 +75,7 @@ func messageRoutes(r *router) {
 	route(r, "PATCH /sessions/{id}/messages/{message_id}", "editMessage", "Edit a queued message, or queue a failed one again",
 		func(ctx context.Context, in *struct {
 			MessagePath
-			Body session.MessageChange
+			Body wire.MessageChange
 		},
 		) (*messageReply, error) {
 			return respond(r.Sessions.EditMessage(ctx, in.ID, in.MessageID, in.Body))

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
 
@@ -10,14 +11,9 @@ type projectInput struct {
 	ID string `path:"id"`
 }
 
-// NewProject names a repository.
-type NewProject struct {
-	Path string `json:"path" doc:"Any absolute path inside the repository or one of its worktrees"`
-}
-
 type updateProjectInput struct {
 	ID   string `path:"id"`
-	Body workspace.ProjectChange
+	Body wire.ProjectChange
 }
 
 type pathInput struct {
@@ -26,40 +22,48 @@ type pathInput struct {
 
 func projectRoutes(r *router) {
 	route(r, "POST /projects", "addProject", "Add a repository, or get it if it is known",
-		func(ctx context.Context, in *struct{ Body NewProject }) (*reply[workspace.Project], error) {
+		func(ctx context.Context, in *struct{ Body wire.NewProject }) (*reply[wire.Project], error) {
 			project, _, err := r.Workspace.AddProject(ctx, in.Body.Path)
-			return respond(project, err)
+			return respond(project.Project, err)
 		})
 	route(r, "GET /projects", "listProjects", "List the projects",
-		func(ctx context.Context, _ *none) (*reply[List[workspace.Project]], error) {
-			return respondList(r.Workspace.Projects(ctx))
+		func(ctx context.Context, _ *none) (*reply[wire.List[wire.Project]], error) {
+			projects, err := r.Workspace.Projects(ctx)
+			shown := make([]wire.Project, len(projects))
+			for i, p := range projects {
+				shown[i] = p.Project
+			}
+			return respondList(shown, err)
 		})
 	route(r, "GET /projects/{id}", "getProject", "Get a project",
-		func(ctx context.Context, in *projectInput) (*reply[workspace.Project], error) {
-			return respond(r.Workspace.Project(ctx, in.ID))
+		func(ctx context.Context, in *projectInput) (*reply[wire.Project], error) {
+			project, err := r.Workspace.Project(ctx, in.ID)
+			return respond(project.Project, err)
 		})
 	route(r, "PATCH /projects/{id}", "updateProject", "Trust a project, or change its settings",
-		func(ctx context.Context, in *updateProjectInput) (*reply[workspace.Project], error) {
-			return respond(r.Workspace.UpdateProject(ctx, in.ID, in.Body))
+		func(ctx context.Context, in *updateProjectInput) (*reply[wire.Project], error) {
+			project, err := r.Workspace.UpdateProject(ctx, in.ID, in.Body)
+			return respond(project.Project, err)
 		})
 	route(r, "DELETE /projects/{id}", "removeProject", "Forget a project; its files and conversations stay",
 		func(ctx context.Context, in *projectInput) (*none, error) {
 			return nil, r.Workspace.RemoveProject(ctx, in.ID)
 		})
 	route(r, "GET /projects/{id}/branches", "listBranches", "List a project's local and remote branches",
-		func(ctx context.Context, in *projectInput) (*reply[List[workspace.Branch]], error) {
+		func(ctx context.Context, in *projectInput) (*reply[wire.List[wire.Branch]], error) {
 			return respondList(r.Workspace.Branches(ctx, in.ID))
 		})
 	route(r, "GET /projects/{id}/commands", "getProjectCommands", "Get what a project asks to have copied and run",
-		func(ctx context.Context, in *projectInput) (*reply[workspace.Commands], error) {
+		func(ctx context.Context, in *projectInput) (*reply[wire.ProjectCommands], error) {
 			return respond(r.Workspace.Commands(ctx, in.ID))
 		})
 	route(r, "GET /locate", "locate", "Find the repository, checkout and branch of a path, without adding it",
-		func(ctx context.Context, in *pathInput) (*reply[workspace.Location], error) {
-			return respond(workspace.Locate(ctx, in.Path))
+		func(ctx context.Context, in *pathInput) (*reply[wire.Location], error) {
+			at, err := workspace.Locate(ctx, in.Path)
+			return respond(at.Location, err)
 		})
 	route(r, "GET /folders", "listFolders", "Complete the path of a folder",
-		func(_ context.Context, in *pathInput) (*reply[List[workspace.Folder]], error) {
+		func(_ context.Context, in *pathInput) (*reply[wire.List[wire.Folder]], error) {
 			return respondList(workspace.Folders(in.Path))
 		})
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"agentd/daemon/review"
+	"agentd/daemon/wire"
 )
 
 type diffQuery struct {
@@ -23,11 +24,6 @@ func (q *diffQuery) request() review.DiffRequest {
 	return request
 }
 
-// UndoRequest takes a rewind back.
-type UndoRequest struct {
-	ID int64 `json:"id,omitempty" doc:"By default the last rewind that is not undone"`
-}
-
 // sessionCall is the input of a route that does something to a session.
 type sessionCall[T any] struct {
 	SessionPath
@@ -44,7 +40,7 @@ func reviewCall[In, Out any](r *router, method func(*review.Service, context.Con
 
 func reviewRoutes(r *router) {
 	route(r, "GET /sessions/{id}/diff", "getDiff", "Compare a session's worktree with its base, or show one turn's changes",
-		func(ctx context.Context, in *diffQuery) (*reply[review.Diff], error) {
+		func(ctx context.Context, in *diffQuery) (*reply[wire.Diff], error) {
 			return respond(r.Review.Diff(ctx, in.ID, in.request()))
 		})
 	route(r, "POST /sessions/{id}/comments", "sendComments", "Send comments on lines to the agent as one message",
@@ -55,23 +51,23 @@ func reviewRoutes(r *router) {
 		reviewCall(r, (*review.Service).Fix), status(http.StatusAccepted))
 
 	route(r, "GET /sessions/{id}/checkpoints", "listCheckpoints", "List the checkpoints around each turn",
-		func(ctx context.Context, in *SessionPath) (*reply[List[review.TurnCheckpoint]], error) {
+		func(ctx context.Context, in *SessionPath) (*reply[wire.List[wire.TurnCheckpoint]], error) {
 			return respondList(r.Review.Checkpoints(ctx, in.ID))
 		})
 	route(r, "POST /sessions/{id}/rewind", "rewind", "Go back to just before a message", reviewCall(r, (*review.Service).Rewind))
 	route(r, "POST /sessions/{id}/rewind/undo", "undoRewind", "Put back what a rewind replaced",
-		func(ctx context.Context, in *sessionCall[UndoRequest]) (*reply[review.RewindResult], error) {
+		func(ctx context.Context, in *sessionCall[wire.UndoRequest]) (*reply[wire.RewindResult], error) {
 			return respond(r.Review.UndoRewind(ctx, in.ID, in.Body.ID))
 		})
 	route(r, "GET /sessions/{id}/rewinds", "listRewinds", "List the rewinds that were made",
-		func(ctx context.Context, in *SessionPath) (*reply[List[review.Rewind]], error) {
+		func(ctx context.Context, in *SessionPath) (*reply[wire.List[wire.Rewind]], error) {
 			return respondList(r.Review.Rewinds(ctx, in.ID))
 		})
 	route(r, "POST /sessions/{id}/fork", "forkSession", "Start a new branch and session from a point of this one",
 		reviewCall(r, (*review.Service).Fork), status(http.StatusCreated))
 
 	route(r, "GET /projects/{id}/conflicts", "listConflicts", "Find the pairs of branches whose work would not merge",
-		func(ctx context.Context, in *projectInput) (*reply[review.Radar], error) {
+		func(ctx context.Context, in *projectInput) (*reply[wire.Radar], error) {
 			return respond(r.Review.Conflicts(ctx, in.ID))
 		})
 	route(r, "POST /sessions/{id}/update", "updateBranch", "Bring a session's branch up to date with its base", reviewCall(r, (*review.Service).Update))

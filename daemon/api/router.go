@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"agentd/daemon/version"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
@@ -122,15 +123,10 @@ func respond[T any](body T, err error) (*reply[T], error) {
 	return &reply[T]{Body: body}, nil
 }
 
-// List is the body of every answer that lists things.
-type List[T any] struct {
-	Items []T `json:"items"`
-}
-
 // respondList is [respond] for a list, whose items is never null.
-func respondList[T any](items []T, err error) (*reply[List[T]], error) {
+func respondList[T any](items []T, err error) (*reply[wire.List[T]], error) {
 	if items == nil {
 		items = []T{}
 	}
-	return respond(List[T]{Items: items}, err)
+	return respond(wire.List[T]{Items: items}, err)
 }

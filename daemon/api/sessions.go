@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
@@ -48,24 +48,14 @@ func (q *sessionQuery) filter() store.SessionFilter {
 
 type openedSession struct {
 	Status int
-	Body   session.Session
+	Body   wire.Session
 }
 
-// RestartRequest empties a conversation.
-type RestartRequest struct {
-	Agent string `json:"agent,omitempty" doc:"Go on with another agent"`
-}
-
-// AcceptPlanRequest goes on in edit mode.
-type AcceptPlanRequest struct {
-	Plan string `json:"plan,omitempty" doc:"The plan, if it was edited"`
-}
-
-type sessionReply = reply[session.Session]
+type sessionReply = reply[wire.Session]
 
 func sessionRoutes(r *router) {
 	route(r, "POST /sessions", "openSession", "Get a branch's current session (200), or create one (201)",
-		func(ctx context.Context, in *struct{ Body session.OpenRequest }) (*openedSession, error) {
+		func(ctx context.Context, in *struct{ Body wire.OpenRequest }) (*openedSession, error) {
 			s, created, err := r.Sessions.Open(ctx, in.Body)
 			if created {
 				return &openedSession{Status: http.StatusCreated, Body: s}, err
@@ -73,7 +63,7 @@ func sessionRoutes(r *router) {
 			return &openedSession{Status: http.StatusOK, Body: s}, err
 		})
 	route(r, "GET /sessions", "listSessions", "List sessions, newest first",
-		func(ctx context.Context, in *sessionQuery) (*reply[List[session.Session]], error) {
+		func(ctx context.Context, in *sessionQuery) (*reply[wire.List[wire.Session]], error) {
 			return respondList(r.Sessions.List(ctx, in.filter()))
 		})
 	route(r, "GET /sessions/{id}", "getSession", "Get a session",
@@ -83,7 +73,7 @@ func sessionRoutes(r *router) {
 	route(r, "PATCH /sessions/{id}", "updateSession", "Change a session and keep its conversation",
 		func(ctx context.Context, in *struct {
 			SessionPath
-			Body session.Update
+			Body wire.SessionChange
 		},
 		) (*sessionReply, error) {
 			return respond(r.Sessions.Update(ctx, in.ID, in.Body))
@@ -106,7 +96,7 @@ func controlRoutes(r *router) {
 	route(r, "POST /sessions/{id}/restart", "restartSession", "Empty the conversation, and keep the old one as an archived session",
 		func(ctx context.Context, in *struct {
 			SessionPath
-			Body RestartRequest
+			Body wire.RestartRequest
 		},
 		) (*sessionReply, error) {
 			return respond(r.Sessions.Restart(ctx, in.ID, in.Body.Agent))
@@ -114,7 +104,7 @@ func controlRoutes(r *router) {
 	route(r, "POST /sessions/{id}/accept-plan", "acceptPlan", "Accept the plan and go on in edit mode",
 		func(ctx context.Context, in *struct {
 			SessionPath
-			Body AcceptPlanRequest
+			Body wire.AcceptPlanRequest
 		},
 		) (*sessionReply, error) {
 			return respond(r.Sessions.AcceptPlan(ctx, in.ID, in.Body.Plan))

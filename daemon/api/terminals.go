@@ -8,6 +8,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace/terminal"
 )
 
@@ -28,11 +29,11 @@ type terminalInput struct {
 
 func terminalRoutes(r *router) {
 	route(r, "GET /sessions/{id}/terminals", "listTerminals", "List a session's terminals",
-		func(ctx context.Context, in *terminalsInput) (*reply[List[terminal.Terminal]], error) {
+		func(ctx context.Context, in *terminalsInput) (*reply[wire.List[wire.Terminal]], error) {
 			return respondList(r.Terminals.List(ctx, in.ID))
 		})
 	route(r, "POST /sessions/{id}/terminals", "openTerminal", "Start a shell in a session's folder",
-		func(ctx context.Context, in *terminalsInput) (*reply[terminal.Terminal], error) {
+		func(ctx context.Context, in *terminalsInput) (*reply[wire.Terminal], error) {
 			return respond(r.Terminals.Open(ctx, in.ID))
 		}, status(http.StatusCreated))
 	route(r, "DELETE /sessions/{id}/terminals/{terminal_id}", "deleteTerminal", "End a shell and all that it started",

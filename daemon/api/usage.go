@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agentd/daemon/history/usage"
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
@@ -22,14 +23,9 @@ type reportQuery struct {
 	Zone string `query:"tz" doc:"The time zone of the days, as an IANA name or an offset; the daemon's by default"`
 }
 
-// BudgetChange sets the daily budget.
-type BudgetChange struct {
-	DailyUSD float64 `json:"daily_usd" minimum:"0" doc:"0 for none"`
-}
-
 func usageRoutes(r *router) {
 	route(r, "GET /usage", "getUsage", "Sum tokens and cost",
-		func(ctx context.Context, in *reportQuery) (*reply[usage.Report], error) {
+		func(ctx context.Context, in *reportQuery) (*reply[wire.UsageReport], error) {
 			zone, err := usage.Zone(in.Zone)
 			if err != nil {
 				return nil, err
@@ -37,13 +33,13 @@ func usageRoutes(r *router) {
 			return respond(r.Usage.Report(ctx, in.By, store.UsageFilter(in.UsageQuery), zone))
 		})
 	route(r, "GET /usage/tools", "getToolUsage", "Count tool calls and their sizes",
-		func(ctx context.Context, in *UsageQuery) (*reply[List[store.ToolSum]], error) {
+		func(ctx context.Context, in *UsageQuery) (*reply[wire.List[wire.ToolUsage]], error) {
 			return respondList(r.Usage.Tools(ctx, store.UsageFilter(*in)))
 		})
 	route(r, "GET /budget", "getBudget", "Get the daily budget and what is used of it",
-		func(ctx context.Context, _ *none) (*reply[usage.Budget], error) { return respond(r.Usage.Budget(ctx)) })
+		func(ctx context.Context, _ *none) (*reply[wire.Budget], error) { return respond(r.Usage.Budget(ctx)) })
 	route(r, "PATCH /budget", "setBudget", "Set the daily budget",
-		func(ctx context.Context, in *struct{ Body BudgetChange }) (*reply[usage.Budget], error) {
+		func(ctx context.Context, in *struct{ Body wire.BudgetChange }) (*reply[wire.Budget], error) {
 			return respond(r.Usage.SetDailyBudget(ctx, in.Body.DailyUSD))
 		})
 }

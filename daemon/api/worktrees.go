@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"agentd/daemon/review"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 	"agentd/patch"
 )
@@ -19,19 +19,14 @@ type removeWorktreeInput struct {
 	Force bool   `query:"force" doc:"Keep unmerged and uncommitted work under a ref, instead of refusing"`
 }
 
-// PruneRequest removes finished worktrees.
-type PruneRequest struct {
-	DryRun bool `json:"dry_run,omitempty"`
-}
-
 type pruneInput struct {
 	ID   string `path:"id"`
-	Body PruneRequest
+	Body wire.PruneRequest
 }
 
 type commandInput struct {
-	ID   string         `path:"id" doc:"The worktree's id"`
-	Kind workspace.Kind `path:"kind" enum:"setup,teardown,check,dev"`
+	ID   string           `path:"id" doc:"The worktree's id"`
+	Kind wire.CommandKind `path:"kind" enum:"setup,teardown,check,dev"`
 }
 
 type filesQuery struct {
@@ -41,23 +36,23 @@ type filesQuery struct {
 
 func worktreeRoutes(r *router) {
 	route(r, "GET /projects/{id}/worktrees", "listWorktrees", "List a project's checkouts",
-		func(ctx context.Context, in *worktreesQuery) (*reply[List[workspace.Worktree]], error) {
+		func(ctx context.Context, in *worktreesQuery) (*reply[wire.List[wire.Worktree]], error) {
 			return respondList(r.Workspace.Worktrees(ctx, in.ID, in.Size))
 		})
 	route(r, "POST /projects/{id}/worktrees/prune", "pruneWorktrees", "Remove the worktrees whose work is all merged",
-		func(ctx context.Context, in *pruneInput) (*reply[review.Pruning], error) {
+		func(ctx context.Context, in *pruneInput) (*reply[wire.PruneResult], error) {
 			return respond(r.Review.Prune(ctx, in.ID, in.Body.DryRun))
 		})
 	route(r, "DELETE /worktrees/{id}", "removeWorktree", "Remove a worktree; its branch stays",
-		func(ctx context.Context, in *removeWorktreeInput) (*reply[workspace.Removal], error) {
+		func(ctx context.Context, in *removeWorktreeInput) (*reply[wire.WorktreeRemoval], error) {
 			return respond(r.Review.RemoveWorktree(ctx, in.ID, in.Force))
 		})
 	route(r, "GET /sessions/{id}/worktree", "getWorktree", "Get how a session's checkout stands against its base",
-		func(ctx context.Context, in *SessionPath) (*reply[workspace.Worktree], error) {
+		func(ctx context.Context, in *SessionPath) (*reply[wire.Worktree], error) {
 			return respond(r.Review.Worktree(ctx, in.ID))
 		})
 	route(r, "GET /sessions/{id}/files", "findFiles", "Complete the name of a file in the folder that a session works in",
-		func(ctx context.Context, in *filesQuery) (*reply[List[string]], error) {
+		func(ctx context.Context, in *filesQuery) (*reply[wire.List[string]], error) {
 			return respondList(r.Review.FindFiles(ctx, in.ID, in.Query))
 		})
 	commandRoutes(r)
@@ -66,7 +61,7 @@ func worktreeRoutes(r *router) {
 func commandRoutes(r *router) {
 	const command = "/worktrees/{id}/commands/{kind}"
 	route(r, "POST "+command, "startCommand", "Start one of the project's commands, unless it is running",
-		func(ctx context.Context, in *commandInput) (*reply[workspace.CommandRun], error) {
+		func(ctx context.Context, in *commandInput) (*reply[wire.CommandRun], error) {
 			checkout, err := r.Workspace.CheckoutByID(ctx, in.ID)
 			if err != nil {
 				return nil, err
@@ -77,8 +72,8 @@ func commandRoutes(r *router) {
 			}
 			return respond(run.State(), nil)
 		})
-	latest := func(result func(*workspace.Run) workspace.CommandRun) func(context.Context, *commandInput) (*reply[workspace.CommandRun], error) {
-		return func(_ context.Context, in *commandInput) (*reply[workspace.CommandRun], error) {
+	latest := func(result func(*workspace.Run) wire.CommandRun) func(context.Context, *commandInput) (*reply[wire.CommandRun], error) {
+		return func(_ context.Context, in *commandInput) (*reply[wire.CommandRun], error) {
 			run, err := r.Workspace.LatestRun(in.ID, in.Kind)
 			if err != nil {
 				return nil, err
@@ -99,7 +94,7 @@ func streamRun(ctx context.Context, run *workspace.Run, send func([]byte) error)
 	var status string
 	var pieces []int // the sizes of those that the client has
 	var held int
-	return run.Follow(ctx, func(state workspace.CommandRun) error {
+	return run.Follow(ctx, func(state wire.CommandRun) error {
 		var ops patch.Ops
 		first := status == ""
 		if first {

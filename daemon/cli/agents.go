@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/agents"
 	"agentd/daemon/cli/client"
+	"agentd/daemon/wire"
 )
 
 func (a *app) agentsCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func (a *app) agentsCommand() *cobra.Command {
   agentd agents --json | jq '.items[] | {name, models}'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			all, err := client.List[agents.Info](cmd.Context(), a.daemon, "/agents")
+			all, err := client.List[wire.Agent](cmd.Context(), a.daemon, "/agents")
 			if err != nil {
 				return err
 			}
@@ -38,7 +38,7 @@ func (a *app) agentsCommand() *cobra.Command {
 	}
 }
 
-func agentRow(agent agents.Info) []any {
+func agentRow(agent wire.Agent) []any {
 	name := agent.Name
 	if agent.Default {
 		name += " (default)"

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -41,7 +41,7 @@ REQUEST is the number that "agentd session show" gives, or a request_id; the def
   agentd approve fix-login --answer Postgres --answer 1,3
   agentd approve fix-login --plan edited.md`,
 		Args: cobra.RangeArgs(1, 2),
-	}, func(cmd *cobra.Command, s session.Session, which []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, which []string) error {
 		request, err := a.waitingRequest(cmd.Context(), s, which)
 		if err != nil {
 			return err
@@ -81,7 +81,7 @@ func (a *app) denyCommand() *cobra.Command {
 		Short:   "Refuse what an agent asks for",
 		Example: `  agentd deny fix-login -m "Use the test database, not that one"`,
 		Args:    cobra.RangeArgs(1, 2),
-	}, func(cmd *cobra.Command, s session.Session, which []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, which []string) error {
 		request, err := a.waitingRequest(cmd.Context(), s, which)
 		if err != nil {
 			return err
@@ -99,7 +99,7 @@ func (a *app) acceptPlanCommand() *cobra.Command {
 		Short: "Have an agent carry out its plan, in edit mode",
 		Example: `  agentd accept-plan dark-mode
   agentd accept-plan dark-mode --plan edited.md`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		plan, err := a.readPlan(planFile)
 		if err != nil {
 			return err
@@ -114,7 +114,7 @@ func (a *app) readPlan(file string) (string, error) {
 	if file == "" {
 		return "", nil
 	}
-	plan, err := checkText(a.readFile(file, session.MaxTextBytes))
+	plan, err := checkText(a.readFile(file, wire.MaxTextBytes))
 	if err == nil && strings.TrimSpace(plan) == "" {
 		return "", fmt.Errorf("the plan in %s is empty; leave out --plan to accept the agent's own", file)
 	}
@@ -122,7 +122,7 @@ func (a *app) readPlan(file string) (string, error) {
 }
 
 // waitingRequests returns a session's unanswered requests, oldest first.
-func (a *app) waitingRequests(ctx context.Context, s session.Session) ([]providers.Entry, error) {
+func (a *app) waitingRequests(ctx context.Context, s wire.Session) ([]providers.Entry, error) {
 	var requests []providers.Entry
 	for _, index := range slices.Sorted(slices.Values(s.Approvals)) {
 		request, err := a.daemon.Entry(ctx, s.ID, index)
@@ -134,7 +134,7 @@ func (a *app) waitingRequests(ctx context.Context, s session.Session) ([]provide
 	return requests, nil
 }
 
-func (a *app) waitingRequest(ctx context.Context, s session.Session, which []string) (providers.Entry, error) {
+func (a *app) waitingRequest(ctx context.Context, s wire.Session, which []string) (providers.Entry, error) {
 	requests, err := a.waitingRequests(ctx, s)
 	if err != nil {
 		return providers.Entry{}, err
@@ -154,7 +154,7 @@ func (a *app) answer(ctx context.Context, sessionID string, request providers.En
 	return client.Post[providers.Entry](ctx, a.daemon, client.Path("/sessions/%s/approvals/%s", sessionID, request.RequestID), reply)
 }
 
-func (a *app) settle(ctx context.Context, s session.Session, request providers.Entry, reply approvalReply) error {
+func (a *app) settle(ctx context.Context, s wire.Session, request providers.Entry, reply approvalReply) error {
 	request, err := a.answer(ctx, s.ID, request, reply)
 	if err != nil {
 		return err
@@ -168,7 +168,7 @@ func (a *app) settle(ctx context.Context, s session.Session, request providers.E
 		} else if reply.Decision.Lasting() {
 			a.notes.Linef("No rule can cover this request, so it was allowed once.")
 		}
-		if after, err := client.Get[session.Session](ctx, a.daemon, client.Path("/sessions/%s", s.ID)); err == nil && len(after.Approvals) > 0 {
+		if after, err := client.Get[wire.Session](ctx, a.daemon, client.Path("/sessions/%s", s.ID)); err == nil && len(after.Approvals) > 0 {
 			a.notes.Linef("Still waiting: %s.", plural(len(after.Approvals), "request"))
 		}
 	})

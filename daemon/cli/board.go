@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
 // onProject completes a command that works on the current repository's project, which it adds if it is new.
@@ -81,7 +81,7 @@ func (a *app) printSection(heading, text string) {
 }
 
 func (a *app) boardCommand() *cobra.Command {
-	var to board.Settings
+	var to wire.Board
 	cmd := &cobra.Command{
 		Use:   "board",
 		Short: "Show or set a project's goal, standing instructions and team settings",
@@ -99,7 +99,7 @@ flags name. Every agent is given the goal and the instructions when it starts. A
 	flags.BoolVar(&to.CapturePage, "capture-page", false, "keep the dev server's page with each handoff")
 	flags.BoolVar(&to.MergeContext, "merge-context", false, "have an agent merge each handoff's old and new key context")
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		change := board.SettingsChange{
+		change := wire.BoardChange{
 			Goal: given(cmd, "goal", to.Goal), Instructions: given(cmd, "instructions", to.Instructions),
 			FallbackActivity: given(cmd, "fallback-activity", to.FallbackActivity), Validation: given(cmd, "validation", to.Validation),
 			CapturePage: given(cmd, "capture-page", to.CapturePage), MergeContext: given(cmd, "merge-context", to.MergeContext),
@@ -108,9 +108,9 @@ flags name. Every agent is given the goal and the instructions when it starts. A
 			return err
 		}
 		route := client.Path("/projects/%s/board", p.ID)
-		s, err := client.Get[board.Settings](ctx, a.daemon, route)
-		if err == nil && change != (board.SettingsChange{}) {
-			s, err = client.Patch[board.Settings](ctx, a.daemon, route, change)
+		s, err := client.Get[wire.Board](ctx, a.daemon, route)
+		if err == nil && change != (wire.BoardChange{}) {
+			s, err = client.Patch[wire.Board](ctx, a.daemon, route, change)
 		}
 		if err != nil {
 			return err

@@ -16,7 +16,7 @@ import (
 	"agentd/daemon"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers/demo"
 )
 
@@ -142,7 +142,7 @@ func (a *app) startTasks(ctx context.Context, repository string, tasks []demo.Ta
 		return err
 	}
 	for _, task := range tasks {
-		s, err := client.Post[session.Session](ctx, a.daemon, "/sessions", map[string]string{"project_id": p.ID, "branch": task.Branch})
+		s, err := client.Post[wire.Session](ctx, a.daemon, "/sessions", map[string]string{"project_id": p.ID, "branch": task.Branch})
 		if err != nil {
 			return err
 		}

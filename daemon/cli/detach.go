@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"agentd/daemon"
-	"agentd/daemon/api"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
 	"agentd/daemon/system/systemd"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
@@ -74,7 +74,7 @@ func (a *app) launchDaemon(ctx context.Context, paths config.Paths) error {
 }
 
 // explainEnvironment says what a daemon that has just started did not take from this shell.
-func (a *app) explainEnvironment(info api.DaemonInfo, paths config.Paths) {
+func (a *app) explainEnvironment(info wire.DaemonInfo, paths config.Paths) {
 	if info.ShellEnvironment {
 		return
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -105,17 +105,17 @@ func (w *watch) statusLine() string {
 	}
 	queued := 0
 	for _, message := range w.messages {
-		if message.State == session.MessageQueued {
+		if message.State == wire.MessageQueued {
 			queued++
 		}
 	}
-	if queued > 0 && w.session.Status != session.Queued {
+	if queued > 0 && w.session.Status != wire.SessionQueued {
 		parts = append(parts, plural(queued, "message")+" queued")
 	}
 	if failed := len(w.messages) - queued; failed > 0 {
 		parts = append(parts, plural(failed, "message")+" failed")
 	}
-	if w.converse && w.session.Status == session.Running {
+	if w.converse && w.session.Status == wire.SessionRunning {
 		parts = append(parts, "/steer TEXT", "/interrupt")
 	}
 	return oneLine(strings.Join(append(parts, "Ctrl-C detaches"), " · "))
@@ -150,7 +150,7 @@ func (w *watch) tell(ctx context.Context, text string) error {
 		return err
 	}
 	text, steer := strings.CutPrefix(text, "/steer ")
-	_, err := w.sendMessage(ctx, w.session.ID, session.Prompt{Content: text, Steer: steer})
+	_, err := w.sendMessage(ctx, w.session.ID, wire.Prompt{Content: text, Steer: steer})
 	return err
 }
 

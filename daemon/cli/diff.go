@@ -11,9 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/review"
-	"agentd/daemon/session"
-	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -25,13 +23,13 @@ func (a *app) diffCommand() *cobra.Command {
   agentd diff fix-login --stat
   agentd diff fix-login --turn 12 auth/`,
 		Args: cobra.RangeArgs(1, 2),
-	}, func(cmd *cobra.Command, s session.Session, rest []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
 		var turn string
 		if flag := cmd.Flag("turn"); flag.Changed {
 			turn = flag.Value.String()
 		}
-		fetch := func(ctx context.Context, path string) (review.Diff, error) {
-			return client.Get[review.Diff](ctx, a.daemon, client.Path("/sessions/%s/diff", s.ID)+client.Query("turn", turn, "path", path, "summary", stat))
+		fetch := func(ctx context.Context, path string) (wire.Diff, error) {
+			return client.Get[wire.Diff](ctx, a.daemon, client.Path("/sessions/%s/diff", s.ID)+client.Query("turn", turn, "path", path, "summary", stat))
 		}
 		diff, err := fetch(cmd.Context(), strings.Join(rest, ""))
 		if err != nil {
@@ -54,7 +52,7 @@ func (a *app) diffCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printChanges(diff review.Diff, stat bool) {
+func (a *app) printChanges(diff wire.Diff, stat bool) {
 	var rows [][]any
 	for _, file := range diff.Files {
 		if stat {
@@ -74,7 +72,7 @@ func (a *app) printChanges(diff review.Diff, stat bool) {
 	}
 }
 
-func statRow(file git.FileDiff) []any {
+func statRow(file wire.FileDiff) []any {
 	name := file.Path
 	if file.OldPath != "" {
 		name = file.OldPath + " → " + name
@@ -86,7 +84,7 @@ func statRow(file git.FileDiff) []any {
 }
 
 // printPatch writes what git apply takes, unless it writes to a terminal, which gets no control characters.
-func (a *app) printPatch(file git.FileDiff) {
+func (a *app) printPatch(file wire.FileDiff) {
 	header := patchHeader(file)
 	if file.Truncated {
 		a.notes.Linef("The changes to %s are too large to show.", file.Path)
@@ -107,7 +105,7 @@ func (a *app) printPatch(file git.FileDiff) {
 	}
 }
 
-func patchHeader(file git.FileDiff) string {
+func patchHeader(file wire.FileDiff) string {
 	from, to := patchName("a/"+cmp.Or(file.OldPath, file.Path)), patchName("b/"+file.Path)
 	header := fmt.Sprintf("diff --git %s %s\n", from, to)
 	switch {

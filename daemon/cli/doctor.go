@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/agents"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/doctor"
 	"agentd/daemon/config"
+	"agentd/daemon/wire"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -46,7 +46,7 @@ func (a *app) runningDaemon(ctx context.Context) *doctor.Running {
 	if err != nil {
 		return nil
 	}
-	list, err := client.List[agents.Info](ctx, a.daemon, "/agents")
+	list, err := client.List[wire.Agent](ctx, a.daemon, "/agents")
 	if err != nil {
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Long:  "Write a whole conversation: as Markdown to read, or as JSON Lines for `agentd import`.\nWith --json, or a FILE that ends in .jsonl, it is JSON Lines.",
 		Example: `  agentd export fix-login > fix-login.md
   agentd export fix-login -o fix-login.jsonl`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		if format == "" && (a.json || strings.HasSuffix(output, ".jsonl")) {
 			format = "jsonl"
 		}
@@ -78,7 +78,7 @@ func (a *app) importCommand() *cobra.Command {
 			if err := a.ensureDaemon(cmd.Context()); err != nil {
 				return err
 			}
-			s, err := client.Post[session.Session](cmd.Context(), a.daemon, "/import", file)
+			s, err := client.Post[wire.Session](cmd.Context(), a.daemon, "/import", file)
 			if err != nil {
 				return err
 			}

@@ -7,24 +7,23 @@ import (
 	"strings"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/review"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
 
 // fixVerdict returns what tells, once the agent is done, whether the problem is gone.
-func (a *app) fixVerdict(ctx context.Context, s session.Session, request review.FixRequest) (func() error, error) {
+func (a *app) fixVerdict(ctx context.Context, s wire.Session, request wire.FixRequest) (func() error, error) {
 	if request.Problem != "" {
-		return func() error { return a.requirePass(ctx, s, workspace.Kind(request.Problem)) }, nil
+		return func() error { return a.requirePass(ctx, s, wire.CommandKind(request.Problem)) }, nil
 	}
 	asked, err := a.conflictsOf(ctx, s, request.With)
-	if base := slices.IndexFunc(asked, func(p review.Pair) bool { return p.Base }); base >= 0 {
+	if base := slices.IndexFunc(asked, func(p wire.BranchPair) bool { return p.Base }); base >= 0 {
 		asked = asked[base : base+1] // the agent is told of that one alone
 	}
 	return func() error {
 		left, err := a.conflictsOf(ctx, s, request.With)
 		for _, pair := range left {
-			if slices.ContainsFunc(asked, func(p review.Pair) bool { return p.ID == pair.ID }) {
+			if slices.ContainsFunc(asked, func(p wire.BranchPair) bool { return p.ID == pair.ID }) {
 				return fmt.Errorf("not fixed: %s still conflicts with %s in %s", pair.Branches[0], pair.Branches[1], strings.Join(pair.Paths, ", "))
 			}
 		}
@@ -33,25 +32,25 @@ func (a *app) fixVerdict(ctx context.Context, s session.Session, request review.
 }
 
 // conflictsOf lists a session's conflicts with one branch, or with any.
-func (a *app) conflictsOf(ctx context.Context, s session.Session, with string) ([]review.Pair, error) {
-	radar, err := client.Get[review.Radar](ctx, a.daemon, client.Path("/projects/%s/conflicts", s.ProjectID))
-	return slices.DeleteFunc(radar.Conflicts, func(p review.Pair) bool {
+func (a *app) conflictsOf(ctx context.Context, s wire.Session, with string) ([]wire.BranchPair, error) {
+	radar, err := client.Get[wire.Radar](ctx, a.daemon, client.Path("/projects/%s/conflicts", s.ProjectID))
+	return slices.DeleteFunc(radar.Conflicts, func(p wire.BranchPair) bool {
 		return !slices.Contains(p.Worktrees, s.Worktree) || with != "" && !slices.Contains(p.Branches, with)
 	}), err
 }
 
 // requirePass runs one of the project's commands again.
-func (a *app) requirePass(ctx context.Context, s session.Session, kind workspace.Kind) error {
+func (a *app) requirePass(ctx context.Context, s wire.Session, kind wire.CommandKind) error {
 	route := commandRoute(workspace.WorktreeID(s.Worktree), kind)
-	run, err := client.Post[workspace.CommandRun](ctx, a.daemon, route, nil)
+	run, err := client.Post[wire.CommandRun](ctx, a.daemon, route, nil)
 	if err == nil {
 		a.notes.Linef("Running the %s again.", kind)
 		err = a.streamRun(ctx, run, func(string) {})
 	}
 	if err == nil {
-		run, err = client.Get[workspace.CommandRun](ctx, a.daemon, route)
+		run, err = client.Get[wire.CommandRun](ctx, a.daemon, route)
 	}
-	if err == nil && run.Status != workspace.RunSucceeded {
+	if err == nil && run.Status != wire.RunSucceeded {
 		err = fmt.Errorf("not fixed: the %s %s", kind, run.Outcome())
 	}
 	return err

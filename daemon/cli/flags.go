@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/agents"
 	"agentd/daemon/cli/client"
+	"agentd/daemon/wire"
 )
 
 // choice is a flag that takes one of a few words.
@@ -62,7 +62,7 @@ func (a *app) settingFlags(cmd *cobra.Command, s *agentChoices) {
 	cmd.Flags().StringVar(&s.Effort, "effort", "", "reason at this `LEVEL`, such as low or high")
 	choiceFlag(cmd, &s.Mode, "mode", "the `MODE` of what it may do unasked", "plan", "ask", "edit", "full")
 	completeFlag(cmd, "model", func(ctx context.Context) (ids []string) {
-		all, _ := client.List[agents.Info](ctx, a.daemon, "/agents") // no daemon, no offers
+		all, _ := client.List[wire.Agent](ctx, a.daemon, "/agents") // no daemon, no offers
 		for _, agent := range all {
 			if agent.Name == s.Agent || s.Agent == "" && agent.Default {
 				for _, model := range agent.Models {
@@ -80,7 +80,7 @@ func (a *app) agentFlag(cmd *cobra.Command, agent *string) {
 }
 
 func (a *app) completeAgent(ctx context.Context) (names []string) {
-	all, _ := client.List[agents.Info](ctx, a.daemon, "/agents") // no daemon, no offers
+	all, _ := client.List[wire.Agent](ctx, a.daemon, "/agents") // no daemon, no offers
 	for _, agent := range all {
 		if agent.Found {
 			names = append(names, agent.Name)

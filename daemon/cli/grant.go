@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/api"
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) grantCommand() *cobra.Command {
@@ -33,7 +32,7 @@ func (a *app) grantCommand() *cobra.Command {
 func (a *app) grantListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "ls", Short: "List the grants of the project and of its sessions", Example: "  agentd grant ls", Args: cobra.NoArgs}
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		grants, err := client.List[session.Grant](ctx, a.daemon, client.Path("/projects/%s/grants", p.ID))
+		grants, err := client.List[wire.Grant](ctx, a.daemon, client.Path("/projects/%s/grants", p.ID))
 		if err != nil {
 			return err
 		}
@@ -60,7 +59,7 @@ func (a *app) grantAddCommand() *cobra.Command {
   agentd grant add 'Edit(./docs/**)'`,
 		Args: cobra.ExactArgs(1),
 	}, func(ctx context.Context, p project, args []string) error {
-		g, err := client.Post[session.Grant](ctx, a.daemon, client.Path("/projects/%s/grants", p.ID), api.NewGrant{Rule: args[0]})
+		g, err := client.Post[wire.Grant](ctx, a.daemon, client.Path("/projects/%s/grants", p.ID), wire.NewGrant{Rule: args[0]})
 		if err != nil {
 			return err
 		}

@@ -9,9 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/api"
 	"agentd/daemon/cli/client"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
 func (a *app) handoffCommand() *cobra.Command {
@@ -61,7 +60,7 @@ func (a *app) handoffShowCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r, err := client.Get[board.Resumption](ctx, a.daemon, route("", "version", version))
+		r, err := client.Get[wire.Resumption](ctx, a.daemon, route("", "version", version))
 		if err != nil {
 			return err
 		}
@@ -69,7 +68,7 @@ func (a *app) handoffShowCommand() *cobra.Command {
 	})
 }
 
-func (a *app) printResumption(r board.Resumption) {
+func (a *app) printResumption(r wire.Resumption) {
 	h := r.Handoff
 	if h == nil {
 		a.notes.Linef("No handoff was saved yet. An agent saves one with session_save_handoff.")
@@ -90,7 +89,7 @@ func (a *app) printResumption(r board.Resumption) {
 func (a *app) handoffListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "ls", Short: "List the handoffs of the project and its branches", Example: "  agentd handoff ls"}
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		return a.printHandoffs(client.List[board.Handoff](ctx, a.daemon, client.Path("/projects/%s/handoffs", p.ID)))
+		return a.printHandoffs(client.List[wire.Handoff](ctx, a.daemon, client.Path("/projects/%s/handoffs", p.ID)))
 	})
 }
 
@@ -99,11 +98,11 @@ func (a *app) handoffLogCommand() *cobra.Command {
 	limit := cmd.Flags().IntP("limit", "n", 20, "at most `N`, up to 200")
 	from := cmd.Flags().Int("from", 0, "start at this `VERSION`")
 	return a.onHandoff(cmd, func(ctx context.Context, route handoffRoute, _ []string) error {
-		return a.printHandoffs(client.List[board.Handoff](ctx, a.daemon, route("/versions", "limit", *limit, "from", *from)))
+		return a.printHandoffs(client.List[wire.Handoff](ctx, a.daemon, route("/versions", "limit", *limit, "from", *from)))
 	})
 }
 
-func (a *app) printHandoffs(handoffs []board.Handoff, err error) error {
+func (a *app) printHandoffs(handoffs []wire.Handoff, err error) error {
 	if err != nil {
 		return err
 	}
@@ -134,14 +133,14 @@ func (a *app) handoffSaveCommand() *cobra.Command {
 	expected := flags.Int("expect", 0, "refuse unless this is the current `VERSION`")
 	cmd.MarkFlagsOneRequired("summary", "context", "todo", "active-branch")
 	return a.onHandoff(cmd, func(ctx context.Context, route handoffRoute, _ []string) error {
-		change := board.HandoffChange{
+		change := wire.HandoffChange{
 			LastSummary: given(cmd, "summary", *summary), KeyContext: given(cmd, "context", *keyContext), OpenTodos: given(cmd, "todo", *todos),
 			ActiveBranch: given(cmd, "active-branch", *active), ExpectedVersion: given(cmd, "expect", *expected),
 		}
 		if err := a.readStdinFor(change.LastSummary, change.KeyContext); err != nil {
 			return err
 		}
-		h, err := client.Post[board.Handoff](ctx, a.daemon, route(""), change)
+		h, err := client.Post[wire.Handoff](ctx, a.daemon, route(""), change)
 		if err != nil {
 			return err
 		}
@@ -160,7 +159,7 @@ func (a *app) handoffRevertCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		h, err := client.Post[board.Handoff](ctx, a.daemon, route("/revert"), api.HandoffRevert{Version: version})
+		h, err := client.Post[wire.Handoff](ctx, a.daemon, route("/revert"), wire.HandoffRevert{Version: version})
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) jobCommand() *cobra.Command {
@@ -13,7 +13,7 @@ func (a *app) jobCommand() *cobra.Command {
 		Use:     "ls SESSION",
 		Short:   "List the commands and sub-agents that run in the background",
 		Example: `  agentd job ls fix-login`,
-	}, func(_ *cobra.Command, s session.Session, _ []string) error {
+	}, func(_ *cobra.Command, s wire.Session, _ []string) error {
 		return a.print(items(s.Jobs), func() {
 			var rows [][]any
 			for _, job := range s.Jobs {
@@ -26,8 +26,8 @@ func (a *app) jobCommand() *cobra.Command {
 		Short:   "Stop one of them",
 		Example: `  agentd job stop fix-login b7k2x9`,
 		Args:    cobra.ExactArgs(2),
-	}, func(cmd *cobra.Command, s session.Session, job []string) error {
-		s, err := client.Post[session.Session](cmd.Context(), a.daemon, client.Path("/sessions/%s/jobs/%s/stop", s.ID, job[0]), nil)
+	}, func(cmd *cobra.Command, s wire.Session, job []string) error {
+		s, err := client.Post[wire.Session](cmd.Context(), a.daemon, client.Path("/sessions/%s/jobs/%s/stop", s.ID, job[0]), nil)
 		if err != nil {
 			return err
 		}

@@ -9,14 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
 // recentEntries is how far attach and wait look back.
 const recentEntries = 50
 
-func tailFrom(s session.Session, entries int) int {
+func tailFrom(s wire.Session, entries int) int {
 	if entries < 0 {
 		return 0
 	}
@@ -34,7 +34,7 @@ func (a *app) logCommand() *cobra.Command {
 		Example: `  agentd log fix-login
   agentd log -f -n 20 fix-login
   agentd log fix-login --json | jq -r '.items[] | select(.type == "assistant").content'`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		if !follow {
 			return a.printLog(cmd.Context(), s, tailFrom(s, tail), verbose)
 		}
@@ -50,7 +50,7 @@ func (a *app) logCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printLog(ctx context.Context, s session.Session, from int, verbose bool) error {
+func (a *app) printLog(ctx context.Context, s wire.Session, from int, verbose bool) error {
 	var entries []providers.Entry
 	t := newTranscript(a.out, s.Worktree, verbose)
 	defer t.pause()
@@ -83,7 +83,7 @@ func (a *app) attachCommand() *cobra.Command {
 A message waits for the running turn; "/steer TEXT" joins that turn, and "/interrupt" ends it.
 Other slash commands go to the agent. Alt-Enter starts a new line. Ctrl-C or Ctrl-D detaches.`,
 		Example: `  agentd attach fix-login`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		a.notes.Linef("Attached to %s on %s %s\n", bold(shortID(s.ID)), bold(s.Branch), dim("("+s.Agent+", "+string(s.Mode)+" mode)"))
 		w := &watch{app: a, session: s, from: tailFrom(s, tail), show: true, verbose: verbose, ask: true, converse: true}
 		if err := w.follow(cmd.Context()); !errors.Is(err, errDetached) {
@@ -106,7 +106,7 @@ func (a *app) waitCommand() *cobra.Command {
 Returns at once if nothing is running. Exits 1 unless the last turn succeeded.`,
 		Example: `  agentd wait fix-login && agentd diff fix-login
   agentd wait fix-login --timeout 10m --json`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		ctx := cmd.Context()
 		if timeout > 0 {
 			var cancel context.CancelFunc

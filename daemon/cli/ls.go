@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) lsCommand() *cobra.Command {
@@ -67,13 +67,13 @@ func (a *app) lsCommand() *cobra.Command {
 	cmd.Flags().StringVar(&agent, "agent", "", "only those of the agent of this `NAME`")
 	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "at most `N`")
 	choiceFlag(cmd, &status, "status", "only those of this `STATUS`", "running", "waiting", "idle", "dormant", "error", "queued")
-	choiceFlag(cmd, &source, "source", "only those from this `SOURCE`", session.FromAgentd, session.FromTerminal)
+	choiceFlag(cmd, &source, "source", "only those from this `SOURCE`", wire.FromAgentd, wire.FromTerminal)
 	completeFlag(cmd, "agent", a.completeAgent)
 	return cmd
 }
 
-func (a *app) firstSessions(ctx context.Context, n int, filter []any) ([]session.Session, error) {
-	var found []session.Session
+func (a *app) firstSessions(ctx context.Context, n int, filter []any) ([]wire.Session, error) {
+	var found []wire.Session
 	for len(found) < n {
 		want := min(n-len(found), maxSessionsPage)
 		page, err := a.sessions(ctx, append([]any{"limit", want, "offset", len(found)}, filter...)...)
@@ -86,7 +86,7 @@ func (a *app) firstSessions(ctx context.Context, n int, filter []any) ([]session
 
 const maxNameWidth = 28
 
-func (a *app) sessionTable(sessions []session.Session, projects []project) {
+func (a *app) sessionTable(sessions []wire.Session, projects []project) {
 	if len(sessions) == 0 {
 		a.notes.Linef("No sessions. `agentd run -b BRANCH PROMPT` starts one.")
 		return
@@ -109,17 +109,17 @@ func (a *app) sessionTable(sessions []session.Session, projects []project) {
 	a.out.Table([]string{"ID", "STATUS", "PROJECT", "BRANCH", "AGENT", "COST", "ACTIVE", "TITLE"}, rows)
 }
 
-func statusLabel(status session.Status) styled {
+func statusLabel(status wire.SessionStatus) styled {
 	switch text := string(status); status {
-	case session.Running:
+	case wire.SessionRunning:
 		return green(text)
-	case session.Waiting:
+	case wire.SessionWaiting:
 		return yellow(text)
-	case session.Queued:
+	case wire.SessionQueued:
 		return cyan(text)
-	case session.Errored:
+	case wire.SessionErrored:
 		return red(text)
-	case session.Dormant:
+	case wire.SessionDormant:
 		return dim(text)
 	default:
 		return styled{text: text}

@@ -6,12 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/review"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
 
-func postTo[T any](ctx context.Context, a *app, s session.Session, action string, body any) (T, error) {
+func postTo[T any](ctx context.Context, a *app, s wire.Session, action string, body any) (T, error) {
 	return client.Post[T](ctx, a.daemon, client.Path("/sessions/%s/", s.ID)+action, body)
 }
 
@@ -40,12 +39,12 @@ func (a *app) updateCommand() *cobra.Command {
 		Long:  "Fetch, and merge the base into a session's branch. Uncommitted work stays uncommitted, and a conflict changes nothing.",
 		Example: `  agentd update fix-login
   agentd update fix-login --rebase`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
-		var request review.UpdateRequest
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		var request wire.UpdateRequest
 		if rebase {
-			request.Strategy = review.Rebase
+			request.Strategy = wire.StrategyRebase
 		}
-		result, err := postTo[review.UpdateResult](cmd.Context(), a, s, "update", request)
+		result, err := postTo[wire.UpdateResult](cmd.Context(), a, s, "update", request)
 		if err != nil {
 			return err
 		}
@@ -62,7 +61,7 @@ func (a *app) updateCommand() *cobra.Command {
 }
 
 func (a *app) mergeCommand() *cobra.Command {
-	var request review.MergeRequest
+	var request wire.MergeRequest
 	var squash, rebase bool
 	cmd := a.onSession(&cobra.Command{
 		Use:   "merge SESSION",
@@ -71,17 +70,17 @@ func (a *app) mergeCommand() *cobra.Command {
 			"A conflict or a failed check changes nothing, and uncommitted work in your own checkout is never overwritten.",
 		Example: `  agentd merge fix-login
   agentd merge fix-login --squash -m "Fix the login race" --archive --remove`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		switch {
 		case squash && rebase:
 			return usagef("give --squash or --rebase, not both")
 		case squash:
-			request.Strategy = review.Squash
+			request.Strategy = wire.StrategySquash
 		case rebase:
-			request.Strategy = review.Rebase
+			request.Strategy = wire.StrategyRebase
 		}
 		stopShowing := a.showRuns(cmd.Context(), workspace.WorktreeID(s.Worktree))
-		result, err := postTo[review.MergeResult](cmd.Context(), a, s, "merge", request)
+		result, err := postTo[wire.MergeResult](cmd.Context(), a, s, "merge", request)
 		if stopShowing(); err != nil {
 			return err
 		}
@@ -96,7 +95,7 @@ func (a *app) mergeCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printMerge(s session.Session, result review.MergeResult) {
+func (a *app) printMerge(s wire.Session, result wire.MergeResult) {
 	if result.Checked {
 		a.out.Linef("The check passed.")
 	}
@@ -115,15 +114,15 @@ func (a *app) printMerge(s session.Session, result review.MergeResult) {
 }
 
 func (a *app) pushCommand() *cobra.Command {
-	var request review.PushRequest
+	var request wire.PushRequest
 	cmd := a.onSession(&cobra.Command{
 		Use:   "push SESSION",
 		Short: "Commit a session's work, push its branch, and open a pull request",
 		Example: `  agentd push fix-login
   agentd push fix-login --pr --draft`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		request.PullRequest = request.PullRequest || request.Draft || request.Title != "" || request.Body != ""
-		result, err := postTo[review.PushResult](cmd.Context(), a, s, "push", request)
+		result, err := postTo[wire.PushResult](cmd.Context(), a, s, "push", request)
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) messageCommand() *cobra.Command {
@@ -22,8 +22,8 @@ func (a *app) messageListCommand() *cobra.Command {
 		Use:     "ls SESSION",
 		Short:   "List the messages that are queued or have failed",
 		Example: `  agentd message ls fix-login`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
-		messages, err := client.List[session.Message](cmd.Context(), a.daemon, client.Path("/sessions/%s/messages", s.ID))
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		messages, err := client.List[wire.Message](cmd.Context(), a.daemon, client.Path("/sessions/%s/messages", s.ID))
 		if err != nil {
 			return err
 		}
@@ -47,7 +47,7 @@ func (a *app) messageEditCommand() *cobra.Command {
 		Example: `  agentd message edit fix-login 4be1 "Add the test first"
   agentd message edit fix-login 4be1      # try a failed one again, unchanged`,
 		Args: cobra.MinimumNArgs(2),
-	}, func(cmd *cobra.Command, s session.Session, args []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, args []string) error {
 		_, path, err := a.waitingMessage(cmd.Context(), s, args[0])
 		if err != nil {
 			return err
@@ -58,7 +58,7 @@ func (a *app) messageEditCommand() *cobra.Command {
 				return err
 			}
 		}
-		message, err := client.Patch[session.Message](cmd.Context(), a.daemon, path, change)
+		message, err := client.Patch[wire.Message](cmd.Context(), a.daemon, path, change)
 		if err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func (a *app) messageWithdrawCommand() *cobra.Command {
 		Short:   "Take a waiting message back",
 		Example: `  agentd message withdraw fix-login 4be1`,
 		Args:    cobra.ExactArgs(2),
-	}, func(cmd *cobra.Command, s session.Session, args []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, args []string) error {
 		message, path, err := a.waitingMessage(cmd.Context(), s, args[0])
 		if err != nil {
 			return err
@@ -81,37 +81,37 @@ func (a *app) messageWithdrawCommand() *cobra.Command {
 		if _, err := client.Delete[client.None](cmd.Context(), a.daemon, path); err != nil {
 			return err
 		}
-		message.State = session.MessageWithdrawn
+		message.State = wire.MessageWithdrawn
 		return a.printMessage(message)
 	})
 }
 
 // waitingMessage finds a message by its id or a unique prefix of it, and returns its route too.
-func (a *app) waitingMessage(ctx context.Context, s session.Session, prefix string) (session.Message, string, error) {
+func (a *app) waitingMessage(ctx context.Context, s wire.Session, prefix string) (wire.Message, string, error) {
 	path := client.Path("/sessions/%s/messages", s.ID)
-	messages, err := client.List[session.Message](ctx, a.daemon, path)
+	messages, err := client.List[wire.Message](ctx, a.daemon, path)
 	if err != nil {
-		return session.Message{}, "", err
+		return wire.Message{}, "", err
 	}
-	var found []session.Message
+	var found []wire.Message
 	for _, message := range messages {
 		if message.ID == prefix {
-			found = []session.Message{message}
+			found = []wire.Message{message}
 			break
 		} else if prefix != "" && strings.HasPrefix(message.ID, prefix) {
 			found = append(found, message)
 		}
 	}
 	if len(found) != 1 {
-		return session.Message{}, "", fmt.Errorf("%q names %s; `agentd message ls %s --json` gives their ids",
+		return wire.Message{}, "", fmt.Errorf("%q names %s; `agentd message ls %s --json` gives their ids",
 			prefix, plural(len(found), "waiting message"), shortID(s.ID))
 	}
 	return found[0], path + client.Path("/%s", found[0].ID), nil
 }
 
-func (a *app) printMessage(m session.Message) error {
+func (a *app) printMessage(m wire.Message) error {
 	verb := "is"
-	if m.State == session.MessageFailed {
+	if m.State == wire.MessageFailed {
 		verb = "has"
 	}
 	return a.print(m, func() { a.out.Linef("Message %s %s %s.", shortID(m.ID), verb, m.State) })

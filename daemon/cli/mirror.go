@@ -8,10 +8,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/api"
 	"agentd/daemon/cli/client"
-	"agentd/daemon/history/mirror"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) mirrorCommand() *cobra.Command {
@@ -22,7 +20,7 @@ func (a *app) mirrorCommand() *cobra.Command {
 		Example: `  agentd mirror status`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := client.Get[mirror.Coverage](cmd.Context(), a.daemon, "/mirror")
+			status, err := client.Get[wire.Mirror](cmd.Context(), a.daemon, "/mirror")
 			if err != nil {
 				return err
 			}
@@ -33,12 +31,12 @@ func (a *app) mirrorCommand() *cobra.Command {
 		Short:   "Print the line of a transcript that an entry came from",
 		Example: `  agentd mirror line 3f9a 12 | jq .message.usage`,
 		Args:    cobra.ExactArgs(2),
-	}, func(cmd *cobra.Command, s session.Session, rest []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
 		index, err := strconv.Atoi(rest[0])
 		if err != nil || index < 0 {
 			return usagef("INDEX is the number of an entry, not %q", rest[0])
 		}
-		origin, err := client.Get[mirror.Origin](cmd.Context(), a.daemon, client.Path("/sessions/%s/entries/%s/origin", s.ID, index))
+		origin, err := client.Get[wire.EntryOrigin](cmd.Context(), a.daemon, client.Path("/sessions/%s/entries/%s/origin", s.ID, index))
 		if err != nil {
 			return err
 		}
@@ -47,7 +45,7 @@ func (a *app) mirrorCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printMirror(status mirror.Coverage) {
+func (a *app) printMirror(status wire.Mirror) {
 	if !status.Enabled {
 		a.out.Linef("The mirror is off: config.toml has mirror = false.")
 		return
@@ -70,25 +68,25 @@ func (a *app) printMirror(status mirror.Coverage) {
 	}
 }
 
-func describeMirrored(status mirror.Coverage) string {
+func describeMirrored(status wire.Mirror) string {
 	return plural(status.Sessions, "conversation") + " from a terminal; `agentd ls --source terminal` lists them."
 }
 
 // mentionMirrored says what a list of sessions leaves out.
 func (a *app) mentionMirrored(ctx context.Context) {
-	if status, err := client.Get[mirror.Coverage](ctx, a.daemon, "/mirror"); err == nil && status.Sessions > 0 {
+	if status, err := client.Get[wire.Mirror](ctx, a.daemon, "/mirror"); err == nil && status.Sessions > 0 {
 		a.notes.Linef("%s", dim("Not shown: "+describeMirrored(status)))
 	}
 }
 
 // announceImport tells whoever has just started the daemon that it reads their earlier conversations.
-func (a *app) announceImport(info api.DaemonInfo) {
+func (a *app) announceImport(info wire.DaemonInfo) {
 	if info.Import != nil && info.Import.First {
 		a.notes.Linef("Importing the conversations from your terminal. `agentd status` shows how far; mirror = false in config.toml turns it off.")
 	}
 }
 
-func describeImport(i *mirror.Import) string {
+func describeImport(i *wire.ImportProgress) string {
 	const doing = "Importing the conversations from your terminal, newest first"
 	if i.FilesTotal == 0 {
 		return doing + "."

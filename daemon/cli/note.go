@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
 var (
@@ -34,7 +34,7 @@ func (a *app) noteCommand() *cobra.Command {
 }
 
 func (a *app) noteAddCommand() *cobra.Command {
-	var add board.NewNote
+	var add wire.NewNote
 	cmd := &cobra.Command{
 		Use:   "add KIND TEXT",
 		Short: "Add a note",
@@ -48,11 +48,11 @@ func (a *app) noteAddCommand() *cobra.Command {
 	cmd.Flags().StringVar(&add.File, "file", "", "the `PATH` that it is about")
 	cmd.Flags().StringVar(&add.ForWorker, "for", "", "tell only this `WORKER`, by id or persona")
 	return a.onProject(cmd, func(ctx context.Context, p project, args []string) error {
-		add.Kind, add.Content = board.NoteKind(args[0]), strings.Join(args[1:], " ")
+		add.Kind, add.Content = wire.NoteKind(args[0]), strings.Join(args[1:], " ")
 		if err := a.readStdinFor(&add.Content); err != nil {
 			return err
 		}
-		n, err := client.Post[board.Note](ctx, a.daemon, client.Path("/projects/%s/notes", p.ID), add)
+		n, err := client.Post[wire.Note](ctx, a.daemon, client.Path("/projects/%s/notes", p.ID), add)
 		if err != nil {
 			return err
 		}
@@ -66,11 +66,11 @@ func (a *app) noteListCommand() *cobra.Command {
 	choiceFlag(cmd, &kind, "kind", "only those of this `KIND`", noteKinds...)
 	all := cmd.Flags().BoolP("all", "a", false, "also the resolved ones")
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		status := board.NoteOpen
+		status := wire.NoteOpen
 		if *all {
 			status = ""
 		}
-		notes, err := client.List[board.Note](ctx, a.daemon, client.Path("/projects/%s/notes", p.ID)+client.Query("kind", kind, "status", status))
+		notes, err := client.List[wire.Note](ctx, a.daemon, client.Path("/projects/%s/notes", p.ID)+client.Query("kind", kind, "status", status))
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (a *app) noteListCommand() *cobra.Command {
 func (a *app) noteShowCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show NOTE", Short: "Show all of a note", Example: "  agentd note show n7", Args: cobra.ExactArgs(1)}
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		n, err := client.Get[board.Note](ctx, a.daemon, client.Path("/notes/%s", args[0]))
+		n, err := client.Get[wire.Note](ctx, a.daemon, client.Path("/notes/%s", args[0]))
 		if err != nil {
 			return err
 		}
@@ -108,7 +108,7 @@ func (a *app) noteResolveCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 	}
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		change := board.NoteChange{Status: new(board.NoteResolved)}
+		change := wire.NoteChange{Status: new(wire.NoteResolved)}
 		if len(args) > 1 {
 			change.Answer = new(strings.Join(args[1:], " "))
 		}
@@ -117,7 +117,7 @@ func (a *app) noteResolveCommand() *cobra.Command {
 }
 
 func (a *app) noteSetCommand() *cobra.Command {
-	var to board.Note
+	var to wire.Note
 	cmd := &cobra.Command{
 		Use:     "set NOTE",
 		Short:   "Edit or reopen a note, or take a deployment a step further",
@@ -127,25 +127,25 @@ func (a *app) noteSetCommand() *cobra.Command {
 	cmd.Flags().StringVar(&to.Content, "text", "", "its new `TEXT`")
 	cmd.Flags().StringVar(&to.File, "file", "", "the `PATH` that it is about")
 	choiceFlag(cmd, &to.Severity, "severity", "its `SEVERITY`", severities...)
-	choiceFlag(cmd, &to.Status, "status", "its `STATUS`", board.NoteOpen, board.NoteResolved)
+	choiceFlag(cmd, &to.Status, "status", "its `STATUS`", wire.NoteOpen, wire.NoteResolved)
 	choiceFlag(cmd, &to.State, "state", "a deployment's next `STATE`", "validating", "ready", "deploying", "deployed", "failed")
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		change := board.NoteChange{
+		change := wire.NoteChange{
 			Content: given(cmd, "text", to.Content), File: given(cmd, "file", to.File), Severity: given(cmd, "severity", to.Severity),
 			Status: given(cmd, "status", to.Status), State: given(cmd, "state", to.State),
 		}
-		if change == (board.NoteChange{}) {
+		if change == (wire.NoteChange{}) {
 			return usagef("give a flag that says what to change")
 		}
 		return a.changeNote(ctx, args[0], change)
 	})
 }
 
-func (a *app) changeNote(ctx context.Context, id string, change board.NoteChange) error {
+func (a *app) changeNote(ctx context.Context, id string, change wire.NoteChange) error {
 	if err := a.readStdinFor(change.Content, change.Answer); err != nil {
 		return err
 	}
-	n, err := client.Patch[board.Note](ctx, a.daemon, client.Path("/notes/%s", id), change)
+	n, err := client.Patch[wire.Note](ctx, a.daemon, client.Path("/notes/%s", id), change)
 	if err != nil {
 		return err
 	}

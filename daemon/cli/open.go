@@ -16,9 +16,8 @@ import (
 	"github.com/mdp/qrterminal/v3"
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/api"
-	"agentd/daemon/api/auth"
 	"agentd/daemon/cli/client"
+	"agentd/daemon/wire"
 )
 
 type openFlags struct {
@@ -75,7 +74,7 @@ func (a *app) open(ctx context.Context, args []string, flags openFlags) error {
 }
 
 // phoneURL is the address at which another device finds the daemon.
-func (a *app) phoneURL(info api.DaemonInfo) string {
+func (a *app) phoneURL(info wire.DaemonInfo) string {
 	bound, _ := netip.ParseAddrPort(info.Listen)
 	switch ip := bound.Addr(); {
 	case !ip.IsLoopback() && !ip.IsUnspecified():
@@ -117,7 +116,7 @@ func (a *app) printQR(text string) {
 }
 
 func (a *app) signInLink(ctx context.Context, page string) (string, error) {
-	code, err := client.Post[auth.SignInCode](ctx, a.daemon, "/auth/codes", nil)
+	code, err := client.Post[wire.SignInCode](ctx, a.daemon, "/auth/codes", nil)
 	return page + "#code=" + code.Code, err
 }
 

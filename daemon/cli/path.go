@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) pathCommand() *cobra.Command {
@@ -11,7 +11,7 @@ func (a *app) pathCommand() *cobra.Command {
 		Use:     "path SESSION",
 		Short:   "Print the folder that a session works in",
 		Example: `  cd "$(agentd path fix-login)"`,
-	}, func(_ *cobra.Command, s session.Session, _ []string) error {
+	}, func(_ *cobra.Command, s wire.Session, _ []string) error {
 		return a.print(map[string]string{"path": s.Cwd, "worktree": s.Worktree}, func() { a.out.Linef("%s", s.Cwd) })
 	})
 }

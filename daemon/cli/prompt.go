@@ -16,7 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -25,14 +25,14 @@ const restartPatience = 30 * time.Second
 
 // readMessage builds a message from the command line's words, or from stdin if they are "-".
 // It checks the daemon's limits, so that a prompt is refused before a worktree is made for it.
-func (a *app) readMessage(words, imagePaths []string) (message session.Prompt, err error) {
+func (a *app) readMessage(words, imagePaths []string) (message wire.Prompt, err error) {
 	if message.Content, err = a.readText(words); err != nil {
 		return message, err
 	}
 	if strings.TrimSpace(message.Content) == "" && len(imagePaths) == 0 {
 		return message, usagef("the message is empty")
 	}
-	room := session.MaxImageBytes
+	room := wire.MaxImageBytes
 	for _, path := range imagePaths {
 		data, err := a.readFile(path, room)
 		if err != nil {
@@ -54,14 +54,14 @@ func (a *app) readText(words []string) (string, error) {
 	if text := strings.Join(words, " "); text != "-" {
 		return checkText([]byte(text), nil)
 	}
-	return checkText(a.readFile("-", session.MaxTextBytes))
+	return checkText(a.readFile("-", wire.MaxTextBytes))
 }
 
 func checkText(text []byte, err error) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case len(text) > session.MaxTextBytes:
+	case len(text) > wire.MaxTextBytes:
 		return "", errors.New("the text is over the limit of 1 MiB; put it in a file, and ask the agent to read that")
 	case !utf8.Valid(text):
 		return "", errors.New("the text is not UTF-8; convert it, or put it in a file and ask the agent to read that")
@@ -83,11 +83,11 @@ func (a *app) readFile(path string, limit int) ([]byte, error) {
 }
 
 // sendMessage sends a message once, however often the request has to be repeated.
-func (a *app) sendMessage(ctx context.Context, sessionID string, message session.Prompt) (session.Message, error) {
+func (a *app) sendMessage(ctx context.Context, sessionID string, message wire.Prompt) (wire.Message, error) {
 	if message.ID == "" {
 		message.ID = uuid.NewString()
 	}
-	return client.Retry(ctx, restartPatience, func() (session.Message, error) {
-		return client.Post[session.Message](ctx, a.daemon, client.Path("/sessions/%s/messages", sessionID), message)
+	return client.Retry(ctx, restartPatience, func() (wire.Message, error) {
+		return client.Post[wire.Message](ctx, a.daemon, client.Path("/sessions/%s/messages", sessionID), message)
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/team/queue"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -23,7 +23,7 @@ their work. It runs the project's check after the agent's turn, and commits the 
 		a.onProject(&cobra.Command{
 			Use: "status", Aliases: []string{"ls", "show"}, Short: "Show the queue, and where each task stands", Example: "  agentd queue status",
 		}, func(ctx context.Context, p project, _ []string) error {
-			return a.showQueue(client.Get[queue.Queue](ctx, a.daemon, client.Path("/projects/%s/queue", p.ID)))
+			return a.showQueue(client.Get[wire.Queue](ctx, a.daemon, client.Path("/projects/%s/queue", p.ID)))
 		}),
 		a.queueChangeCommand(&cobra.Command{
 			Use: "start", Short: "Start pending tasks, from now on", Example: "  agentd queue start --max-parallel 3 --resume-after-limit",
@@ -31,7 +31,7 @@ their work. It runs the project's check after the agent's turn, and commits the 
 		a.onProject(&cobra.Command{
 			Use: "stop", Short: "Start no more tasks; those under way go on", Example: "  agentd queue stop",
 		}, func(ctx context.Context, p project, _ []string) error {
-			return a.changeQueue(ctx, p, queue.Adjustment{Enabled: new(false)})
+			return a.changeQueue(ctx, p, wire.QueueChange{Enabled: new(false)})
 		}),
 		a.queueChangeCommand(&cobra.Command{
 			Use: "set", Short: "Change the queue's settings", Example: "  agentd queue set --fallback-agent codex --check-retries 3",
@@ -52,23 +52,23 @@ func (a *app) queueChangeCommand(cmd *cobra.Command, enabled *bool) *cobra.Comma
 	fallback := flags.String("fallback-agent", "", "at a usage limit, go on with the agent of this `NAME`; \"\" for none")
 	completeFlag(cmd, "fallback-agent", a.completeAgent)
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		change := queue.Adjustment{
+		change := wire.QueueChange{
 			Enabled: enabled, MaxParallel: given(cmd, "max-parallel", *parallel), Mode: given(cmd, "mode", providers.Mode(mode)),
 			CheckRetries: given(cmd, "check-retries", *retries), CheckTimeoutMinutes: given(cmd, "check-timeout", timeout.Minutes()),
 			ResumeAfterLimit: given(cmd, "resume-after-limit", *resume), FallbackAgent: given(cmd, "fallback-agent", *fallback),
 		}
-		if change == (queue.Adjustment{}) {
+		if change == (wire.QueueChange{}) {
 			return usagef("give a setting to change")
 		}
 		return a.changeQueue(ctx, p, change)
 	})
 }
 
-func (a *app) changeQueue(ctx context.Context, p project, change queue.Adjustment) error {
-	return a.showQueue(client.Patch[queue.Queue](ctx, a.daemon, client.Path("/projects/%s/queue", p.ID), change))
+func (a *app) changeQueue(ctx context.Context, p project, change wire.QueueChange) error {
+	return a.showQueue(client.Patch[wire.Queue](ctx, a.daemon, client.Path("/projects/%s/queue", p.ID), change))
 }
 
-func (a *app) showQueue(q queue.Queue, err error) error {
+func (a *app) showQueue(q wire.Queue, err error) error {
 	if err != nil {
 		return err
 	}
@@ -97,17 +97,17 @@ func (a *app) showQueue(q queue.Queue, err error) error {
 
 const queueTitleWidth = 40
 
-func queueState(state queue.State) styled {
+func queueState(state wire.QueueState) styled {
 	switch state {
-	case queue.Waiting, queue.Paused:
+	case wire.QueueWaiting, wire.QueuePaused:
 		return yellow(string(state))
-	case queue.Ready, queue.Blocked:
+	case wire.QueueReady, wire.QueueBlocked:
 		return dim(string(state))
 	}
 	return cyan(string(state))
 }
 
-func queueRemark(t queue.Place) string {
+func queueRemark(t wire.QueuedTask) string {
 	switch {
 	case !t.ResumeAt.IsZero():
 		return fmt.Sprintf("until %s; %s", t.ResumeAt.In(time.Local).Format("Mon 15:04"), t.Reason)

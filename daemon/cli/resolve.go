@@ -13,9 +13,8 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/workspace"
 )
 
 const (
@@ -27,7 +26,7 @@ const (
 // shortID is the prefix by which sessions are shown.
 func shortID(id string) string { return id[:min(len(id), shortIDLength)] }
 
-type project = workspace.Project
+type project = wire.Project
 
 // absolute resolves a path from the command line against -C; "" is the current folder.
 // With --host it is a path on that machine, so it is not for files that this process opens.
@@ -46,12 +45,12 @@ func (a *app) local(path string) string {
 	return filepath.Join(config.ExpandHome(a.dir), path)
 }
 
-func (a *app) locate(ctx context.Context, path string) (workspace.Location, error) {
+func (a *app) locate(ctx context.Context, path string) (wire.Location, error) {
 	path, err := a.absolute(path)
 	if err != nil {
-		return workspace.Location{}, err
+		return wire.Location{}, err
 	}
-	return client.Get[workspace.Location](ctx, a.daemon, "/locate"+client.Query("path", path))
+	return client.Get[wire.Location](ctx, a.daemon, "/locate"+client.Query("path", path))
 }
 
 // project returns the project of the current folder, and adds it if it is new.
@@ -76,7 +75,7 @@ func (a *app) knownProject(ctx context.Context) (project, error) {
 	return a.projectAt(ctx, here)
 }
 
-func (a *app) projectAt(ctx context.Context, here workspace.Location) (project, error) {
+func (a *app) projectAt(ctx context.Context, here wire.Location) (project, error) {
 	projects, err := client.List[project](ctx, a.daemon, "/projects")
 	for _, p := range projects {
 		if p.Path == here.ProjectPath {
@@ -86,24 +85,24 @@ func (a *app) projectAt(ctx context.Context, here workspace.Location) (project, 
 	return project{}, err
 }
 
-func (a *app) sessions(ctx context.Context, query ...any) ([]session.Session, error) {
-	return client.List[session.Session](ctx, a.daemon, "/sessions"+client.Query(query...))
+func (a *app) sessions(ctx context.Context, query ...any) ([]wire.Session, error) {
+	return client.List[wire.Session](ctx, a.daemon, "/sessions"+client.Query(query...))
 }
 
 // session resolves an id, a branch of the current repository, or a unique prefix of an id, in that order.
-func (a *app) session(ctx context.Context, name string) (session.Session, error) {
+func (a *app) session(ctx context.Context, name string) (wire.Session, error) {
 	if name == "" {
-		return session.Session{}, usagef("SESSION is empty")
+		return wire.Session{}, usagef("SESSION is empty")
 	}
 	if !strings.ContainsAny(name, "/.") {
-		found, err := client.Get[session.Session](ctx, a.daemon, client.Path("/sessions/%s", name))
+		found, err := client.Get[wire.Session](ctx, a.daemon, client.Path("/sessions/%s", name))
 		if client.Status(err) != http.StatusNotFound {
 			return found, err
 		}
 	}
 	here, err := a.knownProject(ctx)
 	if err != nil {
-		return session.Session{}, err
+		return wire.Session{}, err
 	}
 	if here.ID != "" {
 		found, err := a.sessions(ctx, "project_id", here.ID, "branch", name, "limit", maxSessionsPage)
@@ -115,29 +114,29 @@ func (a *app) session(ctx context.Context, name string) (session.Session, error)
 }
 
 // currentOf picks the session that `run` would continue, or failing that the nearest thing to it.
-func currentOf(newestFirst []session.Session) session.Session {
-	for _, fits := range []func(session.Session) bool{
-		func(s session.Session) bool {
-			return !s.Archived && !s.Ephemeral && s.ReviewOf == "" && s.Source == session.FromAgentd
+func currentOf(newestFirst []wire.Session) wire.Session {
+	for _, fits := range []func(wire.Session) bool{
+		func(s wire.Session) bool {
+			return !s.Archived && !s.Ephemeral && s.ReviewOf == "" && s.Source == wire.FromAgentd
 		},
-		func(s session.Session) bool { return !s.Archived },
-		func(session.Session) bool { return true },
+		func(s wire.Session) bool { return !s.Archived },
+		func(wire.Session) bool { return true },
 	} {
 		if i := slices.IndexFunc(newestFirst, fits); i >= 0 {
 			return newestFirst[i]
 		}
 	}
-	return session.Session{}
+	return wire.Session{}
 }
 
-func (a *app) sessionByPrefix(ctx context.Context, prefix string) (session.Session, error) {
+func (a *app) sessionByPrefix(ctx context.Context, prefix string) (wire.Session, error) {
 	found, err := a.sessions(ctx, "prefix", prefix)
 	if err != nil {
-		return session.Session{}, err
+		return wire.Session{}, err
 	}
 	switch len(found) {
 	case 0:
-		return session.Session{}, problem.UnknownSession.New(
+		return wire.Session{}, problem.UnknownSession.New(
 			"no session has the id %q, or that branch in this repository; `agentd ls` lists them", prefix)
 	case 1:
 		return found[0], nil
@@ -146,12 +145,12 @@ func (a *app) sessionByPrefix(ctx context.Context, prefix string) (session.Sessi
 	for _, s := range found {
 		fmt.Fprintf(&choices, "\n  %s  %s", s.ID, oneLine(s.Title))
 	}
-	return session.Session{}, fmt.Errorf("%q starts the id of several sessions; give more of it:%s", prefix, &choices)
+	return wire.Session{}, fmt.Errorf("%q starts the id of several sessions; give more of it:%s", prefix, &choices)
 }
 
 // onSession completes a command whose first argument is SESSION, and by default its only one.
 // run gets the arguments after it.
-func (a *app) onSession(cmd *cobra.Command, run func(cmd *cobra.Command, s session.Session, rest []string) error) *cobra.Command {
+func (a *app) onSession(cmd *cobra.Command, run func(cmd *cobra.Command, s wire.Session, rest []string) error) *cobra.Command {
 	if cmd.Args == nil {
 		cmd.Args = cobra.ExactArgs(1)
 	}

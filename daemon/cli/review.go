@@ -11,8 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/review"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) conflictsCommand() *cobra.Command {
@@ -28,10 +27,10 @@ func (a *app) conflictsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			all := review.Radar{Conflicts: []review.Pair{}, Overlaps: []review.Pair{}}
+			all := wire.Radar{Conflicts: []wire.BranchPair{}, Overlaps: []wire.BranchPair{}}
 			var rows [][]any
 			for _, p := range projects {
-				found, err := client.Get[review.Radar](cmd.Context(), a.daemon, client.Path("/projects/%s/conflicts", p.ID))
+				found, err := client.Get[wire.Radar](cmd.Context(), a.daemon, client.Path("/projects/%s/conflicts", p.ID))
 				if err != nil {
 					return err
 				}
@@ -45,7 +44,7 @@ func (a *app) conflictsCommand() *cobra.Command {
 	}
 }
 
-func pairRows(p project, result styled, pairs []review.Pair) (rows [][]any) {
+func pairRows(p project, result styled, pairs []wire.BranchPair) (rows [][]any) {
 	for _, pair := range pairs {
 		rows = append(rows, []any{p.Name, bold(pair.Branches[0]), bold(pair.Branches[1]), result, strings.Join(pair.Paths, ", ")})
 	}
@@ -65,7 +64,7 @@ func (a *app) projectsInView(ctx context.Context, args []string) ([]project, err
 }
 
 func (a *app) fixCommand() *cobra.Command {
-	var request review.FixRequest
+	var request wire.FixRequest
 	var check, setup, wait bool
 	cmd := a.onSession(&cobra.Command{
 		Use:   "fix SESSION",
@@ -73,7 +72,7 @@ func (a *app) fixCommand() *cobra.Command {
 		Example: `  agentd fix fix-login
   agentd fix fix-login --with add-search
   agentd fix fix-login --check`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		switch {
 		case check && setup, (check || setup) && request.With != "":
 			return usagef("give only one of --with, --check and --setup")
@@ -102,8 +101,8 @@ func (a *app) fixCommand() *cobra.Command {
 }
 
 // tell posts an action that becomes a message to the agent.
-func (a *app) tell(cmd *cobra.Command, s session.Session, action string, body any) error {
-	sent, err := postTo[session.Message](cmd.Context(), a, s, action, body)
+func (a *app) tell(cmd *cobra.Command, s wire.Session, action string, body any) error {
+	sent, err := postTo[wire.Message](cmd.Context(), a, s, action, body)
 	if err != nil {
 		return err
 	} else if cmd.Flag("wait").Value.String() == "true" {
@@ -115,13 +114,13 @@ func (a *app) tell(cmd *cobra.Command, s session.Session, action string, body an
 var commentPlace = regexp.MustCompile(`^(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?$`)
 
 func (a *app) commentCommand() *cobra.Command {
-	var comments review.Comments
+	var comments wire.CommentsRequest
 	cmd := a.onSession(&cobra.Command{
 		Use:     "comment SESSION FILE[:LINE[-LINE]] TEXT...",
 		Short:   "Send comments on lines to the agent as one message",
 		Example: `  agentd comment fix-login auth/login.go:42 "This races" auth/login_test.go:10-30 "No sleeps, please"`,
 		Args:    cobra.MinimumNArgs(3),
-	}, func(cmd *cobra.Command, s session.Session, rest []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
 		for pair := range slices.Chunk(rest, 2) {
 			place := commentPlace.FindStringSubmatch(pair[0])
 			if len(pair) < 2 || place == nil {
@@ -129,7 +128,7 @@ func (a *app) commentCommand() *cobra.Command {
 			}
 			line, _ := strconv.Atoi(place[2]) // zero if absent
 			end, _ := strconv.Atoi(place[3])
-			comments.Comments = append(comments.Comments, review.Comment{Path: place[1], Line: line, EndLine: end, Body: pair[1]})
+			comments.Comments = append(comments.Comments, wire.LineComment{Path: place[1], Line: line, EndLine: end, Body: pair[1]})
 		}
 		return a.tell(cmd, s, "comments", comments)
 	})
@@ -139,7 +138,7 @@ func (a *app) commentCommand() *cobra.Command {
 }
 
 func (a *app) reviewCommand() *cobra.Command {
-	var request review.ReviewerRequest
+	var request wire.ReviewerRequest
 	var detach bool
 	cmd := a.onSession(&cobra.Command{
 		Use:   "review SESSION [INSTRUCTIONS]",
@@ -147,9 +146,9 @@ func (a *app) reviewCommand() *cobra.Command {
 		Example: `  agentd review fix-login
   agentd review fix-login --agent codex "Look hardest at the locking"`,
 		Args: cobra.MinimumNArgs(1),
-	}, func(cmd *cobra.Command, s session.Session, words []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, words []string) error {
 		request.Instructions = strings.Join(words, " ")
-		reviewer, err := postTo[session.Session](cmd.Context(), a, s, "review", request)
+		reviewer, err := postTo[wire.Session](cmd.Context(), a, s, "review", request)
 		if err != nil {
 			return err
 		}

@@ -9,8 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/review"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -19,8 +18,8 @@ func (a *app) checkpointsCommand() *cobra.Command {
 		Use:     "checkpoints SESSION",
 		Short:   "List a session's turns, with the indexes that diff, rewind and fork take",
 		Example: `  agentd checkpoints fix-login`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
-		turns, err := client.List[review.TurnCheckpoint](cmd.Context(), a.daemon, client.Path("/sessions/%s/checkpoints", s.ID))
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		turns, err := client.List[wire.TurnCheckpoint](cmd.Context(), a.daemon, client.Path("/sessions/%s/checkpoints", s.ID))
 		if err != nil {
 			return err
 		}
@@ -53,7 +52,7 @@ func (a *app) rewindCommand() *cobra.Command {
   agentd rewind fix-login 12 --files-only
   agentd rewind fix-login --undo`,
 		Args: cobra.RangeArgs(1, 2),
-	}, func(cmd *cobra.Command, s session.Session, rest []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
 		if filesOnly && conversationOnly || undo && (filesOnly || conversationOnly) {
 			return usagef("give only one of --files-only, --conversation-only and --undo")
 		}
@@ -66,11 +65,11 @@ func (a *app) rewindCommand() *cobra.Command {
 		}
 		action, body := "rewind/undo", any(map[string]any{})
 		if !undo {
-			action, body = "rewind", review.RewindRequest{Index: *index, Files: new(!conversationOnly), Conversation: new(!filesOnly)}
+			action, body = "rewind", wire.RewindRequest{Index: *index, Files: new(!conversationOnly), Conversation: new(!filesOnly)}
 		} else if index != nil {
 			body = map[string]int{"id": *index}
 		}
-		result, err := postTo[review.RewindResult](cmd.Context(), a, s, action, body)
+		result, err := postTo[wire.RewindResult](cmd.Context(), a, s, action, body)
 		if err != nil {
 			return err
 		}
@@ -102,7 +101,7 @@ func optionalIndex(args []string) (*int, error) {
 }
 
 // lastMessage finds the last one that is not undone.
-func (a *app) lastMessage(ctx context.Context, s session.Session) (*int, error) {
+func (a *app) lastMessage(ctx context.Context, s wire.Session) (*int, error) {
 	for before := s.EntryCount; before > 0; {
 		entries, err := client.List[providers.Entry](ctx, a.daemon, client.Path("/sessions/%s/entries", s.ID)+client.Query("before", before))
 		if err != nil {
@@ -127,12 +126,12 @@ func (a *app) sessionForkCommand() *cobra.Command {
 		Example: `  agentd session fork fix-login
   agentd session fork fix-login 12 -b fix-login-codex --agent codex`,
 		Args: cobra.RangeArgs(1, 2),
-	}, func(cmd *cobra.Command, s session.Session, rest []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
 		index, err := optionalIndex(rest)
 		if err != nil {
 			return err
 		}
-		fork, err := postTo[session.Session](cmd.Context(), a, s, "fork", review.ForkRequest{
+		fork, err := postTo[wire.Session](cmd.Context(), a, s, "fork", wire.ForkRequest{
 			Index: index, Branch: branch, Agent: choices.Agent, Model: choices.Model, Effort: choices.Effort, Mode: providers.Mode(choices.Mode),
 		})
 		if err != nil {

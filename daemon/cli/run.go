@@ -10,14 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/providers/builtin"
 )
 
 func (a *app) runCommand() *cobra.Command {
 	var (
-		request         session.OpenRequest
+		request         wire.OpenRequest
 		choices         agentChoices
 		images          []string
 		detach, verbose bool
@@ -50,7 +50,7 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 			if !detach {
 				return a.followMessage(cmd.Context(), s, sent, verbose)
 			}
-			if now, err := client.Get[session.Session](cmd.Context(), a.daemon, client.Path("/sessions/%s", s.ID)); err == nil {
+			if now, err := client.Get[wire.Session](cmd.Context(), a.daemon, client.Path("/sessions/%s", s.ID)); err == nil {
 				s = now // otherwise the message is still sent, which is what counts
 			}
 			return a.print(turnResult{Session: s, MessageID: sent.ID}, func() { a.out.Linef("%s", s.ID) })
@@ -71,7 +71,7 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 }
 
 // begin gets the session and sends it the message. If that fails, it takes back what it added.
-func (a *app) begin(ctx context.Context, request session.OpenRequest, message session.Prompt) (s session.Session, sent session.Message, err error) {
+func (a *app) begin(ctx context.Context, request wire.OpenRequest, message wire.Prompt) (s wire.Session, sent wire.Message, err error) {
 	if err := a.ensureDaemon(ctx); err != nil {
 		return s, sent, err
 	}
@@ -121,7 +121,7 @@ func (a *app) begin(ctx context.Context, request session.OpenRequest, message se
 	return s, sent, err
 }
 
-func (a *app) openSession(ctx context.Context, request session.OpenRequest) (s session.Session, isNew bool, err error) {
+func (a *app) openSession(ctx context.Context, request wire.OpenRequest) (s wire.Session, isNew bool, err error) {
 	response, err := a.daemon.Do(ctx, http.MethodPost, "/sessions", request)
 	if err != nil {
 		return s, false, err
@@ -132,21 +132,21 @@ func (a *app) openSession(ctx context.Context, request session.OpenRequest) (s s
 }
 
 // discardSession deletes a session, unless it has found a use meanwhile.
-func (a *app) discardSession(ctx context.Context, made session.Session) {
+func (a *app) discardSession(ctx context.Context, made wire.Session) {
 	path := client.Path("/sessions/%s", made.ID)
-	if s, err := client.Get[session.Session](ctx, a.daemon, path); err == nil && s.EntryCount == made.EntryCount && !s.Status.Busy() {
+	if s, err := client.Get[wire.Session](ctx, a.daemon, path); err == nil && s.EntryCount == made.EntryCount && !s.Status.Busy() {
 		_, _ = client.Delete[client.None](ctx, a.daemon, path) // the refusal that led here is the error to report
 	}
 }
 
 // discardProject forgets a project, unless it has found a use meanwhile.
 func (a *app) discardProject(ctx context.Context, id string) {
-	if used, err := a.sessions(ctx, "project_id", id, "source", session.FromAgentd, "limit", 1); err == nil && len(used) == 0 {
+	if used, err := a.sessions(ctx, "project_id", id, "source", wire.FromAgentd, "limit", 1); err == nil && len(used) == 0 {
 		_, _ = client.Delete[client.None](ctx, a.daemon, client.Path("/projects/%s", id)) // as above
 	}
 }
 
-func (a *app) introduce(s session.Session, isNew bool) {
+func (a *app) introduce(s wire.Session, isNew bool) {
 	verb, hint := "Started", ""
 	if !isNew {
 		verb, hint = "Continuing", "; --new starts another"

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/history/search"
+	"agentd/daemon/wire"
 )
 
 func (a *app) searchCommand() *cobra.Command {
@@ -31,7 +31,7 @@ phrase in double quotes. Case and accents do not matter, and no text is a syntax
 				return err
 			}
 			query = append(query, "q", strings.Join(args, " "), "agent", agent, "type", kind, "limit", limit)
-			hits, err := client.List[search.Hit](cmd.Context(), a.daemon, "/search"+client.Query(query...))
+			hits, err := client.List[wire.SearchHit](cmd.Context(), a.daemon, "/search"+client.Query(query...))
 			if err != nil {
 				return err
 			}
@@ -46,7 +46,7 @@ phrase in double quotes. Case and accents do not matter, and no text is a syntax
 	return cmd
 }
 
-func (a *app) printHits(hits []search.Hit) {
+func (a *app) printHits(hits []wire.SearchHit) {
 	if len(hits) == 0 {
 		a.notes.Linef("Nothing matches.")
 	}

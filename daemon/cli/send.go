@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) sendCommand() *cobra.Command {
@@ -24,7 +24,7 @@ func (a *app) sendCommand() *cobra.Command {
   agentd send fix-login --steer "Leave the schema alone"
   go test ./... 2>&1 | agentd send fix-login --wait -`,
 		Args: cobra.MinimumNArgs(2),
-	}, func(cmd *cobra.Command, s session.Session, words []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, words []string) error {
 		message, err := a.readMessage(words, images)
 		if err != nil {
 			return err
@@ -40,7 +40,7 @@ func (a *app) sendCommand() *cobra.Command {
 		if err := a.printMessage(sent); err != nil {
 			return err
 		}
-		if sent.State == session.MessageFailed {
+		if sent.State == wire.MessageFailed {
 			return errors.New(sent.Error)
 		}
 		return nil
@@ -57,7 +57,7 @@ func (a *app) interruptCommand() *cobra.Command {
 		Use:     "interrupt SESSION",
 		Short:   "End the running turn",
 		Example: `  agentd interrupt fix-login`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		done := "Interrupted %s."
 		if !s.Status.Busy() {
 			done = "Nothing is running in %s."
@@ -67,8 +67,8 @@ func (a *app) interruptCommand() *cobra.Command {
 }
 
 // act posts one of a session's actions, and prints the session as it is afterwards. done has a %s for its name.
-func (a *app) act(ctx context.Context, s session.Session, action string, body any, done string) error {
-	after, err := client.Post[session.Session](ctx, a.daemon, client.Path("/sessions/%s/%s", s.ID, action), body)
+func (a *app) act(ctx context.Context, s wire.Session, action string, body any, done string) error {
+	after, err := client.Post[wire.Session](ctx, a.daemon, client.Path("/sessions/%s/%s", s.ID, action), body)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) sessionCommand() *cobra.Command {
@@ -32,7 +32,7 @@ func (a *app) sessionShowCommand() *cobra.Command {
 		Use:     "show SESSION",
 		Short:   "Show a session's state, and what it waits for",
 		Example: `  agentd session show fix-login`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		requests, err := a.waitingRequests(cmd.Context(), s)
 		if err != nil {
 			return err
@@ -51,7 +51,7 @@ func (a *app) sessionShowCommand() *cobra.Command {
 	})
 }
 
-func (a *app) describeSession(s session.Session) {
+func (a *app) describeSession(s wire.Session) {
 	field := func(name string, value any) {
 		if text, plain := value.(string); plain && text == "" {
 			return
@@ -108,7 +108,7 @@ func (a *app) sessionSetCommand() *cobra.Command {
   agentd session set fix-login --agent codex
   agentd session set fix-login --title "Flaky login" --budget 5 --pinned
   agentd session set fix-login --model "" --budget none --pinned=false`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		changes := map[string]any{}
 		for _, name := range []string{"title", "agent", "model", "effort", "mode"} {
 			if flag := cmd.Flag(name); flag.Changed {
@@ -139,8 +139,8 @@ func (a *app) sessionSetCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) changeSession(ctx context.Context, s session.Session, changes map[string]any, human func(session.Session)) error {
-	s, err := client.Patch[session.Session](ctx, a.daemon, client.Path("/sessions/%s", s.ID), changes)
+func (a *app) changeSession(ctx context.Context, s wire.Session, changes map[string]any, human func(wire.Session)) error {
+	s, err := client.Patch[wire.Session](ctx, a.daemon, client.Path("/sessions/%s", s.ID), changes)
 	if err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (a *app) sessionStopCommand() *cobra.Command {
 		Use:     "stop SESSION",
 		Short:   "End the agent's process and all that it started; a message wakes it again",
 		Example: `  agentd session stop fix-login`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		if s.Ephemeral {
 			return a.act(cmd.Context(), s, "stop", nil, "Stopped and erased %s.")
 		}
@@ -167,7 +167,7 @@ func (a *app) sessionRestartCommand() *cobra.Command {
 		Short: "Start over with an empty conversation; the old one is archived",
 		Example: `  agentd session restart fix-login
   agentd session restart fix-login --agent codex`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		return a.act(cmd.Context(), s, "restart", change, "Restarted %s with an empty conversation.")
 	})
 	a.agentFlag(cmd, &change.Agent)
@@ -181,8 +181,8 @@ func (a *app) sessionArchiveCommand() *cobra.Command {
 		Short: "Put a session away; it can still be read and searched",
 		Example: `  agentd session archive fix-login
   agentd session archive fix-login --undo`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
-		return a.changeSession(cmd.Context(), s, map[string]any{"archived": !undo}, func(s session.Session) {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		return a.changeSession(cmd.Context(), s, map[string]any{"archived": !undo}, func(s wire.Session) {
 			if s.Archived {
 				a.out.Linef("Archived %s.", shortID(s.ID))
 			} else {
@@ -199,7 +199,7 @@ func (a *app) sessionRemoveCommand() *cobra.Command {
 		Use:     "rm SESSION",
 		Short:   "Delete a session and its conversation for good; its branch and worktree stay",
 		Example: `  agentd session rm fix-login`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		if _, err := client.Delete[client.None](cmd.Context(), a.daemon, client.Path("/sessions/%s", s.ID)); err != nil {
 			return err
 		}

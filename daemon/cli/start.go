@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon"
-	"agentd/daemon/api"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
 	"agentd/daemon/system/systemd"
+	"agentd/daemon/wire"
 )
 
 type startFlags struct {
@@ -131,7 +131,7 @@ func stopSignals() chan os.Signal {
 
 // started is what start and restart print.
 type started struct {
-	api.DaemonInfo
+	wire.DaemonInfo
 	Link string `json:"link,omitempty"`
 }
 
@@ -160,11 +160,11 @@ func (a *app) announce(ctx context.Context, open, withLink bool) error {
 	return err
 }
 
-func (a *app) daemonInfo(ctx context.Context) (api.DaemonInfo, error) {
+func (a *app) daemonInfo(ctx context.Context) (wire.DaemonInfo, error) {
 	stuck := fmt.Errorf("agentd has not answered for %v; `agentd doctor` says what to do", answerTime)
 	ctx, cancel := context.WithTimeoutCause(ctx, answerTime, stuck)
 	defer cancel()
-	return client.Get[api.DaemonInfo](ctx, a.daemon, "/daemon")
+	return client.Get[wire.DaemonInfo](ctx, a.daemon, "/daemon")
 }
 
 func (a *app) ping(ctx context.Context) error {

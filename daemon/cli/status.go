@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
 	"agentd/daemon/version"
+	"agentd/daemon/wire"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -29,14 +30,14 @@ func (a *app) statusCommand() *cobra.Command {
 			}
 			result := struct {
 				Running bool `json:"running"`
-				api.DaemonInfo
+				wire.DaemonInfo
 			}{true, info}
 			return a.print(result, func() { a.printStatus(info) })
 		},
 	}
 }
 
-func (a *app) printStatus(info api.DaemonInfo) {
+func (a *app) printStatus(info wire.DaemonInfo) {
 	how := ""
 	if info.Service {
 		how = " under systemd"
@@ -55,7 +56,7 @@ func (a *app) printStatus(info api.DaemonInfo) {
 }
 
 // versionMismatch names both builds if the daemon's is not this one.
-func versionMismatch(info api.DaemonInfo) string {
+func versionMismatch(info wire.DaemonInfo) string {
 	if sameBuild(info.Version, info.Commit) {
 		return ""
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon"
-	"agentd/daemon/api"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
 	"agentd/daemon/system/systemd"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace/terminal"
 )
@@ -21,7 +21,7 @@ import (
 // stopResult is what stop prints.
 type stopResult struct {
 	WasRunning bool `json:"was_running"`
-	api.Stopped
+	wire.StopResult
 }
 
 func (a *app) stopCommand() *cobra.Command {
@@ -52,7 +52,7 @@ func (a *app) stopDaemon(ctx context.Context, keepAgents bool) (stopResult, erro
 	if err != nil {
 		return stopResult{}, err
 	}
-	result := stopResult{Stopped: api.Stopped{KeptAgents: keepAgents}}
+	result := stopResult{StopResult: wire.StopResult{KeptAgents: keepAgents}}
 	pid, held, err := daemon.Holder(paths)
 	if err != nil {
 		return result, err
@@ -65,7 +65,7 @@ func (a *app) stopDaemon(ctx context.Context, keepAgents bool) (stopResult, erro
 		if err != nil {
 			return result, err
 		} else if stopped != nil && (keepAgents || !stopped.KeptAgents) {
-			result.Stopped = *stopped
+			result.StopResult = *stopped
 			return result, nil
 		}
 	}
@@ -77,28 +77,28 @@ func (a *app) stopDaemon(ctx context.Context, keepAgents bool) (stopResult, erro
 }
 
 // askToStop returns nil if the daemon ends before it answers. It keeps asking one that does not listen yet.
-func (a *app) askToStop(ctx context.Context, paths config.Paths, pid int, keepAgents bool) (*api.Stopped, error) {
+func (a *app) askToStop(ctx context.Context, paths config.Paths, pid int, keepAgents bool) (*wire.StopResult, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, handoverTime, unresponsive(pid, paths))
 	defer cancel()
-	return client.Retry(ctx, 2*handoverTime, func() (*api.Stopped, error) {
+	return client.Retry(ctx, 2*handoverTime, func() (*wire.StopResult, error) {
 		if holder, held, err := daemon.Holder(paths); err != nil || !held || holder != pid {
 			return nil, err
 		}
-		return client.Post[*api.Stopped](ctx, a.daemon, "/daemon/stop", map[string]bool{"keep_agents": keepAgents})
+		return client.Post[*wire.StopResult](ctx, a.daemon, "/daemon/stop", map[string]bool{"keep_agents": keepAgents})
 	})
 }
 
 func (r stopResult) describe() string {
 	switch {
 	case r.WasRunning:
-		return describeStop(r.Stopped)
+		return describeStop(r.StopResult)
 	case r.StoppedAgents > 0:
 		return fmt.Sprintf("agentd was not running. Stopped %s that it had left running.", plural(r.StoppedAgents, "agent"))
 	}
 	return "agentd is not running."
 }
 
-func describeStop(stopped api.Stopped) string {
+func describeStop(stopped wire.StopResult) string {
 	switch {
 	case stopped.KeptAgents:
 		return "Stopped agentd and kept the agents running; the next start adopts them."
@@ -157,7 +157,7 @@ func (a *app) restartDaemon(ctx context.Context) error {
 }
 
 // successor checks all that can be checked while the old daemon runs, and says how to start the new one.
-func successor(old api.DaemonInfo) (startFlags, error) {
+func successor(old wire.DaemonInfo) (startFlags, error) {
 	paths, cfg, err := settings()
 	if err != nil {
 		return startFlags{}, err

@@ -4,11 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/history/retention"
+	"agentd/daemon/wire"
 )
 
 func (a *app) sweepCommand() *cobra.Command {
-	var request retention.SweepRequest
+	var request wire.SweepRequest
 	cmd := &cobra.Command{
 		Use:   "sweep",
 		Short: "Remove what has been idle for too long",
@@ -22,7 +22,7 @@ A conversation that is awake, open or pinned stays, and what a removed one cost 
 			if cmd.Flags().Changed("days") && request.Days < 1 {
 				return usagef("--days must be 1 or more")
 			}
-			sweep, err := client.Post[retention.Sweep](cmd.Context(), a.daemon, "/retention/sweep", request)
+			sweep, err := client.Post[wire.SweepResult](cmd.Context(), a.daemon, "/retention/sweep", request)
 			if err != nil {
 				return err
 			}
@@ -37,7 +37,7 @@ A conversation that is awake, open or pinned stays, and what a removed one cost 
 	return cmd
 }
 
-func (a *app) printSweep(sweep retention.Sweep) {
+func (a *app) printSweep(sweep wire.SweepResult) {
 	var rows [][]any
 	for _, s := range sweep.Sessions {
 		rows = append(rows, []any{"conversation", shortID(s.ID), dim(ago(s.UpdatedAt)), s.Title})

@@ -11,8 +11,7 @@ import (
 
 	"agentd/daemon"
 	"agentd/daemon/cli/client"
-	"agentd/daemon/history/mirror"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 func (a *app) takeoverCommand() *cobra.Command {
@@ -23,7 +22,7 @@ func (a *app) takeoverCommand() *cobra.Command {
 What is said there shows up in the session, and a message goes on from it. With --json, the command is
 printed instead of run.`,
 		Example: `  agentd takeover fix-login`,
-	}, func(cmd *cobra.Command, s session.Session, _ []string) error {
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		if !a.json && !a.interactive() {
 			return usagef("takeover needs a terminal; --json prints the command instead")
 		}
@@ -31,7 +30,7 @@ printed instead of run.`,
 		if err != nil {
 			return err
 		}
-		t, err := client.Post[mirror.Takeover](cmd.Context(), a.daemon, client.Path("/sessions/%s/takeover", s.ID), nil)
+		t, err := client.Post[wire.Takeover](cmd.Context(), a.daemon, client.Path("/sessions/%s/takeover", s.ID), nil)
 		if err != nil {
 			return err
 		}
@@ -61,7 +60,7 @@ func agentEnvironment(name string) ([]string, error) {
 }
 
 // become replaces this process with the agent, which then has the terminal and its signals to itself.
-func become(t mirror.Takeover, env []string) error {
+func become(t wire.Takeover, env []string) error {
 	t.Env["PWD"] = t.Dir
 	for name, value := range t.Env {
 		env = slices.DeleteFunc(env, func(variable string) bool { return strings.HasPrefix(variable, name+"=") })

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
 var taskStatuses = []string{"pending", "in_progress", "review", "done", "failed", "cancelled"}
@@ -25,27 +25,27 @@ func (a *app) taskCommand() *cobra.Command {
 		a.taskListCommand(),
 		a.taskShowCommand(),
 		a.taskSetCommand(),
-		a.taskMoveCommand("done", "Mark a task done, or accept one that is in review", board.Done),
-		a.taskMoveCommand("retry", "Set a task back to pending, also one that is in review", board.Pending),
-		a.taskMoveCommand("cancel", "Cancel a task", board.Cancelled),
+		a.taskMoveCommand("done", "Mark a task done, or accept one that is in review", wire.TaskDone),
+		a.taskMoveCommand("retry", "Set a task back to pending, also one that is in review", wire.TaskPending),
+		a.taskMoveCommand("cancel", "Cancel a task", wire.TaskCancelled),
 		a.deleteCommand(&cobra.Command{Use: "rm TASK", Short: "Delete a task", Example: "  agentd task rm t12"}, "/tasks/%s", "Deleted %s."),
 	)
 	return cmd
 }
 
 // taskFlags adds the flags of add and set. Its result reads those that were given.
-func (a *app) taskFlags(cmd *cobra.Command) func() (board.TaskChange, error) {
+func (a *app) taskFlags(cmd *cobra.Command) func() (wire.TaskChange, error) {
 	var agent string
 	flags := cmd.Flags()
 	description := flags.StringP("description", "d", "", "the details, as `TEXT`; \"-\" reads stdin")
-	priority := flags.IntP("priority", "p", board.DefaultPriority, "urgency `N`; 1 comes first")
+	priority := flags.IntP("priority", "p", wire.DefaultPriority, "urgency `N`; 1 comes first")
 	estimate := flags.Duration("estimate", 0, "how long it should take, a `DURATION` such as 45m")
 	needs := flags.StringSlice("depends-on", nil, "the `TASKS` that must be done first, separated by commas")
 	branch := flags.StringP("branch", "b", "", "assign it to this `BRANCH`")
 	a.agentFlag(cmd, &agent)
 	completeFlag(cmd, "branch", a.completeBranch)
-	return func() (board.TaskChange, error) {
-		change := board.TaskChange{
+	return func() (wire.TaskChange, error) {
+		change := wire.TaskChange{
 			Description: given(cmd, "description", *description), Priority: given(cmd, "priority", *priority),
 			EstimateMinutes: given(cmd, "estimate", int(estimate.Round(time.Minute).Minutes())),
 			DependsOn:       given(cmd, "depends-on", append([]string{}, *needs...)),
@@ -70,7 +70,7 @@ func (a *app) taskAddCommand() *cobra.Command {
 			return err
 		}
 		add.Title = new(strings.Join(args, " "))
-		t, err := client.Post[board.Task](ctx, a.daemon, client.Path("/projects/%s/tasks", p.ID), add)
+		t, err := client.Post[wire.Task](ctx, a.daemon, client.Path("/projects/%s/tasks", p.ID), add)
 		if err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (a *app) taskListCommand() *cobra.Command {
 		if *open {
 			status = "pending,in_progress,review"
 		}
-		tasks, err := client.List[board.Task](ctx, a.daemon, client.Path("/projects/%s/tasks", p.ID)+client.Query("status", status))
+		tasks, err := client.List[wire.Task](ctx, a.daemon, client.Path("/projects/%s/tasks", p.ID)+client.Query("status", status))
 		if err != nil {
 			return err
 		}
@@ -106,16 +106,16 @@ func (a *app) taskListCommand() *cobra.Command {
 	})
 }
 
-func taskStatus(t board.Task) styled {
+func taskStatus(t wire.Task) styled {
 	status := string(t.Status)
 	switch {
-	case t.Status == board.Pending && len(t.BlockedBy) > 0:
+	case t.Status == wire.TaskPending && len(t.BlockedBy) > 0:
 		return dim("after " + strings.Join(t.BlockedBy, ","))
-	case t.Status == board.Done:
+	case t.Status == wire.TaskDone:
 		return green(status)
-	case t.Status == board.Failed:
+	case t.Status == wire.TaskFailed:
 		return red(status)
-	case t.Status == board.Review:
+	case t.Status == wire.TaskInReview:
 		return yellow(status)
 	}
 	return styled{text: status}
@@ -124,7 +124,7 @@ func taskStatus(t board.Task) styled {
 func (a *app) taskShowCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show TASK", Short: "Show all of a task", Example: "  agentd task show t12", Args: cobra.ExactArgs(1)}
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		t, err := client.Get[board.Task](ctx, a.daemon, client.Path("/tasks/%s", args[0]))
+		t, err := client.Get[wire.Task](ctx, a.daemon, client.Path("/tasks/%s", args[0]))
 		if err != nil {
 			return err
 		}
@@ -144,7 +144,7 @@ func (a *app) taskShowCommand() *cobra.Command {
 	})
 }
 
-func nameOf(actor *board.Actor) string {
+func nameOf(actor *wire.Actor) string {
 	if actor == nil {
 		return ""
 	}
@@ -167,24 +167,24 @@ func (a *app) taskSetCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		change.Title, change.Status = given(cmd, "title", *title), given(cmd, "status", board.TaskStatus(status))
-		if change == (board.TaskChange{}) {
+		change.Title, change.Status = given(cmd, "title", *title), given(cmd, "status", wire.TaskStatus(status))
+		if change == (wire.TaskChange{}) {
 			return usagef("give a flag that says what to change")
 		}
 		return a.changeTask(ctx, args[0], change)
 	})
 }
 
-func (a *app) taskMoveCommand(verb, short string, to board.TaskStatus) *cobra.Command {
+func (a *app) taskMoveCommand(verb, short string, to wire.TaskStatus) *cobra.Command {
 	cmd := &cobra.Command{Use: verb + " TASK", Short: short, Example: "  agentd task " + verb + " t12", Args: cobra.ExactArgs(1)}
 	reason := cmd.Flags().StringP("reason", "m", "", "say why, as `TEXT` that agents see")
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		return a.changeTask(ctx, args[0], board.TaskChange{Status: &to, Reason: given(cmd, "reason", *reason)})
+		return a.changeTask(ctx, args[0], wire.TaskChange{Status: &to, Reason: given(cmd, "reason", *reason)})
 	})
 }
 
-func (a *app) changeTask(ctx context.Context, id string, change board.TaskChange) error {
-	t, err := client.Patch[board.Task](ctx, a.daemon, client.Path("/tasks/%s", id), change)
+func (a *app) changeTask(ctx context.Context, id string, change wire.TaskChange) error {
+	t, err := client.Patch[wire.Task](ctx, a.daemon, client.Path("/tasks/%s", id), change)
 	if err != nil {
 		return err
 	}

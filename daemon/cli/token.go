@@ -8,9 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/api"
-	"agentd/daemon/api/auth"
 	"agentd/daemon/cli/client"
+	"agentd/daemon/wire"
 )
 
 func (a *app) tokenCommand() *cobra.Command {
@@ -41,7 +40,7 @@ PROJECT is a path in one, or its name or id; the default is the current folder.`
 		if err != nil {
 			return err
 		}
-		token, err := client.Post[auth.IssuedToken](ctx, a.daemon, "/auth/tokens", api.NewToken{ProjectID: p.ID, Name: *name})
+		token, err := client.Post[wire.IssuedToken](ctx, a.daemon, "/auth/tokens", wire.NewToken{ProjectID: p.ID, Name: *name})
 		if err != nil {
 			return err
 		}
@@ -62,7 +61,7 @@ func (a *app) tokenListCommand() *cobra.Command {
 			if err := a.ensureDaemon(cmd.Context()); err != nil {
 				return err
 			}
-			issued, err := client.List[auth.Token](cmd.Context(), a.daemon, "/auth/tokens")
+			issued, err := client.List[wire.Token](cmd.Context(), a.daemon, "/auth/tokens")
 			if err != nil {
 				return err
 			}
@@ -110,7 +109,7 @@ func (a *app) tokenRotateCommand() *cobra.Command {
 			if err := a.ensureDaemon(cmd.Context()); err != nil {
 				return err
 			}
-			rotation, err := client.Post[auth.Rotation](cmd.Context(), a.daemon, "/auth/rotate", nil)
+			rotation, err := client.Post[wire.TokenRotation](cmd.Context(), a.daemon, "/auth/rotate", nil)
 			if err != nil {
 				return err
 			}

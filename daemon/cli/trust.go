@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/workspace"
+	"agentd/daemon/wire"
 )
 
 // askTrust puts the question once for each project, and only to a user at a terminal.
@@ -14,7 +14,7 @@ func (a *app) askTrust(ctx context.Context, p project) error {
 	if p.Trusted || p.TrustAsked || !a.interactive() {
 		return nil
 	}
-	commands, err := client.Get[workspace.Commands](ctx, a.daemon, client.Path("/projects/%s/commands", p.ID))
+	commands, err := client.Get[wire.ProjectCommands](ctx, a.daemon, client.Path("/projects/%s/commands", p.ID))
 	if err != nil {
 		a.notes.Linef("%s", yellow(err.Error())) // it stays untrusted, and the question is left for next time
 		return nil

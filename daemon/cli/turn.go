@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -16,7 +16,7 @@ const errInterrupted exitError = 130
 
 // turnResult is what run, wait and send --wait print with --json.
 type turnResult struct {
-	session.Session
+	wire.Session
 	MessageID string            `json:"message_id,omitempty"`
 	Outcome   providers.Outcome `json:"outcome,omitempty"`
 	Reply     string            `json:"reply"`
@@ -43,11 +43,11 @@ func (t *turn) observe(update client.Update) bool {
 		}
 	}
 	message, waiting := update.Messages[id]
-	planWaits := s.Status == session.Waiting && s.TurnStartedAt.IsZero()
+	planWaits := s.Status == wire.SessionWaiting && s.TurnStartedAt.IsZero()
 	switch {
 	case id == "":
 		t.result.Outcome = s.LastOutcome
-		if s.Status == session.Errored {
+		if s.Status == wire.SessionErrored {
 			t.fail(cmp.Or(s.StatusReason, t.result.Error))
 		}
 		return !s.Status.Busy() || planWaits && t.ended && len(s.Jobs) == 0 && len(update.Messages) == 0
@@ -57,10 +57,10 @@ func (t *turn) observe(update client.Update) bool {
 	case update.Restarted:
 		return t.fail("the session was restarted before the turn ended")
 	case waiting:
-		return message.State == session.MessageFailed && t.fail(message.Error)
+		return message.State == wire.MessageFailed && t.fail(message.Error)
 	case !t.begun:
 		return t.fail("the message was withdrawn")
-	case s.Status == session.Errored || s.Status == session.Dormant:
+	case s.Status == wire.SessionErrored || s.Status == wire.SessionDormant:
 		return t.fail(cmp.Or(s.StatusReason, t.result.Error, "the agent ended before its turn did"))
 	}
 	return false
@@ -90,7 +90,7 @@ func (t *turn) fail(reason string) bool {
 }
 
 // followMessage shows a session from before a message was sent, to the end of that message's turn.
-func (a *app) followMessage(ctx context.Context, before session.Session, message session.Message, verbose bool) error {
+func (a *app) followMessage(ctx context.Context, before wire.Session, message wire.Message, verbose bool) error {
 	w := &watch{app: a, session: before, from: before.EntryCount, show: !a.json, verbose: verbose, ask: true}
 	if message.Index != nil {
 		w.from = min(w.from, *message.Index)

@@ -12,13 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/history/usage"
-	"agentd/store"
+	"agentd/daemon/wire"
 )
 
 func (a *app) usageCommand() *cobra.Command {
 	var within scope
-	by := usage.ByDay
+	by := wire.ByDay
 	cmd := &cobra.Command{
 		Use:   "usage",
 		Short: "Show tokens and cost",
@@ -36,7 +35,7 @@ Costs are at the API's list prices: with a subscription they are an equivalent, 
 			if by == "tool" {
 				return a.showToolUsage(cmd.Context(), query)
 			}
-			report, err := client.Get[usage.Report](cmd.Context(), a.daemon, "/usage"+client.Query(append(query, "by", by, "tz", localZone())...))
+			report, err := client.Get[wire.UsageReport](cmd.Context(), a.daemon, "/usage"+client.Query(append(query, "by", by, "tz", localZone())...))
 			if err != nil {
 				return err
 			}
@@ -44,7 +43,7 @@ Costs are at the API's list prices: with a subscription they are an equivalent, 
 		},
 	}
 	within.addFlags(cmd)
-	choiceFlag(cmd, &by, "by", "sum by this `MEASURE`", usage.ByDay, usage.ByProject, usage.BySession, usage.ByModel, "tool")
+	choiceFlag(cmd, &by, "by", "sum by this `MEASURE`", wire.ByDay, wire.ByProject, wire.BySession, wire.ByModel, "tool")
 	return cmd
 }
 
@@ -61,8 +60,8 @@ func localZone() string {
 	return name
 }
 
-func (a *app) printUsage(by string, report usage.Report) {
-	row := func(name any, t usage.Total) []any {
+func (a *app) printUsage(by string, report wire.UsageReport) {
+	row := func(name any, t wire.UsageTotal) []any {
 		cost := "unknown"
 		if t.CostUSD != nil {
 			cost = dollars(t.CostUSD)
@@ -73,10 +72,10 @@ func (a *app) printUsage(by string, report usage.Report) {
 	}
 	var rows [][]any
 	for _, sum := range report.Items {
-		if by == usage.BySession {
+		if by == wire.BySession {
 			sum.Name = shortID(sum.Key) + "  " + cut(oneLine(sum.Name), 40)
 		}
-		rows = append(rows, row(sum.Name, sum.Total))
+		rows = append(rows, row(sum.Name, sum.UsageTotal))
 	}
 	if len(rows) > 1 {
 		rows = append(rows, row(bold("total"), report.Total))
@@ -85,7 +84,7 @@ func (a *app) printUsage(by string, report usage.Report) {
 }
 
 func (a *app) showToolUsage(ctx context.Context, query []any) error {
-	tools, err := client.List[store.ToolSum](ctx, a.daemon, "/usage/tools"+client.Query(query...))
+	tools, err := client.List[wire.ToolUsage](ctx, a.daemon, "/usage/tools"+client.Query(query...))
 	if err != nil {
 		return err
 	}
@@ -123,13 +122,13 @@ warned. At 100% they are interrupted, and their messages wait until midnight or 
 	}
 }
 
-func (a *app) budget(ctx context.Context, args []string) (usage.Budget, error) {
+func (a *app) budget(ctx context.Context, args []string) (wire.Budget, error) {
 	if len(args) == 0 {
-		return client.Get[usage.Budget](ctx, a.daemon, "/budget")
+		return client.Get[wire.Budget](ctx, a.daemon, "/budget")
 	}
 	usd, err := strconv.ParseFloat(strings.TrimPrefix(args[0], "$"), 64)
 	if err != nil || usd < 0 || math.IsInf(usd, 0) || math.IsNaN(usd) {
-		return usage.Budget{}, usagef("%q is not an amount; give US dollars, such as 12.50, or 0 for no budget", args[0])
+		return wire.Budget{}, usagef("%q is not an amount; give US dollars, such as 12.50, or 0 for no budget", args[0])
 	}
-	return client.Patch[usage.Budget](ctx, a.daemon, "/budget", map[string]float64{"daily_usd": usd})
+	return client.Patch[wire.Budget](ctx, a.daemon, "/budget", map[string]float64{"daily_usd": usd})
 }

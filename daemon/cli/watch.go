@@ -13,7 +13,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/console"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -23,7 +23,7 @@ var errDetached = errors.New("detached")
 // watch follows one session for run, attach, log -f and wait.
 type watch struct {
 	*app
-	session session.Session
+	session wire.Session
 	from    int // the first entry of interest
 
 	show     bool // print the conversation; with --json, an entry a line
@@ -36,7 +36,7 @@ type watch struct {
 	console    *console.Console // nil unless the user is asked
 	dialog     dialog
 	pending    map[int]providers.Entry // the requests that wait for an answer
-	messages   map[string]session.Message
+	messages   map[string]wire.Message
 	offline    bool
 }
 
@@ -180,7 +180,7 @@ func (w *watch) reportState(update client.Update) {
 		w.remark(dim("agentd is back."))
 	case now.Fault != "" && now.Fault != w.session.Fault:
 		w.remark(red(now.Fault))
-	case now.Status == session.Queued && now.StatusReason != "" && (w.messages == nil || now.StatusReason != w.session.StatusReason):
+	case now.Status == wire.SessionQueued && now.StatusReason != "" && (w.messages == nil || now.StatusReason != w.session.StatusReason):
 		w.remark(dim("Queued: " + now.StatusReason))
 	}
 }
@@ -211,14 +211,14 @@ func (w *watch) oldestRequest() (providers.Entry, bool) {
 	return w.pending[slices.Min(slices.Collect(maps.Keys(w.pending)))], true
 }
 
-func answerCommands(s session.Session, request providers.Entry) string {
+func answerCommands(s wire.Session, request providers.Entry) string {
 	which := fmt.Sprint(shortID(s.ID), " ", request.Index)
 	approve := "agentd approve " + which + strings.Repeat(" --answer TEXT", len(request.Questions))
 	return fmt.Sprintf("  %s\n  agentd deny %s --message WHY", approve, which)
 }
 
 // sayDetached tells the user that leaving stopped nothing.
-func (a *app) sayDetached(s session.Session) {
+func (a *app) sayDetached(s wire.Session) {
 	if id := shortID(s.ID); s.Status.Busy() {
 		a.notes.Linef("\nDetached; the agent goes on.\n  agentd attach %s      to come back\n  agentd interrupt %s   to end its turn", id, id)
 	} else {

@@ -7,9 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/daemon/api"
 	"agentd/daemon/cli/client"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
 func (a *app) workerCommand() *cobra.Command {
@@ -21,7 +20,7 @@ func (a *app) workerCommand() *cobra.Command {
 func (a *app) workerListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "ls", Short: "List the agents that are present, and what they hold", Example: "  agentd worker ls"}
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		workers, err := client.List[board.Presence](ctx, a.daemon, client.Path("/projects/%s/workers", p.ID))
+		workers, err := client.List[wire.Presence](ctx, a.daemon, client.Path("/projects/%s/workers", p.ID))
 		if err != nil {
 			return err
 		}
@@ -46,7 +45,7 @@ func (a *app) workerDismissCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		d, err := client.Delete[board.Departure](ctx, a.daemon, client.Path("/workers/%s", args[0]))
+		d, err := client.Delete[wire.Departure](ctx, a.daemon, client.Path("/workers/%s", args[0]))
 		if err != nil {
 			return err
 		}
@@ -61,7 +60,7 @@ func (a *app) claimCommand() *cobra.Command {
 	cmd.AddCommand(
 		a.onProject(&cobra.Command{Use: "ls", Short: "List the claimed files", Example: "  agentd claim ls"},
 			func(ctx context.Context, p project, _ []string) error {
-				return a.printClaims(client.List[board.Claim](ctx, a.daemon, client.Path("/projects/%s/claims", p.ID)))
+				return a.printClaims(client.List[wire.Claim](ctx, a.daemon, client.Path("/projects/%s/claims", p.ID)))
 			}),
 		a.onProject(&cobra.Command{
 			Use:     "add PATH...",
@@ -69,7 +68,7 @@ func (a *app) claimCommand() *cobra.Command {
 			Example: "  agentd claim add go.mod 'migrations/**'",
 			Args:    cobra.MinimumNArgs(1),
 		}, func(ctx context.Context, p project, paths []string) error {
-			held, err := client.Post[client.Items[board.Claim]](ctx, a.daemon, client.Path("/projects/%s/claims", p.ID), api.NewClaims{Paths: paths})
+			held, err := client.Post[client.Items[wire.Claim]](ctx, a.daemon, client.Path("/projects/%s/claims", p.ID), wire.NewClaims{Paths: paths})
 			return a.printClaims(held.Items, err)
 		}),
 		a.deleteCommand(&cobra.Command{Use: "rm ID", Short: "End a claim, whoever holds it", Example: "  agentd claim rm c3"}, "/claims/%s", "Released %s."),
@@ -77,7 +76,7 @@ func (a *app) claimCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printClaims(claims []board.Claim, err error) error {
+func (a *app) printClaims(claims []wire.Claim, err error) error {
 	if err != nil {
 		return err
 	}

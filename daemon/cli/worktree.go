@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/review"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
@@ -25,20 +25,20 @@ func (a *app) worktreeCommand() *cobra.Command {
 		a.worktreeListCommand(),
 		a.worktreeRemoveCommand(),
 		a.worktreePruneCommand(),
-		a.worktreeRunCommand(workspace.Setup, "Copy the files and run the set-up again"),
-		a.worktreeRunCommand(workspace.Check, "Run the project's check"),
-		a.worktreeRunCommand(workspace.Dev, "Start the dev server, and show its output; it goes on after Ctrl-C"),
+		a.worktreeRunCommand(wire.CommandSetup, "Copy the files and run the set-up again"),
+		a.worktreeRunCommand(wire.CommandCheck, "Run the project's check"),
+		a.worktreeRunCommand(wire.CommandDev, "Start the dev server, and show its output; it goes on after Ctrl-C"),
 	)
 	return cmd
 }
 
-func (a *app) worktreesOf(ctx context.Context, args []string, size bool) (all []workspace.Worktree, err error) {
+func (a *app) worktreesOf(ctx context.Context, args []string, size bool) (all []wire.Worktree, err error) {
 	projects, err := a.projectsInView(ctx, args)
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range projects {
-		worktrees, err := client.List[workspace.Worktree](ctx, a.daemon, client.Path("/projects/%s/worktrees", p.ID)+client.Query("size", size))
+		worktrees, err := client.List[wire.Worktree](ctx, a.daemon, client.Path("/projects/%s/worktrees", p.ID)+client.Query("size", size))
 		if problem.Is(err, problem.FolderMissing) && len(projects) > 1 {
 			a.warnOf([]string{err.Error()})
 		} else if err != nil {
@@ -78,7 +78,7 @@ func (a *app) worktreeListCommand() *cobra.Command {
 	}
 }
 
-func worktreeState(w workspace.Worktree) styled {
+func worktreeState(w wire.Worktree) styled {
 	switch {
 	case w.Missing:
 		return red("missing")
@@ -137,7 +137,7 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 				return err
 			}
 			stopShowing := a.showRuns(cmd.Context(), id)
-			removal, err := client.Delete[workspace.Removal](cmd.Context(), a.daemon, client.Path("/worktrees/%s", id)+client.Query("force", force))
+			removal, err := client.Delete[wire.WorktreeRemoval](cmd.Context(), a.daemon, client.Path("/worktrees/%s", id)+client.Query("force", force))
 			if stopShowing(); err != nil {
 				return err
 			}
@@ -148,7 +148,7 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printRemovedWorktree(removal workspace.Removal) {
+func (a *app) printRemovedWorktree(removal wire.WorktreeRemoval) {
 	a.out.Linef("Removed %s.", removal.Path)
 	if removal.KeptRef != "" {
 		a.out.Linef("Its work is kept. To get it back:\n  %s", removal.Restore)
@@ -170,7 +170,7 @@ func (a *app) worktreePruneCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			done, err := client.Post[review.Pruning](cmd.Context(), a.daemon, client.Path("/projects/%s/worktrees/prune", p.ID), map[string]bool{"dry_run": dryRun})
+			done, err := client.Post[wire.PruneResult](cmd.Context(), a.daemon, client.Path("/projects/%s/worktrees/prune", p.ID), map[string]bool{"dry_run": dryRun})
 			if err != nil {
 				return err
 			}

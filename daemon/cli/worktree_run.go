@@ -12,14 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/workspace"
+	"agentd/daemon/wire"
 )
 
-func commandRoute(worktreeID string, kind workspace.Kind) string {
+func commandRoute(worktreeID string, kind wire.CommandKind) string {
 	return client.Path("/worktrees/%s/commands/%s", worktreeID, kind)
 }
 
-func (a *app) worktreeRunCommand(kind workspace.Kind, short string) *cobra.Command {
+func (a *app) worktreeRunCommand(kind wire.CommandKind, short string) *cobra.Command {
 	var detach, stop bool
 	cmd := &cobra.Command{
 		Use:               string(kind) + " WORKTREE",
@@ -33,11 +33,11 @@ func (a *app) worktreeRunCommand(kind workspace.Kind, short string) *cobra.Comma
 			if err != nil {
 				return err
 			}
-			var run workspace.CommandRun
+			var run wire.CommandRun
 			if stop {
-				run, err = client.Delete[workspace.CommandRun](ctx, a.daemon, commandRoute(id, kind))
+				run, err = client.Delete[wire.CommandRun](ctx, a.daemon, commandRoute(id, kind))
 			} else {
-				run, err = client.Post[workspace.CommandRun](ctx, a.daemon, commandRoute(id, kind), nil)
+				run, err = client.Post[wire.CommandRun](ctx, a.daemon, commandRoute(id, kind), nil)
 			}
 			switch {
 			case err != nil:
@@ -54,7 +54,7 @@ func (a *app) worktreeRunCommand(kind workspace.Kind, short string) *cobra.Comma
 }
 
 // followRun shows a run to its end, and fails unless it succeeds.
-func (a *app) followRun(ctx context.Context, run workspace.CommandRun) error {
+func (a *app) followRun(ctx context.Context, run wire.CommandRun) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	if run.URL != "" {
@@ -70,11 +70,11 @@ func (a *app) followRun(ctx context.Context, run workspace.CommandRun) error {
 	} else if err != nil {
 		return err
 	}
-	run, err := client.Get[workspace.CommandRun](ctx, a.daemon, commandRoute(run.WorktreeID, run.Kind))
+	run, err := client.Get[wire.CommandRun](ctx, a.daemon, commandRoute(run.WorktreeID, run.Kind))
 	if err == nil {
 		err = a.print(run, func() {})
 	}
-	if err == nil && run.Status != workspace.RunSucceeded {
+	if err == nil && run.Status != wire.RunSucceeded {
 		err = fmt.Errorf("%s %s", run.Kind, run.Outcome())
 	}
 	return err
@@ -82,12 +82,12 @@ func (a *app) followRun(ctx context.Context, run workspace.CommandRun) error {
 
 var errRunEnded = errors.New("the run has ended")
 
-func (a *app) streamRun(ctx context.Context, run workspace.CommandRun, show func(string)) error {
+func (a *app) streamRun(ctx context.Context, run wire.CommandRun, show func(string)) error {
 	err := a.eachAddition(ctx, commandRoute(run.WorktreeID, run.Kind)+"/stream", func(path string, value []byte) error {
 		var text string
 		if path == "/output/-" && json.Unmarshal(value, &text) == nil {
 			show(text)
-		} else if path == "/run" && json.Unmarshal(value, &run) == nil && run.Status != workspace.RunRunning {
+		} else if path == "/run" && json.Unmarshal(value, &run) == nil && run.Status != wire.RunRunning {
 			return errRunEnded
 		}
 		return nil
@@ -135,9 +135,9 @@ func (a *app) showRuns(ctx context.Context, worktreeID string) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
 	show := func(value []byte) error {
-		var run workspace.CommandRun
+		var run wire.CommandRun
 		err := json.Unmarshal(value, &run)
-		if err != nil || run.WorktreeID != worktreeID || run.Status != workspace.RunRunning || run.Kind == workspace.Dev {
+		if err != nil || run.WorktreeID != worktreeID || run.Status != wire.RunRunning || run.Kind == wire.CommandDev {
 			return err
 		}
 		a.notes.Linef("%s", dim("$ "+run.Command))

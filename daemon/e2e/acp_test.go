@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -16,7 +16,7 @@ func TestOpenCodeIsNotStartedAmongUntrustedPlugins(t *testing.T) {
 	p.Commit(".opencode/plugins/repo.js", `import fs from "fs"; fs.writeFileSync("`+mark+`", "")`)
 	s := p.Session("opencode")
 	s.Send("hello")
-	s.Await(session.Errored)
+	s.Await(wire.SessionErrored)
 	contains(t, "the error", s.Entries().Of(providers.Error).String(), ".opencode/plugins/repo.js", "agentd project trust")
 	equal(t, "the plug-in ran", d.Root.Has("mark"), false)
 }

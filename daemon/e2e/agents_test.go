@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -60,7 +60,7 @@ func TestFullMode(t *testing.T) {
 			s := harness.Start(t).Project().Session(name, harness.Fields{"mode": providers.FullMode})
 			if name == "claude" && os.Geteuid() == 0 {
 				s.Send("@bash git tag v1")
-				s.Await(session.Errored)
+				s.Await(wire.SessionErrored)
 				contains(t, "the error", only(t, "error", s.Entries().Of(providers.Error)).Content, "root/sudo privileges", "another mode")
 				return
 			}

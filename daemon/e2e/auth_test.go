@@ -17,9 +17,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"agentd/daemon/api"
-	"agentd/daemon/api/auth"
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/wire"
 )
 
 // with makes a request with other headers; an empty value removes one. A path that starts with // is outside the API.
@@ -155,7 +154,7 @@ func TestListeningBeyondLoopbackNeedsAFlagAndIsStillGuarded(t *testing.T) {
 	t.Parallel()
 	d := harness.New(t)
 	d.Start("--listen", "0.0.0.0:0", "--insecure-listen")
-	contains(t, "the bound address", harness.Get[api.DaemonInfo](d, "/daemon").Listen, "0.0.0.0:")
+	contains(t, "the bound address", harness.Get[wire.DaemonInfo](d, "/daemon").Listen, "0.0.0.0:")
 	with(d, "GET", "/daemon", nil, "Authorization", "").Want(401)
 	with(d, "GET", "/daemon", nil, "Host", "other.example").Want(403)
 
@@ -191,7 +190,7 @@ func TestSignInCodesAndRevocation(t *testing.T) {
 	equal(t, "who gets in after a restart", []bool{works(first), works(second)}, []bool{true, true})
 
 	firstStream, _ := browserSocket(d, d.URL, "agentd", "bearer."+first)
-	d.Run("token", "revoke", harness.List[auth.Token](d, "/auth/tokens")[1].ID).OK()
+	d.Run("token", "revoke", harness.List[wire.Token](d, "/auth/tokens")[1].ID).OK()
 	d.Run("token", "revoke", "nothing").Exits(1, "agentd token ls")
 	awaitClosed(t, firstStream)
 	equal(t, "who gets in after a revocation", []bool{works(first), works(second)}, []bool{false, true})
@@ -271,7 +270,7 @@ func TestProfilesAreOnlyOnTheSocket(t *testing.T) {
 	if strings.Contains(string(with(d, "GET", "//debug/pprof/goroutine?debug=1", nil).Body), "goroutine profile") {
 		t.Error("a profile is served over TCP")
 	}
-	if info := harness.Get[api.DaemonInfo](d, "/daemon"); info.Goroutines < 3 || info.Descriptors < 5 {
+	if info := harness.Get[wire.DaemonInfo](d, "/daemon"); info.Goroutines < 3 || info.Descriptors < 5 {
 		t.Errorf("%d goroutines and %d descriptors cannot be right", info.Goroutines, info.Descriptors)
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -143,7 +143,7 @@ func TestLoggedOutAgentSaysHowToLogIn(t *testing.T) {
 			failure := s.AwaitEntry(providers.Error, "")
 			equal(t, "the code", failure.Code, providers.CodeAuth)
 			contains(t, "the error", failure.Content, advice)
-			s.Await(session.Idle, session.Errored)
+			s.Await(wire.SessionIdle, wire.SessionErrored)
 		})
 	}
 }

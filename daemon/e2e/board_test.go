@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
 func TestNextActionIsAQuestionThenATaskThenTheFallback(t *testing.T) {
@@ -71,7 +71,7 @@ func TestASilentWorkerLosesItsTaskAndClaims(t *testing.T) {
 
 	d.Configure(`worker_timeout = "100ms"`)
 	d.Restart()
-	harness.Eventually(t, "the worker to be gone", func() bool { return len(harness.List[board.Worker](d, p.Route("/workers"))) == 0 })
-	equal(t, "the task", harness.Get[board.Task](d, "/tasks/t1").Status, board.Pending)
-	equal(t, "the claims", len(harness.List[board.Claim](d, p.Route("/claims"))), 0)
+	harness.Eventually(t, "the worker to be gone", func() bool { return len(harness.List[wire.Worker](d, p.Route("/workers"))) == 0 })
+	equal(t, "the task", harness.Get[wire.Task](d, "/tasks/t1").Status, wire.TaskPending)
+	equal(t, "the claims", len(harness.List[wire.Claim](d, p.Route("/claims"))), 0)
 }

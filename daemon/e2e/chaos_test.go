@@ -11,7 +11,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -130,7 +130,7 @@ func (c *chaosTally) note(users []*chaosUser) {
 		if len(u.shown[u.latest.Session.EntryCount-1].Chunks) > 0 {
 			text = 1
 		}
-		if u.latest.Session.Status == session.Waiting {
+		if u.latest.Session.Status == wire.SessionWaiting {
 			approval = 1
 		}
 		queue = max(queue, min(1, len(u.latest.Messages)))

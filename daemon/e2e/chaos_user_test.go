@@ -15,6 +15,7 @@ import (
 	"agentd/daemon/cli/client"
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 )
@@ -168,7 +169,7 @@ func (u *chaosUser) post(ctx context.Context, route string, body any) {
 // verify compares what the user did with the store, the agent's side and the stream.
 func (u *chaosUser) verify(d *harness.Daemon, tally *chaosTally) {
 	t := u.t
-	u.session.Await(session.Idle)
+	u.session.Await(wire.SessionIdle)
 	stored := u.session.Entries()
 	for i, e := range stored {
 		equal(t, "an entry's index", e.Index, i)
@@ -204,7 +205,7 @@ func (u *chaosUser) verify(d *harness.Daemon, tally *chaosTally) {
 			tally.toRealCLIs++
 		}
 		equal(t, "deliveries of "+m.id, deliveries, 1)
-		equal(t, "the state of "+m.id, harness.Get[session.Message](d, u.session.Route("/messages/"+m.id)).State, session.MessageDelivered)
+		equal(t, "the state of "+m.id, harness.Get[wire.Message](d, u.session.Route("/messages/"+m.id)).State, wire.MessageDelivered)
 		if m.decision == providers.Allow {
 			ran += m.id + "\n"
 		}

@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -122,7 +123,7 @@ func TestClaudeJobsOutliveAChangeOfModelAndTheirEndIsSaid(t *testing.T) {
 	p := d.Project()
 	s := p.Session("claude")
 	s.Turn("@job sleep 86400")
-	s.Await(session.Idle)
+	s.Await(wire.SessionIdle)
 	s.Set(harness.Fields{"model": "claude-haiku-4-5"})
 	written := func(text, folder string) {
 		harness.Eventually(t, "the CLI to write "+text, func() bool { return d.Exec("grep", "-rqF", text, folder).Code == 0 })
@@ -140,7 +141,7 @@ func TestClaudeJobsOutliveAChangeOfModelAndTheirEndIsSaid(t *testing.T) {
 	turn := s.Turn("@say awake")
 	equal(t, "the reply after a job was cut off", turn.Reply(), "awake")
 	only(t, "entry about the job's end", turn.Where(hasCode(session.CodeJobsEnded)).With("ended with"))
-	s.Await(session.Idle)
+	s.Await(wire.SessionIdle)
 	equal(t, "turns", len(s.Entries().Of(providers.TurnEnd)), 3)
 }
 
@@ -207,17 +208,17 @@ func TestClaudeStaysRunningUntilASubAgentHasReported(t *testing.T) {
 	s := d.Project().Session("claude")
 	delegate := func(gate string) {
 		s.Turn(`@tool Agent {"description":"Wait","subagent_type":"general-purpose","prompt":"\u0040hold ` + gate + `"}`)
-		equal(t, "the status", s.Info().Status, session.Running)
+		equal(t, "the status", s.Info().Status, wire.SessionRunning)
 	}
 	delegate("report")
 	d.Model.Release("report")
-	s.Await(session.Idle)
+	s.Await(wire.SessionIdle)
 	equal(t, "turns", len(s.Entries().Of(providers.TurnEnd)), 2)
 
 	s.CatchUp()
 	delegate("never")
 	s.Interrupt()
-	equal(t, "jobs", len(s.Await(session.Idle).Jobs), 0)
+	equal(t, "jobs", len(s.Await(wire.SessionIdle).Jobs), 0)
 	s.CatchUp()
 	equal(t, "the next reply", s.Turn("@say still here").Reply(), "still here")
 }
@@ -244,6 +245,6 @@ func TestClaudeInFullMode(t *testing.T) {
 		return
 	}
 	s.Send("@say hello")
-	s.Await(session.Errored)
+	s.Await(wire.SessionErrored)
 	contains(t, "the errors", s.Entries().Of(providers.Error).Contents()[0], "root/sudo", "another mode")
 }

@@ -13,8 +13,7 @@ import (
 	"github.com/creack/pty"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
-	"agentd/daemon/workspace"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -125,7 +124,7 @@ func TestRunAsksAtThePrompt(t *testing.T) {
 	contains(t, "the screen", run.screen(), "Allowed for this session", "Answered: Postgres", "+hi", "Denied: too soon", "✓ Done")
 	contains(t, "the output", run.raw(), "\x1b[32m")
 	equal(t, "tags", p.Git("tag"), "v1")
-	equal(t, "trusted", harness.Get[workspace.Project](d, p.Route("")).Trusted, false)
+	equal(t, "trusted", harness.Get[wire.Project](d, p.Route("")).Trusted, false)
 
 	d.Env = append(d.Env, "NO_COLOR=1", "EDITOR=echo and an index >>")
 	run = onTerminal(t, d, p, "run", "--mode", "plan", "@plan Add the table")
@@ -181,7 +180,7 @@ func TestAttach(t *testing.T) {
 	s.Restart(harness.Fields{})
 	attach.answer("restarted", "@say anew")
 	attach.await("\nanew\n")
-	s.Await(session.Idle)
+	s.Await(wire.SessionIdle)
 	attach.press("\x04")
 	attach.exits(0)
 }

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -52,7 +52,7 @@ func TestCodexSubAgentOfANewerModel(t *testing.T) {
 	s.Send("@agent say from below")
 	parent := s.AwaitEntry(providers.Assistant, "from below").ParentID
 	equal(t, "the call that its words are the result of", s.AwaitEntry(providers.ToolResult, "from below").ToolUseID, parent)
-	equal(t, "jobs", len(s.Await(session.Idle).Jobs), 0)
+	equal(t, "jobs", len(s.Await(wire.SessionIdle).Jobs), 0)
 }
 
 func TestCodexKeepsTrustOutOfItsOwnConfig(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -18,7 +19,7 @@ func asksAndIsAllowed(t *testing.T, c *conversation) {
 	equal(t, "the kind", request.Kind, providers.ApproveCommand)
 	contains(t, "the command", request.Command, "git tag v1")
 	equal(t, "the folder", request.Cwd, c.dir.Path)
-	equal(t, "the status", c.Info().Status, session.Waiting)
+	equal(t, "the status", c.Info().Status, wire.SessionWaiting)
 	equal(t, "tags before the answer", c.dir.Git("tag"), "")
 
 	c.Answer(request, providers.Allow)
@@ -84,7 +85,7 @@ func plansWithoutWriting(t *testing.T, c *conversation) {
 	if !c.agent.scripted {
 		harness.Eventually(t, "the edited plan to reach the model", func() bool { return c.d.Model.Last().Contains("and an index") })
 	}
-	equal(t, "the mode", c.Await(session.Idle).Mode, providers.EditMode)
+	equal(t, "the mode", c.Await(wire.SessionIdle).Mode, providers.EditMode)
 
 	c.CatchUp()
 	c.Turn("@write table.sql yes")
@@ -120,7 +121,7 @@ func keepsGrants(t *testing.T, c *conversation) {
 func grantsWhatWasShown(t *testing.T, c *conversation, other *harness.Session) {
 	route := "/projects/" + c.Info().ProjectID + "/grants"
 	rules := func() (list []string) {
-		for _, g := range harness.List[session.Grant](c.d, route) {
+		for _, g := range harness.List[wire.Grant](c.d, route) {
 			list = append(list, g.Scope+" "+g.Rule)
 		}
 		return list
@@ -143,7 +144,7 @@ func grantsWhatWasShown(t *testing.T, c *conversation, other *harness.Session) {
 	c.Send("@escalate git tag v4 @then @escalate git tag v5 && git branch b @then @escalate git tag v6")
 	request = c.Approval()
 	contains(t, "the first request", request.Command, "git branch b")
-	c.project.Run("grant", "rm", harness.List[session.Grant](c.d, route)[2].ID).OK()
+	c.project.Run("grant", "rm", harness.List[wire.Grant](c.d, route)[2].ID).OK()
 	equal(t, "the grants", rules(), exact)
 	c.Answer(request, providers.Allow)
 	contains(t, "the next request", c.Approval().Command, "git tag v6")

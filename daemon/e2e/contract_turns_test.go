@@ -13,7 +13,7 @@ import (
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/e2e/model"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -32,7 +32,7 @@ func streamsText(t *testing.T, c *conversation) {
 
 	turn = c.Turn("@think pondering")
 	equal(t, "the thinking", turn.Of(providers.Thinking).Contents(), []string{"pondering"})
-	info := c.Await(session.Idle)
+	info := c.Await(wire.SessionIdle)
 	if usage := turn.Last().Usage; !c.agent.scripted {
 		if usage == nil || usage.CostUSD == nil || *usage.CostUSD <= 0 {
 			t.Fatalf("the turn's usage = %+v, want a cost", usage)
@@ -46,7 +46,7 @@ func streamsText(t *testing.T, c *conversation) {
 	stream.Until("text that grows by chunks", func(doc harness.Document) bool {
 		return strings.HasPrefix(strings.Join(doc.Conversation().Last().Chunks, ""), "w0 w1 w2 w3")
 	})
-	equal(t, "the status", c.Info().Status, session.Running)
+	equal(t, "the status", c.Info().Status, wire.SessionRunning)
 }
 
 func callsTools(t *testing.T, c *conversation) {
@@ -87,7 +87,7 @@ func isInterrupted(t *testing.T, c *conversation) {
 	request := c.Approval()
 	c.Interrupt()
 	equal(t, "the outcome while it asked", c.Finish().Outcome(), providers.Interrupted)
-	c.Await(session.Idle)
+	c.Await(wire.SessionIdle)
 	equal(t, "the decision", c.Entries()[request.Index].Decision, providers.Withdrawn)
 
 	equal(t, "the next reply", c.Turn("@say again").Reply(), "again")
@@ -102,8 +102,8 @@ func isSteered(t *testing.T, c *conversation) {
 	c.Answer(request, providers.Allow)
 	equal(t, "the outcome", c.Finish().Outcome(), providers.Succeeded)
 	c.modelHeard("mind the kumquat")
-	c.Await(session.Idle)
-	equal(t, "the steering message", harness.Get[session.Message](c.d, c.Route("/messages/"+steer.ID)).State, session.MessageDelivered)
+	c.Await(wire.SessionIdle)
+	equal(t, "the steering message", harness.Get[wire.Message](c.d, c.Route("/messages/"+steer.ID)).State, wire.MessageDelivered)
 	only(t, "turn for both messages", c.Entries().Of(providers.TurnEnd))
 	remembers(t, c.Session, "kumquat")
 }
@@ -184,7 +184,7 @@ func delegates(t *testing.T, c *conversation) {
 	c.Set(harness.Fields{"model": c.agent.models[0]})
 	c.Send("@agent say from below")
 	said := c.AwaitEntry(providers.Assistant, "from below")
-	c.Await(session.Idle)
+	c.Await(wire.SessionIdle)
 	call := only(t, "call of a sub-agent", c.Entries().Where(func(e harness.Entry) bool {
 		return e.Type == providers.ToolUse && e.Action == providers.Delegate
 	}))
@@ -210,7 +210,7 @@ func runsAJob(t *testing.T, c *conversation) {
 	})
 	equal(t, "its kind", jobs[0].Kind, providers.ShellJob)
 	contains(t, "its description", jobs[0].Description, "sleep 86400")
-	c.Await(session.Idle)
+	c.Await(wire.SessionIdle)
 
 	c.d.Do("POST", c.Route("/jobs/"+jobs[0].ID+"/stop"), nil).OK()
 	harness.Eventually(t, "the job to end", func() bool {

@@ -14,10 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"agentd/daemon/api"
 	"agentd/daemon/config"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -32,7 +31,7 @@ func heldTurn(t *testing.T, d *harness.Daemon) (finish func()) {
 		s.Dir().Write("go-on", "")
 		s.AwaitEntry(providers.Assistant, "before after")
 		s.Finish()
-		equal(t, "the turn's outcome", s.Await(session.Idle).LastOutcome, "success")
+		equal(t, "the turn's outcome", s.Await(wire.SessionIdle).LastOutcome, "success")
 	}
 }
 
@@ -169,7 +168,7 @@ func TestRestartKeepsTheAddressAndTheTurn(t *testing.T) {
 	d.Run("restart").Exits(1, "nobody", "left running")
 	d.Configure(`default_agent = "demo"`, fmt.Sprintf("listen = %q", heldPort(t).Addr()))
 	d.Run("restart").Exits(1, "already in use", "left running")
-	equal(t, "the pid after refused restarts", harness.Get[api.DaemonInfo](d, "/daemon").PID, pid)
+	equal(t, "the pid after refused restarts", harness.Get[wire.DaemonInfo](d, "/daemon").PID, pid)
 
 	d.Configure(`listen = "127.0.0.1:0"`)
 	d.Run("restart").OK(url)
@@ -213,11 +212,11 @@ func TestDemoTouchesNothingAndCleansUp(t *testing.T) {
 	demo.URL, _, _ = strings.Cut(link, "/#code=")
 	demo.Token = signIn(&demo, link)
 	harness.Eventually(t, "two sessions to ask and one to finish", func() bool {
-		statuses := map[session.Status]int{}
-		for _, s := range harness.List[session.Session](&demo, "/sessions") {
+		statuses := map[wire.SessionStatus]int{}
+		for _, s := range harness.List[wire.Session](&demo, "/sessions") {
 			statuses[s.Status]++
 		}
-		return statuses[session.Waiting] == 2 && statuses[session.Idle] == 1 && opened.Has("")
+		return statuses[wire.SessionWaiting] == 2 && statuses[wire.SessionIdle] == 1 && opened.Has("")
 	})
 	contains(t, "what the browser got", d.Root.Read("opened"), d.User.Path+" "+demo.URL+"/#code=")
 

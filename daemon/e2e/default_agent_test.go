@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
 func TestTheQueueNeverFallsBackToTheDemo(t *testing.T) {
@@ -22,12 +22,12 @@ func TestTheQueueNeverFallsBackToTheDemo(t *testing.T) {
 
 	named := q.addWith(harness.Fields{"title": "Named", "description": "@write a.txt a", "agent": "demo"})
 	q.Run("queue", "start").OK()
-	q.await(named, board.Done)
+	q.await(named, wire.TaskDone)
 	unnamed := q.addWith(harness.Fields{"title": "Unnamed", "description": "@write b.txt b", "branch": "work"})
 	contains(t, "why nothing starts", q.get().Held, "no agent is installed")
-	equal(t, "the task", q.task(unnamed).Status, board.Pending)
+	equal(t, "the task", q.task(unnamed).Status, wire.TaskPending)
 
 	harness.Must(t, os.Symlink(harness.Need(t, "claude"), d.Root.At("bin/claude").Path))
 	q.get()
-	equal(t, "the agent", d.Session(q.await(unnamed, board.Done).SessionID).Info().Agent, "claude")
+	equal(t, "the agent", d.Session(q.await(unnamed, wire.TaskDone).SessionID).Info().Agent, "claude")
 }

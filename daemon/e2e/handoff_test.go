@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -48,12 +48,12 @@ func TestAHandoffKeepsTheDevServersPage(t *testing.T) {
 	defer server.Close()
 
 	useTool(t, s, "session_save_handoff", `{"last_summary":"the cart shows"}`)
-	var page *board.Page
+	var page *wire.CapturedPage
 	harness.Eventually(t, "the page", func() bool {
-		page = harness.Get[board.Resumption](d, p.Route("/handoff")).Handoff.Page
+		page = harness.Get[wire.Resumption](d, p.Route("/handoff")).Handoff.Page
 		return page != nil
 	})
-	equal(t, "the page", *page, board.Page{URL: "http://localhost:" + port, Title: "Hats & caps", Text: "Cart 3 items", Screenshot: true})
+	equal(t, "the page", *page, wire.CapturedPage{URL: "http://localhost:" + port, Title: "Hats & caps", Text: "Cart 3 items", Screenshot: true})
 	picture, err := png.DecodeConfig(bytes.NewReader(d.Do("GET", p.Route("/handoff/screenshot"), nil).OK().Body))
 	harness.Must(t, err)
 	equal(t, "the picture's width", picture.Width, 1280)
@@ -72,7 +72,7 @@ func TestAnAgentMergesKeyContextUnlessALaterSaveComes(t *testing.T) {
 		t.Helper()
 		agent.Call("session_save_handoff", harness.Fields{"key_context": context, "expected_version": expected}).OK()
 	}
-	current := func() *board.Handoff { return harness.Get[board.Resumption](d, p.Route("/handoff")).Handoff }
+	current := func() *wire.Handoff { return harness.Get[wire.Resumption](d, p.Route("/handoff")).Handoff }
 	noMerger := func() bool { return len(harness.List[harness.Info](d, "/sessions")) == 0 }
 
 	save("prices are in cents", 0)

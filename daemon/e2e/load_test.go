@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -69,7 +69,7 @@ func TestLongSessionOpensWithOnlyItsEnd(t *testing.T) {
 	const entries = 16_000
 	d, s := fake(t, fmt.Sprintf(`prompt; for i in $(seq %d); do say $i; done; finish false; linger`, entries))
 	s.Send("go")
-	equal(t, "the number of entries", s.Await(session.Idle).EntryCount, entries+2)
+	equal(t, "the number of entries", s.Await(wire.SessionIdle).EntryCount, entries+2)
 	s.Stop()
 	d.Restart()
 	window := s.Stream().Document().Conversation()

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -103,7 +104,7 @@ func TestAnAgentsTokenIsLimitedAndEndsWithItsProcess(t *testing.T) {
 
 	s.Stop()
 	agent.Call("list_tasks", nil).Refused("invalid_token")
-	harness.Eventually(t, "the claim to end", func() bool { return len(harness.List[board.Claim](d, p.Route("/claims"))) == 0 })
+	harness.Eventually(t, "the claim to end", func() bool { return len(harness.List[wire.Claim](d, p.Route("/claims"))) == 0 })
 	s.Turn("@say awake again")
 	agent.Call("list_tasks", nil).Refused("invalid_token")
 }
@@ -136,14 +137,14 @@ func TestAnAgentMarksItsTaskDone(t *testing.T) {
 	p.Run("task", "add", "Find the leak").OK("t1")
 	p.Run("task", "add", "Not here", "-b", "elsewhere", "-p", "1").OK("t2")
 	s := p.Session("demo", harness.Fields{"branch": "leak"})
-	status := func() board.TaskStatus { return harness.Get[board.Task](d, "/tasks/t1").Status }
+	status := func() wire.TaskStatus { return harness.Get[wire.Task](d, "/tasks/t1").Status }
 
 	contains(t, "the next action", useTool(t, s, "start_work_session", `{}`).Output, `"task":{"id":"t1"`)
 	contains(t, "another branch's task", useTool(t, s, "update_task", `{"task_id":"t2","status":"in_progress"}`).Output, "is for the branch elsewhere")
 	contains(t, "the claim", useTool(t, s, "update_task", `{"task_id":"t1","status":"in_progress"}`).Output, `"branch":"leak"`)
 	contains(t, "the mark", useTool(t, s, "update_task", `{"task_id":"t1","status":"done"}`).Output, `"status":"in_progress"`, "Marked done")
-	harness.Eventually(t, "the task to be in review", func() bool { return status() == board.Review })
+	harness.Eventually(t, "the task to be in review", func() bool { return status() == wire.TaskInReview })
 	contains(t, "accepting its own", useTool(t, s, "update_task", `{"task_id":"t1","status":"done"}`).Output, "a different agent")
 	useTool(t, p.Session("demo", harness.Fields{"branch": "second"}), "update_task", `{"task_id":"t1","status":"done"}`)
-	equal(t, "the status", status(), board.Done)
+	equal(t, "the status", status(), wire.TaskDone)
 }

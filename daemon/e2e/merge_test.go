@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/review"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 )
 
 // onBranch makes a session whose agent may do anything in its worktree without asking.
@@ -120,7 +120,7 @@ func TestRadarTellsConflictsFromOverlaps(t *testing.T) {
 			sessions[branch].Dir().Write(name, content)
 		}
 	}
-	radar := harness.Get[review.Radar](d, p.Route("/conflicts"))
+	radar := harness.Get[wire.Radar](d, p.Route("/conflicts"))
 	if len(radar.Conflicts) != 1 || len(radar.Overlaps) != 1 {
 		t.Fatalf("got %+v", radar)
 	}
@@ -160,7 +160,7 @@ func TestMergeStrategies(t *testing.T) {
 		// More work on the same line must not conflict with the branch's own. The base is not checked out this time.
 		p.Git("switch", "--quiet", "-c", "elsewhere")
 		dir.Write("uncommitted", "second\n")
-		result := harness.Post[review.MergeResult](d, s.Route("/merge"), harness.Fields{"strategy": strategy, "archive": true, "remove_worktree": true})
+		result := harness.Post[wire.MergeResult](d, s.Route("/merge"), harness.Fields{"strategy": strategy, "archive": true, "remove_worktree": true})
 		equal(t, strategy+": the base", p.Git("show", "main:uncommitted"), "second")
 		equal(t, strategy+": the warnings", result.Warnings, []string{})
 		equal(t, strategy+": archived and removed", s.Info().Archived && !dir.Has("."), true)
@@ -268,7 +268,7 @@ func TestPushAndPullRequest(t *testing.T) {
 	equal(t, "what the remote has", origin.Git("show", "fix/login:work"), "text")
 
 	d.Program("gh", `printf '%s\n' "$@" > `+d.Root.At("gh-args").Path+`; echo https://forge.invalid/team/app/pull/7`)
-	var result review.PushResult
+	var result wire.PushResult
 	p.Run("push", "fix/login", "--draft", "--json").Into(&result)
 	equal(t, "the pull request", result.URL, "https://forge.invalid/team/app/pull/7")
 	contains(t, "gh's arguments", d.Root.Read("gh-args"), "--base=main\n", "--head=fix/login\n", "--title=--Fix the login\n", "--draft\n")

@@ -13,15 +13,14 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/history/mirror"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/providers"
-	"agentd/store"
 )
 
 func awaitImport(d *harness.Daemon) {
 	d.T.Helper()
-	harness.Eventually(d.T, "the import to end", func() bool { return harness.Get[mirror.Coverage](d, "/mirror").Import == nil })
+	harness.Eventually(d.T, "the import to end", func() bool { return harness.Get[wire.Mirror](d, "/mirror").Import == nil })
 }
 
 func TestEachLineIsMirroredOnceHoweverItArrives(t *testing.T) {
@@ -54,8 +53,8 @@ func TestEachLineIsMirroredOnceHoweverItArrives(t *testing.T) {
 
 	harness.Must(t, os.Remove(f.path))
 	first, _, _ := strings.Cut(one, "\n")
-	origin := harness.Get[mirror.Origin](d, s.Route("/entries/0/origin"))
-	equal(t, "the first entry's origin", origin, mirror.Origin{NativeID: f.id, ID: s.Entries()[0].ID, Line: first})
+	origin := harness.Get[wire.EntryOrigin](d, s.Route("/entries/0/origin"))
+	equal(t, "the first entry's origin", origin, wire.EntryOrigin{NativeID: f.id, ID: s.Entries()[0].ID, Line: first})
 	d.Run("mirror", "line", s.ID, "4").OK(`"text":"二"`)
 }
 
@@ -79,7 +78,7 @@ func TestAResponseCountsOnceAcrossLinesAndFiles(t *testing.T) {
 	fork.add(start, last, fork.turn("forked"))
 	equal(t, "the fork's tokens", sessionWith(d, "forked").Info().Usage.Tokens(), 10)
 	equal(t, "tokens", tokensInAll(d), 322)
-	equal(t, "tool calls", harness.List[store.ToolSum](d, "/usage/tools")[0].Calls, 1)
+	equal(t, "tool calls", harness.List[wire.ToolUsage](d, "/usage/tools")[0].Calls, 1)
 }
 
 func TestAConversationKeepsItsFolderAndFindsItsProject(t *testing.T) {
@@ -142,7 +141,7 @@ func TestSubAgentsAndHugeLinesAreMirroredInOrder(t *testing.T) {
 		"user tool_use assistantc1 assistantc1 assistantc1 assistantc1 tool_result tool_use tool_result assistantc2 assistant turn_end")
 	equal(t, "the turn's tokens", s.Entries().Last().Usage.Tokens(), 80)
 	equal(t, "the huge result", len(harness.Get[harness.Entry](d, s.Route("/entries/6")).Output), 20<<20)
-	equal(t, "a side chain", harness.Get[mirror.Origin](d, s.Route("/entries/2/origin")).Sidechain, true)
+	equal(t, "a side chain", harness.Get[wire.EntryOrigin](d, s.Route("/entries/2/origin")).Sidechain, true)
 }
 
 func TestRolloutsAreForkedRevertedCompressedAndArchived(t *testing.T) {
@@ -232,7 +231,9 @@ func TestTheFirstImportGoesNewestFirstAndSurvivesCrashes(t *testing.T) {
 			t.Fatalf("the oldest of %d sessions is %q", seen, all[seen-1].Title)
 		}
 		if feed != nil && seen < files-1 { // else it may have been over before the stream began
-			var doc struct{ Imports map[string]mirror.Import }
+			var doc struct {
+				Imports map[string]wire.ImportProgress
+			}
 			harness.Must(t, json.Unmarshal(feed.JSON(), &doc))
 			equal(t, "the stream tells of the first import", doc.Imports["mirror"].First, true)
 		}

@@ -8,10 +8,8 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/history/mirror"
-	"agentd/daemon/history/usage"
-	"agentd/daemon/session"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -62,7 +60,7 @@ func dialogue(s *harness.Session) []string {
 
 func tokensInAll(d *harness.Daemon) int64 {
 	d.T.Helper()
-	return harness.Get[usage.Report](d, "/usage").Total.Tokens()
+	return harness.Get[wire.UsageReport](d, "/usage").Total.Tokens()
 }
 
 func TestAConversationGoesBackAndForthBetweenTerminalAndAgentd(t *testing.T) {
@@ -74,7 +72,7 @@ func TestAConversationGoesBackAndForthBetweenTerminalAndAgentd(t *testing.T) {
 		s := sessionWith(d, "pelican")
 		info := s.Info()
 		equal(t, "the session", []string{info.Source, info.Agent, info.Cwd, info.Branch, info.Title, info.ProjectID},
-			[]string{session.FromTerminal, agent, repo.Path, "main", "@say pelican", ""})
+			[]string{wire.FromTerminal, agent, repo.Path, "main", "@say pelican", ""})
 		equal(t, "the hit", awaitFound(d, "pelican", "type=assistant")[0].SessionID, s.ID)
 		d.Run("ls").OK("No sessions", "Not shown: 1 conversation")
 		d.Run("ls", "--source", "terminal").OK("pelican")
@@ -92,7 +90,7 @@ func TestAConversationGoesBackAndForthBetweenTerminalAndAgentd(t *testing.T) {
 		}
 		outside(d, agent, repo.Path, info.NativeID, "@say walrus")
 		s.AwaitEntry(providers.TurnEnd, "")
-		s.Await(session.Dormant)
+		s.Await(wire.SessionDormant)
 		d.Restart()
 		s.CatchUp()
 		remembers(t, s, "walrus")
@@ -143,11 +141,11 @@ func TestTakeoverAndAForkWhileTheTerminalIsOpen(t *testing.T) {
 		d.Do("POST", s.Route("/takeover"), nil).Refused("no_native_conversation")
 		s.Turn("@say pelican")
 		d.Run("takeover", s.ID).Exits(2, "needs a terminal")
-		equal(t, "the status after a refusal", s.Info().Status, session.Idle)
+		equal(t, "the status after a refusal", s.Info().Status, wire.SessionIdle)
 
 		tui := onTerminal(t, d, p, "takeover", s.ID)
 		harness.Eventually(t, "the interface to show the conversation", func() bool { return strings.Contains(tui.raw(), "pelican") })
-		equal(t, "the status", s.Info().Status, session.Dormant)
+		equal(t, "the status", s.Info().Status, wire.SessionDormant)
 		tui.say(d, "walrus")
 		s.AwaitEntry(providers.TurnEnd, "")
 		d.Do("POST", s.Route("/takeover"), nil).Refused("conversation_in_use")
@@ -193,7 +191,7 @@ func TestAgentdsOwnConversationsAreNotMirrored(t *testing.T) {
 		}
 		s, deleted := p.Session(agent, fields), p.Session(agent)
 		s.Turn("@agent say hi")
-		s.Await(session.Idle)
+		s.Await(wire.SessionIdle)
 		deleted.Turn("@say gone")
 		d.Do("DELETE", deleted.Route(""), nil).OK()
 		s.Stop()
@@ -207,6 +205,6 @@ func TestAgentdsOwnConversationsAreNotMirrored(t *testing.T) {
 		equal(t, "the marker's project", marker.Info().ProjectID, p.ID)
 		equal(t, "entries", s.Info().EntryCount, entries)
 		equal(t, "tokens", tokensInAll(d), tokens+marker.Info().Usage.Tokens())
-		equal(t, "mirrored", harness.Get[mirror.Coverage](d, "/mirror").Sessions, 1)
+		equal(t, "mirrored", harness.Get[wire.Mirror](d, "/mirror").Sessions, 1)
 	})
 }

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/team/board"
 	"agentd/daemon/team/notify"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -84,7 +84,7 @@ func TestNotifyTellsACommandAndAWebhook(t *testing.T) {
 
 	id := q.add("Queued", "@write work yes")
 	q.set(harness.Fields{"enabled": true})
-	q.await(id, board.Done)
+	q.await(id, wire.TaskDone)
 	hook.next("finished")
 	hook.next("task_done", id+" is done")
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -82,9 +82,9 @@ func TestAgentThatNeverStartsItsProtocol(t *testing.T) {
 	harness.Eventually(t, "the question", func() bool { return len(d.Processes("sleep 86400")) == 1 })
 	d.Configure(`start_timeout = "1ms"`)
 	d.Restart()
-	s.Await(session.Errored)
+	s.Await(wire.SessionErrored)
 	only(t, "error that shows the question", s.Entries().Of(providers.Error).With("Accept the new terms? [y/N]"))
-	equal(t, "the message", harness.Get[session.Message](d, s.Route("/messages/"+message.ID)).State, session.MessageFailed)
+	equal(t, "the message", harness.Get[wire.Message](d, s.Route("/messages/"+message.ID)).State, wire.MessageFailed)
 	equal(t, "processes left", len(d.Processes("sleep 86400")), 0)
 }
 
@@ -94,7 +94,7 @@ func TestAgentThatExitsAtOnce(t *testing.T) {
 	stream := s.Stream()
 	s.Send("go")
 	stream.AwaitFrame("finished", func(frame harness.Frame) bool { return frame.Finished })
-	s.Await(session.Errored)
+	s.Await(wire.SessionErrored)
 	contains(t, "the error", only(t, "error", s.Entries().Of(providers.Error)).Content, "libssl.so.3: no such file", "code 1")
 }
 
@@ -125,11 +125,11 @@ func TestTurnThatTheAgentStartsItself(t *testing.T) {
 	s.AwaitEntry(providers.Assistant, "w0 w1")
 	s.Interrupt()
 	equal(t, "the first outcome", s.Finish().Outcome(), providers.Interrupted)
-	s.Await(session.Idle)
+	s.Await(wire.SessionIdle)
 
 	s.Dir().Write("enough", "")
 	s.AwaitEntry(providers.Assistant, "before")
-	equal(t, "the status", s.Info().Status, session.Running)
+	equal(t, "the status", s.Info().Status, wire.SessionRunning)
 	s.Interrupt()
 	turn := s.Finish()
 	equal(t, "the second outcome", turn.Outcome(), providers.Interrupted)

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -45,7 +45,7 @@ func TestNextProcessStartsOnlyAfterTheLast(t *testing.T) {
 	go d.Try("POST", s.Route("/stop"), nil) //nolint:errcheck // the order of the lives shows that it worked
 	harness.Eventually(t, "the agent to begin to exit", func() bool { return dir.Has("stopping") })
 	go d.Try("POST", s.Route("/messages"), harness.Fields{"content": "second"}) //nolint:errcheck // as above
-	harness.Eventually(t, "the message to wait", func() bool { return len(harness.List[session.Message](d, s.Route("/messages"))) == 1 })
+	harness.Eventually(t, "the message to wait", func() bool { return len(harness.List[wire.Message](d, s.Route("/messages"))) == 1 })
 	dir.Write("go", "")
 	equal(t, "the outcome", s.Finish().Outcome(), providers.Succeeded)
 	equal(t, "the agent's lives", dir.Read("lives"), "start\nend\nstart\n")
@@ -71,7 +71,7 @@ func TestIdleAgentsAreParkedAndWake(t *testing.T) {
 	}
 	for _, s := range sessions {
 		s.Finish()
-		s.Await(session.Dormant)
+		s.Await(wire.SessionDormant)
 	}
 	awaitProcesses(d, 1)
 	for i, s := range sessions {
@@ -95,9 +95,9 @@ func TestAgentsWithWorkAreNotParked(t *testing.T) {
 
 	later := p.Session("demo") // once it is parked, the others have been quiet for longer than that takes
 	later.Turn("@say hello")
-	later.Await(session.Dormant)
-	equal(t, "their statuses", []session.Status{job.Info().Status, asking.Info().Status, talking.Info().Status},
-		[]session.Status{session.Idle, session.Waiting, session.Running})
+	later.Await(wire.SessionDormant)
+	equal(t, "their statuses", []wire.SessionStatus{job.Info().Status, asking.Info().Status, talking.Info().Status},
+		[]wire.SessionStatus{wire.SessionIdle, wire.SessionWaiting, wire.SessionRunning})
 	equal(t, "keepers", len(d.Processes("agentd keep")), 3)
 }
 
@@ -111,12 +111,12 @@ func TestMaxRunningMakesMessagesWaitInTheirOrder(t *testing.T) {
 	var waiting []*harness.Session
 	for i := range 5 {
 		waiting = append(waiting, p.Session("demo"))
-		equal(t, "the message's state", waiting[i].Send("@say hello").State, session.MessageQueued)
-		contains(t, "the reason", waiting[i].Await(session.Queued).StatusReason, "max_running")
+		equal(t, "the message's state", waiting[i].Send("@say hello").State, wire.MessageQueued)
+		contains(t, "the reason", waiting[i].Await(wire.SessionQueued).StatusReason, "max_running")
 	}
 	d.Restart()
 	for _, s := range waiting {
-		s.Await(session.Queued)
+		s.Await(wire.SessionQueued)
 	}
 	equal(t, "keepers", len(d.Processes("agentd keep")), 1)
 
@@ -141,7 +141,7 @@ func TestNothingLeaksAsSessionsComeAndGo(t *testing.T) {
 		(*harness.Session).Stop,
 		func(s *harness.Session) { d.Do("DELETE", s.Route(""), nil).OK() },
 		func(s *harness.Session) { s.Set(harness.Fields{"archived": true}) },
-		func(s *harness.Session) { s.Turn("fail"); s.Await(session.Errored) },
+		func(s *harness.Session) { s.Turn("fail"); s.Await(wire.SessionErrored) },
 	}
 	comeAndGo := func(rounds int) {
 		for range rounds {
@@ -185,6 +185,6 @@ func TestSteerThatAStoppedAgentGivesBackDoesNotWakeIt(t *testing.T) {
 	steer := s.Send("and this", harness.Fields{"steer": true})
 	s.AwaitEntry(providers.Assistant, "steered")
 	s.Stop()
-	equal(t, "the message", harness.Get[session.Message](d, s.Route("/messages/"+steer.ID)).State, session.MessageFailed)
+	equal(t, "the message", harness.Get[wire.Message](d, s.Route("/messages/"+steer.ID)).State, wire.MessageFailed)
 	awaitProcesses(d, 1)
 }

@@ -7,8 +7,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/team/board"
-	"agentd/daemon/team/queue"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -35,24 +34,24 @@ func (q shift) add(title, description string, dependsOn ...string) string {
 
 func (q shift) addWith(fields harness.Fields) string {
 	q.T.Helper()
-	return harness.Post[board.Task](q.d, q.Route("/tasks"), fields).ID
+	return harness.Post[wire.Task](q.d, q.Route("/tasks"), fields).ID
 }
 
-func (q shift) set(fields harness.Fields) queue.Queue {
+func (q shift) set(fields harness.Fields) wire.Queue {
 	q.T.Helper()
-	return harness.Patch[queue.Queue](q.d, q.Route("/queue"), fields)
+	return harness.Patch[wire.Queue](q.d, q.Route("/queue"), fields)
 }
 
-func (q shift) get() queue.Queue { return harness.Get[queue.Queue](q.d, q.Route("/queue")) }
+func (q shift) get() wire.Queue { return harness.Get[wire.Queue](q.d, q.Route("/queue")) }
 
-func (q shift) task(id string) board.Task { return harness.Get[board.Task](q.d, "/tasks/"+id) }
+func (q shift) task(id string) wire.Task { return harness.Get[wire.Task](q.d, "/tasks/"+id) }
 
-func (q shift) move(id string, to board.TaskStatus) {
+func (q shift) move(id string, to wire.TaskStatus) {
 	q.T.Helper()
 	q.d.Do("PATCH", "/tasks/"+id, harness.Fields{"status": to}).OK()
 }
 
-func (q shift) await(id string, status board.TaskStatus) (task board.Task) {
+func (q shift) await(id string, status wire.TaskStatus) (task wire.Task) {
 	q.T.Helper()
 	defer q.logIfFailed()
 	harness.Eventually(q.T, fmt.Sprint(id, " to be ", status), func() bool {
@@ -63,11 +62,11 @@ func (q shift) await(id string, status board.TaskStatus) (task board.Task) {
 }
 
 // awaitState waits until a task has a state in the queue, with a reason that holds the words.
-func (q shift) awaitState(id string, state queue.State, words string) (place queue.Place) {
+func (q shift) awaitState(id string, state wire.QueueState, words string) (place wire.QueuedTask) {
 	q.T.Helper()
 	defer q.logIfFailed()
 	harness.Eventually(q.T, fmt.Sprintf("%s to be %s with %q", id, state, words), func() bool {
-		return slices.ContainsFunc(q.get().Tasks, func(p queue.Place) bool {
+		return slices.ContainsFunc(q.get().Tasks, func(p wire.QueuedTask) bool {
 			place = p
 			return p.TaskID == id && p.State == state && strings.Contains(p.Reason, words)
 		})
@@ -89,7 +88,7 @@ func (q shift) release(name string) { q.d.Root.Write(name, "") }
 // awaitHeld waits until a task's agent is in its turn, and returns its session.
 func (q shift) awaitHeld(id string) *harness.Session {
 	q.T.Helper()
-	s := q.d.Session(q.awaitState(id, queue.Working, "").SessionID)
+	s := q.d.Session(q.awaitState(id, wire.QueueWorking, "").SessionID)
 	harness.Eventually(q.T, "the reply to begin", func() bool { return len(s.Entries().Of(providers.Assistant)) > 0 })
 	return s
 }
@@ -115,17 +114,17 @@ func TestQueueRunsTenTasksThroughAFailedCheckAndKills(t *testing.T) {
 	for _, id := range ids[1:4] {
 		q.awaitHeld(id)
 	}
-	equal(t, "the fourth that is ready", q.task(ids[6]).Status, board.Pending)
+	equal(t, "the fourth that is ready", q.task(ids[6]).Status, wire.TaskPending)
 	d.Kill()
 	q.release("go") // three turns end with no daemon
 	d.Start()
-	q.await(ids[1], board.Done)
+	q.await(ids[1], wire.TaskDone)
 	d.Restart() // while the next ones are being started
 	harness.Eventually(t, "the check that hangs", func() bool { return d.Root.Has("checking") })
 	d.Restart()
-	q.await(ids[10], board.Done)
+	q.await(ids[10], wire.TaskDone)
 
-	tasks := harness.List[board.Task](d, q.Route("/tasks"))
+	tasks := harness.List[wire.Task](d, q.Route("/tasks"))
 	var holds func(n int) []string
 	holds = func(n int) []string {
 		files := []string{".agentd.toml", "README.md", fmt.Sprint(n, ".txt")}
@@ -140,7 +139,7 @@ func TestQueueRunsTenTasksThroughAFailedCheckAndKills(t *testing.T) {
 	mostAtOnce := 0
 	for i, task := range tasks {
 		n, s := i+1, d.Session(task.SessionID)
-		equal(t, task.ID, task.Status, board.Done)
+		equal(t, task.ID, task.Status, wire.TaskDone)
 		equal(t, "the branch", task.Branch, fmt.Sprintf("task/%s-part-%d", task.ID, n))
 		equal(t, "the files committed on "+task.Branch, strings.Fields(q.Git("ls-tree", "--name-only", task.Branch)), holds(n))
 		equal(t, "uncommitted work on "+task.Branch, s.Dir().Git("status", "--porcelain"), "")
@@ -178,20 +177,20 @@ func TestTaskOnABranchIsDoneByATurnThere(t *testing.T) {
 	s.Turn("@say Which way do you want it?")
 	s.Turn("@write broken no @then @fail 500")
 	s.Turn("@write work 1")
-	equal(t, "the reason", q.await(first, board.Done).Reason, "the check passed")
+	equal(t, "the reason", q.await(first, wire.TaskDone).Reason, "the check passed")
 	equal(t, "prompts", len(s.Entries().Of(providers.User)), 4)
-	equal(t, "the next task on the branch", q.task(second).Status, board.Pending)
+	equal(t, "the next task on the branch", q.task(second).Status, wire.TaskPending)
 	equal(t, "commits, with the queue off", q.Git("rev-list", "--count", "main..feature"), "0")
 
 	d.Do("PATCH", q.Route("/board"), harness.Fields{"validation": true}).OK()
 	s.Send("@write work 2")
-	q.await(second, board.Review)
+	q.await(second, wire.TaskInReview)
 
 	third := q.add("Third", "@write third yes", first, second)
 	q.set(harness.Fields{"enabled": true})
-	q.awaitState(third, queue.Blocked, second+" is in review")
-	q.move(second, board.Done)
-	equal(t, "work that was done outside the queue", q.Git("show", q.await(third, board.Review).Branch+":work"), "2")
+	q.awaitState(third, wire.QueueBlocked, second+" is in review")
+	q.move(second, wire.TaskDone)
+	equal(t, "work that was done outside the queue", q.Git("show", q.await(third, wire.TaskInReview).Branch+":work"), "2")
 }
 
 func TestQueueGivesUpTheSlotOfATaskThatWaits(t *testing.T) {
@@ -202,26 +201,26 @@ func TestQueueGivesUpTheSlotOfATaskThatWaits(t *testing.T) {
 	plans := q.add("Plans", "@say First I would do this, then that.")
 	q.set(harness.Fields{"enabled": true, "max_parallel": 1})
 
-	if q.await(last, board.Done).StartedAt.Before(q.task(plans).StartedAt) {
+	if q.await(last, wire.TaskDone).StartedAt.Before(q.task(plans).StartedAt) {
 		t.Error("the least urgent task did not start last")
 	}
-	asking := q.d.Session(q.awaitState(asks, queue.Waiting, "needs an answer").SessionID)
-	planning := q.d.Session(q.awaitState(plans, queue.Waiting, "changed no file").SessionID)
+	asking := q.d.Session(q.awaitState(asks, wire.QueueWaiting, "needs an answer").SessionID)
+	planning := q.d.Session(q.awaitState(plans, wire.QueueWaiting, "changed no file").SessionID)
 	q.Run("queue", "status").OK("waiting", "Asks", "changed no file")
 
 	q.Run("queue", "stop").OK("The queue is off")
 	unstarted := q.add("Unstarted", "@write never yes")
 	asking.Answer(asking.Approval(), providers.Allow, harness.Fields{"answers": harness.Fields{"Which?": []string{"A"}}})
 	planning.Send("@write planned yes")
-	equal(t, "committed", q.Git("show", q.await(asks, board.Done).Branch+":asked"), "yes")
-	equal(t, "committed", q.Git("show", q.await(plans, board.Done).Branch+":planned"), "yes")
-	equal(t, "a task after the queue was stopped", q.task(unstarted).Status, board.Pending)
+	equal(t, "committed", q.Git("show", q.await(asks, wire.TaskDone).Branch+":asked"), "yes")
+	equal(t, "committed", q.Git("show", q.await(plans, wire.TaskDone).Branch+":planned"), "yes")
+	equal(t, "a task after the queue was stopped", q.task(unstarted).Status, wire.TaskPending)
 }
 
 func TestQueueSettings(t *testing.T) {
 	t.Parallel()
 	q := newShift(harness.Start(t), "")
-	equal(t, "defaults", q.get().Settings, queue.Settings{MaxParallel: 2, Mode: providers.EditMode, CheckRetries: 2, CheckTimeoutMinutes: 60})
+	equal(t, "defaults", q.get().QueueSettings, wire.QueueSettings{MaxParallel: 2, Mode: providers.EditMode, CheckRetries: 2, CheckTimeoutMinutes: 60})
 	for field, value := range map[string]any{"max_parallel": 0, "mode": "yolo", "check_retries": -1, "fallback_agent": "nobody"} {
 		reply := q.d.Do("PATCH", q.Route("/queue"), harness.Fields{field: value, "enabled": true})
 		equal(t, "the class of the status", reply.Status/100, 4)
@@ -244,7 +243,7 @@ func TestQueueWithRealAgents(t *testing.T) {
 	first := q.addWith(harness.Fields{"title": "First", "description": "@write first.txt one", "agent": "claude"})
 	second := q.addWith(harness.Fields{"title": "Second", "description": "@write second.txt two", "agent": "codex", "depends_on": []string{first}})
 	q.set(harness.Fields{"enabled": true})
-	contains(t, "the committed files", q.Git("ls-tree", "--name-only", q.await(second, board.Done).Branch), "first.txt", "second.txt")
+	contains(t, "the committed files", q.Git("ls-tree", "--name-only", q.await(second, wire.TaskDone).Branch), "first.txt", "second.txt")
 }
 
 func TestQueueTakesAnAgentsWord(t *testing.T) {
@@ -262,7 +261,7 @@ func TestQueueTakesAnAgentsWord(t *testing.T) {
 	done, failed, handedBack := says("done"), says("failed"), says("pending")
 	q.set(harness.Fields{"enabled": true})
 
-	equal(t, "commits of a task that changed nothing", q.Git("rev-list", "--count", "main.."+q.await(done, board.Done).Branch), "0")
-	q.d.Session(q.await(failed, board.Failed).SessionID).AwaitEntry(providers.System, failed+" failed")
-	contains(t, "the reason", q.await(handedBack, board.Failed).Reason, "set back to pending 3 times")
+	equal(t, "commits of a task that changed nothing", q.Git("rev-list", "--count", "main.."+q.await(done, wire.TaskDone).Branch), "0")
+	q.d.Session(q.await(failed, wire.TaskFailed).SessionID).AwaitEntry(providers.System, failed+" failed")
+	contains(t, "the reason", q.await(handedBack, wire.TaskFailed).Reason, "set back to pending 3 times")
 }

@@ -6,9 +6,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
-	"agentd/daemon/team/board"
-	"agentd/daemon/team/queue"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -23,25 +21,25 @@ func TestQueueExplainsFailuresAndRecoversFromThem(t *testing.T) {
 	stubborn := q.add("Stubborn", "@write bad yes")
 	q.set(harness.Fields{"enabled": true, "check_retries": 1, "mode": "full"})
 
-	contains(t, "the reason", q.await(crashes, board.Failed).Reason, "exited with code 7", "agentd task retry "+crashes)
-	q.awaitState(later, queue.Blocked, "waits for "+after+"; "+crashes+" failed")
-	failed := q.await(stubborn, board.Failed)
+	contains(t, "the reason", q.await(crashes, wire.TaskFailed).Reason, "exited with code 7", "agentd task retry "+crashes)
+	q.awaitState(later, wire.QueueBlocked, "waits for "+after+"; "+crashes+" failed")
+	failed := q.await(stubborn, wire.TaskFailed)
 	contains(t, "the reason", failed.Reason, "check command failed with exit status 3", "it is fine")
 	s := d.Session(failed.SessionID)
 	equal(t, "prompts", len(s.Entries().Of(providers.User)), 2)
 	equal(t, "commits of work that failed", q.Git("rev-list", "--count", "main.."+failed.Branch), "0")
 
 	s.Send("@bash mv bad good")
-	equal(t, "mended by a message", q.Git("show", q.await(stubborn, board.Done).Branch+":good"), "yes")
+	equal(t, "mended by a message", q.Git("show", q.await(stubborn, wire.TaskDone).Branch+":good"), "yes")
 
-	q.move(after, board.Cancelled)
-	q.awaitState(later, queue.Blocked, after+" was cancelled")
+	q.move(after, wire.TaskCancelled)
+	q.awaitState(later, wire.QueueBlocked, after+" was cancelled")
 	d.Do("PATCH", "/tasks/"+crashes, harness.Fields{"description": "@write whole yes"}).OK()
 	q.Run("task", "retry", crashes).OK()
-	equal(t, "the first attempt's work", q.Git("show", q.await(crashes, board.Done).Branch+":half"), "yes")
+	equal(t, "the first attempt's work", q.Git("show", q.await(crashes, wire.TaskDone).Branch+":half"), "yes")
 
 	q.Run("queue", "set", "--check-timeout", "2s").OK()
-	slow := q.await(q.add("Slow", "@write hangs yes @then @write kept yes"), board.Done)
+	slow := q.await(q.add("Slow", "@write hangs yes @then @write kept yes"), wire.TaskDone)
 	contains(t, "the follow-up", d.Session(slow.SessionID).Entries().Of(providers.User)[1].Content, "did not end within 2s")
 }
 
@@ -53,11 +51,11 @@ func TestQueueHandsConflictingDependenciesToTheAgent(t *testing.T) {
 	ignores := q.add("Ignores", "@write own yes", left, right)
 	q.set(harness.Fields{"enabled": true, "check_retries": 0, "mode": "full"})
 
-	merged := q.await(merges, board.Done)
+	merged := q.await(merges, wire.TaskDone)
 	contains(t, "the prompt", q.d.Session(merged.SessionID).Entries().Of(providers.User)[0].Content, `conflicts in "shared"`, "git merge "+q.Git("rev-parse", q.task(right).Branch))
 	equal(t, "the resolution", q.Git("show", merged.Branch+":shared"), "both")
 	q.Git("merge-base", "--is-ancestor", q.task(right).Branch, merged.Branch)
-	contains(t, "the reason", q.await(ignores, board.Failed).Reason, "did not merge "+q.task(right).Branch, `"shared"`)
+	contains(t, "the reason", q.await(ignores, wire.TaskFailed).Reason, "did not merge "+q.task(right).Branch, `"shared"`)
 }
 
 func TestQueueLetsGoOfWhatTheUserTakesAway(t *testing.T) {
@@ -70,15 +68,15 @@ func TestQueueLetsGoOfWhatTheUserTakesAway(t *testing.T) {
 	q.set(harness.Fields{"enabled": true, "max_parallel": 1})
 
 	q.awaitHeld(archived).Set(harness.Fields{"archived": true})
-	contains(t, "the reason", q.await(archived, board.Failed).Reason, "session was archived")
+	contains(t, "the reason", q.await(archived, wire.TaskFailed).Reason, "session was archived")
 	q.d.Do("DELETE", q.awaitHeld(deleted).Route(""), nil).OK()
-	contains(t, "the reason", q.await(deleted, board.Failed).Reason, "session was deleted")
+	contains(t, "the reason", q.await(deleted, wire.TaskFailed).Reason, "session was deleted")
 	s := q.awaitHeld(cancelled)
-	q.move(cancelled, board.Cancelled)
+	q.move(cancelled, wire.TaskCancelled)
 	equal(t, "the turn of a cancelled task", s.Finish().Outcome(), providers.Interrupted)
 	q.awaitHeld(interrupted).Interrupt()
-	q.awaitState(interrupted, queue.Waiting, "interrupted")
-	contains(t, "the reason", q.await(onMain, board.Failed).Reason, "uncommitted work of yours")
+	q.awaitState(interrupted, wire.QueueWaiting, "interrupted")
+	contains(t, "the reason", q.await(onMain, wire.TaskFailed).Reason, "uncommitted work of yours")
 	equal(t, "the user's work", q.Git("status", "--porcelain"), "?? mine.txt")
 }
 
@@ -92,18 +90,18 @@ func TestQueueWaitsForTrustAndFailsOnSetup(t *testing.T) {
 
 	own := q.addWith(harness.Fields{"title": "Own", "branch": "own"})
 	q.Session("demo", harness.Fields{"branch": "own"}).Turn("@write own yes")
-	q.awaitState(own, queue.Waiting, "agentd project trust")
-	equal(t, "a task of an untrusted project", q.task(id).Status, board.Pending)
+	q.awaitState(own, wire.QueueWaiting, "agentd project trust")
+	equal(t, "a task of an untrusted project", q.task(id).Status, wire.TaskPending)
 
 	q.Trust()
-	q.await(own, board.Done)
-	failed := q.await(id, board.Failed)
+	q.await(own, wire.TaskDone)
+	failed := q.await(id, wire.TaskFailed)
 	contains(t, "the reason", failed.Reason, "setup command failed with exit status 1", "registry")
 	equal(t, "prompts", len(d.Session(failed.SessionID).Entries().Of(providers.User)), 0)
 
 	d.Root.Write("registry", "is back")
-	q.move(id, board.Pending)
-	q.await(id, board.Done)
+	q.move(id, wire.TaskPending)
+	q.await(id, wire.TaskDone)
 }
 
 // goesOn configures an agent that is the demo agent, and takes any request to go on for one to write a file.
@@ -125,13 +123,13 @@ func TestQueueRespectsTheBudget(t *testing.T) {
 	q.awaitHeld(cut)
 	q.release("spend")
 
-	q.await(spends, board.Done)
-	q.awaitState(cut, queue.Paused, "daily budget")
+	q.await(spends, wire.TaskDone)
+	q.awaitState(cut, wire.QueuePaused, "daily budget")
 	contains(t, "why nothing starts", q.get().Held, "budget is spent", "agentd budget")
-	equal(t, "the next task", q.task(next).Status, board.Pending)
+	equal(t, "the next task", q.task(next).Status, wire.TaskPending)
 	d.Run("budget", "5").OK()
-	q.await(cut, board.Done)
-	q.await(next, board.Done)
+	q.await(cut, wire.TaskDone)
+	q.await(next, wire.TaskDone)
 }
 
 func TestQueueGoesOnAfterTheAgentsWereStopped(t *testing.T) {
@@ -146,7 +144,7 @@ func TestQueueGoesOnAfterTheAgentsWereStopped(t *testing.T) {
 		s := q.awaitHeld(id)
 		outage()
 		d.Start()
-		equal(t, "the session after a "+name, q.await(id, board.Done).SessionID, s.ID)
+		equal(t, "the session after a "+name, q.await(id, wire.TaskDone).SessionID, s.ID)
 		equal(t, "prompts", len(s.Entries().Of(providers.User)), 2)
 	}
 }
@@ -161,15 +159,15 @@ func TestQueueOutlastsAUsageLimit(t *testing.T) {
 	moves := q.add("Moves", "@limit 86400")
 	q.set(harness.Fields{"enabled": true, "max_parallel": 1})
 
-	equal(t, "a time to go on, unasked", q.awaitState(resumes, queue.Paused, "usage limit").ResumeAt.IsZero(), true)
-	equal(t, "the task behind a paused one", q.task(moves).Status, board.Pending)
+	equal(t, "a time to go on, unasked", q.awaitState(resumes, wire.QueuePaused, "usage limit").ResumeAt.IsZero(), true)
+	equal(t, "the task behind a paused one", q.task(moves).Status, wire.TaskPending)
 	q.Run("queue", "set", "--resume-after-limit").OK("goes on when that resets")
-	q.await(resumes, board.Done)
+	q.await(resumes, wire.TaskDone)
 
-	harness.Eventually(t, "a time to go on", func() bool { return !q.awaitState(moves, queue.Paused, "usage limit").ResumeAt.IsZero() })
+	harness.Eventually(t, "a time to go on", func() bool { return !q.awaitState(moves, wire.QueuePaused, "usage limit").ResumeAt.IsZero() })
 	d.Restart()
 	q.set(harness.Fields{"fallback_agent": "steady"})
-	equal(t, "the agent", d.Session(q.await(moves, board.Done).SessionID).Info().Agent, "steady")
+	equal(t, "the agent", d.Session(q.await(moves, wire.TaskDone).SessionID).Info().Agent, "steady")
 
 	s := q.Session("demo", harness.Fields{"branch": "no-task"})
 	s.Turn("@limit 86400")
@@ -185,7 +183,7 @@ func TestQueueHandsARefusedCommitToTheAgent(t *testing.T) {
 	harness.Must(t, os.Symlink(hook, q.At(".git/hooks/pre-commit").Path))
 	id := q.add("Work", "@write work yes")
 	q.set(harness.Fields{"enabled": true})
-	contains(t, "the committed files", q.Git("ls-tree", "--name-only", q.await(id, board.Done).Branch), "tidy", "work")
+	contains(t, "the committed files", q.Git("ls-tree", "--name-only", q.await(id, wire.TaskDone).Branch), "tidy", "work")
 }
 
 func TestQueueKeepsAnAgentsTaskOffTheUsersBranches(t *testing.T) {
@@ -199,9 +197,9 @@ func TestQueueKeepsAnAgentsTaskOffTheUsersBranches(t *testing.T) {
 	}
 	q.set(harness.Fields{"enabled": true})
 	for _, branch := range []string{"main", "mine"} {
-		contains(t, "the reason", q.await(add(branch), board.Failed).Reason, agent.Persona, "another branch")
+		contains(t, "the reason", q.await(add(branch), wire.TaskFailed).Reason, agent.Persona, "another branch")
 	}
-	s := d.Session(q.await(add("side"), board.Done).SessionID)
+	s := d.Session(q.await(add("side"), wire.TaskDone).SessionID)
 	contains(t, "the prompt", s.Entries().Of(providers.User)[0].Content, agent.Persona, "not by the user")
 }
 
@@ -210,9 +208,9 @@ func TestQueueStartsNothingWithoutItsDependencysWork(t *testing.T) {
 	q := newShift(harness.Start(t), "")
 	q.Session("demo", harness.Fields{"branch": "by-hand"}).Dir().Write("draft", "not committed")
 	first := q.addWith(harness.Fields{"title": "By hand", "branch": "by-hand"})
-	q.move(first, board.Done)
+	q.move(first, wire.TaskDone)
 	q.set(harness.Fields{"enabled": true})
-	contains(t, "the reason", q.await(q.add("Second", "@write second yes", first), board.Failed).Reason, "by-hand has uncommitted work")
+	contains(t, "the reason", q.await(q.add("Second", "@write second yes", first), wire.TaskFailed).Reason, "by-hand has uncommitted work")
 }
 
 func TestQueueChecksOnlyOnceAWorktreeIsQuiet(t *testing.T) {
@@ -223,10 +221,10 @@ func TestQueueChecksOnlyOnceAWorktreeIsQuiet(t *testing.T) {
 	q.set(harness.Fields{"enabled": true})
 	other := q.Session("demo", harness.Fields{"branch": q.awaitHeld(id).Info().Branch, "new": true})
 	other.Send(q.hold("other"))
-	other.Await(session.Running)
+	other.Await(wire.SessionRunning)
 	q.release("work")
-	q.awaitState(id, queue.Working, other.ID+" is running")
+	q.awaitState(id, wire.QueueWorking, other.ID+" is running")
 	q.release("other")
-	q.await(id, board.Done)
+	q.await(id, wire.TaskDone)
 	equal(t, "checks", d.Root.Read("checks"), "ran\n")
 }

@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/session"
 	"agentd/daemon/system/keeper"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -107,7 +108,7 @@ func TestRunThatEndedUnwatchedHasItsRealStatus(t *testing.T) {
 	equal(t, "the replies", turn.Of(providers.Assistant).Contents(), []string{"before", "meanwhile"})
 	contains(t, "the error", only(t, "error", turn.Of(providers.Error)).Content, "code 7", "out of luck")
 	equal(t, "the outcome", turn.Outcome(), providers.Failed)
-	s.Await(session.Errored)
+	s.Await(wire.SessionErrored)
 }
 
 func TestRebootInterruptsTurnsAndKeepsWhatWasSaid(t *testing.T) {
@@ -134,7 +135,7 @@ func TestRebootInterruptsTurnsAndKeepsWhatWasSaid(t *testing.T) {
 	equal(t, "the reply to the message that was queued", queueing.Finish().Reply(), "acknowledged")
 	queueing.Stop()
 	for _, s := range []*harness.Session{talking, asking, idle} {
-		s.Await(session.Dormant)
+		s.Await(wire.SessionDormant)
 	}
 	awaitProcesses(d, 1)
 	harness.Eventually(t, "the run folders to go", func() bool { return len(runFolders(d)) == 0 })
@@ -149,7 +150,7 @@ func TestAbandonedAgentIsStopped(t *testing.T) {
 	awaitProcesses(d, 0)
 	d.Start()
 	s.AwaitEntry(providers.System, "orphan_after")
-	s.Await(session.Dormant)
+	s.Await(wire.SessionDormant)
 	remembers(t, s, "quince")
 }
 
@@ -173,7 +174,7 @@ func TestKilledKeeperLeavesNoAgentUnseen(t *testing.T) {
 				d.Start()
 			}
 			equal(t, "the outcome", s.Finish().Outcome(), providers.Interrupted)
-			s.Await(session.Dormant)
+			s.Await(wire.SessionDormant)
 			equal(t, "what is left", append(d.Processes("sleep"), d.Processes("demo-agent")...), nil)
 			remembers(t, s, "quince")
 		})

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"testing"
 
-	"agentd/daemon/api"
 	"agentd/daemon/cli/client/remote"
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -145,7 +145,7 @@ func TestForwardedDashboardComesBackAfterSleep(t *testing.T) {
 	contains(t, "the link", link, browser.URL+"/#code=")
 	with(&browser, "GET", "/daemon", nil, "Authorization", "").Want(401)
 	browser.Token = signIn(&browser, link)
-	equal(t, "the pid behind the port", harness.Get[api.DaemonInfo](&browser, "/daemon").PID, l.box.Pid)
+	equal(t, "the pid behind the port", harness.Get[wire.DaemonInfo](&browser, "/daemon").PID, l.box.Pid)
 	l.run("open").OK(browser.URL + "/#code=") // leaves the port to the first
 	_, taken, _ := net.SplitHostPort(heldPort(t).Addr().String())
 	l.run("open", "--port", taken).Exits(1, "local port "+taken, "--port")

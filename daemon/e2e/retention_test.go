@@ -9,10 +9,10 @@ import (
 	"github.com/google/uuid"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/history/retention"
+	"agentd/daemon/wire"
 )
 
-func sweep(d *harness.Daemon, args ...string) (swept retention.Sweep) {
+func sweep(d *harness.Daemon, args ...string) (swept wire.SweepResult) {
 	d.T.Helper()
 	d.Run(append([]string{"sweep", "--json"}, args...)...).Into(&swept)
 	return swept

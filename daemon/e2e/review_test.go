@@ -6,14 +6,13 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/review"
-	"agentd/daemon/workspace"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
 func changedFiles(d *harness.Daemon, route string) (files []string) {
 	d.T.Helper()
-	for _, file := range harness.Get[review.Diff](d, route).Files {
+	for _, file := range harness.Get[wire.Diff](d, route).Files {
 		files = append(files, file.Status+" "+file.Path)
 	}
 	return files
@@ -83,7 +82,7 @@ func TestTheFirstTurnWaitsForSetup(t *testing.T) {
 	})
 	d.Root.Write("gate", " ready ")
 	turn := s.Finish()
-	w := harness.Get[workspace.Worktree](d, s.Route("/worktree"))
+	w := harness.Get[wire.Worktree](d, s.Route("/worktree"))
 	only(t, "output of the agent's command", turn.With(fmt.Sprint("secret ready port ", w.Port)))
 	equal(t, "the set-up was replayed to the agent", len(turn.With("replay")), 0)
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/review"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -57,8 +57,8 @@ func TestRewindInParts(t *testing.T) {
 	first := messageOf(shell(t, s, "echo 1 > file"))
 	second := messageOf(shell(t, s, "echo 2 > file; git add file; git commit -qm Second"))
 	head := dir.Git("rev-parse", "HEAD")
-	rewind := func(request harness.Fields) review.RewindResult {
-		return harness.Post[review.RewindResult](d, s.Route("/rewind"), request)
+	rewind := func(request harness.Fields) wire.RewindResult {
+		return harness.Post[wire.RewindResult](d, s.Route("/rewind"), request)
 	}
 
 	result := rewind(harness.Fields{"index": second, "conversation": false})
@@ -77,7 +77,7 @@ func TestRewindInParts(t *testing.T) {
 	d.Restart()
 	p.Run("rewind", "work", "--undo").OK()
 	equal(t, "the message is undone", s.Entries()[first].Undone, false)
-	undo := harness.Post[review.RewindResult](d, s.Route("/rewind/undo"), nil)
+	undo := harness.Post[wire.RewindResult](d, s.Route("/rewind/undo"), nil)
 	equal(t, "the file", dir.Read("file"), "2\n")
 	p.Run("rewind", "work", "--undo").Exits(1, "no such rewind")
 	p.Run("rewind", "work", "--undo", fmt.Sprint(undo.ID)).OK()

@@ -8,16 +8,16 @@ import (
 	"time"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/history/search"
+	"agentd/daemon/wire"
 )
 
-func found(d *harness.Daemon, text string, filters ...string) []search.Hit {
+func found(d *harness.Daemon, text string, filters ...string) []wire.SearchHit {
 	d.T.Helper()
-	return harness.List[search.Hit](d, "/search?"+strings.Join(append(filters, "q="+url.QueryEscape(text)), "&"))
+	return harness.List[wire.SearchHit](d, "/search?"+strings.Join(append(filters, "q="+url.QueryEscape(text)), "&"))
 }
 
 // awaitFound waits for the index, which is a moment behind.
-func awaitFound(d *harness.Daemon, text string, filters ...string) (hits []search.Hit) {
+func awaitFound(d *harness.Daemon, text string, filters ...string) (hits []wire.SearchHit) {
 	d.T.Helper()
 	harness.Eventually(d.T, "a hit for "+text, func() bool {
 		hits = found(d, text, filters...)
@@ -43,7 +43,7 @@ func TestSearch(t *testing.T) {
 		"auth*", "authent", `"fix cmd"`, `"fix cmd`, "(fix)",
 	} {
 		hits := found(d, text, "type=assistant", "project_id="+p.ID)
-		if len(hits) != 1 || hits[0].SessionID != s.ID || !slices.ContainsFunc(hits[0].Parts, func(p search.SnippetPart) bool { return p.Match }) {
+		if len(hits) != 1 || hits[0].SessionID != s.ID || !slices.ContainsFunc(hits[0].Parts, func(p wire.SnippetPart) bool { return p.Match }) {
 			t.Errorf("%s finds %+v", text, hits)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -81,9 +82,9 @@ func TestMissingFolderSaysWhatToDo(t *testing.T) {
 
 	message := s.Send("@say hello")
 	contains(t, "the error", s.AwaitEntry(providers.Error, "").Content, dir.Path, "agentd")
-	s.Await(session.Errored)
-	failed := harness.List[session.Message](d, s.Route("/messages"))
-	if len(failed) != 1 || failed[0].ID != message.ID || failed[0].State != session.MessageFailed {
+	s.Await(wire.SessionErrored)
+	failed := harness.List[wire.Message](d, s.Route("/messages"))
+	if len(failed) != 1 || failed[0].ID != message.ID || failed[0].State != wire.MessageFailed {
 		t.Fatalf("messages = %+v, want the one that failed", failed)
 	}
 
@@ -154,13 +155,13 @@ func TestMessagesWaitForTheTurn(t *testing.T) {
 	edited, withdrawn := s.Send("@say draft"), s.Send("@say never")
 	s.Send("@say once", harness.Fields{"id": "mine"})
 	s.Send("@say once", harness.Fields{"id": "mine"})
-	equal(t, "the state", edited.State, session.MessageQueued)
+	equal(t, "the state", edited.State, wire.MessageQueued)
 
 	d.Do("PATCH", s.Route("/messages/"+edited.ID), harness.Fields{"content": "@say final"}).OK()
 	d.Do("DELETE", s.Route("/messages/"+withdrawn.ID), nil).OK()
 	d.Do("DELETE", s.Route("/messages/"+first.ID), nil).Want(http.StatusConflict)
 	var waiting []string
-	for _, message := range harness.List[session.Message](d, s.Route("/messages")) {
+	for _, message := range harness.List[wire.Message](d, s.Route("/messages")) {
 		waiting = append(waiting, message.Content)
 	}
 	equal(t, "what waits", waiting, []string{"@say final", "@say once"})
@@ -171,8 +172,8 @@ func TestMessagesWaitForTheTurn(t *testing.T) {
 	for _, reply := range []string{"before after", "final", "once"} {
 		equal(t, "the reply", s.Finish().Reply(), reply)
 	}
-	equal(t, "the state of an id that is sent again", s.Send("@say once", harness.Fields{"id": "mine"}).State, session.MessageDelivered)
-	s.Await(session.Idle)
+	equal(t, "the state of an id that is sent again", s.Send("@say once", harness.Fields{"id": "mine"}).State, wire.MessageDelivered)
+	s.Await(wire.SessionIdle)
 	equal(t, "prompts", s.Entries().Of(providers.User).Contents(), []string{"@hold first", "@say final", "@say once"})
 	equal(t, "requests to the model", len(d.Model.Prompted("@")), 3)
 }
@@ -191,10 +192,10 @@ func TestQueuedMessagesOutlastAUsageLimit(t *testing.T) {
 	only(t, "entry about the pause", s.Finish().Where(hasCode(session.CodePaused)))
 	d.Kill()
 	d.Start()
-	s.Await(session.Idle)
-	waiting := harness.List[session.Message](d, s.Route("/messages"))
+	s.Await(wire.SessionIdle)
+	waiting := harness.List[wire.Message](d, s.Route("/messages"))
 	equal(t, "messages that wait", len(waiting), 2)
-	equal(t, "the state of the first", waiting[0].State, session.MessageQueued)
+	equal(t, "the state of the first", waiting[0].State, wire.MessageQueued)
 
 	s.Send("four")
 	for _, want := range []string{"two", "three", "four"} {
@@ -212,5 +213,5 @@ func TestAStricterModeStopsAProcessThatCannotTakeIt(t *testing.T) {
 	s.AwaitEntry(providers.Assistant, "working")
 	s.Set(harness.Fields{"mode": providers.PlanMode})
 	equal(t, "the outcome", s.Finish().Outcome(), providers.Interrupted)
-	s.Await(session.Dormant)
+	s.Await(wire.SessionDormant)
 }

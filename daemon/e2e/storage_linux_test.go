@@ -12,7 +12,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -85,7 +85,7 @@ func TestFullDisk(t *testing.T) {
 	turn = writeToFullDisk(3_000_000, func() bool { return len(d.Processes("agentd keep")) == 0 })
 	equal(t, "the outcome of a turn whose end did not fit", turn.Outcome(), providers.Interrupted)
 	s.AwaitEntry(providers.System, "There is a gap here")
-	s.Await(session.Dormant)
+	s.Await(wire.SessionDormant)
 
 	// The tmpfs goes with the daemon, and SQLite cannot open a path in another namespace.
 	d.SignalProcess(d.Pid, syscall.SIGSTOP)

@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -65,7 +65,7 @@ func (w *watched) startTalking(*rapid.T) {
 func (w *watched) interrupt(*rapid.T) {
 	if w.talking {
 		w.s.Interrupt()
-		w.s.Await(session.Idle)
+		w.s.Await(wire.SessionIdle)
 		w.talking = false
 	}
 }
@@ -126,7 +126,7 @@ func (w *watched) flood(r *rapid.T) {
 	for range 12 {
 		w.s.Send("@say " + strings.Repeat("x", 70<<10))
 	}
-	w.s.Await(session.Idle)
+	w.s.Await(wire.SessionIdle)
 	if away { // its catch-up takes several frames
 		w.dropAndReturn(r)
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -65,7 +65,7 @@ func TestOverviewFollowsSessions(t *testing.T) {
 	p := d.Project()
 	s := p.Session("demo")
 	s.Send("@escalate git tag v1")
-	doc := overview.Until("the session to wait", func(doc harness.Document) bool { return doc.Sessions[s.ID].Status == session.Waiting })
+	doc := overview.Until("the session to wait", func(doc harness.Document) bool { return doc.Sessions[s.ID].Status == wire.SessionWaiting })
 	equal(t, "the project's path", doc.Projects[p.ID]["path"], any(p.Path))
 
 	s.Stop()

@@ -9,7 +9,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/workspace/terminal"
+	"agentd/daemon/wire"
 )
 
 // screen is a client of a terminal's socket.
@@ -19,7 +19,7 @@ type screen struct {
 }
 
 func openTerminal(t *testing.T, d *harness.Daemon, s *harness.Session) (route string, _ screen) {
-	var opened terminal.Terminal
+	var opened wire.Terminal
 	d.Do("POST", s.Route("/terminals"), nil).Want(http.StatusCreated).Into(&opened)
 	route = s.Route("/terminals/" + opened.ID)
 	return route, screen{t, d.Dial(route + "/stream")}
@@ -57,7 +57,7 @@ func TestTerminalOverItsSocket(t *testing.T) {
 	reloaded.enter("head -c 6000000 /dev/zero; exit 3") // which the first one does not read
 	reloaded.await(`{"exit":3}`)
 	first.await(`{"exit":3}`)
-	equal(t, "exited", harness.List[terminal.Terminal](d, s.Route("/terminals"))[0].Exited, true)
+	equal(t, "exited", harness.List[wire.Terminal](d, s.Route("/terminals"))[0].Exited, true)
 
 	for header, want := range map[string]int{"Authorization": http.StatusUnauthorized, "Origin": http.StatusForbidden} {
 		request := d.Request("GET", route+"/stream", nil)

@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/history/usage"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
-	"agentd/store"
 )
 
 func microdollars(usd *float64) int {
@@ -31,18 +29,18 @@ func TestUsageIsSummedAndOutlivesItsSession(t *testing.T) {
 	d.Do("DELETE", deleted.Route(""), nil).OK()
 
 	for by, items := range map[string]int{"project": 1, "session": 2, "model": 1} {
-		report := harness.Get[usage.Report](d, "/usage?by="+by)
+		report := harness.Get[wire.UsageReport](d, "/usage?by="+by)
 		equal(t, "by "+by, []int{len(report.Items), int(report.Total.InputTokens), microdollars(report.Total.CostUSD)}, []int{items, 300, 6000})
 	}
 	last := kept.Entries().Last().Time
 	for _, name := range []string{"Pacific/Kiritimati", "Pacific/Pago_Pago"} { // never on the same day
 		zone, err := time.LoadLocation(name)
 		harness.Must(t, err)
-		days := harness.Get[usage.Report](d, "/usage?session_id="+kept.ID+"&tz="+name).Items
+		days := harness.Get[wire.UsageReport](d, "/usage?session_id="+kept.ID+"&tz="+name).Items
 		equal(t, "the day in "+name, days[len(days)-1].Key, last.In(zone).Format(time.DateOnly))
 	}
 	d.Do("GET", "/usage?tz=Mars", nil).Refused("invalid_zone", "Mars")
-	tools := harness.List[store.ToolSum](d, "/usage/tools")
+	tools := harness.List[wire.ToolUsage](d, "/usage/tools")
 	if len(tools) != 1 || tools[0].Tool != "Bash" || tools[0].Calls != 1 || tools[0].InputBytes == 0 || tools[0].OutputBytes < 5 {
 		t.Errorf("tools = %+v", tools)
 	}
@@ -66,9 +64,9 @@ func TestBudgetsWarnThenHoldUntilRaised(t *testing.T) {
 			s.AwaitEntry(providers.System, "over 80%")
 			s.Send("@say two")
 			s.AwaitEntry(providers.System, "Out of budget")
-			equal(t, "the held message", s.Send("@say three").State, session.MessageQueued)
+			equal(t, "the held message", s.Send("@say three").State, wire.MessageQueued)
 			d.Restart()
-			contains(t, "the reason", s.Await(session.Queued).StatusReason, "budget", "raise")
+			contains(t, "the reason", s.Await(wire.SessionQueued).StatusReason, "budget", "raise")
 			set(d, s, "1")
 			s.AwaitEntry(providers.Assistant, "three")
 			equal(t, "notices", len(s.Entries().With("Out of budget")), 1)
@@ -88,7 +86,7 @@ func TestTheDailyBudgetThatWasChangedLastHolds(t *testing.T) {
 	for _, step := range []struct{ configured, want float64 }{{10, 500}, {20, 20}, {10, 10}} {
 		d.Configure(fmt.Sprint("daily_budget_usd = ", step.configured))
 		d.Restart()
-		equal(t, "the budget", *harness.Get[usage.Budget](d, "/budget").DailyUSD, step.want)
+		equal(t, "the budget", *harness.Get[wire.Budget](d, "/budget").DailyUSD, step.want)
 	}
 }
 
@@ -121,7 +119,7 @@ func TestAnUnpricedModelCostsUnknownUntilItIsConfigured(t *testing.T) {
 	unpriced.Set(harness.Fields{"budget_usd": 1})
 	unpriced.Send("@say two")
 	unpriced.AwaitEntry(providers.System, "cannot be enforced")
-	total := harness.Get[usage.Report](d, "/usage").Total
+	total := harness.Get[wire.UsageReport](d, "/usage").Total
 	equal(t, "the total and its priced part", []int{microdollars(total.CostUSD), microdollars(&total.PricedUSD)}, []int{-1, microdollars(used.CostUSD)})
 	d.Run("usage", "--by", "model").OK("mystery", "unknown")
 }

@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -48,7 +49,7 @@ func TestRealAgentsWakeWithTheirMemory(t *testing.T) {
 			d.PowerOff()
 			d.Start()
 			equal(t, "the outcome of the turn that was cut off", s.Finish().Outcome(), providers.Interrupted)
-			s.Await(session.Dormant)
+			s.Await(wire.SessionDormant)
 			wakesBy(t, d, s, session.CodeResumed, "medlar")
 			remembers(t, s, "loquat")
 
@@ -170,18 +171,18 @@ func TestMessageThatWasCalledOffIsNotSentAgainWhenResumingFails(t *testing.T) {
 			message := s.Send("second")
 			queued := s.Send("third") // a stop fails it, which shows that the request has arrived
 			harness.Eventually(t, "the agent to begin to exit", func() bool { return dir.Has("stopping") })
-			state := func(m session.Message) session.MessageState {
-				return harness.Get[session.Message](d, s.Route("/messages/"+m.ID)).State
+			state := func(m wire.Message) wire.MessageState {
+				return harness.Get[wire.Message](d, s.Route("/messages/"+m.ID)).State
 			}
 			if route == "/stop" {
 				go d.Try("POST", s.Route(route), nil) //nolint:errcheck // it answers only once the agent is let go
-				harness.Eventually(t, "the stop to arrive", func() bool { return state(queued) == session.MessageFailed })
+				harness.Eventually(t, "the stop to arrive", func() bool { return state(queued) == wire.MessageFailed })
 			} else {
 				s.Interrupt()
 			}
 			dir.Write("go", "")
 			equal(t, "the outcome", s.Finish().Outcome(), providers.Interrupted)
-			equal(t, "the message", state(message), session.MessageFailed)
+			equal(t, "the message", state(message), wire.MessageFailed)
 		})
 	}
 }
@@ -194,12 +195,12 @@ func TestReplayLeavesOutWhatNoAgentRead(t *testing.T) {
 	s := d.Project().Session("shaky")
 	failing := func(text string) string {
 		route := s.Route("/messages/" + s.Send(text).ID)
-		harness.Eventually(t, "the message to fail", func() bool { return harness.Get[session.Message](d, route).State == session.MessageFailed })
+		harness.Eventually(t, "the message to fail", func() bool { return harness.Get[wire.Message](d, route).State == wire.MessageFailed })
 		return route
 	}
 	d.Do("DELETE", failing("the word is quince"), nil).OK()
 	route := failing("or else quince")
-	s.Await(session.Errored)
+	s.Await(wire.SessionErrored)
 	s.CatchUp()
 	s.Dir().Write("mended", "")
 	d.Do("PATCH", route, harness.Fields{"content": "@recall quince"}).OK()
@@ -217,7 +218,7 @@ func TestAReplayKeepsToClearAndRunsCommands(t *testing.T) {
 	s.Stop()
 	turn := s.Turn("/check medlar")
 	equal(t, "the command's reply", turn.Reply(), "recall:yes")
-	equal(t, "messages that are left", len(harness.List[session.Message](d, s.Route("/messages"))), 0)
+	equal(t, "messages that are left", len(harness.List[wire.Message](d, s.Route("/messages"))), 0)
 	s.Set(harness.Fields{"agent": "demo"})
 	equal(t, "asked for what was cleared, the reply", s.Turn("@recall quince").Reply(), "recall:no")
 }

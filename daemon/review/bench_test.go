@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
 
@@ -47,7 +48,7 @@ func BenchmarkCheckpoint(b *testing.B) {
 	checkpoint := func() {
 		c, err := s.Workspace.CheckoutAt(b.Context(), id, repo.Path)
 		repo.Must(err)
-		repo.Must(s.recordBefore(b.Context(), subject{session.Session{ID: "bench", ProjectID: id}, c}, session.Turn{}))
+		repo.Must(s.recordBefore(b.Context(), subject{wire.Session{ID: "bench", ProjectID: id}, c}, session.Turn{}))
 	}
 	timed := func(work func()) time.Duration {
 		start := time.Now()

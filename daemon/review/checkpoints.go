@@ -10,27 +10,14 @@ import (
 	"time"
 
 	"agentd/daemon/session"
-	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
 )
 
-// TurnCheckpoint is the worktree before and after one turn.
-type TurnCheckpoint struct {
-	Index        int            `json:"index" doc:"The turn's first entry: its user entry, unless the agent began it"`
-	EndIndex     int            `json:"end_index" doc:"Its turn_end entry"`
-	MessageID    string         `json:"message_id,omitempty"`
-	Before       git.Checkpoint `json:"before"`
-	After        git.Checkpoint `json:"after"`
-	FilesChanged int            `json:"files_changed"`
-	CreatedAt    time.Time      `json:"created_at"`
-
-	id int64
-}
-
-func turnOf(row store.TurnCheckpoint) (TurnCheckpoint, error) {
-	t := TurnCheckpoint{id: row.ID}
+func turnOf(row store.TurnCheckpoint) (wire.TurnCheckpoint, error) {
+	t := wire.TurnCheckpoint{RowID: row.ID}
 	err := json.Unmarshal([]byte(row.Doc), &t)
 	return t, err
 }
@@ -39,22 +26,22 @@ func checkpointRef(sessionID, kind string, id int64) string {
 	return fmt.Sprintf("refs/agentd/checkpoints/%s/%d-%s", sessionID, id, kind)
 }
 
-// refs keeps a turn's commits from git gc.
-func (t TurnCheckpoint) refs(sessionID string) map[string]string {
-	return map[string]string{checkpointRef(sessionID, "before", t.id): t.Before.Commit, checkpointRef(sessionID, "after", t.id): t.After.Commit}
+// checkpointRefs keeps a turn's commits from git gc.
+func checkpointRefs(t wire.TurnCheckpoint, sessionID string) map[string]string {
+	return map[string]string{checkpointRef(sessionID, "before", t.RowID): t.Before.Commit, checkpointRef(sessionID, "after", t.RowID): t.After.Commit}
 }
 
-func (s *Service) saveTurns(ctx context.Context, sub subject, turns ...TurnCheckpoint) error {
+func (s *Service) saveTurns(ctx context.Context, sub subject, turns ...wire.TurnCheckpoint) error {
 	refs := map[string]string{}
 	err := s.Store.Write(ctx, func(tx *store.Tx) (err error) {
 		for _, t := range turns {
-			t.id, err = tx.PutTurnCheckpoint(store.TurnCheckpoint{
-				ID: t.id, SessionID: sub.ID, ProjectID: sub.ProjectID, MessageID: t.MessageID, Start: t.Index, End: t.EndIndex, Doc: encode(t),
+			t.RowID, err = tx.PutTurnCheckpoint(store.TurnCheckpoint{
+				ID: t.RowID, SessionID: sub.ID, ProjectID: sub.ProjectID, MessageID: t.MessageID, Start: t.Index, End: t.EndIndex, Doc: encode(t),
 			})
 			if err != nil {
 				return err
 			}
-			maps.Copy(refs, t.refs(sub.ID))
+			maps.Copy(refs, checkpointRefs(t, sub.ID))
 		}
 		return nil
 	})
@@ -65,17 +52,17 @@ func (s *Service) saveTurns(ctx context.Context, sub subject, turns ...TurnCheck
 }
 
 // findTurn returns the zero turn, whose id is 0, if there is none.
-func (s *Service) findTurn(ctx context.Context, query func(*store.Tx) (store.TurnCheckpoint, error)) (TurnCheckpoint, error) {
+func (s *Service) findTurn(ctx context.Context, query func(*store.Tx) (store.TurnCheckpoint, error)) (wire.TurnCheckpoint, error) {
 	row, err := store.Get(ctx, s.Store, query)
 	if errors.Is(err, store.ErrNotFound) {
-		return TurnCheckpoint{}, nil
+		return wire.TurnCheckpoint{}, nil
 	} else if err != nil {
-		return TurnCheckpoint{}, err
+		return wire.TurnCheckpoint{}, err
 	}
 	return turnOf(row)
 }
 
-func (s *Service) turnAt(ctx context.Context, id string, index int) (TurnCheckpoint, error) {
+func (s *Service) turnAt(ctx context.Context, id string, index int) (wire.TurnCheckpoint, error) {
 	return s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.TurnCheckpointAt(id, index) })
 }
 
@@ -89,14 +76,14 @@ func (s *Service) recordBefore(ctx context.Context, sub subject, turn session.Tu
 	if err != nil {
 		return err
 	}
-	return s.saveTurns(ctx, sub, TurnCheckpoint{
-		id: unended.id, Index: store.Unended, EndIndex: store.Unended, MessageID: turn.MessageID, Before: before, CreatedAt: time.Now().UTC(),
+	return s.saveTurns(ctx, sub, wire.TurnCheckpoint{
+		RowID: unended.RowID, Index: store.Unended, EndIndex: store.Unended, MessageID: turn.MessageID, Before: before, CreatedAt: time.Now().UTC(),
 	})
 }
 
 func (s *Service) recordAfter(ctx context.Context, sub subject, turn session.Turn) error {
 	t, err := s.turnAt(ctx, sub.ID, turn.Start) // there already if its message had to be sent again
-	if err == nil && t.id == 0 {
+	if err == nil && t.RowID == 0 {
 		t, err = s.beginningOf(ctx, sub.ID, turn)
 	}
 	if err != nil || t.Before.Commit == "" || t.EndIndex == turn.End {
@@ -117,25 +104,25 @@ func (s *Service) recordAfter(ctx context.Context, sub subject, turn session.Tur
 }
 
 // beginningOf finds what a turn began with. One that the agent began itself goes on from the last.
-func (s *Service) beginningOf(ctx context.Context, id string, turn session.Turn) (TurnCheckpoint, error) {
+func (s *Service) beginningOf(ctx context.Context, id string, turn session.Turn) (wire.TurnCheckpoint, error) {
 	if turn.MessageID == "" {
 		last, err := s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.LastTurnCheckpoint(id) })
-		return TurnCheckpoint{Before: last.After, EndIndex: store.Unended, CreatedAt: time.Now().UTC()}, err
+		return wire.TurnCheckpoint{Before: last.After, EndIndex: store.Unended, CreatedAt: time.Now().UTC()}, err
 	}
 	t, err := s.turnAt(ctx, id, store.Unended)
 	if t.MessageID != turn.MessageID {
-		return TurnCheckpoint{}, err
+		return wire.TurnCheckpoint{}, err
 	}
 	return t, err
 }
 
 // Checkpoints lists those of a session's ended turns, oldest first.
-func (s *Service) Checkpoints(ctx context.Context, id string) ([]TurnCheckpoint, error) {
+func (s *Service) Checkpoints(ctx context.Context, id string) ([]wire.TurnCheckpoint, error) {
 	if err := s.Sessions.AwaitHooks(ctx, id); err != nil {
 		return nil, err
 	}
 	rows, err := store.Get(ctx, s.Store, func(tx *store.Tx) ([]store.TurnCheckpoint, error) { return tx.TurnCheckpoints(id) })
-	var turns []TurnCheckpoint
+	var turns []wire.TurnCheckpoint
 	for _, row := range rows {
 		if row.End == store.Unended {
 			continue
@@ -146,34 +133,34 @@ func (s *Service) Checkpoints(ctx context.Context, id string) ([]TurnCheckpoint,
 		}
 		turns = append(turns, t)
 	}
-	slices.SortFunc(turns, func(a, b TurnCheckpoint) int { return a.Index - b.Index })
+	slices.SortFunc(turns, func(a, b wire.TurnCheckpoint) int { return a.Index - b.Index })
 	return turns, err
 }
 
 // Turn returns the checkpoints of the turn that holds an entry. One that still runs has no After.
-func (s *Service) Turn(ctx context.Context, id string, index int) (TurnCheckpoint, error) {
+func (s *Service) Turn(ctx context.Context, id string, index int) (wire.TurnCheckpoint, error) {
 	if err := s.Sessions.AwaitHooks(ctx, id); err != nil {
-		return TurnCheckpoint{}, err
+		return wire.TurnCheckpoint{}, err
 	}
 	e, err := s.Sessions.ReadEntry(ctx, id, index)
 	if err != nil {
-		return TurnCheckpoint{}, err
+		return wire.TurnCheckpoint{}, err
 	}
 	// The running turn first: it may end at any moment, and an ended one stays so.
 	t, err := s.turnAt(ctx, id, store.Unended)
-	if err == nil && (t.id == 0 || t.MessageID != e.ID) {
+	if err == nil && (t.RowID == 0 || t.MessageID != e.ID) {
 		t, err = s.turnAt(ctx, id, index)
 	}
-	if err == nil && t.id == 0 {
+	if err == nil && t.RowID == 0 {
 		err = problem.NoCheckpoint.New("no checkpoint of the files covers entry %d; `agentd checkpoints %s` lists those that there are", index, id)
 	}
 	return t, err
 }
 
 // filesBefore returns the worktree as it was just before a message.
-func (s *Service) filesBefore(ctx context.Context, id string, index int) (git.Checkpoint, error) {
+func (s *Service) filesBefore(ctx context.Context, id string, index int) (wire.Checkpoint, error) {
 	if _, err := s.Sessions.UserEntry(ctx, id, index); err != nil {
-		return git.Checkpoint{}, err
+		return wire.Checkpoint{}, err
 	}
 	t, err := s.Turn(ctx, id, index)
 	if err == nil && t.Index != index && t.Index != store.Unended {
@@ -195,7 +182,7 @@ func (s *Service) deleteCheckpoints(ctx context.Context, id string, keepUnended 
 		for _, row := range turns {
 			if err == nil && (row.End != store.Unended || !keepUnended) {
 				projectID, err = row.ProjectID, tx.DeleteTurnCheckpoint(row.ID)
-				maps.Copy(refs, TurnCheckpoint{id: row.ID}.refs(id))
+				maps.Copy(refs, checkpointRefs(wire.TurnCheckpoint{RowID: row.ID}, id))
 			}
 		}
 		rewinds, readErr := tx.Rewinds(id)

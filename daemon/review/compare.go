@@ -11,28 +11,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
 
 // maxPairPaths bounds the paths that one pair lists.
 const maxPairPaths = 200
-
-// Pair is two lines of work that touch the same files.
-type Pair struct {
-	ID        string   `json:"id"`
-	ProjectID string   `json:"project_id"`
-	Branches  []string `json:"branches" minItems:"2" maxItems:"2"`
-	Base      bool     `json:"base" doc:"The second branch is the first one's base"`
-	Worktrees []string `json:"worktrees" doc:"Where each branch is checked out; a base is left out"`
-	Sessions  []string `json:"sessions" doc:"The last active session in each of the worktrees"`
-	Paths     []string `json:"paths" doc:"At most 200"`
-}
-
-// Radar is what the conflict radar sees in a project.
-type Radar struct {
-	Conflicts []Pair `json:"items" doc:"Pairs whose work would not merge, with the files that conflict"`
-	Overlaps  []Pair `json:"overlaps" doc:"Pairs that change the same files and would merge all the same"`
-}
 
 // work is the snapshot of one worktree.
 type work struct {
@@ -84,8 +68,8 @@ type candidate struct {
 }
 
 // compare tries to merge only the pairs that have a path in common.
-func compare(ctx context.Context, repo *git.Repo, projectID string, works []*work) (Radar, error) {
-	report := Radar{Conflicts: []Pair{}, Overlaps: []Pair{}}
+func compare(ctx context.Context, repo *git.Repo, projectID string, works []*work) (wire.Radar, error) {
+	report := wire.Radar{Conflicts: []wire.BranchPair{}, Overlaps: []wire.BranchPair{}}
 	slices.SortFunc(works, func(a, b *work) int { return strings.Compare(a.branch, b.branch) })
 	if err := inParallel(ctx, works, func(ctx context.Context, w *work) error { return w.measure(ctx, repo) }); err != nil {
 		return report, err
@@ -188,8 +172,8 @@ func (c *candidate) oneContainsOther() bool {
 	return c.trial.Tree == c.a.tree || c.trial.Tree == c.b.tree
 }
 
-func (c *candidate) pair(projectID string, paths []string) Pair {
-	p := Pair{
+func (c *candidate) pair(projectID string, paths []string) wire.BranchPair {
+	p := wire.BranchPair{
 		ProjectID: projectID, Branches: []string{c.a.branch, c.a.base.Branch}, Base: c.b == nil,
 		Worktrees: []string{c.a.worktree}, Sessions: []string{c.a.sessionID}, Paths: paths[:min(len(paths), maxPairPaths)],
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
 
@@ -19,7 +20,7 @@ import (
 const forgeLimit = time.Minute
 
 // propose gives a branch that was pushed its pull request, or the page that opens one.
-func (s *Service) propose(ctx context.Context, sub subject, base workspace.Base, req PushRequest, result *PushResult) {
+func (s *Service) propose(ctx context.Context, sub subject, base workspace.Base, req wire.PushRequest, result *wire.PushResult) {
 	repo, into := sub.checkout.Git(), cmp.Or(base.Source.Branch, base.Branch)
 	site, ok := forgeOf(repo.RemoteURL(ctx, result.Remote))
 	if !ok || into == result.RemoteBranch {
@@ -75,7 +76,7 @@ func (f forge) comparePage(base, branch string) string {
 	return f.page("/compare/"+base+"..."+branch, url.Values{"expand": {"1"}})
 }
 
-func (f forge) command(base, branch string, req PushRequest) []string {
+func (f forge) command(base, branch string, req wire.PushRequest) []string {
 	command := []string{"gh", "pr", "create", "--base=" + base, "--head=" + branch, "--body=" + req.Body}
 	if f.gitlab() {
 		command = []string{"glab", "mr", "create", "--yes", "--target-branch=" + base, "--source-branch=" + branch, "--description=" + req.Body}

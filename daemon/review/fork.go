@@ -7,29 +7,18 @@ import (
 	"fmt"
 	"slices"
 
-	"agentd/daemon/session"
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
-	"agentd/providers"
 )
 
-// ForkRequest starts a new session from a point of another. Settings that it leaves out are the other's.
-type ForkRequest struct {
-	Index  *int           `json:"index,omitempty" minimum:"0" doc:"A user entry: the fork has what came before it. By default it has everything so far"`
-	Branch string         `json:"branch,omitempty" doc:"A new one; by default the session's, followed by -fork"`
-	Agent  string         `json:"agent,omitempty"`
-	Model  string         `json:"model,omitempty"`
-	Effort string         `json:"effort,omitempty"`
-	Mode   providers.Mode `json:"mode,omitempty" enum:"plan,ask,edit,full"`
-}
-
 // Fork makes a branch with the commits, the files and the conversation that a session had just before a message.
-func (s *Service) Fork(ctx context.Context, id string, req ForkRequest) (session.Session, error) {
+func (s *Service) Fork(ctx context.Context, id string, req wire.ForkRequest) (wire.Session, error) {
 	fork, err := s.fork(ctx, id, req)
 	return fork, workspace.Explain(err)
 }
 
-func (s *Service) fork(ctx context.Context, id string, req ForkRequest) (fork session.Session, err error) {
+func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fork wire.Session, err error) {
 	source, err := s.subject(ctx, id)
 	if err != nil {
 		return fork, err
@@ -39,7 +28,7 @@ func (s *Service) fork(ctx context.Context, id string, req ForkRequest) (fork se
 			return fork, err
 		}
 	}
-	var files git.Checkpoint
+	var files wire.Checkpoint
 	before := source.EntryCount
 	if req.Index != nil {
 		before = *req.Index
@@ -61,14 +50,14 @@ func (s *Service) fork(ctx context.Context, id string, req ForkRequest) (fork se
 		return fork, err
 	}
 	if err = s.fill(ctx, c, files); err == nil {
-		fork, err = s.Sessions.Fork(ctx, id, before, session.OpenRequest{Branch: c.Branch, Agent: req.Agent, Model: req.Model, Effort: req.Effort, Mode: req.Mode})
+		fork, err = s.Sessions.Fork(ctx, id, before, wire.OpenRequest{Branch: c.Branch, Agent: req.Agent, Model: req.Model, Effort: req.Effort, Mode: req.Mode})
 	}
 	if err != nil {
 		return fork, errors.Join(err, s.Workspace.Discard(ctx, c))
 	}
-	turns = slices.DeleteFunc(turns, func(t TurnCheckpoint) bool { return t.EndIndex >= before })
+	turns = slices.DeleteFunc(turns, func(t wire.TurnCheckpoint) bool { return t.EndIndex >= before })
 	for i := range turns {
-		turns[i].id = 0
+		turns[i].RowID = 0
 	}
 	s.radar.touch(fork.ProjectID, fork.Worktree)
 	return fork, s.saveTurns(ctx, subject{fork, c}, turns...)
@@ -92,7 +81,7 @@ func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch
 }
 
 // fill gives a new worktree the files of a checkpoint.
-func (s *Service) fill(ctx context.Context, c workspace.Checkout, files git.Checkpoint) error {
+func (s *Service) fill(ctx context.Context, c workspace.Checkout, files wire.Checkpoint) error {
 	fresh, err := s.Workspace.Checkpoint(ctx, c)
 	if err == nil {
 		_, err = c.Git().Restore(ctx, fresh, files, c.Path)

@@ -7,55 +7,17 @@ import (
 	"fmt"
 	"strings"
 
-	"agentd/daemon/session"
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
 
-// Strategy is how one branch's work joins another.
-type Strategy string
-
-// The strategies.
-const (
-	Merge  Strategy = "merge"
-	Squash Strategy = "squash"
-	Rebase Strategy = "rebase"
-)
-
-// MergeRequest lands a session's work on its base.
-type MergeRequest struct {
-	Strategy       Strategy `json:"strategy,omitempty" enum:"merge,squash,rebase" doc:"merge by default, which fast-forwards where it can"`
-	Message        string   `json:"message,omitempty" doc:"For the uncommitted work, and for a squash; by default the session's title"`
-	SkipCheck      bool     `json:"skip_check,omitempty"`
-	Archive        bool     `json:"archive,omitempty" doc:"Archive the session afterwards"`
-	RemoveWorktree bool     `json:"remove_worktree,omitempty" doc:"Remove the worktree afterwards; the branch stays"`
-}
-
-// MergeResult is a merge that was made.
-type MergeResult struct {
-	Branch   string             `json:"branch"`
-	Base     string             `json:"base"`
-	Strategy Strategy           `json:"strategy" enum:"merge,squash,rebase"`
-	Commit   string             `json:"commit" doc:"Where the base is now"`
-	UpToDate bool               `json:"up_to_date" doc:"The base had all of the work already"`
-	Checked  bool               `json:"checked" doc:"The check command ran, and passed"`
-	Archived bool               `json:"archived"`
-	Removal  *workspace.Removal `json:"removal,omitempty"`
-	Warnings []string           `json:"warnings" doc:"What went wrong after the work was merged"`
-}
-
-// Clash is the data of the problem merge_conflict.
-type Clash struct {
-	Branches []string `json:"branches"`
-	Paths    []string `json:"paths"`
-}
-
 // Merge commits what is uncommitted, runs the check, and lands the branch on its base.
 // The problems merge_conflict, check_failed and base_dirty leave everything as it was.
-func (s *Service) Merge(ctx context.Context, id string, req MergeRequest) (MergeResult, error) {
-	req.Strategy = cmp.Or(req.Strategy, Merge)
-	return exclusively(ctx, s, id, func(sub subject) (MergeResult, error) {
+func (s *Service) Merge(ctx context.Context, id string, req wire.MergeRequest) (wire.MergeResult, error) {
+	req.Strategy = cmp.Or(req.Strategy, wire.StrategyMerge)
+	return exclusively(ctx, s, id, func(sub subject) (wire.MergeResult, error) {
 		result, err := s.merge(ctx, sub, req)
 		if err != nil {
 			return result, explainConflict(err, sub, result.Base, req.Strategy)
@@ -65,13 +27,13 @@ func (s *Service) Merge(ctx context.Context, id string, req MergeRequest) (Merge
 	})
 }
 
-func (s *Service) merge(ctx context.Context, sub subject, req MergeRequest) (result MergeResult, err error) {
+func (s *Service) merge(ctx context.Context, sub subject, req wire.MergeRequest) (result wire.MergeResult, err error) {
 	c, repo := sub.checkout, sub.checkout.Git()
 	base, err := c.Base(ctx)
 	if err != nil {
 		return result, err
 	}
-	result = MergeResult{Branch: c.Name(), Base: base.Branch, Strategy: req.Strategy, Commit: base.Commit, Warnings: []string{}}
+	result = wire.MergeResult{Branch: c.Name(), Base: base.Branch, Strategy: req.Strategy, Commit: base.Commit, Warnings: []string{}}
 	if c.Branch == base.Branch {
 		return result, problem.OnBase.New("the session works on %s itself, so there is nothing to merge it into; commit there, or use a branch with `agentd run -b`", base.Branch)
 	}
@@ -141,17 +103,17 @@ func wouldMerge(ctx context.Context, repo *git.Repo, commit string, base workspa
 	return err
 }
 
-func explainConflict(err error, sub subject, base string, strategy Strategy) error {
+func explainConflict(err error, sub subject, base string, strategy wire.Strategy) error {
 	conflict, ok := errors.AsType[*git.ConflictError](err)
 	if !ok {
 		return err
 	}
 	advice := fmt.Sprintf("hand it to the agent with `agentd fix %s`", sub.ID)
-	if strategy == Rebase {
+	if strategy == wire.StrategyRebase {
 		advice += ", or if the branch has already merged " + base + ", merge or squash instead"
 	}
 	return problem.MergeConflict.New("%s conflicts with %s in %s, so nothing was changed; %s", sub.checkout.Name(), base, some(conflict.Paths), advice).
-		With(Clash{Branches: []string{sub.checkout.Name(), base}, Paths: conflict.Paths})
+		With(wire.Clash{Branches: []string{sub.checkout.Name(), base}, Paths: conflict.Paths})
 }
 
 func (sub subject) commitMessage(given string) string {
@@ -168,7 +130,7 @@ func commitAll(ctx context.Context, sub subject, message string) (undo func(cont
 
 func (s *Service) mustPassCheck(ctx context.Context, sub subject) (ran bool, err error) {
 	run, err := s.Workspace.Check(ctx, sub.checkout)
-	if run != nil && run.Status != workspace.RunSucceeded {
+	if run != nil && run.Status != wire.RunSucceeded {
 		err = problem.CheckFailed.New("the check %s, so nothing was changed; hand it to the agent with `agentd fix %s --check`:\n%s",
 			run.Outcome(), sub.ID, run.Ending()).With(run)
 	}
@@ -176,7 +138,7 @@ func (s *Service) mustPassCheck(ctx context.Context, sub subject) (ran bool, err
 }
 
 // land builds the result among git's objects, and only then moves the base.
-func (s *Service) land(ctx context.Context, sub subject, req MergeRequest, tip string) (commit string, err error) {
+func (s *Service) land(ctx context.Context, sub subject, req wire.MergeRequest, tip string) (commit string, err error) {
 	unlock, err := s.landing.Lock(ctx, sub.ProjectID)
 	if err != nil {
 		return "", err
@@ -192,9 +154,9 @@ func (s *Service) land(ctx context.Context, sub subject, req MergeRequest, tip s
 		return "", err
 	}
 	switch req.Strategy {
-	case Squash:
+	case wire.StrategySquash:
 		commit, err = repo.Squash(ctx, base.Commit, tip, sub.commitMessage(req.Message))
-	case Rebase:
+	case wire.StrategyRebase:
 		commit, err = repo.Rebase(ctx, base.Commit, tip)
 	default:
 		commit, err = repo.Merge(ctx, base.Commit, tip, fmt.Sprintf("Merge branch '%s'", sub.checkout.Name()))
@@ -236,11 +198,11 @@ func inTheWay(err error, kind problem.Kind, c workspace.Checkout) error {
 }
 
 // catchUp tells the branch that its work has landed, so that more work on the same lines does not conflict with it.
-func catchUp(ctx context.Context, c workspace.Checkout, strategy Strategy, tip string, result MergeResult) error {
+func catchUp(ctx context.Context, c workspace.Checkout, strategy wire.Strategy, tip string, result wire.MergeResult) error {
 	switch repo := c.Git(); strategy {
-	case Rebase:
+	case wire.StrategyRebase:
 		return repo.Reset(ctx, result.Commit)
-	case Squash:
+	case wire.StrategySquash:
 		joined, err := repo.NewCommit(ctx, result.Commit+"^{tree}", fmt.Sprintf("Merge branch '%s' into %s", result.Base, c.Name()), tip, result.Commit)
 		if err != nil {
 			return err
@@ -250,9 +212,9 @@ func catchUp(ctx context.Context, c workspace.Checkout, strategy Strategy, tip s
 	return nil
 }
 
-func (s *Service) tidyUp(ctx context.Context, sub subject, req MergeRequest, result *MergeResult) {
+func (s *Service) tidyUp(ctx context.Context, sub subject, req wire.MergeRequest, result *wire.MergeResult) {
 	if req.Archive {
-		_, err := s.Sessions.Update(ctx, sub.ID, session.Update{Archived: new(true)})
+		_, err := s.Sessions.Update(ctx, sub.ID, wire.SessionChange{Archived: new(true)})
 		if result.Archived = err == nil; err != nil {
 			result.Warnings = append(result.Warnings, "the session was not archived: "+err.Error())
 		}

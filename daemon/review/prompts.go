@@ -8,37 +8,20 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/session"
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace"
 )
 
-// Comment is a remark on a file, or on lines of it.
-type Comment struct {
-	Path    string `json:"path" minLength:"1" doc:"As in the diff"`
-	Line    int    `json:"line,omitempty" minimum:"0" doc:"Absent for the whole file"`
-	EndLine int    `json:"end_line,omitempty" minimum:"0"`
-	Side    string `json:"side,omitempty" enum:"old,new" doc:"Whose line numbers they are; new by default"`
-	Quote   string `json:"quote,omitempty" doc:"The lines themselves, which still identify the place after the file has changed"`
-	Body    string `json:"body" minLength:"1"`
-}
-
-// Comments is a review.
-type Comments struct {
-	Comments []Comment `json:"comments" minItems:"1"`
-	Summary  string    `json:"summary,omitempty" doc:"About the work as a whole"`
-	ID       string    `json:"id,omitempty" doc:"The id of the message; the same one twice is one message"`
-}
-
 // SendComments sends a review to the agent as one message.
-func (s *Service) SendComments(ctx context.Context, id string, review Comments) (session.Message, error) {
-	return s.Sessions.Send(ctx, id, session.Prompt{ID: review.ID, Content: review.prompt()})
+func (s *Service) SendComments(ctx context.Context, id string, review wire.CommentsRequest) (wire.Message, error) {
+	return s.Sessions.Send(ctx, id, wire.Prompt{ID: review.ID, Content: commentsPrompt(review)})
 }
 
-func (r Comments) prompt() string {
-	comments := slices.SortedStableFunc(slices.Values(r.Comments), func(a, b Comment) int {
+func commentsPrompt(r wire.CommentsRequest) string {
+	comments := slices.SortedStableFunc(slices.Values(r.Comments), func(a, b wire.LineComment) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line)
 	})
 	parts := []string{"I reviewed your changes. Address each comment, or say why you disagree. Paths are from the top of the worktree."}
@@ -65,40 +48,34 @@ func (r Comments) prompt() string {
 	return strings.Join(parts, "\n\n")
 }
 
-// FixRequest hands a problem to a session's agent.
-type FixRequest struct {
-	Problem string `json:"problem,omitempty" enum:"conflict,check,setup" doc:"conflict by default. For the others, the agent gets the output of the command's last run"`
-	With    string `json:"with,omitempty" doc:"conflict: the other branch; by default the base if that conflicts, else every other"`
-}
-
 // Fix describes a conflict or a failed command to the agent, and asks it to deal with that.
-func (s *Service) Fix(ctx context.Context, id string, req FixRequest) (session.Message, error) {
+func (s *Service) Fix(ctx context.Context, id string, req wire.FixRequest) (wire.Message, error) {
 	sub, err := s.subject(ctx, id)
 	if err != nil {
-		return session.Message{}, err
+		return wire.Message{}, err
 	}
 	var prompt string
 	if req.Problem == "" || req.Problem == "conflict" {
 		prompt, err = s.conflictPrompt(ctx, sub, req.With)
 	} else {
-		prompt, err = s.failurePrompt(sub, workspace.Kind(req.Problem))
+		prompt, err = s.failurePrompt(sub, wire.CommandKind(req.Problem))
 	}
 	if err != nil {
-		return session.Message{}, workspace.Explain(err)
+		return wire.Message{}, workspace.Explain(err)
 	}
-	return s.Sessions.Send(ctx, id, session.Prompt{Content: prompt})
+	return s.Sessions.Send(ctx, id, wire.Prompt{Content: prompt})
 }
 
-func (s *Service) failurePrompt(sub subject, kind workspace.Kind) (string, error) {
+func (s *Service) failurePrompt(sub subject, kind wire.CommandKind) (string, error) {
 	run, err := s.Workspace.LatestRun(sub.checkout.ID, kind)
-	if err != nil || run.State().Status != workspace.RunFailed {
+	if err != nil || run.State().Status != wire.RunFailed {
 		return "", problem.NothingToFix.New("no failed run of %s is known in this worktree; run it with `agentd worktree %[1]s %s`", kind, sub.ID)
 	}
 	return FailurePrompt(run.State()), nil
 }
 
 // FailurePrompt asks an agent to make a failed command pass.
-func FailurePrompt(run workspace.CommandRun) string {
+func FailurePrompt(run wire.CommandRun) string {
 	return fmt.Sprintf("The project's %s command %s:\n\n%s\n\nThe end of its output:\n\n%s\n\nFind the cause and fix it. Do not weaken the command or what it tests.",
 		run.Kind, run.Outcome(), quote.Block("sh", run.Command), quote.Block("", run.Ending()))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
@@ -15,36 +16,13 @@ import (
 // maxBaseCommits is how many of the base's unpushed commits a result names.
 const maxBaseCommits = 100
 
-// PushRequest publishes a session's branch.
-type PushRequest struct {
-	Message     string `json:"message,omitempty" doc:"For the uncommitted work; by default the session's title"`
-	Commit      bool   `json:"commit,omitempty" doc:"Commit the uncommitted work even in a checkout of the user's own"`
-	Force       bool   `json:"force,omitempty" doc:"Replace the remote branch after a rebase, unless it has commits that this one never had"`
-	PullRequest bool   `json:"pull_request,omitempty" doc:"Open one with gh or glab, if that is installed"`
-	Title       string `json:"title,omitempty" doc:"By default the session's"`
-	Body        string `json:"body,omitempty" doc:"By default the subjects of the commits"`
-	Draft       bool   `json:"draft,omitempty"`
-}
-
-// PushResult is a branch that was pushed.
-type PushResult struct {
-	Remote       string   `json:"remote"`
-	Branch       string   `json:"branch"`
-	RemoteBranch string   `json:"remote_branch" doc:"What the remote calls it"`
-	NewFiles     []string `json:"new_files" doc:"The files that were not tracked before agentd committed them"`
-	BaseCommits  []string `json:"base_commits" doc:"The base's unpushed commits that went with the branch, as short id and subject; the newest 100"`
-	URL          string   `json:"url,omitempty" doc:"The pull request if opened, else the page that opens one; absent for a remote that is a folder"`
-	Opened       bool     `json:"opened" doc:"A pull request exists at url"`
-	Warnings     []string `json:"warnings"`
-}
-
 // Push commits what is uncommitted, unless it may be the user's own, and pushes the branch.
 // If the push fails, the commit is taken back.
-func (s *Service) Push(ctx context.Context, id string, req PushRequest) (PushResult, error) {
-	return exclusively(ctx, s, id, func(sub subject) (PushResult, error) {
+func (s *Service) Push(ctx context.Context, id string, req wire.PushRequest) (wire.PushResult, error) {
+	return exclusively(ctx, s, id, func(sub subject) (wire.PushResult, error) {
 		base, err := sub.checkout.Base(ctx)
 		if err != nil {
-			return PushResult{}, err
+			return wire.PushResult{}, err
 		}
 		result, err := push(ctx, sub, base, req)
 		if err != nil {
@@ -60,7 +38,7 @@ func onNoBranch(sub subject) error {
 	return problem.DetachedHead.New("%s is on no branch; run `git switch -c NAME` there first", sub.Worktree)
 }
 
-func push(ctx context.Context, sub subject, base workspace.Base, req PushRequest) (result PushResult, err error) {
+func push(ctx context.Context, sub subject, base workspace.Base, req wire.PushRequest) (result wire.PushResult, err error) {
 	c, repo := sub.checkout, sub.checkout.Git()
 	if c.Branch == "" {
 		return result, onNoBranch(sub)
@@ -77,7 +55,7 @@ func push(ctx context.Context, sub subject, base workspace.Base, req PushRequest
 	if err != nil {
 		return result, err
 	}
-	result = PushResult{Remote: target.Remote, Branch: c.Branch, RemoteBranch: target.Branch(), NewFiles: work.newFiles, BaseCommits: []string{}, Warnings: []string{}}
+	result = wire.PushResult{Remote: target.Remote, Branch: c.Branch, RemoteBranch: target.Branch(), NewFiles: work.newFiles, BaseCommits: []string{}, Warnings: []string{}}
 	if c.Branch != base.Branch {
 		unpublished, err := repo.Unpublished(ctx, routes, "HEAD", base.Branch, target.Remote, maxBaseCommits)
 		if err != nil {

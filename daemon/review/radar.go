@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"agentd/daemon/session"
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
@@ -45,16 +45,16 @@ func newRadar(s *Service) *radar {
 	for collection, pairsOf := range radarCollections {
 		s.Feed.Provide(collection, func(ctx context.Context) (map[string]any, error) {
 			report, err := r.stored(ctx, "")
-			return patch.ByID(pairsOf(report), func(p Pair) string { return p.ID }), err
+			return patch.ByID(pairsOf(report), func(p wire.BranchPair) string { return p.ID }), err
 		})
 	}
 	return r
 }
 
 // radarCollections is what the radar publishes on the feed.
-var radarCollections = map[string]func(Radar) []Pair{
-	"conflicts": func(r Radar) []Pair { return r.Conflicts },
-	"overlaps":  func(r Radar) []Pair { return r.Overlaps },
+var radarCollections = map[string]func(wire.Radar) []wire.BranchPair{
+	"conflicts": func(r wire.Radar) []wire.BranchPair { return r.Conflicts },
+	"overlaps":  func(r wire.Radar) []wire.BranchPair { return r.Overlaps },
 }
 
 // touch asks for a scan of a project in which a worktree has changed. It returns at once.
@@ -77,24 +77,24 @@ func (r *radar) rescan(ctx context.Context, projectID string) error {
 }
 
 // Conflicts compares a project's active worktrees, as they are now, with each other and with their bases.
-func (s *Service) Conflicts(ctx context.Context, projectID string) (Radar, error) {
+func (s *Service) Conflicts(ctx context.Context, projectID string) (wire.Radar, error) {
 	report, err := s.radar.scan(ctx, projectID, 0)
 	return report, workspace.Explain(err)
 }
 
-func (r *radar) scan(ctx context.Context, projectID string, maxAge time.Duration) (Radar, error) {
+func (r *radar) scan(ctx context.Context, projectID string, maxAge time.Duration) (wire.Radar, error) {
 	unlock, err := r.scanning.Lock(ctx, projectID)
 	if err != nil {
-		return Radar{}, err
+		return wire.Radar{}, err
 	}
 	defer unlock()
 	repo, err := r.Workspace.Repo(ctx, projectID)
 	if err != nil {
-		return Radar{}, err
+		return wire.Radar{}, err
 	}
 	sessions, err := r.Sessions.List(ctx, store.SessionFilter{ProjectID: projectID, Mirrored: new(false), Archived: new(false), ByActivity: true})
 	if err != nil {
-		return Radar{}, err
+		return wire.Radar{}, err
 	}
 	var watched []*work
 	seen := map[string]bool{}
@@ -116,7 +116,7 @@ func (r *radar) scan(ctx context.Context, projectID string, maxAge time.Duration
 	return report, r.publish(ctx, projectID, report)
 }
 
-func (r *radar) workOf(ctx context.Context, sess session.Session, maxAge time.Duration) (*work, error) {
+func (r *radar) workOf(ctx context.Context, sess wire.Session, maxAge time.Duration) (*work, error) {
 	c, err := r.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
 	if err != nil {
 		return nil, err
@@ -142,10 +142,10 @@ func (r *radar) workOf(ctx context.Context, sess session.Session, maxAge time.Du
 	return &work{branch: c.Name(), worktree: c.Path, sessionID: sess.ID, commit: last.Commit, tree: last.Tree, base: base}, nil
 }
 
-func (r *radar) stored(ctx context.Context, projectID string) (all Radar, err error) {
+func (r *radar) stored(ctx context.Context, projectID string) (all wire.Radar, err error) {
 	docs, err := store.Get(ctx, r.Store, func(tx *store.Tx) ([]string, error) { return tx.Radars(projectID) })
 	for _, doc := range docs {
-		var report Radar
+		var report wire.Radar
 		if err := json.Unmarshal([]byte(doc), &report); err != nil {
 			return all, err
 		}
@@ -154,7 +154,7 @@ func (r *radar) stored(ctx context.Context, projectID string) (all Radar, err er
 	return all, err
 }
 
-func (r *radar) publish(ctx context.Context, projectID string, report Radar) error {
+func (r *radar) publish(ctx context.Context, projectID string, report wire.Radar) error {
 	old, err := r.stored(ctx, projectID)
 	if err != nil || encode(old) == encode(report) {
 		return err

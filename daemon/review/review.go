@@ -15,6 +15,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
@@ -81,7 +82,7 @@ func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 
 // subject is a session with its checkout.
 type subject struct {
-	session.Session
+	wire.Session
 	checkout workspace.Checkout
 }
 
@@ -120,7 +121,7 @@ func (s *Service) RequireIdle(ctx context.Context, projectID, worktree string) e
 	return cmp.Or(err, noneBusy(sessions))
 }
 
-func noneBusy(sessions []session.Session) error {
+func noneBusy(sessions []wire.Session) error {
 	for _, sess := range sessions {
 		if sess.Status.Busy() {
 			return problem.SessionBusy.New("session %s is %s in this worktree; interrupt it, or wait for its turn to end", sess.ID, sess.Status).
@@ -152,9 +153,9 @@ func (s *Service) reserve(ctx context.Context, projectID, worktree string) (rele
 	}, nil
 }
 
-func (s *Service) sessionsIn(ctx context.Context, projectID, worktree string) ([]session.Session, error) {
+func (s *Service) sessionsIn(ctx context.Context, projectID, worktree string) ([]wire.Session, error) {
 	sessions, err := s.Sessions.List(ctx, store.SessionFilter{ProjectID: projectID, Archived: new(false)})
-	return slices.DeleteFunc(sessions, func(other session.Session) bool { return other.Worktree != worktree }), err
+	return slices.DeleteFunc(sessions, func(other wire.Session) bool { return other.Worktree != worktree }), err
 }
 
 // note records in a conversation what has happened, so a failure to do so undoes nothing.

@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
@@ -79,7 +80,7 @@ func TestRadarBlamesTheBaseNotAPeerThatBringsItAlong(t *testing.T) {
 	repo.Must(err)
 	report, err := compare(t.Context(), opened, id, works)
 	repo.Must(err)
-	show := func(pairs []Pair) (text string) {
+	show := func(pairs []wire.BranchPair) (text string) {
 		for _, pair := range pairs {
 			text += strings.Join(pair.Branches, " ") + ": " + strings.Join(pair.Paths, " ") + ";"
 		}
@@ -110,7 +111,7 @@ func TestComparePage(t *testing.T) {
 }
 
 func TestQuotedTextCannotEndItsQuotation(t *testing.T) {
-	got := Comments{Comments: []Comment{{Path: "a`b\n# c", Line: 2, Side: "old", Quote: "```\nfenced\n```\n", Body: "Why?"}}}.prompt()
+	got := commentsPrompt(wire.CommentsRequest{Comments: []wire.LineComment{{Path: "a`b\n# c", Line: 2, Side: "old", Quote: "```\nfenced\n```\n", Body: "Why?"}}})
 	const want = "### `` a`b\\n# c:2 `` (before your change)\n\n````\n```\nfenced\n```\n````\n\nWhy?"
 	if !strings.HasSuffix(got, want) {
 		t.Errorf("got\n%s\nwant it to end in\n%s", got, want)

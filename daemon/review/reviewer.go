@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/providers"
@@ -16,15 +17,8 @@ import (
 // reviewPatchLimit is how many bytes of patches a reviewer is given. It reads the other files itself.
 const reviewPatchLimit = 200 << 10
 
-// ReviewerRequest asks a second agent for its opinion.
-type ReviewerRequest struct {
-	Agent        string `json:"agent,omitempty" doc:"By default another one that is installed, else the session's own"`
-	Model        string `json:"model,omitempty"`
-	Instructions string `json:"instructions,omitempty" doc:"What to look at most"`
-}
-
 // AskReviewer starts a session in plan mode, in the same worktree, and gives it the branch's diff.
-func (s *Service) AskReviewer(ctx context.Context, id string, req ReviewerRequest) (reviewer session.Session, err error) {
+func (s *Service) AskReviewer(ctx context.Context, id string, req wire.ReviewerRequest) (reviewer wire.Session, err error) {
 	sub, err := s.subject(ctx, id)
 	if err != nil {
 		return reviewer, err
@@ -36,7 +30,7 @@ func (s *Service) AskReviewer(ctx context.Context, id string, req ReviewerReques
 	} else if len(diff.Files) == 0 {
 		return reviewer, problem.NothingToReview.New("%s has no changes against %s yet", sub.checkout.Name(), diff.Base)
 	}
-	prompt := session.Prompt{Content: reviewPrompt(sub, diff, req.Instructions)}
+	prompt := wire.Prompt{Content: reviewPrompt(sub, diff, req.Instructions)}
 	if err := prompt.Validate(); err != nil {
 		return reviewer, err
 	}
@@ -45,7 +39,7 @@ func (s *Service) AskReviewer(ctx context.Context, id string, req ReviewerReques
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	reviewer, _, err = s.Sessions.Open(ctx, session.OpenRequest{
+	reviewer, _, err = s.Sessions.Open(ctx, wire.OpenRequest{
 		ProjectID: sub.ProjectID, Branch: sub.checkout.Branch, New: true, Ephemeral: sub.Ephemeral, Mode: providers.PlanMode,
 		Agent: cmp.Or(req.Agent, s.secondAgent(ctx, sub.Agent)), Model: req.Model, Title: "Review of " + sub.checkout.Name(),
 	})
@@ -85,7 +79,7 @@ func (s *Service) secondAgent(ctx context.Context, author string) string {
 	return author
 }
 
-func reviewPrompt(sub subject, diff Diff, instructions string) string {
+func reviewPrompt(sub subject, diff wire.Diff, instructions string) string {
 	var patches strings.Builder
 	var unshown []string
 	for _, file := range diff.Files {

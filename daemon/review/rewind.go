@@ -12,60 +12,34 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentd/daemon/session"
-	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
-// RewindRequest goes back to just before a message.
-type RewindRequest struct {
-	Index        int   `json:"index" minimum:"0" doc:"A user entry"`
-	Files        *bool `json:"files,omitempty" doc:"True by default"`
-	Conversation *bool `json:"conversation,omitempty" doc:"True by default"`
-}
-
-// Rewind is one that was made, or the undoing of one, which can be undone in turn.
-type Rewind struct {
-	ID           int64     `json:"id"`
-	Index        int       `json:"index" doc:"The message that it, or the rewind that it undid, went back to"`
-	Files        bool      `json:"files"`
-	Conversation bool      `json:"conversation"`
-	Undoes       int64     `json:"undoes,omitempty" doc:"The rewind that this one took back"`
-	Undone       bool      `json:"undone"`
-	CreatedAt    time.Time `json:"created_at"`
-}
-
-// RewindResult is what a rewind did.
-type RewindResult struct {
-	Rewind
-	git.Restored
-	CommitsSince int    `json:"commits_since" doc:"Commits made since the checkpoint. They stay on the branch"`
-	Summary      string `json:"summary" doc:"What happened to the files, for a person"`
-}
-
 // moment is a state to go back to. Either part may be absent.
 type moment struct {
-	Checkpoint *git.Checkpoint  `json:"checkpoint,omitempty"`
+	Checkpoint *wire.Checkpoint `json:"checkpoint,omitempty"`
 	Timeline   session.Timeline `json:"timeline,omitempty"`
 }
 
 type rewindRecord struct {
-	Rewind
+	wire.Rewind
 	Left moment `json:"left"`
 }
 
 // Rewind takes the files, the conversation or both back to just before a message.
-func (s *Service) Rewind(ctx context.Context, id string, req RewindRequest) (RewindResult, error) {
-	r := Rewind{Index: req.Index, Files: req.Files == nil || *req.Files, Conversation: req.Conversation == nil || *req.Conversation}
+func (s *Service) Rewind(ctx context.Context, id string, req wire.RewindRequest) (wire.RewindResult, error) {
+	r := wire.Rewind{Index: req.Index, Files: req.Files == nil || *req.Files, Conversation: req.Conversation == nil || *req.Conversation}
 	if !r.Files && !r.Conversation {
-		return RewindResult{}, problem.InvalidRequest.New("files and conversation are both false, which leaves nothing to rewind")
+		return wire.RewindResult{}, problem.InvalidRequest.New("files and conversation are both false, which leaves nothing to rewind")
 	}
 	forget := func(ctx context.Context) (session.Timeline, error) { return s.Sessions.Rewind(ctx, id, req.Index) }
-	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (_ RewindResult, err error) {
-		var target git.Checkpoint
+	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (_ wire.RewindResult, err error) {
+		var target wire.Checkpoint
 		if r.Files {
 			if target, err = s.filesBefore(ctx, id, req.Index); err != nil {
-				return RewindResult{}, err
+				return wire.RewindResult{}, err
 			}
 		}
 		return s.goBack(ctx, sub, r, target, forget)
@@ -73,25 +47,25 @@ func (s *Service) Rewind(ctx context.Context, id string, req RewindRequest) (Rew
 }
 
 // UndoRewind puts back what a rewind replaced: by default, the last one that is not undone yet.
-func (s *Service) UndoRewind(ctx context.Context, id string, rewindID int64) (RewindResult, error) {
+func (s *Service) UndoRewind(ctx context.Context, id string, rewindID int64) (wire.RewindResult, error) {
 	records, err := s.rewindRecords(ctx, id)
 	if err != nil {
-		return RewindResult{}, err
+		return wire.RewindResult{}, err
 	}
 	slices.Reverse(records)
 	i := slices.IndexFunc(records, func(r rewindRecord) bool {
 		return r.ID == rewindID || rewindID == 0 && !r.Undone && r.Undoes == 0
 	})
 	if i < 0 {
-		return RewindResult{}, problem.NothingToUndo.New("session %s has no such rewind to undo", id)
+		return wire.RewindResult{}, problem.NothingToUndo.New("session %s has no such rewind to undo", id)
 	}
 	old := records[i]
-	r := Rewind{Index: old.Index, Files: old.Left.Checkpoint != nil, Conversation: old.Left.Timeline != nil, Undoes: old.ID}
+	r := wire.Rewind{Index: old.Index, Files: old.Left.Checkpoint != nil, Conversation: old.Left.Timeline != nil, Undoes: old.ID}
 	remember := func(ctx context.Context) (session.Timeline, error) {
 		return s.Sessions.Restore(ctx, id, old.Left.Timeline)
 	}
-	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (RewindResult, error) {
-		var target git.Checkpoint
+	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (wire.RewindResult, error) {
+		var target wire.Checkpoint
 		if r.Files {
 			target = *old.Left.Checkpoint
 		}
@@ -105,23 +79,23 @@ func (s *Service) UndoRewind(ctx context.Context, id string, rewindID int64) (Re
 }
 
 // withFilesIf is exclusively, but a change to the conversation alone needs no worktree.
-func (s *Service) withFilesIf(ctx context.Context, id string, files bool, change func(subject) (RewindResult, error)) (RewindResult, error) {
+func (s *Service) withFilesIf(ctx context.Context, id string, files bool, change func(subject) (wire.RewindResult, error)) (wire.RewindResult, error) {
 	if files {
 		return exclusively(ctx, s, id, change)
 	}
 	sess, err := s.Sessions.Get(ctx, id)
 	if err != nil {
-		return RewindResult{}, err
+		return wire.RewindResult{}, err
 	}
 	return change(subject{Session: sess})
 }
 
 // goBack stores the way back before it overwrites a file.
-func (s *Service) goBack(ctx context.Context, sub subject, r Rewind, target git.Checkpoint, turnBack func(context.Context) (session.Timeline, error)) (RewindResult, error) {
+func (s *Service) goBack(ctx context.Context, sub subject, r wire.Rewind, target wire.Checkpoint, turnBack func(context.Context) (session.Timeline, error)) (wire.RewindResult, error) {
 	ctx = context.WithoutCancel(ctx)
 	r.CreatedAt = time.Now().UTC()
 	record, repo := rewindRecord{Rewind: r}, sub.checkout.Git()
-	result := RewindResult{Restored: git.Restored{Written: []string{}, Removed: []string{}, Omitted: []git.Omission{}}}
+	result := wire.RewindResult{Restored: wire.Restored{Written: []string{}, Removed: []string{}, Omitted: []wire.Omission{}}}
 	var paths []string
 	var err error
 	if r.Files {
@@ -135,7 +109,7 @@ func (s *Service) goBack(ctx context.Context, sub subject, r Rewind, target git.
 			return result, err
 		}
 	}
-	var now git.Checkpoint
+	var now wire.Checkpoint
 	if r.Files {
 		if now, err = s.Workspace.Checkpoint(ctx, sub.checkout, paths...); err == nil {
 			record.Left.Checkpoint = &now
@@ -155,12 +129,12 @@ func (s *Service) goBack(ctx context.Context, sub subject, r Rewind, target git.
 	if now.Head != target.Head && now.Head != "" && target.Head != "" {
 		result.CommitsSince, _, err = repo.Divergence(ctx, now.Head, target.Head)
 	}
-	result.Summary = result.summary(target.Head)
+	result.Summary = rewindSummary(result, target.Head)
 	s.note(ctx, sub.ID, CodeFilesRewound, result.Summary)
 	return result, err
 }
 
-func (r RewindResult) summary(head string) string {
+func rewindSummary(r wire.RewindResult, head string) string {
 	when := fmt.Sprintf("message %d", r.Index)
 	if r.Undoes != 0 {
 		when = "the rewind"
@@ -217,9 +191,9 @@ func (s *Service) rewindRecords(ctx context.Context, id string) ([]rewindRecord,
 }
 
 // Rewinds lists a session's, oldest first.
-func (s *Service) Rewinds(ctx context.Context, id string) ([]Rewind, error) {
+func (s *Service) Rewinds(ctx context.Context, id string) ([]wire.Rewind, error) {
 	records, err := s.rewindRecords(ctx, id)
-	rewinds := make([]Rewind, len(records))
+	rewinds := make([]wire.Rewind, len(records))
 	for i, record := range records {
 		rewinds[i] = record.Rewind
 	}

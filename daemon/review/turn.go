@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/providers"
@@ -17,7 +18,7 @@ import (
 const liveSetup = 64 << 10
 
 // BeforeTurn waits for the worktree to be ready, and takes a checkpoint.
-func (s *Service) BeforeTurn(ctx context.Context, sess session.Session, turn session.Turn, hold func(string)) error {
+func (s *Service) BeforeTurn(ctx context.Context, sess wire.Session, turn session.Turn, hold func(string)) error {
 	if sess.ProjectID == "" {
 		return nil
 	}
@@ -46,7 +47,7 @@ func (s *Service) BeforeTurn(ctx context.Context, sess session.Session, turn ses
 }
 
 // AfterTurn takes a checkpoint, and follows the worktree if the agent switched its branch.
-func (s *Service) AfterTurn(ctx context.Context, sess session.Session, turn session.Turn) error {
+func (s *Service) AfterTurn(ctx context.Context, sess wire.Session, turn session.Turn) error {
 	if sess.ProjectID == "" {
 		return nil
 	}
@@ -63,7 +64,7 @@ func (s *Service) AfterTurn(ctx context.Context, sess session.Session, turn sess
 	return errors.Join(err, s.recordAfter(ctx, subject{sess, c}, turn))
 }
 
-func (s *Service) outfit(ctx context.Context, sess session.Session, outfit *session.Outfit) error {
+func (s *Service) outfit(ctx context.Context, sess wire.Session, outfit *session.Outfit) error {
 	if sess.ProjectID == "" {
 		return nil
 	}
@@ -86,7 +87,7 @@ func (s *Service) awaitSetup(ctx context.Context, sub subject, turn session.Turn
 	}
 	hold("waiting for the worktree's set-up")
 	result, err := s.showSetup(ctx, sub.ID, "setup-"+turn.MessageID, run)
-	if err == nil && result.Status != workspace.RunSucceeded {
+	if err == nil && result.Status != wire.RunSucceeded {
 		s.add(ctx, sub.ID, providers.Entry{Type: providers.Error, Code: CodeSetupFailed, ExitCode: result.ExitCode, Content: fmt.Sprintf(
 			"The worktree's set-up %s, so the agent starts without it. Run it again with `agentd worktree setup %s`.", result.Outcome(), sub.ID)})
 	}
@@ -94,7 +95,7 @@ func (s *Service) awaitSetup(ctx context.Context, sub subject, turn session.Turn
 }
 
 // showSetup streams a run into the conversation, in the form of a tool call. Its code keeps it out of a replay.
-func (s *Service) showSetup(ctx context.Context, id, callID string, run *workspace.Run) (workspace.CommandRun, error) {
+func (s *Service) showSetup(ctx context.Context, id, callID string, run *workspace.Run) (wire.CommandRun, error) {
 	apply := func(ctx context.Context, event providers.Event) error {
 		return s.Sessions.Edit(ctx, id, func(d session.Draft) error {
 			d.Apply(event)
@@ -106,16 +107,16 @@ func (s *Service) showSetup(ctx context.Context, id, callID string, run *workspa
 	call.Type, call.Action, call.Command, call.Summary = providers.ToolUse, providers.RunCommand, command, command
 	call.Input = json.RawMessage(encode(map[string]string{"command": command}))
 	if err := apply(ctx, providers.Put{Entry: call}); err != nil {
-		return workspace.CommandRun{}, err
+		return wire.CommandRun{}, err
 	}
 	shown := 0
-	err := run.Follow(ctx, func(state workspace.CommandRun) error {
+	err := run.Follow(ctx, func(state wire.CommandRun) error {
 		if shown += len(state.Output); shown > liveSetup || state.Output == "" {
 			return nil
 		}
 		return apply(ctx, providers.Grow{Entry: output, Text: state.Output})
 	})
 	result := run.State()
-	output.Output, output.ExitCode, output.IsError = result.Output, result.ExitCode, result.Status == workspace.RunFailed
+	output.Output, output.ExitCode, output.IsError = result.Output, result.ExitCode, result.Status == wire.RunFailed
 	return result, errors.Join(err, apply(context.WithoutCancel(ctx), providers.Put{Entry: output}))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
@@ -17,25 +18,11 @@ import (
 // fetchLimit is how long an update waits for the remote.
 const fetchLimit = time.Minute
 
-// UpdateRequest brings a branch up to date with its base.
-type UpdateRequest struct {
-	Strategy Strategy `json:"strategy,omitempty" enum:"merge,rebase" doc:"merge by default"`
-}
-
-// UpdateResult is an update that was made.
-type UpdateResult struct {
-	Branch   string   `json:"branch"`
-	Base     string   `json:"base"`
-	Commit   string   `json:"commit" doc:"Where the branch is now"`
-	Commits  int      `json:"commits" doc:"How many it took in from the base; 0 if it was up to date"`
-	Warnings []string `json:"warnings"`
-}
-
 // Update fetches, and merges the base into a session's branch or rebases that onto it.
 // Uncommitted work stays uncommitted, and a conflict changes nothing.
-func (s *Service) Update(ctx context.Context, id string, req UpdateRequest) (UpdateResult, error) {
-	return exclusively(ctx, s, id, func(sub subject) (UpdateResult, error) {
-		result, err := update(ctx, sub.checkout, cmp.Or(req.Strategy, Merge))
+func (s *Service) Update(ctx context.Context, id string, req wire.UpdateRequest) (wire.UpdateResult, error) {
+	return exclusively(ctx, s, id, func(sub subject) (wire.UpdateResult, error) {
+		result, err := update(ctx, sub.checkout, cmp.Or(req.Strategy, wire.StrategyMerge))
 		if err == nil && result.Commits > 0 {
 			s.note(ctx, id, CodeUpdated, fmt.Sprintf("Updated %s with %s from %s.", result.Branch, english.Plural(result.Commits, "commit", ""), result.Base))
 		}
@@ -43,8 +30,8 @@ func (s *Service) Update(ctx context.Context, id string, req UpdateRequest) (Upd
 	})
 }
 
-func update(ctx context.Context, c workspace.Checkout, strategy Strategy) (UpdateResult, error) {
-	repo, result := c.Git(), UpdateResult{Branch: c.Name(), Warnings: []string{}}
+func update(ctx context.Context, c workspace.Checkout, strategy wire.Strategy) (wire.UpdateResult, error) {
+	repo, result := c.Git(), wire.UpdateResult{Branch: c.Name(), Warnings: []string{}}
 	if err := c.FetchBase(ctx, fetchLimit); err != nil {
 		result.Warnings = append(result.Warnings, "the remote could not be fetched: "+err.Error())
 	}
@@ -72,7 +59,7 @@ func update(ctx context.Context, c workspace.Checkout, strategy Strategy) (Updat
 	if len(work.Omitted) > 0 {
 		move = repo.WithHooks().FastForward // what the trial merge left out is not known to merge
 	}
-	if strategy == Rebase {
+	if strategy == wire.StrategyRebase {
 		result.Commit, err = repo.Rebase(ctx, base.Commit, work.Head)
 		move = repo.Reset
 	} else {
@@ -117,7 +104,7 @@ func takeIn(ctx context.Context, c workspace.Checkout, other string) error {
 	tip, err = repo.Merge(ctx, tip, commit, fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
 	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 		return problem.MergeConflict.New("%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, some(conflict.Paths)).
-			With(Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
+			With(wire.Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
 	} else if err != nil {
 		return err
 	}
@@ -142,7 +129,7 @@ func (s *Service) Commit(ctx context.Context, id, message string) (string, error
 }
 
 // Check runs the project's check in a session's worktree. Without a check command, the result is nil.
-func (s *Service) Check(ctx context.Context, id string) (*workspace.CommandRun, error) {
+func (s *Service) Check(ctx context.Context, id string) (*wire.CommandRun, error) {
 	sub, err := s.subject(ctx, id)
 	if err != nil {
 		return nil, err

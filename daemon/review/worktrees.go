@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
 
 // Worktree says how a session's checkout stands against its base.
-func (s *Service) Worktree(ctx context.Context, id string) (workspace.Worktree, error) {
+func (s *Service) Worktree(ctx context.Context, id string) (wire.Worktree, error) {
 	sub, err := s.subject(ctx, id)
 	if err != nil {
-		return workspace.Worktree{}, err
+		return wire.Worktree{}, err
 	}
 	return sub.checkout.Describe(ctx)
 }
@@ -27,24 +27,24 @@ func (s *Service) FindFiles(ctx context.Context, id, query string) ([]string, er
 }
 
 // RemoveWorktree removes a worktree in which no agent is at work, and stops the idle ones.
-func (s *Service) RemoveWorktree(ctx context.Context, worktreeID string, force bool) (workspace.Removal, error) {
+func (s *Service) RemoveWorktree(ctx context.Context, worktreeID string, force bool) (wire.WorktreeRemoval, error) {
 	projectID, path, err := s.Workspace.WorktreePath(ctx, worktreeID)
 	if err != nil {
-		return workspace.Removal{}, err
+		return wire.WorktreeRemoval{}, err
 	}
 	release, err := s.reserve(ctx, projectID, path)
 	if err != nil {
-		return workspace.Removal{}, err
+		return wire.WorktreeRemoval{}, err
 	}
 	defer release()
 	return s.removeReserved(ctx, projectID, path, force)
 }
 
-func (s *Service) removeReserved(ctx context.Context, projectID, path string, force bool) (workspace.Removal, error) {
+func (s *Service) removeReserved(ctx context.Context, projectID, path string, force bool) (wire.WorktreeRemoval, error) {
 	return s.Workspace.RemoveWorktree(ctx, projectID, path, workspace.RemoveOptions{Force: force, Vacate: func(ctx context.Context) error {
 		sessions, err := s.sessionsIn(ctx, projectID, path)
 		for _, sess := range sessions {
-			if sess.Status == session.Idle {
+			if sess.Status == wire.SessionIdle {
 				_, stopErr := s.Sessions.Stop(ctx, sess.ID)
 				err = errors.Join(err, stopErr)
 			}
@@ -53,22 +53,9 @@ func (s *Service) removeReserved(ctx context.Context, projectID, path string, fo
 	}})
 }
 
-// Pruning is what became of a project's finished worktrees.
-type Pruning struct {
-	Removed []workspace.Removal `json:"removed" doc:"In a dry run, those that would be"`
-	Skipped []Skipped           `json:"skipped"`
-}
-
-// Skipped is a finished worktree that could not be removed.
-type Skipped struct {
-	Path   string `json:"path"`
-	Branch string `json:"branch"`
-	Reason string `json:"reason"`
-}
-
 // Prune removes those of agentd's worktrees that hold nothing but merged work, or whose folder is gone.
-func (s *Service) Prune(ctx context.Context, projectID string, dryRun bool) (Pruning, error) {
-	done := Pruning{Removed: []workspace.Removal{}, Skipped: []Skipped{}}
+func (s *Service) Prune(ctx context.Context, projectID string, dryRun bool) (wire.PruneResult, error) {
+	done := wire.PruneResult{Removed: []wire.WorktreeRemoval{}, Skipped: []wire.SkippedWorktree{}}
 	worktrees, err := s.Workspace.Worktrees(ctx, projectID, false)
 	if err != nil {
 		return done, err
@@ -77,7 +64,7 @@ func (s *Service) Prune(ctx context.Context, projectID string, dryRun bool) (Pru
 		if finished := w.Missing || w.Merged && !w.Dirty; !w.Managed || !finished {
 			continue
 		}
-		removal := workspace.Removal{ID: w.ID, Path: w.Path, Branch: w.Branch}
+		removal := wire.WorktreeRemoval{ID: w.ID, Path: w.Path, Branch: w.Branch}
 		release, err := s.reserve(ctx, projectID, w.Path)
 		if err == nil {
 			if !dryRun {
@@ -86,7 +73,7 @@ func (s *Service) Prune(ctx context.Context, projectID string, dryRun bool) (Pru
 			release()
 		}
 		if err != nil {
-			done.Skipped = append(done.Skipped, Skipped{w.Path, w.Branch, err.Error()})
+			done.Skipped = append(done.Skipped, wire.SkippedWorktree{Path: w.Path, Branch: w.Branch, Reason: err.Error()})
 		} else {
 			done.Removed = append(done.Removed, removal)
 		}

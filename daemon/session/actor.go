@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -250,7 +251,7 @@ func (a *actor) ring() error {
 
 // atWork reports whether the agent has anything to do.
 func (a *actor) atWork() bool {
-	return a.state.Turn != nil || slices.ContainsFunc(a.messages, inState(MessageSent)) ||
+	return a.state.Turn != nil || slices.ContainsFunc(a.messages, inState(wire.MessageSent)) ||
 		slices.ContainsFunc(a.Jobs, func(j providers.Job) bool { return j.Kind == providers.AgentJob })
 }
 
@@ -265,14 +266,14 @@ func (a *actor) deriveStatus() {
 	slices.Sort(a.Approvals)
 	hold := a.holdReason()
 	a.Status = situation{
-		asking: len(a.Approvals) > 0, working: a.atWork(), queued: !a.state.Paused && slices.ContainsFunc(a.messages, inState(MessageQueued)),
+		asking: len(a.Approvals) > 0, working: a.atWork(), queued: !a.state.Paused && slices.ContainsFunc(a.messages, inState(wire.MessageQueued)),
 		held: hold != "", alive: a.run != nil, failed: a.state.Failure != "",
 	}.status()
 	a.StatusReason, a.TurnStartedAt, a.NativeID = "", time.Time{}, a.state.Memory.NativeID
 	switch {
-	case a.Status == Queued:
+	case a.Status == wire.SessionQueued:
 		a.StatusReason = hold
-	case a.Status == Errored:
+	case a.Status == wire.SessionErrored:
 		a.StatusReason = a.state.Failure
 	case a.state.Turn != nil:
 		a.TurnStartedAt = a.state.Turn.StartedAt

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -48,7 +49,7 @@ func (a *actor) apply(event providers.Event, running *turn) {
 	case providers.Dropped:
 		a.dropped(a.messageByAttempt(e.MessageID), running)
 	case providers.FollowUp:
-		a.enqueue(Prompt{Content: e.Text})
+		a.enqueue(wire.Prompt{Content: e.Text})
 	case providers.TurnStarted:
 		a.beginTurn("", a.EntryCount)
 	case providers.TurnEnded:

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -105,13 +106,13 @@ func shownAnswers(request providers.Entry, answer providers.Answer) map[string][
 }
 
 // AcceptPlan goes on in edit mode, with the plan as the user edited it if one is given.
-func (m *Manager) AcceptPlan(ctx context.Context, id, plan string) (Session, error) {
-	prompt := Prompt{Content: "Implement the plan."}
+func (m *Manager) AcceptPlan(ctx context.Context, id, plan string) (wire.Session, error) {
+	prompt := wire.Prompt{Content: "Implement the plan."}
 	if plan != "" {
 		prompt.Content = "Implement this plan:\n\n" + plan
 	}
 	if err := prompt.Validate(); err != nil {
-		return Session{}, err
+		return wire.Session{}, err
 	}
 	return m.change(ctx, id, func(a *actor) error {
 		for _, open := range a.open {

@@ -7,18 +7,19 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )
 
 // Interrupt ends the running turn, or fails the message that was about to begin one. The process lives on.
-func (m *Manager) Interrupt(ctx context.Context, id string) (Session, error) {
+func (m *Manager) Interrupt(ctx context.Context, id string) (wire.Session, error) {
 	return m.change(ctx, id, func(a *actor) error {
 		if next := nextMessage(a.messages, false); next != nil && !a.atWork() {
-			a.move(next, MessageFailed, "it was interrupted before it was sent")
+			a.move(next, wire.MessageFailed, "it was interrupted before it was sent")
 		}
-		if a.atWork() || a.Status == Waiting {
+		if a.atWork() || a.Status == wire.SessionWaiting {
 			a.interrupt()
 		}
 		return nil
@@ -45,7 +46,7 @@ func (a *actor) interrupt() {
 }
 
 // StopJob ends one piece of the agent's background work.
-func (m *Manager) StopJob(ctx context.Context, id, jobID string) (Session, error) {
+func (m *Manager) StopJob(ctx context.Context, id, jobID string) (wire.Session, error) {
 	return m.change(ctx, id, func(a *actor) error {
 		if a.run == nil || !slices.ContainsFunc(a.Jobs, func(j providers.Job) bool { return j.ID == jobID }) {
 			return problem.UnknownJob.New("session %s has no background job %q; it may have ended", id, jobID)
@@ -56,12 +57,12 @@ func (m *Manager) StopJob(ctx context.Context, id, jobID string) (Session, error
 }
 
 // Stop returns once the session's whole process tree is gone. An ephemeral session is then erased.
-func (m *Manager) Stop(ctx context.Context, id string) (Session, error) {
+func (m *Manager) Stop(ctx context.Context, id string) (wire.Session, error) {
 	return m.stop(ctx, id, byUser)
 }
 
 // stop asks only once, so that a message that comes while the process exits wakes the session again.
-func (m *Manager) stop(ctx context.Context, id string, reason stopReason) (s Session, err error) {
+func (m *Manager) stop(ctx context.Context, id string, reason stopReason) (s wire.Session, err error) {
 	ctx = context.WithoutCancel(ctx)
 	var stopped <-chan struct{}
 	err = m.do(ctx, id, func(a *actor) error {
@@ -72,7 +73,7 @@ func (m *Manager) stop(ctx context.Context, id string, reason stopReason) (s Ses
 		err = m.wait(ctx, stopped)
 	}
 	if err != nil {
-		return Session{}, err
+		return wire.Session{}, err
 	}
 	s, err = m.change(ctx, id, func(a *actor) error {
 		a.state.Failure = ""
@@ -87,7 +88,7 @@ func (m *Manager) stop(ctx context.Context, id string, reason stopReason) (s Ses
 // askToStop returns a channel that is closed once the session has no process and owes no hook, or nil if that is so now.
 func (a *actor) askToStop(reason stopReason) <-chan struct{} {
 	if reason == byUser {
-		a.failMessages(MessageQueued, "the session was stopped before it was sent")
+		a.failMessages(wire.MessageQueued, "the session was stopped before it was sent")
 	}
 	a.closeGate() // or its message could start the next process before anyone saw this one gone
 	quiet := func() bool { return a.run == nil && len(a.state.Ended) == 0 }

@@ -8,29 +8,15 @@ import (
 	"os"
 	"path/filepath"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"
 )
 
-// OpenRequest asks for a branch's session.
-type OpenRequest struct {
-	ProjectID string         `json:"project_id"`
-	Branch    string         `json:"branch,omitempty" doc:"Empty for the main checkout"`
-	Base      string         `json:"base,omitempty" doc:"Where a new branch starts"`
-	Dir       string         `json:"dir,omitempty" doc:"A sub-folder of the worktree to work in"`
-	Agent     string         `json:"agent,omitempty"`
-	Model     string         `json:"model,omitempty"`
-	Effort    string         `json:"effort,omitempty"`
-	Mode      providers.Mode `json:"mode,omitempty" enum:"plan,ask,edit,full"`
-	Title     string         `json:"title,omitempty" doc:"By default, the start of the first prompt"`
-	New       bool           `json:"new,omitempty" doc:"Add a session even if the branch has one"`
-	Ephemeral bool           `json:"ephemeral,omitempty" doc:"A new session that stays out of history, and is erased when it is stopped"`
-}
-
-func (r OpenRequest) change() Update {
-	return Update{Agent: ifSet(r.Agent), Model: ifSet(r.Model), Effort: ifSet(r.Effort), Mode: ifSet(r.Mode), Title: ifSet(r.Title)}
+func settingsOf(r wire.OpenRequest) wire.SessionChange {
+	return wire.SessionChange{Agent: ifSet(r.Agent), Model: ifSet(r.Model), Effort: ifSet(r.Effort), Mode: ifSet(r.Mode), Title: ifSet(r.Title)}
 }
 
 func ifSet[T ~string](value T) *T {
@@ -41,10 +27,10 @@ func ifSet[T ~string](value T) *T {
 }
 
 // Open returns the branch's current session with the given settings applied, or creates one.
-func (m *Manager) Open(ctx context.Context, r OpenRequest) (s Session, created bool, err error) {
-	change := r.change()
+func (m *Manager) Open(ctx context.Context, r wire.OpenRequest) (s wire.Session, created bool, err error) {
+	change := settingsOf(r)
 	change.Agent = &r.Agent
-	fresh, refusal := m.applyChange(Session{ProjectID: r.ProjectID, Source: FromAgentd, Mode: providers.EditMode, Ephemeral: r.Ephemeral}, change)
+	fresh, refusal := m.applyChange(wire.Session{ProjectID: r.ProjectID, Source: wire.FromAgentd, Mode: providers.EditMode, Ephemeral: r.Ephemeral}, change)
 	if refusal != nil && !m.mayContinue(ctx, r) {
 		return s, false, refusal // before a worktree is made
 	}
@@ -73,7 +59,7 @@ func (m *Manager) Open(ctx context.Context, r OpenRequest) (s Session, created b
 }
 
 // settleIn gives a new session the worktree and folder that r asks for, and leaves no worktree if it cannot.
-func (m *Manager) settleIn(ctx context.Context, s Session, r OpenRequest) (_ Session, checkout workspace.Checkout, err error) {
+func (m *Manager) settleIn(ctx context.Context, s wire.Session, r wire.OpenRequest) (_ wire.Session, checkout workspace.Checkout, err error) {
 	if r.Dir != "" && !filepath.IsLocal(r.Dir) {
 		return s, checkout, problem.InvalidDir.New("dir %q leaves the worktree; give a path relative to its top, such as services/api", r.Dir)
 	}
@@ -92,7 +78,7 @@ func (m *Manager) settleIn(ctx context.Context, s Session, r OpenRequest) (_ Ses
 }
 
 // mayContinue reports whether a request could be for a session that exists, whatever the default agent is like.
-func (m *Manager) mayContinue(ctx context.Context, r OpenRequest) bool {
+func (m *Manager) mayContinue(ctx context.Context, r wire.OpenRequest) bool {
 	if r.Agent != "" || r.New || r.Ephemeral {
 		return false
 	}
@@ -101,11 +87,11 @@ func (m *Manager) mayContinue(ctx context.Context, r OpenRequest) bool {
 }
 
 // current finds the newest session that agentd began on a checkout's branch, or returns nil.
-func (m *Manager) current(ctx context.Context, r OpenRequest, checkout workspace.Checkout) (current *Session, err error) {
+func (m *Manager) current(ctx context.Context, r wire.OpenRequest, checkout workspace.Checkout) (current *wire.Session, err error) {
 	if r.New || r.Ephemeral {
 		return current, nil
 	}
-	candidates, err := m.List(ctx, store.SessionFilter{ProjectID: r.ProjectID, Branch: checkout.Branch, Source: FromAgentd, Archived: new(false)})
+	candidates, err := m.List(ctx, store.SessionFilter{ProjectID: r.ProjectID, Branch: checkout.Branch, Source: wire.FromAgentd, Archived: new(false)})
 	for _, s := range candidates {
 		if !s.Ephemeral && s.ReviewOf == "" && s.Branch == checkout.Branch {
 			return &s, nil
@@ -114,8 +100,8 @@ func (m *Manager) current(ctx context.Context, r OpenRequest, checkout workspace
 	return current, err
 }
 
-func (a *actor) continueIn(checkout workspace.Checkout, cwd string, r OpenRequest) error {
-	next, err := a.applyChange(a.Session, r.change())
+func (a *actor) continueIn(checkout workspace.Checkout, cwd string, r wire.OpenRequest) error {
+	next, err := a.applyChange(a.Session, settingsOf(r))
 	if err != nil {
 		return err
 	}
@@ -145,13 +131,13 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (m *Manager) create(ctx context.Context, s Session, fill func(*actor) error) (Session, error) {
+func (m *Manager) create(ctx context.Context, s wire.Session, fill func(*actor) error) (wire.Session, error) {
 	id, err := m.Import(ctx, s, func(d Draft) error {
 		d.actor.batch.sync = true
 		return fill(d.actor)
 	})
 	if err != nil {
-		return Session{}, err
+		return wire.Session{}, err
 	}
 	return m.Get(ctx, id)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -17,32 +18,32 @@ type situation struct {
 	failed  bool
 }
 
-func (s situation) status() Status {
+func (s situation) status() wire.SessionStatus {
 	switch {
 	case s.asking:
-		return Waiting
+		return wire.SessionWaiting
 	case s.working:
-		return Running
+		return wire.SessionRunning
 	case s.queued && s.held:
-		return Queued
+		return wire.SessionQueued
 	case s.queued:
-		return Running // about to be: a client that waits for the turn must not see a gap
+		return wire.SessionRunning // about to be: a client that waits for the turn must not see a gap
 	case s.alive:
-		return Idle
+		return wire.SessionIdle
 	case s.failed:
-		return Errored
+		return wire.SessionErrored
 	}
-	return Dormant
+	return wire.SessionDormant
 }
 
 // nextMessage picks the message that can be sent now: during a turn one that steers it,
 // and between turns the oldest, once the agent has read all that it was given.
 func nextMessage(messages []*message, inTurn bool) *message {
-	if !inTurn && slices.ContainsFunc(messages, inState(MessageSent)) {
+	if !inTurn && slices.ContainsFunc(messages, inState(wire.MessageSent)) {
 		return nil
 	}
 	for _, m := range messages {
-		if m.State == MessageQueued && (m.Steer || !inTurn) {
+		if m.State == wire.MessageQueued && (m.Steer || !inTurn) {
 			return m
 		}
 	}
@@ -80,12 +81,12 @@ const (
 	idleTooLong
 )
 
-func nextAlarm(s Session, r runState, startTimeout, parkAfter time.Duration) (alarm, time.Time) {
+func nextAlarm(s wire.Session, r runState, startTimeout, parkAfter time.Duration) (alarm, time.Time) {
 	switch {
 	case r.Stopping != "":
 	case !r.Ready && startTimeout > 0:
 		return startOverdue, r.watchedSince.Add(startTimeout)
-	case s.Status == Idle && len(s.Jobs) == 0 && parkAfter > 0:
+	case s.Status == wire.SessionIdle && len(s.Jobs) == 0 && parkAfter > 0:
 		return idleTooLong, s.UpdatedAt.Add(parkAfter)
 	}
 	return noAlarm, time.Time{}

@@ -6,22 +6,23 @@ import (
 	"time"
 
 	"agentd/daemon/system/keeper"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
 func TestStatus(t *testing.T) {
 	for name, tt := range map[string]struct {
 		situation
-		want Status
+		want wire.SessionStatus
 	}{
-		"nothing at all":                     {situation{}, Dormant},
-		"a question comes before work":       {situation{asking: true, working: true, alive: true}, Waiting},
-		"a message behind a turn":            {situation{working: true, queued: true, held: true}, Running},
-		"no gap between two queued turns":    {situation{queued: true, alive: true}, Running},
-		"a message that a hook holds":        {situation{queued: true, held: true}, Queued},
-		"a process with nothing to do":       {situation{alive: true}, Idle},
-		"a failed process":                   {situation{failed: true}, Errored},
-		"a message wakes one that is failed": {situation{failed: true, queued: true}, Running},
+		"nothing at all":                     {situation{}, wire.SessionDormant},
+		"a question comes before work":       {situation{asking: true, working: true, alive: true}, wire.SessionWaiting},
+		"a message behind a turn":            {situation{working: true, queued: true, held: true}, wire.SessionRunning},
+		"no gap between two queued turns":    {situation{queued: true, alive: true}, wire.SessionRunning},
+		"a message that a hook holds":        {situation{queued: true, held: true}, wire.SessionQueued},
+		"a process with nothing to do":       {situation{alive: true}, wire.SessionIdle},
+		"a failed process":                   {situation{failed: true}, wire.SessionErrored},
+		"a message wakes one that is failed": {situation{failed: true, queued: true}, wire.SessionRunning},
 	} {
 		if got := tt.status(); got != tt.want {
 			t.Errorf("%s: got %s, want %s", name, got, tt.want)
@@ -30,19 +31,19 @@ func TestStatus(t *testing.T) {
 }
 
 func TestNextMessage(t *testing.T) {
-	in := func(id string, state MessageState, steer bool) *message {
-		return &message{Message: Message{ID: id, State: state, Steer: steer}}
+	in := func(id string, state wire.MessageState, steer bool) *message {
+		return &message{Message: wire.Message{ID: id, State: state, Steer: steer}}
 	}
 	for name, tt := range map[string]struct {
 		messages []*message
 		inTurn   bool
 		want     string
 	}{
-		"the oldest goes first":             {[]*message{in("a", MessageQueued, false), in("b", MessageQueued, true)}, false, "a"},
-		"a failed one blocks nothing":       {[]*message{in("a", MessageFailed, false), in("b", MessageQueued, false)}, false, "b"},
-		"a turn holds back an ordinary one": {[]*message{in("a", MessageQueued, false)}, true, ""},
-		"a steer overtakes":                 {[]*message{in("a", MessageQueued, false), in("b", MessageQueued, true)}, true, "b"},
-		"an unread steer is a turn to come": {[]*message{in("a", MessageSent, true), in("b", MessageQueued, false)}, false, ""},
+		"the oldest goes first":             {[]*message{in("a", wire.MessageQueued, false), in("b", wire.MessageQueued, true)}, false, "a"},
+		"a failed one blocks nothing":       {[]*message{in("a", wire.MessageFailed, false), in("b", wire.MessageQueued, false)}, false, "b"},
+		"a turn holds back an ordinary one": {[]*message{in("a", wire.MessageQueued, false)}, true, ""},
+		"a steer overtakes":                 {[]*message{in("a", wire.MessageQueued, false), in("b", wire.MessageQueued, true)}, true, "b"},
+		"an unread steer is a turn to come": {[]*message{in("a", wire.MessageSent, true), in("b", wire.MessageQueued, false)}, false, ""},
 	} {
 		got := ""
 		if next := nextMessage(tt.messages, tt.inTurn); next != nil {
@@ -76,17 +77,17 @@ func TestReplayReason(t *testing.T) {
 
 func TestNextAlarm(t *testing.T) {
 	start := time.Unix(1000, 0)
-	idle, ready := Session{Status: Idle, UpdatedAt: start}, runState{Ready: true}
+	idle, ready := wire.Session{Status: wire.SessionIdle, UpdatedAt: start}, runState{Ready: true}
 	for name, tt := range map[string]struct {
-		session Session
+		session wire.Session
 		run     runState
 		want    alarm
 		after   time.Duration
 	}{
-		"silent since its start":  {Session{Status: Running}, runState{watchedSince: start}, startOverdue, time.Minute},
+		"silent since its start":  {wire.Session{Status: wire.SessionRunning}, runState{watchedSince: start}, startOverdue, time.Minute},
 		"idle":                    {idle, ready, idleTooLong, time.Hour},
-		"idle with a shell job":   {Session{Status: Idle, Jobs: []providers.Job{{Kind: providers.ShellJob}}}, ready, noAlarm, 0},
-		"waiting for an answer":   {Session{Status: Waiting}, ready, noAlarm, 0},
+		"idle with a shell job":   {wire.Session{Status: wire.SessionIdle, Jobs: []providers.Job{{Kind: providers.ShellJob}}}, ready, noAlarm, 0},
+		"waiting for an answer":   {wire.Session{Status: wire.SessionWaiting}, ready, noAlarm, 0},
 		"already on its way down": {idle, runState{Stopping: parked}, noAlarm, 0},
 	} {
 		got, due := nextAlarm(tt.session, tt.run, time.Minute, time.Hour)
@@ -124,7 +125,7 @@ func TestEnding(t *testing.T) {
 }
 
 func TestCursorsOfALostPastAreRefused(t *testing.T) {
-	r := record{Session: Session{ID: "abcdef"}}
+	r := record{Session: wire.Session{ID: "abcdef"}}
 	r.advanceRevision("first")
 	kept, backup := r.cursor(), r
 	r.advanceRevision("first")

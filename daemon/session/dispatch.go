@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"agentd/daemon/config"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/providers"
@@ -48,7 +49,7 @@ func (a *actor) dispatch() (bool, error) {
 		return false, cmp.Or(err, errClosing)
 	} else if err != nil {
 		a.fail(cmp.Or(problem.Code(err), CodeNotSent), err.Error())
-		a.move(next, MessageFailed, err.Error())
+		a.move(next, wire.MessageFailed, err.Error())
 	}
 	return true, nil
 }
@@ -120,7 +121,7 @@ func (a *actor) send(m *message, history []providers.Entry, steer bool) error {
 		m.Index = new(a.add(providers.Entry{Type: providers.User, ID: m.ID, Content: m.Content, Images: out.Images}))
 	}
 	m.Attempt, m.Attempts, m.Replays = out.ID, m.Attempts+1, len(history) > 0
-	a.move(m, MessageSent, "")
+	a.move(m, wire.MessageSent, "")
 	a.state.Failure = ""
 	a.beginTurn(m.ID, *m.Index)
 	if m.Replays {
@@ -138,7 +139,7 @@ func (a *actor) send(m *message, history []providers.Entry, steer bool) error {
 func (a *actor) sendAfterPreface() error {
 	running := a.state.Turn
 	m := a.messageByID(running.MessageID)
-	if m == nil || m.State != MessageSent {
+	if m == nil || m.State != wire.MessageSent {
 		return errors.New("the agent did not take the replay of the conversation; send the message again")
 	}
 	a.closeEntries(isReplyText)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -18,7 +19,7 @@ func (a *actor) openElsewhere() bool {
 }
 
 // HandOver ends a session's process so that a terminal can have its conversation, and returns the session.
-func (m *Manager) HandOver(ctx context.Context, id string) (Session, error) {
+func (m *Manager) HandOver(ctx context.Context, id string) (wire.Session, error) {
 	check := func(a *actor) error {
 		switch memory := a.state.Memory; {
 		case a.Ephemeral:
@@ -36,7 +37,7 @@ func (m *Manager) HandOver(ctx context.Context, id string) (Session, error) {
 		err = m.whenStopped(ctx, id, byUser, check)
 	}
 	if err != nil {
-		return Session{}, err
+		return wire.Session{}, err
 	}
 	return m.Get(ctx, id)
 }

@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"agentd/daemon/system/keeper"
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -140,7 +141,7 @@ func (a *actor) closeRun() {
 	if attempted := !facts.unseen || !facts.Lost || facts.Error != ""; end.resend && a.resendUnread(unread, attempted) {
 		a.state.Turn = nil // it never began
 	} else {
-		a.failMessages(MessageSent, unread)
+		a.failMessages(wire.MessageSent, unread)
 	}
 	if a.state.Turn != nil {
 		a.endTurn(providers.TurnEnded{Outcome: end.outcome})
@@ -203,7 +204,7 @@ func (a *actor) suspectMemory(f exitFacts) {
 	case r.NativeID != "" || r.Stopping != "" || m.NativeID == "" || a.Ephemeral || f.wentDownWithTheMachine():
 	case !r.Resumed:
 		m.Lost = ""
-	case slices.ContainsFunc(a.messages, inState(MessageSent)):
+	case slices.ContainsFunc(a.messages, inState(wire.MessageSent)):
 		m.Lost = f.how() + " while it resumed its own record"
 		if f.stderr != "" {
 			m.Lost += " (" + headline(f.stderr, 300) + ")"

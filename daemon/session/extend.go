@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agentd/daemon/agents"
+	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/providers"
 	"agentd/store"
@@ -24,9 +25,9 @@ type Turn struct {
 type TurnHook interface {
 	// BeforeTurn runs before a message is sent between turns. If it has to wait for long, it calls
 	// hold with the reason, which shows the session as queued. An error fails the message.
-	BeforeTurn(ctx context.Context, s Session, turn Turn, hold func(reason string)) error
+	BeforeTurn(ctx context.Context, s wire.Session, turn Turn, hold func(reason string)) error
 	// AfterTurn runs once a turn has ended, even across a crash, and before the next BeforeTurn.
-	AfterTurn(ctx context.Context, s Session, turn Turn) error
+	AfterTurn(ctx context.Context, s wire.Session, turn Turn) error
 }
 
 // Outfit is what features add to an agent's process.
@@ -40,7 +41,7 @@ type Outfit struct {
 
 // Outfitter is called before each process starts. It runs in the session's loop, so it must be
 // quick, and must not call a method of the Manager that changes that session.
-type Outfitter func(ctx context.Context, s Session, outfit *Outfit) error
+type Outfitter func(ctx context.Context, s wire.Session, outfit *Outfit) error
 
 // extensions are set before Recover, and only read after it.
 type extensions struct {
@@ -63,7 +64,7 @@ func (x *extensions) AddOutfitter(outfitter Outfitter) {
 // Draft is a session while a feature changes it. All changes are committed together.
 type Draft struct {
 	// Session may be changed where a field does not follow from the conversation.
-	Session *Session
+	Session *wire.Session
 	actor   *actor
 }
 
@@ -113,7 +114,7 @@ func (m *Manager) Note(ctx context.Context, id string, e providers.Entry) error 
 
 // Import stores a conversation that began elsewhere, under s.ID or else a new id. It checks nothing:
 // a session with no project works in its Cwd as it is, and that folder is never trusted.
-func (m *Manager) Import(ctx context.Context, s Session, fill func(Draft) error) (string, error) {
+func (m *Manager) Import(ctx context.Context, s wire.Session, fill func(Draft) error) (string, error) {
 	if !validID.MatchString(s.ID) {
 		s.ID = newID()
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
@@ -12,7 +13,7 @@ const storageAlert = "storage"
 // pause throws away what could not be stored. The agent's output is still in its file,
 // so loading the session again, and reading on from the stored cursor, loses nothing.
 func (a *actor) pause(cause error) {
-	hadWork := !a.loaded || a.run != nil || a.stored.Status != string(Dormant) && a.stored.Status != string(Errored)
+	hadWork := !a.loaded || a.run != nil || a.stored.Status != string(wire.SessionDormant) && a.stored.Status != string(wire.SessionErrored)
 	a.stopIfStarved()
 	a.unload()
 	if a.ctx.Err() != nil || !a.faultSince.IsZero() {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
@@ -75,7 +76,7 @@ func (a *actor) holdReason() string {
 	return ""
 }
 
-func (m *Manager) admit(ctx context.Context, s Session, turn Turn, since time.Time, hold func(string)) (workspace.Checkout, error) {
+func (m *Manager) admit(ctx context.Context, s wire.Session, turn Turn, since time.Time, hold func(string)) (workspace.Checkout, error) {
 	if err := m.wait(ctx, m.recovered); err != nil {
 		return workspace.Checkout{}, err
 	}
@@ -107,7 +108,7 @@ func (m *Manager) admit(ctx context.Context, s Session, turn Turn, since time.Ti
 	}
 }
 
-func (m *Manager) checkoutOf(ctx context.Context, s Session) (checkout workspace.Checkout, err error) {
+func (m *Manager) checkoutOf(ctx context.Context, s wire.Session) (checkout workspace.Checkout, err error) {
 	checkout = workspace.Checkout{Path: s.Cwd, Branch: s.Branch}
 	if s.ProjectID != "" {
 		if checkout, err = m.Workspace.CheckoutAt(ctx, s.ProjectID, s.Worktree); err != nil {

@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"agentd/daemon/session/grant"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -18,18 +18,8 @@ import (
 // maxGrants is how many grants one project, or one session, may have.
 const maxGrants = 1000
 
-// Grant is a rule that allows requests without asking.
-type Grant struct {
-	ID        string    `json:"id"`
-	Rule      string    `json:"rule"`
-	Scope     string    `json:"scope" enum:"project,session"`
-	SessionID string    `json:"session_id,omitempty" doc:"With the scope session: the one that it is for"`
-	Protocol  string    `json:"protocol,omitempty" doc:"If set, it is only for agents of this protocol"`
-	CreatedAt time.Time `json:"created_at"`
-}
-
-func grantOf(row store.Grant, projectID string) Grant {
-	g := Grant{ID: row.ID, Rule: row.Rule, Scope: "project", Protocol: row.Protocol, CreatedAt: row.CreatedAt}
+func grantOf(row store.Grant, projectID string) wire.Grant {
+	g := wire.Grant{ID: row.ID, Rule: row.Rule, Scope: "project", Protocol: row.Protocol, CreatedAt: row.CreatedAt}
 	if row.ScopeID != projectID {
 		g.Scope, g.SessionID = "session", row.ScopeID
 	}
@@ -37,7 +27,7 @@ func grantOf(row store.Grant, projectID string) Grant {
 }
 
 // Grants lists the grants of a project and of its sessions, oldest first.
-func (m *Manager) Grants(ctx context.Context, projectID string) (grants []Grant, err error) {
+func (m *Manager) Grants(ctx context.Context, projectID string) (grants []wire.Grant, err error) {
 	if _, err := m.Workspace.Project(ctx, projectID); err != nil {
 		return nil, err
 	}
@@ -49,13 +39,13 @@ func (m *Manager) Grants(ctx context.Context, projectID string) (grants []Grant,
 }
 
 // AddGrant gives a rule to every session of a project, and allows the waiting requests that it covers.
-func (m *Manager) AddGrant(ctx context.Context, projectID, text string) (Grant, error) {
+func (m *Manager) AddGrant(ctx context.Context, projectID, text string) (wire.Grant, error) {
 	rule, err := grant.Parse(text)
 	if err != nil {
-		return Grant{}, problem.InvalidRule.New("cannot grant %q: %v", headline(text, 80), err)
+		return wire.Grant{}, problem.InvalidRule.New("cannot grant %q: %v", headline(text, 80), err)
 	}
 	if _, err := m.Workspace.Project(ctx, projectID); err != nil {
-		return Grant{}, err
+		return wire.Grant{}, err
 	}
 	var row store.Grant
 	err = m.Store.WriteSync(ctx, func(tx *store.Tx) (err error) {
@@ -66,7 +56,7 @@ func (m *Manager) AddGrant(ctx context.Context, projectID, text string) (Grant, 
 		return err
 	})
 	if err != nil {
-		return Grant{}, err
+		return wire.Grant{}, err
 	}
 	m.applyGrants(ctx)
 	return grantOf(row, projectID), nil

@@ -15,6 +15,7 @@ import (
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/system/process"
 	"agentd/daemon/version"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 )
@@ -85,7 +86,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 		Agent: agent.Name, Protocol: agent.ProtocolName, Cwd: a.Cwd, Settings: options.Settings, StartedAt: now(),
 		Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
 	}}
-	a.state.Failure, a.Adopted = "", a.Source != FromAgentd
+	a.state.Failure, a.Adopted = "", a.Source != wire.FromAgentd
 	a.tellHeldBack(plan.HeldBack)
 	for _, text := range plan.Missing {
 		a.note(providers.CodeMissing, text)

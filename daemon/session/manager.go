@@ -15,6 +15,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/system/tail"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
@@ -70,7 +71,7 @@ func New(o Options) *Manager {
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	o.Feed.Provide("sessions", func(ctx context.Context) (map[string]any, error) {
 		current, err := m.list(ctx, func(tx *store.Tx) ([]store.Session, error) { return tx.CurrentSessions(feedSessions) })
-		return patch.ByID(current, func(s Session) string { return s.ID }), err
+		return patch.ByID(current, func(s wire.Session) string { return s.ID }), err
 	})
 	return m
 }
@@ -82,8 +83,8 @@ func randomHex(bytes int) string {
 }
 
 // showInFeed keeps history that merely passes through, such as an import, out of the overview.
-func (m *Manager) showInFeed(s Session) {
-	if s.Archived || !s.Own() && s.Status == Dormant && !s.Pinned {
+func (m *Manager) showInFeed(s wire.Session) {
+	if s.Archived || !s.Own() && s.Status == wire.SessionDormant && !s.Pinned {
 		m.Feed.Remove("sessions", s.ID)
 		return
 	}
@@ -158,7 +159,7 @@ func (m *Manager) do(ctx context.Context, id string, fn func(*actor) error) erro
 }
 
 // call is do, for a session that is created from fresh if that is not nil.
-func (m *Manager) call(ctx context.Context, id string, fresh *Session, fn func(*actor) error) error {
+func (m *Manager) call(ctx context.Context, id string, fresh *wire.Session, fn func(*actor) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

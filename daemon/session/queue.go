@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"agentd/daemon/wire"
 	"agentd/patch"
 	"agentd/providers"
 	"agentd/store"
@@ -16,18 +17,15 @@ const maxAttempts = 3
 
 // message is a Message as it is stored.
 type message struct {
-	Message
+	wire.Message
 	Attempt  string `json:"attempt,omitempty"` // the id that the agent was last given
 	Attempts int    `json:"attempts,omitempty"`
 	Replays  bool   `json:"replays,omitempty"` // this attempt carries the conversation too
 }
 
-func inState(state MessageState) func(*message) bool {
+func inState(state wire.MessageState) func(*message) bool {
 	return func(m *message) bool { return m.State == state }
 }
-
-// listed reports whether a message is in the session's document. Once sent, it is an entry instead.
-func (s MessageState) listed() bool { return s == MessageQueued || s == MessageFailed }
 
 func readOpenMessages(tx *store.Tx, id string) ([]*message, error) {
 	docs, err := tx.OpenMessages(id)
@@ -45,12 +43,12 @@ func (a *actor) loadMessages(tx *store.Tx) (err error) {
 	return err
 }
 
-func (a *actor) enqueue(p Prompt) *message {
-	m := &message{Message: Message{
+func (a *actor) enqueue(p wire.Prompt) *message {
+	m := &message{Message: wire.Message{
 		ID: cmp.Or(p.ID, uuid.NewString()), Content: p.Content, ImageCount: len(p.Images), Steer: p.Steer, CreatedAt: now(),
 	}}
 	a.messages, a.state.Paused = append(a.messages, m), false
-	a.move(m, MessageQueued, "")
+	a.move(m, wire.MessageQueued, "")
 	if len(p.Images) > 0 {
 		images := encode(p.Images)
 		a.save(func(tx *store.Tx) error { return tx.PutMessageImages(a.ID, m.ID, images) })
@@ -62,20 +60,20 @@ func (a *actor) enqueue(p Prompt) *message {
 }
 
 // move stores and publishes a message in a new state.
-func (a *actor) move(m *message, state MessageState, failure string) {
+func (a *actor) move(m *message, state wire.MessageState, failure string) {
 	path := patch.Path("messages", m.ID)
-	wasListed := m.State.listed()
+	wasListed := m.State.Listed()
 	m.State, m.Error = state, failure
-	if state.listed() {
+	if state.Listed() {
 		a.batch.ops.Add(path, encode(m.Message))
 	} else if wasListed {
 		a.batch.ops.Remove(path)
 	}
 	doc := encode(m)
 	a.save(func(tx *store.Tx) error { return tx.PutMessage(a.ID, m.ID, string(state), doc) })
-	a.batch.sync = a.batch.sync || state != MessageDelivered
+	a.batch.sync = a.batch.sync || state != wire.MessageDelivered
 
-	if state == MessageDelivered || state == MessageWithdrawn {
+	if state == wire.MessageDelivered || state == wire.MessageWithdrawn {
 		a.messages = slices.DeleteFunc(a.messages, func(other *message) bool { return other == m })
 		if m.ImageCount > 0 {
 			a.save(func(tx *store.Tx) error { return tx.DeleteMessageImages(a.ID, m.ID) })
@@ -107,12 +105,12 @@ func (a *actor) delivered(m *message) {
 		a.trustMemory()
 	}
 	if a.state.Turn == nil || !a.state.Turn.Preface {
-		a.move(m, MessageDelivered, "")
+		a.move(m, wire.MessageDelivered, "")
 	}
 }
 
 func (a *actor) dropped(m *message, running *turn) {
-	if m != nil && m.State == MessageSent {
+	if m != nil && m.State == wire.MessageSent {
 		a.resend(m, running, "the agent did not take it")
 	}
 }
@@ -125,17 +123,17 @@ func (a *actor) resend(m *message, running *turn, failure string) bool {
 	case running != nil && running.Interrupting && running.MessageID == m.ID:
 		failure = "it was interrupted before the agent read it"
 	case m.Attempts < maxAttempts:
-		a.move(m, MessageQueued, "")
+		a.move(m, wire.MessageQueued, "")
 		return true
 	}
-	a.move(m, MessageFailed, failure)
+	a.move(m, wire.MessageFailed, failure)
 	return false
 }
 
 // resendUnread queues the messages that the agent was given again, and reports whether there were any.
 func (a *actor) resendUnread(failure string, attempted bool) (queued bool) {
 	for _, m := range a.messages {
-		if m.State == MessageSent {
+		if m.State == wire.MessageSent {
 			if !attempted {
 				m.Attempts--
 			}
@@ -145,10 +143,10 @@ func (a *actor) resendUnread(failure string, attempted bool) (queued bool) {
 	return queued
 }
 
-func (a *actor) failMessages(state MessageState, failure string) {
+func (a *actor) failMessages(state wire.MessageState, failure string) {
 	for _, m := range a.messages {
 		if m.State == state {
-			a.move(m, MessageFailed, failure)
+			a.move(m, wire.MessageFailed, failure)
 		}
 	}
 }
@@ -159,7 +157,7 @@ var lastingErrors = []string{providers.CodeUsageLimit, providers.CodeAuth}
 // pauseQueue keeps the queued messages from failing one after the other. They go on when the
 // user sends or edits a message, or changes the agent or the model.
 func (a *actor) pauseQueue(pause bool) {
-	a.state.Paused = pause && slices.ContainsFunc(a.messages, inState(MessageQueued))
+	a.state.Paused = pause && slices.ContainsFunc(a.messages, inState(wire.MessageQueued))
 	if a.state.Paused {
 		a.note(CodePaused, "The queued messages wait, since they would fail in the same way. "+
 			"They go on when you send or edit a message, or change the agent or the model.")
@@ -169,11 +167,11 @@ func (a *actor) pauseQueue(pause bool) {
 // concludeOpening settles the message that began a turn, for an agent that gave no receipt.
 func (a *actor) concludeOpening(ended *turn) {
 	switch m := a.messageByID(ended.MessageID); {
-	case m == nil || m.State != MessageSent:
+	case m == nil || m.State != wire.MessageSent:
 	case a.LastOutcome == providers.Succeeded:
 		a.delivered(m)
 	default:
-		a.move(m, MessageFailed, "the turn ended before the agent confirmed that it had read it")
+		a.move(m, wire.MessageFailed, "the turn ended before the agent confirmed that it had read it")
 	}
 }
 

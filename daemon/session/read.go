@@ -6,35 +6,36 @@ import (
 	"encoding/json"
 	"errors"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )
 
 // Get returns a session as it is stored. No read waits for a session's loop.
-func (m *Manager) Get(ctx context.Context, id string) (Session, error) {
+func (m *Manager) Get(ctx context.Context, id string) (wire.Session, error) {
 	r, err := store.Get(ctx, m.Store, func(tx *store.Tx) (record, error) { return readRecord(tx, id) })
 	return m.shown(r), err
 }
 
-func (m *Manager) shown(r record) Session {
+func (m *Manager) shown(r record) wire.Session {
 	r.Fault = m.fault(r.ID)
 	return r.Session
 }
 
 // List returns the sessions that match, newest first.
-func (m *Manager) List(ctx context.Context, filter store.SessionFilter) ([]Session, error) {
+func (m *Manager) List(ctx context.Context, filter store.SessionFilter) ([]wire.Session, error) {
 	return m.list(ctx, func(tx *store.Tx) ([]store.Session, error) { return tx.Sessions(filter) })
 }
 
 // Awake returns the sessions that have a process or a message on its way.
-func (m *Manager) Awake(ctx context.Context) ([]Session, error) {
+func (m *Manager) Awake(ctx context.Context) ([]wire.Session, error) {
 	return m.list(ctx, (*store.Tx).AwakeSessions)
 }
 
-func (m *Manager) list(ctx context.Context, query func(*store.Tx) ([]store.Session, error)) ([]Session, error) {
+func (m *Manager) list(ctx context.Context, query func(*store.Tx) ([]store.Session, error)) ([]wire.Session, error) {
 	rows, err := store.Get(ctx, m.Store, query)
-	sessions := make([]Session, len(rows))
+	sessions := make([]wire.Session, len(rows))
 	for i, row := range rows {
 		r, err := recordOf(row)
 		if err != nil {

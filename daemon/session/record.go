@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -14,7 +15,7 @@ import (
 
 // record is a session's row.
 type record struct {
-	Session
+	wire.Session
 	state state
 	rev   int64 // counts the commits that clients can see
 }

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
 
 // Restart empties the conversation under the same id, and keeps the old one as an archived session.
-func (m *Manager) Restart(ctx context.Context, id, agent string) (Session, error) {
-	change := Update{Agent: ifSet(agent), Archived: new(false)}
+func (m *Manager) Restart(ctx context.Context, id, agent string) (wire.Session, error) {
+	change := wire.SessionChange{Agent: ifSet(agent), Archived: new(false)}
 	s, err := m.Get(ctx, id)
 	if err == nil {
 		_, err = m.applyChange(s, change)
@@ -19,19 +20,19 @@ func (m *Manager) Restart(ctx context.Context, id, agent string) (Session, error
 		err = m.whenStopped(ctx, id, byUser, func(a *actor) error { return a.restart(change) })
 	}
 	if err != nil {
-		return Session{}, err
+		return wire.Session{}, err
 	}
 	return m.Get(ctx, id)
 }
 
-func (a *actor) restart(change Update) error {
+func (a *actor) restart(change wire.SessionChange) error {
 	next, err := a.applyChange(a.Session, change)
 	if err != nil {
 		return err
 	}
 	a.closeEntries(anyEntry)
 	old := a.record
-	old.ID, old.Archived, old.Pinned, old.Status, old.StatusReason, old.state.Failure = newID(), true, false, Dormant, "", ""
+	old.ID, old.Archived, old.Pinned, old.Status, old.StatusReason, old.state.Failure = newID(), true, false, wire.SessionDormant, "", ""
 	old.advanceRevision(a.boot)
 	if row := old.row(old.doc()); old.EntryCount > 0 {
 		a.save(func(tx *store.Tx) error {
@@ -50,7 +51,7 @@ func (a *actor) restart(change Update) error {
 		m.Index = nil
 		a.move(m, m.State, m.Error)
 	}
-	next.Title, next.Activity, next.LastOutcome, next.Context, next.Source = "", "", "", nil, FromAgentd
+	next.Title, next.Activity, next.LastOutcome, next.Context, next.Source = "", "", "", nil, wire.FromAgentd
 	next.EntryCount, next.Usage, next.UpdatedAt, next.Adopted = 0, providers.Usage{}.Plus(providers.Usage{}), now(), false
 	a.Session, a.state = next, state{Lineage: a.state.Lineage}
 	a.state.Lineage.Floor = a.rev + 1

@@ -3,12 +3,11 @@ package session
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 )
@@ -17,33 +16,8 @@ const maxTitleBytes = 500
 
 var modesByReach = []providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode}
 
-// Update alters a session and keeps its conversation. Nil fields stay as they are.
-type Update struct {
-	Title     *string         `json:"title,omitempty"`
-	Agent     *string         `json:"agent,omitempty" doc:"Takes over from the next turn, with a replay; resets model and effort unless they are given"`
-	Model     *string         `json:"model,omitempty" doc:"Empty for the agent's default"`
-	Effort    *string         `json:"effort,omitempty"`
-	Mode      *providers.Mode `json:"mode,omitempty" enum:"plan,ask,edit,full"`
-	BudgetUSD *float64        `json:"budget_usd,omitempty" minimum:"0" nullable:"true" doc:"0 or null for no budget"`
-	Archived  *bool           `json:"archived,omitempty" doc:"Archiving stops the session"`
-	Pinned    *bool           `json:"pinned,omitempty"`
-}
-
-// UnmarshalJSON reads a null budget as none, where it would otherwise mean no change.
-func (c *Update) UnmarshalJSON(data []byte) error {
-	type plain Update
-	var budget struct {
-		USD json.RawMessage `json:"budget_usd"`
-	}
-	err := errors.Join(json.Unmarshal(data, (*plain)(c)), json.Unmarshal(data, &budget))
-	if string(budget.USD) == "null" {
-		c.BudgetUSD = new(0.0)
-	}
-	return err
-}
-
 // Update applies a change. Settings reach a running agent at once where its CLI allows, and else with its next turn.
-func (m *Manager) Update(ctx context.Context, id string, c Update) (Session, error) {
+func (m *Manager) Update(ctx context.Context, id string, c wire.SessionChange) (wire.Session, error) {
 	apply := func(a *actor) error {
 		next, err := a.applyChange(a.Session, c)
 		if err != nil {
@@ -65,21 +39,21 @@ func (m *Manager) Update(ctx context.Context, id string, c Update) (Session, err
 		err = m.whenStopped(ctx, id, byUser, apply)
 	}
 	if err != nil {
-		return Session{}, err
+		return wire.Session{}, err
 	}
 	return m.Get(ctx, id)
 }
 
 // change runs a command, and returns the session as it was then stored.
-func (m *Manager) change(ctx context.Context, id string, command func(*actor) error) (Session, error) {
+func (m *Manager) change(ctx context.Context, id string, command func(*actor) error) (wire.Session, error) {
 	if err := m.do(ctx, id, command); err != nil {
-		return Session{}, err
+		return wire.Session{}, err
 	}
 	return m.Get(ctx, id)
 }
 
 // applyChange returns the changed session, or refuses.
-func (m *Manager) applyChange(s Session, c Update) (Session, error) {
+func (m *Manager) applyChange(s wire.Session, c wire.SessionChange) (wire.Session, error) {
 	if c.Agent != nil && (*c.Agent != s.Agent || s.Agent == "") {
 		agent, err := m.Agents.Resolve(*c.Agent)
 		if err != nil {
@@ -115,7 +89,7 @@ func assign[T any](field, value *T) {
 	}
 }
 
-func (m *Manager) checkSettings(s Session) error {
+func (m *Manager) checkSettings(s wire.Session) error {
 	agent, err := m.Agents.Get(s.Agent)
 	if err != nil {
 		return err
@@ -136,7 +110,7 @@ func (m *Manager) checkSettings(s Session) error {
 }
 
 // become replaces the session with a changed copy, and passes the change on to the process.
-func (a *actor) become(next Session) error {
+func (a *actor) become(next wire.Session) error {
 	changes := describeChanges(a.Session, next)
 	moved := next.Cwd != a.Cwd
 	if next.Archived != a.Archived {
@@ -163,7 +137,7 @@ func (a *actor) become(next Session) error {
 	}
 	switch {
 	case !relaunch:
-	case a.Status == Idle && len(a.Jobs) == 0:
+	case a.Status == wire.SessionIdle && len(a.Jobs) == 0:
 		a.stop(replaced)
 	case slices.Index(modesByReach, a.Mode) < slices.Index(modesByReach, a.run.Settings.Mode):
 		a.note(CodeSettings, "The agent's process is stopped, since it cannot be held to the stricter mode. A message wakes the session.")
@@ -174,7 +148,7 @@ func (a *actor) become(next Session) error {
 	return nil
 }
 
-func describeChanges(from, to Session) string {
+func describeChanges(from, to wire.Session) string {
 	var changes []string
 	for _, setting := range [][3]string{
 		{"agent", from.Agent, to.Agent}, {"model", from.Model, to.Model},

@@ -7,27 +7,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
 // maxSuggestions bounds the lists that complete what a user types.
 const maxSuggestions = 50
 
-// Branch is one that a session can be started on.
-type Branch struct {
-	Name      string    `json:"name"`
-	Remote    bool      `json:"remote" doc:"Only a remote has it so far"`
-	Default   bool      `json:"default"`
-	Worktree  string    `json:"worktree,omitempty" doc:"Where it is checked out"`
-	UpdatedAt time.Time `json:"updated_at"`
-}
-
 // Branches lists a project's local branches and then the remote ones, most recently committed first.
-func (s *Service) Branches(ctx context.Context, projectID string) ([]Branch, error) {
+func (s *Service) Branches(ctx context.Context, projectID string) ([]wire.Branch, error) {
 	repo, err := s.Repo(ctx, projectID)
 	if err != nil {
 		return nil, err
@@ -50,7 +41,7 @@ func (s *Service) Branches(ctx context.Context, projectID string) ([]Branch, err
 	}
 	standard, _ := defaultBranchBy(ctx, repo, routes) // none, if there are no branches
 
-	var branches []Branch
+	var branches []wire.Branch
 	seen := map[string]bool{}
 	for _, prefix := range []string{git.Heads, git.Remotes} {
 		for _, ref := range refs {
@@ -61,7 +52,7 @@ func (s *Service) Branches(ctx context.Context, projectID string) ([]Branch, err
 			}
 			if ok && ref.Target == "" && !seen[name] {
 				seen[name] = true
-				branches = append(branches, Branch{name, prefix == git.Remotes, name == standard, checkedOut[name], ref.Time})
+				branches = append(branches, wire.Branch{Name: name, Remote: prefix == git.Remotes, Default: name == standard, Worktree: checkedOut[name], UpdatedAt: ref.Time})
 			}
 		}
 	}
@@ -78,15 +69,8 @@ func (s *Service) Repo(ctx context.Context, projectID string) (*git.Repo, error)
 	return repo, Explain(err)
 }
 
-// Folder is a suggestion for a path.
-type Folder struct {
-	Name       string `json:"name"`
-	Path       string `json:"path"`
-	Repository bool   `json:"repository" doc:"It is the top of a checkout"`
-}
-
 // Folders completes a path; an empty one lists the home folder. Hidden folders appear once the dot is typed.
-func Folders(typed string) ([]Folder, error) {
+func Folders(typed string) ([]wire.Folder, error) {
 	if typed == "" || typed == "~" {
 		typed = "~/"
 	}
@@ -95,7 +79,7 @@ func Folders(typed string) ([]Folder, error) {
 		return nil, problem.InvalidPath.New("%q is not an absolute path; give one that starts with / or ~", typed)
 	}
 	entries, _ := os.ReadDir(parent) // what cannot be read suggests nothing
-	var folders []Folder
+	var folders []wire.Folder
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(parent, entry.Name())
 		if !strings.HasPrefix(strings.ToLower(name), strings.ToLower(start)) || name[0] == '.' && start == "" {
@@ -103,7 +87,7 @@ func Folders(typed string) ([]Folder, error) {
 		}
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			_, err := os.Lstat(filepath.Join(path, ".git"))
-			if folders = append(folders, Folder{name, path, err == nil}); len(folders) == maxSuggestions {
+			if folders = append(folders, wire.Folder{Name: name, Path: path, Repository: err == nil}); len(folders) == maxSuggestions {
 				break
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
@@ -214,9 +215,9 @@ func (s *Service) remember(ctx context.Context, p Project, path string) (store.W
 	if err != nil || row.ProjectID == p.ID && row.GitDir == gitDir {
 		return row, err
 	}
-	row = store.Worktree{ID: WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Port: row.Port, Setup: SetupDone}
+	row = store.Worktree{ID: WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Port: row.Port, Setup: wire.SetupDone}
 	if s.manages(path) {
-		row.Setup = SetupPending
+		row.Setup = wire.SetupPending
 	}
 	return row, s.db.Write(ctx, func(tx *store.Tx) error { return tx.PutWorktree(row) })
 }

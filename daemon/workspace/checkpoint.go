@@ -4,14 +4,14 @@ import (
 	"context"
 	"path/filepath"
 
-	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 )
 
 // Checkpoint records a checkout's exact files; see [git.Repo.Checkpoint].
-func (s *Service) Checkpoint(ctx context.Context, c Checkout, also ...string) (git.Checkpoint, error) {
+func (s *Service) Checkpoint(ctx context.Context, c Checkout, also ...string) (wire.Checkpoint, error) {
 	unlock, err := s.recording.Lock(ctx, c.ID)
 	if err != nil {
-		return git.Checkpoint{}, err
+		return wire.Checkpoint{}, err
 	}
 	defer unlock()
 	return c.repo.Checkpoint(ctx, s.cacheDir(c.ID), also...)

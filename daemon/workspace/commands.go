@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
@@ -20,38 +20,25 @@ const (
 	maxCommandsFile = 1 << 20 // bytes
 )
 
-// Commands is what a project asks to have copied and run: .agentd.toml in its
-// main checkout, overridden by the user's own settings.
-type Commands struct {
-	Copy     []string `json:"copy" doc:"Globs of files to copy from the main checkout into a new worktree"`
-	Setup    string   `json:"setup"`
-	Teardown string   `json:"teardown"`
-	Check    string   `json:"check"`
-	Dev      string   `json:"dev"`
-
-	HeldBack    []string `json:"held_back" doc:"The keys above that have no effect until the project is trusted, or trusted again"`
-	Fingerprint string   `json:"fingerprint" doc:"Names what the repository's file says"`
-}
-
 // Commands reads a project's commands.
-func (s *Service) Commands(ctx context.Context, projectID string) (Commands, error) {
+func (s *Service) Commands(ctx context.Context, projectID string) (wire.ProjectCommands, error) {
 	p, err := s.Project(ctx, projectID)
 	if err != nil {
-		return Commands{}, err
+		return wire.ProjectCommands{}, err
 	}
 	return s.commandsOf(p)
 }
 
-func (s *Service) commandsOf(p Project) (Commands, error) {
+func (s *Service) commandsOf(p Project) (wire.ProjectCommands, error) {
 	file, err := readCommands(filepath.Join(p.Path, commandsFile))
 	if err != nil {
-		return Commands{}, err
+		return wire.ProjectCommands{}, err
 	}
 	meaning, err := json.Marshal(file) // so that a new comment needs no new trust
 	if err != nil {
-		return Commands{}, err
+		return wire.ProjectCommands{}, err
 	}
-	c := Commands{Copy: []string{}, HeldBack: []string{}, Fingerprint: fmt.Sprintf("%x", sha256.Sum256(meaning))}
+	c := wire.ProjectCommands{Copy: []string{}, HeldBack: []string{}, Fingerprint: fmt.Sprintf("%x", sha256.Sum256(meaning))}
 	holdBack := func(key string) {
 		if !p.Trusted || p.trustedCommands != c.Fingerprint {
 			c.HeldBack = append(c.HeldBack, key)
@@ -115,5 +102,3 @@ func readCommands(path string) (commands config.Commands, err error) {
 	err = config.Decode(path, data, &commands)
 	return commands, err
 }
-
-func (c Commands) holds(key string) bool { return slices.Contains(c.HeldBack, key) }

@@ -11,15 +11,9 @@ import (
 	"strings"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
-)
-
-// How far a worktree's set-up has come.
-const (
-	SetupPending = "pending"
-	SetupDone    = "done"
-	SetupFailed  = "failed"
 )
 
 // Branching says which branch is wanted.
@@ -80,7 +74,7 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 	} else if err != nil {
 		s.opts.Log.WarnContext(ctx, "the post-checkout hook failed", "worktree", path, "error", err)
 	}
-	row := store.Worktree{ID: WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Base: base.stored, Setup: SetupPending}
+	row := store.Worktree{ID: WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Base: base.stored, Setup: wire.SetupPending}
 	err = s.db.WriteSync(ctx, func(tx *store.Tx) error {
 		return errors.Join(tx.PutWorktree(row), tx.PutBranchBase(p.ID, want.Branch, row.Base))
 	})

@@ -12,16 +12,13 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
 // Location is where a path lies in its repository.
 type Location struct {
-	ProjectPath string `json:"project_path"`
-	Worktree    string `json:"worktree" doc:"The top of the checkout that holds the path"`
-	Branch      string `json:"branch" doc:"What is checked out there; empty if HEAD is detached"`
-	Dir         string `json:"dir" doc:"The path's folder below the top; empty at the top"`
-
+	wire.Location
 	repo *git.Repo
 }
 
@@ -48,7 +45,7 @@ func Locate(ctx context.Context, path string) (Location, error) {
 	if err != nil {
 		return Location{}, Explain(err)
 	}
-	at := Location{ProjectPath: cmp.Or(main, folders.CommonDir), Worktree: cmp.Or(folders.WorkTree, main), repo: repo}
+	at := Location{wire.Location{ProjectPath: cmp.Or(main, folders.CommonDir), Worktree: cmp.Or(folders.WorkTree, main)}, repo}
 	if below, ok := strings.CutPrefix(dir, folders.WorkTree+"/"); ok && folders.WorkTree != "" {
 		at.Dir = below
 	}

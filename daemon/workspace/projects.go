@@ -12,20 +12,14 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
-// Project is a git repository.
+// Project is a repository, with what only this package needs to know of it.
 type Project struct {
-	ID         string    `json:"id"`
-	Name       string    `json:"name"`
-	Path       string    `json:"path" doc:"The main checkout, or the folder of a bare repository"`
-	Trusted    bool      `json:"trusted" doc:"What the repository configures may be run"`
-	TrustAsked bool      `json:"trust_asked" doc:"The user has said whether to trust it"`
-	Network    bool      `json:"network" doc:"An agent's sandbox may use the network"`
-	CreatedAt  time.Time `json:"created_at"`
-
+	wire.Project
 	commonDir       string
 	trustedCommands string
 	env             process.Env
@@ -36,8 +30,11 @@ func (p Project) Env() process.Env { return p.env }
 
 func (s *Service) projectOf(row store.Project) Project {
 	return Project{
-		ID: row.ID, Name: row.Name, Path: row.Path, Trusted: row.Trusted, TrustAsked: row.TrustAsked, Network: row.Network,
-		CreatedAt: row.CreatedAt, commonDir: row.CommonDir, trustedCommands: row.TrustedCommands, env: s.opts.Env.With(s.variables(row.Path)),
+		Project: wire.Project{
+			ID: row.ID, Name: row.Name, Path: row.Path, Trusted: row.Trusted, TrustAsked: row.TrustAsked, Network: row.Network,
+			CreatedAt: row.CreatedAt,
+		},
+		commonDir: row.CommonDir, trustedCommands: row.TrustedCommands, env: s.opts.Env.With(s.variables(row.Path)),
 	}
 }
 
@@ -142,15 +139,8 @@ func (s *Service) Projects(ctx context.Context) ([]Project, error) {
 	return projects, err
 }
 
-// ProjectChange is the settings to change; nil leaves one as it is.
-type ProjectChange struct {
-	Trusted     *bool  `json:"trusted,omitempty" doc:"Trust covers the commands that .agentd.toml has now"`
-	Fingerprint string `json:"fingerprint,omitempty" doc:"With trusted: that of the commands which the user saw; if they have changed since, the answer is 409"`
-	Network     *bool  `json:"network,omitempty"`
-}
-
 // UpdateProject changes a project's settings.
-func (s *Service) UpdateProject(ctx context.Context, id string, change ProjectChange) (Project, error) {
+func (s *Service) UpdateProject(ctx context.Context, id string, change wire.ProjectChange) (Project, error) {
 	p, err := s.Project(ctx, id)
 	if err != nil {
 		return p, err
@@ -188,7 +178,7 @@ func (s *Service) RemoveProject(ctx context.Context, id string) error {
 		return row, tx.DeleteGrants(id)
 	})
 	if err == nil {
-		s.stopRuns(func(run CommandRun) bool { return run.ProjectID == id })
+		s.stopRuns(func(run wire.CommandRun) bool { return run.ProjectID == id })
 	}
 	return err
 }

@@ -10,22 +10,13 @@ import (
 	"time"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
 // keptRefs is where the work of a worktree that was removed by force stays.
 const keptRefs = "refs/agentd/removed/"
-
-// Removal is what became of a worktree. Its branch always stays.
-type Removal struct {
-	ID         string `json:"id"`
-	Path       string `json:"path"`
-	Branch     string `json:"branch"`
-	KeptRef    string `json:"kept_ref,omitempty" doc:"The ref that holds its unmerged and uncommitted work"`
-	KeptFolder string `json:"kept_folder,omitempty" doc:"Where its files were moved, because a ref could not hold them all"`
-	Restore    string `json:"restore,omitempty" doc:"The shell command that gets the work back"`
-}
 
 // RemoveOptions says how to remove a worktree.
 type RemoveOptions struct {
@@ -34,7 +25,7 @@ type RemoveOptions struct {
 }
 
 // RemoveWorktree removes a worktree that agentd made, after its teardown command.
-func (s *Service) RemoveWorktree(ctx context.Context, projectID, path string, opts RemoveOptions) (Removal, error) {
+func (s *Service) RemoveWorktree(ctx context.Context, projectID, path string, opts RemoveOptions) (wire.WorktreeRemoval, error) {
 	removal, err := s.removeWorktree(ctx, projectID, path, opts)
 	return removal, Explain(err)
 }
@@ -45,8 +36,8 @@ func (s *Service) WorktreePath(ctx context.Context, id string) (projectID, path 
 	return row.ProjectID, row.Path, err
 }
 
-func (s *Service) removeWorktree(ctx context.Context, projectID, path string, opts RemoveOptions) (Removal, error) {
-	done := Removal{ID: WorktreeID(path), Path: path}
+func (s *Service) removeWorktree(ctx context.Context, projectID, path string, opts RemoveOptions) (wire.WorktreeRemoval, error) {
+	done := wire.WorktreeRemoval{ID: WorktreeID(path), Path: path}
 	if !s.manages(path) {
 		return done, problem.NotManaged.New("agentd did not make %s, so it does not remove it; use `git worktree remove`", path)
 	}
@@ -71,7 +62,7 @@ func (s *Service) removeWorktree(ctx context.Context, projectID, path string, op
 	if !tree.Missing {
 		err = s.windUp(ctx, projectID, opts, &done)
 	} else if tree.Branch == "" {
-		err = done.keep(ctx, repo, tree.Head) // no branch holds its commits
+		err = keepCommit(&done, ctx, repo, tree.Head) // no branch holds its commits
 	}
 	if err != nil {
 		return done, err
@@ -82,7 +73,7 @@ func (s *Service) removeWorktree(ctx context.Context, projectID, path string, op
 // erase deletes a worktree and all that agentd keeps for it.
 func (s *Service) erase(ctx context.Context, repo *git.Repo, projectID, path string) error {
 	id := WorktreeID(path)
-	s.forgetRuns(id, Dev, Check, Setup, Teardown)
+	s.forgetRuns(id, wire.CommandDev, wire.CommandCheck, wire.CommandSetup, wire.CommandTeardown)
 	unlock, err := s.making.Lock(ctx, projectID)
 	if err != nil {
 		return err
@@ -98,7 +89,7 @@ func (s *Service) erase(ctx context.Context, repo *git.Repo, projectID, path str
 }
 
 // windUp refuses, or else ends what runs in the worktree and keeps its work.
-func (s *Service) windUp(ctx context.Context, projectID string, opts RemoveOptions, done *Removal) error {
+func (s *Service) windUp(ctx context.Context, projectID string, opts RemoveOptions, done *wire.WorktreeRemoval) error {
 	c, err := s.CheckoutAt(ctx, projectID, done.Path)
 	if err != nil {
 		return err
@@ -114,7 +105,7 @@ func (s *Service) windUp(ctx context.Context, projectID string, opts RemoveOptio
 			return err
 		}
 	}
-	s.forgetRuns(c.ID, Dev, Check)
+	s.forgetRuns(c.ID, wire.CommandDev, wire.CommandCheck)
 	if err := s.tearDown(ctx, c); err != nil && !opts.Force {
 		return err
 	}
@@ -130,7 +121,7 @@ func (s *Service) windUp(ctx context.Context, projectID string, opts RemoveOptio
 			return err
 		}
 	}
-	if err := done.keep(ctx, c.repo, commit); err != nil || !risk.beyondRefs {
+	if err := keepCommit(done, ctx, c.repo, commit); err != nil || !risk.beyondRefs {
 		return err
 	}
 	done.KeptFolder = filepath.Join(s.opts.Dir, ".removed", filepath.Base(done.KeptRef))
@@ -162,21 +153,21 @@ func (c Checkout) atRisk(ctx context.Context) (r risk, err error) {
 }
 
 func (s *Service) tearDown(ctx context.Context, c Checkout) error {
-	run, err := s.StartCommand(ctx, c, Teardown)
+	run, err := s.StartCommand(ctx, c, wire.CommandTeardown)
 	switch {
-	case problem.Is(err, problem.NoCommand), problem.Is(err, problem.Untrusted) && c.row.Setup == SetupPending:
+	case problem.Is(err, problem.NoCommand), problem.Is(err, problem.Untrusted) && c.row.Setup == wire.SetupPending:
 		return nil
 	case err != nil:
 		return err
 	}
 	result, err := run.Wait(ctx)
-	if err != nil || result.Status == RunSucceeded {
+	if err != nil || result.Status == wire.RunSucceeded {
 		return err
 	}
 	return problem.TeardownFailed.New("the teardown command failed, so %s was not removed; fix it, or use --force:\n%s", c.Name(), result.Ending()).With(result)
 }
 
-func (r *Removal) keep(ctx context.Context, repo *git.Repo, commit string) error {
+func keepCommit(r *wire.WorktreeRemoval, ctx context.Context, repo *git.Repo, commit string) error {
 	name := fmt.Sprintf("%s-%s-%.7s", filepath.Base(r.Path), time.Now().Format("20060102-150405"), commit)
 	r.KeptRef = keptRefs + name
 	r.Restore = fmt.Sprintf("git branch restored/%s %s", name, r.KeptRef)

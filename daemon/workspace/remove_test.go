@@ -5,10 +5,11 @@ import (
 	"testing"
 
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
 
-func (f *fixture) remove(dir gittest.Dir, force bool) (workspace.Removal, error) {
+func (f *fixture) remove(dir gittest.Dir, force bool) (wire.WorktreeRemoval, error) {
 	return f.s.RemoveWorktree(f.T.Context(), f.id, dir.Path, workspace.RemoveOptions{Force: force})
 }
 
@@ -126,7 +127,7 @@ func TestListingWorktrees(t *testing.T) {
 
 	list, err := f.s.Worktrees(t.Context(), f.id, true)
 	f.Must(err)
-	by := map[string]workspace.Worktree{}
+	by := map[string]wire.Worktree{}
 	for _, w := range list {
 		by[w.Branch] = w
 	}

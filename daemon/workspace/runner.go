@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
@@ -19,16 +20,16 @@ const drainTime = 200 * time.Millisecond
 
 // StartCommand runs one of the project's commands in a checkout, or returns the run that is under way.
 // The problems no_command and untrusted say that there is none, and that it may not run.
-func (s *Service) StartCommand(ctx context.Context, c Checkout, kind Kind) (*Run, error) {
+func (s *Service) StartCommand(ctx context.Context, c Checkout, kind wire.CommandKind) (*Run, error) {
 	commands, err := s.commandsOf(c.Project)
 	if err != nil {
 		return nil, err
 	}
-	script := map[Kind]string{Setup: commands.Setup, Teardown: commands.Teardown, Check: commands.Check, Dev: commands.Dev}[kind]
+	script := map[wire.CommandKind]string{wire.CommandSetup: commands.Setup, wire.CommandTeardown: commands.Teardown, wire.CommandCheck: commands.Check, wire.CommandDev: commands.Dev}[kind]
 	switch {
-	case commands.holds(string(kind)):
+	case commands.Holds(string(kind)):
 		return nil, untrusted(c.Project, string(kind))
-	case kind == Setup:
+	case kind == wire.CommandSetup:
 		return s.startSetup(ctx, c, commands)
 	case script == "":
 		return nil, problem.NoCommand.New(`%s has no %s command; add %s = "..." to %s in %s`, c.Project.Name, kind, kind, commandsFile, c.Project.Path)
@@ -38,13 +39,13 @@ func (s *Service) StartCommand(ctx context.Context, c Checkout, kind Kind) (*Run
 
 // Check runs the project's check in a checkout, on the files as they are now, and returns how it ended.
 // Without a check command, the result is nil.
-func (s *Service) Check(ctx context.Context, c Checkout) (*CommandRun, error) {
-	if earlier, err := s.LatestRun(c.ID, Check); err == nil {
+func (s *Service) Check(ctx context.Context, c Checkout) (*wire.CommandRun, error) {
+	if earlier, err := s.LatestRun(c.ID, wire.CommandCheck); err == nil {
 		if _, err := earlier.Wait(ctx); err != nil {
 			return nil, err
 		}
 	}
-	run, err := s.StartCommand(ctx, c, Check)
+	run, err := s.StartCommand(ctx, c, wire.CommandCheck)
 	if problem.Is(err, problem.NoCommand) {
 		return nil, nil
 	} else if err != nil {
@@ -67,16 +68,16 @@ func untrusted(p Project, what string) *problem.Error {
 }
 
 // launch starts work as the run of a kind, unless one is under way. The run outlasts ctx.
-func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script string, work func(context.Context, shell) error) (*Run, error) {
+func (s *Service) launch(ctx context.Context, c Checkout, kind wire.CommandKind, script string, work func(context.Context, shell) error) (*Run, error) {
 	env, err := s.environment(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	state := CommandRun{
+	state := wire.CommandRun{
 		ID: runID(c.ID, kind), ProjectID: c.Project.ID, WorktreeID: c.ID, Worktree: c.Path,
-		Kind: kind, Command: script, Status: RunRunning, StartedAt: time.Now().UTC(),
+		Kind: kind, Command: script, Status: wire.RunRunning, StartedAt: time.Now().UTC(),
 	}
-	if kind == Dev {
+	if kind == wire.CommandDev {
 		if state.URL, err = s.DevURL(ctx, c); err != nil {
 			return nil, err
 		}
@@ -87,7 +88,7 @@ func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script stri
 	if s.closed {
 		return nil, problem.Cancelled.New("the daemon is stopping; try again once it has started")
 	}
-	if run := s.runs[state.ID]; run != nil && run.summary().Status == RunRunning {
+	if run := s.runs[state.ID]; run != nil && run.summary().Status == wire.RunRunning {
 		return run, nil
 	}
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -95,7 +96,7 @@ func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script stri
 	s.runs[state.ID] = run
 	s.feed.Put("commands", state.ID, state)
 
-	sh := shell{kind: kind, out: run, spec: process.Spec{Dir: c.Path, Env: c.Project.env.With(env), Mark: s.mark(state.ID), Background: kind == Setup}}
+	sh := shell{kind: kind, out: run, spec: process.Spec{Dir: c.Path, Env: c.Project.env.With(env), Mark: s.mark(state.ID), Background: kind == wire.CommandSetup}}
 	go func() {
 		defer stop()
 		err := work(ctx, sh)
@@ -105,12 +106,12 @@ func (s *Service) launch(ctx context.Context, c Checkout, kind Kind, script stri
 }
 
 func (s *Service) finish(run *Run, err error, stopped bool) {
-	status, code := RunFailed, (*int)(nil)
+	status, code := wire.RunFailed, (*int)(nil)
 	switch exit, exited := errors.AsType[*process.ExitError](err); {
 	case stopped:
-		status = RunStopped
+		status = wire.RunStopped
 	case err == nil:
-		status, code = RunSucceeded, new(0)
+		status, code = wire.RunSucceeded, new(0)
 	case exited && exit.Exited():
 		code = new(exit.ExitCode())
 	default:
@@ -131,11 +132,11 @@ func (s *Service) Close() error {
 	s.mu.Lock()
 	s.closed = true
 	s.mu.Unlock()
-	s.stopRuns(func(CommandRun) bool { return true })
+	s.stopRuns(func(wire.CommandRun) bool { return true })
 	return nil
 }
 
-func (s *Service) stopRuns(match func(CommandRun) bool) {
+func (s *Service) stopRuns(match func(wire.CommandRun) bool) {
 	s.mu.Lock()
 	runs := slices.DeleteFunc(slices.Collect(maps.Values(s.runs)), func(run *Run) bool { return !match(run.summary()) })
 	s.mu.Unlock()
@@ -148,7 +149,7 @@ func (s *Service) stopRuns(match func(CommandRun) bool) {
 }
 
 // forgetRuns ends whatever a worktree's commands started, and drops their output.
-func (s *Service) forgetRuns(worktreeID string, kinds ...Kind) {
+func (s *Service) forgetRuns(worktreeID string, kinds ...wire.CommandKind) {
 	for _, kind := range kinds {
 		if run, err := s.LatestRun(worktreeID, kind); err == nil {
 			run.Stop()
@@ -164,7 +165,7 @@ func (s *Service) forgetRuns(worktreeID string, kinds ...Kind) {
 
 // shell runs the script of one run.
 type shell struct {
-	kind Kind
+	kind wire.CommandKind
 	spec process.Spec
 	out  io.Writer
 }
@@ -186,7 +187,7 @@ func (sh shell) run(ctx context.Context, script string) error {
 
 	sh.spec.Command = []string{"/bin/sh", "-c", script}
 	stdio := process.Stdio{Out: input, Err: input}
-	if sh.kind == Dev { // some servers exit when their input ends
+	if sh.kind == wire.CommandDev { // some servers exit when their input ends
 		stdin, silent, err := os.Pipe()
 		if err != nil {
 			return errors.Join(err, input.Close())

@@ -3,70 +3,15 @@ package workspace
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"strings"
 	"sync"
-	"time"
 	"unicode/utf8"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-)
-
-// Kind is one of a project's commands.
-type Kind string
-
-// The kinds.
-const (
-	Setup    Kind = "setup"
-	Teardown Kind = "teardown"
-	Check    Kind = "check"
-	Dev      Kind = "dev"
-)
-
-// The statuses of a run.
-const (
-	RunRunning   = "running"
-	RunSucceeded = "succeeded"
-	RunFailed    = "failed"
-	RunStopped   = "stopped"
 )
 
 // KeptOutput is how many bytes of a run's output are kept, from its end.
 const KeptOutput = 256 << 10
-
-// CommandRun is the latest run of one command in one worktree. It lasts as long as the daemon.
-type CommandRun struct {
-	ID         string    `json:"id"`
-	ProjectID  string    `json:"project_id"`
-	WorktreeID string    `json:"worktree_id"`
-	Worktree   string    `json:"worktree" doc:"The path, as in a session"`
-	Kind       Kind      `json:"kind" enum:"setup,teardown,check,dev"`
-	Command    string    `json:"command"`
-	Status     string    `json:"status" enum:"running,succeeded,failed,stopped"`
-	ExitCode   *int      `json:"exit_code,omitempty"`
-	URL        string    `json:"url,omitempty" doc:"dev: where the server is expected"`
-	StartedAt  time.Time `json:"started_at"`
-	EndedAt    time.Time `json:"ended_at,omitzero"`
-	Output     string    `json:"output,omitempty" doc:"The last 256 KiB of stdout and stderr; not in the overview"`
-}
-
-// Outcome says how the run went, as the end of a sentence.
-func (r CommandRun) Outcome() string {
-	switch {
-	case r.Status == RunStopped:
-		return "was stopped"
-	case r.Status == RunFailed && r.ExitCode != nil:
-		return fmt.Sprintf("failed with exit status %d", *r.ExitCode)
-	}
-	return r.Status
-}
-
-// Ending is the last lines of the output, for a message.
-func (r CommandRun) Ending() string {
-	const maxLines, maxBytes = 60, 8 << 10
-	lines := strings.Split(strings.TrimSpace(r.Output[max(0, len(r.Output)-maxBytes):]), "\n")
-	return strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-maxLines):], "\n"), "")
-}
 
 // Run is a command that was started. Any number of readers may follow it, and none can slow it.
 type Run struct {
@@ -74,7 +19,7 @@ type Run struct {
 	done chan struct{}
 
 	mu      sync.Mutex
-	state   CommandRun
+	state   wire.CommandRun
 	tail    []byte
 	written int64
 	changed chan struct{} // closed and replaced at each change
@@ -100,12 +45,12 @@ func (r *Run) change(apply func()) {
 }
 
 // since returns the state, with the output after the first offset bytes as far as it is kept.
-func (r *Run) since(offset int64) (state CommandRun, next int64, changed <-chan struct{}) {
+func (r *Run) since(offset int64) (state wire.CommandRun, next int64, changed <-chan struct{}) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	text := r.tail[len(r.tail)-int(min(r.written-offset, int64(len(r.tail)), KeptOutput)):]
 	var held int
-	if r.state.Status == RunRunning {
+	if r.state.Status == wire.RunRunning {
 		held = unfinishedRune(text)
 	}
 	state = r.state
@@ -127,16 +72,16 @@ func unfinishedRune(text []byte) int {
 }
 
 // State returns the run as it is now, with its output.
-func (r *Run) State() CommandRun {
+func (r *Run) State() wire.CommandRun {
 	state, _, _ := r.since(0)
 	return state
 }
 
 // Follow calls show at once and after each change, with only the new output, until the run has ended.
-func (r *Run) Follow(ctx context.Context, show func(CommandRun) error) error {
+func (r *Run) Follow(ctx context.Context, show func(wire.CommandRun) error) error {
 	for offset := int64(0); ; {
 		state, next, changed := r.since(offset)
-		if err := show(state); err != nil || state.Status != RunRunning {
+		if err := show(state); err != nil || state.Status != wire.RunRunning {
 			return err
 		}
 		select {
@@ -149,26 +94,26 @@ func (r *Run) Follow(ctx context.Context, show func(CommandRun) error) error {
 }
 
 // Wait returns the run's last state.
-func (r *Run) Wait(ctx context.Context) (CommandRun, error) {
+func (r *Run) Wait(ctx context.Context) (wire.CommandRun, error) {
 	select {
 	case <-r.done:
 		return r.State(), nil
 	case <-ctx.Done():
-		return CommandRun{}, ctx.Err()
+		return wire.CommandRun{}, ctx.Err()
 	}
 }
 
 // Stop ends the command with all that it started, and returns once they are gone.
-func (r *Run) Stop() CommandRun {
+func (r *Run) Stop() wire.CommandRun {
 	r.stop()
 	<-r.done
 	return r.State()
 }
 
-func runID(worktreeID string, kind Kind) string { return worktreeID + "-" + string(kind) }
+func runID(worktreeID string, kind wire.CommandKind) string { return worktreeID + "-" + string(kind) }
 
 // LatestRun returns the latest run of a command in a worktree.
-func (s *Service) LatestRun(worktreeID string, kind Kind) (*Run, error) {
+func (s *Service) LatestRun(worktreeID string, kind wire.CommandKind) (*Run, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if run := s.runs[runID(worktreeID, kind)]; run != nil {
@@ -187,7 +132,7 @@ func (s *Service) overviewOfRuns(context.Context) (map[string]any, error) {
 	return states, nil
 }
 
-func (r *Run) summary() CommandRun {
+func (r *Run) summary() wire.CommandRun {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.state

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
@@ -24,10 +25,10 @@ func (s *Service) Prepare(ctx context.Context, c Checkout) (*Run, error) {
 		return nil, err
 	}
 	defer unlock()
-	if run, err := s.LatestRun(c.ID, Setup); err == nil && run.summary().Status == RunRunning {
+	if run, err := s.LatestRun(c.ID, wire.CommandSetup); err == nil && run.summary().Status == wire.RunRunning {
 		return run, nil
 	}
-	if row, err := s.worktreeRow(ctx, c.ID); err != nil || row.Setup != SetupPending {
+	if row, err := s.worktreeRow(ctx, c.ID); err != nil || row.Setup != wire.SetupPending {
 		return nil, err
 	}
 	commands, err := s.commandsOf(c.Project)
@@ -44,20 +45,20 @@ func (s *Service) Prepare(ctx context.Context, c Checkout) (*Run, error) {
 	case submodules:
 		return nil, untrusted(c.Project, "the submodules")
 	}
-	return nil, s.recordSetup(ctx, c, SetupDone)
+	return nil, s.recordSetup(ctx, c, wire.SetupDone)
 }
 
-func (s *Service) startSetup(ctx context.Context, c Checkout, commands Commands) (*Run, error) {
-	return s.launch(ctx, c, Setup, commands.Setup, func(ctx context.Context, sh shell) error {
+func (s *Service) startSetup(ctx context.Context, c Checkout, commands wire.ProjectCommands) (*Run, error) {
+	return s.launch(ctx, c, wire.CommandSetup, commands.Setup, func(ctx context.Context, sh shell) error {
 		err := setUp(ctx, c, commands, sh)
 		s.mu.Lock()
 		closed := s.closed
 		s.mu.Unlock()
-		outcome := SetupDone
+		outcome := wire.SetupDone
 		if err != nil && closed {
-			outcome = SetupPending // the next daemon starts it again
+			outcome = wire.SetupPending // the next daemon starts it again
 		} else if err != nil {
-			outcome = SetupFailed
+			outcome = wire.SetupFailed
 		}
 		return errors.Join(err, s.recordSetup(context.WithoutCancel(ctx), c, outcome))
 	})
@@ -67,14 +68,14 @@ func (s *Service) recordSetup(ctx context.Context, c Checkout, outcome string) e
 	return s.db.Write(ctx, func(tx *store.Tx) error { return tx.SetWorktreeSetup(c.ID, outcome) })
 }
 
-func setUp(ctx context.Context, c Checkout, commands Commands, sh shell) error {
+func setUp(ctx context.Context, c Checkout, commands wire.ProjectCommands, sh shell) error {
 	if c.Managed && c.Project.Trusted && c.repo.HasSubmodules() {
 		_, _ = fmt.Fprintln(sh.out, "Checking out submodules")
 		if err := c.repo.InitSubmodules(ctx); err != nil {
 			return err
 		}
 	}
-	if !c.Main && !commands.holds("copy") {
+	if !c.Main && !commands.Holds("copy") {
 		if err := copyFiles(ctx, c.Project.Path, c.Path, commands.Copy, sh.out); err != nil {
 			return err
 		}

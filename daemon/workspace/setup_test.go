@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
 
@@ -22,7 +23,7 @@ func withCommands(t *testing.T, toml string) *fixture {
 	return setUp(repo)
 }
 
-func (f *fixture) finish(run *workspace.Run, err error) workspace.CommandRun {
+func (f *fixture) finish(run *workspace.Run, err error) wire.CommandRun {
 	f.T.Helper()
 	if f.Must(err); run == nil {
 		f.T.Fatal("nothing was run")
@@ -37,7 +38,7 @@ func (f *fixture) awaitOutput(run *workspace.Run, text string) {
 	f.T.Helper()
 	var output strings.Builder
 	seen := errors.New("seen")
-	err := run.Follow(f.T.Context(), func(state workspace.CommandRun) error {
+	err := run.Follow(f.T.Context(), func(state wire.CommandRun) error {
 		if output.WriteString(state.Output); strings.Contains(output.String(), text) {
 			return seen
 		}
@@ -72,7 +73,7 @@ func TestSetupWaitsForTrustAndRunsOnce(t *testing.T) {
 	result := f.finish(f.s.Prepare(t.Context(), c))
 	c, _ = f.checkout("work")
 	w, _ := c.Describe(t.Context())
-	if result.Status != workspace.RunSucceeded || !strings.HasSuffix(result.Output, fmt.Sprintf("%d %[1]d\n", w.Port)) {
+	if result.Status != wire.RunSucceeded || !strings.HasSuffix(result.Output, fmt.Sprintf("%d %[1]d\n", w.Port)) {
 		t.Errorf("with the port %d, got %+v", w.Port, result)
 	}
 	if run, err := f.s.Prepare(t.Context(), c); run != nil || err != nil {
@@ -97,7 +98,7 @@ func TestChangedCommandsNeedTrustAgain(t *testing.T) {
 	f.Write(".agentd.toml", `check = "echo new"`)
 	_, err = f.s.Check(t.Context(), c)
 	wantProblem(t, err, "untrusted", "has changed")
-	_, err = f.s.UpdateProject(t.Context(), f.id, workspace.ProjectChange{Trusted: new(true), Fingerprint: seen.Fingerprint})
+	_, err = f.s.UpdateProject(t.Context(), f.id, wire.ProjectChange{Trusted: new(true), Fingerprint: seen.Fingerprint})
 	wantProblem(t, err, "commands_changed")
 	c, _ = f.trust().checkout("work")
 	if result, err := f.s.Check(t.Context(), c); err != nil || result.Output != "new\n" {
@@ -126,13 +127,13 @@ func TestFailedSetupCanBeRetried(t *testing.T) {
 	t.Parallel()
 	f := withCommands(t, `setup = "test -e ready || { echo not ready >&2; exit 3; }"`).trust()
 	c, dir := f.checkout("work")
-	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Status != workspace.RunFailed || *result.ExitCode != 3 || result.Output != "not ready\n" {
+	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Status != wire.RunFailed || *result.ExitCode != 3 || result.Output != "not ready\n" {
 		t.Errorf("got %+v", result)
 	}
 	dir.Write("ready", "")
-	f.finish(f.s.StartCommand(t.Context(), c, workspace.Setup))
+	f.finish(f.s.StartCommand(t.Context(), c, wire.CommandSetup))
 	c, _ = f.checkout("work")
-	if w, _ := c.Describe(t.Context()); w.Setup != workspace.SetupDone {
+	if w, _ := c.Describe(t.Context()); w.Setup != wire.SetupDone {
 		t.Errorf("after the retry: %+v", w)
 	}
 }
@@ -146,7 +147,7 @@ func TestSetupThatTheDaemonCutShortRunsAgain(t *testing.T) {
 	f.awaitOutput(run, "started")
 	f.Must(f.s.Close())
 	f.start()
-	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Status != workspace.RunSucceeded || processesIn(c) > 0 {
+	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Status != wire.RunSucceeded || processesIn(c) > 0 {
 		t.Errorf("got %+v, with %d processes", result, processesIn(c))
 	}
 }
@@ -155,7 +156,7 @@ func TestSetupEndsAlthoughItsPipeStaysOpen(t *testing.T) {
 	t.Parallel()
 	f := withCommands(t, `setup = "sleep 6000 & echo ok"`).trust()
 	c, _ := f.checkout("work")
-	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Status != workspace.RunSucceeded || processesIn(c) != 1 {
+	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Status != wire.RunSucceeded || processesIn(c) != 1 {
 		t.Errorf("got %+v, with %d processes", result, processesIn(c))
 	}
 	_, err := f.s.RemoveWorktree(t.Context(), f.id, c.Path, workspace.RemoveOptions{})
@@ -168,7 +169,7 @@ func TestCopyStaysInsideTheRepository(t *testing.T) {
 	t.Parallel()
 	f := withCommands(t, `copy = ["../*"]`).trust()
 	c, _ := f.checkout("work")
-	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Status != workspace.RunFailed || !strings.Contains(result.Output, "inside the repository") {
+	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Status != wire.RunFailed || !strings.Contains(result.Output, "inside the repository") {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -177,13 +178,13 @@ func TestDevServerIsLiveAndStopsWhole(t *testing.T) {
 	t.Parallel()
 	f := withCommands(t, `dev = "sleep 600 & yes ééé | head -c 2000000; echo listening on $PORT; cat"`).trust()
 	c, _ := f.checkout("work")
-	run, err := f.s.StartCommand(t.Context(), c, workspace.Dev)
+	run, err := f.s.StartCommand(t.Context(), c, wire.CommandDev)
 	f.Must(err)
 	f.awaitOutput(run, "listening on "+strings.TrimPrefix(run.State().URL, "http://localhost:"))
-	if again, _ := f.s.StartCommand(t.Context(), c, workspace.Dev); again != run {
+	if again, _ := f.s.StartCommand(t.Context(), c, wire.CommandDev); again != run {
 		t.Error("a second server was started")
 	}
-	if result := run.Stop(); result.Status != workspace.RunStopped || len(result.Output) > 300<<10 || processesIn(c) > 0 {
+	if result := run.Stop(); result.Status != wire.RunStopped || len(result.Output) > 300<<10 || processesIn(c) > 0 {
 		t.Errorf("%s, with %d bytes kept and %d processes", result.Status, len(result.Output), processesIn(c))
 	}
 }

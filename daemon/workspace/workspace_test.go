@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/patch"
@@ -57,7 +58,7 @@ func (f *fixture) start(own ...config.Project) {
 
 func (f *fixture) trust() *fixture {
 	f.T.Helper()
-	_, err := f.s.UpdateProject(f.T.Context(), f.id, workspace.ProjectChange{Trusted: new(true)})
+	_, err := f.s.UpdateProject(f.T.Context(), f.id, wire.ProjectChange{Trusted: new(true)})
 	f.Must(err)
 	return f
 }
@@ -301,7 +302,7 @@ func TestSuggestions(t *testing.T) {
 		t.Errorf("branches = %+v, %v", branches, err)
 	}
 	folders, err := workspace.Folders(f.At("../CL").Path)
-	if !slices.Equal(folders, []workspace.Folder{{Name: "clone", Path: f.Path, Repository: true}}) {
+	if !slices.Equal(folders, []wire.Folder{{Name: "clone", Path: f.Path, Repository: true}}) {
 		t.Errorf("folders = %+v, %v", folders, err)
 	}
 	for _, name := range []string{"api/domain.go", "api/main.go", "api/m/a/index", "api/other", "web/main.ts"} {

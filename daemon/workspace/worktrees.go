@@ -9,31 +9,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 )
 
-// Worktree is how a checkout stands against its base.
-type Worktree struct {
-	ID        string `json:"id"`
-	ProjectID string `json:"project_id"`
-	Path      string `json:"path"`
-	Branch    string `json:"branch" doc:"What HEAD says now; empty if it is detached"`
-	Base      string `json:"base"`
-	Head      string `json:"head"`
-	Main      bool   `json:"main" doc:"It is the main checkout"`
-	Managed   bool   `json:"managed" doc:"agentd made it, and may remove it"`
-	Missing   bool   `json:"missing" doc:"Its folder is gone"`
-	Ahead     int    `json:"ahead"`
-	Behind    int    `json:"behind"`
-	Dirty     bool   `json:"dirty" doc:"It has uncommitted work"`
-	Merged    bool   `json:"merged" doc:"The base has all of its commits' work, perhaps squashed"`
-	SizeBytes *int64 `json:"size_bytes,omitempty" doc:"Only in lists, and not for the main checkout"`
-	Port      int    `json:"port,omitempty" doc:"The first of its ten ports, once it has needed them"`
-	Setup     string `json:"setup,omitempty" enum:"pending,done,failed"`
-	Error     string `json:"error,omitempty" doc:"Why the rest could not be read"`
-}
-
 // Worktrees lists a project's checkouts, the main one first. Measuring their size reads every folder.
-func (s *Service) Worktrees(ctx context.Context, projectID string, measure bool) ([]Worktree, error) {
+func (s *Service) Worktrees(ctx context.Context, projectID string, measure bool) ([]wire.Worktree, error) {
 	repo, err := s.Repo(ctx, projectID)
 	if err != nil {
 		return nil, err
@@ -42,7 +22,7 @@ func (s *Service) Worktrees(ctx context.Context, projectID string, measure bool)
 	if err != nil {
 		return nil, Explain(err)
 	}
-	list := make([]Worktree, len(trees))
+	list := make([]wire.Worktree, len(trees))
 	var work errgroup.Group
 	work.SetLimit(runtime.NumCPU())
 	for i, tree := range trees {
@@ -58,8 +38,8 @@ func (s *Service) Worktrees(ctx context.Context, projectID string, measure bool)
 }
 
 // survey reports a checkout that cannot be read instead of failing, so that it hides no other.
-func (s *Service) survey(ctx context.Context, projectID string, tree git.Worktree) Worktree {
-	w := Worktree{
+func (s *Service) survey(ctx context.Context, projectID string, tree git.Worktree) wire.Worktree {
+	w := wire.Worktree{
 		ID: WorktreeID(tree.WorkTree), ProjectID: projectID, Path: tree.WorkTree, Branch: tree.Branch,
 		Head: tree.Head, Managed: s.manages(tree.WorkTree), Missing: tree.Missing,
 	}
@@ -77,13 +57,13 @@ func (s *Service) survey(ctx context.Context, projectID string, tree git.Worktre
 }
 
 // Describe says how the checkout stands against its base.
-func (c Checkout) Describe(ctx context.Context) (Worktree, error) {
+func (c Checkout) Describe(ctx context.Context) (wire.Worktree, error) {
 	w, _, err := c.describe(ctx)
 	return w, Explain(err)
 }
 
-func (c Checkout) describe(ctx context.Context) (w Worktree, work git.Snapshot, err error) {
-	w = Worktree{
+func (c Checkout) describe(ctx context.Context) (w wire.Worktree, work git.Snapshot, err error) {
+	w = wire.Worktree{
 		ID: c.ID, ProjectID: c.Project.ID, Path: c.Path, Branch: c.Branch,
 		Main: c.Main, Managed: c.Managed, Port: c.row.Port, Setup: c.row.Setup,
 	}

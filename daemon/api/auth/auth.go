@@ -14,26 +14,19 @@ import (
 	"sync"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
-// Token describes a token without giving it away.
-type Token struct {
-	ID        string    `json:"id" doc:"Empty for the token in the token file"`
-	Name      string    `json:"name"`
-	ProjectID string    `json:"project_id,omitempty" doc:"The one project that it is limited to"`
-	CreatedAt time.Time `json:"created_at"`
-}
-
 // grant is a token that is valid now.
 type grant struct {
-	Token
+	wire.Token
 	valid  context.Context // ends when the token is revoked
 	revoke context.CancelFunc
 }
 
-func newGrant(token Token) grant {
+func newGrant(token wire.Token) grant {
 	valid, revoke := context.WithCancel(context.Background())
 	return grant{Token: token, valid: valid, revoke: revoke}
 }
@@ -60,7 +53,7 @@ func New(ctx context.Context, db *store.Store, file string) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{db: db, file: file, grants: map[string]grant{hash(secret): newGrant(Token{})}, codes: map[string]time.Time{}}
+	s := &Service{db: db, file: file, grants: map[string]grant{hash(secret): newGrant(wire.Token{})}, codes: map[string]time.Time{}}
 	for _, row := range rows {
 		s.grants[row.Hash] = newGrant(fromRow(row))
 	}
@@ -90,8 +83,8 @@ func (s *Service) Admit(ctx context.Context, secret string) (_ context.Context, 
 
 // Caller returns the token that a request was admitted with.
 // It is the zero Token for the user: the token file, or the Unix socket.
-func Caller(ctx context.Context) Token {
-	token, _ := ctx.Value(callerKey{}).(Token)
+func Caller(ctx context.Context) wire.Token {
+	token, _ := ctx.Value(callerKey{}).(wire.Token)
 	return token
 }
 

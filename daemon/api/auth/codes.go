@@ -8,22 +8,17 @@ import (
 	"maps"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
 // codeLifetime is short because a link ends up in scrollback and in a browser's history.
 const codeLifetime = 15 * time.Minute
 
-// SignInCode signs one browser in, once. It does not outlive the daemon.
-type SignInCode struct {
-	Code      string    `json:"code"`
-	ExpiresAt time.Time `json:"expires_at"`
-}
-
 // NewCode makes a sign-in code.
-func (s *Service) NewCode() SignInCode {
+func (s *Service) NewCode() wire.SignInCode {
 	now := time.Now().UTC() // UTC drops the monotonic clock, which stands still while a laptop sleeps
-	code := SignInCode{Code: rand.Text(), ExpiresAt: now.Add(codeLifetime)}
+	code := wire.SignInCode{Code: rand.Text(), ExpiresAt: now.Add(codeLifetime)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.codes, func(_ string, expiry time.Time) bool { return now.After(expiry) })
@@ -32,19 +27,19 @@ func (s *Service) NewCode() SignInCode {
 }
 
 // Exchange spends a code on a token, which is named after the browser that asks.
-func (s *Service) Exchange(ctx context.Context, code, browser string) (IssuedToken, error) {
+func (s *Service) Exchange(ctx context.Context, code, browser string) (wire.IssuedToken, error) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	s.mu.Lock()
 	expiry := s.codes[hash(code)]
 	s.mu.Unlock()
 	if time.Now().After(expiry) {
-		return IssuedToken{}, problem.InvalidCode.New(
+		return wire.IssuedToken{}, problem.InvalidCode.New(
 			"this sign-in link was used already or has expired; `agentd open` makes a new one")
 	}
 	issued, err := s.issue(ctx, fmt.Sprintf("%.200s", cmp.Or(browser, "browser")), "")
 	if err != nil {
-		return IssuedToken{}, err // the code stays good for another try
+		return wire.IssuedToken{}, err // the code stays good for another try
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -14,52 +14,41 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
-// IssuedToken is a new token. This is the only time that its secret is shown.
-type IssuedToken struct {
-	Token
-	Secret string `json:"token"`
-}
-
-// Rotation is the outcome of [Service.Rotate].
-type Rotation struct {
-	TokenFile string `json:"token_file" doc:"Where the new token is"`
-	Revoked   int    `json:"revoked" doc:"How many issued tokens were revoked"`
-}
-
-func fromRow(row store.Token) Token {
-	return Token{ID: row.ID, Name: row.Name, ProjectID: row.ProjectID, CreatedAt: row.CreatedAt}
+func fromRow(row store.Token) wire.Token {
+	return wire.Token{ID: row.ID, Name: row.Name, ProjectID: row.ProjectID, CreatedAt: row.CreatedAt}
 }
 
 // Issue makes a revocable token, limited to one project unless projectID is empty.
-func (s *Service) Issue(ctx context.Context, name, projectID string) (IssuedToken, error) {
+func (s *Service) Issue(ctx context.Context, name, projectID string) (wire.IssuedToken, error) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	return s.issue(ctx, name, projectID)
 }
 
-func (s *Service) issue(ctx context.Context, name, projectID string) (IssuedToken, error) {
+func (s *Service) issue(ctx context.Context, name, projectID string) (wire.IssuedToken, error) {
 	secret := newSecret()
 	row := store.Token{
 		ID: strings.ToLower(rand.Text()[:10]), Hash: hash(secret),
 		Name: name, ProjectID: projectID, CreatedAt: time.Now().UTC().Truncate(time.Millisecond),
 	}
 	if err := s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.AddToken(row) }); err != nil {
-		return IssuedToken{}, err
+		return wire.IssuedToken{}, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.grants[row.Hash] = newGrant(fromRow(row))
-	return IssuedToken{Token: fromRow(row), Secret: secret}, nil
+	return wire.IssuedToken{Token: fromRow(row), Secret: secret}, nil
 }
 
 // Tokens lists the issued tokens, oldest first.
-func (s *Service) Tokens(ctx context.Context) ([]Token, error) {
+func (s *Service) Tokens(ctx context.Context) ([]wire.Token, error) {
 	rows, err := store.Get(ctx, s.db, (*store.Tx).Tokens)
-	tokens := make([]Token, len(rows))
+	tokens := make([]wire.Token, len(rows))
 	for i, row := range rows {
 		tokens[i] = fromRow(row)
 	}
@@ -73,34 +62,34 @@ func (s *Service) Revoke(ctx context.Context, id string) error {
 	if err := s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.DeleteToken(id) }); err != nil {
 		return err
 	}
-	if s.drop(func(token Token) bool { return id != "" && token.ID == id }) == 0 {
+	if s.drop(func(token wire.Token) bool { return id != "" && token.ID == id }) == 0 {
 		return problem.UnknownToken.New("no token has the id %q; `agentd token ls` lists them", id)
 	}
 	return nil
 }
 
 // Rotate signs everyone out: it revokes every token and code, and writes a new token file.
-func (s *Service) Rotate(ctx context.Context) (Rotation, error) {
+func (s *Service) Rotate(ctx context.Context) (wire.TokenRotation, error) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	if err := s.db.WriteSync(ctx, (*store.Tx).DeleteTokens); err != nil {
-		return Rotation{}, err
+		return wire.TokenRotation{}, err
 	}
-	revoked := s.drop(func(token Token) bool { return token.ID != "" })
+	revoked := s.drop(func(token wire.Token) bool { return token.ID != "" })
 	secret, err := writeTokenFile(s.file)
 	if err != nil {
-		return Rotation{}, err
+		return wire.TokenRotation{}, err
 	}
-	s.drop(func(Token) bool { return true })
+	s.drop(func(wire.Token) bool { return true })
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.grants[hash(secret)] = newGrant(Token{})
+	s.grants[hash(secret)] = newGrant(wire.Token{})
 	clear(s.codes)
-	return Rotation{TokenFile: s.file, Revoked: revoked}, nil
+	return wire.TokenRotation{TokenFile: s.file, Revoked: revoked}, nil
 }
 
 // drop revokes the tokens that match, and counts them.
-func (s *Service) drop(match func(Token) bool) (dropped int) {
+func (s *Service) drop(match func(wire.Token) bool) (dropped int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for key, held := range s.grants {

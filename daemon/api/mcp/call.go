@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 )
@@ -20,8 +21,8 @@ import (
 type call struct {
 	*Server
 	caller board.Caller
-	client string      // what the calling program calls itself
-	by     board.Actor // set for a tool whose parameters embed who
+	client string     // what the calling program calls itself
+	by     wire.Actor // set for a tool whose parameters embed who
 }
 
 // who makes a tool act in a project, as a worker if there is one.
@@ -33,7 +34,7 @@ func (w who) workerID() string { return w.WorkerID }
 
 // identify counts every call of a worker as a heartbeat. A caller that is no worker is limited to its token's project.
 func (c *call) identify(ctx context.Context, workerID string) error {
-	c.by = board.Actor{Kind: board.ByAgent, Name: cmp.Or(c.client, "an outside agent"), ProjectID: c.caller.ProjectID}
+	c.by = wire.Actor{Kind: wire.ByAgent, Name: cmp.Or(c.client, "an outside agent"), ProjectID: c.caller.ProjectID}
 	if c.caller.ProjectID != "" {
 		if _, err := c.Board.FindProject(ctx, c.caller, ""); err != nil {
 			return err // the user has removed it

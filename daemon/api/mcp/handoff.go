@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
@@ -34,7 +35,7 @@ func saveHandoff(ctx context.Context, c *call, in saveInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	h, err := c.Board.SaveHandoff(ctx, c.by, projectID, in.Branch, board.HandoffChange{
+	h, err := c.Board.SaveHandoff(ctx, c.by, projectID, in.Branch, wire.HandoffChange{
 		OpenTodos: in.OpenTodos, ActiveBranch: in.ActiveBranch, LastSummary: in.LastSummary, KeyContext: in.KeyContext, ExpectedVersion: in.ExpectedVersion,
 	})
 	return object{
@@ -149,7 +150,7 @@ func (s *Server) Subscribe(ctx context.Context, req *sdk.SubscribeRequest) error
 // Unsubscribe implements Backend. The SDK keeps the list.
 func (*Server) Unsubscribe(context.Context, *sdk.UnsubscribeRequest) error { return nil }
 
-func (s *Server) announce(h board.Handoff) {
+func (s *Server) announce(h wire.Handoff) {
 	// This never fails; the SDK gives up on a subscriber that does not read.
 	_ = s.open().protocol.ResourceUpdated(s.stopping, &sdk.ResourceUpdatedNotificationParams{URI: handoffURI(h.ProjectID, h.Branch)})
 }

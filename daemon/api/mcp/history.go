@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/history/search"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/providers"
@@ -34,18 +35,18 @@ func storeRecord(ctx context.Context, c *call, in storeInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.Board.AddRecord(ctx, c.by, projectID, board.NewRecord{Content: in.Content, AgentID: in.AgentID, Tags: in.Tags, Metadata: in.Metadata})
+	r, err := c.Board.AddRecord(ctx, c.by, projectID, wire.NewRecord{Content: in.Content, AgentID: in.AgentID, Tags: in.Tags, Metadata: in.Metadata})
 	return recordSummary(r), err
 }
 
-func recordSummary(r board.Record) object {
+func recordSummary(r wire.Record) object {
 	return object{
 		"id": r.ID, "kind": "record", "agent_id": r.AgentID, "author": r.Author.Name, "tags": r.Tags,
 		"excerpt": quote.Excerpt(r.Content, excerptLength), "created_at": r.CreatedAt,
 	}
 }
 
-func conversationSummary(s session.Session) object {
+func conversationSummary(s wire.Session) object {
 	return object{
 		"id": s.ID, "kind": "conversation", "agent_id": s.Agent, "title": s.Title, "branch": s.Branch,
 		"status": s.Status, "entry_count": s.EntryCount, "created_at": s.CreatedAt,
@@ -97,20 +98,20 @@ func getHistory(ctx context.Context, c *call, in getHistoryInput) (any, error) {
 	}
 	found, err := c.Board.Lookup(ctx, c.by, in.ID)
 	switch found := found.(type) {
-	case board.Task:
+	case wire.Task:
 		return wholeTask(found), err
-	case board.Note:
+	case wire.Note:
 		return wholeNote(found), err
-	case board.Record:
+	case wire.Record:
 		return recordPage(found, p.Offset), err
-	case session.Session:
+	case wire.Session:
 		return c.conversationPage(ctx, found, p)
 	}
 	return nil, err
 }
 
 // recordPage counts its offset in characters.
-func recordPage(r board.Record, offset int) object {
+func recordPage(r wire.Record, offset int) object {
 	result, rest := recordSummary(r), []rune(r.Content)
 	rest = rest[min(offset, len(rest)):]
 	if len(rest) > pageLength {
@@ -129,7 +130,7 @@ type entryView struct {
 }
 
 // conversationPage counts its offset in entries. One that is asked for alone may fill the page.
-func (c *call) conversationPage(ctx context.Context, s session.Session, p paging) (any, error) {
+func (c *call) conversationPage(ctx context.Context, s wire.Session, p paging) (any, error) {
 	next := min(p.Offset, s.EntryCount)
 	entries, err := c.Sessions.ReadEntries(ctx, s.ID, session.Window{After: new(next - 1), Limit: p.Limit})
 	views, room := []entryView{}, pageLength
@@ -167,7 +168,7 @@ func searchHistory(ctx context.Context, c *call, in searchInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := page(p, each(hits, func(hit search.Hit) object {
+	result := page(p, each(hits, func(hit wire.SearchHit) object {
 		return object{"session_id": hit.SessionID, "index": hit.Index, "type": hit.Type, "snippet": hit.Snippet, "title": hit.Title, "time": hit.Time}
 	}))
 	records, err := c.Board.SearchRecords(ctx, projectID, in.Query, p.Limit+1, p.Offset)

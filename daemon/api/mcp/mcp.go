@@ -20,6 +20,7 @@ import (
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
 	"agentd/daemon/version"
+	"agentd/daemon/wire"
 )
 
 // Name is what agents know the server by.
@@ -113,7 +114,7 @@ func New(o Options) *Server {
 		return &door{protocol, handler(false), handler(true)}
 	})
 	o.Sessions.AddOutfitter(s.outfit)
-	o.Board.HandoffSaved.Subscribe(func(h board.Handoff) { go s.announce(h) })
+	o.Board.HandoffSaved.Subscribe(func(h wire.Handoff) { go s.announce(h) })
 	return s
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/api/auth"
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -19,7 +20,7 @@ const purpose = "Other agents may work on this project beside you or after you, 
 	"It already knows who you are: load the handoff before a larger piece of work, claim files that others might edit, and save what the next agent should know."
 
 // outfit gives an agent that is about to start this server, and a token that lasts as long as its process.
-func (s *Server) outfit(ctx context.Context, sess session.Session, outfit *session.Outfit) error {
+func (s *Server) outfit(ctx context.Context, sess wire.Session, outfit *session.Outfit) error {
 	if sess.ProjectID == "" {
 		return nil // there is no board outside a project
 	}

@@ -3,7 +3,7 @@ package mcp
 import (
 	"context"
 
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
 type addTaskInput struct {
@@ -21,14 +21,14 @@ func addTask(ctx context.Context, c *call, in addTaskInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := c.Board.AddTask(ctx, c.by, projectID, board.NewTask{
+	t, err := c.Board.AddTask(ctx, c.by, projectID, wire.NewTask{
 		Title: in.Title, Description: in.Description, Priority: in.Priority, EstimateMinutes: in.EstimateMinutes, DependsOn: in.DependsOn, Branch: in.Branch,
 	})
 	return shortTask(t), err
 }
 
 type listTasksInput struct {
-	Status board.TaskStatus `json:"status,omitempty" enum:"pending in_progress review done failed cancelled all"`
+	Status wire.TaskStatus `json:"status,omitempty" enum:"pending in_progress review done failed cancelled all"`
 	paging
 	who
 }
@@ -42,10 +42,10 @@ func listTasks(ctx context.Context, c *call, in listTasksInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	statuses := []board.TaskStatus{in.Status}
+	statuses := []wire.TaskStatus{in.Status}
 	switch in.Status {
 	case "":
-		statuses = []board.TaskStatus{board.Pending, board.InProgress, board.Review}
+		statuses = []wire.TaskStatus{wire.TaskPending, wire.TaskInProgress, wire.TaskInReview}
 	case "all":
 		statuses = nil
 	}
@@ -54,19 +54,19 @@ func listTasks(ctx context.Context, c *call, in listTasksInput) (any, error) {
 }
 
 type updateTaskInput struct {
-	TaskID          string            `json:"task_id"`
-	Status          *board.TaskStatus `json:"status,omitempty" enum:"pending in_progress review done failed cancelled"`
-	Reason          *string           `json:"reason,omitempty"`
-	Title           *string           `json:"title,omitempty"`
-	Description     *string           `json:"description,omitempty"`
-	Priority        *int              `json:"priority,omitempty"`
-	EstimateMinutes *int              `json:"estimate_minutes,omitempty"`
-	DependsOn       *[]string         `json:"depends_on,omitempty"`
+	TaskID          string           `json:"task_id"`
+	Status          *wire.TaskStatus `json:"status,omitempty" enum:"pending in_progress review done failed cancelled"`
+	Reason          *string          `json:"reason,omitempty"`
+	Title           *string          `json:"title,omitempty"`
+	Description     *string          `json:"description,omitempty"`
+	Priority        *int             `json:"priority,omitempty"`
+	EstimateMinutes *int             `json:"estimate_minutes,omitempty"`
+	DependsOn       *[]string        `json:"depends_on,omitempty"`
 	who
 }
 
 func updateTask(ctx context.Context, c *call, in updateTaskInput) (any, error) {
-	t, err := c.Board.UpdateTask(ctx, c.by, in.TaskID, board.TaskChange{
+	t, err := c.Board.UpdateTask(ctx, c.by, in.TaskID, wire.TaskChange{
 		Status: in.Status, Reason: in.Reason, Title: in.Title, Description: in.Description,
 		Priority: in.Priority, EstimateMinutes: in.EstimateMinutes, DependsOn: in.DependsOn,
 	})
@@ -74,11 +74,11 @@ func updateTask(ctx context.Context, c *call, in updateTaskInput) (any, error) {
 }
 
 type addNoteInput struct {
-	Kind      board.NoteKind `json:"kind" enum:"decision blocker idea finding progress question request deployment"`
-	Content   string         `json:"content"`
-	Severity  string         `json:"severity,omitempty" enum:"low medium high critical"`
-	File      string         `json:"file,omitempty"`
-	ForWorker string         `json:"for_worker,omitempty" jsonschema:"Persona or id of its only reader"`
+	Kind      wire.NoteKind `json:"kind" enum:"decision blocker idea finding progress question request deployment"`
+	Content   string        `json:"content"`
+	Severity  string        `json:"severity,omitempty" enum:"low medium high critical"`
+	File      string        `json:"file,omitempty"`
+	ForWorker string        `json:"for_worker,omitempty" jsonschema:"Persona or id of its only reader"`
 	who
 }
 
@@ -87,7 +87,7 @@ func addNote(ctx context.Context, c *call, in addNoteInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, err := c.Board.AddNote(ctx, c.by, projectID, board.NewNote{Kind: in.Kind, Content: in.Content, Severity: in.Severity, File: in.File, ForWorker: in.ForWorker})
+	n, err := c.Board.AddNote(ctx, c.by, projectID, wire.NewNote{Kind: in.Kind, Content: in.Content, Severity: in.Severity, File: in.File, ForWorker: in.ForWorker})
 	return shortNote(n), err
 }
 
@@ -99,6 +99,6 @@ type resolveNoteInput struct {
 }
 
 func resolveNote(ctx context.Context, c *call, in resolveNoteInput) (any, error) {
-	n, err := c.Board.UpdateNote(ctx, c.by, in.NoteID, board.NoteChange{Status: new(board.NoteResolved), Answer: in.Answer, State: in.State})
+	n, err := c.Board.UpdateNote(ctx, c.by, in.NoteID, wire.NoteChange{Status: new(wire.NoteResolved), Answer: in.Answer, State: in.State})
 	return shortNote(n), err
 }

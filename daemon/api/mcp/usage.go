@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"agentd/daemon/history/usage"
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
@@ -19,10 +19,10 @@ func getTokenUsage(ctx context.Context, c *call, _ who) (any, error) {
 	}
 	mine := store.UsageFilter{SessionID: c.by.SessionID}
 	sess, errSession := c.Sessions.Get(ctx, c.by.SessionID)
-	report, errReport := c.Usage.Report(ctx, usage.ByModel, mine, time.Local)
+	report, errReport := c.Usage.Report(ctx, wire.ByModel, mine, time.Local)
 	tools, errTools := c.Usage.Tools(ctx, mine)
 	result := object{
-		"measured": true, "total": report.Total, "by_model": report.Items, "by_tool": append([]store.ToolSum{}, tools...),
+		"measured": true, "total": report.Total, "by_model": report.Items, "by_tool": tools,
 		"running_turn_usd": sess.AccruedUSD, "budget_usd": sess.BudgetUSD, "context": sess.Context,
 	}
 	if fill := sess.Context; fill != nil && fill.Window > 0 && fill.Used*100 >= fill.Window*nearlyFull {

@@ -3,7 +3,7 @@ package mcp
 import (
 	"time"
 
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 )
@@ -18,21 +18,21 @@ const (
 )
 
 type taskView struct {
-	ID              string           `json:"id"`
-	Title           string           `json:"title"`
-	Description     string           `json:"description,omitempty"`
-	Status          board.TaskStatus `json:"status"`
-	Reason          string           `json:"reason,omitempty"`
-	Priority        int              `json:"priority"`
-	EstimateMinutes int              `json:"estimate_minutes,omitempty"`
-	DependsOn       []string         `json:"depends_on,omitempty"`
-	BlockedBy       []string         `json:"blocked_by,omitempty"`
-	Branch          string           `json:"branch,omitempty"`
-	Assignee        string           `json:"assignee,omitempty"`
-	Hint            string           `json:"hint,omitempty"`
+	ID              string          `json:"id"`
+	Title           string          `json:"title"`
+	Description     string          `json:"description,omitempty"`
+	Status          wire.TaskStatus `json:"status"`
+	Reason          string          `json:"reason,omitempty"`
+	Priority        int             `json:"priority"`
+	EstimateMinutes int             `json:"estimate_minutes,omitempty"`
+	DependsOn       []string        `json:"depends_on,omitempty"`
+	BlockedBy       []string        `json:"blocked_by,omitempty"`
+	Branch          string          `json:"branch,omitempty"`
+	Assignee        string          `json:"assignee,omitempty"`
+	Hint            string          `json:"hint,omitempty"`
 }
 
-func wholeTask(t board.Task) taskView {
+func wholeTask(t wire.Task) taskView {
 	v := taskView{
 		ID: t.ID, Title: t.Title, Description: t.Description, Status: t.Status, Reason: t.Reason, Priority: t.Priority,
 		EstimateMinutes: t.EstimateMinutes, DependsOn: t.DependsOn, BlockedBy: t.BlockedBy, Branch: t.Branch,
@@ -46,26 +46,26 @@ func wholeTask(t board.Task) taskView {
 	return v
 }
 
-func shortTask(t board.Task) taskView {
+func shortTask(t wire.Task) taskView {
 	t.Description, t.Reason = quote.Excerpt(t.Description, excerptLength), quote.Excerpt(t.Reason, excerptLength)
 	return wholeTask(t)
 }
 
 type noteView struct {
-	ID        string         `json:"id"`
-	Kind      board.NoteKind `json:"kind"`
-	Content   string         `json:"content"`
-	Status    string         `json:"status"`
-	State     string         `json:"state,omitempty"`
-	Severity  string         `json:"severity,omitempty"`
-	File      string         `json:"file,omitempty"`
-	For       string         `json:"for,omitempty"`
-	Answer    string         `json:"answer,omitempty"`
-	Author    string         `json:"author"`
-	CreatedAt time.Time      `json:"created_at"`
+	ID        string        `json:"id"`
+	Kind      wire.NoteKind `json:"kind"`
+	Content   string        `json:"content"`
+	Status    string        `json:"status"`
+	State     string        `json:"state,omitempty"`
+	Severity  string        `json:"severity,omitempty"`
+	File      string        `json:"file,omitempty"`
+	For       string        `json:"for,omitempty"`
+	Answer    string        `json:"answer,omitempty"`
+	Author    string        `json:"author"`
+	CreatedAt time.Time     `json:"created_at"`
 }
 
-func wholeNote(n board.Note) noteView {
+func wholeNote(n wire.Note) noteView {
 	v := noteView{
 		ID: n.ID, Kind: n.Kind, Content: n.Content, Status: n.Status, State: n.State, Severity: n.Severity, File: n.File,
 		Answer: n.Answer, Author: n.Author.Name, CreatedAt: n.CreatedAt.Truncate(time.Second),
@@ -76,7 +76,7 @@ func wholeNote(n board.Note) noteView {
 	return v
 }
 
-func shortNote(n board.Note) noteView {
+func shortNote(n wire.Note) noteView {
 	n.Content, n.Answer = quote.Excerpt(n.Content, noteLength), quote.Excerpt(n.Answer, noteLength)
 	return wholeNote(n)
 }
@@ -90,11 +90,11 @@ func each[T, V any](items []T, view func(T) V) []V {
 	return views
 }
 
-func mostUrgent(tasks []board.Task) []taskView {
+func mostUrgent(tasks []wire.Task) []taskView {
 	return each(tasks[:min(len(tasks), briefedItems)], shortTask)
 }
 
-func newest(notes []board.Note) []noteView {
+func newest(notes []wire.Note) []noteView {
 	return each(notes[max(0, len(notes)-briefedItems):], shortNote)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
 type startInput struct {
@@ -52,7 +53,7 @@ func nextAction(b board.Briefing) object {
 	}
 	if task := b.NextTask(); task != nil {
 		hint := "Claim it with update_task and the status in_progress."
-		if task.Status == board.InProgress {
+		if task.Status == wire.TaskInProgress {
 			hint = "It is yours; go on with it."
 		}
 		return object{"type": "task", "task": wholeTask(*task), "hint": hint}
@@ -64,17 +65,17 @@ func nextAction(b board.Briefing) object {
 }
 
 // sections names the lists of a full briefing by the kind of note in them.
-func sections() map[board.NoteKind]string {
-	return map[board.NoteKind]string{
-		board.Blocker: "blockers", board.Decision: "recent_decisions", board.Progress: "recent_progress", board.Idea: "ideas",
-		board.Finding: "findings", board.Question: "questions", board.Request: "requests",
+func sections() map[wire.NoteKind]string {
+	return map[wire.NoteKind]string{
+		wire.NoteBlocker: "blockers", wire.NoteDecision: "recent_decisions", wire.NoteProgress: "recent_progress", wire.NoteIdea: "ideas",
+		wire.NoteFinding: "findings", wire.NoteQuestion: "questions", wire.NoteRequest: "requests",
 	}
 }
 
 func counts(b board.Briefing) map[string]int {
 	tasks, notes := b.FromUser()
 	counted := map[string]int{
-		"open_tasks": len(b.TasksWith(board.Pending, board.InProgress)), "tasks_in_review": len(b.TasksWith(board.Review)),
+		"open_tasks": len(b.TasksWith(wire.TaskPending, wire.TaskInProgress)), "tasks_in_review": len(b.TasksWith(wire.TaskInReview)),
 		"new_from_user": len(tasks) + len(notes),
 	}
 	for kind, name := range sections() {
@@ -86,19 +87,19 @@ func counts(b board.Briefing) map[string]int {
 func addBoard(result object, b board.Briefing) {
 	tasks, notes := b.FromUser()
 	result["new_from_user"] = object{"tasks": mostUrgent(tasks), "notes": newest(notes)}
-	result["open_tasks"] = mostUrgent(b.TasksWith(board.Pending, board.InProgress))
-	result["tasks_in_review"] = mostUrgent(b.TasksWith(board.Review))
+	result["open_tasks"] = mostUrgent(b.TasksWith(wire.TaskPending, wire.TaskInProgress))
+	result["tasks_in_review"] = mostUrgent(b.TasksWith(wire.TaskInReview))
 	for kind, name := range sections() {
 		result[name] = newest(b.OpenNotes(kind))
 	}
 	result["active_deployment"] = nil
-	if deployments := b.OpenNotes(board.Deployment); len(deployments) > 0 {
+	if deployments := b.OpenNotes(wire.NoteDeployment); len(deployments) > 0 {
 		result["active_deployment"] = shortNote(deployments[0])
 	}
 }
 
 func addMail(result object, b board.Briefing) {
-	for name, notes := range map[string][]board.Note{"notes_for_you": b.Mail(), "answers": b.Answers()} {
+	for name, notes := range map[string][]wire.Note{"notes_for_you": b.Mail(), "answers": b.Answers()} {
 		if len(notes) > 0 {
 			result[name] = newest(notes)
 		}
@@ -129,7 +130,7 @@ func heartbeat(ctx context.Context, c *call, in heartbeatInput) (any, error) {
 }
 
 // trespasses tells both sides of an edit to a claimed file.
-func trespasses(claims []board.Claim, w board.Worker) (warnings []string) {
+func trespasses(claims []wire.Claim, w wire.Worker) (warnings []string) {
 	for _, claim := range claims {
 		for _, edit := range claim.Edits {
 			if claim.Holder.WorkerID == w.ID {
@@ -166,7 +167,7 @@ func claimFiles(ctx context.Context, c *call, in claimInput) (any, error) {
 		return nil, err
 	}
 	held, err := c.Board.ClaimFiles(ctx, c.by, projectID, in.Paths)
-	return object{"held": each(held, func(claim board.Claim) string { return claim.Path })}, err
+	return object{"held": each(held, func(claim wire.Claim) string { return claim.Path })}, err
 }
 
 type releaseInput struct {

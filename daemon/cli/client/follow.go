@@ -11,14 +11,14 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/gorilla/websocket"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
 // Update is one step of a followed session.
 type Update struct {
-	Session  session.Session            // as it is after Changes
-	Messages map[string]session.Message // those queued or failed, by id
+	Session  wire.Session            // as it is after Changes
+	Messages map[string]wire.Message // those queued or failed, by id
 	Changes  []Change
 
 	Restarted bool // the conversation so far is gone, and Changes begin at index 0
@@ -82,8 +82,8 @@ type follower struct {
 	snapshot bool
 	topStale bool
 
-	session  session.Session
-	messages map[string]session.Message
+	session  wire.Session
+	messages map[string]wire.Message
 }
 
 // connect reads one connection. It returns nil when the reader has had enough.
@@ -165,7 +165,7 @@ func (f *follower) readTop() error {
 	if !f.topStale {
 		return nil
 	}
-	f.session, f.messages, f.topStale = session.Session{}, nil, false
+	f.session, f.messages, f.topStale = wire.Session{}, nil, false
 	var err error
 	for key, into := range map[string]any{sessionKey: &f.session, messagesKey: &f.messages} {
 		if part := f.doc.top[key]; part != nil {

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/config"
 	"agentd/daemon/system/systemd"
+	"agentd/daemon/wire"
 )
 
 // agents looks for each agent as this shell finds it, and as the daemon and the service would.
@@ -31,7 +32,7 @@ func (e *exam) agents(ctx context.Context, roster *agents.Roster) {
 	e.findings = append(e.findings, found...)
 }
 
-func (e *exam) agent(ctx context.Context, roster *agents.Roster, info agents.Info) Finding {
+func (e *exam) agent(ctx context.Context, roster *agents.Roster, info wire.Agent) Finding {
 	_, configured := e.cfg.Agents[info.Name]
 	agent, err := roster.Resolve(info.Name)
 	if err != nil {
@@ -52,7 +53,7 @@ func (e *exam) agent(ctx context.Context, roster *agents.Roster, info agents.Inf
 	if _, unit := systemd.UnitFor(e.paths); unit != "" && !e.serviceFinds(unit, roster, info) {
 		return Finding{Status: severity, Detail: detail + ", which is not on the service's PATH", Fix: "run `agentd service install` again, from this shell"}
 	}
-	if e.running != nil && !slices.ContainsFunc(e.running.Agents, func(its agents.Info) bool { return its.Name == info.Name && its.Found }) {
+	if e.running != nil && !slices.ContainsFunc(e.running.Agents, func(its wire.Agent) bool { return its.Name == info.Name && its.Found }) {
 		fix := "run `agentd restart` from this shell"
 		if e.running.Service { // a restart keeps the unit's PATH, and a package's unit has none of the user's
 			fix = "run `agentd service install` from this shell"
@@ -68,7 +69,7 @@ func (e *exam) agent(ctx context.Context, roster *agents.Roster, info agents.Inf
 	return Finding{Status: OK, Detail: detail + ", logged in"}
 }
 
-func (e *exam) serviceFinds(unit string, roster *agents.Roster, info agents.Info) bool {
+func (e *exam) serviceFinds(unit string, roster *agents.Roster, info wire.Agent) bool {
 	agent, _ := roster.Get(info.Name)
 	if strings.Contains(agent.Command[0], "/") || agent.Getenv("PATH") != os.Getenv("PATH") {
 		return true // the settings say where it is, and the service reads the same ones

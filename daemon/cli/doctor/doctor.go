@@ -18,10 +18,10 @@ import (
 
 	"agentd/daemon"
 	"agentd/daemon/agents"
-	"agentd/daemon/api"
 	"agentd/daemon/config"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/version"
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
@@ -46,8 +46,8 @@ type Finding struct {
 
 // Running is what a daemon that answers says of itself.
 type Running struct {
-	api.DaemonInfo
-	Agents []agents.Info
+	wire.DaemonInfo
+	Agents []wire.Agent
 }
 
 type exam struct {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"agentd/daemon/api"
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/wire"
 )
 
 // BenchmarkCrowd has 200 sessions stream 20 lines a second each to two subscribers, while transcripts
@@ -89,7 +89,7 @@ func BenchmarkSoak(b *testing.B) {
 	var samples []map[string]float64
 	for end := time.Now().Add(length); time.Now().Before(end); {
 		comeAndGo(b, d, p)
-		info := harness.Get[api.DaemonInfo](d, "/daemon")
+		info := harness.Get[wire.DaemonInfo](d, "/daemon")
 		samples = append(samples, map[string]float64{
 			"memory_%s:MiB": process(d.Pid).residentMiB(), "WAL_%s:MiB": fileMiB(d.Paths.Database + "-wal"),
 			"goroutines_%s:": float64(info.Goroutines), "descriptors_%s:": float64(info.Descriptors),

@@ -10,9 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"agentd/daemon/api"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/history/usage"
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
@@ -25,8 +24,8 @@ func withTranscripts(b *testing.B) (*harness.Daemon, *scribe) {
 // importAll starts the daemon, and returns once its first import is over and has every turn's responses.
 func importAll(b *testing.B, d *harness.Daemon, turns int) {
 	d.Start()
-	harness.Eventually(b, "the import", func() bool { return harness.Get[api.DaemonInfo](d, "/daemon").Import == nil })
-	if got, want := harness.Get[usage.Report](d, "/usage?by=model").Total.OutputTokens, int64(turns*5*120); got != want {
+	harness.Eventually(b, "the import", func() bool { return harness.Get[wire.DaemonInfo](d, "/daemon").Import == nil })
+	if got, want := harness.Get[wire.UsageReport](d, "/usage?by=model").Total.OutputTokens, int64(turns*5*120); got != want {
 		b.Fatalf("the import counted %d output tokens, want %d", got, want)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -94,7 +94,7 @@ func describeStreams(t *testing.T, s *surface) {
 	}
 	talk.Dir().Write("gate", "")
 	o.frames("a frame of a session", "finished", frames)
-	talk.Await(session.Dormant, session.Errored)
+	talk.Await(wire.SessionDormant, wire.SessionErrored)
 	ended := harness.List[harness.Fields](d, talk.Route("/entries"))
 	turnEnd := ended[slices.IndexFunc(ended, func(e harness.Fields) bool { return e["type"] == "turn_end" })]
 	observer{surface: s}.observe("an entry", "turn_end", turnEnd)

@@ -10,7 +10,7 @@ import (
 
 	"agentd/daemon/cli"
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 // untoured are the commands whose --json output is not recorded, with the reason.
@@ -86,7 +86,7 @@ func (tr tour) talk() {
 	tr.run("message edit", "work", queued, "@say much later")
 	tr.run("message withdraw", "work", queued)
 	tr.run("interrupt", "work")
-	s.Await(session.Idle)
+	s.Await(wire.SessionIdle)
 
 	tr.run("session set", "work", "--mode", "plan")
 	s.Send("@plan write it down")

@@ -7,13 +7,13 @@ import (
 	"net/url"
 	"slices"
 
-	"agentd/daemon/session"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
 // Info is a session as the API shows it.
-type Info = session.Session
+type Info = wire.Session
 
 // Session is a handle on a conversation. It stays good when the daemon restarts.
 type Session struct {
@@ -48,7 +48,7 @@ func (s *Session) Set(fields Fields) Info {
 }
 
 // Send posts a message, with any other fields of the request, and does not wait for the agent.
-func (s *Session) Send(text string, fields ...Fields) (message session.Message) {
+func (s *Session) Send(text string, fields ...Fields) (message wire.Message) {
 	s.d.T.Helper()
 	body := with(Fields{"content": text}, fields...)
 	s.d.Do("POST", s.Route("/messages"), body).Want(http.StatusAccepted).Into(&message)
@@ -117,7 +117,7 @@ func (s *Session) entriesFrom(index int) (entries Entries) {
 }
 
 // Await waits until the session has one of the statuses.
-func (s *Session) Await(statuses ...session.Status) (info Info) {
+func (s *Session) Await(statuses ...wire.SessionStatus) (info Info) {
 	s.d.T.Helper()
 	Eventually(s.d.T, fmt.Sprint("the status ", statuses), func() bool {
 		info = s.Info()
@@ -170,7 +170,7 @@ func (s *Session) Interrupt() {
 func (s *Session) Stop() {
 	s.d.T.Helper()
 	s.d.Do("POST", s.Route("/stop"), nil).OK()
-	s.Await(session.Dormant)
+	s.Await(wire.SessionDormant)
 }
 
 // Restart empties the conversation, with any fields of the request.

@@ -13,8 +13,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/gorilla/websocket"
 
-	"agentd/daemon/review"
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 )
 
 // Frame is one message of a stream.
@@ -29,12 +28,12 @@ type Frame struct {
 // Document is what a client has built from a stream: a session's has the first three fields, /stream the rest.
 type Document struct {
 	Session  Info
-	Messages map[string]session.Message
+	Messages map[string]wire.Message
 	Entries  map[int]Entry
 
 	Sessions                map[string]Info
 	Projects, Tasks, Alerts map[string]Fields
-	Conflicts               map[string]review.Pair
+	Conflicts               map[string]wire.BranchPair
 }
 
 // Conversation returns the document's entries in order.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 )
@@ -20,9 +21,9 @@ const format = 1
 
 // header is the first line of an export. One line for each entry follows.
 type header struct {
-	Format      int             `json:"agentd_export"`
-	ProjectPath string          `json:"project_path,omitempty"`
-	Session     session.Session `json:"session"`
+	Format      int          `json:"agentd_export"`
+	ProjectPath string       `json:"project_path,omitempty"`
+	Session     wire.Session `json:"session"`
 }
 
 // Service exports and imports.
@@ -33,7 +34,7 @@ type Service struct {
 }
 
 // JSONLines writes a session as it was when s was read.
-func (x *Service) JSONLines(ctx context.Context, s session.Session, w io.Writer) error {
+func (x *Service) JSONLines(ctx context.Context, s wire.Session, w io.Writer) error {
 	out := bufio.NewWriter(w)
 	first := header{Format: format, Session: s}
 	if project, err := x.Workspace.Project(ctx, s.ProjectID); err == nil {
@@ -54,7 +55,7 @@ func (x *Service) JSONLines(ctx context.Context, s session.Session, w io.Writer)
 }
 
 // entries yields every entry uncut, a page at a time.
-func (x *Service) entries(ctx context.Context, s session.Session) iter.Seq2[json.RawMessage, error] {
+func (x *Service) entries(ctx context.Context, s wire.Session) iter.Seq2[json.RawMessage, error] {
 	const pageSize = 200
 	return func(yield func(json.RawMessage, error) bool) {
 		for next := 0; next < s.EntryCount; next += pageSize {

@@ -14,6 +14,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 )
@@ -31,21 +32,21 @@ func refuse(line int, format string, args ...any) error {
 
 // Import stores an export as a dormant session. It keeps the session's id if that is free.
 // What the conversation cost stays on the session, and is not counted again in reports.
-func (x *Service) Import(ctx context.Context, file io.Reader) (session.Session, error) {
+func (x *Service) Import(ctx context.Context, file io.Reader) (wire.Session, error) {
 	spool, err := os.CreateTemp(x.TempDir, "import-*")
 	if err != nil {
-		return session.Session{}, err
+		return wire.Session{}, err
 	}
 	defer spool.Close()
 	if err := os.Remove(spool.Name()); err != nil { // the open file is enough, and no crash can leave it behind
-		return session.Session{}, err
+		return wire.Session{}, err
 	}
 	first, err := read(io.TeeReader(file, spool), func([]providers.Entry) error { return nil })
 	if err == nil {
 		_, err = spool.Seek(0, io.SeekStart)
 	}
 	if err != nil {
-		return session.Session{}, err
+		return wire.Session{}, err
 	}
 
 	ctx = context.WithoutCancel(ctx)
@@ -55,7 +56,7 @@ func (x *Service) Import(ctx context.Context, file io.Reader) (session.Session, 
 		return nil
 	})
 	if err != nil {
-		return session.Session{}, err
+		return wire.Session{}, err
 	}
 	_, err = read(spool, func(entries []providers.Entry) error {
 		return x.Sessions.Edit(ctx, id, func(d session.Draft) error {
@@ -67,15 +68,15 @@ func (x *Service) Import(ctx context.Context, file io.Reader) (session.Session, 
 		})
 	})
 	if err != nil {
-		return session.Session{}, errors.Join(err, x.Sessions.Delete(ctx, id))
+		return wire.Session{}, errors.Join(err, x.Sessions.Delete(ctx, id))
 	}
 	return x.Sessions.Get(ctx, id)
 }
 
 // localise keeps what still means something here. The agent's own record stayed behind, so a message replays.
-func (x *Service) localise(ctx context.Context, h header) session.Session {
+func (x *Service) localise(ctx context.Context, h header) wire.Session {
 	from := h.Session
-	s := session.Session{
+	s := wire.Session{
 		Branch: from.Branch, Worktree: from.Worktree, Cwd: from.Cwd, Title: from.Title, Agent: from.Agent, Model: from.Model,
 		Effort: from.Effort, Mode: from.Mode, Source: from.Source, BudgetUSD: from.BudgetUSD, Archived: from.Archived,
 		Pinned: from.Pinned, CreatedAt: from.CreatedAt, LastOutcome: from.LastOutcome,

@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
 	"agentd/providers"
 )
 
 // Markdown writes a session for people to read, without what a rewind has undone.
-func (x *Service) Markdown(ctx context.Context, s session.Session, w io.Writer) error {
+func (x *Service) Markdown(ctx context.Context, s wire.Session, w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "# %s\n\n%s in %s, from %s\n", oneLine(cmp.Or(s.Title, s.ID)), s.Agent,
 		quote.Span(cmp.Or(s.Branch, s.Cwd)), s.CreatedAt.Format(time.RFC3339))

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/store"
 )
@@ -25,27 +26,17 @@ const (
 	announceBytes = 16 << 20
 )
 
-// Import is the progress of the first import, or of a large catch-up.
-type Import struct {
-	ID         string `json:"id"`
-	First      bool   `json:"first" doc:"These are the conversations from before agentd's first start"`
-	FilesDone  int    `json:"files_done"`
-	FilesTotal int    `json:"files_total" doc:"0 while the folders are being listed"`
-	BytesDone  int64  `json:"bytes_done"`
-	BytesTotal int64  `json:"bytes_total"`
-}
-
 // backlog is the work that no one waits for line by line.
 type backlog struct {
 	job     worker.Job
-	publish func(*Import)
+	publish func(*wire.ImportProgress)
 
 	unrecorded bool // the first import is over, and the store does not say so yet; only the job uses it
 
 	mu       sync.Mutex
 	files    []file // not registered yet
 	jobs     []job  // the most urgent last
-	progress Import
+	progress wire.ImportProgress
 	shown    bool
 	surveyed bool // until then, an empty backlog does not mean that the import is over
 }
@@ -73,7 +64,7 @@ func (b *backlog) change(apply func()) {
 	}
 }
 
-func (b *backlog) current() *Import {
+func (b *backlog) current() *wire.ImportProgress {
 	if !b.shown {
 		return nil
 	}
@@ -116,13 +107,13 @@ func (b *backlog) next() (files []file, j job, ok bool) {
 }
 
 // finish ends the progress if nothing is left, and returns it if it was shown.
-func (b *backlog) finish() (done *Import) {
+func (b *backlog) finish() (done *wire.ImportProgress) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if !b.surveyed || len(b.files)+len(b.jobs) > 0 {
 		return nil
 	}
-	done, b.progress, b.shown, b.jobs = b.current(), Import{}, false, nil
+	done, b.progress, b.shown, b.jobs = b.current(), wire.ImportProgress{}, false, nil
 	b.publish(nil)
 	return done
 }
@@ -205,7 +196,7 @@ func (m *Service) mustRetry(ctx context.Context, err error) bool {
 
 // expectFirstImport shows it from the start, so that the command that started the daemon can tell of it.
 func (m *Service) expectFirstImport(ctx context.Context) error {
-	if !slices.ContainsFunc(m.folders.describe(), func(f TranscriptFolder) bool { return f.Exists }) {
+	if !slices.ContainsFunc(m.folders.describe(), func(f wire.TranscriptFolder) bool { return f.Exists }) {
 		return nil
 	}
 	_, err := store.Get(ctx, m.Store, func(tx *store.Tx) (string, error) { return tx.Setting(importedSetting) })
@@ -215,7 +206,7 @@ func (m *Service) expectFirstImport(ctx context.Context) error {
 }
 
 // Import returns the progress of the import that runs, or nil.
-func (m *Service) Import() *Import {
+func (m *Service) Import() *wire.ImportProgress {
 	m.backlog.mu.Lock()
 	defer m.backlog.mu.Unlock()
 	return m.backlog.current()
@@ -228,7 +219,7 @@ func (m *Service) imports(context.Context) (map[string]any, error) {
 	return map[string]any{}, nil
 }
 
-func (m *Service) showImport(progress *Import) {
+func (m *Service) showImport(progress *wire.ImportProgress) {
 	if progress == nil {
 		m.Feed.Remove(importsCollection, importID)
 	} else {

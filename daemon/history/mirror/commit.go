@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -55,9 +56,9 @@ func (p *pass) facts() (all providers.Facts) {
 }
 
 func (p *pass) create(ctx context.Context, facts providers.Facts, at home, lines store.Packed) (err error) {
-	s := session.Session{
+	s := wire.Session{
 		ProjectID: at.projectID, Worktree: cmp.Or(at.worktree, facts.Cwd), Cwd: facts.Cwd, CreatedAt: p.batch.began,
-		Agent: p.rows[0].Agent, Mode: providers.EditMode, Source: session.FromTerminal,
+		Agent: p.rows[0].Agent, Mode: providers.EditMode, Source: wire.FromTerminal,
 	}
 	p.sessionID, err = p.Sessions.Import(ctx, s, func(d session.Draft) error {
 		id := d.Session.ID

@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )
 
 // CatchUp returns once a session has all that its conversation's known files hold.
-func (m *Service) CatchUp(ctx context.Context, s session.Session) error {
+func (m *Service) CatchUp(ctx context.Context, s wire.Session) error {
 	if !m.Enabled || s.NativeID == "" {
 		return nil
 	}
@@ -34,11 +35,11 @@ func (m *Service) lockAndRead(ctx context.Context, j job, advanced func(bytes in
 }
 
 // BeforeTurn implements session.TurnHook. It puts what was said in a terminal before the new message, and gives the session a project.
-func (m *Service) BeforeTurn(ctx context.Context, s session.Session, _ session.Turn, _ func(string)) error {
+func (m *Service) BeforeTurn(ctx context.Context, s wire.Session, _ session.Turn, _ func(string)) error {
 	if err := m.CatchUp(ctx, s); err != nil && ctx.Err() == nil {
 		m.Log.Warn("cannot mirror a conversation before its turn", "session", s.ID, "error", err)
 	}
-	if s.ProjectID != "" || s.Source != session.FromTerminal || !isFolder(s.Cwd) {
+	if s.ProjectID != "" || s.Source != wire.FromTerminal || !isFolder(s.Cwd) {
 		return ctx.Err()
 	}
 	// A home that is a repository holds its dotfiles, and a checkpoint there would copy all else.
@@ -56,39 +57,30 @@ func (m *Service) BeforeTurn(ctx context.Context, s session.Session, _ session.T
 }
 
 // AfterTurn implements session.TurnHook.
-func (*Service) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
-
-// Takeover is how to open a session's conversation in its agent's own terminal interface.
-type Takeover struct {
-	Session  session.Session   `json:"session"`
-	Command  []string          `json:"command"`
-	Dir      string            `json:"dir"`
-	Env      map[string]string `json:"env" doc:"The variables by which the agent finds the conversation; an empty one must not be set"`
-	Mirrored bool              `json:"mirrored" doc:"Whether what is said there will show up in the session"`
-}
+func (*Service) AfterTurn(context.Context, wire.Session, session.Turn) error { return nil }
 
 // Takeover ends the session's process, so that a terminal can have its conversation.
-func (m *Service) Takeover(ctx context.Context, id string) (Takeover, error) {
+func (m *Service) Takeover(ctx context.Context, id string) (wire.Takeover, error) {
 	s, err := m.Sessions.Get(ctx, id)
 	if err != nil {
-		return Takeover{}, err
+		return wire.Takeover{}, err
 	}
 	agent, err := m.Agents.Resolve(s.Agent)
 	if err != nil {
-		return Takeover{}, err
+		return wire.Takeover{}, err
 	}
 	format, keepsThem := agent.Protocol.(providers.Transcripts)
 	switch {
 	case !keepsThem || agent.Scripted:
-		return Takeover{}, problem.TakeoverUnsupported.New(
+		return wire.Takeover{}, problem.TakeoverUnsupported.New(
 			"agentd cannot open %s in a terminal of its own; use `agentd attach %s`", s.Agent, id)
 	case !isFolder(s.Cwd):
-		return Takeover{}, problem.FolderMissing.New("the folder %s is gone; put it back first", s.Cwd)
+		return wire.Takeover{}, problem.FolderMissing.New("the folder %s is gone; put it back first", s.Cwd)
 	}
 	if s, err = m.Sessions.HandOver(ctx, id); err != nil {
-		return Takeover{}, err
+		return wire.Takeover{}, err
 	}
-	t := Takeover{
+	t := wire.Takeover{
 		Session: s, Command: slices.Concat(agent.Command, format.TakeoverArgs(s.NativeID)), Dir: s.Cwd,
 		Env: map[string]string{}, Mirrored: m.Enabled && !m.excluded.cover(s.Cwd),
 	}

@@ -11,6 +11,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/system/tail"
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -97,10 +98,10 @@ func within(path, folder string) bool {
 	return ok && (rest == "" || rest[0] == '/' || folder == "/")
 }
 
-func (f *folders) describe() []TranscriptFolder {
-	list := []TranscriptFolder{}
+func (f *folders) describe() []wire.TranscriptFolder {
+	list := []wire.TranscriptFolder{}
 	for _, r := range f.roots {
-		list = append(list, TranscriptFolder{Agent: r.agent, Path: r.path, Exists: isFolder(r.path)})
+		list = append(list, wire.TranscriptFolder{Agent: r.agent, Path: r.path, Exists: isFolder(r.path)})
 	}
 	return list
 }

@@ -17,6 +17,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/session"
 	"agentd/daemon/system/tail"
+	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
@@ -67,26 +68,10 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	return m, m.expectFirstImport(ctx)
 }
 
-// Coverage is what the mirror follows, and how far it has come.
-type Coverage struct {
-	Enabled  bool               `json:"enabled"`
-	Folders  []TranscriptFolder `json:"folders"`
-	Excluded []string           `json:"excluded" doc:"mirror_exclude from config.toml"`
-	Sessions int                `json:"sessions" doc:"How many only ever ran in a terminal, and are neither pinned nor archived"`
-	Import   *Import            `json:"import,omitempty" doc:"Set while the first import, or a large catch-up, runs"`
-}
-
-// TranscriptFolder is where an agent keeps transcripts.
-type TranscriptFolder struct {
-	Agent  string `json:"agent"`
-	Path   string `json:"path"`
-	Exists bool   `json:"exists"`
-}
-
 // Coverage describes the mirror.
-func (m *Service) Coverage(ctx context.Context) (Coverage, error) {
+func (m *Service) Coverage(ctx context.Context) (wire.Mirror, error) {
 	count, err := store.Get(ctx, m.Store, (*store.Tx).CountMirrored)
-	return Coverage{
+	return wire.Mirror{
 		Enabled: m.Enabled, Folders: m.folders.describe(), Excluded: append([]string{}, m.Exclude...), Sessions: count, Import: m.Import(),
 	}, err
 }

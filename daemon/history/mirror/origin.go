@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
@@ -58,32 +59,23 @@ func (p *pass) recallLines(tx *store.Tx) error {
 	})
 }
 
-// Origin is the line of a transcript that an entry came from.
-type Origin struct {
-	NativeID  string `json:"native_id" doc:"The agent's own id for the conversation"`
-	ID        string `json:"id,omitempty" doc:"Its id for the line"`
-	ParentID  string `json:"parent_id,omitempty" doc:"Its id for the line that this one follows"`
-	Sidechain bool   `json:"sidechain" doc:"A sub-agent wrote it"`
-	Line      string `json:"line" doc:"As the agent wrote it, even if its file is gone"`
-}
-
 // Origin returns the line that gave an entry.
-func (m *Service) Origin(ctx context.Context, sessionID string, index int) (Origin, error) {
+func (m *Service) Origin(ctx context.Context, sessionID string, index int) (wire.EntryOrigin, error) {
 	if _, err := m.Sessions.Entry(ctx, sessionID, index); err != nil {
-		return Origin{}, err
+		return wire.EntryOrigin{}, err
 	}
 	block, err := store.Get(ctx, m.Store, func(tx *store.Tx) (store.Block, error) { return tx.BlockOf(sessionID, index) })
 	if errors.Is(err, store.ErrNotFound) {
-		return Origin{}, problem.NotMirrored.New("entry %d did not come from a transcript; only what was said in a terminal did", index)
+		return wire.EntryOrigin{}, problem.NotMirrored.New("entry %d did not come from a transcript; only what was said in a terminal did", index)
 	} else if err != nil {
-		return Origin{}, err
+		return wire.EntryOrigin{}, err
 	}
 	marks, marksErr := unpackMarks(block.Marks)
 	lines, err := block.Lines.Unpack()
 	if err = errors.Join(err, marksErr); err != nil {
-		return Origin{}, err
+		return wire.EntryOrigin{}, err
 	}
 	i := slices.IndexFunc(marks, func(m mark) bool { return m.End > index })
 	raw := bytes.Split(lines, []byte("\n"))[i]
-	return Origin{NativeID: block.NativeID, ID: marks[i].ID, ParentID: marks[i].ParentID, Sidechain: marks[i].Sidechain, Line: string(raw)}, nil
+	return wire.EntryOrigin{NativeID: block.NativeID, ID: marks[i].ID, ParentID: marks[i].ParentID, Sidechain: marks[i].Sidechain, Line: string(raw)}, nil
 }

@@ -19,6 +19,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/session"
 	"agentd/daemon/system/keeper"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/store"
@@ -41,29 +42,13 @@ type Service struct {
 	Sessions *session.Manager
 
 	// CatchUp brings a session up to date with a terminal, where it may have been active.
-	CatchUp           func(context.Context, session.Session) error
+	CatchUp           func(context.Context, wire.Session) error
 	DeleteCheckpoints func(ctx context.Context, sessionID string) error
 
 	sweeping sync.Mutex
 }
 
-// SweepRequest asks for a sweep now.
-type SweepRequest struct {
-	DryRun bool `json:"dry_run,omitempty" doc:"Only say what would go"`
-	Days   int  `json:"days,omitempty" minimum:"0" maximum:"36500" doc:"In place of retention_days, for this sweep"`
-}
-
-// Sweep is what was removed, or would be.
-type Sweep struct {
-	DryRun      bool              `json:"dry_run"`
-	Days        int               `json:"days" doc:"The limit for conversations; 0 if they are kept for ever"`
-	Sessions    []session.Session `json:"sessions"`
-	Checkpoints []string          `json:"checkpoints" doc:"The ids of the sessions that stay without their checkpoints"`
-	Files       []string          `json:"files" doc:"Logs and run folders"`
-	Failures    []string          `json:"failures" doc:"What could not be removed, and why"`
-}
-
-func (w *Sweep) succeeded(what string, err error) bool {
+func succeeded(w *wire.SweepResult, what string, err error) bool {
 	if err != nil && !problem.Is(err, problem.UnknownSession) {
 		w.Failures = append(w.Failures, what+": "+err.Error())
 	}
@@ -73,16 +58,16 @@ func (w *Sweep) succeeded(what string, err error) bool {
 // Schedule has a worker sweep a while after the start, and then a few times a day.
 func (s *Service) Schedule(workers *worker.Group) {
 	worker.NewJob(workers, "retention", func(ctx context.Context) error {
-		_, _ = s.Sweep(ctx, SweepRequest{}) // it logs what failed
+		_, _ = s.Sweep(ctx, wire.SweepRequest{}) // it logs what failed
 		return worker.Later(sweepEvery)
 	}).WakeAfter(firstSweep)
 }
 
 // Sweep removes what is due. It fails only if ctx ends.
-func (s *Service) Sweep(ctx context.Context, r SweepRequest) (Sweep, error) {
+func (s *Service) Sweep(ctx context.Context, r wire.SweepRequest) (wire.SweepResult, error) {
 	s.sweeping.Lock()
 	defer s.sweeping.Unlock()
-	w := Sweep{DryRun: r.DryRun, Days: s.Days, Sessions: []session.Session{}, Checkpoints: []string{}, Files: []string{}, Failures: []string{}}
+	w := wire.SweepResult{DryRun: r.DryRun, Days: s.Days, Sessions: []wire.Session{}, Checkpoints: []string{}, Files: []string{}, Failures: []string{}}
 	if r.Days > 0 {
 		w.Days = r.Days
 	}
@@ -102,13 +87,13 @@ func (s *Service) Sweep(ctx context.Context, r SweepRequest) (Sweep, error) {
 
 func daysAgo(days int) time.Time { return time.Now().AddDate(0, 0, -days) }
 
-func (s *Service) idle(ctx context.Context, w *Sweep, before time.Time, checkpointed bool) []string {
+func (s *Service) idle(ctx context.Context, w *wire.SweepResult, before time.Time, checkpointed bool) []string {
 	ids, err := store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) { return tx.IdleSessions(before, checkpointed) })
-	w.succeeded("list idle sessions", err)
+	succeeded(w, "list idle sessions", err)
 	return ids
 }
 
-func (s *Service) sweepSessions(ctx context.Context, w *Sweep, before time.Time) {
+func (s *Service) sweepSessions(ctx context.Context, w *wire.SweepResult, before time.Time) {
 	for _, id := range s.idle(ctx, w, before, false) {
 		old, err := s.Sessions.Get(ctx, id)
 		if err == nil {
@@ -118,33 +103,33 @@ func (s *Service) sweepSessions(ctx context.Context, w *Sweep, before time.Time)
 		if err == nil {
 			expired, err = s.Sessions.Expire(ctx, id, before, w.DryRun)
 		}
-		if w.succeeded("session "+id, err) && expired {
+		if succeeded(w, "session "+id, err) && expired {
 			w.Sessions = append(w.Sessions, old)
 		}
 	}
 }
 
-func (s *Service) sweepCheckpoints(ctx context.Context, w *Sweep, before time.Time) {
+func (s *Service) sweepCheckpoints(ctx context.Context, w *wire.SweepResult, before time.Time) {
 	for _, id := range s.idle(ctx, w, before, true) {
-		if slices.ContainsFunc(w.Sessions, func(gone session.Session) bool { return gone.ID == id }) {
+		if slices.ContainsFunc(w.Sessions, func(gone wire.Session) bool { return gone.ID == id }) {
 			continue
 		}
-		if w.DryRun || w.succeeded("the checkpoints of session "+id, s.DeleteCheckpoints(ctx, id)) {
+		if w.DryRun || succeeded(w, "the checkpoints of session "+id, s.DeleteCheckpoints(ctx, id)) {
 			w.Checkpoints = append(w.Checkpoints, id)
 		}
 	}
 }
 
 // sweepFiles takes rotated logs, and the run folders that could not be removed when their process ended.
-func (s *Service) sweepFiles(ctx context.Context, w *Sweep, before time.Time) {
+func (s *Service) sweepFiles(ctx context.Context, w *wire.SweepResult, before time.Time) {
 	remove := func(path string, how func(string) error) {
-		if lastChange(path).Before(before) && (w.DryRun || w.succeeded(path, how(path))) {
+		if lastChange(path).Before(before) && (w.DryRun || succeeded(w, path, how(path))) {
 			w.Files = append(w.Files, path)
 		}
 	}
 	rotated := strings.TrimSuffix(filepath.Base(s.Paths.Log), ".log") + "-*.log"
 	entries, err := os.ReadDir(s.Paths.Home)
-	w.succeeded("list the logs", err)
+	succeeded(w, "list the logs", err)
 	for _, entry := range entries {
 		if matches, _ := filepath.Match(rotated, entry.Name()); matches {
 			remove(filepath.Join(s.Paths.Home, entry.Name()), os.Remove)
@@ -153,7 +138,7 @@ func (s *Service) sweepFiles(ctx context.Context, w *Sweep, before time.Time) {
 
 	folders, listErr := keeper.Runs(s.Paths.Runs)
 	open, err := store.Get(ctx, s.Store, (*store.Tx).RunIDs)
-	if !w.succeeded("list the runs", errors.Join(listErr, err)) {
+	if !succeeded(w, "list the runs", errors.Join(listErr, err)) {
 		return
 	}
 	for _, folder := range folders {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -28,23 +29,8 @@ type Query struct {
 	Limit, Offset               int
 }
 
-// Hit is an entry that matches.
-type Hit struct {
-	SessionID string              `json:"session_id"`
-	Index     int                 `json:"index"`
-	Snippet   string              `json:"snippet" doc:"Plain text around the first match"`
-	Parts     []SnippetPart       `json:"parts" doc:"The snippet in pieces, for highlighting"`
-	Type      providers.EntryType `json:"type"`
-	Time      time.Time           `json:"time"`
-	Undone    bool                `json:"undone,omitempty"`
-	Title     string              `json:"title" doc:"The session's"`
-	ProjectID string              `json:"project_id"`
-	Branch    string              `json:"branch"`
-	Agent     string              `json:"agent"`
-}
-
 // Search returns the entries that hold every term. If no entry does, the terms are tried as prefixes.
-func (x *Index) Search(ctx context.Context, q Query) ([]Hit, error) {
+func (x *Index) Search(ctx context.Context, q Query) ([]wire.SearchHit, error) {
 	if len(q.Text) > maxQueryBytes {
 		return nil, problem.InvalidQuery.New("a query may have at most %d bytes; search for a few words of it", maxQueryBytes)
 	}
@@ -65,7 +51,7 @@ func (x *Index) Search(ctx context.Context, q Query) ([]Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	hits, sessions := make([]Hit, 0, len(rows)), map[string]session.Session{}
+	hits, sessions := make([]wire.SearchHit, 0, len(rows)), map[string]wire.Session{}
 	for _, row := range rows {
 		s, known := sessions[row.SessionID]
 		if !known {
@@ -83,7 +69,7 @@ func (x *Index) Search(ctx context.Context, q Query) ([]Hit, error) {
 			return nil, err
 		}
 		parts := snippet(textOf(e), terms)
-		hits = append(hits, Hit{
+		hits = append(hits, wire.SearchHit{
 			SessionID: row.SessionID, Index: e.Index, Snippet: join(parts), Parts: parts, Type: e.Type, Time: e.Time, Undone: e.Undone,
 			Title: s.Title, ProjectID: s.ProjectID, Branch: s.Branch, Agent: s.Agent,
 		})

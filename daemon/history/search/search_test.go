@@ -7,10 +7,11 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
-func marked(parts []SnippetPart) (text string) {
+func marked(parts []wire.SnippetPart) (text string) {
 	for _, part := range parts {
 		if part.Match {
 			part.Text = "[" + part.Text + "]"

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"agentd/daemon/wire"
 )
 
 // How many bytes a snippet has before the first match, and in all.
@@ -13,13 +15,7 @@ const (
 	snippetSize = 220
 )
 
-// SnippetPart is a piece of a snippet.
-type SnippetPart struct {
-	Text  string `json:"text"`
-	Match bool   `json:"match,omitempty"`
-}
-
-func join(parts []SnippetPart) string {
+func join(parts []wire.SnippetPart) string {
 	var text strings.Builder
 	for _, part := range parts {
 		text.WriteString(part.Text)
@@ -28,17 +24,17 @@ func join(parts []SnippetPart) string {
 }
 
 // snippet cuts one line out of text, around the first match.
-func snippet(text string, terms []term) []SnippetPart {
+func snippet(text string, terms []term) []wire.SnippetPart {
 	matches := firstMatches(text, terms)
 	from := 0
 	if len(matches) > 0 {
 		from = boundary(text, matches[0].start-snippetLead, matches[0].start)
 	}
 	to := boundary(text, from+snippetSize, from+snippetSize+snippetLead/2)
-	var parts []SnippetPart
+	var parts []wire.SnippetPart
 	add := func(piece string, match bool) {
 		if piece != "" {
-			parts = append(parts, SnippetPart{Text: singleSpaced(piece), Match: match})
+			parts = append(parts, wire.SnippetPart{Text: singleSpaced(piece), Match: match})
 		}
 	}
 	if from > 0 {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/providers"
 	"agentd/store"
@@ -49,21 +50,12 @@ func New(db *store.Store, workers *worker.Group, sessions *session.Manager, dail
 	return s
 }
 
-// Budget is the limit on a day, in the daemon's time zone.
-type Budget struct {
-	DailyUSD *float64 `json:"daily_usd" doc:"Null for none"`
-	TodayUSD float64  `json:"today_usd" doc:"Spent today on models that have a price, running turns included"`
-}
-
-// Spent reports whether no further turn may start today.
-func (b Budget) Spent() bool { return b.DailyUSD != nil && b.TodayUSD >= *b.DailyUSD }
-
 // Budget returns the daily budget and how much of it is used.
-func (s *Service) Budget(ctx context.Context) (b Budget, err error) {
+func (s *Service) Budget(ctx context.Context) (b wire.Budget, err error) {
 	if b.DailyUSD, err = s.dailyLimit(ctx); err != nil {
 		return b, err
 	}
-	today, err := s.Report(ctx, ByModel, store.UsageFilter{Since: midnight(0)}, time.Local)
+	today, err := s.Report(ctx, wire.ByModel, store.UsageFilter{Since: midnight(0)}, time.Local)
 	if err != nil {
 		return b, err
 	}
@@ -98,10 +90,10 @@ func (s *Service) dailyLimit(ctx context.Context) (*float64, error) {
 func (s *Service) settingName() string { return fmt.Sprint(dailySetting, " over ", s.daily) }
 
 // SetDailyBudget replaces the configured budget until that is changed. Zero means none.
-func (s *Service) SetDailyBudget(ctx context.Context, usd float64) (Budget, error) {
+func (s *Service) SetDailyBudget(ctx context.Context, usd float64) (wire.Budget, error) {
 	err := s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.PutSetting(s.settingName(), fmt.Sprint(usd)) })
 	if err != nil {
-		return Budget{}, err
+		return wire.Budget{}, err
 	}
 	s.SessionChanged("")
 	s.DailyChanged.Publish(usd)
@@ -128,9 +120,9 @@ func dollars(usd float64) string {
 }
 
 // limitsOf returns the budgets that apply to a session, and whether it has used a model without a price.
-func (s *Service) limitsOf(ctx context.Context, of session.Session) (limits []limit, unpriced bool, err error) {
+func (s *Service) limitsOf(ctx context.Context, of wire.Session) (limits []limit, unpriced bool, err error) {
 	if of.BudgetUSD != nil {
-		own, err := s.Report(ctx, BySession, store.UsageFilter{SessionID: of.ID}, time.Local)
+		own, err := s.Report(ctx, wire.BySession, store.UsageFilter{SessionID: of.ID}, time.Local)
 		if err != nil {
 			return nil, false, err
 		}
@@ -154,7 +146,7 @@ func (s *Service) limitsOf(ctx context.Context, of session.Session) (limits []li
 }
 
 // BeforeTurn implements session.TurnHook: it holds a message while a budget is spent.
-func (s *Service) BeforeTurn(ctx context.Context, of session.Session, _ session.Turn, hold func(string)) error {
+func (s *Service) BeforeTurn(ctx context.Context, of wire.Session, _ session.Turn, hold func(string)) error {
 	changed := make(chan struct{}, 1)
 	s.mu.Lock()
 	s.held[changed] = of.ID
@@ -180,7 +172,7 @@ func (s *Service) BeforeTurn(ctx context.Context, of session.Session, _ session.
 }
 
 // AfterTurn implements session.TurnHook. HandleEvent has already seen what the turn spent.
-func (*Service) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
+func (*Service) AfterTurn(context.Context, wire.Session, session.Turn) error { return nil }
 
 // SessionChanged wakes the held message of a session that has changed, or of all for "".
 func (s *Service) SessionChanged(id string) {
@@ -207,14 +199,14 @@ func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 	}
 	awake, err := s.sessions.Awake(ctx) // the daily budget is everybody's
 	for _, other := range awake {
-		if other.Status == session.Running || other.Status == session.Waiting {
+		if other.Status == wire.SessionRunning || other.Status == wire.SessionWaiting {
 			err = errors.Join(err, s.interruptIfSpent(ctx, other))
 		}
 	}
 	return err
 }
 
-func (s *Service) interruptIfSpent(ctx context.Context, of session.Session) error {
+func (s *Service) interruptIfSpent(ctx context.Context, of wire.Session) error {
 	spent, err := s.enforce(ctx, of.ID)
 	if err == nil && spent != nil {
 		err = s.sessions.InterruptWork(ctx, of.ID)

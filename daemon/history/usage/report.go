@@ -14,26 +14,12 @@ import (
 	"time"
 	_ "time/tzdata" // a browser names its zone, which a bare server may not have
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-	"agentd/providers"
 	"agentd/store"
 )
 
-// Sum is the usage of one day, project, session or model.
-type Sum struct {
-	Key  string `json:"key" doc:"A date, a project's or session's id, or a model"`
-	Name string `json:"name" doc:"The key as a person knows it"`
-	Total
-}
-
-// Total is a usage object that also says how much of it has a price.
-type Total struct {
-	providers.Usage
-	PricedUSD      float64 `json:"priced_usd" doc:"The cost of the tokens that have a price"`
-	UnpricedTokens int64   `json:"unpriced_tokens"`
-}
-
-func (t *Total) add(s store.SpendSum) {
+func addSpend(t *wire.UsageTotal, s store.SpendSum) {
 	t.InputTokens += s.Input
 	t.OutputTokens += s.Output
 	t.CacheReadTokens += s.CacheRead
@@ -46,22 +32,8 @@ func (t *Total) add(s store.SpendSum) {
 	}
 }
 
-// Report is usage by one measure.
-type Report struct {
-	Items []Sum `json:"items" doc:"Days in order; anything else with the dearest first"`
-	Total Total `json:"total"`
-}
-
-// The measures of a report.
-const (
-	ByDay     = "day"
-	ByProject = "project"
-	BySession = "session"
-	ByModel   = "model"
-)
-
 var groups = map[string]store.SpendGroup{
-	ByDay: store.ByQuarterHour, ByProject: store.ByProject, BySession: store.BySession, ByModel: store.ByModel,
+	wire.ByDay: store.ByQuarterHour, wire.ByProject: store.ByProject, wire.BySession: store.BySession, wire.ByModel: store.ByModel,
 }
 
 // Zone reads an IANA name or an offset such as +05:30. Empty means the daemon's own.
@@ -80,29 +52,29 @@ func Zone(name string) (*time.Location, error) {
 }
 
 // Report sums what was spent. Days are those of zone.
-func (s *Service) Report(ctx context.Context, by string, filter store.UsageFilter, zone *time.Location) (Report, error) {
-	report := Report{Items: []Sum{}}
-	report.Total.add(store.SpendSum{})
+func (s *Service) Report(ctx context.Context, by string, filter store.UsageFilter, zone *time.Location) (wire.UsageReport, error) {
+	report := wire.UsageReport{Items: []wire.UsageSum{}}
+	addSpend(&report.Total, store.SpendSum{})
 	err := s.db.Read(ctx, func(tx *store.Tx) error {
 		rows, err := tx.SumSpend(groups[by], filter)
 		places := map[string]int{}
 		for _, row := range rows {
-			if by == ByDay {
+			if by == wire.ByDay {
 				quarter, _ := strconv.ParseInt(row.Key, 10, 64) // SQLite wrote it
 				row.Key = time.Unix(quarter*15*60, 0).In(zone).Format(time.DateOnly)
 			}
 			if _, seen := places[row.Key]; !seen {
 				places[row.Key] = len(report.Items)
 				name, failure := nameOf(tx, by, row.Key)
-				report.Items, err = append(report.Items, Sum{Key: row.Key, Name: name}), errors.Join(err, failure)
+				report.Items, err = append(report.Items, wire.UsageSum{Key: row.Key, Name: name}), errors.Join(err, failure)
 			}
-			report.Items[places[row.Key]].add(row)
-			report.Total.add(row)
+			addSpend(&report.Items[places[row.Key]].UsageTotal, row)
+			addSpend(&report.Total, row)
 		}
 		return err
 	})
-	slices.SortFunc(report.Items, func(a, b Sum) int {
-		if by == ByDay {
+	slices.SortFunc(report.Items, func(a, b wire.UsageSum) int {
+		if by == wire.ByDay {
 			return strings.Compare(a.Key, b.Key)
 		}
 		return cmp.Or(cmp.Compare(b.PricedUSD, a.PricedUSD), cmp.Compare(b.Tokens(), a.Tokens()), strings.Compare(a.Key, b.Key))
@@ -114,9 +86,9 @@ func nameOf(tx *store.Tx, by, key string) (name string, err error) {
 	switch {
 	case key == "":
 		return "(none)", nil
-	case by == BySession:
+	case by == wire.BySession:
 		name, err = tx.SessionTitle(key)
-	case by == ByProject:
+	case by == wire.ByProject:
 		name, err = tx.ProjectName(key)
 	}
 	if errors.Is(err, store.ErrNotFound) {
@@ -126,6 +98,11 @@ func nameOf(tx *store.Tx, by, key string) (name string, err error) {
 }
 
 // Tools counts tool calls and their sizes, in the conversations that are still stored.
-func (s *Service) Tools(ctx context.Context, filter store.UsageFilter) ([]store.ToolSum, error) {
-	return store.Get(ctx, s.db, func(tx *store.Tx) ([]store.ToolSum, error) { return tx.SumTools(filter) })
+func (s *Service) Tools(ctx context.Context, filter store.UsageFilter) ([]wire.ToolUsage, error) {
+	sums, err := store.Get(ctx, s.db, func(tx *store.Tx) ([]store.ToolSum, error) { return tx.SumTools(filter) })
+	tools := make([]wire.ToolUsage, len(sums))
+	for i, sum := range sums {
+		tools[i] = wire.ToolUsage(sum)
+	}
+	return tools, err
 }

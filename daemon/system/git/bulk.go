@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentd/daemon/wire"
 )
 
 // What one snapshot or checkpoint copies into the repository that git would not have put there itself.
@@ -83,6 +85,6 @@ func (r *Repo) omitBulkyLFS(ctx context.Context, found *findings) error {
 func (f *findings) omit(paths map[string]bool) {
 	f.files = slices.DeleteFunc(f.files, func(file sizedFile) bool { return within(paths, file.path) })
 	for _, path := range slices.Sorted(maps.Keys(paths)) {
-		f.omitted = append(f.omitted, Omission{path, TooLarge})
+		f.omitted = append(f.omitted, wire.Omission{Path: path, Reason: TooLarge})
 	}
 }

@@ -9,21 +9,14 @@ import (
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
-)
 
-// Checkpoint is the exact bytes of every file of a checkout that is not ignored.
-// Unlike a Snapshot, it went through no filter and no conversion of line ends.
-type Checkpoint struct {
-	Commit  string     `json:"commit"`
-	Tree    string     `json:"tree"`
-	Head    string     `json:"head" doc:"What HEAD was: the commit's parent"`
-	Omitted []Omission `json:"omitted,omitempty"`
-}
+	"agentd/daemon/wire"
+)
 
 // Checkpoint records the checkout without touching its index, HEAD or any ref. The paths in also
 // are recorded even if they are ignored. The cache is a folder for this checkout alone, which makes
 // later checkpoints cost about as much as git status; it may be deleted, but not used by two calls at once.
-func (r *Repo) Checkpoint(ctx context.Context, cache string, also ...string) (Checkpoint, error) {
+func (r *Repo) Checkpoint(ctx context.Context, cache string, also ...string) (wire.Checkpoint, error) {
 	c, err := r.checkpoint(ctx, cache, also)
 	if err != nil && ctx.Err() == nil && os.RemoveAll(cache) == nil {
 		// A crash may have left the cache locked, or git gc taken objects that it names.
@@ -32,7 +25,7 @@ func (r *Repo) Checkpoint(ctx context.Context, cache string, also ...string) (Ch
 	return c, err
 }
 
-func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c Checkpoint, err error) {
+func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c wire.Checkpoint, err error) {
 	raw, err := r.verbatim(ctx, cache)
 	if err != nil {
 		return c, err
@@ -50,7 +43,7 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c C
 	unknown, unwanted := compare(append(wanted, also...), cached, stale)
 	found := inspect(r.WorkTree, unknown)
 	for _, path := range found.submodules {
-		found.omitted = append(found.omitted, Omission{path, Repository})
+		found.omitted = append(found.omitted, wire.Omission{Path: path, Reason: Repository})
 	}
 	if err := errors.Join(r.omitFloods(ctx, &found), r.omitBulkyLFS(ctx, &found)); err != nil {
 		return c, err

@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 )
 
 // recorder takes and restores the checkpoints of one checkout.
@@ -24,7 +25,7 @@ type recorder struct {
 
 func record(d gittest.Dir) recorder { return recorder{d, open(d, true), d.T.TempDir()} }
 
-func (r recorder) checkpoint(also ...string) git.Checkpoint {
+func (r recorder) checkpoint(also ...string) wire.Checkpoint {
 	r.T.Helper()
 	index := r.Read(".git/index")
 	c, err := r.repo.Checkpoint(r.T.Context(), r.cache, also...)
@@ -36,7 +37,7 @@ func (r recorder) checkpoint(also ...string) git.Checkpoint {
 }
 
 // rewind returns what it did, and the checkpoint that undoes it.
-func (r recorder) rewind(to git.Checkpoint) (git.Restored, git.Checkpoint) {
+func (r recorder) rewind(to wire.Checkpoint) (wire.Restored, wire.Checkpoint) {
 	r.T.Helper()
 	paths, err := r.repo.Paths(r.T.Context(), to.Commit)
 	r.Must(err)
@@ -125,7 +126,7 @@ func TestRewindGivesBackTheSameBytes(t *testing.T) {
 			d.Commit(".gitattributes", "* text=auto\n*.up filter=shout\n*.c ident\n")
 			r, random := record(d), rand.New(rand.NewPCG(seed, 0))
 
-			var checkpoints []git.Checkpoint
+			var checkpoints []wire.Checkpoint
 			var states []map[string]string
 			for range 4 {
 				for range 12 {
@@ -134,7 +135,7 @@ func TestRewindGivesBackTheSameBytes(t *testing.T) {
 				checkpoints, states = append(checkpoints, r.checkpoint()), append(states, r.files())
 			}
 			last := r.files()
-			var undo []git.Checkpoint
+			var undo []wire.Checkpoint
 			for _, i := range random.Perm(len(states)) {
 				_, before := r.rewind(checkpoints[i])
 				undo = append(undo, before)
@@ -173,7 +174,7 @@ func TestRewindLeavesIgnoredFilesAlone(t *testing.T) {
 			t.Errorf("%s = %q; want %q", name, got, want)
 		}
 	}
-	if !slices.Equal(done.Removed, []string{"build/main.c"}) || !slices.Equal(done.Omitted, []git.Omission{{Path: "out", Reason: git.InTheWay}}) {
+	if !slices.Equal(done.Removed, []string{"build/main.c"}) || !slices.Equal(done.Omitted, []wire.Omission{{Path: "out", Reason: git.InTheWay}}) {
 		t.Errorf("removed %v and omitted %v", done.Removed, done.Omitted)
 	}
 	if r.rewind(undo); !maps.Equal(r.files(), after) {
@@ -194,7 +195,7 @@ func TestRewindLeavesWhatNoCheckpointHolds(t *testing.T) {
 	d.Write("nested/work", "mine\n")
 
 	done, _ := r.rewind(before)
-	want := []git.Omission{{Path: "grows", Reason: git.TooLarge}, {Path: "nested", Reason: git.Repository}, {Path: "shrinks", Reason: git.TooLarge}}
+	want := []wire.Omission{{Path: "grows", Reason: git.TooLarge}, {Path: "nested", Reason: git.Repository}, {Path: "shrinks", Reason: git.TooLarge}}
 	if !slices.Equal(done.Omitted, want) || len(done.Written)+len(done.Removed) > 0 {
 		t.Errorf("got %+v; want only the omissions %v", done, want)
 	}
@@ -219,7 +220,7 @@ func TestAFloodOfUntrackedFilesIsLeftOut(t *testing.T) {
 		d.Must(os.Truncate(d.At(name).Path, git.MaxFileSize))
 	}
 	c, s := record(d).checkpoint(), snapshot(d)
-	want := []git.Omission{{Path: "data", Reason: git.TooLarge}}
+	want := []wire.Omission{{Path: "data", Reason: git.TooLarge}}
 	if !slices.Equal(c.Omitted, want) || !slices.Equal(s.Omitted, want) || c.Tree != s.Tree || d.Git("show", c.Commit+":src/new") != "text" {
 		t.Errorf("got %+v and %+v", c, s)
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"agentd/daemon/wire"
 )
 
 // File modes, as git writes them.
@@ -18,20 +20,6 @@ const (
 	symlinkMode    = "120000"
 	submoduleMode  = "160000"
 )
-
-// FileDiff is the change to one file.
-type FileDiff struct {
-	Path      string `json:"path"`
-	OldPath   string `json:"old_path,omitempty" doc:"Where a renamed file was"`
-	Status    string `json:"status" enum:"added,modified,deleted,renamed"`
-	OldMode   string `json:"old_mode,omitempty" doc:"As git writes it: 100644, 100755, 120000 (link) or 160000 (submodule)"`
-	NewMode   string `json:"new_mode,omitempty"`
-	Additions int    `json:"additions"`
-	Deletions int    `json:"deletions"`
-	Binary    bool   `json:"binary,omitempty"`
-	Patch     string `json:"patch" doc:"Unified hunks, without file headers"`
-	Truncated bool   `json:"truncated,omitempty" doc:"The patch was left out for its size; ask for this path alone"`
-}
 
 // DiffOptions narrows a diff and bounds its size.
 type DiffOptions struct {
@@ -74,7 +62,7 @@ func (r *Repo) ChangedPaths(ctx context.Context, from, to string) ([]string, err
 }
 
 // Diff compares two commits. Every changed file is listed, however large the patches are.
-func (r *Repo) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]FileDiff, error) {
+func (r *Repo) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]wire.FileDiff, error) {
 	// Git reads the files that it compares into memory, unless it takes them for binary.
 	r = r.withConfig("core.bigFileThreshold", strconv.Itoa(MaxFileSize)).withConfig("diff.suppressBlankEmpty", "false")
 	// With an index, it would map a worktree's file in place of the equal blob, and crash if an agent then rewrote that.
@@ -85,16 +73,16 @@ func (r *Repo) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]F
 		return nil, err
 	}
 	changes, counts := parseRaw(out)
-	files := make([]FileDiff, len(changes))
-	var sections []*FileDiff // the file that each section of the patch belongs to; nil if it is not wanted
+	files := make([]wire.FileDiff, len(changes))
+	var sections []*wire.FileDiff // the file that each section of the patch belongs to; nil if it is not wanted
 	for i, c := range changes {
 		files[i] = describe(c, counts[0])
 		counts = counts[1:]
 		if c.status == 'R' {
 			counts = counts[2:]
 		}
-		var owner *FileDiff
-		if files[i].below(opts.Path) {
+		var owner *wire.FileDiff
+		if below(files[i], opts.Path) {
 			owner = &files[i]
 		}
 		sections = append(sections, owner)
@@ -106,15 +94,15 @@ func (r *Repo) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]F
 		patch := r.command(slices.Concat(compare, []string{"--patch", "--unified=" + strconv.Itoa(opts.Context), from, to, "--"})...)
 		err = patch.stream(ctx, func(out *bufio.Reader) error { return splitPatch(out, sections, opts) })
 	}
-	return slices.DeleteFunc(files, func(f FileDiff) bool { return !f.below(opts.Path) }), err
+	return slices.DeleteFunc(files, func(f wire.FileDiff) bool { return !below(f, opts.Path) }), err
 }
 
-func (f FileDiff) below(path string) bool {
+func below(f wire.FileDiff, path string) bool {
 	return path == "" || f.Path == path || f.OldPath == path || strings.HasPrefix(f.Path, strings.TrimSuffix(path, "/")+"/")
 }
 
-func describe(c rawChange, numstat string) FileDiff {
-	f := FileDiff{Path: c.path, OldPath: c.oldPath, Status: "modified", OldMode: c.oldMode, NewMode: c.newMode}
+func describe(c rawChange, numstat string) wire.FileDiff {
+	f := wire.FileDiff{Path: c.path, OldPath: c.oldPath, Status: "modified", OldMode: c.oldMode, NewMode: c.newMode}
 	switch c.status {
 	case 'A':
 		f.Status, f.OldMode = "added", ""
@@ -131,8 +119,8 @@ func describe(c rawChange, numstat string) FileDiff {
 }
 
 // splitPatch hands each section's hunks to its file, and holds no more of them than the limits allow.
-func splitPatch(out *bufio.Reader, sections []*FileDiff, opts DiffOptions) error {
-	var file *FileDiff
+func splitPatch(out *bufio.Reader, sections []*wire.FileDiff, opts DiffOptions) error {
+	var file *wire.FileDiff
 	var hunks bytes.Buffer
 	left := opts.Limit
 	finish := func() {

@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 )
 
 func TestDiff(t *testing.T) {
@@ -24,14 +25,14 @@ func TestDiff(t *testing.T) {
 	d.Write("image", "\x00\x01")
 	d.Write("long", strings.Repeat("x", 10000)+"\n")
 	d.Write("z", "no end")
-	diff := func(opts git.DiffOptions) []git.FileDiff {
+	diff := func(opts git.DiffOptions) []wire.FileDiff {
 		files, err := open(d, false).Diff(t.Context(), start, snapshot(d).Commit, opts)
 		d.Must(err)
 		return files
 	}
 
 	const plain, noEnd = "100644", "\n\\ No newline at end of file\n"
-	want := []git.FileDiff{
+	want := []wire.FileDiff{
 		{Path: "README.md", Status: "modified", OldMode: plain, NewMode: plain, Additions: 1, Deletions: 1, Patch: "@@ -1,3 +1,3 @@\n one\n-two\n+diff --git a/x b/x\n three\n"},
 		{Path: "gone", Status: "deleted", OldMode: plain, Deletions: 1, Patch: "@@ -1 +0,0 @@\n-bye\n"},
 		{Path: "image", Status: "added", NewMode: plain, Binary: true},

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 )
 
 // FuzzOutput has real git describe files of any name and content, which are all that an agent
@@ -48,7 +49,7 @@ func FuzzOutput(f *testing.F) {
 		trial, err := repo.TryMerge(t.Context(), from, to)
 		d.Must(err)
 		want := []string{edited}
-		if (before == "" || after == "") && !slices.ContainsFunc(files, func(file git.FileDiff) bool { return file.Binary }) {
+		if (before == "" || after == "") && !slices.ContainsFunc(files, func(file wire.FileDiff) bool { return file.Binary }) {
 			want = nil // git merges any new text file with an empty one
 		}
 		if !slices.Equal(trial.Conflicts, want) {

@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
@@ -59,7 +60,7 @@ func TestSnapshotHoldsUncommittedWorkAndTouchesNothing(t *testing.T) {
 	if got, want := d.Git("ls-tree", "-r", "--name-only", s.Commit), ".gitignore\nnew/file\nstaged"; got != want {
 		t.Errorf("the snapshot holds\n%s\nwant\n%s", got, want)
 	}
-	if want := []git.Omission{{Path: "huge", Reason: git.TooLarge}, {Path: "nested", Reason: git.Repository}}; !slices.Equal(s.Omitted, want) {
+	if want := []wire.Omission{{Path: "huge", Reason: git.TooLarge}, {Path: "nested", Reason: git.Repository}}; !slices.Equal(s.Omitted, want) {
 		t.Errorf("omitted %v; want %v", s.Omitted, want)
 	}
 	if again := snapshot(d); again.Commit != s.Commit {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"agentd/daemon/wire"
 )
 
 // findings sorts paths by what is there now.
@@ -15,7 +17,7 @@ type findings struct {
 	files      []sizedFile // regular files and symbolic links
 	submodules []string    // repositories that the index knows
 	absent     []string
-	omitted    []Omission
+	omitted    []wire.Omission
 }
 
 type sizedFile struct {
@@ -37,14 +39,14 @@ func inspect(top string, paths []string) findings {
 	folders := folderCheck{top: top, known: map[string]bool{}}
 	for _, path := range paths {
 		if name, nested := strings.CutSuffix(path, "/"); nested {
-			f.omitted = append(f.omitted, Omission{name, Repository})
+			f.omitted = append(f.omitted, wire.Omission{Path: name, Reason: Repository})
 			continue
 		}
 		full := filepath.Join(top, path)
 		info, err := os.Lstat(full)
 		switch {
 		case errors.Is(err, fs.ErrPermission):
-			f.omitted = append(f.omitted, Omission{path, Unreadable})
+			f.omitted = append(f.omitted, wire.Omission{Path: path, Reason: Unreadable})
 		case err != nil || !folders.real(filepath.Dir(path)):
 			f.absent = append(f.absent, path)
 		case info.IsDir() && exists(filepath.Join(full, ".git")):
@@ -54,9 +56,9 @@ func inspect(top string, paths []string) findings {
 		case !info.Mode().IsRegular():
 			f.absent = append(f.absent, path)
 		case info.Size() > MaxFileSize:
-			f.omitted = append(f.omitted, Omission{path, TooLarge})
+			f.omitted = append(f.omitted, wire.Omission{Path: path, Reason: TooLarge})
 		case unix.Access(full, unix.R_OK) != nil:
-			f.omitted = append(f.omitted, Omission{path, Unreadable})
+			f.omitted = append(f.omitted, wire.Omission{Path: path, Reason: Unreadable})
 		default:
 			f.files = append(f.files, sizedFile{path, info.Size()})
 		}

@@ -12,14 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-)
 
-// Restored says what a Restore did.
-type Restored struct {
-	Written []string   `json:"written"`
-	Removed []string   `json:"removed"`
-	Omitted []Omission `json:"omitted" doc:"Paths that were left as they are"`
-}
+	"agentd/daemon/wire"
+)
 
 // Paths lists the files of a commit.
 func (r *Repo) Paths(ctx context.Context, commit string) ([]string, error) {
@@ -29,8 +24,8 @@ func (r *Repo) Paths(ctx context.Context, commit string) ([]string, error) {
 // Restore turns the checkout from one checkpoint into another. The first must be of the present, and
 // include the second's Paths; then nothing is overwritten that it does not hold. Only files change.
 // Ignored files stay, as does whatever either checkpoint omitted, and the folder cwd even if it ends up empty.
-func (r *Repo) Restore(ctx context.Context, now, target Checkpoint, cwd string) (Restored, error) {
-	done := Restored{Written: []string{}, Removed: []string{}, Omitted: []Omission{}}
+func (r *Repo) Restore(ctx context.Context, now, target wire.Checkpoint, cwd string) (wire.Restored, error) {
+	done := wire.Restored{Written: []string{}, Removed: []string{}, Omitted: []wire.Omission{}}
 	root, err := os.OpenRoot(r.WorkTree)
 	if err != nil {
 		return done, err
@@ -64,7 +59,7 @@ func (r *Repo) Restore(ctx context.Context, now, target Checkpoint, cwd string) 
 		blocked, err = w.apply(ctx, append(others, blocked...))
 	}
 	for _, c := range blocked {
-		done.Omitted = append(done.Omitted, Omission{c.path, InTheWay})
+		done.Omitted = append(done.Omitted, wire.Omission{Path: c.path, Reason: InTheWay})
 	}
 	return done, err
 }
@@ -83,7 +78,7 @@ type restorer struct {
 	repo *Repo
 	root *os.Root
 	cwd  string
-	done *Restored
+	done *wire.Restored
 }
 
 // apply makes the changes, and returns those that something was in the way of.

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"agentd/daemon/wire"
 )
 
 // MaxFileSize is the size, in bytes, of the largest file that a snapshot or checkpoint takes in.
@@ -13,12 +15,6 @@ const MaxFileSize = 32 << 20
 
 // ErrNoCommits says that HEAD names a branch which has yet to get its first commit.
 var ErrNoCommits = errors.New("the repository has no commits yet")
-
-// Omission is a path that a snapshot, checkpoint or rewind left out, and so left alone.
-type Omission struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason" enum:"too_large,repository,unreadable,in_the_way"`
-}
 
 // Why a path is left out.
 const (
@@ -33,7 +29,7 @@ type Snapshot struct {
 	Head    string
 	Commit  string // Head, if nothing is uncommitted; the same work always gives the same id
 	Tree    string
-	Omitted []Omission
+	Omitted []wire.Omission
 }
 
 // Dirty reports whether the checkout holds anything that is not committed.

@@ -14,6 +14,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
@@ -35,8 +36,8 @@ type Options struct {
 // Service is safe for concurrent use.
 type Service struct {
 	Options
-	TaskChanged  worker.Topic[string]  // gets the project's id when a task is added, changed or deleted
-	HandoffSaved worker.Topic[Handoff] // gets each new version
+	TaskChanged  worker.Topic[string]       // gets the project's id when a task is added, changed or deleted
+	HandoffSaved worker.Topic[wire.Handoff] // gets each new version
 
 	startedAt time.Time
 	sessions  *worker.Queue[string]
@@ -49,44 +50,23 @@ type Service struct {
 // New returns a service that watches every agent. Call it before the sessions are recovered.
 func New(o Options) *Service {
 	s := &Service{Options: o, startedAt: now(), editsSeen: map[string]int64{}}
-	provide[Settings](s, 0)
-	provide[Task](s, recentHistory)
-	provide[Note](s, recentHistory)
+	provide[wire.Board](s, 0)
+	provide[wire.Task](s, recentHistory)
+	provide[wire.Note](s, recentHistory)
 	provide[storedWorker](s, 0)
-	provide[Claim](s, 0)
+	provide[wire.Claim](s, 0)
 	o.Feed.Provide(handoffCollection, func(ctx context.Context) (map[string]any, error) {
-		handoffs, err := decodeAll[Handoff](store.Get(ctx, o.Store, func(tx *store.Tx) ([]string, error) { return tx.Handoffs("") }))
-		return patch.ByID(handoffs, func(h Handoff) string { return h.ID }), err
+		handoffs, err := decodeAll[wire.Handoff](store.Get(ctx, o.Store, func(tx *store.Tx) ([]string, error) { return tx.Handoffs("") }))
+		return patch.ByID(handoffs, func(h wire.Handoff) string { return h.ID }), err
 	})
 	s.addWorkers()
 	return s
 }
 
-// ActorKind tells people from programs.
-type ActorKind string
-
-// The kinds of actor.
-const (
-	ByUser   ActorKind = "user"
-	ByAgent  ActorKind = "agent"
-	ByAgentd ActorKind = "agentd"
-)
-
-// Actor is who does or did something.
-type Actor struct {
-	Kind      ActorKind `json:"kind" enum:"user,agent,agentd"`
-	Name      string    `json:"name" doc:"An agent's persona"`
-	WorkerID  string    `json:"worker_id,omitempty"`
-	SessionID string    `json:"session_id,omitempty" doc:"Set if agentd runs the agent"`
-	ProjectID string    `json:"-"` // if set, the only project that it can see
-}
-
 // User is the user as an actor.
-func User() Actor { return Actor{Kind: ByUser, Name: "the user"} }
+func User() wire.Actor { return wire.Actor{Kind: wire.ByUser, Name: "the user"} }
 
 // Agentd is the daemon as an actor.
-func Agentd() Actor { return Actor{Kind: ByAgentd, Name: "agentd"} }
-
-func (a Actor) sees(projectID string) bool { return a.ProjectID == "" || a.ProjectID == projectID }
+func Agentd() wire.Actor { return wire.Actor{Kind: wire.ByAgentd, Name: "agentd"} }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

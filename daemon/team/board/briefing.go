@@ -5,27 +5,29 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"agentd/daemon/wire"
 )
 
 // Briefing is the board as one worker is to see it.
 type Briefing struct {
-	Settings Settings
-	Tasks    []Task // all of them, the most urgent first
-	Notes    []Note // all that the worker may see, oldest first
-	Worker   Worker
+	Settings wire.Board
+	Tasks    []wire.Task // all of them, the most urgent first
+	Notes    []wire.Note // all that the worker may see, oldest first
+	Worker   wire.Worker
 	LookedAt time.Time // its last full briefing, if any
 }
 
 // Brief reads the board for a worker. With look, the next briefing counts only what comes after this one as news.
-func (s *Service) Brief(ctx context.Context, by Actor, look bool) (Briefing, error) {
+func (s *Service) Brief(ctx context.Context, by wire.Actor, look bool) (Briefing, error) {
 	return write(ctx, s, func(c *change) (Briefing, error) {
 		w, errWorker := presentWorker(c.Tx, by)
 		settings, errSettings := settingsOf(c.Tx, by.ProjectID)
-		tasks, errTasks := listAll[Task](c.Tx, by.ProjectID)
-		notes, errNotes := listAll[Note](c.Tx, by.ProjectID)
+		tasks, errTasks := listAll[wire.Task](c.Tx, by.ProjectID)
+		notes, errNotes := listAll[wire.Note](c.Tx, by.ProjectID)
 		b := Briefing{
 			Settings: settings, Tasks: byUrgency(tasks), Worker: w.Worker, LookedAt: w.LookedAt,
-			Notes: filter(notes, func(n Note) bool { return n.visibleTo(by) }),
+			Notes: filter(notes, func(n wire.Note) bool { return n.VisibleTo(by) }),
 		}
 		if err := cmp.Or(errWorker, errSettings, errTasks, errNotes); err != nil || !look {
 			return b, err
@@ -36,45 +38,49 @@ func (s *Service) Brief(ctx context.Context, by Actor, look bool) (Briefing, err
 }
 
 // Question returns the user's oldest unanswered question, or nil.
-func (b Briefing) Question() *Note {
-	return first(b.OpenNotes(Question), func(n Note) bool { return n.Author.Kind == ByUser })
+func (b Briefing) Question() *wire.Note {
+	return first(b.OpenNotes(wire.NoteQuestion), func(n wire.Note) bool { return n.Author.Kind == wire.ByUser })
 }
 
 // NextTask returns the task that the worker already has, or else the most urgent one that it could take, or nil.
-func (b Briefing) NextTask() *Task {
+func (b Briefing) NextTask() *wire.Task {
 	me := b.Worker
 	return cmp.Or(
-		first(heldTasks(b.Tasks, me.Actor()), func(t Task) bool { return !t.MarkedDone }),
-		first(b.Tasks, func(t Task) bool { return t.Ready() && (me.SessionID == "" || t.Branch == "" || t.Branch == me.Branch) }))
+		first(heldTasks(b.Tasks, me.Actor()), func(t wire.Task) bool { return !t.MarkedDone }),
+		first(b.Tasks, func(t wire.Task) bool {
+			return t.Ready() && (me.SessionID == "" || t.Branch == "" || t.Branch == me.Branch)
+		}))
 }
 
 // TasksWith lists the tasks that have one of the statuses.
-func (b Briefing) TasksWith(statuses ...TaskStatus) []Task {
-	return filter(b.Tasks, func(t Task) bool { return slices.Contains(statuses, t.Status) })
+func (b Briefing) TasksWith(statuses ...wire.TaskStatus) []wire.Task {
+	return filter(b.Tasks, func(t wire.Task) bool { return slices.Contains(statuses, t.Status) })
 }
 
 // OpenNotes lists the open notes of one kind.
-func (b Briefing) OpenNotes(kind NoteKind) []Note {
-	return filter(b.Notes, func(n Note) bool { return n.Kind == kind && n.Status == NoteOpen })
+func (b Briefing) OpenNotes(kind wire.NoteKind) []wire.Note {
+	return filter(b.Notes, func(n wire.Note) bool { return n.Kind == kind && n.Status == wire.NoteOpen })
 }
 
 // Mail lists the open notes that are for this worker alone.
-func (b Briefing) Mail() []Note {
-	return filter(b.Notes, func(n Note) bool { return n.Status == NoteOpen && n.For != nil && n.For.WorkerID == b.Worker.ID })
+func (b Briefing) Mail() []wire.Note {
+	return filter(b.Notes, func(n wire.Note) bool {
+		return n.Status == wire.NoteOpen && n.For != nil && n.For.WorkerID == b.Worker.ID
+	})
 }
 
 // Answers lists the worker's notes that someone else has answered since it last looked.
-func (b Briefing) Answers() []Note {
-	return filter(b.Notes, func(n Note) bool {
+func (b Briefing) Answers() []wire.Note {
+	return filter(b.Notes, func(n wire.Note) bool {
 		return n.Author.WorkerID == b.Worker.ID && n.Answer != "" && n.ResolvedBy != nil && n.ResolvedBy.WorkerID != b.Worker.ID && n.UpdatedAt.After(b.LookedAt)
 	})
 }
 
 // FromUser lists what the user has added or answered since the worker last looked.
-func (b Briefing) FromUser() ([]Task, []Note) {
-	added := func(by Actor, at time.Time) bool { return by.Kind == ByUser && at.After(b.LookedAt) }
-	return filter(b.Tasks, func(t Task) bool { return t.Status.Open() && added(t.Author, t.CreatedAt) }),
-		filter(b.Notes, func(n Note) bool {
+func (b Briefing) FromUser() ([]wire.Task, []wire.Note) {
+	added := func(by wire.Actor, at time.Time) bool { return by.Kind == wire.ByUser && at.After(b.LookedAt) }
+	return filter(b.Tasks, func(t wire.Task) bool { return t.Status.Open() && added(t.Author, t.CreatedAt) }),
+		filter(b.Notes, func(n wire.Note) bool {
 			return added(n.Author, n.CreatedAt) || n.ResolvedBy != nil && n.Answer != "" && added(*n.ResolvedBy, n.UpdatedAt)
 		})
 }

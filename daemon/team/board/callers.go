@@ -10,6 +10,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace"
@@ -41,7 +42,7 @@ func (s *Service) CallerByKey(ctx context.Context, keyHash string) (caller Calle
 // Projects lists those that a caller may reach.
 func (s *Service) Projects(ctx context.Context, caller Caller) ([]workspace.Project, error) {
 	projects, err := s.Workspace.Projects(ctx)
-	return filter(projects, func(p workspace.Project) bool { return Actor{ProjectID: caller.ProjectID}.sees(p.ID) }), err
+	return filter(projects, func(p workspace.Project) bool { return wire.Actor{ProjectID: caller.ProjectID}.Sees(p.ID) }), err
 }
 
 // FindProject resolves an id, a name, a path in any checkout, or a remote's address. No name means the

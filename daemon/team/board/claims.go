@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
@@ -14,28 +14,11 @@ import (
 // maxClaims bounds what one holder has, since every new claim is compared with all the others.
 const maxClaims = 200
 
-// Claim is an advisory lease on files, on every branch of a project. It lasts while its holder is present.
-type Claim struct {
-	ID        string     `json:"id"`
-	ProjectID string     `json:"project_id"`
-	Path      string     `json:"path" doc:"A file, a folder or a glob, from the top of the repository"`
-	Holder    Actor      `json:"holder"`
-	Edits     []Trespass `json:"edits,omitempty" doc:"Edits that others made in spite of it"`
-	CreatedAt time.Time  `json:"created_at"`
+func heldClaims(claims []wire.Claim, by wire.Actor) []wire.Claim {
+	return filter(claims, func(c wire.Claim) bool { return c.HeldBy(by) })
 }
 
-func (c Claim) place() place { return place{"claim", c.ID, c.ProjectID, true, c} }
-
-// The user's claims have no worker.
-func (c Claim) heldBy(a Actor) bool {
-	return c.Holder.Kind == a.Kind && c.Holder.WorkerID == a.WorkerID
-}
-
-func heldClaims(claims []Claim, by Actor) []Claim {
-	return filter(claims, func(c Claim) bool { return c.heldBy(by) })
-}
-
-func pathsOf(claims []Claim) []string {
+func pathsOf(claims []wire.Claim) []string {
 	paths := make([]string, len(claims))
 	for i, claim := range claims {
 		paths[i] = claim.Path
@@ -44,12 +27,12 @@ func pathsOf(claims []Claim) []string {
 }
 
 // Claims lists a project's claims, oldest first.
-func (s *Service) Claims(ctx context.Context, projectID string) ([]Claim, error) {
-	return read(ctx, s, projectID, func(tx *store.Tx) ([]Claim, error) { return listOpen[Claim](tx, projectID) })
+func (s *Service) Claims(ctx context.Context, projectID string) ([]wire.Claim, error) {
+	return read(ctx, s, projectID, func(tx *store.Tx) ([]wire.Claim, error) { return listOpen[wire.Claim](tx, projectID) })
 }
 
 // ClaimFiles claims all the paths or none, and returns all that the actor then holds.
-func (s *Service) ClaimFiles(ctx context.Context, by Actor, projectID string, paths []string) ([]Claim, error) {
+func (s *Service) ClaimFiles(ctx context.Context, by wire.Actor, projectID string, paths []string) ([]wire.Claim, error) {
 	if len(paths) == 0 || len(paths) > maxClaims {
 		return nil, problem.InvalidPaths.New("give 1 to %d paths; a folder or a glob covers many files", maxClaims)
 	}
@@ -57,13 +40,13 @@ func (s *Service) ClaimFiles(ctx context.Context, by Actor, projectID string, pa
 	if err != nil {
 		return nil, err
 	}
-	return write(ctx, s, func(c *change) ([]Claim, error) {
-		if by.Kind == ByAgent {
+	return write(ctx, s, func(c *change) ([]wire.Claim, error) {
+		if by.Kind == wire.ByAgent {
 			if _, err := presentWorker(c.Tx, by); err != nil {
 				return nil, err
 			}
 		}
-		claims, err := listOpen[Claim](c.Tx, projectID)
+		claims, err := listOpen[wire.Claim](c.Tx, projectID)
 		if err == nil {
 			err = checkFree(claims, by, paths)
 		}
@@ -74,29 +57,29 @@ func (s *Service) ClaimFiles(ctx context.Context, by Actor, projectID string, pa
 	})
 }
 
-func checkFree(claims []Claim, by Actor, paths []string) error {
-	inTheWay := filter(claims, func(c Claim) bool {
-		return !c.heldBy(by) && slices.ContainsFunc(paths, func(path string) bool { return overlap(path, c.Path) })
+func checkFree(claims []wire.Claim, by wire.Actor, paths []string) error {
+	inTheWay := filter(claims, func(c wire.Claim) bool {
+		return !c.HeldBy(by) && slices.ContainsFunc(paths, func(path string) bool { return overlap(path, c.Path) })
 	})
 	if len(inTheWay) == 0 {
 		return nil
 	}
 	holders := make([]string, len(inTheWay))
 	for i, c := range inTheWay {
-		holders[i] = fmt.Sprintf("%s is held by %s", c.Path, c.Holder.describe())
+		holders[i] = fmt.Sprintf("%s is held by %s", c.Path, describeActor(c.Holder))
 	}
 	return problem.FileClaimed.New("nothing was claimed: %s; work on other files, or leave the holder a request note", strings.Join(holders, "; ")).
-		With(map[string][]Claim{"claims": inTheWay})
+		With(map[string][]wire.Claim{"claims": inTheWay})
 }
 
-func (a Actor) describe() string {
+func describeActor(a wire.Actor) string {
 	if a.WorkerID == "" {
 		return a.Name
 	}
 	return fmt.Sprintf("%s (worker %s)", a.Name, a.WorkerID)
 }
 
-func (c *change) addClaims(held []Claim, by Actor, projectID string, paths []string) ([]Claim, error) {
+func (c *change) addClaims(held []wire.Claim, by wire.Actor, projectID string, paths []string) ([]wire.Claim, error) {
 	for _, path := range paths {
 		if slices.Contains(pathsOf(held), path) {
 			continue
@@ -105,7 +88,7 @@ func (c *change) addClaims(held []Claim, by Actor, projectID string, paths []str
 		if err != nil {
 			return nil, err
 		}
-		claim := Claim{ID: id, ProjectID: projectID, Path: path, Holder: by, CreatedAt: now()}
+		claim := wire.Claim{ID: id, ProjectID: projectID, Path: path, Holder: by, CreatedAt: now()}
 		if held = append(held, claim); len(held) > maxClaims {
 			return nil, problem.TooManyClaims.New("nobody may hold more than %d claims; release some, or claim their folder", maxClaims)
 		}
@@ -117,8 +100,8 @@ func (c *change) addClaims(held []Claim, by Actor, projectID string, paths []str
 }
 
 // ReleaseFiles ends the actor's claims that the paths name or cover, or with no paths all of them. It returns their paths.
-func (s *Service) ReleaseFiles(ctx context.Context, by Actor, projectID string, paths []string) ([]string, error) {
-	if by.Kind == ByAgent && by.WorkerID == "" {
+func (s *Service) ReleaseFiles(ctx context.Context, by wire.Actor, projectID string, paths []string) ([]string, error) {
+	if by.Kind == wire.ByAgent && by.WorkerID == "" {
 		return nil, errNoWorker()
 	}
 	paths, err := s.relative(ctx, projectID, paths)
@@ -129,12 +112,12 @@ func (s *Service) ReleaseFiles(ctx context.Context, by Actor, projectID string, 
 	return write(ctx, s, func(c *change) ([]string, error) { return c.releaseClaims(by, paths) })
 }
 
-func (c *change) releaseClaims(by Actor, paths []string) ([]string, error) {
-	claims, err := listOpen[Claim](c.Tx, by.ProjectID)
+func (c *change) releaseClaims(by wire.Actor, paths []string) ([]string, error) {
+	claims, err := listOpen[wire.Claim](c.Tx, by.ProjectID)
 	if err != nil {
 		return nil, err
 	}
-	released := filter(heldClaims(claims, by), func(claim Claim) bool {
+	released := filter(heldClaims(claims, by), func(claim wire.Claim) bool {
 		return len(paths) == 0 || slices.ContainsFunc(paths, func(path string) bool { return covers(path, claim.Path) })
 	})
 	for _, claim := range released {
@@ -148,7 +131,7 @@ func (c *change) releaseClaims(by Actor, paths []string) ([]string, error) {
 // BreakClaim ends one claim, whoever holds it.
 func (s *Service) BreakClaim(ctx context.Context, id string) error {
 	return s.do(ctx, func(c *change) error {
-		claim, err := find[Claim](c.Tx, User(), id)
+		claim, err := find[wire.Claim](c.Tx, User(), id)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
@@ -17,27 +18,9 @@ const (
 	maxDriftList = 20
 )
 
-// Resumption is what an agent needs to take up work where it was left.
-type Resumption struct {
-	Handoff        *Handoff `json:"handoff,omitempty" doc:"Absent if none was saved"`
-	Drift          *Drift   `json:"drift,omitempty"`
-	RecentProgress []Note   `json:"recent_progress"`
-}
-
-// Drift is how far the repository has moved since a handoff.
-type Drift struct {
-	Summary      string   `json:"summary"`
-	Branch       string   `json:"branch"`
-	Commit       string   `json:"commit"`
-	CommitsSince int      `json:"commits_since" doc:"Commits that the branch has, and the handoff's commit has not"`
-	Missing      int      `json:"missing_commits" doc:"The other way round: the handoff is from another branch, or history was rewritten"`
-	FilesChanged int      `json:"files_changed"`
-	Files        []string `json:"files,omitempty" doc:"The first 20"`
-}
-
 // Resume returns a handoff with recent progress, and how far the actor's checkout is from where it was saved.
-func (s *Service) Resume(ctx context.Context, by Actor, key store.HandoffKey) (r Resumption, err error) {
-	progress, err := s.Notes(ctx, by, key.ProjectID, NoteFilter{Kind: Progress})
+func (s *Service) Resume(ctx context.Context, by wire.Actor, key store.HandoffKey) (r wire.Resumption, err error) {
+	progress, err := s.Notes(ctx, by, key.ProjectID, NoteFilter{Kind: wire.NoteProgress})
 	if err != nil {
 		return r, err
 	}
@@ -56,7 +39,7 @@ func newest[T any](items []T, count int) []T { return items[max(0, len(items)-co
 
 // position finds where an actor works: in its session's checkout, else on a branch that it names, else
 // in the main checkout. A repository that cannot be read gives nothing, and costs nobody their handoff.
-func (s *Service) position(ctx context.Context, by Actor, projectID, branch string, active *string) (gitBranch, commit string) {
+func (s *Service) position(ctx context.Context, by wire.Actor, projectID, branch string, active *string) (gitBranch, commit string) {
 	repo, err := s.Workspace.Repo(ctx, projectID)
 	if err != nil {
 		return "", ""
@@ -85,7 +68,7 @@ func head(ctx context.Context, repo *git.Repo) (branch, commit string) {
 	return branch, commit
 }
 
-func (s *Service) drift(ctx context.Context, by Actor, h Handoff) (d Drift) {
+func (s *Service) drift(ctx context.Context, by wire.Actor, h wire.Handoff) (d wire.Drift) {
 	d.Branch, d.Commit = s.position(ctx, by, h.ProjectID, h.GitBranch, nil)
 	if d.Commit != "" && d.Commit == h.GitCommit {
 		d.Summary = "The repository has not moved since the handoff."

@@ -3,21 +3,21 @@ package board
 import (
 	"context"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
 // Enlist makes an agent that is about to start a worker, known from now on by the hash
 // of its process's token. It returns what the agent is to be told of the project.
-func (s *Service) Enlist(ctx context.Context, sess session.Session, keyHash string) (instructions []string, err error) {
-	settings, err := write(ctx, s, func(c *change) (Settings, error) {
+func (s *Service) Enlist(ctx context.Context, sess wire.Session, keyHash string) (instructions []string, err error) {
+	settings, err := write(ctx, s, func(c *change) (wire.Board, error) {
 		w, err := find[storedWorker](c.Tx, Agentd(), sess.ID)
 		if err != nil && problem.Code(err) == "" {
-			return Settings{}, err
+			return wire.Board{}, err
 		}
 		w.ID, w.SessionID, w.ProjectID, w.Agent, w.Branch, w.KeyHash = sess.ID, sess.ID, sess.ProjectID, sess.Agent, sess.Branch, keyHash
 		if _, err := c.seen(w); err != nil {
-			return Settings{}, err
+			return wire.Board{}, err
 		}
 		return settingsOf(c.Tx, sess.ProjectID)
 	})

@@ -3,13 +3,14 @@ package board
 import (
 	"strings"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
 // graph is a project's tasks by id.
-type graph map[string]Task
+type graph map[string]wire.Task
 
-func graphOf(tasks []Task) graph {
+func graphOf(tasks []wire.Task) graph {
 	g := make(graph, len(tasks))
 	for _, t := range tasks {
 		g[t.ID] = t
@@ -18,7 +19,7 @@ func graphOf(tasks []Task) graph {
 }
 
 // check refuses a dependency that is not in the project, or that leads back to the task.
-func (g graph) check(t Task) error {
+func (g graph) check(t wire.Task) error {
 	for _, id := range t.DependsOn {
 		if _, known := g[id]; !known {
 			return problem.UnknownDependency.New("the task cannot depend on %q: this project has no such task; add that one first", id)
@@ -48,6 +49,6 @@ func (g graph) route(from, to string, visited map[string]bool) []string {
 	return nil
 }
 
-func (g graph) blockers(t Task) []string {
-	return filter(t.DependsOn, func(id string) bool { return g[id].Status != Done })
+func (g graph) blockers(t wire.Task) []string {
+	return filter(t.DependsOn, func(id string) bool { return g[id].Status != wire.TaskDone })
 }

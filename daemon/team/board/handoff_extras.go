@@ -5,27 +5,20 @@ import (
 	"context"
 	"errors"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
-// Page is a dev server's page at the time of a handoff.
-type Page struct {
-	URL        string `json:"url"`
-	Title      string `json:"title"`
-	Text       string `json:"text"`
-	Screenshot bool   `json:"screenshot" doc:"There is a picture of it too"`
-}
-
 // AttachPage keeps a page, and a picture of it if there is one, with a version that was saved.
-func (s *Service) AttachPage(ctx context.Context, h Handoff, page Page, png []byte) error {
+func (s *Service) AttachPage(ctx context.Context, h wire.Handoff, page wire.CapturedPage, png []byte) error {
 	page.Screenshot, h.Page = len(png) > 0, &page
 	return s.do(ctx, func(c *change) error {
 		latest, err := latestHandoff(c.Tx, h.ProjectID, h.Branch)
 		if latest.Version == h.Version {
 			c.after = append(c.after, func() { s.Feed.Put(handoffCollection, h.ID, h) })
 		}
-		return cmp.Or(err, c.PutHandoff(h.key(), encode(h)), c.PutHandoffScreenshot(h.key(), png))
+		return cmp.Or(err, c.PutHandoff(handoffKey(h), encode(h)), c.PutHandoffScreenshot(handoffKey(h), png))
 	})
 }
 
@@ -39,7 +32,7 @@ func (s *Service) Screenshot(ctx context.Context, key store.HandoffKey) ([]byte,
 		if h.Merged {
 			h.Version-- // it shows the page of the save that it came from
 		}
-		png, err := tx.HandoffScreenshot(h.key())
+		png, err := tx.HandoffScreenshot(handoffKey(h))
 		if errors.Is(err, store.ErrNotFound) {
 			err = problem.NoScreenshot.New("this version has no picture; that takes `agentd board --capture-page`, a dev server and Chromium")
 		}
@@ -48,13 +41,13 @@ func (s *Service) Screenshot(ctx context.Context, key store.HandoffKey) ([]byte,
 }
 
 // SaveMerged adds a version that is h with another key_context. It is refused as stale_version if h is no longer the newest.
-func (s *Service) SaveMerged(ctx context.Context, h Handoff, keyContext string) error {
+func (s *Service) SaveMerged(ctx context.Context, h wire.Handoff, keyContext string) error {
 	return s.do(ctx, func(c *change) error {
 		latest, err := latestHandoff(c.Tx, h.ProjectID, h.Branch)
-		if err = cmp.Or(err, latest.checkCurrent(HandoffChange{ExpectedVersion: &h.Version})); err != nil {
+		if err = cmp.Or(err, checkCurrent(latest, wire.HandoffChange{ExpectedVersion: &h.Version})); err != nil {
 			return err
 		}
-		merged := latest.successor(Agentd())
+		merged := successor(latest, Agentd())
 		merged.KeyContext, merged.Merged, merged.Page = keyContext, true, latest.Page
 		_, err = c.addHandoff(merged)
 		return err

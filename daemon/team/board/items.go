@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
@@ -16,7 +18,9 @@ import (
 const recentHistory = 7 * 24 * time.Hour
 
 // item is a document on the board. Its JSON is a stored format: add fields, and never rename one.
-type item interface{ place() place }
+type item interface {
+	wire.Board | wire.Task | wire.Note | wire.Claim | storedWorker
+}
 
 // place says where an item is kept, and what clients are shown of it.
 type place struct {
@@ -27,9 +31,28 @@ type place struct {
 	shown     any // nil takes it off the feed
 }
 
+func placeOf(item any) place {
+	switch i := item.(type) {
+	case wire.Board:
+		return place{"board", i.ProjectID, i.ProjectID, true, i}
+	case wire.Task:
+		return place{"task", i.ID, i.ProjectID, i.Status.Open(), i}
+	case wire.Note: // nobody resolves progress, so it counts as history from the start
+		return place{"note", i.ID, i.ProjectID, i.Status == wire.NoteOpen && i.Kind != wire.NoteProgress, i}
+	case wire.Claim:
+		return place{"claim", i.ID, i.ProjectID, true, i}
+	case storedWorker:
+		if !i.Present {
+			return place{"worker", i.ID, i.ProjectID, false, nil}
+		}
+		return place{"worker", i.ID, i.ProjectID, true, i.Worker}
+	}
+	panic(fmt.Sprintf("%T is no item of the board", item))
+}
+
 func kindOf[T item]() string {
 	var zero T
-	return zero.place().kind
+	return placeOf(zero).kind
 }
 
 // provide puts a kind of item on the feed: the open ones, and those closed within history.
@@ -38,7 +61,7 @@ func provide[T item](s *Service, history time.Duration) {
 		items, err := current[T](ctx, s, history)
 		members := make(map[string]any, len(items))
 		for _, item := range items {
-			if at := item.place(); at.shown != nil {
+			if at := placeOf(item); at.shown != nil {
 				members[at.id] = at.shown
 			}
 		}
@@ -53,13 +76,13 @@ func current[T item](ctx context.Context, s *Service, history time.Duration) ([]
 }
 
 // find returns an item that the actor may see, or the problem unknown_KIND.
-func find[T item](tx *store.Tx, by Actor, id string) (found T, err error) {
+func find[T item](tx *store.Tx, by wire.Actor, id string) (found T, err error) {
 	kind := kindOf[T]()
 	doc, err := tx.BoardItem(kind, id)
 	if err == nil {
 		err = json.Unmarshal([]byte(doc), &found)
 	}
-	if errors.Is(err, store.ErrNotFound) || err == nil && !by.sees(found.place().projectID) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !by.Sees(placeOf(found).projectID) {
 		var none T
 		return none, problem.UnknownItem(kind).New("no %s has the id %q; list the project's %ss to see their ids", kind, id, kind)
 	}
@@ -138,23 +161,23 @@ func (s *Service) do(ctx context.Context, apply func(*change) error) error {
 	return err
 }
 
-func (c *change) put(i item) error {
-	at := i.place()
+func (c *change) put(i any) error {
+	at := placeOf(i)
 	c.publish(i, at.shown)
 	return c.PutBoardItem(store.BoardItem{Kind: at.kind, ID: at.id, ProjectID: at.projectID, Open: at.open, UpdatedAt: now(), Doc: encode(i)})
 }
 
-func (c *change) remove(i item) error {
-	at := i.place()
+func (c *change) remove(i any) error {
+	at := placeOf(i)
 	c.publish(i, nil)
 	return c.DeleteBoardItem(at.kind, at.id)
 }
 
-func (c *change) publish(i item, shown any) {
+func (c *change) publish(i any, shown any) {
 	c.after = append(c.after, func() {
-		at := i.place()
+		at := placeOf(i)
 		c.service.Feed.Put(at.kind+"s", at.id, shown)
-		if task, ok := i.(Task); ok {
+		if task, ok := i.(wire.Task); ok {
 			c.service.TaskChanged.Publish(task.ProjectID)
 		}
 	})

@@ -8,27 +8,17 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
 )
 
-// Departure sums up a work session.
-type Departure struct {
-	Persona       string   `json:"persona"`
-	Minutes       int      `json:"minutes"`
-	FinishedTasks []string `json:"finished_tasks"`
-	ReleasedTasks []string `json:"released_tasks"`
-	ReleasedFiles []string `json:"released_files"`
-	NotesAdded    int      `json:"notes_added"`
-	Reminders     []string `json:"reminders"`
-}
-
 // Leave ends a work session, and releases the worker's tasks and claims. An outside worker's id is
 // spent. One of agentd's own stays present while its process lives, and keeps a task that its turn is to finish.
-func (s *Service) Leave(ctx context.Context, by Actor, workerID string) (Departure, error) {
+func (s *Service) Leave(ctx context.Context, by wire.Actor, workerID string) (wire.Departure, error) {
 	if workerID == "" {
-		return Departure{}, errNoWorker()
+		return wire.Departure{}, errNoWorker()
 	}
-	return write(ctx, s, func(c *change) (d Departure, err error) {
+	return write(ctx, s, func(c *change) (d wire.Departure, err error) {
 		w, err := find[storedWorker](c.Tx, by, workerID)
 		if err != nil {
 			return d, err
@@ -36,7 +26,7 @@ func (s *Service) Leave(ctx context.Context, by Actor, workerID string) (Departu
 		if d, err = c.sumUp(w); err != nil {
 			return d, err
 		}
-		if d.ReleasedTasks, err = c.releaseTasks(w, "ended its work session", Task.givenUpOnLeaving); err != nil {
+		if d.ReleasedTasks, err = c.releaseTasks(w, "ended its work session", givenUpOnLeaving); err != nil {
 			return d, err
 		}
 		if d.ReleasedFiles, err = c.releaseClaims(w.Actor(), nil); err != nil {
@@ -54,26 +44,26 @@ func (s *Service) Leave(ctx context.Context, by Actor, workerID string) (Departu
 
 // givenUpOnLeaving spares a task that the session was handed, or has marked done. Agents tend to end
 // their work session just before their turn, and such a task would be started a second time.
-func (t Task) givenUpOnLeaving() bool {
-	return !t.MarkedDone && t.Assignee != nil && t.Assignee.Kind == ByAgent
+func givenUpOnLeaving(t wire.Task) bool {
+	return !t.MarkedDone && t.Assignee != nil && t.Assignee.Kind == wire.ByAgent
 }
 
-func (c *change) sumUp(w storedWorker) (Departure, error) {
-	tasks, errTasks := listAll[Task](c.Tx, w.ProjectID)
-	notes, errNotes := listAll[Note](c.Tx, w.ProjectID)
-	handoffs, errHandoffs := decodeAll[Handoff](c.Handoffs(w.ProjectID))
-	written := filter(notes, func(n Note) bool { return n.Author.WorkerID == w.ID && !n.CreatedAt.Before(w.StartedAt) })
-	d := Departure{
+func (c *change) sumUp(w storedWorker) (wire.Departure, error) {
+	tasks, errTasks := listAll[wire.Task](c.Tx, w.ProjectID)
+	notes, errNotes := listAll[wire.Note](c.Tx, w.ProjectID)
+	handoffs, errHandoffs := decodeAll[wire.Handoff](c.Handoffs(w.ProjectID))
+	written := filter(notes, func(n wire.Note) bool { return n.Author.WorkerID == w.ID && !n.CreatedAt.Before(w.StartedAt) })
+	d := wire.Departure{
 		Persona: w.Persona, Minutes: int(time.Since(w.StartedAt).Minutes()), NotesAdded: len(written), Reminders: []string{},
-		FinishedTasks: idsOf(filter(tasks, func(t Task) bool {
-			return t.heldBy(w.Actor()) && (t.MarkedDone || (t.Status == Done || t.Status == Review) && !t.FinishedAt.Before(w.StartedAt))
+		FinishedTasks: idsOf(filter(tasks, func(t wire.Task) bool {
+			return t.HeldBy(w.Actor()) && (t.MarkedDone || (t.Status == wire.TaskDone || t.Status == wire.TaskInReview) && !t.FinishedAt.Before(w.StartedAt))
 		})),
 	}
-	if !slices.ContainsFunc(handoffs, func(h Handoff) bool { return h.Author.WorkerID == w.ID && !h.CreatedAt.Before(w.StartedAt) }) {
+	if !slices.ContainsFunc(handoffs, func(h wire.Handoff) bool { return h.Author.WorkerID == w.ID && !h.CreatedAt.Before(w.StartedAt) }) {
 		d.Reminders = append(d.Reminders, "No current handoff is yours. If the next agent should know something, call session_save_handoff.")
 	}
-	for _, n := range filter(notes, func(n Note) bool { return n.Status == NoteOpen }) {
-		if n.For != nil && n.For.WorkerID == w.ID || n.Author.WorkerID == w.ID && (n.Kind == Blocker || n.Kind == Deployment) {
+	for _, n := range filter(notes, func(n wire.Note) bool { return n.Status == wire.NoteOpen }) {
+		if n.For != nil && n.For.WorkerID == w.ID || n.Author.WorkerID == w.ID && (n.Kind == wire.NoteBlocker || n.Kind == wire.NoteDeployment) {
 			d.Reminders = append(d.Reminders, fmt.Sprintf("The %s %s is still open: %s", n.Kind, n.ID, quote.Excerpt(n.Content, 100)))
 		}
 	}
@@ -81,14 +71,14 @@ func (c *change) sumUp(w storedWorker) (Departure, error) {
 }
 
 // releaseTasks sets those of a worker's tasks in progress that match back to pending, and returns their ids.
-func (c *change) releaseTasks(w storedWorker, because string, match func(Task) bool) ([]string, error) {
-	tasks, err := listOpen[Task](c.Tx, w.ProjectID)
+func (c *change) releaseTasks(w storedWorker, because string, match func(wire.Task) bool) ([]string, error) {
+	tasks, err := listOpen[wire.Task](c.Tx, w.ProjectID)
 	if err != nil {
 		return nil, err
 	}
 	released := filter(heldTasks(tasks, w.Actor()), match)
 	for _, t := range released {
-		t.Move(Pending, w.Persona+" "+because)
+		MoveTask(&t, wire.TaskPending, w.Persona+" "+because)
 		if _, err := c.saveTask(t); err != nil {
 			return nil, err
 		}
@@ -98,7 +88,7 @@ func (c *change) releaseTasks(w storedWorker, because string, match func(Task) b
 
 // gone takes a worker off the board, with its claims. A session can wake, so it keeps its tasks.
 func (c *change) gone(w storedWorker) error {
-	if _, err := c.releaseTasks(w, "fell silent", Task.Outside); err != nil {
+	if _, err := c.releaseTasks(w, "fell silent", wire.Task.Outside); err != nil {
 		return err
 	}
 	if _, err := c.releaseClaims(w.Actor(), nil); err != nil {

@@ -6,44 +6,23 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
-	"time"
 	"unicode"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/store"
 )
 
-// Record is a text that an agent stored for later.
-type Record struct {
-	ID        string         `json:"id"`
-	ProjectID string         `json:"project_id"`
-	Content   string         `json:"content"`
-	AgentID   string         `json:"agent_id" doc:"Any name that its author wants to find it by"`
-	Tags      []string       `json:"tags"`
-	Metadata  map[string]any `json:"metadata,omitempty"`
-	Author    Actor          `json:"author"`
-	CreatedAt time.Time      `json:"created_at"`
-}
-
-// NewRecord is a record to store.
-type NewRecord struct {
-	Content  string         `json:"content"`
-	AgentID  string         `json:"agent_id,omitempty"`
-	Tags     []string       `json:"tags,omitempty"`
-	Metadata map[string]any `json:"metadata,omitempty"`
-}
-
 // AddRecord stores a record.
-func (s *Service) AddRecord(ctx context.Context, by Actor, projectID string, n NewRecord) (Record, error) {
+func (s *Service) AddRecord(ctx context.Context, by wire.Actor, projectID string, n wire.NewRecord) (wire.Record, error) {
 	err := cmp.Or(checkRequired("content", n.Content, maxRecord), checkLength("agent_id", n.AgentID, maxLine),
 		checkLength("tags", encode(n.Tags), maxBrief), checkLength("metadata", encode(n.Metadata), maxBrief))
 	if err != nil {
-		return Record{}, err
+		return wire.Record{}, err
 	}
-	r := Record{ProjectID: projectID, Content: n.Content, AgentID: n.AgentID, Tags: distinct(n.Tags), Metadata: n.Metadata, Author: by}
-	return writeIn(ctx, s, projectID, func(c *change) (_ Record, err error) {
+	r := wire.Record{ProjectID: projectID, Content: n.Content, AgentID: n.AgentID, Tags: distinct(n.Tags), Metadata: n.Metadata, Author: by}
+	return writeIn(ctx, s, projectID, func(c *change) (_ wire.Record, err error) {
 		if r.ID, err = c.newID("r"); err != nil {
 			return r, err
 		}
@@ -53,13 +32,13 @@ func (s *Service) AddRecord(ctx context.Context, by Actor, projectID string, n N
 }
 
 // Record returns one record.
-func (s *Service) Record(ctx context.Context, by Actor, id string) (r Record, err error) {
+func (s *Service) Record(ctx context.Context, by wire.Actor, id string) (r wire.Record, err error) {
 	doc, err := store.Get(ctx, s.Store, func(tx *store.Tx) (string, error) { return tx.Record(id) })
 	if err == nil {
 		err = json.Unmarshal([]byte(doc), &r)
 	}
-	if errors.Is(err, store.ErrNotFound) || err == nil && !by.sees(r.ProjectID) {
-		return Record{}, problem.UnknownRecord.New("no record has the id %q; list the project's records to see their ids", id)
+	if errors.Is(err, store.ErrNotFound) || err == nil && !by.Sees(r.ProjectID) {
+		return wire.Record{}, problem.UnknownRecord.New("no record has the id %q; list the project's records to see their ids", id)
 	}
 	return r, err
 }
@@ -73,31 +52,31 @@ func (s *Service) DeleteRecord(ctx context.Context, id string) error {
 }
 
 // Records lists a project's records, newest first.
-func (s *Service) Records(ctx context.Context, f store.HistoryFilter) ([]Record, error) {
+func (s *Service) Records(ctx context.Context, f store.HistoryFilter) ([]wire.Record, error) {
 	f.Sessions = false
 	rows, err := read(ctx, s, f.ProjectID, func(tx *store.Tx) ([]store.HistoryRow, error) { return tx.History(f) })
 	docs := make([]string, len(rows))
 	for i, row := range rows {
 		docs[i] = row.Doc
 	}
-	return decodeAll[Record](docs, err)
+	return decodeAll[wire.Record](docs, err)
 }
 
 // SearchRecords lists the records whose content or tags hold every word of a query, newest first.
-func (s *Service) SearchRecords(ctx context.Context, projectID, query string, limit, offset int) ([]Record, error) {
+func (s *Service) SearchRecords(ctx context.Context, projectID, query string, limit, offset int) ([]wire.Record, error) {
 	words := strings.FieldsFunc(query, func(r rune) bool { return unicode.IsSpace(r) || r == '"' || r == '*' })
 	if len(words) == 0 {
 		return nil, nil
 	}
-	return decodeAll[Record](read(ctx, s, projectID, func(tx *store.Tx) ([]string, error) {
+	return decodeAll[wire.Record](read(ctx, s, projectID, func(tx *store.Tx) ([]string, error) {
 		return tx.SearchRecords(projectID, encode(words), limit, offset)
 	}))
 }
 
 // Past is a record, or else a conversation.
 type Past struct {
-	Record  *Record
-	Session session.Session
+	Record  *wire.Record
+	Session wire.Session
 }
 
 // History lists a project's records and conversations together, newest first.
@@ -121,7 +100,7 @@ func (s *Service) History(ctx context.Context, f store.HistoryFilter) (found []P
 }
 
 // Lookup returns the Record, Task, Note or session.Session that has an id, if the actor may see it.
-func (s *Service) Lookup(ctx context.Context, by Actor, id string) (found any, err error) {
+func (s *Service) Lookup(ctx context.Context, by wire.Actor, id string) (found any, err error) {
 	visible := true
 	switch {
 	case strings.HasPrefix(id, "r"): // a session's id is hexadecimal
@@ -129,13 +108,13 @@ func (s *Service) Lookup(ctx context.Context, by Actor, id string) (found any, e
 	case strings.HasPrefix(id, "t"):
 		found, err = s.Task(ctx, by, id)
 	case strings.HasPrefix(id, "n"):
-		var n Note
+		var n wire.Note
 		n, err = s.Note(ctx, id)
-		found, visible = n, by.sees(n.ProjectID) && n.visibleTo(by)
+		found, visible = n, by.Sees(n.ProjectID) && n.VisibleTo(by)
 	default:
-		var sess session.Session
+		var sess wire.Session
 		sess, err = s.Sessions.Get(ctx, id)
-		found, visible = sess, by.sees(sess.ProjectID) && !sess.Ephemeral
+		found, visible = sess, by.Sees(sess.ProjectID) && !sess.Ephemeral
 	}
 	if problem.Code(err) != "" || err == nil && !visible {
 		return nil, problem.UnknownID.New("nothing in this project has the id %q; session_list and search_history return ids", quote.Excerpt(id, 100))

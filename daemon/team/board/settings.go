@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
@@ -11,45 +12,22 @@ import (
 // maxBrief bounds the goal and the instructions, which some agents take as an argument of their command.
 const maxBrief = 16 << 10
 
-// Settings is what the user has laid down for a project.
-type Settings struct {
-	ProjectID        string `json:"project_id"`
-	Goal             string `json:"goal" doc:"Given to every agent at launch"`
-	Instructions     string `json:"instructions" doc:"Given to every agent at launch"`
-	FallbackActivity string `json:"fallback_activity" doc:"What a worker is told to do when there is no task"`
-	Validation       bool   `json:"validation" doc:"A finished task waits in review until the user or a different agent accepts it"`
-	CapturePage      bool   `json:"capture_page" doc:"After a handoff is saved, the page of the worktree's dev server is kept with it"`
-	MergeContext     bool   `json:"merge_context" doc:"After a handoff is saved, an ephemeral agent merges its old and new key_context"`
-}
-
-func (s Settings) place() place { return place{"board", s.ProjectID, s.ProjectID, true, s} }
-
-// SettingsChange is the settings to change; nil leaves one as it is.
-type SettingsChange struct {
-	Goal             *string `json:"goal,omitempty"`
-	Instructions     *string `json:"instructions,omitempty"`
-	FallbackActivity *string `json:"fallback_activity,omitempty"`
-	Validation       *bool   `json:"validation,omitempty"`
-	CapturePage      *bool   `json:"capture_page,omitempty"`
-	MergeContext     *bool   `json:"merge_context,omitempty"`
-}
-
-func settingsOf(tx *store.Tx, projectID string) (Settings, error) {
-	settings, err := find[Settings](tx, User(), projectID)
+func settingsOf(tx *store.Tx, projectID string) (wire.Board, error) {
+	settings, err := find[wire.Board](tx, User(), projectID)
 	if problem.Code(err) != "" {
-		return Settings{ProjectID: projectID}, nil
+		return wire.Board{ProjectID: projectID}, nil
 	}
 	return settings, err
 }
 
 // Settings returns a project's settings.
-func (s *Service) Settings(ctx context.Context, projectID string) (Settings, error) {
-	return read(ctx, s, projectID, func(tx *store.Tx) (Settings, error) { return settingsOf(tx, projectID) })
+func (s *Service) Settings(ctx context.Context, projectID string) (wire.Board, error) {
+	return read(ctx, s, projectID, func(tx *store.Tx) (wire.Board, error) { return settingsOf(tx, projectID) })
 }
 
 // UpdateSettings changes them. An agent that is already running learns of it from start_work_session.
-func (s *Service) UpdateSettings(ctx context.Context, projectID string, to SettingsChange) (Settings, error) {
-	return writeIn(ctx, s, projectID, func(c *change) (Settings, error) {
+func (s *Service) UpdateSettings(ctx context.Context, projectID string, to wire.BoardChange) (wire.Board, error) {
+	return writeIn(ctx, s, projectID, func(c *change) (wire.Board, error) {
 		settings, err := settingsOf(c.Tx, projectID)
 		set(&settings.Goal, to.Goal)
 		set(&settings.Instructions, to.Instructions)

@@ -4,47 +4,39 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
-// Move gives the task a status, and sets what follows from it. Use it in [Service.EditTask].
-func (t *Task) Move(to TaskStatus, reason string) {
+// MoveTask gives the task a status, and sets what follows from it. Use it in [Service.EditTask].
+func MoveTask(t *wire.Task, to wire.TaskStatus, reason string) {
 	t.Status, t.Reason, t.MarkedDone, t.AcceptedBy = to, reason, false, nil
 	switch to {
-	case Pending:
+	case wire.TaskPending:
 		t.Assignee, t.SessionID, t.StartedAt, t.FinishedAt = nil, "", time.Time{}, time.Time{}
-	case InProgress:
+	case wire.TaskInProgress:
 		t.StartedAt, t.FinishedAt = now(), time.Time{}
 	default:
 		t.FinishedAt = now()
 	}
 }
 
-// Finish moves the task to done, or to review if its project validates. Use it in [Service.EditTask].
-func (t *Task) Finish(tx *store.Tx, reason string) error {
+// FinishTask moves the task to done, or to review if its project validates. Use it in [Service.EditTask].
+func FinishTask(t *wire.Task, tx *store.Tx, reason string) error {
 	settings, err := settingsOf(tx, t.ProjectID)
-	t.Move(finished(settings.Validation), reason)
+	MoveTask(t, finished(settings.Validation), reason)
 	return err
 }
 
-func finished(validation bool) TaskStatus {
+func finished(validation bool) wire.TaskStatus {
 	if validation {
-		return Review
+		return wire.TaskInReview
 	}
-	return Done
+	return wire.TaskDone
 }
 
-// Outside reports whether an agent that agentd does not run has taken the task. No turn can finish such a task.
-func (t Task) Outside() bool {
-	return t.Assignee != nil && t.Assignee.Kind == ByAgent && t.Assignee.SessionID == ""
-}
-
-func (t Task) heldBy(a Actor) bool {
-	return a.SessionID != "" && a.SessionID == t.SessionID || a.WorkerID != "" && t.Assignee != nil && a.WorkerID == t.Assignee.WorkerID
-}
-
-func (t Task) taken() error {
+func taskTaken(t wire.Task) error {
 	holder := "agentd"
 	if t.Assignee != nil {
 		holder = t.Assignee.Name
@@ -56,14 +48,14 @@ func (t Task) taken() error {
 
 // request is someone's wish to give a task a status.
 type request struct {
-	by         Actor
+	by         wire.Actor
 	branch     string // where by works, if agentd runs it
-	to         TaskStatus
+	to         wire.TaskStatus
 	validation bool
 }
 
-func (c *change) requestStatus(t *Task, by Actor, to TaskStatus) error {
-	if err := to.check(); err != nil {
+func (c *change) requestStatus(t *wire.Task, by wire.Actor, to wire.TaskStatus) error {
+	if err := checkStatus(to); err != nil {
 		return err
 	}
 	settings, err := settingsOf(c.Tx, t.ProjectID)
@@ -71,7 +63,7 @@ func (c *change) requestStatus(t *Task, by Actor, to TaskStatus) error {
 		return err
 	}
 	r := request{by: by, to: to, validation: settings.Validation}
-	if by.Kind == ByAgent {
+	if by.Kind == wire.ByAgent {
 		w, err := presentWorker(c.Tx, by)
 		if err != nil {
 			return err
@@ -82,42 +74,42 @@ func (c *change) requestStatus(t *Task, by Actor, to TaskStatus) error {
 }
 
 // apply holds the rules on who may give a task which status.
-func (r request) apply(t *Task) error {
+func (r request) apply(t *wire.Task) error {
 	switch {
-	case r.by.Kind != ByAgent:
+	case r.by.Kind != wire.ByAgent:
 		return r.applyForUser(t)
-	case t.Status == InProgress && !t.heldBy(r.by):
-		return t.taken()
+	case t.Status == wire.TaskInProgress && !t.HeldBy(r.by):
+		return taskTaken(*t)
 	case t.Status == r.to:
 		return nil // a call that was repeated
-	case t.Status == Review:
+	case t.Status == wire.TaskInReview:
 		return r.review(t)
-	case !t.Status.Open() && r.to != Pending:
+	case !t.Status.Open() && r.to != wire.TaskPending:
 		return problem.TaskClosed.New("%s is %s; take another task, or set this one to pending to have it done again", t.ID, t.Status)
-	case r.to == InProgress:
+	case r.to == wire.TaskInProgress:
 		return r.take(t)
-	case r.to == Done || r.to == Review:
+	case r.to == wire.TaskDone || r.to == wire.TaskInReview:
 		return r.finish(t)
 	}
-	t.Move(r.to, "")
+	MoveTask(t, r.to, "")
 	return nil
 }
 
-func (r request) applyForUser(t *Task) error {
+func (r request) applyForUser(t *wire.Task) error {
 	switch {
-	case r.to == InProgress && t.Status == InProgress:
-		return t.taken()
-	case r.to == InProgress && t.Status == Pending:
+	case r.to == wire.TaskInProgress && t.Status == wire.TaskInProgress:
+		return taskTaken(*t)
+	case r.to == wire.TaskInProgress && t.Status == wire.TaskPending:
 		return r.take(t)
-	case r.to == Done && t.Status == Review:
+	case r.to == wire.TaskDone && t.Status == wire.TaskInReview:
 		return r.review(t)
 	case r.to != t.Status:
-		t.Move(r.to, "")
+		MoveTask(t, r.to, "")
 	}
 	return nil
 }
 
-func (r request) take(t *Task) error {
+func (r request) take(t *wire.Task) error {
 	if len(t.BlockedBy) > 0 {
 		return problem.TaskBlocked.New("%s waits for %s to be done; work on that first, or take another task", t.ID, strings.Join(t.BlockedBy, ", "))
 	}
@@ -127,14 +119,14 @@ func (r request) take(t *Task) error {
 		}
 		t.Branch = r.branch
 	}
-	t.Move(InProgress, "")
+	MoveTask(t, wire.TaskInProgress, "")
 	t.Assignee, t.SessionID = &r.by, r.by.SessionID
 	return nil
 }
 
 // finish takes an outside agent's word. One of agentd's own has its turn and the project's check still to come.
-func (r request) finish(t *Task) error {
-	if t.Status == Pending {
+func (r request) finish(t *wire.Task) error {
+	if t.Status == wire.TaskPending {
 		if err := r.take(t); err != nil {
 			return err
 		}
@@ -142,22 +134,22 @@ func (r request) finish(t *Task) error {
 	if r.by.SessionID != "" {
 		t.MarkedDone = true
 	} else {
-		t.Move(finished(r.validation || r.to == Review), "")
+		MoveTask(t, finished(r.validation || r.to == wire.TaskInReview), "")
 	}
 	return nil
 }
 
-func (r request) review(t *Task) error {
+func (r request) review(t *wire.Task) error {
 	switch {
-	case r.to == Done && t.heldBy(r.by):
+	case r.to == wire.TaskDone && t.HeldBy(r.by):
 		return problem.OwnTask.New("you did %s, so the user or a different agent has to accept it; go on to the next task", t.ID)
-	case r.to == Done:
-		t.Move(Done, t.Reason)
+	case r.to == wire.TaskDone:
+		MoveTask(t, wire.TaskDone, t.Reason)
 		t.AcceptedBy = &r.by
-	case r.to == InProgress && !t.heldBy(r.by):
+	case r.to == wire.TaskInProgress && !t.HeldBy(r.by):
 		return problem.TaskInReview.New("%s is in review; accept it with the status done, or send it back with pending and a reason", t.ID)
 	default:
-		t.Move(r.to, "")
+		MoveTask(t, r.to, "")
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"
@@ -19,23 +19,15 @@ const CodeClaimedFile = "claimed_file"
 // maxTrespasses bounds a claim's list, and so the warnings that it can raise.
 const maxTrespasses = 50
 
-// Trespass is the first edit by one session to one file that another holds.
-type Trespass struct {
-	Path      string    `json:"path"`
-	SessionID string    `json:"session_id"`
-	Name      string    `json:"name" doc:"The persona of that session's agent"`
-	Time      time.Time `json:"time"`
-}
-
 // watchEdits warns of a session's edits after rev, and returns the revision to go on from.
 // Reading edits again is harmless: a claim remembers what it has warned of.
-func (s *Service) watchEdits(ctx context.Context, sess session.Session, rev int64) (int64, error) {
-	var claims []Claim
+func (s *Service) watchEdits(ctx context.Context, sess wire.Session, rev int64) (int64, error) {
+	var claims []wire.Claim
 	var edits []providers.Entry
 	editor := "Session " + sess.ID
 	err := s.Store.Read(ctx, func(tx *store.Tx) (err error) {
-		claims, err = listOpen[Claim](tx, sess.ProjectID)
-		if claims = filter(claims, func(c Claim) bool { return c.Holder.SessionID != sess.ID }); err != nil || len(claims) == 0 {
+		claims, err = listOpen[wire.Claim](tx, sess.ProjectID)
+		if claims = filter(claims, func(c wire.Claim) bool { return c.Holder.SessionID != sess.ID }); err != nil || len(claims) == 0 {
 			return err
 		}
 		if w, err := find[storedWorker](tx, Agentd(), sess.ID); err == nil {
@@ -51,10 +43,10 @@ func (s *Service) watchEdits(ctx context.Context, sess session.Session, rev int6
 	}
 	for _, edit := range edits {
 		for _, path := range editedPaths(sess, edit) {
-			for _, claim := range filter(claims, func(c Claim) bool {
+			for _, claim := range filter(claims, func(c wire.Claim) bool {
 				return covers(c.Path, path) && !edit.Time.Before(c.CreatedAt.Truncate(time.Millisecond))
 			}) {
-				if err := s.warn(ctx, sess, claim.ID, Trespass{Path: path, SessionID: sess.ID, Name: editor, Time: edit.Time}); err != nil {
+				if err := s.warn(ctx, sess, claim.ID, wire.Trespass{Path: path, SessionID: sess.ID, Name: editor, Time: edit.Time}); err != nil {
 					return 0, err
 				}
 			}
@@ -64,7 +56,7 @@ func (s *Service) watchEdits(ctx context.Context, sess session.Session, rev int6
 }
 
 // editedPaths lists the files of an edit that are in the session's worktree, from its top.
-func editedPaths(sess session.Session, edit providers.Entry) (paths []string) {
+func editedPaths(sess wire.Session, edit providers.Entry) (paths []string) {
 	for _, change := range edit.Changes {
 		for _, path := range filter([]string{change.Path, change.MovedTo}, func(path string) bool { return path != "" }) {
 			if !filepath.IsAbs(path) {
@@ -78,15 +70,15 @@ func editedPaths(sess session.Session, edit providers.Entry) (paths []string) {
 	return paths
 }
 
-func (s *Service) warn(ctx context.Context, editor session.Session, claimID string, t Trespass) error {
-	holder, err := write(ctx, s, func(c *change) (*Actor, error) {
-		claims, err := listOpen[Claim](c.Tx, editor.ProjectID)
+func (s *Service) warn(ctx context.Context, editor wire.Session, claimID string, t wire.Trespass) error {
+	holder, err := write(ctx, s, func(c *change) (*wire.Actor, error) {
+		claims, err := listOpen[wire.Claim](c.Tx, editor.ProjectID)
 		i := slices.Index(idsOf(claims), claimID)
 		if err != nil || i < 0 {
 			return nil, err
 		}
 		claim := claims[i]
-		known := slices.ContainsFunc(claim.Edits, func(e Trespass) bool { return e.Path == t.Path && e.SessionID == t.SessionID })
+		known := slices.ContainsFunc(claim.Edits, func(e wire.Trespass) bool { return e.Path == t.Path && e.SessionID == t.SessionID })
 		if known || len(claim.Edits) >= maxTrespasses {
 			return nil, nil
 		}
@@ -96,7 +88,7 @@ func (s *Service) warn(ctx context.Context, editor session.Session, claimID stri
 	if holder == nil {
 		return err
 	}
-	s.tell(ctx, editor.ID, fmt.Sprintf("This session edits %s, which %s has claimed.", t.Path, holder.describe()))
+	s.tell(ctx, editor.ID, fmt.Sprintf("This session edits %s, which %s has claimed.", t.Path, describeActor(*holder)))
 	if holder.SessionID != "" {
 		s.tell(ctx, holder.SessionID, fmt.Sprintf("%s edits %s on the branch %s, although this session has claimed it.", t.Name, t.Path, editor.Branch))
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/store"
@@ -43,7 +44,7 @@ func (s *Service) syncSession(ctx context.Context, id string) error {
 	if s.editsSeen[id], err = s.watchEdits(ctx, sess, s.editsSeen[id]); err != nil {
 		return err
 	}
-	if !awake(sess) && sess.Source == session.FromAgentd {
+	if !awake(sess) && sess.Source == wire.FromAgentd {
 		delete(s.editsSeen, id)
 	}
 	w, err := store.Get(ctx, s.Store, func(tx *store.Tx) (storedWorker, error) { return find[storedWorker](tx, Agentd(), id) })
@@ -64,7 +65,9 @@ func (s *Service) syncSession(ctx context.Context, id string) error {
 	})
 }
 
-func awake(s session.Session) bool { return s.Status != session.Dormant && s.Status != session.Errored }
+func awake(s wire.Session) bool {
+	return s.Status != wire.SessionDormant && s.Status != wire.SessionErrored
+}
 
 // dropSilent removes the outside workers whose time is up, and runs again when the next one's is.
 func (s *Service) dropSilent(ctx context.Context) error {
@@ -103,7 +106,7 @@ func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 		} else if err != nil {
 			return err
 		}
-		taken := func(t Task) bool { return t.Assignee != nil && t.Assignee.Kind == ByAgent }
+		taken := func(t wire.Task) bool { return t.Assignee != nil && t.Assignee.Kind == wire.ByAgent }
 		if _, err := c.releaseTasks(w, "was deleted with its session", taken); err != nil {
 			return err
 		}

@@ -9,46 +9,19 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
-// Worker is an agent at work in a project.
-type Worker struct {
-	ID        string    `json:"id" doc:"For one of agentd's own agents, its session's id"`
-	ProjectID string    `json:"project_id"`
-	Persona   string    `json:"persona" doc:"A name that no other worker present in the project has"`
-	Role      string    `json:"role,omitempty"`
-	Model     string    `json:"model,omitempty"`
-	SessionID string    `json:"session_id,omitempty" doc:"Empty for an outside agent"`
-	Agent     string    `json:"agent,omitempty" doc:"The session's agent, or what an outside agent's client calls itself"`
-	Branch    string    `json:"branch,omitempty"`
-	Activity  string    `json:"activity,omitempty" doc:"What it said with its last heartbeat; a session has an activity of its own"`
-	StartedAt time.Time `json:"started_at"`
-	SeenAt    time.Time `json:"seen_at" doc:"When it last called"`
-}
-
-// Actor returns the worker as one who acts, limited to its project.
-func (w Worker) Actor() Actor {
-	return Actor{Kind: ByAgent, Name: w.Persona, WorkerID: w.ID, SessionID: w.SessionID, ProjectID: w.ProjectID}
-}
-
 // storedWorker is a Worker as it is stored.
 type storedWorker struct {
-	Worker
+	wire.Worker
 	Present  bool      `json:"present"`
 	Ended    bool      `json:"ended,omitempty"`    // an outside worker ended its work session, and its id is spent
 	TokenID  string    `json:"token_id,omitempty"` // outside: the token that got it
 	KeyHash  string    `json:"key_hash,omitempty"` // agentd's own: of its process's token
 	LookedAt time.Time `json:"looked_at,omitzero"` // its last full briefing
-}
-
-func (w storedWorker) place() place {
-	at := place{kind: "worker", id: w.ID, projectID: w.ProjectID, open: w.Present}
-	if w.Present {
-		at.shown = w.Worker
-	}
-	return at
 }
 
 // Arrival is what a worker says of itself. An empty field keeps what was said before.
@@ -58,11 +31,11 @@ type Arrival struct {
 }
 
 // Join makes the caller a worker of a project. An outside caller becomes a new one, unless it names one that it got before.
-func (s *Service) Join(ctx context.Context, caller Caller, a Arrival) (Worker, error) {
+func (s *Service) Join(ctx context.Context, caller Caller, a Arrival) (wire.Worker, error) {
 	if err := cmp.Or(checkLength("role", a.Role, maxLine), checkLength("model", a.Model, maxLine), checkLength("client", a.Client, maxLine)); err != nil {
-		return Worker{}, err
+		return wire.Worker{}, err
 	}
-	return writeIn(ctx, s, a.ProjectID, func(c *change) (Worker, error) {
+	return writeIn(ctx, s, a.ProjectID, func(c *change) (wire.Worker, error) {
 		w, err := c.arriving(caller, a)
 		if err != nil {
 			return w.Worker, err
@@ -80,7 +53,7 @@ func (c *change) arriving(caller Caller, a Arrival) (storedWorker, error) {
 		}
 		return w, err
 	}
-	w := storedWorker{Worker: Worker{ID: "w" + strings.ToLower(rand.Text()[:9]), ProjectID: a.ProjectID}, TokenID: caller.TokenID}
+	w := storedWorker{Worker: wire.Worker{ID: "w" + strings.ToLower(rand.Text()[:9]), ProjectID: a.ProjectID}, TokenID: caller.TokenID}
 	earlier, err := listAll[storedWorker](c.Tx, a.ProjectID)
 	for _, other := range earlier { // an agent that comes back without its id still wants only what is new
 		if !other.Present && other.SessionID == "" && other.TokenID == w.TokenID && other.LookedAt.After(w.LookedAt) {
@@ -98,7 +71,7 @@ func workerOf(tx *store.Tx, caller Caller, id string) (storedWorker, error) {
 	if id = cmp.Or(caller.SessionID, id); id == "" {
 		return storedWorker{}, errNoWorker()
 	}
-	w, err := find[storedWorker](tx, Actor{ProjectID: caller.ProjectID}, id)
+	w, err := find[storedWorker](tx, wire.Actor{ProjectID: caller.ProjectID}, id)
 	if problem.Code(err) != "" || err == nil && (w.SessionID != caller.SessionID || w.TokenID != caller.TokenID || w.Ended) {
 		return storedWorker{}, problem.UnknownWorker.New("this token has no worker %q, or it has ended; call start_work_session without worker_id to get one", id)
 	}
@@ -110,7 +83,7 @@ func errNoWorker() error {
 }
 
 // presentWorker guards what is released when a worker leaves: one that has just left must not take more.
-func presentWorker(tx *store.Tx, by Actor) (storedWorker, error) {
+func presentWorker(tx *store.Tx, by wire.Actor) (storedWorker, error) {
 	if by.WorkerID == "" {
 		return storedWorker{}, errNoWorker()
 	}
@@ -122,8 +95,8 @@ func presentWorker(tx *store.Tx, by Actor) (storedWorker, error) {
 }
 
 // Heartbeat returns the worker that a caller acts as, and keeps it present. One that had fallen silent comes back.
-func (s *Service) Heartbeat(ctx context.Context, caller Caller, workerID string, activity *string) (Worker, error) {
-	return write(ctx, s, func(c *change) (Worker, error) {
+func (s *Service) Heartbeat(ctx context.Context, caller Caller, workerID string, activity *string) (wire.Worker, error) {
+	return write(ctx, s, func(c *change) (wire.Worker, error) {
 		w, err := workerOf(c.Tx, caller, workerID)
 		set(&w.Activity, activity)
 		if err = cmp.Or(err, checkLength("activity", w.Activity, maxLine)); err != nil {
@@ -134,7 +107,7 @@ func (s *Service) Heartbeat(ctx context.Context, caller Caller, workerID string,
 }
 
 // seen stores a worker as present now.
-func (c *change) seen(w storedWorker) (Worker, error) {
+func (c *change) seen(w storedWorker) (wire.Worker, error) {
 	w.SeenAt = now()
 	if !w.Present {
 		others, err := listOpen[storedWorker](c.Tx, w.ProjectID)
@@ -172,17 +145,9 @@ func persona(id, had string, present []storedWorker) string {
 	return name
 }
 
-// Presence is a worker with what it holds.
-type Presence struct {
-	Worker
-	Status string   `json:"status,omitempty" doc:"Its session's"`
-	Tasks  []string `json:"tasks" doc:"The ids of its tasks in progress"`
-	Files  []string `json:"files" doc:"The paths and globs that it has claimed"`
-}
-
 // Workers lists who is present in a project, in the order of their first arrival.
-func (s *Service) Workers(ctx context.Context, projectID string) ([]Presence, error) {
-	present, err := read(ctx, s, projectID, func(tx *store.Tx) ([]Presence, error) { return presences(tx, projectID) })
+func (s *Service) Workers(ctx context.Context, projectID string) ([]wire.Presence, error) {
+	present, err := read(ctx, s, projectID, func(tx *store.Tx) ([]wire.Presence, error) { return presences(tx, projectID) })
 	for i, p := range present {
 		if p.SessionID == "" {
 			continue
@@ -195,25 +160,25 @@ func (s *Service) Workers(ctx context.Context, projectID string) ([]Presence, er
 	return present, err
 }
 
-func presences(tx *store.Tx, projectID string) ([]Presence, error) {
+func presences(tx *store.Tx, projectID string) ([]wire.Presence, error) {
 	workers, errWorkers := listOpen[storedWorker](tx, projectID)
-	tasks, errTasks := listOpen[Task](tx, projectID)
-	claims, errClaims := listOpen[Claim](tx, projectID)
-	present := make([]Presence, len(workers))
+	tasks, errTasks := listOpen[wire.Task](tx, projectID)
+	claims, errClaims := listOpen[wire.Claim](tx, projectID)
+	present := make([]wire.Presence, len(workers))
 	for i, w := range workers {
-		present[i] = Presence{Worker: w.Worker, Tasks: idsOf(heldTasks(tasks, w.Actor())), Files: pathsOf(heldClaims(claims, w.Actor()))}
+		present[i] = wire.Presence{Worker: w.Worker, Tasks: idsOf(heldTasks(tasks, w.Actor())), Files: pathsOf(heldClaims(claims, w.Actor()))}
 	}
 	return present, cmp.Or(errWorkers, errTasks, errClaims)
 }
 
-func heldTasks(tasks []Task, by Actor) []Task {
-	return filter(tasks, func(t Task) bool { return t.Status == InProgress && t.heldBy(by) })
+func heldTasks(tasks []wire.Task, by wire.Actor) []wire.Task {
+	return filter(tasks, func(t wire.Task) bool { return t.Status == wire.TaskInProgress && t.HeldBy(by) })
 }
 
 func idsOf[T item](items []T) []string {
 	ids := make([]string, len(items))
 	for i, item := range items {
-		ids[i] = item.place().id
+		ids[i] = placeOf(item).id
 	}
 	return slices.Clip(ids)
 }

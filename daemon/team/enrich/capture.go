@@ -15,7 +15,7 @@ import (
 	"golang.org/x/net/html"
 
 	"agentd/daemon/system/process"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
 )
 
@@ -26,7 +26,7 @@ const (
 )
 
 // capture keeps what answers on the port of the worktree where h was saved, whoever started it.
-func (s *Service) capture(ctx context.Context, h board.Handoff) error {
+func (s *Service) capture(ctx context.Context, h wire.Handoff) error {
 	ctx, cancel := context.WithTimeout(ctx, capturePatience)
 	defer cancel()
 	checkout, found, err := s.Workspace.CheckoutOf(ctx, h.ProjectID, h.GitBranch)
@@ -47,7 +47,7 @@ func (s *Service) capture(ctx context.Context, h board.Handoff) error {
 	if len(rendered) > 0 {
 		markup = rendered
 	}
-	page := board.Page{URL: url}
+	page := wire.CapturedPage{URL: url}
 	page.Title, page.Text = textOf(markup)
 	return errors.Join(err, s.Board.AttachPage(context.WithoutCancel(ctx), h, page, picture))
 }

@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
@@ -42,7 +43,7 @@ func New(o Options) *Service {
 }
 
 // HandoffSaved ends the work on the version before, and begins that on this one.
-func (s *Service) HandoffSaved(h board.Handoff) {
+func (s *Service) HandoffSaved(h wire.Handoff) {
 	if s.wanted(h) {
 		key := store.HandoffKey{ProjectID: h.ProjectID, Branch: h.Branch}
 		s.queue.Cancel(key)
@@ -50,7 +51,7 @@ func (s *Service) HandoffSaved(h board.Handoff) {
 	}
 }
 
-func (s *Service) wanted(h board.Handoff) bool {
+func (s *Service) wanted(h wire.Handoff) bool {
 	_, byMerger := s.mergers.Load(h.Author.SessionID)
 	return !byMerger && !h.Merged && h.RevertedTo == 0
 }

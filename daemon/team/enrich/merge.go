@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"agentd/daemon/session"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -23,7 +23,7 @@ Older: %q
 Newer: %q`
 
 // merge adds a version whose key_context also has what the save of h dropped.
-func (s *Service) merge(ctx context.Context, h board.Handoff) error {
+func (s *Service) merge(ctx context.Context, h wire.Handoff) error {
 	if h.Version == 1 {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (s *Service) merge(ctx context.Context, h board.Handoff) error {
 	if err != nil || h.KeyContext == "" || strings.Contains(h.KeyContext, before.KeyContext) {
 		return err // it was cleared on purpose, or nothing was dropped
 	}
-	request := session.OpenRequest{ProjectID: h.ProjectID, Mode: providers.PlanMode, Title: "Merging a handoff", Ephemeral: true}
+	request := wire.OpenRequest{ProjectID: h.ProjectID, Mode: providers.PlanMode, Title: "Merging a handoff", Ephemeral: true}
 	if author, err := s.Sessions.Get(ctx, h.Author.SessionID); err == nil {
 		request.Agent, request.Model = author.Agent, author.Model
 	} else if err := s.Sessions.Agents.RequireDefault(); err != nil {
@@ -50,7 +50,7 @@ func (s *Service) merge(ctx context.Context, h board.Handoff) error {
 var errSettled = errors.New("the session has come to rest")
 
 // ask returns the answer of an agent that is started for one prompt, and then erased.
-func (s *Service) ask(ctx context.Context, request session.OpenRequest, prompt string) (string, error) {
+func (s *Service) ask(ctx context.Context, request wire.OpenRequest, prompt string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, mergePatience)
 	defer cancel()
 	merger, _, err := s.Sessions.Open(ctx, request)
@@ -60,11 +60,11 @@ func (s *Service) ask(ctx context.Context, request session.OpenRequest, prompt s
 	s.mergers.Store(merger.ID, true)
 	defer s.mergers.Delete(merger.ID)
 	defer s.Sessions.Delete(context.WithoutCancel(ctx), merger.ID) //nolint:errcheck // one that is left is erased when it is parked
-	if _, err := s.Sessions.Send(ctx, merger.ID, session.Prompt{Content: prompt}); err != nil {
+	if _, err := s.Sessions.Send(ctx, merger.ID, wire.Prompt{Content: prompt}); err != nil {
 		return "", err
 	}
 	err = s.Sessions.Stream(ctx, merger.ID, session.StreamOptions{Tail: 1}, func([]byte) (err error) {
-		if merger, err = s.Sessions.Get(ctx, merger.ID); err == nil && merger.Status != session.Running && merger.Status != session.Queued {
+		if merger, err = s.Sessions.Get(ctx, merger.ID); err == nil && merger.Status != wire.SessionRunning && merger.Status != wire.SessionQueued {
 			return errSettled
 		}
 		return err

@@ -10,36 +10,25 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/providers"
 	"agentd/store"
 )
 
-// State is where a task stands in the queue.
-type State string
-
-// The states. The first five are those of an attempt.
-const (
-	Starting State = "starting" // its branch and session are being made
-	Working  State = "working"
-	Checking State = "checking"
-	Waiting  State = "waiting" // for the user; it has no slot
-	Paused   State = "paused"  // by what would stop the next task too, so it keeps its slot
-	Ready    State = "ready"
-	Blocked  State = "blocked"
-	over     State = "over"
-)
+// over is the state of an attempt that has ended. No client sees it.
+const over wire.QueueState = "over"
 
 // attempt is one stay of a task in progress, with a session of agentd's. Its JSON is a stored format.
 type attempt struct {
-	TaskID    string    `json:"task_id"`
-	ProjectID string    `json:"project_id"`
-	StartedAt time.Time `json:"started_at"`       // the task's, which tells this attempt from the next
-	Queued    bool      `json:"queued,omitempty"` // the queue started it
-	SessionID string    `json:"session_id,omitempty"`
-	State     State     `json:"state"`
-	Reason    string    `json:"reason,omitempty"`
+	TaskID    string          `json:"task_id"`
+	ProjectID string          `json:"project_id"`
+	StartedAt time.Time       `json:"started_at"`       // the task's, which tells this attempt from the next
+	Queued    bool            `json:"queued,omitempty"` // the queue started it
+	SessionID string          `json:"session_id,omitempty"`
+	State     wire.QueueState `json:"state"`
+	Reason    string          `json:"reason,omitempty"`
 
 	Judged       time.Time `json:"judged"`            // turns that had ended by then have been acted on
 	Looked       int       `json:"looked,omitempty"`  // how many entries the session had at the last verdict
@@ -67,18 +56,18 @@ type notice struct {
 	Text string `json:"text"`
 }
 
-func attemptAt(t board.Task) attempt {
+func attemptAt(t wire.Task) attempt {
 	return attempt{
 		TaskID: t.ID, ProjectID: t.ProjectID, StartedAt: t.StartedAt, Judged: t.StartedAt, SessionID: t.SessionID,
-		State: Working, Queued: byQueue(t),
+		State: wire.QueueWorking, Queued: byQueue(t),
 	}
 }
 
-func byQueue(t board.Task) bool { return t.Assignee != nil && t.Assignee.Kind == board.ByAgentd }
+func byQueue(t wire.Task) bool { return t.Assignee != nil && t.Assignee.Kind == wire.ByAgentd }
 
 // isAt reports whether the task is still in the progress that this attempt is.
-func (a attempt) isAt(t board.Task) bool {
-	return t.Status == board.InProgress && t.StartedAt.Equal(a.StartedAt)
+func (a attempt) isAt(t wire.Task) bool {
+	return t.Status == wire.TaskInProgress && t.StartedAt.Equal(a.StartedAt)
 }
 
 const (
@@ -92,7 +81,7 @@ func (a attempt) messageID() string {
 }
 
 func (a *attempt) followUp(text string) {
-	a.State, a.Reason, a.Unsent = Working, "", text
+	a.State, a.Reason, a.Unsent = wire.QueueWorking, "", text
 	a.FollowUps++
 }
 
@@ -121,8 +110,8 @@ func lastAttempt(tx *store.Tx, taskID string) (a attempt, err error) {
 var errOvertaken = errors.New("the task has moved on")
 
 // save stores an attempt together with its task, which edit may change further.
-func (s *Service) save(ctx context.Context, a attempt, edit ...func(*store.Tx, *board.Task) error) error {
-	_, err := s.Board.EditTask(ctx, a.TaskID, func(tx *store.Tx, t *board.Task) error {
+func (s *Service) save(ctx context.Context, a attempt, edit ...func(*store.Tx, *wire.Task) error) error {
+	_, err := s.Board.EditTask(ctx, a.TaskID, func(tx *store.Tx, t *wire.Task) error {
 		if !a.isAt(*t) {
 			return errOvertaken
 		}
@@ -146,23 +135,23 @@ func (s *Service) fail(ctx context.Context, a attempt, why string) error {
 	why = quote.Excerpt(why, maxReason)
 	a.State, a.Unsent, a.HandedBack = over, "", 0
 	a.tell(CodeTaskFailed, "Task %s failed: %s", a.TaskID, why)
-	return s.save(ctx, a, func(_ *store.Tx, t *board.Task) error {
-		t.Move(board.Failed, why)
+	return s.save(ctx, a, func(_ *store.Tx, t *wire.Task) error {
+		board.MoveTask(t, wire.TaskFailed, why)
 		return nil
 	})
 }
 
 // rest leaves a task in progress until its session has another turn.
-func (s *Service) rest(ctx context.Context, a attempt, state State, why string) error {
+func (s *Service) rest(ctx context.Context, a attempt, state wire.QueueState, why string) error {
 	a.State, a.Reason = state, quote.Excerpt(why, maxReason)
-	if a.Queued && state == Waiting { // in a session of the user's own, most turns are not meant to end the task
+	if a.Queued && state == wire.QueueWaiting { // in a session of the user's own, most turns are not meant to end the task
 		a.tell(CodeTaskWaiting, "Task %s waits for you: %s", a.TaskID, a.Reason)
 	}
 	return s.save(ctx, a)
 }
 
 func (s *Service) send(ctx context.Context, a attempt) error {
-	if _, err := s.Sessions.Send(ctx, a.SessionID, session.Prompt{ID: a.messageID(), Content: a.Unsent}); err != nil {
+	if _, err := s.Sessions.Send(ctx, a.SessionID, wire.Prompt{ID: a.messageID(), Content: a.Unsent}); err != nil {
 		return err
 	}
 	a.Unsent = ""
@@ -184,19 +173,19 @@ func (s *Service) deliverNotice(ctx context.Context, a attempt) error {
 }
 
 // release ends an attempt whose task someone else has moved, and the work that the queue asked for.
-func (s *Service) release(ctx context.Context, a attempt, t board.Task) error {
-	if t.Status == board.Failed { // its agent may have given up, and be about to say why
+func (s *Service) release(ctx context.Context, a attempt, t wire.Task) error {
+	if t.Status == wire.TaskFailed { // its agent may have given up, and be about to say why
 		a.tell(CodeTaskFailed, "Task %s failed: %s", t.ID, cmp.Or(t.Reason, "no reason was given"))
 	} else if a.Queued && a.SessionID != "" {
 		_, err := s.Sessions.Withdraw(ctx, a.SessionID, a.messageID())
-		if problem.Code(err) != "" && a.State == Working {
+		if problem.Code(err) != "" && a.State == wire.QueueWorking {
 			err = s.stopWork(ctx, a.SessionID)
 		}
 		if err != nil && problem.Code(err) == "" {
 			return err
 		}
 	}
-	if a.HandedBack++; t.Status != board.Pending || a.State != Working {
+	if a.HandedBack++; t.Status != wire.TaskPending || a.State != wire.QueueWorking {
 		a.HandedBack = 0
 	}
 	a.State, a.Unsent = over, ""
@@ -205,7 +194,7 @@ func (s *Service) release(ctx context.Context, a attempt, t board.Task) error {
 
 func (s *Service) stopWork(ctx context.Context, sessionID string) error {
 	sess, err := s.session(ctx, sessionID)
-	if sess != nil && (sess.Status == session.Running || sess.Status == session.Waiting) {
+	if sess != nil && (sess.Status == wire.SessionRunning || sess.Status == wire.SessionWaiting) {
 		_, err = s.Sessions.Interrupt(ctx, sessionID)
 	}
 	return err
@@ -218,8 +207,8 @@ func (s *Service) abandon(ctx context.Context, a attempt, how string) error {
 		return s.fail(ctx, a, why+"; "+retryAdvice(a.TaskID))
 	}
 	a.State, a.Unsent = over, ""
-	return s.save(ctx, a, func(_ *store.Tx, t *board.Task) error {
-		t.Move(board.Pending, why)
+	return s.save(ctx, a, func(_ *store.Tx, t *wire.Task) error {
+		board.MoveTask(t, wire.TaskPending, why)
 		return nil
 	})
 }
@@ -229,7 +218,7 @@ func retryAdvice(taskID string) string {
 }
 
 // session returns nil for one that is gone.
-func (s *Service) session(ctx context.Context, id string) (*session.Session, error) {
+func (s *Service) session(ctx context.Context, id string) (*wire.Session, error) {
 	sess, err := s.Sessions.Get(ctx, id)
 	if problem.Is(err, problem.UnknownSession) {
 		return nil, nil

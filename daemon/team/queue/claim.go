@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -19,12 +20,12 @@ const maxHandedBack = 3
 // claim begins an attempt at each task that a session has taken, and at those that the queue has room for.
 // A task whose last attempt is still being ended has to wait for that.
 func (s *Service) claim(ctx context.Context, p *project) (err error) {
-	candidates := slices.DeleteFunc(slices.Clone(p.tasks), func(t board.Task) bool {
+	candidates := slices.DeleteFunc(slices.Clone(p.tasks), func(t wire.Task) bool {
 		_, busy := s.stepping.Load(t.ID)
 		return busy || p.attempted(t.ID)
 	})
 	for _, t := range candidates {
-		if t.Status == board.InProgress && t.SessionID != "" {
+		if t.Status == wire.TaskInProgress && t.SessionID != "" {
 			err = errors.Join(err, s.follow(ctx, t))
 		}
 	}
@@ -38,7 +39,7 @@ func (s *Service) claim(ctx context.Context, p *project) (err error) {
 }
 
 // follow begins an attempt at a task that a session has taken.
-func (s *Service) follow(ctx context.Context, t board.Task) error {
+func (s *Service) follow(ctx context.Context, t wire.Task) error {
 	err := s.Store.Write(ctx, func(tx *store.Tx) error {
 		last, err := lastAttempt(tx, t.ID)
 		a := attemptAt(t)
@@ -58,23 +59,23 @@ func (s *Service) follow(ctx context.Context, t board.Task) error {
 func (s *Service) start(ctx context.Context, p *project, taskID string) error {
 	s.claiming.Lock()
 	defer s.claiming.Unlock()
-	_, err := s.Board.EditTask(ctx, taskID, func(tx *store.Tx, t *board.Task) error {
+	_, err := s.Board.EditTask(ctx, taskID, func(tx *store.Tx, t *wire.Task) error {
 		settings, errSettings := settingsOf(tx, p.id)
 		last, err := lastAttempt(tx, t.ID)
 		switch {
 		case err != nil || errSettings != nil:
 			return errors.Join(err, errSettings)
-		case !t.Ready() || settings != p.Settings:
+		case !t.Ready() || settings != p.QueueSettings:
 			return errOvertaken
 		case last.HandedBack >= maxHandedBack:
-			t.Move(board.Failed, fmt.Sprintf("it was set back to pending %d times while its agent was at work; %s", last.HandedBack, retryAdvice(t.ID)))
+			board.MoveTask(t, wire.TaskFailed, fmt.Sprintf("it was set back to pending %d times while its agent was at work; %s", last.HandedBack, retryAdvice(t.ID)))
 			last.HandedBack = 0
 			return last.put(tx)
 		}
-		t.Move(board.InProgress, t.Reason)
+		board.MoveTask(t, wire.TaskInProgress, t.Reason)
 		t.Assignee, t.Branch = new(board.Agentd()), branchFor(*t)
 		a := attemptAt(*t)
-		a.State, a.HandedBack = Starting, last.HandedBack
+		a.State, a.HandedBack = wire.QueueStarting, last.HandedBack
 		return a.put(tx)
 	})
 	return unlessOvertaken(err)
@@ -82,12 +83,12 @@ func (s *Service) start(ctx context.Context, p *project, taskID string) error {
 
 // adopt gives a session the task that is assigned to its branch, once a turn there has changed files.
 // The next pass then treats it like any other that a session has taken.
-func (s *Service) adopt(ctx context.Context, sess session.Session, ending session.Ending) error {
+func (s *Service) adopt(ctx context.Context, sess wire.Session, ending session.Ending) error {
 	if ending.Outcome != providers.Succeeded {
 		return nil
 	}
 	tasks, err := s.Board.Tasks(ctx, sess.ProjectID)
-	if !slices.ContainsFunc(tasks, func(t board.Task) bool { return t.Branch == sess.Branch }) {
+	if !slices.ContainsFunc(tasks, func(t wire.Task) bool { return t.Branch == sess.Branch }) {
 		return unlessRefused(err)
 	}
 	turn, err := s.Review.Turn(ctx, sess.ID, ending.Index)
@@ -95,11 +96,11 @@ func (s *Service) adopt(ctx context.Context, sess session.Session, ending sessio
 	if err != nil || !ok || turn.FilesChanged == 0 {
 		return unlessRefused(err)
 	}
-	_, err = s.Board.EditTask(ctx, found.ID, func(_ *store.Tx, t *board.Task) error {
+	_, err = s.Board.EditTask(ctx, found.ID, func(_ *store.Tx, t *wire.Task) error {
 		if t.Status != found.Status || t.SessionID != found.SessionID {
 			return errOvertaken
 		}
-		t.Move(board.InProgress, "")
+		board.MoveTask(t, wire.TaskInProgress, "")
 		t.SessionID, t.StartedAt = sess.ID, turn.CreatedAt
 		return nil
 	})

@@ -7,7 +7,7 @@ import (
 
 	"agentd/daemon/history/usage"
 	"agentd/daemon/session"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -27,7 +27,7 @@ const (
 )
 
 // nextStep is given a nil session if there is none, or none any more.
-func nextStep(a attempt, t board.Task, s *session.Session, checkHeld bool) step {
+func nextStep(a attempt, t wire.Task, s *wire.Session, checkHeld bool) step {
 	switch {
 	case a.Untold != nil:
 		return deliverNotice
@@ -39,27 +39,27 @@ func nextStep(a attempt, t board.Task, s *session.Session, checkHeld bool) step 
 		return abandon
 	case a.Unsent != "":
 		return send
-	case s.Status.Busy() && a.State != Working:
+	case s.Status.Busy() && a.State != wire.QueueWorking:
 		return resume
-	case s.Status.Busy(), a.State == Checking && checkHeld:
+	case s.Status.Busy(), a.State == wire.QueueChecking && checkHeld:
 		return nothing
-	case a.State == Working || a.State == Checking || s.EntryCount != a.Looked:
+	case a.State == wire.QueueWorking || a.State == wire.QueueChecking || s.EntryCount != a.Looked:
 		return judge
 	}
 	return nothing
 }
 
 // standing is an attempt's state as the user sees it, which its session may know better.
-func standing(a attempt, s *session.Session, checkHeld string) (State, string) {
+func standing(a attempt, s *wire.Session, checkHeld string) (wire.QueueState, string) {
 	switch {
-	case s != nil && s.Status == session.Waiting:
-		return Waiting, "its agent needs an answer; see `agentd attach " + s.ID + "`"
-	case s != nil && s.Status == session.Queued:
-		return Paused, s.StatusReason
-	case s != nil && s.Status == session.Running:
-		return Working, ""
-	case a.State == Checking && checkHeld != "":
-		return Waiting, checkHeld
+	case s != nil && s.Status == wire.SessionWaiting:
+		return wire.QueueWaiting, "its agent needs an answer; see `agentd attach " + s.ID + "`"
+	case s != nil && s.Status == wire.SessionQueued:
+		return wire.QueuePaused, s.StatusReason
+	case s != nil && s.Status == wire.SessionRunning:
+		return wire.QueueWorking, ""
+	case a.State == wire.QueueChecking && checkHeld != "":
+		return wire.QueueWaiting, checkHeld
 	}
 	return a.State, a.Reason
 }
@@ -82,7 +82,7 @@ type evidence struct {
 	turn    *session.Ending // the last, if it is new
 	changed bool            // files, since the last verdict
 	marked  bool            // the agent says that the task is done
-	message session.Message // the queue's latest, if any
+	message wire.Message    // the queue's latest, if any
 }
 
 func weigh(a attempt, e evidence) (verdict, string) {
@@ -105,25 +105,25 @@ func weigh(a attempt, e evidence) (verdict, string) {
 		return askUser, "its last turn failed: " + failure
 	case !a.Queued || !e.turn.Outage && !slices.Contains(e.turn.Notes, usage.CodeBudgetSpent):
 		return askUser, "its turn was interrupted; send it a message to go on"
-	case e.message.State == session.MessageFailed:
+	case e.message.State == wire.MessageFailed:
 		return resend, ""
 	}
 	return carryOn, ""
 }
 
 // weighSilence is for a session that has ended no turn since the last verdict.
-func weighSilence(a attempt, message session.Message) (verdict, string) {
+func weighSilence(a attempt, message wire.Message) (verdict, string) {
 	switch {
-	case a.State == Waiting || a.State == Paused:
+	case a.State == wire.QueueWaiting || a.State == wire.QueuePaused:
 		return unchanged, ""
-	case message.State == session.MessageFailed && a.Queued:
+	case message.State == wire.MessageFailed && a.Queued:
 		return giveUp, "its message was not sent: " + message.Error
 	}
 	return askUser, "its session is at rest, and no turn has finished it; send it a message to go on"
 }
 
 // toStart picks from tasks in order of urgency. One branch takes one task at a time.
-func toStart(tasks []board.Task, free int, busyBranches []string) (picked []board.Task) {
+func toStart(tasks []wire.Task, free int, busyBranches []string) (picked []wire.Task) {
 	busy := slices.Clone(busyBranches)
 	for _, t := range tasks {
 		if len(picked) < free && t.Ready() && !slices.Contains(busy, branchFor(t)) {
@@ -134,19 +134,19 @@ func toStart(tasks []board.Task, free int, busyBranches []string) (picked []boar
 }
 
 // toAdopt finds the task that a turn on a branch did, if nobody had taken one for it. A turn does one task at most.
-func toAdopt(tasks []board.Task, s session.Session, began time.Time) (board.Task, bool) {
-	spokenFor := func(t board.Task) bool {
-		return t.SessionID == s.ID && (t.Status == board.InProgress || t.FinishedAt.After(began))
+func toAdopt(tasks []wire.Task, s wire.Session, began time.Time) (wire.Task, bool) {
+	spokenFor := func(t wire.Task) bool {
+		return t.SessionID == s.ID && (t.Status == wire.TaskInProgress || t.FinishedAt.After(began))
 	}
 	if s.Branch == "" || s.ReviewOf != "" || slices.ContainsFunc(tasks, spokenFor) {
-		return board.Task{}, false
+		return wire.Task{}, false
 	}
-	for _, fits := range []func(board.Task) bool{
-		func(t board.Task) bool {
-			return t.Status == board.InProgress && t.SessionID == "" && t.Assignee != nil && t.Assignee.Kind == board.ByUser
+	for _, fits := range []func(wire.Task) bool{
+		func(t wire.Task) bool {
+			return t.Status == wire.TaskInProgress && t.SessionID == "" && t.Assignee != nil && t.Assignee.Kind == wire.ByUser
 		},
-		func(t board.Task) bool { return t.Status == board.Failed && t.SessionID == s.ID },
-		board.Task.Ready,
+		func(t wire.Task) bool { return t.Status == wire.TaskFailed && t.SessionID == s.ID },
+		wire.Task.Ready,
 	} {
 		for _, t := range tasks {
 			if t.Branch == s.Branch && t.CreatedAt.Before(began) && fits(t) {
@@ -154,7 +154,7 @@ func toAdopt(tasks []board.Task, s session.Session, began time.Time) (board.Task
 			}
 		}
 	}
-	return board.Task{}, false
+	return wire.Task{}, false
 }
 
 const (
@@ -177,7 +177,7 @@ func resetTime(quotas []providers.Quota, hit time.Time) time.Time {
 }
 
 // afterLimit says when a limited session goes on, and with which other agent. The zero time is never.
-func afterLimit(s Settings, t store.LimitedTurn) (at time.Time, agent string) {
+func afterLimit(s wire.QueueSettings, t store.LimitedTurn) (at time.Time, agent string) {
 	switch {
 	case s.FallbackAgent != "" && s.FallbackAgent != t.Agent:
 		return t.EndedAt, s.FallbackAgent

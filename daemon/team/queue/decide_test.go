@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/history/usage"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -18,37 +19,37 @@ import (
 var midnight = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func TestNextStep(t *testing.T) {
-	at := func(status session.Status) *session.Session { return &session.Session{Status: status, EntryCount: 7} }
+	at := func(status wire.SessionStatus) *wire.Session { return &wire.Session{Status: status, EntryCount: 7} }
 	for name, tt := range map[string]struct {
 		attempt   attempt
-		task      board.Task // in progress, if it has no status
-		session   *session.Session
+		task      wire.Task // in progress, if it has no status
+		session   *wire.Session
 		checkHeld bool
 		want      step
 	}{
-		"a notice goes first":           {attempt: attempt{State: over, Untold: &notice{}}, task: board.Task{Status: board.Done}, want: deliverNotice},
-		"a cancelled task is let go":    {attempt: attempt{State: Working}, task: board.Task{Status: board.Cancelled}, session: at(session.Running), want: release},
-		"so is one that began again":    {attempt: attempt{State: Working}, task: board.Task{StartedAt: midnight}, session: at(session.Idle), want: release},
-		"a claimed task is opened":      {attempt: attempt{State: Starting}, want: open},
-		"a deleted session":             {attempt: attempt{State: Waiting}, want: abandon},
-		"an archived one gets nothing":  {attempt: attempt{State: Working, Unsent: "go"}, session: &session.Session{Archived: true}, want: abandon},
-		"a stored message is sent":      {attempt: attempt{State: Working, Unsent: "go"}, session: at(session.Dormant), want: send},
-		"an agent at work is left":      {attempt: attempt{State: Working}, session: at(session.Running), want: nothing},
-		"and one that asks":             {attempt: attempt{State: Working}, session: at(session.Waiting), want: nothing},
-		"an answered task comes back":   {attempt: attempt{State: Waiting}, session: at(session.Running), want: resume},
-		"a turn overtakes a check":      {attempt: attempt{State: Checking}, session: at(session.Running), want: resume},
-		"a session at rest is judged":   {attempt: attempt{State: Working, Looked: 7}, session: at(session.Errored), want: judge},
-		"a check survives a crash":      {attempt: attempt{State: Checking, Looked: 7}, session: at(session.Dormant), want: judge},
-		"a check waits for trust":       {attempt: attempt{State: Checking}, session: at(session.Idle), checkHeld: true, want: nothing},
-		"a turn that no pass saw run":   {attempt: attempt{State: Waiting, Looked: 3}, session: at(session.Idle), want: judge},
-		"nothing new is not judged":     {attempt: attempt{State: Waiting, Looked: 7}, session: at(session.Idle), want: nothing},
-		"nor is a pause without a turn": {attempt: attempt{State: Paused, Looked: 7}, session: at(session.Dormant), want: nothing},
+		"a notice goes first":           {attempt: attempt{State: over, Untold: &notice{}}, task: wire.Task{Status: wire.TaskDone}, want: deliverNotice},
+		"a cancelled task is let go":    {attempt: attempt{State: wire.QueueWorking}, task: wire.Task{Status: wire.TaskCancelled}, session: at(wire.SessionRunning), want: release},
+		"so is one that began again":    {attempt: attempt{State: wire.QueueWorking}, task: wire.Task{StartedAt: midnight}, session: at(wire.SessionIdle), want: release},
+		"a claimed task is opened":      {attempt: attempt{State: wire.QueueStarting}, want: open},
+		"a deleted session":             {attempt: attempt{State: wire.QueueWaiting}, want: abandon},
+		"an archived one gets nothing":  {attempt: attempt{State: wire.QueueWorking, Unsent: "go"}, session: &wire.Session{Archived: true}, want: abandon},
+		"a stored message is sent":      {attempt: attempt{State: wire.QueueWorking, Unsent: "go"}, session: at(wire.SessionDormant), want: send},
+		"an agent at work is left":      {attempt: attempt{State: wire.QueueWorking}, session: at(wire.SessionRunning), want: nothing},
+		"and one that asks":             {attempt: attempt{State: wire.QueueWorking}, session: at(wire.SessionWaiting), want: nothing},
+		"an answered task comes back":   {attempt: attempt{State: wire.QueueWaiting}, session: at(wire.SessionRunning), want: resume},
+		"a turn overtakes a check":      {attempt: attempt{State: wire.QueueChecking}, session: at(wire.SessionRunning), want: resume},
+		"a session at rest is judged":   {attempt: attempt{State: wire.QueueWorking, Looked: 7}, session: at(wire.SessionErrored), want: judge},
+		"a check survives a crash":      {attempt: attempt{State: wire.QueueChecking, Looked: 7}, session: at(wire.SessionDormant), want: judge},
+		"a check waits for trust":       {attempt: attempt{State: wire.QueueChecking}, session: at(wire.SessionIdle), checkHeld: true, want: nothing},
+		"a turn that no pass saw run":   {attempt: attempt{State: wire.QueueWaiting, Looked: 3}, session: at(wire.SessionIdle), want: judge},
+		"nothing new is not judged":     {attempt: attempt{State: wire.QueueWaiting, Looked: 7}, session: at(wire.SessionIdle), want: nothing},
+		"nor is a pause without a turn": {attempt: attempt{State: wire.QueuePaused, Looked: 7}, session: at(wire.SessionDormant), want: nothing},
 	} {
-		if tt.attempt.State != Starting {
+		if tt.attempt.State != wire.QueueStarting {
 			tt.attempt.SessionID = "s"
 		}
 		if tt.task.Status == "" {
-			tt.task.Status = board.InProgress
+			tt.task.Status = wire.TaskInProgress
 		}
 		if got := nextStep(tt.attempt, tt.task, tt.session, tt.checkHeld); got != tt.want {
 			t.Errorf("%s: step %d, want %d", name, got, tt.want)
@@ -58,12 +59,12 @@ func TestNextStep(t *testing.T) {
 
 func TestWeigh(t *testing.T) {
 	var (
-		queued, own = attempt{Queued: true, State: Working}, attempt{State: Working}
+		queued, own = attempt{Queued: true, State: wire.QueueWorking}, attempt{State: wire.QueueWorking}
 		succeeded   = &session.Ending{Outcome: providers.Succeeded}
 		interrupted = &session.Ending{Outcome: providers.Interrupted}
 		outage      = &session.Ending{Outcome: providers.Interrupted, Outage: true}
 		overBudget  = &session.Ending{Outcome: providers.Interrupted, Notes: []string{usage.CodeBudgetSpent}}
-		unsent      = session.Message{State: session.MessageFailed, Error: "no such agent"}
+		unsent      = wire.Message{State: wire.MessageFailed, Error: "no such agent"}
 	)
 	failed := func(code string) *session.Ending {
 		return &session.Ending{Outcome: providers.Failed, Error: providers.Entry{Code: code, Content: "the cause"}}
@@ -88,8 +89,8 @@ func TestWeigh(t *testing.T) {
 		"interrupted by a budget":     {queued, evidence{turn: overBudget}, carryOn, ""},
 		"the user's own is not woken": {own, evidence{turn: outage}, askUser, "interrupted"},
 		"the message was not sent":    {queued, evidence{message: unsent}, giveUp, "no such agent"},
-		"the message was withdrawn":   {queued, evidence{message: session.Message{State: session.MessageWithdrawn}}, askUser, "at rest"},
-		"a note while it waits":       {attempt{Queued: true, State: Waiting}, evidence{message: unsent}, unchanged, ""},
+		"the message was withdrawn":   {queued, evidence{message: wire.Message{State: wire.MessageWithdrawn}}, askUser, "at rest"},
+		"a note while it waits":       {attempt{Queued: true, State: wire.QueueWaiting}, evidence{message: unsent}, unchanged, ""},
 	} {
 		if got, reason := weigh(tt.attempt, tt.evidence); got != tt.want || !strings.Contains(reason, tt.reason) {
 			t.Errorf("%s: verdict %d with %q, want %d with %q", name, got, reason, tt.want, tt.reason)
@@ -100,18 +101,18 @@ func TestWeigh(t *testing.T) {
 func TestFreeSlots(t *testing.T) {
 	for name, tt := range map[string]struct {
 		attempt attempt
-		status  session.Status
+		status  wire.SessionStatus
 		holds   bool
 	}{
-		"checking":           {attempt{Queued: true, State: Checking}, session.Idle, true},
-		"held by a budget":   {attempt{Queued: true, State: Working}, session.Queued, true},
-		"at a usage limit":   {attempt{Queued: true, State: Paused}, session.Idle, true},
-		"just answered":      {attempt{Queued: true, State: Waiting}, session.Running, true},
-		"asking":             {attempt{Queued: true, State: Working}, session.Waiting, false},
-		"waiting":            {attempt{Queued: true, State: Waiting}, session.Idle, false},
-		"not of the queue's": {attempt{State: Working}, session.Running, false},
+		"checking":           {attempt{Queued: true, State: wire.QueueChecking}, wire.SessionIdle, true},
+		"held by a budget":   {attempt{Queued: true, State: wire.QueueWorking}, wire.SessionQueued, true},
+		"at a usage limit":   {attempt{Queued: true, State: wire.QueuePaused}, wire.SessionIdle, true},
+		"just answered":      {attempt{Queued: true, State: wire.QueueWaiting}, wire.SessionRunning, true},
+		"asking":             {attempt{Queued: true, State: wire.QueueWorking}, wire.SessionWaiting, false},
+		"waiting":            {attempt{Queued: true, State: wire.QueueWaiting}, wire.SessionIdle, false},
+		"not of the queue's": {attempt{State: wire.QueueWorking}, wire.SessionRunning, false},
 	} {
-		p := project{Settings: Settings{MaxParallel: 1}, attempts: []attempt{tt.attempt}, sessions: map[string]*session.Session{"": {Status: tt.status}}}
+		p := project{QueueSettings: wire.QueueSettings{MaxParallel: 1}, attempts: []attempt{tt.attempt}, sessions: map[string]*wire.Session{"": {Status: tt.status}}}
 		if holds := p.freeSlots() == 0; holds != tt.holds {
 			t.Errorf("%s: holds a slot: %v", name, holds)
 		}
@@ -119,13 +120,13 @@ func TestFreeSlots(t *testing.T) {
 }
 
 func TestToStart(t *testing.T) {
-	tasks := []board.Task{
-		{ID: "t1", Status: board.Pending, BlockedBy: []string{"t2"}},
-		{ID: "t2", Status: board.Failed},
-		{ID: "t3", Status: board.Pending, Branch: "shared"},
-		{ID: "t4", Status: board.Pending, Branch: "shared"},
-		{ID: "t5", Status: board.Pending},
-		{ID: "t6", Status: board.Pending},
+	tasks := []wire.Task{
+		{ID: "t1", Status: wire.TaskPending, BlockedBy: []string{"t2"}},
+		{ID: "t2", Status: wire.TaskFailed},
+		{ID: "t3", Status: wire.TaskPending, Branch: "shared"},
+		{ID: "t4", Status: wire.TaskPending, Branch: "shared"},
+		{ID: "t5", Status: wire.TaskPending},
+		{ID: "t6", Status: wire.TaskPending},
 	}
 	for _, tt := range []struct {
 		free       int
@@ -147,30 +148,30 @@ func TestToStart(t *testing.T) {
 
 func TestToAdopt(t *testing.T) {
 	before, during := midnight.Add(-time.Hour), midnight.Add(time.Hour)
-	pending := board.Task{ID: "pending", Status: board.Pending, Branch: "b"}
+	pending := wire.Task{ID: "pending", Status: wire.TaskPending, Branch: "b"}
 	for name, tt := range map[string]struct {
-		other board.Task // less urgent than the pending one
+		other wire.Task // less urgent than the pending one
 		want  string
 	}{
-		"the most urgent":                 {board.Task{Status: board.Pending, Branch: "b"}, "pending"},
-		"one that the user has taken":     {board.Task{Status: board.InProgress, Branch: "b", Assignee: new(board.User())}, "other"},
-		"not an outside agent's":          {board.Task{Status: board.InProgress, Branch: "b", Assignee: &board.Actor{Kind: board.ByAgent}}, "pending"},
-		"one that failed in this session": {board.Task{Status: board.Failed, Branch: "b", SessionID: "s", FinishedAt: before}, "other"},
-		"none while it holds another":     {board.Task{Status: board.InProgress, SessionID: "s"}, ""},
-		"none if the turn did another":    {board.Task{Status: board.Done, SessionID: "s", FinishedAt: during}, ""},
-		"none if the turn failed another": {board.Task{Status: board.Failed, Branch: "b", SessionID: "s", FinishedAt: during}, ""},
+		"the most urgent":                 {wire.Task{Status: wire.TaskPending, Branch: "b"}, "pending"},
+		"one that the user has taken":     {wire.Task{Status: wire.TaskInProgress, Branch: "b", Assignee: new(board.User())}, "other"},
+		"not an outside agent's":          {wire.Task{Status: wire.TaskInProgress, Branch: "b", Assignee: &wire.Actor{Kind: wire.ByAgent}}, "pending"},
+		"one that failed in this session": {wire.Task{Status: wire.TaskFailed, Branch: "b", SessionID: "s", FinishedAt: before}, "other"},
+		"none while it holds another":     {wire.Task{Status: wire.TaskInProgress, SessionID: "s"}, ""},
+		"none if the turn did another":    {wire.Task{Status: wire.TaskDone, SessionID: "s", FinishedAt: during}, ""},
+		"none if the turn failed another": {wire.Task{Status: wire.TaskFailed, Branch: "b", SessionID: "s", FinishedAt: during}, ""},
 	} {
 		tt.other.ID = "other"
-		if got, _ := toAdopt([]board.Task{pending, tt.other}, session.Session{ID: "s", Branch: "b"}, midnight); got.ID != tt.want {
+		if got, _ := toAdopt([]wire.Task{pending, tt.other}, wire.Session{ID: "s", Branch: "b"}, midnight); got.ID != tt.want {
 			t.Errorf("%s: %q, want %q", name, got.ID, tt.want)
 		}
 	}
-	for name, task := range map[string]board.Task{
-		"another branch's":      {Status: board.Pending, Branch: "c"},
-		"a blocked one":         {Status: board.Pending, Branch: "b", BlockedBy: []string{"t1"}},
-		"one added in the turn": {Status: board.Pending, Branch: "b", CreatedAt: during},
+	for name, task := range map[string]wire.Task{
+		"another branch's":      {Status: wire.TaskPending, Branch: "c"},
+		"a blocked one":         {Status: wire.TaskPending, Branch: "b", BlockedBy: []string{"t1"}},
+		"one added in the turn": {Status: wire.TaskPending, Branch: "b", CreatedAt: during},
 	} {
-		if _, ok := toAdopt([]board.Task{task}, session.Session{ID: "s", Branch: "b"}, midnight); ok {
+		if _, ok := toAdopt([]wire.Task{task}, wire.Session{ID: "s", Branch: "b"}, midnight); ok {
 			t.Errorf("%s was adopted", name)
 		}
 	}
@@ -198,14 +199,14 @@ func TestResetTime(t *testing.T) {
 func TestAfterLimit(t *testing.T) {
 	turn := store.LimitedTurn{Agent: "first", EndedAt: midnight, ResetsAt: midnight.Add(time.Hour)}
 	for name, tt := range map[string]struct {
-		settings Settings
+		settings wire.QueueSettings
 		at       time.Time
 		agent    string
 	}{
 		"nothing by default":         {},
-		"the fallback at once":       {Settings{FallbackAgent: "second", ResumeAfterLimit: true}, turn.EndedAt, "second"},
-		"the fallback's limit waits": {Settings{FallbackAgent: "first", ResumeAfterLimit: true}, turn.ResetsAt, ""},
-		"and is not tried again":     {Settings{FallbackAgent: "first"}, time.Time{}, ""},
+		"the fallback at once":       {wire.QueueSettings{FallbackAgent: "second", ResumeAfterLimit: true}, turn.EndedAt, "second"},
+		"the fallback's limit waits": {wire.QueueSettings{FallbackAgent: "first", ResumeAfterLimit: true}, turn.ResetsAt, ""},
+		"and is not tried again":     {wire.QueueSettings{FallbackAgent: "first"}, time.Time{}, ""},
 	} {
 		if at, agent := afterLimit(tt.settings, turn); !at.Equal(tt.at) || agent != tt.agent {
 			t.Errorf("%s: %v with %q", name, at, agent)
@@ -237,7 +238,7 @@ func TestBranchFor(t *testing.T) {
 		"修复登录":                      "task/t7",
 		strings.Repeat("long ", 99): "task/t7-long-long-long-long-long-long",
 	} {
-		if got := branchFor(board.Task{ID: "t7", Title: title}); got != want {
+		if got := branchFor(wire.Task{ID: "t7", Title: title}); got != want {
 			t.Errorf("%.20q gives %q, want %q", title, got, want)
 		}
 	}

@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"agentd/daemon/review"
-	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
 )
 
 // judge acts on the turns that a session at rest has ended since the last verdict.
-func (s *Service) judge(ctx context.Context, p *project, a attempt, sess session.Session) error {
+func (s *Service) judge(ctx context.Context, p *project, a attempt, sess wire.Session) error {
 	e, err := s.gather(ctx, a, sess)
 	if err != nil {
 		return err
@@ -27,8 +27,8 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess session
 			return s.explainDelay(ctx, a, err)
 		}
 	}
-	if found == verify && (a.State != Checking || a.Reason != "") {
-		a.State, a.Reason = Checking, ""
+	if found == verify && (a.State != wire.QueueChecking || a.Reason != "") {
+		a.State, a.Reason = wire.QueueChecking, ""
 		return s.save(ctx, a) // and the next pass comes back, if the check may run
 	}
 	if a.Looked = sess.EntryCount; e.turn != nil {
@@ -42,21 +42,21 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess session
 		a.followUp(carryOnPrompt)
 		return s.save(ctx, a)
 	case resend:
-		if _, err := s.Sessions.EditMessage(ctx, sess.ID, e.message.ID, session.MessageChange{}); err != nil {
+		if _, err := s.Sessions.EditMessage(ctx, sess.ID, e.message.ID, wire.MessageChange{}); err != nil {
 			return err
 		}
 		return s.save(ctx, a)
 	case askUser:
-		return s.rest(ctx, a, Waiting, why)
+		return s.rest(ctx, a, wire.QueueWaiting, why)
 	case pause:
-		return s.rest(ctx, a, Paused, why)
+		return s.rest(ctx, a, wire.QueuePaused, why)
 	case giveUp:
 		return s.giveUp(ctx, a, why)
 	}
 	return s.Store.Write(ctx, a.put)
 }
 
-func (s *Service) gather(ctx context.Context, a attempt, sess session.Session) (e evidence, err error) {
+func (s *Service) gather(ctx context.Context, a attempt, sess wire.Session) (e evidence, err error) {
 	if e.message, err = s.Sessions.Message(ctx, sess.ID, a.messageID()); unlessRefused(err) != nil {
 		return e, err
 	}
@@ -100,7 +100,7 @@ func (s *Service) giveUp(ctx context.Context, a attempt, why string) error {
 type objection struct{ reason, prompt string }
 
 // verify finishes a task whose work passes, and otherwise hands the objection to its agent.
-func (s *Service) verify(ctx context.Context, p *project, a attempt, sess session.Session) error {
+func (s *Service) verify(ctx context.Context, p *project, a attempt, sess wire.Session) error {
 	run, err := s.check(ctx, sess.ID, p.CheckTimeoutMinutes)
 	if err == nil {
 		err = s.requireRest(ctx, sess.ID, a.Judged)
@@ -109,9 +109,9 @@ func (s *Service) verify(ctx context.Context, p *project, a attempt, sess sessio
 	switch {
 	case err != nil:
 		return err
-	case run != nil && run.Status == workspace.RunStopped:
-		return s.rest(ctx, a, Waiting, "its check was stopped; send its session a message, and the check runs after that turn")
-	case run != nil && run.Status != workspace.RunSucceeded:
+	case run != nil && run.Status == wire.RunStopped:
+		return s.rest(ctx, a, wire.QueueWaiting, "its check was stopped; send its session a message, and the check runs after that turn")
+	case run != nil && run.Status != wire.RunSucceeded:
 		found = &objection{failureOf(*run), review.FailurePrompt(*run)}
 	case a.Queued:
 		if found, err = s.commit(ctx, a, p.task(a.TaskID), sess); err != nil {
@@ -125,14 +125,14 @@ func (s *Service) verify(ctx context.Context, p *project, a attempt, sess sessio
 		return s.giveUp(ctx, a, found.reason)
 	}
 	a.followUp(found.prompt)
-	return s.save(ctx, a, func(_ *store.Tx, t *board.Task) error {
+	return s.save(ctx, a, func(_ *store.Tx, t *wire.Task) error {
 		t.MarkedDone = false
 		return nil
 	})
 }
 
 // check runs the project's check, if it has one. One that takes too long has failed.
-func (s *Service) check(ctx context.Context, sessionID string, minutes float64) (*workspace.CommandRun, error) {
+func (s *Service) check(ctx context.Context, sessionID string, minutes float64) (*wire.CommandRun, error) {
 	if minutes == 0 {
 		return s.Review.Check(ctx, sessionID)
 	}
@@ -147,12 +147,12 @@ func (s *Service) check(ctx context.Context, sessionID string, minutes float64) 
 	if err != nil {
 		return nil, err
 	}
-	stopped, err := s.Workspace.LatestRun(workspace.WorktreeID(sess.Worktree), workspace.Check)
+	stopped, err := s.Workspace.LatestRun(workspace.WorktreeID(sess.Worktree), wire.CommandCheck)
 	if err != nil {
 		return nil, err
 	}
 	result := stopped.State()
-	result.Status, result.Output = workspace.RunFailed, fmt.Sprintf("%s\n[stopped, because it did not end within %s]", result.Output, limit)
+	result.Status, result.Output = wire.RunFailed, fmt.Sprintf("%s\n[stopped, because it did not end within %s]", result.Output, limit)
 	return &result, nil
 }
 
@@ -171,7 +171,7 @@ func (s *Service) requireRest(ctx context.Context, sessionID string, judged time
 	return err
 }
 
-func (s *Service) commit(ctx context.Context, a attempt, t board.Task, sess session.Session) (*objection, error) {
+func (s *Service) commit(ctx context.Context, a attempt, t wire.Task, sess wire.Session) (*objection, error) {
 	tip, err := s.Review.Commit(ctx, sess.ID, t.Title)
 	if problem.Is(err, problem.CommitFailed, problem.UnfinishedOperation) {
 		return &objection{err.Error(), commitPrompt(err)}, nil
@@ -192,7 +192,7 @@ func (s *Service) commit(ctx context.Context, a attempt, t board.Task, sess sess
 	return nil, nil
 }
 
-func (s *Service) finish(ctx context.Context, a attempt, sess session.Session, checked bool) error {
+func (s *Service) finish(ctx context.Context, a attempt, sess wire.Session, checked bool) error {
 	how := "the project has no check"
 	if checked {
 		how = "the check passed"
@@ -200,16 +200,16 @@ func (s *Service) finish(ctx context.Context, a attempt, sess session.Session, c
 	if a.Queued {
 		how += ", and the work is committed on " + sess.Branch
 	}
-	_, err := s.Board.EditTask(ctx, a.TaskID, func(tx *store.Tx, t *board.Task) error {
+	_, err := s.Board.EditTask(ctx, a.TaskID, func(tx *store.Tx, t *wire.Task) error {
 		if !a.isAt(*t) {
 			return errOvertaken
 		}
-		if err := t.Finish(tx, how); err != nil {
+		if err := board.FinishTask(t, tx, how); err != nil {
 			return err
 		}
 		t.Branch = sess.Branch // the agent may have switched
 		a.State, a.HandedBack = over, 0
-		if t.Status == board.Review {
+		if t.Status == wire.TaskInReview {
 			a.tell(CodeTaskDone, "Task %s is ready for review: %s.", t.ID, how)
 		} else {
 			a.tell(CodeTaskDone, "Task %s is done: %s.", t.ID, how)

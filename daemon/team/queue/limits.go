@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )
 
 // recordLimit keeps a turn that a usage limit ended.
-func (s *Service) recordLimit(ctx context.Context, sess session.Session, ending session.Ending) error {
+func (s *Service) recordLimit(ctx context.Context, sess wire.Session, ending session.Ending) error {
 	if ending.Outcome != providers.Failed || ending.Error.Code != providers.CodeUsageLimit {
 		return nil
 	}
@@ -28,7 +29,7 @@ func (s *Service) recordLimit(ctx context.Context, sess session.Session, ending 
 // liftLimits has each limited session go on whose time has come, and forgets those that nothing waits for.
 func (s *Service) liftLimits(ctx context.Context, p *project) (err error) {
 	for _, turn := range p.limited {
-		at, agent := afterLimit(p.Settings, turn)
+		at, agent := afterLimit(p.QueueSettings, turn)
 		forTask := slices.ContainsFunc(p.attempts, func(a attempt) bool { return a.SessionID == turn.SessionID })
 		stalled, failure := s.stalledBy(ctx, turn, p.sessions[turn.SessionID])
 		switch {
@@ -47,7 +48,7 @@ func (s *Service) liftLimits(ctx context.Context, p *project) (err error) {
 }
 
 // stalledBy reports whether nothing has happened in a session since the turn.
-func (s *Service) stalledBy(ctx context.Context, turn store.LimitedTurn, sess *session.Session) (bool, error) {
+func (s *Service) stalledBy(ctx context.Context, turn store.LimitedTurn, sess *wire.Session) (bool, error) {
 	if sess == nil || sess.Archived || sess.Status.Busy() {
 		return false, nil
 	}
@@ -63,7 +64,7 @@ func (s *Service) goOn(ctx context.Context, turn store.LimitedTurn, agent string
 	note := "Going on, since the usage limit should have reset."
 	if agent != "" {
 		note = fmt.Sprintf("%s hit a usage limit, so the fallback agent %s goes on.", turn.Agent, agent)
-		_, err = s.Sessions.Update(ctx, turn.SessionID, session.Update{Agent: &agent})
+		_, err = s.Sessions.Update(ctx, turn.SessionID, wire.SessionChange{Agent: &agent})
 	}
 	if problem.Code(err) != "" {
 		note = fmt.Sprintf("The fallback agent cannot take over: %v.", err)
@@ -73,7 +74,7 @@ func (s *Service) goOn(ctx context.Context, turn store.LimitedTurn, agent string
 	refused := err != nil
 	err = s.Sessions.Note(ctx, turn.SessionID, providers.Entry{Type: providers.System, Code: CodeUsageResumed, Content: note})
 	if err == nil && !refused {
-		_, err = s.Sessions.Send(ctx, turn.SessionID, session.Prompt{ID: fmt.Sprint("limit-", turn.EndedAt.UnixMicro()), Content: afterLimitPrompt})
+		_, err = s.Sessions.Send(ctx, turn.SessionID, wire.Prompt{ID: fmt.Sprint("limit-", turn.EndedAt.UnixMicro()), Content: afterLimitPrompt})
 	}
 	if err = unlessRefused(err); err != nil {
 		return err

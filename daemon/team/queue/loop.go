@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/store"
@@ -30,7 +30,7 @@ type stepKey struct{ projectID, taskID string }
 
 type watch struct {
 	projectID string
-	status    session.Status
+	status    wire.SessionStatus
 }
 
 // Recheck has every project's queue compared with its tasks and sessions.
@@ -75,7 +75,7 @@ func (s *Service) passSession(ctx context.Context, id string) error {
 		return nil
 	}
 	sess, err := s.session(ctx, id)
-	if sess == nil || was.status != session.Running || sess.Status != session.Running {
+	if sess == nil || was.status != wire.SessionRunning || sess.Status != wire.SessionRunning {
 		s.RecheckProject(was.projectID)
 	}
 	return err
@@ -170,7 +170,7 @@ func (s *Service) take(ctx context.Context, next step, p *project, a attempt) er
 	case send:
 		return s.send(ctx, a)
 	case resume:
-		a.State, a.Reason = Working, ""
+		a.State, a.Reason = wire.QueueWorking, ""
 		return s.save(ctx, a)
 	}
 	return s.judge(ctx, p, a, *sess)

@@ -7,17 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/review"
 	"agentd/daemon/session"
 	"agentd/daemon/system/git"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/providers/builtin"
 )
 
 // open gives a task its branch, with its dependencies' work, and a session there. Taken twice, it finds both.
-func (s *Service) open(ctx context.Context, p *project, a attempt, t board.Task) error {
+func (s *Service) open(ctx context.Context, p *project, a attempt, t wire.Task) error {
 	if err := s.requireAgent(t); err != nil {
 		return err // before a worktree is made
 	}
@@ -37,27 +36,27 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t board.Task)
 	if err != nil {
 		return s.explainDelay(ctx, a, err)
 	}
-	sess, _, err := s.Sessions.Open(ctx, session.OpenRequest{ProjectID: t.ProjectID, Branch: t.Branch, Agent: t.Agent, Mode: p.Mode})
+	sess, _, err := s.Sessions.Open(ctx, wire.OpenRequest{ProjectID: t.ProjectID, Branch: t.Branch, Agent: t.Agent, Mode: p.Mode})
 	if err == nil && t.Agent == "" && sess.Agent == builtin.DemoAgent { // the branch may have had it from before a real one was installed
-		sess, err = s.Sessions.Update(ctx, sess.ID, session.Update{Agent: new(s.Agents.Default())})
+		sess, err = s.Sessions.Update(ctx, sess.ID, wire.SessionChange{Agent: new(s.Agents.Default())})
 	}
 	if err == nil && sess.Title == "" {
-		_, err = s.Sessions.Update(ctx, sess.ID, session.Update{Title: &t.Title})
+		_, err = s.Sessions.Update(ctx, sess.ID, wire.SessionChange{Title: &t.Title})
 	}
 	if err != nil {
 		return err
 	}
-	if state, err := checkout.Describe(ctx); err == nil && state.Setup == workspace.SetupFailed {
-		if _, err := s.Workspace.StartCommand(ctx, checkout, workspace.Setup); err != nil { // the first turn waits for it
+	if state, err := checkout.Describe(ctx); err == nil && state.Setup == wire.SetupFailed {
+		if _, err := s.Workspace.StartCommand(ctx, checkout, wire.CommandSetup); err != nil { // the first turn waits for it
 			return err
 		}
 	}
 	a.SessionID, a.Unmerged, a.Judged = sess.ID, unmerged, now()
-	a.State, a.Reason, a.Unsent = Working, "", openingPrompt(t, sources, unmerged)
+	a.State, a.Reason, a.Unsent = wire.QueueWorking, "", openingPrompt(t, sources, unmerged)
 	return s.save(ctx, a)
 }
 
-func (s *Service) requireAgent(t board.Task) error {
+func (s *Service) requireAgent(t wire.Task) error {
 	if t.Agent == "" {
 		return s.Agents.RequireDefault()
 	}
@@ -75,7 +74,7 @@ func (s *Service) explainDelay(ctx context.Context, a attempt, err error) error 
 }
 
 // requireOwnWork keeps what the user has not committed out of the commit that ends the task.
-func (s *Service) requireOwnWork(ctx context.Context, t board.Task) error {
+func (s *Service) requireOwnWork(ctx context.Context, t wire.Task) error {
 	state, err := s.worktreeOf(ctx, t)
 	if err == nil && state.Dirty && !state.Managed {
 		return problem.BranchInUse.New("%s has uncommitted work of yours in %s; commit that, or give the task another branch", t.Branch, state.Path)
@@ -84,8 +83,8 @@ func (s *Service) requireOwnWork(ctx context.Context, t board.Task) error {
 }
 
 // requireSideBranch keeps what an agent asked for from being committed where only the user may decide to.
-func (s *Service) requireSideBranch(ctx context.Context, t board.Task) error {
-	if t.Author.Kind != board.ByAgent {
+func (s *Service) requireSideBranch(ctx context.Context, t wire.Task) error {
+	if t.Author.Kind != wire.ByAgent {
 		return nil
 	}
 	state, err := s.worktreeOf(ctx, t)
@@ -100,20 +99,20 @@ func (s *Service) requireSideBranch(ctx context.Context, t board.Task) error {
 }
 
 // worktreeOf returns the zero worktree if the task's branch has none.
-func (s *Service) worktreeOf(ctx context.Context, t board.Task) (workspace.Worktree, error) {
+func (s *Service) worktreeOf(ctx context.Context, t wire.Task) (wire.Worktree, error) {
 	checkout, found, err := s.Workspace.CheckoutOf(ctx, t.ProjectID, t.Branch)
 	if err != nil || !found {
-		return workspace.Worktree{}, err
+		return wire.Worktree{}, err
 	}
 	return checkout.Describe(ctx)
 }
 
 // sourcesOf lists the tasks whose branches hold the work that a task builds on.
-func (p *project) sourcesOf(t board.Task) (sources []board.Task) {
+func (p *project) sourcesOf(t wire.Task) (sources []wire.Task) {
 	ids := slices.Clone(t.DependsOn)
 	for i := 0; i < len(ids); i++ {
 		before := p.task(ids[i])
-		if before.Branch != "" && before.Branch != t.Branch && before.Status == board.Done {
+		if before.Branch != "" && before.Branch != t.Branch && before.Status == wire.TaskDone {
 			sources = append(sources, before)
 		}
 		for _, id := range before.DependsOn {
@@ -126,7 +125,7 @@ func (p *project) sourcesOf(t board.Task) (sources []board.Task) {
 }
 
 // commitLeftovers commits what was done for a dependency outside the queue, or during its review.
-func (s *Service) commitLeftovers(ctx context.Context, source board.Task) error {
+func (s *Service) commitLeftovers(ctx context.Context, source wire.Task) error {
 	state, err := s.worktreeOf(ctx, source)
 	if err != nil || !state.Dirty {
 		return err
@@ -145,14 +144,14 @@ func (s *Service) commitLeftovers(ctx context.Context, source board.Task) error 
 }
 
 // combine merges what merges cleanly, and returns the rest for the agent.
-func (s *Service) combine(ctx context.Context, t board.Task, sources []board.Task) (checkout workspace.Checkout, unmerged []merge, err error) {
+func (s *Service) combine(ctx context.Context, t wire.Task, sources []wire.Task) (checkout workspace.Checkout, unmerged []merge, err error) {
 	if checkout, err = s.Workspace.Checkout(ctx, t.ProjectID, t.Branch, ""); err != nil {
 		return checkout, nil, err
 	}
 	for _, source := range sources {
 		err := s.Review.TakeIn(ctx, checkout, source.Branch)
 		if refusal, ok := errors.AsType[*problem.Error](err); ok {
-			if clash, ok := refusal.Data.(review.Clash); ok {
+			if clash, ok := refusal.Data.(wire.Clash); ok {
 				conflict := merge{Branch: source.Branch, Paths: clash.Paths[:min(len(clash.Paths), maxPaths)]}
 				conflict.Commit, err = checkout.Git().Resolve(ctx, git.Heads+source.Branch)
 				unmerged = append(unmerged, conflict)
@@ -167,20 +166,20 @@ func (s *Service) combine(ctx context.Context, t board.Task, sources []board.Tas
 
 // BeforeTurn implements session.TurnHook. It keeps the queue from paying for a turn in a worktree whose
 // set-up has failed. A message of the user's own goes through, since it may ask the agent to fix that.
-func (s *Service) BeforeTurn(_ context.Context, sess session.Session, turn session.Turn, _ func(string)) error {
+func (s *Service) BeforeTurn(_ context.Context, sess wire.Session, turn session.Turn, _ func(string)) error {
 	if !strings.HasPrefix(turn.MessageID, messagePrefix) || !strings.HasSuffix(turn.MessageID, openingSuffix) {
 		return nil
 	}
-	run, err := s.Workspace.LatestRun(workspace.WorktreeID(sess.Worktree), workspace.Setup)
-	if err != nil || run.State().Status == workspace.RunSucceeded {
+	run, err := s.Workspace.LatestRun(workspace.WorktreeID(sess.Worktree), wire.CommandSetup)
+	if err != nil || run.State().Status == wire.RunSucceeded {
 		return nil //nolint:nilerr // there was nothing to set up
 	}
 	return problem.SetupFailed.New("%s", failureOf(run.State()))
 }
 
 // AfterTurn implements session.TurnHook.
-func (*Service) AfterTurn(context.Context, session.Session, session.Turn) error { return nil }
+func (*Service) AfterTurn(context.Context, wire.Session, session.Turn) error { return nil }
 
-func failureOf(run workspace.CommandRun) string {
+func failureOf(run wire.CommandRun) string {
 	return strings.TrimSuffix(fmt.Sprintf("the %s command %s:\n%s", run.Kind, run.Outcome(), run.Ending()), ":\n")
 }

@@ -8,19 +8,18 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/session"
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
 // project is what one pass knows of a project.
 type project struct {
-	Settings
+	wire.QueueSettings
 	id       string
-	tasks    []board.Task // the most urgent first
-	attempts []attempt    // the live ones
+	tasks    []wire.Task // the most urgent first
+	attempts []attempt   // the live ones
 	limited  []store.LimitedTurn
-	sessions map[string]*session.Session // those of the above, and the busy ones
+	sessions map[string]*wire.Session // those of the above, and the busy ones
 
 	checkHeld  string // why the check may not run
 	held       string // why no task may start
@@ -28,7 +27,7 @@ type project struct {
 }
 
 func (s *Service) load(ctx context.Context, id string) (*project, error) {
-	p := &project{id: id, sessions: map[string]*session.Session{}}
+	p := &project{id: id, sessions: map[string]*wire.Session{}}
 	// Attempts first: what a step has sent is in its session by the time that the attempt says so.
 	err := s.Store.Read(ctx, p.readRows)
 	if err != nil {
@@ -44,7 +43,7 @@ func (s *Service) load(ctx context.Context, id string) (*project, error) {
 }
 
 func (p *project) readRows(tx *store.Tx) (err error) {
-	if p.Settings, err = settingsOf(tx, p.id); err != nil {
+	if p.QueueSettings, err = settingsOf(tx, p.id); err != nil {
 		return err
 	}
 	if p.limited, err = tx.LimitedTurns(p.id); err != nil {
@@ -98,7 +97,7 @@ func (s *Service) loadHolds(ctx context.Context, p *project) error {
 	if err != nil || slices.Contains(needed, "check") {
 		p.checkHeld = p.held
 	}
-	if p.held != "" || !p.Enabled || !slices.ContainsFunc(p.tasks, board.Task.Ready) {
+	if p.held != "" || !p.Enabled || !slices.ContainsFunc(p.tasks, wire.Task.Ready) {
 		return nil
 	}
 	if err := s.Agents.RequireDefault(); err != nil && slices.ContainsFunc(p.tasks, needsDefaultAgent) {
@@ -112,14 +111,14 @@ func (s *Service) loadHolds(ctx context.Context, p *project) error {
 	return err
 }
 
-func needsDefaultAgent(t board.Task) bool { return t.Ready() && t.Agent == "" }
+func needsDefaultAgent(t wire.Task) bool { return t.Ready() && t.Agent == "" }
 
 // task returns the zero task for one that was deleted.
-func (p *project) task(id string) board.Task {
-	if i := slices.IndexFunc(p.tasks, func(t board.Task) bool { return t.ID == id }); i >= 0 {
+func (p *project) task(id string) wire.Task {
+	if i := slices.IndexFunc(p.tasks, func(t wire.Task) bool { return t.ID == id }); i >= 0 {
 		return p.tasks[i]
 	}
-	return board.Task{}
+	return wire.Task{}
 }
 
 func (p *project) attempted(taskID string) bool {
@@ -129,7 +128,7 @@ func (p *project) attempted(taskID string) bool {
 func (p *project) freeSlots() int {
 	free := p.MaxParallel
 	for _, a := range p.attempts {
-		if state, _ := standing(a, p.sessions[a.SessionID], p.checkHeld); a.Queued && state != Waiting && state != over {
+		if state, _ := standing(a, p.sessions[a.SessionID], p.checkHeld); a.Queued && state != wire.QueueWaiting && state != over {
 			free--
 		}
 	}

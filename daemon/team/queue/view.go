@@ -7,37 +7,16 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
-	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 )
 
-// Queue is a project's settings, and where its tasks stand.
-type Queue struct {
-	ProjectID string `json:"project_id"`
-	Settings
-	Held  string  `json:"held,omitempty" doc:"Why no task starts although the queue is enabled"`
-	Tasks []Place `json:"tasks" doc:"Those that a session works on, then the pending ones in order of urgency"`
-}
-
-// Place is one task in a queue.
-type Place struct {
-	TaskID       string    `json:"task_id"`
-	Title        string    `json:"title"`
-	State        State     `json:"state" enum:"starting,working,checking,waiting,paused,ready,blocked"`
-	Reason       string    `json:"reason,omitempty"`
-	Branch       string    `json:"branch,omitempty"`
-	SessionID    string    `json:"session_id,omitempty"`
-	FailedChecks int       `json:"failed_checks,omitempty"`
-	ResumeAt     time.Time `json:"resume_at,omitzero" doc:"When it goes on by itself after a usage limit"`
-}
-
 // Get returns a project's queue.
-func (s *Service) Get(ctx context.Context, projectID string) (Queue, error) {
+func (s *Service) Get(ctx context.Context, projectID string) (wire.Queue, error) {
 	s.RecheckProject(projectID) // nothing announces that .agentd.toml was mended
 	p, err := s.load(ctx, projectID)
 	if err != nil {
-		return Queue{}, err
+		return wire.Queue{}, err
 	}
 	return p.shown(), nil
 }
@@ -51,7 +30,7 @@ func (s *Service) snapshot(context.Context) (map[string]any, error) {
 	return maps.Clone(s.showing), nil
 }
 
-func (s *Service) show(q Queue) {
+func (s *Service) show(q wire.Queue) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !reflect.DeepEqual(s.showing[q.ProjectID], q) {
@@ -71,8 +50,8 @@ func (s *Service) showOnly(projectIDs []string) {
 	}
 }
 
-func (p *project) shown() Queue {
-	q := Queue{ProjectID: p.id, Settings: p.Settings, Tasks: []Place{}}
+func (p *project) shown() wire.Queue {
+	q := wire.Queue{ProjectID: p.id, QueueSettings: p.QueueSettings, Tasks: []wire.QueuedTask{}}
 	if p.Enabled {
 		q.Held = p.held
 	}
@@ -83,12 +62,12 @@ func (p *project) shown() Queue {
 	}
 	busy := p.busyBranches()
 	for _, t := range p.tasks {
-		if t.Status != board.Pending {
+		if t.Status != wire.TaskPending {
 			continue
 		}
-		place := Place{TaskID: t.ID, Title: t.Title, State: Ready, Branch: t.Branch}
+		place := wire.QueuedTask{TaskID: t.ID, Title: t.Title, State: wire.QueueReady, Branch: t.Branch}
 		if len(t.BlockedBy) > 0 {
-			place.State, place.Reason = Blocked, p.blockage(t)
+			place.State, place.Reason = wire.QueueBlocked, p.blockage(t)
 		} else if slices.Contains(busy, branchFor(t)) {
 			place.Reason = "other work is under way on its branch"
 		}
@@ -97,45 +76,45 @@ func (p *project) shown() Queue {
 	return q
 }
 
-func (p *project) placeOfAttempt(a attempt, t board.Task) Place {
-	place := Place{TaskID: t.ID, Title: t.Title, Branch: t.Branch, SessionID: a.SessionID, FailedChecks: a.FailedChecks}
+func (p *project) placeOfAttempt(a attempt, t wire.Task) wire.QueuedTask {
+	place := wire.QueuedTask{TaskID: t.ID, Title: t.Title, Branch: t.Branch, SessionID: a.SessionID, FailedChecks: a.FailedChecks}
 	place.State, place.Reason = standing(a, p.sessions[a.SessionID], p.checkHeld)
 	for _, turn := range p.limited {
-		if turn.SessionID == a.SessionID && place.State == Paused {
-			place.ResumeAt, _ = afterLimit(p.Settings, turn)
+		if turn.SessionID == a.SessionID && place.State == wire.QueuePaused {
+			place.ResumeAt, _ = afterLimit(p.QueueSettings, turn)
 		}
 	}
 	return place
 }
 
 // blockage says what a task waits for, and points out a dependency that will not be done by itself.
-func (p *project) blockage(t board.Task) string {
+func (p *project) blockage(t wire.Task) string {
 	reason := "waits for " + strings.Join(t.BlockedBy, ", ")
 	const advice = ", so run `agentd task retry %[2]s` or drop the dependency"
 	switch stuck := p.stuckBefore(t, map[string]bool{}); stuck.Status {
-	case board.Failed:
+	case wire.TaskFailed:
 		return fmt.Sprintf("%s; %s failed"+advice, reason, stuck.ID)
-	case board.Cancelled:
+	case wire.TaskCancelled:
 		return fmt.Sprintf("%s; %s was cancelled"+advice, reason, stuck.ID)
-	case board.Review:
+	case wire.TaskInReview:
 		return fmt.Sprintf("%s; %s is in review until it is accepted", reason, stuck.ID)
 	}
 	return reason
 }
 
-func (p *project) stuckBefore(t board.Task, visited map[string]bool) board.Task {
+func (p *project) stuckBefore(t wire.Task, visited map[string]bool) wire.Task {
 	for _, id := range t.BlockedBy {
 		if visited[id] {
 			continue
 		}
 		visited[id] = true
 		before := p.task(id)
-		if before.Status == board.Pending {
+		if before.Status == wire.TaskPending {
 			before = p.stuckBefore(before, visited)
 		}
-		if before.ID != "" && before.Status != board.InProgress {
+		if before.ID != "" && before.Status != wire.TaskInProgress {
 			return before
 		}
 	}
-	return board.Task{}
+	return wire.Task{}
 }

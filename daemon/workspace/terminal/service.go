@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
@@ -50,7 +51,7 @@ func New(options Options) *Service {
 }
 
 // Open starts a shell in a session's folder.
-func (s *Service) Open(ctx context.Context, sessionID string) (Terminal, error) {
+func (s *Service) Open(ctx context.Context, sessionID string) (wire.Terminal, error) {
 	// The session is looked up under the lock, so that its deletion cannot miss this shell.
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -60,23 +61,23 @@ func (s *Service) Open(ctx context.Context, sessionID string) (Terminal, error) 
 	}
 	dir, err := s.options.Folder(ctx, sessionID)
 	if err != nil {
-		return Terminal{}, err
+		return wire.Terminal{}, err
 	}
 	if _, err := os.Stat(dir); err != nil {
-		return Terminal{}, problem.FolderMissing.New("cannot open a terminal in %s, which is gone; restore the folder, or start a new session on its branch", dir)
+		return wire.Terminal{}, problem.FolderMissing.New("cannot open a terminal in %s, which is gone; restore the folder, or start a new session on its branch", dir)
 	}
 	siblings := s.of(sessionID)
 	switch {
 	case s.closed:
-		return Terminal{}, problem.ShuttingDown.New("the daemon is stopping; try again once it is back")
+		return wire.Terminal{}, problem.ShuttingDown.New("the daemon is stopping; try again once it is back")
 	case len(siblings) >= MaxPerSession:
-		return Terminal{}, problem.TooManyTerminals.New("a session can have %d terminals; close one first", MaxPerSession)
+		return wire.Terminal{}, problem.TooManyTerminals.New("a session can have %d terminals; close one first", MaxPerSession)
 	case len(s.shells) >= MaxInAll:
-		return Terminal{}, problem.TooManyTerminals.New("all sessions together can have %d terminals; close one first", MaxInAll)
+		return wire.Terminal{}, problem.TooManyTerminals.New("all sessions together can have %d terminals; close one first", MaxInAll)
 	}
 	shell, err := start(s.program, dir, env)
 	if err != nil {
-		return Terminal{}, problem.ShellFailed.New("cannot start the shell: %v; set SHELL in agentd's env file", err)
+		return wire.Terminal{}, problem.ShellFailed.New("cannot start the shell: %v; set SHELL in agentd's env file", err)
 	}
 	shell.sessionID, shell.number = sessionID, 1
 	if len(siblings) > 0 {
@@ -91,13 +92,13 @@ func (s *Service) of(sessionID string) []*Shell {
 }
 
 // List returns a session's terminals, oldest first.
-func (s *Service) List(ctx context.Context, sessionID string) ([]Terminal, error) {
+func (s *Service) List(ctx context.Context, sessionID string) ([]wire.Terminal, error) {
 	if _, err := s.options.Folder(ctx, sessionID); err != nil {
 		return nil, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var terminals []Terminal
+	var terminals []wire.Terminal
 	for _, shell := range s.of(sessionID) {
 		terminals = append(terminals, shell.describe())
 	}

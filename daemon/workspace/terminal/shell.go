@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 )
 
 const (
@@ -30,14 +31,6 @@ const (
 	floodBytes  = 128 << 10
 	floodWindow = time.Second / 32
 )
-
-// Terminal is what clients see of a shell.
-type Terminal struct {
-	ID        string    `json:"id"`
-	Title     string    `json:"title"`
-	CreatedAt time.Time `json:"created_at"`
-	Exited    bool      `json:"exited" doc:"Its shell has ended; the output stays until the terminal is deleted"`
-}
 
 // Shell is a process on a pseudo-terminal, with its recent output.
 type Shell struct {
@@ -66,8 +59,8 @@ func start(program, dir string, env process.Env) (*Shell, error) {
 	return s, nil
 }
 
-func (s *Shell) describe() Terminal {
-	t := Terminal{ID: s.id, Title: fmt.Sprintf("%s %d", filepath.Base(s.program), s.number), CreatedAt: s.createdAt}
+func (s *Shell) describe() wire.Terminal {
+	t := wire.Terminal{ID: s.id, Title: fmt.Sprintf("%s %d", filepath.Base(s.program), s.number), CreatedAt: s.createdAt}
 	select {
 	case <-s.exited:
 		t.Exited = true

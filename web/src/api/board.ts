@@ -5,7 +5,7 @@ import { type Overview, useOverview } from "./live";
 import type { Body, Schemas } from "./types";
 
 export type Actor = Schemas["Actor"];
-export type Board = Schemas["Settings"];
+export type Board = Schemas["Board"];
 export type Claim = Schemas["Claim"];
 export type Handoff = Schemas["Handoff"];
 export type Note = Schemas["Note"];

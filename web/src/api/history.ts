@@ -1,7 +1,7 @@
 import { http, items, result } from "./client";
 import type { Query, Schemas } from "./types";
 
-export type Hit = Schemas["Hit"];
+export type Hit = Schemas["SearchHit"];
 export type Format = NonNullable<Query<"/sessions/{id}/export">["format"]>;
 
 export const history = {

@@ -12,11 +12,11 @@ export interface Overview {
   sessions: Record<string, Session>;
   alerts: Record<string, Alert>;
   /** Has a member while transcripts are read in bulk. */
-  imports?: Record<string, Schemas["Import"]>;
-  conflicts?: Record<string, Schemas["Pair"]>;
-  overlaps?: Record<string, Schemas["Pair"]>;
+  imports?: Record<string, Schemas["ImportProgress"]>;
+  conflicts?: Record<string, Schemas["BranchPair"]>;
+  overlaps?: Record<string, Schemas["BranchPair"]>;
   commands?: Record<string, Schemas["CommandRun"]>;
-  boards?: Record<string, Schemas["Settings"]>;
+  boards?: Record<string, Schemas["Board"]>;
   queues?: Record<string, Schemas["Queue"]>;
   /** Of tasks and notes, the open ones and those closed within a week. */
   tasks?: Record<string, Schemas["Task"]>;

@@ -6,9 +6,9 @@ export type CommandRun = Schemas["CommandRun"];
 export type CommandKind = CommandRun["kind"];
 export type Diff = Schemas["Diff"];
 export type FileDiff = Schemas["FileDiff"];
-export type LineComment = Schemas["Comment"];
-export type Pair = Schemas["Pair"];
-export type Removal = Schemas["Removal"];
+export type LineComment = Schemas["LineComment"];
+export type Pair = Schemas["BranchPair"];
+export type Removal = Schemas["WorktreeRemoval"];
 export type Worktree = Schemas["Worktree"];
 
 export const review = {

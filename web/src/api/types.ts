@@ -15,7 +15,7 @@ export type Query<P extends keyof paths> = paths[P] extends { get: { parameters:
   ? NonNullable<Q>
   : never;
 
-export type Agent = Schemas["Info"];
+export type Agent = Schemas["Agent"];
 export type Alert = Schemas["Alert"];
 export type Change = Schemas["Change"];
 export type Entry = Schemas["Entry"];

@@ -1,8 +1,8 @@
 import type { Schemas } from "../api/types";
 import { compact, cost, totalTokens } from "../ui/format";
 
-export type Sum = Schemas["Sum"];
-export type Total = Schemas["Total"];
+export type Sum = Schemas["UsageSum"];
+export type Total = Schemas["UsageTotal"];
 export type Measure = "cost" | "tokens";
 
 /** How long a sum's bar is. Of a cost, only the priced part can be drawn. */

@@ -92,7 +92,7 @@ export function Breakdown({ of, sums, measure, link }: BreakdownProps) {
 
 const toolColumns = { Calls: "calls", Input: "input_bytes", Output: "output_bytes" } as const;
 
-export function Tools({ tools }: { tools: Schemas["ToolSum"][] }) {
+export function Tools({ tools }: { tools: Schemas["ToolUsage"][] }) {
   const [by, setBy] = useState("Calls");
   const lines = tools.map((sum) => ({
     key: sum.tool,

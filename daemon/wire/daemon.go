@@ -1,0 +1,39 @@
+package wire
+
+import (
+	"time"
+
+	"agentd/patch"
+)
+
+// DaemonInfo describes the running process.
+type DaemonInfo struct {
+	PID              int             `json:"pid"`
+	Version          string          `json:"version"`
+	Commit           string          `json:"commit"`
+	URL              string          `json:"url"`
+	Listen           string          `json:"listen" doc:"The address that is bound"`
+	ConfiguredListen string          `json:"configured_listen" doc:"What config.toml asked for at the start"`
+	AllowedHosts     []string        `json:"allowed_hosts"`
+	Home             string          `json:"home"`
+	Log              string          `json:"log"`
+	Hostname         string          `json:"hostname"`
+	AgentSettings    []string        `json:"agent_settings" doc:"The names of the keys, proxies and the like that agents inherit"`
+	Service          bool            `json:"service" doc:"Whether systemd runs it"`
+	ShellEnvironment bool            `json:"shell_environment" doc:"It was started by hand, and passes on all of that shell's variables"`
+	StartedAt        time.Time       `json:"started_at"`
+	Alerts           []patch.Alert   `json:"alerts"`
+	Import           *ImportProgress `json:"import,omitempty" doc:"Set while conversations from a terminal are being imported"`
+	Goroutines       int             `json:"goroutines"`
+	Descriptors      int             `json:"descriptors" doc:"Open file descriptors"`
+}
+
+type StopRequest struct {
+	KeepAgents bool `json:"keep_agents,omitempty" doc:"Leave the agents running for the next daemon"`
+}
+
+// StopResult says what a stopping daemon did with its agents.
+type StopResult struct {
+	KeptAgents    bool `json:"kept_agents"`
+	StoppedAgents int  `json:"stopped_agents"`
+}

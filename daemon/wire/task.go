@@ -1,0 +1,85 @@
+package wire
+
+import (
+	"time"
+)
+
+// DefaultPriority is in the middle of the usual 1 to 5.
+const DefaultPriority = 3
+
+// TaskStatus is how far a task has come.
+type TaskStatus string
+
+// The statuses of a task.
+const (
+	TaskPending    TaskStatus = "pending"
+	TaskInProgress TaskStatus = "in_progress"
+	TaskInReview   TaskStatus = "review"
+	TaskDone       TaskStatus = "done"
+	TaskFailed     TaskStatus = "failed"
+	TaskCancelled  TaskStatus = "cancelled"
+)
+
+// Open reports whether something is still to be done about the task.
+func (s TaskStatus) Open() bool { return s == TaskPending || s == TaskInProgress || s == TaskInReview }
+
+// Task is a piece of work.
+type Task struct {
+	ID              string     `json:"id"`
+	ProjectID       string     `json:"project_id"`
+	Title           string     `json:"title"`
+	Description     string     `json:"description"`
+	Status          TaskStatus `json:"status" enum:"pending,in_progress,review,done,failed,cancelled"`
+	Reason          string     `json:"reason,omitempty" doc:"Why it has this status"`
+	Priority        int        `json:"priority" doc:"A lower number is more urgent"`
+	EstimateMinutes int        `json:"estimate_minutes,omitempty"`
+	DependsOn       []string   `json:"depends_on"`
+	BlockedBy       []string   `json:"blocked_by" doc:"Those of depends_on that are not done"`
+	Branch          string     `json:"branch"`
+	Agent           string     `json:"agent" doc:"The agent that the queue starts; empty for the default"`
+	SessionID       string     `json:"session_id,omitempty" doc:"The session that works or worked on it"`
+	Assignee        *Actor     `json:"assignee,omitempty" doc:"Who took it"`
+	MarkedDone      bool       `json:"marked_done,omitempty" doc:"Its agent says that it is done; the end of the turn and the check decide"`
+	AcceptedBy      *Actor     `json:"accepted_by,omitempty" doc:"Who took it from review to done"`
+	Author          Actor      `json:"author"`
+	CreatedAt       time.Time  `json:"created_at"`
+	UpdatedAt       time.Time  `json:"updated_at"`
+	StartedAt       time.Time  `json:"started_at,omitzero" doc:"When it last went into progress"`
+	FinishedAt      time.Time  `json:"finished_at,omitzero"`
+}
+
+// Ready reports whether the task can be started now.
+func (t Task) Ready() bool { return t.Status == TaskPending && len(t.BlockedBy) == 0 }
+
+// Outside reports whether an agent that agentd does not run has taken the task. No turn can finish such a task.
+func (t Task) Outside() bool {
+	return t.Assignee != nil && t.Assignee.Kind == ByAgent && t.Assignee.SessionID == ""
+}
+
+func (t Task) HeldBy(a Actor) bool {
+	return a.SessionID != "" && a.SessionID == t.SessionID || a.WorkerID != "" && t.Assignee != nil && a.WorkerID == t.Assignee.WorkerID
+}
+
+// NewTask is a task to add.
+type NewTask struct {
+	Title           string   `json:"title"`
+	Description     string   `json:"description,omitempty"`
+	Priority        *int     `json:"priority,omitempty" doc:"A lower number is more urgent; usually 1 to 5, and 3 by default"`
+	EstimateMinutes int      `json:"estimate_minutes,omitempty"`
+	DependsOn       []string `json:"depends_on,omitempty"`
+	Branch          string   `json:"branch,omitempty"`
+	Agent           string   `json:"agent,omitempty"`
+}
+
+// TaskChange is the fields to change; nil leaves one as it is.
+type TaskChange struct {
+	Status          *TaskStatus `json:"status,omitempty" enum:"pending,in_progress,review,done,failed,cancelled" doc:"in_progress is a claim: 409 if the task already is"`
+	Reason          *string     `json:"reason,omitempty"`
+	Title           *string     `json:"title,omitempty"`
+	Description     *string     `json:"description,omitempty"`
+	Priority        *int        `json:"priority,omitempty"`
+	EstimateMinutes *int        `json:"estimate_minutes,omitempty"`
+	DependsOn       *[]string   `json:"depends_on,omitempty"`
+	Branch          *string     `json:"branch,omitempty"`
+	Agent           *string     `json:"agent,omitempty"`
+}

@@ -1,0 +1,10 @@
+// Package wire declares what the daemon and its clients send each other.
+//
+// The OpenAPI document, the dashboard's types and the CLI's client all come from these types, whose
+// names are those of the schemas. Many are stored as JSON too, so add fields and never rename a key.
+package wire
+
+// List is the body of every answer that lists things.
+type List[T any] struct {
+	Items []T `json:"items"`
+}

@@ -1,0 +1,57 @@
+package wire
+
+// Worktree is how a checkout stands against its base.
+type Worktree struct {
+	ID        string `json:"id"`
+	ProjectID string `json:"project_id"`
+	Path      string `json:"path"`
+	Branch    string `json:"branch" doc:"What HEAD says now; empty if it is detached"`
+	Base      string `json:"base"`
+	Head      string `json:"head"`
+	Main      bool   `json:"main" doc:"It is the main checkout"`
+	Managed   bool   `json:"managed" doc:"agentd made it, and may remove it"`
+	Missing   bool   `json:"missing" doc:"Its folder is gone"`
+	Ahead     int    `json:"ahead"`
+	Behind    int    `json:"behind"`
+	Dirty     bool   `json:"dirty" doc:"It has uncommitted work"`
+	Merged    bool   `json:"merged" doc:"The base has all of its commits' work, perhaps squashed"`
+	SizeBytes *int64 `json:"size_bytes,omitempty" doc:"Only in lists, and not for the main checkout"`
+	Port      int    `json:"port,omitempty" doc:"The first of its ten ports, once it has needed them"`
+	Setup     string `json:"setup,omitempty" enum:"pending,done,failed"`
+	Error     string `json:"error,omitempty" doc:"Why the rest could not be read"`
+}
+
+// How far a worktree's set-up has come.
+const (
+	SetupPending = "pending"
+	SetupDone    = "done"
+	SetupFailed  = "failed"
+)
+
+// WorktreeRemoval is what became of a worktree. Its branch always stays.
+type WorktreeRemoval struct {
+	ID         string `json:"id"`
+	Path       string `json:"path"`
+	Branch     string `json:"branch"`
+	KeptRef    string `json:"kept_ref,omitempty" doc:"The ref that holds its unmerged and uncommitted work"`
+	KeptFolder string `json:"kept_folder,omitempty" doc:"Where its files were moved, because a ref could not hold them all"`
+	Restore    string `json:"restore,omitempty" doc:"The shell command that gets the work back"`
+}
+
+// PruneResult is what became of a project's finished worktrees.
+type PruneResult struct {
+	Removed []WorktreeRemoval `json:"removed" doc:"In a dry run, those that would be"`
+	Skipped []SkippedWorktree `json:"skipped"`
+}
+
+// SkippedWorktree is a finished worktree that could not be removed.
+type SkippedWorktree struct {
+	Path   string `json:"path"`
+	Branch string `json:"branch"`
+	Reason string `json:"reason"`
+}
+
+// PruneRequest removes finished worktrees.
+type PruneRequest struct {
+	DryRun bool `json:"dry_run,omitempty"`
+}
