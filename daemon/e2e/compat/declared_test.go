@@ -21,6 +21,7 @@ import (
 	"agentd/daemon/cli"
 	"agentd/daemon/config"
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/team/notify"
 )
 
 type openAPI struct {
@@ -102,16 +103,27 @@ func describeMCP(t *testing.T, s *surface) {
 var problemCode = regexp.MustCompile(`(?:\b(?:invalid\(|notFound\(|conflict\(|Kind\{http\.\w+, )|\b[cC]ode[A-Z]\w* += )"([a-z_]+)"`)
 
 // describeProblems reads the codes of refusals and entries from the source.
-func describeProblems(t *testing.T, s *surface) {
+func describeProblems(t *testing.T, s *surface) { describeSource(t, s, "code", problemCode) }
+
+// describePrograms lists what agentd gives the user's own commands and hooks, and reads from them.
+func describePrograms(t *testing.T, s *surface) {
+	describeSource(t, s, "variable", regexp.MustCompile(`"(AGENTD_[A-Z_]+)[="]`))
+	text, err := json.Marshal(notify.Notification{})
+	harness.Must(t, err)
+	observer{surface: s, t: t}.read("a notification", "", text)
+}
+
+// describeSource states each name that pattern finds in the product's source.
+func describeSource(t *testing.T, s *surface, subject string, pattern *regexp.Regexp) {
 	source := os.DirFS(harness.Source())
 	for _, top := range []string{"daemon", "providers"} {
 		harness.Must(t, fs.WalkDir(source, top, func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") || strings.HasPrefix(path, "daemon/e2e/") {
 				return err
 			}
 			text, err := fs.ReadFile(source, path)
-			for _, match := range problemCode.FindAllSubmatch(text, -1) {
-				s.state("code", "can be "+string(match[1]))
+			for _, match := range pattern.FindAllSubmatch(text, -1) {
+				s.state(subject, "can be "+string(match[1]))
 			}
 			return err
 		}))

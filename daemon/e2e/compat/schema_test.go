@@ -3,6 +3,7 @@ package compat
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -130,7 +131,7 @@ func TestOnlyAdditionsAreCompatible(t *testing.T) {
 					return sh.surface
 				}
 				recorded := parseFacts(surfaceOf(before).stated.String())
-				got := strings.Join(surfaceOf(strings.Replace(before, tt.old, tt.now, 1)).breaks(recorded), "\n")
+				got := strings.Join(slices.Sorted(maps.Values(surfaceOf(strings.Replace(before, tt.old, tt.now, 1)).breaks(recorded))), "\n")
 				if (got == "") != (want == "") || !strings.Contains(got, want) {
 					t.Errorf("as input: %v, it breaks %q; want %q", input, got, want)
 				}

@@ -11,9 +11,10 @@ import (
 	"agentd/daemon/e2e/harness"
 )
 
-// TestSurface fails on each recorded fact that no longer holds.
+// TestSurface fails on each recorded fact that no longer holds, unless the changelog announces that.
 func TestSurface(t *testing.T) {
 	t.Parallel()
+	documented, announced := readDocs(t), breakingNames(readChangelog(t))
 	for name, describe := range map[string]func(*testing.T, *surface){
 		"api":      describeAPI,
 		"mcp":      describeMCP,
@@ -22,6 +23,7 @@ func TestSurface(t *testing.T) {
 		"config":   describeConfig,
 		"output":   describeOutput,
 		"streams":  describeStreams,
+		"programs": describePrograms,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -32,11 +34,19 @@ func TestSurface(t *testing.T) {
 			}
 			recorded, now := parseFacts(string(text)), newSurface()
 			describe(t, now)
-			if breaks := now.breaks(recorded); len(breaks) > 0 {
-				t.Errorf("clients rely on %s, and -record drops nothing from it:\n%s", path, strings.Join(breaks, "\n"))
+			breaks := now.breaks(recorded)
+			for f, how := range breaks {
+				if !announced.excuse(f, breaks) {
+					t.Errorf("%s\n\tclients rely on %s; keep it, or put `%s` under Breaking in CHANGELOG.md", how, path, f.name())
+				}
 			}
 			if *record && !t.Failed() {
-				maps.Copy(recorded, now.stated)
+				maps.DeleteFunc(recorded, func(f fact, _ bool) bool { return breaks[f] != "" || !now.stated[fact{subject: f.subject}] })
+				for f := range now.stated {
+					if documented.show(f) {
+						recorded[f] = true
+					}
+				}
 				harness.Must(t, os.WriteFile(path, []byte(recorded.String()), 0o644))
 			}
 		})
@@ -107,22 +117,21 @@ func (s *surface) demand(subject, place, text string) {
 
 const demandMark = "! "
 
-// breaks says how a client that was written against recorded could fail.
-func (s *surface) breaks(recorded facts) (found []string) {
-	all := recorded.sorted()
+// breaks says, by fact, how a client that was written against recorded could fail.
+func (s *surface) breaks(recorded facts) map[fact]string {
+	found, all := map[fact]string{}, recorded.sorted()
 	for _, f := range all {
 		kept := s.stated[f] || s.implied[f] || strings.HasPrefix(f.text, demandMark)
 		if f.text == "" && !kept {
-			found = append(found, f.subject+" is gone")
+			found[f] = f.subject + " is gone"
 		} else if !kept && s.stated[fact{subject: f.subject}] {
-			found = append(found, f.subject+": no longer true: "+f.text)
+			found[f] = f.subject + ": no longer true: " + f.text
 		}
 	}
-	for _, f := range s.stated.sorted() {
-		place, isDemand := s.demands[f]
+	for f, place := range s.demands {
 		hadPlace := func(old fact) bool { return old.subject == f.subject && strings.HasPrefix(old.text, place) }
-		if isDemand && !recorded[f] && slices.ContainsFunc(all, hadPlace) {
-			found = append(found, f.subject+": a new demand: "+strings.TrimPrefix(f.text, demandMark))
+		if !recorded[f] && slices.ContainsFunc(all, hadPlace) {
+			found[f] = f.subject + ": a new demand: " + strings.TrimPrefix(f.text, demandMark)
 		}
 	}
 	return found
