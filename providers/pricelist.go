@@ -2,9 +2,6 @@ package providers
 
 import "time"
 
-// PricesDate is the date of the newest data in BuiltinPrices.
-const PricesDate = "2026-11-18"
-
 // BuiltinPrices returns the list prices of the vendors' own APIs, as collected by
 // models.dev, genai-prices, LiteLLM and Anthropic's price page.
 func BuiltinPrices() Prices {

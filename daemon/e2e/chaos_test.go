@@ -36,6 +36,9 @@ func TestChaos(t *testing.T) {
 		})
 	}
 	t.Logf("seed %d: %+v", *chaosSeed, total)
+	if total.kills >= 30 && (total.midText+total.midApproval == 0 || total.withQueue == 0) {
+		t.Error("no kill fell into a turn, or none met a queued message, so the run shows too little")
+	}
 }
 
 // chaosTally counts what a run has exercised.

@@ -2,8 +2,11 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/wire"
@@ -46,6 +49,7 @@ func TestStalledClientHoldsUpNobodyAndCatchesUp(t *testing.T) {
 	stalled.Unix = true
 	stalled.Connect()
 	stalled.AwaitReady()
+	stalled.Frames = nil
 	s.Send("go")
 	for _, stream := range []*harness.Stream{reading, stalled} {
 		stream.AwaitFrame("the turn's end", func(frame harness.Frame) bool {
@@ -62,6 +66,11 @@ func TestStalledClientHoldsUpNobodyAndCatchesUp(t *testing.T) {
 		}
 		equal(t, "the replies", replies, numbers(entries))
 	}
+	// Only a catch-up from the store replaces the messages whole.
+	overflowed := slices.ContainsFunc(stalled.Frames, func(frame harness.Frame) bool {
+		return slices.ContainsFunc(frame.Patch, func(op jsonpatch.Operation) bool { path, _ := op.Path(); return path == "/messages" })
+	})
+	equal(t, "whether the stalled client's queue overflowed", overflowed, true)
 }
 
 func TestLongSessionOpensWithOnlyItsEnd(t *testing.T) {

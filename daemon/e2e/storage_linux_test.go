@@ -34,6 +34,9 @@ const smallDisk = `cd "$AGENTD_HOME" && mount -t tmpfs -o size=24m,mode=700 tmpf
 
 // startOnSmallDisk starts a daemon on a disk of its own, and returns what fills that.
 func startOnSmallDisk(t *testing.T, d *harness.Daemon) (fill func() (mend func())) {
+	if d.Exec("sh", "-c", `unshare -rm sh -c "$0"`, smallDisk).Code != 0 {
+		harness.Missing(t, "a kernel that lets `unshare -rm` mount a tmpfs")
+	}
 	cmd := d.ProgramCommand("unshare", "-rm", "sh", "-c", smallDisk+" && exec agentd start")
 	harness.Must(t, cmd.Start())
 	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
@@ -53,13 +56,7 @@ func TestFullDisk(t *testing.T) {
 	d := harness.New(t)
 	d.FakeAgent("fake", "claude", claudeLines+gates+`for turn in 1 2; do
 		prompt; say before; await size; size=$(<size); rm size; output big $size; say after; finish false; touch written; done; linger`)
-	canMount := d.Exec("sh", "-c", `unshare -rm sh -c "$0"`, smallDisk).Code == 0
-	fill := func() func() { return forbidWrites(d) }
-	if canMount {
-		fill = startOnSmallDisk(t, d)
-	} else {
-		d.Start()
-	}
+	fill := startOnSmallDisk(t, d)
 	s := d.Project().Session("fake")
 	dir := s.Dir()
 	writeToFullDisk := func(size int, noticed func() bool) harness.Entries {
@@ -78,10 +75,6 @@ func TestFullDisk(t *testing.T) {
 	equal(t, "the replies", turn.Of(providers.Assistant).Contents(), []string{"before", "after"})
 	equal(t, "errors", len(turn.Of(providers.Error)), 0)
 	equal(t, "the outcome", turn.Outcome(), providers.Succeeded)
-	if !canMount {
-		t.Log("no tmpfs can be mounted here: RLIMIT_FSIZE stood in, under which the agent's own writes do not fail")
-		return
-	}
 	turn = writeToFullDisk(3_000_000, func() bool { return len(d.Processes("agentd keep")) == 0 })
 	equal(t, "the outcome of a turn whose end did not fit", turn.Outcome(), providers.Interrupted)
 	s.AwaitEntry(providers.System, "There is a gap here")

@@ -32,12 +32,6 @@ func (s *Service) Tasks(ctx context.Context, projectID string, statuses ...wire.
 	return byUrgency(filter(tasks, func(t wire.Task) bool { return len(statuses) == 0 || slices.Contains(statuses, t.Status) })), err
 }
 
-// OpenTasks is Tasks for those of every project that are pending, in progress or in review.
-func (s *Service) OpenTasks(ctx context.Context) ([]wire.Task, error) {
-	tasks, err := current[wire.Task](ctx, s, 0)
-	return byUrgency(filter(tasks, func(t wire.Task) bool { return t.Status.Open() })), err
-}
-
 func byUrgency(tasks []wire.Task) []wire.Task {
 	slices.SortStableFunc(tasks, func(a, b wire.Task) int { return cmp.Compare(a.Priority, b.Priority) })
 	return tasks

@@ -102,10 +102,14 @@ func TestAFloodPassesAStalledViewerAndCanBeInterrupted(t *testing.T) {
 	t.Parallel()
 	service, _ := newService(t)
 	shell, _ := open(t, service, "a")
+	stalled := make(chan struct{})
 	go shell.Watch(t.Context().Done(), func([]byte) error { //nolint:errcheck // it only ends with the test
+		close(stalled)
 		<-t.Context().Done()
 		return t.Context().Err()
 	})
+	expect(t, shell, "echo $((6*7))-before", "42-before")
+	<-stalled
 	expect(t, shell, "head -c 1500000 /dev/zero; yes $((6*7))-flood", "42-flood")
 	check(t, shell.Type([]byte{'C' - '@'}))
 	expect(t, shell, "echo $((6*7))-calm", "42-calm")
