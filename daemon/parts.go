@@ -22,6 +22,7 @@ import (
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/providers"
+	"agentd/providers/builtin"
 	"agentd/store"
 )
 
@@ -99,6 +100,7 @@ func connect(s api.Services) {
 	s.Sessions.Changed.Subscribe(s.Usage.SessionChanged)
 	s.Sessions.Changed.Subscribe(s.Board.SessionChanged)
 	s.Sessions.Changed.Subscribe(s.Queue.SessionChanged)
+	s.Sessions.Erased.Subscribe(s.Retention.SessionErased)
 	s.Workspace.Added.Subscribe(s.Mirror.ProjectAdded)
 	s.Workspace.Changed.Subscribe(s.Queue.RecheckProject)
 	s.Board.TaskChanged.Subscribe(s.Queue.RecheckProject)
@@ -118,7 +120,7 @@ func (d *Daemon) buildHistory(ctx context.Context, s *api.Services, db *store.St
 	s.Export = &export.Service{Sessions: s.Sessions, Workspace: s.Workspace, TempDir: d.Paths.Home}
 	s.Usage = usage.New(db, d.workers, s.Sessions, d.Config.DailyBudgetUSD)
 	s.Retention = &retention.Service{
-		Days: d.Config.RetentionDays, Paths: d.Paths, Log: d.log, Store: db, Sessions: s.Sessions,
+		Days: d.Config.RetentionDays, Paths: d.Paths, DemoDir: builtin.DemoDir(d.Paths.Home), Log: d.log, Store: db, Sessions: s.Sessions,
 		CatchUp: s.Mirror.CatchUp, DeleteCheckpoints: s.Review.DeleteCheckpoints,
 	}
 	s.Retention.Schedule(d.workers)

@@ -20,9 +20,11 @@ import (
 // ownFiles match all that agentd puts in its home. Nothing else there is
 // deleted, since AGENTD_HOME may name a folder that has other uses.
 var ownFiles = []string{
-	"agentd.db", "agentd.db-wal", "agentd.db-shm", "agentd.db-journal",
+	"agentd.db", "agentd.db-wal", "agentd.db-shm", "agentd.db-journal", "agentd.db.format-[0-9]*",
 	"agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
-	"token", "config.toml", "env", "demo", "forwards", "locks", "processes", "runs", "unpacked-*", "worktrees",
+	"token", "config.toml", "env", "demo", "forwards", "locks", "processes", "runs", "worktrees",
+	// What a crash can leave of a file that was being written.
+	"agents.json.new", ".daemon.json[0-9]*", ".token[0-9]*", "import-[0-9]*", "unpacked-[0-9]*",
 }
 
 // Removal is what an uninstall removes.

@@ -33,6 +33,12 @@ func (tx *Tx) Conversation(nativeID string) (Conversation, error) {
 	}, `SELECT coalesce(session_id, ''), notes FROM conversations WHERE native_id = ?`, nativeID)
 }
 
+// Forgotten reports whether a conversation's session was deleted, and no fork has yet to resume it.
+func (tx *Tx) Forgotten(nativeID string) (bool, error) {
+	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM conversations WHERE native_id = ?1 AND session_id IS NULL)
+		AND NOT EXISTS (SELECT 1 FROM sessions WHERE native_id = ?1)`, nativeID)
+}
+
 // ClaimConversation gives a conversation to a session, unless it has or had one.
 func (tx *Tx) ClaimConversation(nativeID, sessionID string) error {
 	return tx.exec(`INSERT OR IGNORE INTO conversations VALUES (?, ?, '{}')`, nativeID, sessionID)

@@ -9,12 +9,17 @@ import (
 	"path/filepath"
 )
 
-// Backup writes a consistent copy to path while writers go on.
+// Backup writes a consistent copy to path while writers go on, with nothing of what was deleted.
 // It returns fs.ErrExist if there is a file already, and leaves none if it fails.
 func (s *Store) Backup(ctx context.Context, path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return &fs.PathError{Op: "back up to", Path: path, Err: fs.ErrExist}
 	}
+	return s.copyTo(ctx, path)
+}
+
+// copyTo replaces the file at path, if there is one, once the copy is whole.
+func (s *Store) copyTo(ctx context.Context, path string) error {
 	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
 	if err != nil {
 		return err
@@ -22,6 +27,9 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	defer os.Remove(partial.Name())
 	defer partial.Close()
 	if _, err := s.db.ExecContext(ctx, "VACUUM INTO ?", partial.Name()); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	if err := editCopy(ctx, partial.Name(), (*Tx).purgeIfOwed); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	if err := partial.Sync(); err != nil {

@@ -16,22 +16,15 @@ func released(t *testing.T) (db *sql.DB, path string) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "agentd.db")
 	db, err := sql.Open("sqlite", path)
-	check(t, err)
+	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	files, err := fs.Sub(migrations, "migrations")
-	check(t, err)
+	must(t, err)
 	migrator, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithDisableGlobalRegistry(true))
-	check(t, err)
+	must(t, err)
 	_, err = migrator.UpTo(t.Context(), 9)
-	check(t, err)
+	must(t, err)
 	return db, path
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestReleasedGrantsKeepTheirMeaning(t *testing.T) {
@@ -52,12 +45,12 @@ func TestReleasedGrantsKeepTheirMeaning(t *testing.T) {
 	for protocol, list := range rules {
 		for rule := range list {
 			_, err := db.ExecContext(t.Context(), `INSERT INTO grants VALUES ('p', ?, ?)`, protocol, rule)
-			check(t, err)
+			must(t, err)
 		}
 	}
-	check(t, db.Close())
+	must(t, db.Close())
 	s, err := Open(t.Context(), path)
-	check(t, err)
+	must(t, err)
 	defer s.Close()
 	for protocol, list := range rules {
 		got, err := Get(t.Context(), s, func(tx *Tx) ([]string, error) { return tx.GrantedRules("", "p", protocol) })

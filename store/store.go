@@ -16,7 +16,10 @@ import (
 	_ "modernc.org/sqlite" // registers the driver
 )
 
-const maxReaders = 8
+const (
+	maxReaders  = 8
+	busyTimeout = "busy_timeout(2000)"
+)
 
 // ErrNotFound means that no row has the given key.
 var ErrNotFound = errors.New("not found")
@@ -26,13 +29,15 @@ var ErrClosed = errors.New("the database is closed")
 
 // Store is an open database.
 type Store struct {
-	path   string
-	db     *sql.DB
-	jobs   chan *job
-	closed chan struct{}
-	writer sync.WaitGroup
+	path     string
+	db       *sql.DB
+	jobs     chan *job
+	emptying chan chan error // asks the writer to empty the log
+	closed   chan struct{}
+	writer   sync.WaitGroup
 
-	copying sync.Mutex // SQLite turns a second copy of the log away instead of letting it wait
+	copying  sync.Mutex    // SQLite turns a second copy of the log away instead of letting it wait
+	indexing chan struct{} // held by whoever writes the search index
 
 	readSlots chan struct{}
 	mu        sync.Mutex
@@ -50,7 +55,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
 	s := &Store{
-		path: path, db: db, jobs: make(chan *job),
+		path: path, db: db, jobs: make(chan *job), emptying: make(chan chan error), indexing: make(chan struct{}, 1),
 		closed: make(chan struct{}), readSlots: make(chan struct{}, maxReaders),
 	}
 	var writer *Tx
@@ -66,7 +71,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 
 func dataSource(path string) string {
 	pragmas := url.Values{"_pragma": {
-		"busy_timeout(2000)", // first, since the others may have to wait for a lock
+		busyTimeout, // first, since the others may have to wait for a lock
 		"journal_mode(wal)",
 		"synchronous(normal)",   // WriteSync raises it for one commit
 		"wal_autocheckpoint(0)", // see wal.go

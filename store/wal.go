@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -74,10 +75,33 @@ func (w *wal) checkpoint(mode string) (pages int) {
 	return max(pages, 0)
 }
 
-// EmptyWAL moves the log into the database, so that no old page of an erased session stays in it.
-func (s *Store) EmptyWAL(ctx context.Context) error {
-	s.copying.Lock()
-	defer s.copying.Unlock()
-	_, err := s.db.ExecContext(ctx, "PRAGMA wal_checkpoint(truncate)")
-	return s.explain(err)
+// emptyWAL moves the log into the database and cuts it to nothing, so that no old page stays in it.
+func (s *Store) emptyWAL(ctx context.Context) error {
+	s.copyWAL(make(chan struct{})) // most of it, while commits go on
+	emptied := make(chan error, 1)
+	select {
+	case s.emptying <- emptied:
+		return s.explain(<-emptied)
+	case <-s.closed:
+		return ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+var errLogInUse = errors.New("a deleted conversation stays in the database's log for as long as another program reads that")
+
+// empty holds up every commit, so it does not wait long for a reader.
+func (w *wal) empty() error {
+	w.store.copying.Lock()
+	defer w.store.copying.Unlock()
+	if err := w.writer.pragma("busy_timeout = 250"); err != nil {
+		return err
+	}
+	var busy, pages, copied int
+	err := w.writer.each(func(row scanner) error { return row.Scan(&busy, &pages, &copied) }, "PRAGMA wal_checkpoint(truncate)")
+	if err == nil && busy != 0 {
+		err = errLogInUse
+	}
+	return errors.Join(err, w.writer.pragma(busyTimeout))
 }

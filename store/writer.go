@@ -47,6 +47,8 @@ func (s *Store) writeLoop(tx *Tx) {
 		select {
 		case <-log.copied:
 			log.finishCopy()
+		case emptied := <-s.emptying:
+			emptied <- log.empty()
 		case first := <-s.jobs:
 			group := s.gather(first)
 			err := commit(tx, group)

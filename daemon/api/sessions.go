@@ -80,6 +80,7 @@ func sessionRoutes(r *router) {
 		})
 	route(r, "DELETE /sessions/{id}", "deleteSession", "Stop a session and delete its conversation; its worktree stays",
 		func(ctx context.Context, in *SessionPath) (*none, error) {
+			defer r.Retention.AwaitPurge(ctx)
 			return nil, r.Sessions.Delete(ctx, in.ID)
 		})
 }
@@ -91,7 +92,11 @@ func controlRoutes(r *router) {
 		})
 	route(r, "POST /sessions/{id}/stop", "stopSession", "End the agent's process and all that it started",
 		func(ctx context.Context, in *SessionPath) (*sessionReply, error) {
-			return respond(r.Sessions.Stop(ctx, in.ID))
+			s, err := r.Sessions.Stop(ctx, in.ID)
+			if s.Ephemeral {
+				r.Retention.AwaitPurge(ctx)
+			}
+			return respond(s, err)
 		})
 	route(r, "POST /sessions/{id}/restart", "restartSession", "Empty the conversation, and keep the old one as an archived session",
 		func(ctx context.Context, in *struct {

@@ -180,7 +180,6 @@ func (m *Manager) Delete(ctx context.Context, id string) error {
 }
 
 func (a *actor) erase() error {
-	ephemeral := a.Ephemeral
 	a.batch = batch{sync: true}
 	a.announce(Deleted, 0)
 	a.save(func(tx *store.Tx) error { return tx.DeleteSession(a.id) })
@@ -197,10 +196,6 @@ func (a *actor) erase() error {
 	a.hub.Invalidate(a.id)
 	a.newEvents.Publish(a.id)
 	_ = os.Remove(a.lockFile()) // there is none if it never ran
-	if ephemeral {
-		if err := a.Store.EmptyWAL(a.ctx); err != nil {
-			a.Log.Warn("an erased session stays in the database's log until that is reused", "error", err)
-		}
-	}
+	a.Erased.Publish(a.id)
 	return nil
 }

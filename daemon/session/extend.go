@@ -47,6 +47,8 @@ type Outfitter func(ctx context.Context, s wire.Session, outfit *Outfit) error
 type extensions struct {
 	// Changed gets a session's id after each commit to it that clients can see.
 	Changed worker.Topic[string]
+	// Erased has the id of each session whose rows were deleted.
+	Erased worker.Topic[string]
 
 	newEvents  worker.Topic[string] // likewise, after one that stored events
 	hooks      []TurnHook

@@ -44,6 +44,9 @@ func (a *actor) restart(change wire.SessionChange) error {
 		})
 		a.afterCommit(func() error {
 			a.Changed.Publish(row.ID)
+			if row.Ephemeral {
+				a.Erased.Publish(row.ID)
+			}
 			return nil
 		})
 	}

@@ -15,6 +15,9 @@ import (
 // DemoAgent needs no account, and does no real work.
 const DemoAgent = "demo"
 
+// DemoDir is where the demo agent keeps its conversations, a file for each, given agentd's home.
+func DemoDir(home string) string { return filepath.Join(home, "demo") }
+
 // Preferred lists the real agents in the order in which one becomes the default.
 func Preferred() []string { return []string{"claude", "codex", "opencode", "gemini"} }
 
@@ -69,7 +72,7 @@ func Agents(executable, home string) map[string]Agent {
 		"demo": {
 			Protocol: "claude",
 			Command:  []string{executable, "demo-agent"},
-			Env:      map[string]string{"AGENTD_DEMO_STATE": filepath.Join(home, "demo")},
+			Env:      map[string]string{"AGENTD_DEMO_STATE": DemoDir(home)},
 			Scripted: true,
 		},
 	}

@@ -62,6 +62,9 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	m.homes.job = worker.NewJob(o.Workers, "mirror-projects", m.assignProjects)
 	m.backlog.publish = m.showImport
 	o.Feed.Provide(importsCollection, m.imports)
+	if err := removeUnpacked(o.TempDir); err != nil {
+		o.Log.Warn("cannot remove an unpacked transcript", "error", err)
+	}
 	if o.Enabled {
 		o.Workers.Go(m.follow)
 	}

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -91,6 +93,17 @@ func (m *Service) open(format providers.Transcripts, t providers.Transcript, fro
 	return s, nil
 }
 
+const unpackedPrefix = "unpacked-"
+
+// removeUnpacked removes the copy that a daemon was making when it died.
+func removeUnpacked(tempDir string) (err error) {
+	names, _ := fs.Glob(os.DirFS(tempDir), unpackedPrefix+"[0-9]*") // fails only for a bad pattern
+	for _, name := range names {
+		err = errors.Join(err, os.Remove(filepath.Join(tempDir, name)))
+	}
+	return err
+}
+
 func unpack(path, tempDir string) (_ string, err error) {
 	packed, err := os.Open(path)
 	if err != nil {
@@ -102,7 +115,7 @@ func unpack(path, tempDir string) (_ string, err error) {
 		return "", err
 	}
 	defer plain.Close()
-	copied, err := os.CreateTemp(tempDir, "unpacked-*")
+	copied, err := os.CreateTemp(tempDir, unpackedPrefix)
 	if err != nil {
 		return "", err
 	}

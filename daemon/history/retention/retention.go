@@ -27,7 +27,8 @@ import (
 
 const (
 	// leftoverDays is how long checkpoints, logs and run folders outlast their last use.
-	leftoverDays = 30
+	leftoverDays  = 30
+	ephemeralDays = 1
 
 	firstSweep = time.Minute
 	sweepEvery = 6 * time.Hour // a timer stands still while a laptop sleeps
@@ -37,6 +38,7 @@ const (
 type Service struct {
 	Days     int // zero keeps conversations for ever
 	Paths    config.Paths
+	DemoDir  string // where the demo agent keeps its conversations
 	Log      *slog.Logger
 	Store    *store.Store
 	Sessions *session.Manager
@@ -46,6 +48,7 @@ type Service struct {
 	DeleteCheckpoints func(ctx context.Context, sessionID string) error
 
 	sweeping sync.Mutex
+	purger   worker.Job
 }
 
 func succeeded(w *wire.SweepResult, what string, err error) bool {
@@ -55,12 +58,14 @@ func succeeded(w *wire.SweepResult, what string, err error) bool {
 	return err == nil
 }
 
-// Schedule has a worker sweep a while after the start, and then a few times a day.
+// Schedule has a worker sweep a while after the start, and then a few times a day, and another purge what is deleted.
 func (s *Service) Schedule(workers *worker.Group) {
 	worker.NewJob(workers, "retention", func(ctx context.Context) error {
 		_, _ = s.Sweep(ctx, wire.SweepRequest{}) // it logs what failed
 		return worker.Later(sweepEvery)
 	}).WakeAfter(firstSweep)
+	s.purger = worker.NewJob(workers, "purge", s.purge)
+	s.purger.Wake() // for what the last daemon left
 }
 
 // Sweep removes what is due. It fails only if ctx ends.
@@ -72,12 +77,16 @@ func (s *Service) Sweep(ctx context.Context, r wire.SweepRequest) (wire.SweepRes
 		w.Days = r.Days
 	}
 	if w.Days > 0 {
-		s.sweepSessions(ctx, &w, daysAgo(w.Days))
+		s.sweepSessions(ctx, &w, daysAgo(w.Days), s.idle(ctx, &w, daysAgo(w.Days), false))
 	}
+	s.sweepEphemeral(ctx, &w, daysAgo(ephemeralDays))
 	s.sweepCheckpoints(ctx, &w, daysAgo(leftoverDays))
 	s.sweepFiles(ctx, &w, daysAgo(leftoverDays))
 	if !w.DryRun && len(w.Sessions)+len(w.Checkpoints)+len(w.Files) > 0 {
 		s.Log.Info("swept", "sessions", len(w.Sessions), "checkpoints", len(w.Checkpoints), "files", len(w.Files))
+	}
+	if !w.DryRun && len(w.Sessions) > 0 {
+		s.AwaitPurge(ctx)
 	}
 	if len(w.Failures) > 0 && ctx.Err() == nil {
 		s.Log.Warn("the sweep left something behind", "failures", w.Failures)
@@ -93,8 +102,8 @@ func (s *Service) idle(ctx context.Context, w *wire.SweepResult, before time.Tim
 	return ids
 }
 
-func (s *Service) sweepSessions(ctx context.Context, w *wire.SweepResult, before time.Time) {
-	for _, id := range s.idle(ctx, w, before, false) {
+func (s *Service) sweepSessions(ctx context.Context, w *wire.SweepResult, before time.Time, ids []string) {
+	for _, id := range ids {
 		old, err := s.Sessions.Get(ctx, id)
 		if err == nil {
 			err = s.CatchUp(ctx, old)
@@ -109,9 +118,20 @@ func (s *Service) sweepSessions(ctx context.Context, w *wire.SweepResult, before
 	}
 }
 
+// sweepEphemeral erases those that nobody stopped, because their agent was parked or the machine went down.
+func (s *Service) sweepEphemeral(ctx context.Context, w *wire.SweepResult, before time.Time) {
+	ids, err := store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) { return tx.IdleEphemeral(before) })
+	succeeded(w, "list ephemeral sessions", err)
+	s.sweepSessions(ctx, w, before, slices.DeleteFunc(ids, func(id string) bool { return took(w, id) }))
+}
+
+func took(w *wire.SweepResult, id string) bool {
+	return slices.ContainsFunc(w.Sessions, func(gone wire.Session) bool { return gone.ID == id })
+}
+
 func (s *Service) sweepCheckpoints(ctx context.Context, w *wire.SweepResult, before time.Time) {
 	for _, id := range s.idle(ctx, w, before, true) {
-		if slices.ContainsFunc(w.Sessions, func(gone wire.Session) bool { return gone.ID == id }) {
+		if took(w, id) {
 			continue
 		}
 		if w.DryRun || succeeded(w, "the checkpoints of session "+id, s.DeleteCheckpoints(ctx, id)) {

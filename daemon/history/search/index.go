@@ -185,7 +185,7 @@ func (x *Index) commit(ctx context.Context, pieces []piece) error {
 	if len(pieces) == 0 {
 		return nil
 	}
-	return x.db.Write(ctx, func(tx *store.Tx) error {
+	return x.db.WriteIndex(ctx, func(tx *store.Tx) error {
 		var rows []store.SearchRow
 		for _, p := range pieces {
 			if exists, err := tx.MoveSearchCursor(p.sessionID, p.projectID, p.last.Rev, p.last.Index); err != nil {
