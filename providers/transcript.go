@@ -44,6 +44,8 @@ type Record struct {
 	ID        string    // the line's own id, if it has one; a fork's copy of a line has the same
 	ParentID  string    // the line that it follows
 	Sidechain bool      // a sub-agent wrote it
+	Branches  bool      // it follows another line than the one before it, as after a rewind
+	Terminal  bool      // the agent's own interface wrote it, and so no process of agentd's
 	Time      time.Time // zero if the line has none
 	Spawned   []Spawn   // sub-agents that this line ties to the calls that started them
 }

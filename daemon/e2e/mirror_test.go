@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/system/git/gittest"
@@ -207,4 +208,33 @@ func TestAgentdsOwnConversationsAreNotMirrored(t *testing.T) {
 		equal(t, "tokens", tokensInAll(d), tokens+marker.Info().Usage.Tokens())
 		equal(t, "mirrored", harness.Get[wire.Mirror](d, "/mirror").Sessions, 1)
 	})
+}
+
+func TestATerminalsRewindAndItsWordsDuringATurnAreMirrored(t *testing.T) {
+	t.Parallel()
+	harness.Need(t, "claude")
+	d := harness.Start(t)
+	p := d.Project()
+	outside(d, "claude", p.Path, "", "@say kept")
+	s := sessionWith(d, "kept")
+	id := s.Info().NativeID
+	kept := harness.Get[wire.EntryOrigin](d, s.Route(fmt.Sprint("/entries/", s.Entries().Of(providers.Assistant).Last().Index, "/origin")))
+	outside(d, "claude", p.Path, id, "@say dropped")
+	sessionWith(d, "dropped")
+	rewind := d.ProgramCommand("claude", "-p", "--resume", id, "--resume-session-at", kept.ID, "@say instead")
+	rewind.Dir = p.Path
+	d.Wait(rewind).OK()
+	sessionWith(d, "instead")
+	undone := s.Entries().Of(providers.User, providers.Assistant).Where(func(e harness.Entry) bool { return e.Undone })
+	equal(t, "what was taken back", undone.Contents(), []string{"@say dropped", "dropped"})
+
+	s.CatchUp()
+	s.Send("@hold go")
+	s.AwaitEntry(providers.Assistant, "before")
+	line := fmt.Sprintf(`{"type":"user","uuid":"typed","entrypoint":"cli","timestamp":%q,"message":{"content":"meanwhile"}}`, time.Now().Format(time.RFC3339Nano))
+	d.Exec("bash", "-c", `echo "$1" >> .claude/projects/*/"$2".jsonl`, "-", line, id).OK()
+	d.Model.Release("go")
+	s.Finish()
+	s.AwaitEntry(providers.User, "meanwhile")
+	equal(t, "copies of agentd's own reply", len(s.Entries().With("before after")), 1)
 }

@@ -108,7 +108,7 @@ func launchSettings(o providers.Options, rules permissions) object {
 		rules.Allow = append(rules.Allow, mcpPrefix+server.Name)
 	}
 	rules.Deny = append(append(rules.Deny, otherFolderTools...), "ScheduleWakeup") // as for CLAUDE_CODE_DISABLE_CRON
-	if o.Mode == providers.FullMode { // a process that may bypass permissions does so in plan mode too
+	if o.Mode == providers.FullMode {                                              // a process that may bypass permissions does so in plan mode too
 		rules.Deny = append(rules.Deny, "EnterPlanMode")
 	}
 	// By default a model judges which commands may run in plan mode.

@@ -49,7 +49,6 @@ type storedLine struct {
 }
 
 // decoder follows one transcript. Its exported fields are its saved state.
-// It reads lines in the order of the file, so a branch that was rewound in the terminal stays visible.
 type decoder struct {
 	Known providers.Facts `json:"facts"`
 	Named bool            `json:"named,omitempty"` // the user chose the title
@@ -60,6 +59,7 @@ type decoder struct {
 	Replied  time.Time `json:"replied,omitzero"`   // of the turn's last reply
 	InTurn   bool      `json:"in_turn,omitempty"`  // the model has replied since the last turn ended
 	Anchor   string    `json:"anchor,omitempty"`   // the last line of the main agent's history
+	Last     string    `json:"last,omitempty"`     // the same, counting bookkeeping too
 	Ended    string    `json:"ended,omitempty"`    // the response that ended the last turn
 	Delegate string    `json:"delegate,omitempty"` // the last call of a sub-agent
 	Response string    `json:"response,omitempty"` // the last one counted, with its usage
@@ -81,6 +81,10 @@ func (d *decoder) Decode(data []byte) (r providers.Record) {
 	if at, err := time.Parse(time.RFC3339, l.Timestamp); err == nil && at.Year() > 1970 && at.Year() < 9999 {
 		r.Time, d.Now = at.UTC(), at.UTC()
 	}
+	if l.UUID != "" && !r.Sidechain {
+		r.Branches, d.Last = l.Parent != "" && d.Last != "" && l.Parent != d.Last, l.UUID
+	}
+	r.Terminal = l.Entrypoint == "cli"
 	d.learn(&l)
 
 	from := origin{Dir: d.Known.Cwd, Time: d.Now, Parent: d.Known.ToolUseID}

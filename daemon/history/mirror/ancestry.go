@@ -3,6 +3,7 @@ package mirror
 import (
 	"context"
 	"slices"
+	"time"
 
 	"agentd/providers"
 	"agentd/store"
@@ -71,6 +72,9 @@ func (p *pass) reverts(s *source) bool {
 
 // undoneBy finds the entry of the first prompt that a revert leaves out, or returns nil.
 func (p *pass) undoneBy(ctx context.Context, revert *source) (*int, error) {
+	if p.rewinds(revert) {
+		return p.rewoundBy(ctx, revert)
+	}
 	row, _ := p.ownRow(revert.facts.Base.Key)
 	base := p.openRow(row, progress{})
 	if base == nil {
@@ -83,11 +87,51 @@ func (p *pass) undoneBy(ctx context.Context, revert *source) (*int, error) {
 			return nil, err
 		}
 		if base.Cursor > revert.facts.Base.Offset && slices.ContainsFunc(l.Events, isPrompt) {
-			index, err := store.Get(ctx, p.Store, func(tx *store.Tx) (int, error) { return tx.PromptBefore(p.sessionID, base.timeOf(l.Time)) })
-			if known, err := found(err); !known {
-				return nil, err
-			}
-			return &index, nil
+			return p.promptAt(ctx, base.timeOf(l.Time))
 		}
 	}
+}
+
+func (p *pass) promptAt(ctx context.Context, at time.Time) (*int, error) {
+	index, err := store.Get(ctx, p.Store, func(tx *store.Tx) (int, error) { return tx.PromptBefore(p.sessionID, at) })
+	if known, err := found(err); !known {
+		return nil, err
+	}
+	return &index, nil
+}
+
+// rewinds reports whether a source's next line is a terminal's prompt that goes on from an earlier point of the same file.
+func (p *pass) rewinds(s *source) bool {
+	l := *s.head
+	return l.Branches && s.ancestor == nil && !p.seen[l.ID] && slices.ContainsFunc(l.Events, isPrompt) && p.author(l, p.notes.Terminal) == ""
+}
+
+// rewoundBy finds the entry of the first prompt after that point, or returns nil.
+func (p *pass) rewoundBy(ctx context.Context, s *source) (*int, error) {
+	past := p.openRow(s.row, progress{})
+	if past == nil {
+		return nil, nil
+	}
+	defer past.close()
+	var first time.Time
+	for after := false; ; {
+		l, more, err := past.read()
+		switch {
+		case !more:
+			return nil, err
+		case l.ID == s.head.ID && (first.IsZero() || past.Cursor < s.Cursor): // or it is a copy of this line
+			return nil, nil
+		case l.ID == s.head.ID:
+			return p.promptAt(ctx, first)
+		case l.ID == s.head.ParentID || slices.ContainsFunc(l.Events, isCompaction): // which links lines anew, and drops none
+			after, first = l.ID == s.head.ParentID, time.Time{}
+		case after && first.IsZero() && slices.ContainsFunc(l.Events, isPrompt):
+			first = past.timeOf(l.Time)
+		}
+	}
+}
+
+func isCompaction(event providers.Event) bool {
+	put, ok := event.(providers.Put)
+	return ok && put.Entry.Code == providers.CodeCompacted
 }

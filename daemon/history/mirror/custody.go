@@ -39,6 +39,8 @@ func (s standing) author(l line, afterTerminal bool) string {
 		switch {
 		case c.Since.After(l.Time):
 			continue
+		case l.Terminal && c.Since.Unix() > 0: // since 1970 is for the history that a fork of agentd's copies
+			return ""
 		case c.Grip == store.Released, c.Grip == store.Holding && (afterTerminal || slices.ContainsFunc(l.Events, isPrompt)):
 			return ""
 		}

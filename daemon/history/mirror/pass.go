@@ -162,7 +162,7 @@ func (p *pass) fill(ctx context.Context, room int) (more bool, err error) {
 		if s == nil || err != nil {
 			return false, err
 		}
-		if p.reverts(s) {
+		if p.reverts(s) || p.rewinds(s) {
 			if p.batch.size > 0 { // what it undoes has to be stored first
 				return true, nil
 			}
