@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/patch"
 	"agentd/store"
 )
@@ -101,7 +102,7 @@ func (a *actor) publish(b *batch, docChanged, headChanged bool) {
 	}
 	switch {
 	case docChanged:
-		b.ops.Add("/session", encode(a.Session))
+		b.ops.Add("/session", wire.Encode(a.Session))
 	case headChanged:
 		b.ops.Add("/session/entry_count", strconv.AppendInt(nil, int64(a.EntryCount), 10))
 		b.ops.Add("/session/updated_at", patch.AppendString(nil, a.UpdatedAt.Format(time.RFC3339Nano)))

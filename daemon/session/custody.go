@@ -4,6 +4,7 @@ import (
 	"os"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/store"
 )
 
@@ -120,7 +121,7 @@ func isOpening(tx *store.Tx, r record) (bool, error) {
 		return false, ignore(err, store.ErrNotFound)
 	}
 	var run struct{ Custody custody }
-	if err := Decode([]byte(row.State), &run); err != nil || run.Custody.NativeID == "" {
+	if err := wire.Decode([]byte(row.State), &run); err != nil || run.Custody.NativeID == "" {
 		return true, err
 	}
 	return tx.CommandUnanswered(r.ID, r.state.Turn.Start)

@@ -113,7 +113,7 @@ func (a *actor) send(m *message, history []providers.Entry, steer bool) error {
 		if err != nil {
 			return err
 		}
-		if err := Decode(images, &out.Images); err != nil {
+		if err := wire.Decode(images, &out.Images); err != nil {
 			return err
 		}
 	}

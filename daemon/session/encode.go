@@ -3,36 +3,18 @@ package session
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
 // fieldLimit is where lists and streams cut a field of an entry.
 const fieldLimit = 64 << 10
-
-// asEncodingJSON reads and writes what encoding/json does, at about three times its speed:
-// without escapes for HTML, and without a first pass to validate.
-var asEncodingJSON = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsonv1.ReportErrorsWithLegacySemantics(false))
-
-// encode is for this package's own types, which always encode.
-func encode(value any) []byte {
-	data, err := jsonv2.Marshal(value, asEncodingJSON)
-	if err != nil {
-		panic(fmt.Sprintf("internal error: encode %T: %v", value, err))
-	}
-	return data
-}
-
-// Decode reads an entry, or anything else that this package has stored.
-func Decode(data []byte, value any) error { return jsonv2.Unmarshal(data, value, asEncodingJSON) }
 
 // wireEntry spells out the fields that a type of entry always has, even when they are empty.
 type wireEntry struct {
@@ -45,25 +27,25 @@ type wireEntry struct {
 }
 
 func encodeEntry(e providers.Entry, growing bool) []byte {
-	wire := wireEntry{Entry: &e}
+	full := wireEntry{Entry: &e}
 	switch e.Type {
 	case providers.User:
 		if e.Images == nil {
 			e.Images = []providers.Image{}
 		}
-		wire.Content, wire.Images = &e.Content, &e.Images
+		full.Content, full.Images = &e.Content, &e.Images
 	case providers.Assistant, providers.Thinking, providers.System, providers.Error:
-		wire.Content = &e.Content
+		full.Content = &e.Content
 	case providers.ToolResult:
-		wire.Output, wire.IsError = &e.Output, &e.IsError
+		full.Output, full.IsError = &e.Output, &e.IsError
 	case providers.TurnEnd:
-		wire.DurationMS = &e.DurationMS
+		full.DurationMS = &e.DurationMS
 	case providers.ToolUse, providers.ApprovalRequest:
 	}
 	if growing {
-		wire.Content, wire.Output = nil, nil
+		full.Content, full.Output = nil, nil
 	}
-	return encode(wire)
+	return wire.Encode(full)
 }
 
 // soundInput makes an agent's JSON safe to embed: a browser drops a socket that carries invalid UTF-8.
@@ -74,7 +56,7 @@ func soundInput(e providers.Entry) json.RawMessage {
 	case len(e.Input) == 0:
 		return nil
 	case !jsonv1.Valid(e.Input):
-		return encode(string(e.Input))
+		return wire.Encode(string(e.Input))
 	case !utf8.Valid(e.Input):
 		return bytes.ToValidUTF8(e.Input, []byte("\uFFFD"))
 	}
@@ -113,10 +95,10 @@ func cutEntry(e providers.Entry) providers.Entry {
 // cutJSON shortens the strings and lists inside a value, so that it keeps its shape.
 func cutJSON(whole json.RawMessage) json.RawMessage {
 	var value any
-	if Decode(whole, &value) == nil {
+	if wire.Decode(whole, &value) == nil {
 		for limit := fieldLimit - 1024; limit > 0; limit /= 4 {
 			value = shorten(value, limit)
-			if cut := encode(value); len(cut) <= fieldLimit {
+			if cut := wire.Encode(value); len(cut) <= fieldLimit {
 				return cut
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -29,7 +30,7 @@ func TestCutKeepsShapesAndCharacters(t *testing.T) {
 	long := strings.Repeat("語", fieldLimit)
 	whole := providers.Entry{
 		Output:  long,
-		Input:   encode(map[string]any{"path": "a.go", "edits": []string{long, long, long}}),
+		Input:   wire.Encode(map[string]any{"path": "a.go", "edits": []string{long, long, long}}),
 		Changes: []providers.Change{{Path: "a.go", Diff: long}, {Path: "b.go", Diff: long}},
 		Images:  []providers.Image{{MediaType: "image/png", Data: long}},
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/patch"
 	"agentd/providers"
 	"agentd/store"
@@ -241,7 +242,7 @@ func (a *actor) loadEntries(tx *store.Tx) (err error) {
 			return err
 		}
 		open := &openEntry{}
-		if err := Decode(whole, &open.entry); err != nil {
+		if err := wire.Decode(whole, &open.entry); err != nil {
 			return err
 		}
 		open.text.WriteString(strings.Join(open.entry.Chunks, ""))

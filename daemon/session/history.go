@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -96,7 +97,7 @@ func replayable(tx *store.Tx, id string, row store.Entry) (e *providers.Entry, e
 			return nil, err
 		}
 	}
-	if err := Decode(data, &e); err != nil || e.Code != "" { // a code marks agentd's own doing, not the agent's
+	if err := wire.Decode(data, &e); err != nil || e.Code != "" { // a code marks agentd's own doing, not the agent's
 		return nil, err
 	}
 	for i := range e.Images {

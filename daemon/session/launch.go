@@ -38,7 +38,7 @@ func (a *actor) reconfigure() (relaunch bool, err error) {
 		return true, nil
 	}
 	wanted, _, err := a.settings()
-	if err != nil || string(encode(wanted)) == string(encode(r.Settings)) {
+	if err != nil || wire.EncodeString(wanted) == wire.EncodeString(r.Settings) {
 		return false, err
 	}
 	step, err := r.Machine.Configure(wanted)

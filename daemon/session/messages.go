@@ -62,7 +62,7 @@ func (m *Manager) Message(ctx context.Context, id, messageID string) (found wire
 		} else if err != nil {
 			return err
 		}
-		return Decode(doc, &found)
+		return wire.Decode(doc, &found)
 	})
 	return found, err
 }

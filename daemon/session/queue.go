@@ -31,7 +31,7 @@ func readOpenMessages(tx *store.Tx, id string) ([]*message, error) {
 	docs, err := tx.OpenMessages(id)
 	messages := make([]*message, len(docs))
 	for i, doc := range docs {
-		if err := Decode(doc, &messages[i]); err != nil {
+		if err := wire.Decode(doc, &messages[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -50,7 +50,7 @@ func (a *actor) enqueue(p wire.Prompt) *message {
 	a.messages, a.state.Paused = append(a.messages, m), false
 	a.move(m, wire.MessageQueued, "")
 	if len(p.Images) > 0 {
-		images := encode(p.Images)
+		images := wire.Encode(p.Images)
 		a.save(func(tx *store.Tx) error { return tx.PutMessageImages(a.ID, m.ID, images) })
 	}
 	if a.Title == "" {
@@ -65,11 +65,11 @@ func (a *actor) move(m *message, state wire.MessageState, failure string) {
 	wasListed := m.State.Listed()
 	m.State, m.Error = state, failure
 	if state.Listed() {
-		a.batch.ops.Add(path, encode(m.Message))
+		a.batch.ops.Add(path, wire.Encode(m.Message))
 	} else if wasListed {
 		a.batch.ops.Remove(path)
 	}
-	doc := encode(m)
+	doc := wire.Encode(m)
 	a.save(func(tx *store.Tx) error { return tx.PutMessage(a.ID, m.ID, string(state), doc) })
 	a.batch.sync = a.batch.sync || state != wire.MessageDelivered
 

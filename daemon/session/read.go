@@ -103,7 +103,7 @@ func (m *Manager) ReadEntries(ctx context.Context, id string, w Window) ([]provi
 	encoded, err := m.Entries(ctx, id, w)
 	entries := make([]providers.Entry, len(encoded))
 	for i, data := range encoded {
-		err = errors.Join(err, Decode(data, &entries[i]))
+		err = errors.Join(err, wire.Decode(data, &entries[i]))
 	}
 	return entries, err
 }
@@ -112,7 +112,7 @@ func (m *Manager) ReadEntries(ctx context.Context, id string, w Window) ([]provi
 func (m *Manager) ReadEntry(ctx context.Context, id string, index int) (e providers.Entry, err error) {
 	data, err := m.Entry(ctx, id, index)
 	if err == nil {
-		err = Decode(data, &e)
+		err = wire.Decode(data, &e)
 	}
 	return e, err
 }
@@ -123,14 +123,14 @@ func wholeEntry(tx *store.Tx, id string, row store.Entry) ([]byte, error) {
 		return row.Data, nil
 	}
 	var cut providers.Entry
-	if err := Decode(row.Data, &cut); err != nil || !cut.Truncated {
+	if err := wire.Decode(row.Data, &cut); err != nil || !cut.Truncated {
 		return row.Data, err
 	}
 	if row.Phase == store.Growing {
 		chunks, err := tx.Chunks(id, row.Index)
 		cut.Truncated, cut.Chunks = false, make([]string, len(chunks))
 		for i, chunk := range chunks {
-			err = errors.Join(err, Decode(chunk, &cut.Chunks[i]))
+			err = errors.Join(err, wire.Decode(chunk, &cut.Chunks[i]))
 		}
 		return encodeEntry(cut, true), err
 	}

@@ -80,20 +80,20 @@ func (r *record) head() store.SessionHead {
 func (r *record) doc() string {
 	s := r.Session
 	s.UpdatedAt, s.EntryCount, s.Activity = time.Time{}, 0, ""
-	return string(encode(s))
+	return wire.EncodeString(s)
 }
 
 func (r *record) row(doc string) store.Session {
 	return store.Session{
 		SessionHead: r.head(), ProjectID: r.ProjectID, Branch: r.Branch, Agent: r.Agent, Status: string(r.Status),
 		Source: r.Source, NativeID: r.NativeID, Archived: r.Archived, Pinned: r.Pinned, Ephemeral: r.Ephemeral,
-		CreatedAt: r.CreatedAt, Doc: doc, State: string(encode(r.state)),
+		CreatedAt: r.CreatedAt, Doc: doc, State: wire.EncodeString(r.state),
 	}
 }
 
 func recordOf(row store.Session) (record, error) {
 	r := record{rev: row.Rev}
-	if err := errors.Join(Decode([]byte(row.Doc), &r.Session), Decode([]byte(row.State), &r.state)); err != nil {
+	if err := errors.Join(wire.Decode([]byte(row.Doc), &r.Session), wire.Decode([]byte(row.State), &r.state)); err != nil {
 		return r, fmt.Errorf("read session %s: %w", row.ID, err)
 	}
 	r.UpdatedAt, r.EntryCount, r.Activity = row.UpdatedAt, row.EntryCount, row.Activity

@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -33,7 +34,7 @@ func (d Draft) Recount(later map[string]providers.Spent) error {
 			}
 			if turns[row.Index] == nil {
 				turns[row.Index] = &correction{row: store.Entry{Anchor: row.Anchor, Replaces: true}}
-				if err := Decode(row.Data, &turns[row.Index].end); err != nil {
+				if err := wire.Decode(row.Data, &turns[row.Index].end); err != nil {
 					return err
 				}
 			}

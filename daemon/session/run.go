@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/system/tail"
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -85,7 +86,7 @@ func (a *actor) loadRun(tx *store.Tx) error {
 		return err
 	}
 	var named struct{ Protocol string }
-	if err := Decode([]byte(row.State), &named); err != nil {
+	if err := wire.Decode([]byte(row.State), &named); err != nil {
 		return err
 	}
 	protocol, known := a.Agents.Protocol(named.Protocol)
@@ -94,7 +95,7 @@ func (a *actor) loadRun(tx *store.Tx) error {
 	}
 	a.run = &run{id: row.ID, cursor: row.Cursor, inputEnd: row.InputEnd, outbox: row.Outbox, trimmedAt: row.Cursor}
 	a.run.Machine = protocol.Machine()
-	return Decode([]byte(row.State), &a.run.runState)
+	return wire.Decode([]byte(row.State), &a.run.runState)
 }
 
 // adopt takes over the stored run, and repeats what the last daemon may not have got to.
@@ -156,7 +157,7 @@ func (a *actor) saveRun() {
 		return
 	}
 	r.inputEnd += int64(len(r.outbox))
-	row := store.Run{ID: r.id, Cursor: r.cursor, InputEnd: r.inputEnd, State: string(encode(r.runState)), Outbox: r.outbox}
+	row := store.Run{ID: r.id, Cursor: r.cursor, InputEnd: r.inputEnd, State: wire.EncodeString(r.runState), Outbox: r.outbox}
 	r.outbox, r.dirty = nil, false
 	a.save(func(tx *store.Tx) error { return tx.PutRun(a.ID, row) })
 	a.afterCommit(func() error { return r.writeInput(row.Outbox) })

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"agentd/daemon/wire"
 	"agentd/patch"
 	"agentd/store"
 )
@@ -173,9 +174,9 @@ func (s *stream) addSession(tx *store.Tx, r *record, ops *patch.Ops) error {
 	listed, err := listedMessages(tx, s.id)
 	var messages patch.Object
 	for _, m := range listed {
-		messages.Set(m.ID, encode(m))
+		messages.Set(m.ID, wire.Encode(m))
 	}
-	ops.Add("/session", encode(s.shown(*r)))
+	ops.Add("/session", wire.Encode(s.shown(*r)))
 	ops.Add("/messages", messages.JSON())
 	return err
 }

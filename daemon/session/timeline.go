@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
@@ -60,7 +61,7 @@ func (m *Manager) Rewind(ctx context.Context, id string, index int) (left Timeli
 // Restore goes back to a timeline that Rewind or Restore left, and returns the one that it leaves in turn.
 func (m *Manager) Restore(ctx context.Context, id string, to Timeline) (left Timeline, err error) {
 	var t timeline
-	if err := Decode(to, &t); err != nil {
+	if err := wire.Decode(to, &t); err != nil {
 		return nil, err
 	}
 	return m.rewrite(ctx, id, func(a *actor) (timeline, string, error) {
@@ -84,7 +85,7 @@ func (m *Manager) rewrite(ctx context.Context, id string, choose func(*actor) (t
 		if err != nil {
 			return err
 		}
-		left = encode(a.timeline())
+		left = wire.Encode(a.timeline())
 		a.enter(to)
 		a.note(CodeRewound, note)
 		return nil
@@ -148,7 +149,7 @@ func (m *Manager) memoryOf(tx *store.Tx, id, agentName string, t timeline) (memo
 		return lost, err
 	}
 	var found memory
-	err = Decode(anchor, &found)
+	err = wire.Decode(anchor, &found)
 	return found, err
 }
 

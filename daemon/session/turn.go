@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -78,7 +79,7 @@ func (a *actor) endTurn(end providers.TurnEnded) {
 	}
 	a.state.Ended = append(a.state.Ended, Turn{MessageID: running.MessageID, Start: running.Start, End: e.Index, Outcome: end.Outcome})
 	if end.Outcome == providers.Succeeded {
-		a.batch.hints = append(a.batch.hints, encode(map[string]any{"taskCompleted": map[string]any{
+		a.batch.hints = append(a.batch.hints, wire.Encode(map[string]any{"taskCompleted": map[string]any{
 			"duration_ms": e.DurationMS, "cost_usd": usage.CostUSD,
 			"input_tokens": usage.InputTokens, "output_tokens": usage.OutputTokens,
 		}}))
@@ -92,7 +93,7 @@ func (a *actor) anchorAt(anchor string) []byte {
 		return nil
 	}
 	m.Fork, m.Anchor = true, anchor
-	return encode(m)
+	return wire.Encode(m)
 }
 
 // startAfterTurn runs the hooks of the oldest turn that is still owed them.

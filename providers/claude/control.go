@@ -89,7 +89,7 @@ func (m *machine) onSettings(step *providers.Step, r *response) {
 	s := r.Body.Effective
 	m.DefaultModel, m.PlansDir = cmp.Or(s.Env.Model, m.DefaultModel, s.Model), s.PlansDir
 	for _, e := range r.Body.Errors {
-		m.tellOnce(step, "Claude Code skips settings in "+e.File+": "+oneLine(e.Message))
+		m.tellOnce(step, "Claude Code skips settings in "+e.File+": "+providers.Summary(e.Message))
 	}
 	if m.ResetModel {
 		m.ResetModel = false

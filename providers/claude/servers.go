@@ -86,6 +86,6 @@ func (m *machine) tellMissing(step *providers.Step, l *line) {
 		}
 	}
 	for _, e := range l.PluginErrors {
-		m.tellOnce(step, fmt.Sprintf("The plug-in %q did not load: %s", e.Plugin, oneLine(e.Message)))
+		m.tellOnce(step, fmt.Sprintf("The plug-in %q did not load: %s", e.Plugin, providers.Summary(e.Message)))
 	}
 }

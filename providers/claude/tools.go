@@ -13,10 +13,7 @@ import (
 	"agentd/providers"
 )
 
-const (
-	maxSummaryRunes = 200
-	maxKeptInput    = 64 << 10 // a larger edit keeps the diff that its input gives
-)
+const maxKeptInput = 64 << 10 // a larger edit keeps the diff that its input gives
 
 var actions = map[string]providers.Action{
 	"Bash": providers.RunCommand, "PowerShell": providers.RunCommand, "Monitor": providers.RunCommand,
@@ -144,7 +141,7 @@ func toolEntry(id, name string, raw json.RawMessage, in *toolInput, from origin)
 	if len(in.Questions) > 0 {
 		subject = in.Questions[0].Question
 	}
-	entry.Summary = oneLine(subject)
+	entry.Summary = providers.Summary(subject)
 	return entry
 }
 
@@ -240,18 +237,4 @@ func relative(path, dir string) string {
 		return inside
 	}
 	return path
-}
-
-func oneLine(text string) string {
-	first, _, more := strings.Cut(strings.TrimSpace(text), "\n")
-	count := 0
-	for i := range first {
-		if count++; count > maxSummaryRunes {
-			return first[:i] + "…"
-		}
-	}
-	if more {
-		return first + " …"
-	}
-	return first
 }

@@ -119,12 +119,12 @@ func (d *decoder) learn(l *storedLine) {
 	}
 	switch {
 	case l.Type == "custom-title" && l.CustomTitle != "":
-		k.Title, d.Named = oneLine(l.CustomTitle), true
+		k.Title, d.Named = providers.Summary(l.CustomTitle), true
 	case d.Named:
 	case l.Type == "ai-title" && l.AITitle != "":
-		k.Title = oneLine(l.AITitle)
+		k.Title = providers.Summary(l.AITitle)
 	case l.Type == "summary" && l.Leaf != "" && l.Leaf == d.Anchor: // most summaries are of other conversations
-		k.Title = oneLine(l.Summary)
+		k.Title = providers.Summary(l.Summary)
 	}
 }
 

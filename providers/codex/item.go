@@ -13,10 +13,7 @@ import (
 	"agentd/providers/internal/wire"
 )
 
-const (
-	paragraphBreak = "\n\n"
-	summaryChars   = 200
-)
+const paragraphBreak = "\n\n"
 
 // item is one step of a turn. Type says which fields are in use.
 type item struct {
@@ -108,7 +105,7 @@ func (it item) toolUse() (providers.Entry, bool) {
 	default:
 		return providers.Entry{}, false
 	}
-	e.Summary = oneLine(e.Summary)
+	e.Summary = providers.Summary(e.Summary)
 	return e, it.ID != ""
 }
 
@@ -193,7 +190,7 @@ func todoEntries(id string, plan []planStep) []providers.Entry {
 		todo := providers.Todo{Text: step.Step, Status: "pending"}
 		switch step.Status {
 		case "inProgress", "in_progress":
-			todo.Status, use.Summary = "in_progress", oneLine(step.Step)
+			todo.Status, use.Summary = "in_progress", providers.Summary(step.Step)
 		case "completed":
 			todo.Status = "completed"
 		}
@@ -215,12 +212,4 @@ func unwrap(command string) string {
 		return argv[2]
 	}
 	return command
-}
-
-func oneLine(text string) string {
-	line, _, more := strings.Cut(strings.TrimSpace(text), "\n")
-	if short := fmt.Sprintf("%.*s", summaryChars, line); more || short != line {
-		return short + "…"
-	}
-	return line
 }

@@ -26,7 +26,7 @@ func (m *machine) parentID(threadID string) string {
 func spawnEntry(threadID, task string) providers.Entry {
 	return providers.Entry{
 		Type: providers.ToolUse, ToolUseID: subagentID(threadID), Tool: spawnTool,
-		Action: providers.Delegate, Summary: oneLine(task), Input: wire.Encode(object{"task": task}),
+		Action: providers.Delegate, Summary: providers.Summary(task), Input: wire.Encode(object{"task": task}),
 	}
 }
 
@@ -45,7 +45,7 @@ func (m *machine) subagentActivity(parent *thread, it item) {
 	threadIDs, task := it.spawned()
 	for _, id := range threadIDs {
 		if t := m.thread(id); t.ID != m.Main {
-			t.Name, t.Parent, t.Model = oneLine(cmp.Or(task, "sub-agent")), parent.ID, cmp.Or(it.Model, parent.Model)
+			t.Name, t.Parent, t.Model = providers.Summary(cmp.Or(task, "sub-agent")), parent.ID, cmp.Or(it.Model, parent.Model)
 			t.Expected = t.Turn == "" && t.LastTurn == ""
 			m.put(parent, spawnEntry(id, task))
 			m.listJobs()

@@ -71,7 +71,7 @@ func (r *rollout) called(p *payload) {
 	case p.Name == "update_plan":
 		use = todoEntries(p.CallID, args.Plan)[0]
 	case p.Name == spawnTool: // it is shown once its thread is known
-		r.Open[p.CallID] = openCall{Tool: spawnTool, Task: oneLine(cmp.Or(args.TaskName, args.Message))}
+		r.Open[p.CallID] = openCall{Tool: spawnTool, Task: providers.Summary(cmp.Or(args.TaskName, args.Message))}
 		return
 	}
 	r.Open[p.CallID] = openCall{Tool: use.Tool}
@@ -130,7 +130,8 @@ func (r *rollout) returned(callID, output string) {
 	case wrapped.Metadata.ExitCode != nil:
 		result.Output, result.ExitCode = wrapped.Output, wrapped.Metadata.ExitCode
 	default:
-		result.IsError = failedOutput.MatchString(output[:min(len(output), summaryChars)])
+		const opening = 200 // bytes
+		result.IsError = failedOutput.MatchString(output[:min(len(output), opening)])
 	}
 	result.IsError = result.IsError || result.ExitCode != nil && *result.ExitCode != 0
 	r.put(result)

@@ -32,7 +32,7 @@ func (m *machine) itemStarted(t *thread, it item) {
 		t.Compacting = true
 	default:
 		if use, ok := it.toolUse(); ok {
-			m.Calls[it.ID] = &call{Thread: t.ID, Tool: use.Tool, Command: oneLine(use.Command), Changes: use.Changes}
+			m.Calls[it.ID] = &call{Thread: t.ID, Tool: use.Tool, Command: providers.Summary(use.Command), Changes: use.Changes}
 			m.put(t, use)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 // Markdown writes a session for people to read, without what a rewind has undone.
 func (x *Service) Markdown(ctx context.Context, s wire.Session, w io.Writer) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "# %s\n\n%s in %s, from %s\n", oneLine(cmp.Or(s.Title, s.ID)), s.Agent,
+	fmt.Fprintf(out, "# %s\n\n%s in %s, from %s\n", quote.Line(cmp.Or(s.Title, s.ID)), s.Agent,
 		quote.Span(cmp.Or(s.Branch, s.Cwd)), s.CreatedAt.Format(time.RFC3339))
 	speaker := ""
 	for data, err := range x.entries(ctx, s) {
@@ -64,11 +64,11 @@ func markdownOf(e providers.Entry) string {
 	case providers.Thinking:
 		return quoted("*Thinking:* " + e.Content)
 	case providers.ToolUse:
-		return "**" + oneLine(e.Tool) + "**" + details(e)
+		return "**" + quote.Line(e.Tool) + "**" + details(e)
 	case providers.ToolResult:
 		return quote.Block("", e.Output)
 	case providers.ApprovalRequest:
-		return fmt.Sprintf("**Asked about a %s: %s** %s", strings.ReplaceAll(string(e.Kind), "_", " "), e.Decision, oneLine(e.Message)) + details(e)
+		return fmt.Sprintf("**Asked about a %s: %s** %s", strings.ReplaceAll(string(e.Kind), "_", " "), e.Decision, quote.Line(e.Message)) + details(e)
 	case providers.System:
 		return quoted(e.Content)
 	case providers.Error:
@@ -85,10 +85,10 @@ func details(e providers.Entry) string {
 		blocks = append(blocks, quote.Span(change.Path), quote.Block("diff", change.Diff))
 	}
 	for _, todo := range e.Todos {
-		blocks = append(blocks, fmt.Sprintf("- %s (%s)", oneLine(todo.Text), todo.Status))
+		blocks = append(blocks, fmt.Sprintf("- %s (%s)", quote.Line(todo.Text), todo.Status))
 	}
 	for _, q := range e.Questions {
-		blocks = append(blocks, fmt.Sprintf("- %s **%s**", oneLine(q.Question), oneLine(strings.Join(e.Answers[q.ID], ", "))))
+		blocks = append(blocks, fmt.Sprintf("- %s **%s**", quote.Line(q.Question), quote.Line(strings.Join(e.Answers[q.ID], ", "))))
 	}
 	if said := cmp.Or(quote.Block("sh", e.Command), e.Plan); said != "" {
 		blocks = append(blocks, said)
@@ -109,5 +109,3 @@ func turnSummary(e providers.Entry) string {
 func quoted(text string) string {
 	return "> " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n> ")
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -123,7 +123,7 @@ func (p *pass) apply(d session.Draft, facts providers.Facts, lines store.Packed)
 		}
 	}
 	if len(marks) > 0 {
-		block.To, block.Marks = s.EntryCount, store.Pack(encode(marks))
+		block.To, block.Marks = s.EntryCount, store.Pack(wire.Encode(marks))
 		d.Also(func(tx *store.Tx) error { return tx.AddBlock(id, block) })
 		s.Branch, s.ActiveModel = cmp.Or(facts.Branch, s.Branch), cmp.Or(facts.Model, s.ActiveModel)
 	}
@@ -147,14 +147,14 @@ func (p *pass) advance() func(*store.Tx) error {
 			continue
 		}
 		row := s.row
-		if row.Progress = string(encode(s.taken())); s.exhausted() {
+		if row.Progress = wire.EncodeString(s.taken()); s.exhausted() {
 			row.Stamp = s.stamp
 		}
 		if row != s.row {
 			rows, s.row = append(rows, row), row
 		}
 	}
-	noted, own := string(encode(p.notes)), p.batch.own
+	noted, own := wire.EncodeString(p.notes), p.batch.own
 	return func(tx *store.Tx) (err error) {
 		for _, row := range rows {
 			err = cmp.Or(err, tx.AdvanceTranscript(row))

@@ -8,9 +8,7 @@ package mirror
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 
@@ -77,15 +75,6 @@ func (m *Service) Coverage(ctx context.Context) (wire.Mirror, error) {
 	return wire.Mirror{
 		Enabled: m.Enabled, Folders: m.folders.describe(), Excluded: append([]string{}, m.Exclude...), Sessions: count, Import: m.Import(),
 	}, err
-}
-
-// encode is for this package's own state and the decoders', which always encode.
-func encode(value any) []byte {
-	data, err := json.Marshal(value)
-	if err != nil {
-		panic(fmt.Sprintf("internal error: encode %T: %v", value, err))
-	}
-	return data
 }
 
 // found turns a row that is not there from an error into false.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -123,7 +124,7 @@ func (m *Service) place(f file, row store.Transcript) (_ store.Transcript, usabl
 		m.unreadable(f.Path, err)
 		return row, false
 	}
-	if row.Facts = string(encode(facts)); told {
+	if row.Facts = wire.EncodeString(facts); told {
 		row.NativeID = cmp.Or(facts.ParentID, f.NativeID)
 	}
 	return row, true

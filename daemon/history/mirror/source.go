@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"agentd/daemon/system/tail"
+	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -221,7 +222,7 @@ func (s *source) peek(lasting bool) error {
 
 func (s *source) snapshot() progress {
 	p := s.progress
-	p.Decoder = encode(s.decoder)
+	p.Decoder = wire.Encode(s.decoder)
 	return p
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"agentd/daemon/session"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -105,7 +104,7 @@ func tags(projectID, sessionID, agent string, kind providers.EntryType) (words [
 
 // read decodes a row. A message counts whole; anything else as far as lists show it.
 func (x *Index) read(ctx context.Context, sessionID string, row store.Entry) (e providers.Entry, err error) {
-	if err := session.Decode(row.Data, &e); err != nil {
+	if err := wire.Decode(row.Data, &e); err != nil {
 		return e, err
 	}
 	if e.Type == providers.User && e.Truncated {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -18,7 +18,7 @@ func textOf(e providers.Entry) string {
 	switch e.Type {
 	case providers.ToolUse:
 		var input any
-		_ = session.Decode(e.Input, &input) // an entry without one has no more to give
+		_ = wire.Decode(e.Input, &input) // an entry without one has no more to give
 		texts = stringsIn(input, nil)
 		if len(texts) == 0 {
 			texts = []string{e.Summary, e.Command}

@@ -18,7 +18,7 @@ func (s *Service) AttachPage(ctx context.Context, h wire.Handoff, page wire.Capt
 		if latest.Version == h.Version {
 			c.after = append(c.after, func() { s.Feed.Put(handoffCollection, h.ID, h) })
 		}
-		return cmp.Or(err, c.PutHandoff(handoffKey(h), encode(h)), c.PutHandoffScreenshot(handoffKey(h), png))
+		return cmp.Or(err, c.PutHandoff(handoffKey(h), wire.EncodeString(h)), c.PutHandoffScreenshot(handoffKey(h), png))
 	})
 }
 

@@ -130,5 +130,5 @@ func (c *change) addHandoff(h wire.Handoff) (wire.Handoff, error) {
 		c.service.Feed.Put(handoffCollection, h.ID, h)
 		c.service.HandoffSaved.Publish(h)
 	})
-	return h, c.PutHandoff(handoffKey(h), encode(h))
+	return h, c.PutHandoff(handoffKey(h), wire.EncodeString(h))
 }

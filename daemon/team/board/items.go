@@ -107,11 +107,6 @@ func decodeAll[T any](docs []string, err error) ([]T, error) {
 	return items, err
 }
 
-func encode(doc any) string {
-	data, _ := json.Marshal(doc) // the documents here are plain data
-	return string(data)
-}
-
 // read runs a query on a project that exists.
 func read[T any](ctx context.Context, s *Service, projectID string, query func(*store.Tx) (T, error)) (result T, err error) {
 	if _, err := s.Workspace.Project(ctx, projectID); err != nil {
@@ -164,7 +159,7 @@ func (s *Service) do(ctx context.Context, apply func(*change) error) error {
 func (c *change) put(i any) error {
 	at := placeOf(i)
 	c.publish(i, at.shown)
-	return c.PutBoardItem(store.BoardItem{Kind: at.kind, ID: at.id, ProjectID: at.projectID, Open: at.open, UpdatedAt: now(), Doc: encode(i)})
+	return c.PutBoardItem(store.BoardItem{Kind: at.kind, ID: at.id, ProjectID: at.projectID, Open: at.open, UpdatedAt: now(), Doc: wire.EncodeString(i)})
 }
 
 func (c *change) remove(i any) error {

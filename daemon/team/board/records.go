@@ -17,7 +17,7 @@ import (
 // AddRecord stores a record.
 func (s *Service) AddRecord(ctx context.Context, by wire.Actor, projectID string, n wire.NewRecord) (wire.Record, error) {
 	err := cmp.Or(checkRequired("content", n.Content, maxRecord), checkLength("agent_id", n.AgentID, maxLine),
-		checkLength("tags", encode(n.Tags), maxBrief), checkLength("metadata", encode(n.Metadata), maxBrief))
+		checkLength("tags", wire.EncodeString(n.Tags), maxBrief), checkLength("metadata", wire.EncodeString(n.Metadata), maxBrief))
 	if err != nil {
 		return wire.Record{}, err
 	}
@@ -27,7 +27,7 @@ func (s *Service) AddRecord(ctx context.Context, by wire.Actor, projectID string
 			return r, err
 		}
 		r.CreatedAt = now()
-		return r, c.AddRecord(r.ID, projectID, r.AgentID, r.CreatedAt, encode(r))
+		return r, c.AddRecord(r.ID, projectID, r.AgentID, r.CreatedAt, wire.EncodeString(r))
 	})
 }
 
@@ -69,7 +69,7 @@ func (s *Service) SearchRecords(ctx context.Context, projectID, query string, li
 		return nil, nil
 	}
 	return decodeAll[wire.Record](read(ctx, s, projectID, func(tx *store.Tx) ([]string, error) {
-		return tx.SearchRecords(projectID, encode(words), limit, offset)
+		return tx.SearchRecords(projectID, wire.EncodeString(words), limit, offset)
 	}))
 }
 

@@ -92,7 +92,7 @@ func (a *attempt) tell(code, format string, args ...any) {
 }
 
 func (a attempt) put(tx *store.Tx) error {
-	return tx.PutAttempt(a.TaskID, a.ProjectID, a.State != over || a.Untold != nil, encode(a))
+	return tx.PutAttempt(a.TaskID, a.ProjectID, a.State != over || a.Untold != nil, wire.EncodeString(a))
 }
 
 // lastAttempt returns the zero attempt if there was none.

@@ -7,7 +7,6 @@ package queue
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"sync"
@@ -87,11 +86,6 @@ func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 		return err
 	}
 	return errors.Join(s.recordLimit(ctx, *sess, ending), s.adopt(ctx, *sess, ending))
-}
-
-func encode(doc any) string {
-	data, _ := json.Marshal(doc) // the documents here are plain data
-	return string(data)
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

@@ -65,7 +65,7 @@ func (s *Service) Update(ctx context.Context, projectID string, c wire.QueueChan
 		if err != nil {
 			return err
 		}
-		return tx.PutQueue(projectID, encode(changeSettings(settings, c)))
+		return tx.PutQueue(projectID, wire.EncodeString(changeSettings(settings, c)))
 	})
 	s.claiming.Unlock()
 	if err != nil {
