@@ -10,14 +10,15 @@ import (
 
 type diffQuery struct {
 	SessionPath
-	Turn    optionalInt `query:"turn" minimum:"0" doc:"The index of a turn's user entry, or of any entry of an ended turn: only that turn's changes"`
-	Path    string      `query:"path" doc:"One file or folder, with a higher limit on its patch"`
-	Context int         `query:"context" minimum:"0" maximum:"100000" default:"3" doc:"Lines around each change"`
-	Summary bool        `query:"summary" doc:"Leave the patches out"`
+	Turn     optionalInt `query:"turn" minimum:"0" doc:"The index of a turn's user entry, or of any entry of an ended turn: only that turn's changes"`
+	Path     string      `query:"path" doc:"One file or folder, with a higher limit on its patch"`
+	Pathspec []string    `query:"pathspec,explode" maxItems:"1000" doc:"Only the files that these name, as git takes them at the top of the checkout"`
+	Context  int         `query:"context" minimum:"0" maximum:"100000" default:"3" doc:"Lines around each change"`
+	Summary  bool        `query:"summary" doc:"Leave the patches out"`
 }
 
 func (q *diffQuery) request() review.DiffRequest {
-	request := review.DiffRequest{Path: q.Path, Context: q.Context, Summary: q.Summary}
+	request := review.DiffRequest{Path: q.Path, Pathspecs: q.Pathspec, Context: q.Context, Summary: q.Summary}
 	if q.Turn.set {
 		request.Turn = &q.Turn.value
 	}

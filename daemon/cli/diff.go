@@ -17,21 +17,31 @@ import (
 func (a *app) diffCommand() *cobra.Command {
 	var stat bool
 	cmd := a.onSession(&cobra.Command{
-		Use:   "diff SESSION [PATH]",
+		Use:   "diff SESSION [PATH...]",
 		Short: "Show a branch's changes against its base, committed or not, or those of one turn",
+		Long: "Show a branch's changes against its base, committed or not, or those of one turn. " +
+			"Paths are as git takes them: they start at the current folder, or with :/ at the top, and may be patterns.",
 		Example: `  agentd diff fix-login
   agentd diff fix-login --stat
   agentd diff fix-login --turn 12 auth/`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: cobra.MinimumNArgs(1),
 	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
 		var turn string
 		if flag := cmd.Flag("turn"); flag.Changed {
 			turn = flag.Value.String()
 		}
-		fetch := func(ctx context.Context, path string) (wire.Diff, error) {
-			return client.Get[wire.Diff](ctx, a.daemon, client.Path("/sessions/%s/diff", s.ID)+client.Query("turn", turn, "path", path, "summary", stat))
+		specs, err := a.pathspecs(cmd.Context(), s, rest)
+		if err != nil {
+			return err
 		}
-		diff, err := fetch(cmd.Context(), strings.Join(rest, ""))
+		fetch := func(ctx context.Context, path string) (wire.Diff, error) {
+			query := []any{"turn", turn, "path", path, "summary", stat}
+			for _, spec := range specs {
+				query = append(query, "pathspec", spec)
+			}
+			return client.Get[wire.Diff](ctx, a.daemon, client.Path("/sessions/%s/diff", s.ID)+client.Query(query...))
+		}
+		diff, err := fetch(cmd.Context(), "")
 		if err != nil {
 			return err
 		}
@@ -45,14 +55,14 @@ func (a *app) diffCommand() *cobra.Command {
 				}
 			}
 		}
-		return a.print(diff, func() { a.printChanges(diff, stat) })
+		return a.print(diff, func() { a.printChanges(diff, stat, specs) })
 	})
 	cmd.Flags().Int("turn", 0, "show only the turn that began with message `INDEX`; agentd checkpoints lists them")
 	cmd.Flags().BoolVar(&stat, "stat", false, "list the files, without their lines")
 	return cmd
 }
 
-func (a *app) printChanges(diff wire.Diff, stat bool) {
+func (a *app) printChanges(diff wire.Diff, stat bool, paths []string) {
 	var rows [][]any
 	for _, file := range diff.Files {
 		if stat {
@@ -61,7 +71,9 @@ func (a *app) printChanges(diff wire.Diff, stat bool) {
 			a.printPatch(file)
 		}
 	}
-	if len(diff.Files) == 0 {
+	if len(diff.Files) == 0 && len(paths) > 0 {
+		a.notes.Linef("No changes in %s.", strings.Join(paths, " "))
+	} else if len(diff.Files) == 0 {
 		a.notes.Linef("No changes.")
 	} else if stat {
 		a.out.Table(nil, rows)

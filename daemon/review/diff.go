@@ -17,10 +17,11 @@ const (
 
 // DiffRequest says which changes to show.
 type DiffRequest struct {
-	Turn    *int   // an entry of one turn; nil compares the branch with its base
-	Path    string // one file or folder, which may then use the whole limit
-	Context int    // lines around each change
-	Summary bool   // leave the patches out
+	Turn      *int     // an entry of one turn; nil compares the branch with its base
+	Path      string   // one file or folder, which may then use the whole limit
+	Pathspecs []string // as git takes them at the top of the checkout
+	Context   int      // lines around each change
+	Summary   bool     // leave the patches out
 }
 
 // Diff compares a session's worktree, as it is now, with the point where it left its base; or shows one turn.
@@ -38,7 +39,7 @@ func (s *Service) Diff(ctx context.Context, id string, req DiffRequest) (wire.Di
 	if err != nil {
 		return d, workspace.Explain(err)
 	}
-	opts := git.DiffOptions{Path: req.Path, Context: req.Context, FileLimit: filePatchLimit, Limit: wholePatchLimit}
+	opts := git.DiffOptions{Path: req.Path, Pathspecs: req.Pathspecs, Context: req.Context, FileLimit: filePatchLimit, Limit: wholePatchLimit}
 	if req.Summary {
 		opts.FileLimit = 0
 	} else if req.Path != "" {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 )
 
 // File modes, as git writes them.
@@ -23,10 +24,11 @@ const (
 
 // DiffOptions narrows a diff and bounds its size.
 type DiffOptions struct {
-	Path      string // only this file, or those below this folder
-	Context   int    // lines around each change
-	FileLimit int    // bytes of patch for one file; zero lists the files without patches
-	Limit     int    // bytes of patch in all
+	Path      string   // only this file, or those below this folder
+	Pathspecs []string // only the files that these name, as git takes them at the top
+	Context   int      // lines around each change
+	FileLimit int      // bytes of patch for one file; zero lists the files without patches
+	Limit     int      // bytes of patch in all
 }
 
 type rawChange struct {
@@ -72,6 +74,10 @@ func (r *Repo) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]w
 	if err != nil {
 		return nil, err
 	}
+	wanted, err := r.selection(ctx, from, to, opts)
+	if err != nil {
+		return nil, err
+	}
 	changes, counts := parseRaw(out)
 	files := make([]wire.FileDiff, len(changes))
 	var sections []*wire.FileDiff // the file that each section of the patch belongs to; nil if it is not wanted
@@ -82,7 +88,7 @@ func (r *Repo) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]w
 			counts = counts[2:]
 		}
 		var owner *wire.FileDiff
-		if below(files[i], opts.Path) {
+		if wanted(files[i]) {
 			owner = &files[i]
 		}
 		sections = append(sections, owner)
@@ -94,7 +100,19 @@ func (r *Repo) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]w
 		patch := r.command(slices.Concat(compare, []string{"--patch", "--unified=" + strconv.Itoa(opts.Context), from, to, "--"})...)
 		err = patch.stream(ctx, func(out *bufio.Reader) error { return splitPatch(out, sections, opts) })
 	}
-	return slices.DeleteFunc(files, func(f wire.FileDiff) bool { return !below(f, opts.Path) }), err
+	return slices.DeleteFunc(files, func(f wire.FileDiff) bool { return !wanted(f) }), err
+}
+
+// selection tells the files that were asked for. The diff itself is of all, so that a rename out of them is still one.
+func (r *Repo) selection(ctx context.Context, from, to string, opts DiffOptions) (func(wire.FileDiff) bool, error) {
+	if len(opts.Pathspecs) == 0 {
+		return func(f wire.FileDiff) bool { return below(f, opts.Path) }, nil
+	} else if strings.ContainsRune(strings.Join(opts.Pathspecs, ""), 0) {
+		return nil, problem.InvalidPath.New("a path cannot hold a zero byte")
+	}
+	paths, err := r.list(ctx, append([]string{"diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to, "--"}, opts.Pathspecs...)...)
+	named := setOf(paths)
+	return func(f wire.FileDiff) bool { return below(f, opts.Path) && (named[f.Path] || named[f.OldPath]) }, err
 }
 
 func below(f wire.FileDiff, path string) bool {
