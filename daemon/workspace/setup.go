@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
@@ -36,16 +37,32 @@ func (s *Service) Prepare(ctx context.Context, c Checkout) (*Run, error) {
 		return nil, err
 	}
 	held := slices.DeleteFunc(slices.Clone(commands.HeldBack), func(key string) bool { return key != "copy" && key != "setup" })
-	submodules := c.repo.HasSubmodules()
+	inherited, err := c.inherited(ctx)
+	if err != nil {
+		return nil, Explain(err)
+	}
+	var gits []string // what git's own files ask for
+	if c.repo.HasSubmodules() {
+		gits = append(gits, "the submodules")
+	}
+	if len(inherited) > 0 {
+		gits = append(gits, "the copy of ignored files such as "+inherited[0])
+	}
 	switch {
 	case len(held) > 0:
 		return nil, untrusted(c.Project, strings.Join(held, " and "))
-	case commands.Setup != "" || len(commands.Copy) > 0 || submodules && c.Project.Trusted:
+	case commands.Setup != "" || len(commands.Copy) > 0 || len(gits) > 0 && c.Project.Trusted:
 		return s.startSetup(ctx, c, commands)
-	case submodules:
-		return nil, untrusted(c.Project, "the submodules")
+	case len(gits) > 0:
+		return nil, untrusted(c.Project, strings.Join(gits, " and "))
 	}
-	return nil, s.recordSetup(ctx, c, wire.SetupDone)
+	if err := s.recordSetup(ctx, c, wire.SetupDone); err != nil {
+		return nil, err
+	}
+	if skipped := c.repo.SkippedHooks(ctx, "post-checkout"); len(skipped) > 0 {
+		return nil, problem.Untrusted.New("%s", skipped[0])
+	}
+	return nil, nil
 }
 
 func (s *Service) startSetup(ctx context.Context, c Checkout, commands wire.ProjectCommands) (*Run, error) {
@@ -79,6 +96,9 @@ func setUp(ctx context.Context, c Checkout, commands wire.ProjectCommands, sh sh
 		if err := copyFiles(ctx, c.Project.Path, c.Path, commands.Copy, sh.out); err != nil {
 			return err
 		}
+	}
+	if err := c.copyInherited(ctx, sh.out); err != nil {
+		return err
 	}
 	if commands.Setup == "" {
 		return nil

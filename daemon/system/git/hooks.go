@@ -30,8 +30,8 @@ func (r *Repo) hookSettings() []setting {
 	return off
 }
 
-// HooksInCheckout returns the folder of hooks, if core.hooksPath puts it inside each checkout, as husky does.
-func (r *Repo) HooksInCheckout() string {
+// hooksInCheckout returns the folder of hooks, if core.hooksPath puts it inside each checkout, as husky does.
+func (r *Repo) hooksInCheckout() string {
 	for _, p := range slices.Backward(r.programs) {
 		if p.role() != hooksFolder {
 			continue
@@ -46,7 +46,7 @@ func (r *Repo) HooksInCheckout() string {
 
 // hooksToBorrow finds the main checkout's hooks for a worktree that lacks their folder, since git ignores it.
 func (r *Repo) hooksToBorrow(ctx context.Context) string {
-	folder := r.HooksInCheckout()
+	folder := r.hooksInCheckout()
 	if folder == "" || r.GitDir == r.CommonDir || exists(filepath.Join(r.WorkTree, folder)) {
 		return ""
 	}
@@ -64,8 +64,7 @@ func (r *Repo) hookFile(ctx context.Context, event string) (string, error) {
 		folder = filepath.Join(r.CommonDir, "hooks")
 	} else if folder == "" {
 		var err error
-		asConfigured := &Repo{Folders: r.Folders, hooks: true, base: r.base} // asking for a path runs nothing
-		if folder, err = asConfigured.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks"); err != nil {
+		if folder, err = r.asConfigured().line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks"); err != nil {
 			return "", err
 		}
 	}

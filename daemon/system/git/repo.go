@@ -38,7 +38,7 @@ type setting struct{ key, value string }
 // Git and its hooks get env; nil means this process's own environment.
 func Open(ctx context.Context, folders Folders, trusted bool, env process.Env) (*Repo, error) {
 	r := &Repo{Folders: folders, trusted: trusted, base: orOwn(env)}
-	out, err := r.run(ctx, "config", "-z", "--show-scope", "--get-regexp", programKeys)
+	out, err := r.asConfigured().run(ctx, "config", "-z", "--show-scope", "--get-regexp", programKeys)
 	if err != nil && !exited(err, 1) {
 		return nil, err
 	}
@@ -54,6 +54,9 @@ func (r *Repo) WithHooks() *Repo {
 	c.hooks = r.trusted
 	return &c
 }
+
+// asConfigured overrides no program, and is only for questions about the configuration, which run none.
+func (r *Repo) asConfigured() *Repo { return &Repo{Folders: r.Folders, base: r.base, hooks: true} }
 
 func (r *Repo) withEnv(env ...string) *Repo {
 	c := *r
