@@ -80,7 +80,7 @@ var systemPrograms = sync.OnceValues(func() (string, error) {
 		found, _ := filepath.Glob(pattern)
 		programs = append(programs, found...)
 	}
-	for _, name := range []string{"git", "git-lfs", "node"} { // often installed elsewhere
+	for _, name := range []string{"git", "git-crypt", "git-lfs", "node"} { // often installed elsewhere
 		if path, err := exec.LookPath(name); err == nil {
 			programs = slices.Insert(programs, 0, path)
 		}
