@@ -33,15 +33,24 @@ func peek(path string, use func(*Store) error) error {
 }
 
 // RunIDsInFile is [Tx.RunIDs] for a database that another process may have open.
-func RunIDsInFile(ctx context.Context, database string) (ids []string, err error) {
+func RunIDsInFile(ctx context.Context, database string) ([]string, error) {
+	return getFromFile(ctx, database, (*Tx).RunIDs)
+}
+
+// ProjectsInFile is [Tx.Projects] for a database that another process may have open.
+func ProjectsInFile(ctx context.Context, database string) ([]Project, error) {
+	return getFromFile(ctx, database, (*Tx).Projects)
+}
+
+func getFromFile[T any](ctx context.Context, database string, get func(*Tx) (T, error)) (value T, err error) {
 	err = peek(database, func(s *Store) error {
 		tx, err := s.connect(ctx)
 		if err != nil {
 			return err
 		}
 		defer tx.close()
-		ids, err = tx.RunIDs()
+		value, err = get(tx)
 		return err
 	})
-	return ids, err
+	return value, err
 }

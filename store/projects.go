@@ -23,7 +23,7 @@ func scanProject(row scanner) (p Project, err error) {
 // PutProject adds or replaces a project's row.
 func (tx *Tx) PutProject(p Project) error {
 	return tx.exec(`INSERT INTO projects (`+projectColumns+`) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
-		ON CONFLICT (id) DO UPDATE SET name = ?2, path = ?3, trusted = ?5, trust_asked = ?6, trusted_commands = ?7, network = ?8, removed = ?9`,
+		ON CONFLICT (id) DO UPDATE SET name = ?2, path = ?3, common_dir = ?4, trusted = ?5, trust_asked = ?6, trusted_commands = ?7, network = ?8, removed = ?9`,
 		p.ID, p.Name, p.Path, p.CommonDir, p.Trusted, p.TrustAsked, p.TrustedCommands, p.Network, p.Removed, p.CreatedAt.UnixMicro())
 }
 

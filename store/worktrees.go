@@ -35,6 +35,11 @@ func (tx *Tx) Worktree(id string) (Worktree, error) {
 	return one(tx, scanWorktree, `SELECT `+worktreeColumns+` FROM worktrees WHERE id = ?`, id)
 }
 
+// Worktrees lists the rows of a project's checkouts.
+func (tx *Tx) Worktrees(projectID string) ([]Worktree, error) {
+	return all(tx, scanWorktree, `SELECT `+worktreeColumns+` FROM worktrees WHERE project_id = ?`, projectID)
+}
+
 // WorktreePorts lists the first port of every block that is given out.
 func (tx *Tx) WorktreePorts() ([]int, error) {
 	return all(tx, column[int], `SELECT port FROM worktrees WHERE port IS NOT NULL`)

@@ -16,6 +16,11 @@ type updateProjectInput struct {
 	Body wire.ProjectChange
 }
 
+type moveProjectInput struct {
+	ID   string `path:"id"`
+	Body wire.NewProject
+}
+
 type pathInput struct {
 	Path string `query:"path"`
 }
@@ -44,6 +49,10 @@ func projectRoutes(r *router) {
 		func(ctx context.Context, in *updateProjectInput) (*reply[wire.Project], error) {
 			project, err := r.Workspace.UpdateProject(ctx, in.ID, in.Body)
 			return respond(project.Project, err)
+		})
+	route(r, "POST /projects/{id}/move", "moveProject", "Follow a project's repository to where it was moved",
+		func(ctx context.Context, in *moveProjectInput) (*reply[wire.MovedProject], error) {
+			return respond(r.Sessions.MoveProject(ctx, in.ID, in.Body.Path))
 		})
 	route(r, "DELETE /projects/{id}", "removeProject", "Forget a project; its files and conversations stay",
 		func(ctx context.Context, in *projectInput) (*none, error) {

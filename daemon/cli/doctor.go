@@ -18,7 +18,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the installation, and give the fix for each fault",
 		Long: `Check git, the settings, each agent and its log-in, the agents' environment, the port, permissions,
-the database, disk space and stray runs. It needs no daemon and calls no model. Exit 1 if a check fails.`,
+the database, the projects, disk space and stray runs. It needs no daemon and calls no model. Exit 1 if a check fails.`,
 		Example: "  agentd doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

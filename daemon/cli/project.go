@@ -4,18 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
+	"agentd/daemon/wire"
 )
 
 func (a *app) projectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "project",
-		Short: "Add, list, trust and remove repositories",
+		Short: "Add, list, trust, move and remove repositories",
 		Long:  "A project is a git repository. PROJECT is a path in one, or its name or id; the default is the current folder.",
 	}
 	cmd.AddCommand(
@@ -23,6 +25,7 @@ func (a *app) projectCommand() *cobra.Command {
 		a.projectListCommand(),
 		a.projectTrustCommand(),
 		a.projectNetworkCommand(),
+		a.projectMoveCommand(),
 		a.projectRemoveCommand(),
 	)
 	return cmd
@@ -114,6 +117,39 @@ func (a *app) projectSwitch(cmd *cobra.Command, field, granted, revoked string) 
 	return cmd
 }
 
+func (a *app) projectMoveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "move OLD NEW",
+		Short: "Follow a repository whose folder you have moved or renamed",
+		Long: "Follow a repository whose folder you have moved or renamed; agentd itself moves no files. OLD is the project's old path, its name " +
+			"or its id. Its sessions, worktrees, tasks and trust go on at NEW, with those of any project that was added there meanwhile.",
+		Example: `  mv ~/src/shop ~/src/store && agentd project move ~/src/shop ~/src/store`,
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			if err := a.ensureDaemon(ctx); err != nil {
+				return err
+			}
+			p, err := a.namedProject(ctx, args[:1])
+			if err != nil {
+				return err
+			}
+			path, err := a.absolute(args[1])
+			if err != nil {
+				return err
+			}
+			moved, err := client.Post[wire.MovedProject](ctx, a.daemon, client.Path("/projects/%s/move", p.ID), map[string]string{"path": path})
+			if err != nil {
+				return err
+			}
+			return a.print(moved, func() {
+				a.out.Linef("The project %s is now at %s.", bold(moved.Name), moved.Path)
+				a.warnOf(moved.Warnings)
+			})
+		},
+	}
+}
+
 func (a *app) projectRemoveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "rm [PROJECT]",
@@ -147,6 +183,9 @@ func (a *app) namedProject(ctx context.Context, args []string) (project, error) 
 		return project{}, err
 	}
 	// The path is compared as it is, too, since the folder may be gone.
+	if parent, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && a.link == nil {
+		path = filepath.Join(parent, filepath.Base(path))
+	}
 	named := slices.DeleteFunc(slices.Clone(projects), func(p project) bool { return p.ID != name && p.Name != name && p.Path != path })
 	if len(named) == 1 {
 		return named[0], nil

@@ -23,6 +23,12 @@ type ProjectChange struct {
 	Network     *bool  `json:"network,omitempty"`
 }
 
+// MovedProject is a project that has followed its repository.
+type MovedProject struct {
+	Project
+	Warnings []string `json:"warnings"`
+}
+
 // Location is where a path lies in its repository.
 type Location struct {
 	ProjectPath string `json:"project_path"`

@@ -158,6 +158,9 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 	if err != nil {
 		return Checkout{}, err
 	}
+	if !exists(p.commonDir) {
+		return Checkout{}, p.gone()
+	}
 	if _, err := os.Stat(path); err != nil {
 		return Checkout{}, s.missing(path)
 	}
@@ -171,6 +174,9 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 	}
 	if c.repo, err = git.Open(ctx, git.Folders{WorkTree: c.Path, GitDir: c.GitDir, CommonDir: c.CommonDir}, p.Trusted, p.env); err == nil {
 		c.Branch, err = c.repo.Branch(ctx)
+	}
+	if err == nil && c.Managed {
+		err = c.repo.ShareKeys() // it may be older than the trust, or than the keys
 	}
 	return c, Explain(err)
 }

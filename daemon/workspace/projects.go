@@ -43,7 +43,7 @@ func (p Project) bare() bool { return p.Path == p.commonDir }
 // open returns the repository, as seen from the main checkout.
 func (p Project) open(ctx context.Context) (*git.Repo, error) {
 	if _, err := os.Stat(p.commonDir); err != nil {
-		return nil, problem.FolderMissing.New("the repository at %s is gone; put it back, or add it where it is now with `agentd project add`", p.Path)
+		return nil, p.gone()
 	}
 	folders := git.Folders{WorkTree: p.Path, GitDir: p.commonDir, CommonDir: p.commonDir}
 	if p.bare() {
@@ -52,10 +52,17 @@ func (p Project) open(ctx context.Context) (*git.Repo, error) {
 	return git.Open(ctx, folders, p.Trusted, p.env)
 }
 
+func (p Project) gone() error {
+	return problem.FolderMissing.New("the repository at %s is gone; put it back, or say where it is now with `agentd project move %[1]q NEW`", p.Path)
+}
+
 // AddProject returns the project that holds path, and whether it is new.
 func (s *Service) AddProject(ctx context.Context, path string) (p Project, added bool, err error) {
 	at, err := Locate(ctx, path)
 	if err != nil {
+		return p, false, err
+	}
+	if err := s.requireNotMoved(ctx, at); err != nil {
 		return p, false, err
 	}
 	p, err = s.changeProject(ctx, func(tx *store.Tx) (store.Project, error) {
@@ -169,16 +176,22 @@ func (s *Service) RemoveProject(ctx context.Context, id string) error {
 		if err != nil {
 			return row, err
 		}
-		if busy, err := tx.BusySessionCount(id); err != nil {
+		if err := requireRest(tx, id, row.Name); err != nil {
 			return row, err
-		} else if busy > 0 {
-			return row, problem.ProjectBusy.New("%s has sessions at work (%d); wait for them, or stop them with `agentd session stop`", row.Name, busy)
 		}
 		row.Removed, row.Trusted, row.TrustAsked, row.Network = true, false, false, false
 		return row, tx.DeleteGrants(id)
 	})
 	if err == nil {
 		s.stopRuns(func(run wire.CommandRun) bool { return run.ProjectID == id })
+	}
+	return err
+}
+
+func requireRest(tx *store.Tx, id, name string) error {
+	busy, err := tx.BusySessionCount(id)
+	if busy > 0 {
+		return problem.ProjectBusy.New("%s has sessions at work (%d); wait for them, or stop them with `agentd session stop`", name, busy)
 	}
 	return err
 }

@@ -76,6 +76,7 @@ func Examine(ctx context.Context, paths config.Paths, running *Running) []Findin
 	}
 	e.permissions()
 	e.database(ctx)
+	e.projects(ctx)
 	e.disk()
 	e.runs(ctx)
 	return e.findings
@@ -197,6 +198,21 @@ func (e *exam) database(ctx context.Context) {
 		return
 	}
 	e.add("database", OK, "sound, "+humanize.IBytes(uint64(info.Size())), "")
+}
+
+func (e *exam) projects(ctx context.Context) {
+	projects, _ := store.ProjectsInFile(ctx, e.paths.Database) // the database has a check of its own
+	before := len(e.findings)
+	for _, p := range projects {
+		_, noCheckout := os.Stat(p.Path)
+		if _, noRepository := os.Stat(p.CommonDir); noCheckout != nil || noRepository != nil {
+			e.add("projects", Warning, "the repository at "+p.Path+" is gone",
+				fmt.Sprintf("if it has moved, run `agentd project move %q NEW`; if not, `agentd project rm %[1]q`", p.Path))
+		}
+	}
+	if len(e.findings) == before {
+		e.add("projects", OK, fmt.Sprintf("%d, none missing", len(projects)), "")
+	}
 }
 
 func (e *exam) disk() {

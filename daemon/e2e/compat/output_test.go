@@ -56,6 +56,7 @@ func describeOutput(t *testing.T, s *surface) {
 	tr.run("project trust")
 	tr.run("project network")
 	tr.run("project ls")
+	tr.run("project move", ".", ".")
 	granted := tr.run("grant add", "Bash(make *)")["id"].(string)
 	tr.run("grant ls")
 	tr.run("grant rm", granted)

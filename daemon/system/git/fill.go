@@ -13,15 +13,15 @@ func (r *Repo) Fill(ctx context.Context) error {
 	if err := r.CanWrite(ctx, "HEAD"); err != nil {
 		return err
 	}
-	if err := r.shareKeys(); err != nil {
+	if err := r.ShareKeys(); err != nil {
 		return err
 	}
 	return r.do(ctx, "reset", "--quiet", "--hard")
 }
 
-// shareKeys lets git-crypt find the repository's keys, for which it looks in each worktree's own
+// ShareKeys lets git-crypt find the repository's keys, for which it looks in each worktree's own
 // git folder. With a link, locking the repository takes them from its worktrees too.
-func (r *Repo) shareKeys() error {
+func (r *Repo) ShareKeys() error {
 	const keys = "git-crypt"
 	if !r.trusted || !exists(filepath.Join(r.CommonDir, keys)) {
 		return nil
