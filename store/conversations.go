@@ -2,21 +2,21 @@ package store
 
 import "time"
 
-// Grip is how agentd holds an agent's own conversation. It is stored.
-type Grip int
+// ProcessState is what agentd's process for an agent's own conversation is doing. It is stored.
+type ProcessState int
 
-// The grips.
+// The states.
 const (
-	Released Grip = iota // it has no process for it
-	Holding              // its process is idle
-	Driving              // its process is at work
+	NoProcess ProcessState = iota
+	ProcessIdle
+	ProcessBusy
 )
 
-// Custody is a change of grip. It lasts until the next one.
-type Custody struct {
+// ProcessChange is a change of that state. It lasts until the next one.
+type ProcessChange struct {
 	NativeID, SessionID string
 	Since               time.Time
-	Grip                Grip
+	State               ProcessState
 }
 
 // Conversation is an agent's own conversation, once a session has had it.
@@ -57,24 +57,24 @@ func (tx *Tx) DisownConversation(nativeID string) error {
 	return tx.exec(`UPDATE transcripts SET size = 0, modified = 0, progress = '{}' WHERE native_id = ?`, nativeID)
 }
 
-// AddCustody records a change of grip.
-func (tx *Tx) AddCustody(c Custody) error {
+// AddProcessChange records one.
+func (tx *Tx) AddProcessChange(c ProcessChange) error {
 	return tx.exec(`INSERT INTO custody (native_id, session_id, since, grip) VALUES (?, ?, ?, ?)`,
-		c.NativeID, c.SessionID, c.Since.UnixMicro(), int(c.Grip))
+		c.NativeID, c.SessionID, c.Since.UnixMicro(), int(c.State))
 }
 
-// Custodies lists a conversation's changes of grip, oldest first.
-func (tx *Tx) Custodies(nativeID string) ([]Custody, error) {
-	return all(tx, func(row scanner) (c Custody, err error) {
+// ProcessChanges lists a conversation's changes, oldest first.
+func (tx *Tx) ProcessChanges(nativeID string) ([]ProcessChange, error) {
+	return all(tx, func(row scanner) (c ProcessChange, err error) {
 		var since int64
-		err = row.Scan(&c.NativeID, &c.SessionID, &since, &c.Grip)
+		err = row.Scan(&c.NativeID, &c.SessionID, &since, &c.State)
 		c.Since = fromMicros(since)
 		return c, err
 	}, `SELECT native_id, session_id, since, grip FROM custody WHERE native_id = ? ORDER BY seq`, nativeID)
 }
 
-// WasInCustody reports whether agentd ever ran a conversation.
-func (tx *Tx) WasInCustody(nativeID string) (bool, error) {
+// WasEverRun reports whether agentd ever ran a conversation.
+func (tx *Tx) WasEverRun(nativeID string) (bool, error) {
 	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM custody WHERE native_id = ?)`, nativeID)
 }
 

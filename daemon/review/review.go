@@ -59,7 +59,7 @@ type Service struct {
 func New(o Options) *Service {
 	s := &Service{Options: o}
 	s.radar = newRadar(s)
-	o.Sessions.AddOutfitter(s.outfit)
+	o.Sessions.AddLaunchHook(s.beforeLaunch)
 	return s
 }
 

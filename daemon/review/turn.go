@@ -64,12 +64,12 @@ func (s *Service) AfterTurn(ctx context.Context, sess wire.Session, turn session
 	return errors.Join(err, s.recordAfter(ctx, subject{sess, c}, turn))
 }
 
-func (s *Service) outfit(ctx context.Context, sess wire.Session, outfit *session.Outfit) error {
+func (s *Service) beforeLaunch(ctx context.Context, sess wire.Session, extras *session.LaunchExtras) error {
 	if sess.ProjectID == "" {
 		return nil
 	}
 	env, err := s.Workspace.Environment(ctx, sess.ProjectID, sess.Worktree)
-	outfit.Env = append(outfit.Env, env...)
+	extras.Env = append(extras.Env, env...)
 	return err
 }
 

@@ -45,7 +45,7 @@ func (a *actor) commit() error {
 		a.save(func(tx *store.Tx) error { return tx.PutSessionRev(a.ID, a.rev) })
 	}
 	if a.run != nil {
-		a.noteCustody()
+		a.recordProcessState()
 		a.saveRun()
 	}
 	done := a.batch

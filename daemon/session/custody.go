@@ -11,64 +11,64 @@ import (
 // An agent writes a transcript whoever drives it. So a session records when its own process
 // had a conversation, and the mirror takes from the transcript only what was said at other times.
 
-// custody is what was last recorded of a run.
-type custody struct {
-	NativeID string     `json:"native_id"`
-	Grip     store.Grip `json:"grip"`
+// processRecord is what was last recorded of a run.
+type processRecord struct {
+	NativeID string             `json:"native_id"`
+	State    store.ProcessState `json:"grip"`
 }
 
-// noteCustody adds a change in what the run holds to the batch.
-func (a *actor) noteCustody() {
+// recordProcessState adds to the batch that the process became busy or idle.
+func (a *actor) recordProcessState() {
 	r := a.run
-	next := custody{r.NativeID, store.Holding}
+	next := processRecord{r.NativeID, store.ProcessIdle}
 	if a.atWork() || r.Recording {
-		next.Grip = store.Driving
+		next.State = store.ProcessBusy
 	}
 	switch {
-	case r.NativeID == "" || next == r.Custody:
-	case next.Grip == store.Holding:
-		a.hold(next, r.quietSince())
+	case r.NativeID == "" || next == r.Recorded:
+	case next.State == store.ProcessIdle:
+		a.saveProcessState(next, r.quietSince())
 	case a.state.Turn != nil:
-		a.hold(next, a.state.Turn.StartedAt)
+		a.saveProcessState(next, a.state.Turn.StartedAt)
 	default:
-		a.hold(next, now())
+		a.saveProcessState(next, now())
 	}
 }
 
-// identified takes custody of the conversation that the agent names. All of a new one is
+// identified claims the conversation that the agent names. All of a new one is
 // agentd's own, the history that a fork copies too.
 func (a *actor) identified(nativeID string) {
 	r := a.run
 	if nativeID == r.NativeID || nativeID == "" {
 		return
 	}
-	a.releaseCustody()
+	a.recordProcessGone()
 	since := time.Unix(0, 0)
 	if r.NativeID == "" && nativeID == a.state.Memory.NativeID {
 		since = r.StartedAt
 	}
 	r.NativeID = nativeID
 	a.save(func(tx *store.Tx) error { return tx.ClaimConversation(nativeID, a.id) })
-	a.hold(custody{nativeID, store.Driving}, since)
+	a.saveProcessState(processRecord{nativeID, store.ProcessBusy}, since)
 }
 
-func (a *actor) releaseCustody() {
+func (a *actor) recordProcessGone() {
 	r := a.run
-	if r.Custody.Grip == store.Driving {
-		a.hold(custody{r.NativeID, store.Holding}, r.quietSince())
+	if r.Recorded.State == store.ProcessBusy {
+		a.saveProcessState(processRecord{r.NativeID, store.ProcessIdle}, r.quietSince())
 	}
-	if r.Custody.Grip == store.Holding {
-		a.hold(custody{r.NativeID, store.Released}, now())
+	if r.Recorded.State == store.ProcessIdle {
+		a.saveProcessState(processRecord{r.NativeID, store.NoProcess}, now())
 	}
 }
 
-func (a *actor) hold(c custody, since time.Time) {
-	if c.Grip == store.Driving {
+func (a *actor) saveProcessState(c processRecord, since time.Time) {
+	if c.State == store.ProcessBusy {
 		since = since.Truncate(time.Millisecond) // a transcript's times are no finer
 	}
-	a.run.Custody, a.run.dirty = c, true
+	a.run.Recorded, a.run.dirty = c, true
 	a.save(func(tx *store.Tx) error {
-		return tx.AddCustody(store.Custody{NativeID: c.NativeID, SessionID: a.id, Since: since, Grip: c.Grip})
+		return tx.AddProcessChange(store.ProcessChange{NativeID: c.NativeID, SessionID: a.id, Since: since, State: c.State})
 	})
 }
 
@@ -95,7 +95,7 @@ type Opening struct {
 	Since     time.Time
 }
 
-// Openings lists those turns. Until one is past that point, its custody may be unrecorded.
+// Openings lists those turns. Until one is past that point, its conversation may be unclaimed.
 func Openings(tx *store.Tx) (openings []Opening, err error) {
 	awake, err := tx.AwakeSessions()
 	for _, row := range awake {
@@ -120,8 +120,10 @@ func isOpening(tx *store.Tx, r record) (bool, error) {
 	if err != nil {
 		return false, ignore(err, store.ErrNotFound)
 	}
-	var run struct{ Custody custody }
-	if err := wire.Decode([]byte(row.State), &run); err != nil || run.Custody.NativeID == "" {
+	var run struct {
+		Recorded processRecord `json:"custody"`
+	}
+	if err := wire.Decode([]byte(row.State), &run); err != nil || run.Recorded.NativeID == "" {
 		return true, err
 	}
 	return tx.CommandUnanswered(r.ID, r.state.Turn.Start)

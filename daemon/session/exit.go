@@ -158,7 +158,7 @@ func (a *actor) closeRun() {
 		a.batch.hints = append(a.batch.hints, []byte(`{"finished":true}`))
 	}
 
-	a.releaseCustody()
+	a.recordProcessGone()
 	a.run, a.Jobs = nil, nil
 	r.release()
 	a.batch.sync = true // the folder is the only other copy

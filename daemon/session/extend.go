@@ -30,8 +30,8 @@ type TurnHook interface {
 	AfterTurn(ctx context.Context, s wire.Session, turn Turn) error
 }
 
-// Outfit is what features add to an agent's process.
-type Outfit struct {
+// LaunchExtras is what features add to an agent's process.
+type LaunchExtras struct {
 	RunDir       string // private to this process, and removed with it; create it to put a file there
 	Agent        agents.Agent
 	Env          []string
@@ -39,9 +39,9 @@ type Outfit struct {
 	MCPServers   []providers.MCPServer
 }
 
-// Outfitter is called before each process starts. It runs in the session's loop, so it must be
+// LaunchHook is called before each process starts. It runs in the session's loop, so it must be
 // quick, and must not call a method of the Manager that changes that session.
-type Outfitter func(ctx context.Context, s wire.Session, outfit *Outfit) error
+type LaunchHook func(ctx context.Context, s wire.Session, extras *LaunchExtras) error
 
 // extensions are set before Recover, and only read after it.
 type extensions struct {
@@ -50,17 +50,17 @@ type extensions struct {
 	// Erased has the id of each session whose rows were deleted.
 	Erased worker.Topic[string]
 
-	newEvents  worker.Topic[string] // likewise, after one that stored events
-	hooks      []TurnHook
-	outfitters []Outfitter
+	newEvents   worker.Topic[string] // likewise, after one that stored events
+	hooks       []TurnHook
+	launchHooks []LaunchHook
 }
 
 // SetHooks sets the hooks of every turn, in the order in which they run. Call it before Recover.
 func (x *extensions) SetHooks(hooks ...TurnHook) { x.hooks = hooks }
 
-// AddOutfitter adds an outfitter. Call it before Recover.
-func (x *extensions) AddOutfitter(outfitter Outfitter) {
-	x.outfitters = append(x.outfitters, outfitter)
+// AddLaunchHook adds one. Call it before Recover.
+func (x *extensions) AddLaunchHook(hook LaunchHook) {
+	x.launchHooks = append(x.launchHooks, hook)
 }
 
 // Draft is a session while a feature changes it. All changes are committed together.

@@ -63,7 +63,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 	if err != nil {
 		return err
 	}
-	options, outfit, err := a.launchOptions(agent, checkout)
+	options, extras, err := a.launchOptions(agent, checkout)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 	spec := keeper.Spec{
 		Spec: process.Spec{
 			Command: slices.Concat(agent.Command, plan.Args), Dir: a.Cwd,
-			Env: agent.Env.With(outfit.Env, plan.Env, []string{"AGENTD_SESSION=" + a.ID}),
+			Env: agent.Env.With(extras.Env, plan.Env, []string{"AGENTD_SESSION=" + a.ID}),
 		},
 		Lock: a.lockFile(), OrphanAfter: a.Config.OrphanAfter.Duration,
 	}
@@ -105,20 +105,20 @@ func writeFiles(dir string, files map[string][]byte) (err error) {
 
 func (a *actor) lockFile() string { return filepath.Join(a.Paths.Locks, a.id) }
 
-func (a *actor) launchOptions(agent agents.Agent, checkout workspace.Checkout) (providers.Options, Outfit, error) {
+func (a *actor) launchOptions(agent agents.Agent, checkout workspace.Checkout) (providers.Options, LaunchExtras, error) {
 	runID := uuid.NewString()
-	outfit := Outfit{RunDir: a.runDir(runID), Agent: agent}
+	extras := LaunchExtras{RunDir: a.runDir(runID), Agent: agent}
 	settings, project, err := a.settings()
-	for _, outfitter := range a.outfitters {
+	for _, hook := range a.launchHooks {
 		if err == nil {
-			err = outfitter(a.ctx, a.Session, &outfit)
+			err = hook(a.ctx, a.Session, &extras)
 		}
 	}
 	return providers.Options{
-		Settings: settings, RunID: runID, RunDir: outfit.RunDir, Env: agent.Env, Dir: a.Cwd, Worktree: checkout.Path, MainCheckout: project.Path,
+		Settings: settings, RunID: runID, RunDir: extras.RunDir, Env: agent.Env, Dir: a.Cwd, Worktree: checkout.Path, MainCheckout: project.Path,
 		GitDir: checkout.GitDir, GitCommonDir: checkout.CommonDir, Ephemeral: a.Ephemeral,
-		Instructions: strings.Join(outfit.Instructions, "\n\n"), MCPServers: outfit.MCPServers, ClientVersion: version.Version,
-	}, outfit, err
+		Instructions: strings.Join(extras.Instructions, "\n\n"), MCPServers: extras.MCPServers, ClientVersion: version.Version,
+	}, extras, err
 }
 
 func (a *actor) spawn(spec keeper.Spec) error {

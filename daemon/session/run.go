@@ -33,7 +33,7 @@ type runState struct {
 	StartedAt time.Time          `json:"started_at"`
 	NativeID  string             `json:"native_id,omitempty"`
 
-	Custody custody `json:"custody,omitzero"`
+	Recorded processRecord `json:"custody,omitzero"`
 
 	Resumed     bool       `json:"resumed,omitempty"`     // it was asked to resume its own record
 	OwesReplay  bool       `json:"owes_replay,omitempty"` // it has not been told the conversation yet

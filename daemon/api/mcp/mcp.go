@@ -113,7 +113,7 @@ func New(o Options) *Server {
 		}
 		return &door{protocol, handler(false), handler(true)}
 	})
-	o.Sessions.AddOutfitter(s.outfit)
+	o.Sessions.AddLaunchHook(s.beforeLaunch)
 	o.Board.HandoffSaved.Subscribe(func(h wire.Handoff) { go s.announce(h) })
 	return s
 }

@@ -35,7 +35,7 @@ func (p *pass) take(s *source, l line) {
 	b.size += len(l.raw) + 1
 	p.link(l.Spawned)
 
-	author, afterOwn := p.author(l, p.notes.Terminal), !p.notes.Terminal && len(p.custody) > 0
+	author, afterOwn := p.author(l, p.notes.Terminal), !p.notes.Terminal && len(p.changes) > 0
 	if p.notes.Terminal = author == ""; author != "" {
 		b.own = append(b.own, responsesIn(l.Events)...)
 	}

@@ -23,7 +23,7 @@ func (p *pass) commit(ctx context.Context) error {
 	}
 	p.counting.Lock()
 	defer p.counting.Unlock()
-	if err := p.Store.Read(ctx, func(tx *store.Tx) error { return cmp.Or(p.checkStanding(tx), p.countOnce(tx)) }); err != nil {
+	if err := p.Store.Read(ctx, func(tx *store.Tx) error { return cmp.Or(p.checkOwner(tx), p.countOnce(tx)) }); err != nil {
 		return err
 	}
 	hasNews := len(b.raw) > 0 || slices.ContainsFunc(b.lines, func(l takenLine) bool { return slices.ContainsFunc(l.events, is[providers.Spent]) })

@@ -30,7 +30,7 @@ type notes struct {
 type pass struct {
 	*Service
 	nativeID string
-	standing
+	owner
 	notes notes
 	rows  []store.Transcript
 
@@ -53,7 +53,7 @@ func (p *pass) run(ctx context.Context, advanced func(bytes int64)) error {
 	if err := p.Store.Read(ctx, p.load); err != nil || p.deleted || slices.ContainsFunc(p.rows, p.isExcluded) {
 		return err
 	}
-	if p.driven() {
+	if p.busy() {
 		return errLater
 	}
 	defer func() {
@@ -84,7 +84,7 @@ func (p *pass) run(ctx context.Context, advanced func(bytes int64)) error {
 
 func (p *pass) load(tx *store.Tx) (err error) {
 	var stored string
-	if p.standing, stored, err = standingOf(tx, p.nativeID); err != nil {
+	if p.owner, stored, err = ownerOf(tx, p.nativeID); err != nil {
 		return err
 	}
 	if p.rows, err = tx.Transcripts(p.nativeID); err != nil {

@@ -99,7 +99,7 @@ func weigh(tx *store.Tx, jobs map[string]job) error {
 		case claimed && conversation.SessionID == "":
 			delete(jobs, id)
 		case claimed:
-			if j.own, err = tx.WasInCustody(id); err != nil {
+			if j.own, err = tx.WasEverRun(id); err != nil {
 				return err
 			}
 			jobs[id] = j

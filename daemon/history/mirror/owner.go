@@ -9,39 +9,39 @@ import (
 	"agentd/store"
 )
 
-// standing is whose a conversation is, and when agentd's own processes had it.
-type standing struct {
+// owner is whose a conversation is, and when agentd's own processes had it.
+type owner struct {
 	sessionID string
 	deleted   bool
-	custody   []store.Custody
+	changes   []store.ProcessChange
 }
 
-func standingOf(tx *store.Tx, nativeID string) (s standing, notes string, err error) {
+func ownerOf(tx *store.Tx, nativeID string) (s owner, notes string, err error) {
 	conversation, err := tx.Conversation(nativeID)
 	claimed, err := found(err)
 	if err != nil {
 		return s, "", err
 	}
-	s = standing{sessionID: conversation.SessionID, deleted: claimed && conversation.SessionID == ""}
-	s.custody, err = tx.Custodies(nativeID)
+	s = owner{sessionID: conversation.SessionID, deleted: claimed && conversation.SessionID == ""}
+	s.changes, err = tx.ProcessChanges(nativeID)
 	return s, conversation.Notes, err
 }
 
-// driven reports whether agentd's process is at work in the conversation now.
-func (s standing) driven() bool {
-	return len(s.custody) > 0 && s.custody[len(s.custody)-1].Grip == store.Driving
+// busy reports whether agentd's process is at work in the conversation now.
+func (s owner) busy() bool {
+	return len(s.changes) > 0 && s.changes[len(s.changes)-1].State == store.ProcessBusy
 }
 
 // author returns the session whose process wrote a line, or "" for a terminal. Beside an idle
 // process, a terminal's turn begins with a prompt; all else there goes with the line before it.
-func (s standing) author(l line, afterTerminal bool) string {
-	for _, c := range slices.Backward(s.custody) {
+func (s owner) author(l line, afterTerminal bool) string {
+	for _, c := range slices.Backward(s.changes) {
 		switch {
 		case c.Since.After(l.Time):
 			continue
 		case l.Terminal && c.Since.Unix() > 0: // since 1970 is for the history that a fork of agentd's copies
 			return ""
-		case c.Grip == store.Released, c.Grip == store.Holding && (afterTerminal || slices.ContainsFunc(l.Events, isPrompt)):
+		case c.State == store.NoProcess, c.State == store.ProcessIdle && (afterTerminal || slices.ContainsFunc(l.Events, isPrompt)):
 			return ""
 		}
 		return c.SessionID
@@ -54,13 +54,13 @@ func isPrompt(event providers.Event) bool {
 	return ok && put.Entry.Type == providers.User
 }
 
-// checkStanding makes sure, once the lines have been read, that they were given to the right author.
-func (p *pass) checkStanding(tx *store.Tx) error {
-	now, _, err := standingOf(tx, p.nativeID)
+// checkOwner makes sure, once the lines have been read, that they were given to the right author.
+func (p *pass) checkOwner(tx *store.Tx) error {
+	now, _, err := ownerOf(tx, p.nativeID)
 	switch {
 	case err != nil:
 		return err
-	case now.sessionID != p.sessionID || now.deleted || len(now.custody) != len(p.custody):
+	case now.sessionID != p.sessionID || now.deleted || len(now.changes) != len(p.changes):
 		return errStale
 	case len(p.batch.lines) == 0:
 		return nil

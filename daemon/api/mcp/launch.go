@@ -19,8 +19,8 @@ const purpose = "Other agents may work on this project beside you or after you, 
 	"tasks, notes, claims on files, and a handoff of what earlier agents learned. " +
 	"It already knows who you are: load the handoff before a larger piece of work, claim files that others might edit, and save what the next agent should know."
 
-// outfit gives an agent that is about to start this server, and a token that lasts as long as its process.
-func (s *Server) outfit(ctx context.Context, sess wire.Session, outfit *session.Outfit) error {
+// beforeLaunch gives an agent that is about to start this server, and a token that lasts as long as its process.
+func (s *Server) beforeLaunch(ctx context.Context, sess wire.Session, extras *session.LaunchExtras) error {
 	if sess.ProjectID == "" {
 		return nil // there is no board outside a project
 	}
@@ -29,15 +29,15 @@ func (s *Server) outfit(ctx context.Context, sess wire.Session, outfit *session.
 	if err != nil {
 		return err
 	}
-	file := filepath.Join(outfit.RunDir, tokenFile)
-	if err = os.MkdirAll(outfit.RunDir, 0o700); err == nil {
+	file := filepath.Join(extras.RunDir, tokenFile)
+	if err = os.MkdirAll(extras.RunDir, 0o700); err == nil {
 		err = os.WriteFile(file, []byte(secret+"\n"), 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the agent's token: %w", err)
 	}
-	outfit.Instructions = append(append(outfit.Instructions, purpose), instructions...)
-	outfit.MCPServers = append(outfit.MCPServers, providers.MCPServer{
+	extras.Instructions = append(append(extras.Instructions, purpose), instructions...)
+	extras.MCPServers = append(extras.MCPServers, providers.MCPServer{
 		Name: Name, Command: []string{s.Executable, "mcp", "--token-file", file}, Env: map[string]string{"AGENTD_HOME": s.Home},
 	})
 	return nil
