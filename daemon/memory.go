@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"time"
@@ -12,18 +13,21 @@ import (
 // calm is how long no conversation must change before memory is given back.
 const calm = 2 * time.Second
 
-// headroom is memory that is never touched, and so never resident. The collector counts it as live, and then runs
-// after so many bytes at the earliest. The real heap is so small that it would otherwise run many times a second.
-const headroom = 12 << 20
+// paceCollector lets a small heap grow further than Go would. It is a few MiB, and would otherwise be
+// collected many times a second in a burst. The soft limit holds a large heap to about Go's own pace.
+func paceCollector() {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(250)
+		debug.SetMemoryLimit(128 << 20)
+	}
+}
 
 // releaseMemory returns a worker that gives the system what a start, a burst or a huge line left behind.
 // Go would get round to it only after its next collection, which in an idle daemon is minutes away.
 func releaseMemory(sessions *session.Manager) func(context.Context) {
 	calmed := time.NewTimer(calm)
 	sessions.Changed.Subscribe(func(string) { calmed.Reset(calm) })
-	ballast := make([]byte, headroom)
 	return func(ctx context.Context) {
-		defer runtime.KeepAlive(ballast)
 		for {
 			select {
 			case <-calmed.C:
