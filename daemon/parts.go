@@ -77,7 +77,17 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	d.workers.Go(releaseMemory(s.Sessions))
 
 	connect(s)
-	return s, s.Sessions.Recover(ctx)
+	return s, recoverAll(ctx, s)
+}
+
+// recoverAll takes over from the last daemon. The repositories are put in order before a turn can begin in them.
+func recoverAll(ctx context.Context, s api.Services) error {
+	for _, part := range []func(context.Context) error{s.Workspace.Recover, s.Review.Recover, s.Sessions.Recover, s.Export.Recover} {
+		if err := part(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // connect says which part hears of what.
@@ -117,7 +127,7 @@ func (d *Daemon) buildHistory(ctx context.Context, s *api.Services, db *store.St
 	}
 	s.Mirror = d.mirror
 	s.Search = search.New(db, d.workers, s.Sessions, func() bool { return d.mirror.Import() != nil })
-	s.Export = &export.Service{Sessions: s.Sessions, Workspace: s.Workspace, TempDir: d.Paths.Home}
+	s.Export = &export.Service{Store: db, Sessions: s.Sessions, Workspace: s.Workspace, TempDir: d.Paths.Home}
 	s.Usage = usage.New(db, d.workers, s.Sessions, d.Config.DailyBudgetUSD)
 	s.Retention = &retention.Service{
 		Days: d.Config.RetentionDays, Paths: d.Paths, DemoDir: builtin.DemoDir(d.Paths.Home), Log: d.log, Store: db, Sessions: s.Sessions,

@@ -5,7 +5,9 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/system/process"
+	"agentd/daemon/workspace"
 	"agentd/daemon/workspace/terminal"
+	"agentd/store"
 )
 
 // buildTerminals gives sessions their shells, which last no longer than the session or the daemon.
@@ -22,6 +24,15 @@ func (d *Daemon) buildTerminals(sessions *session.Manager, env process.Env) *ter
 			return env
 		},
 	})
+	sessions.Workspace.AddTenant(workspace.Tenant{Evict: func(ctx context.Context, projectID, path string) error {
+		found, err := sessions.List(ctx, store.SessionFilter{ProjectID: projectID})
+		for _, s := range found {
+			if s.Worktree == path {
+				terminals.DeleteAll(s.ID)
+			}
+		}
+		return err
+	}})
 	d.onClose(func() error { terminals.Close(); return nil })
 	sessions.Follow("terminals", func(_ context.Context, e session.Event) error {
 		if e.Kind == session.Deleted {

@@ -49,13 +49,3 @@ func (tx *Tx) WorktreePorts() ([]int, error) {
 func (tx *Tx) DeleteWorktree(id string) error {
 	return tx.exec(`DELETE FROM worktrees WHERE id = ?`, id)
 }
-
-// PutBranchBase records what a branch is merged into, beyond the life of its worktree.
-func (tx *Tx) PutBranchBase(projectID, branch, base string) error {
-	return tx.exec(`REPLACE INTO branch_bases VALUES (?, ?, ?)`, projectID, branch, base)
-}
-
-// BranchBase returns what PutBranchBase recorded, or "".
-func (tx *Tx) BranchBase(projectID, branch string) (string, error) {
-	return one(tx, column[string], `SELECT coalesce(max(base), '') FROM branch_bases WHERE project_id = ? AND branch = ?`, projectID, branch)
-}

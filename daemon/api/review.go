@@ -58,7 +58,7 @@ func reviewRoutes(r *router) {
 	route(r, "POST /sessions/{id}/rewind", "rewind", "Go back to just before a message", reviewCall(r, (*review.Service).Rewind))
 	route(r, "POST /sessions/{id}/rewind/undo", "undoRewind", "Put back what a rewind replaced",
 		func(ctx context.Context, in *sessionCall[wire.UndoRequest]) (*reply[wire.RewindResult], error) {
-			return respond(r.Review.UndoRewind(ctx, in.ID, in.Body.ID))
+			return respond(r.Review.UndoRewind(ctx, in.ID, in.Body.ID, in.Body.DryRun))
 		})
 	route(r, "GET /sessions/{id}/rewinds", "listRewinds", "List the rewinds that were made",
 		func(ctx context.Context, in *SessionPath) (*reply[wire.List[wire.Rewind]], error) {

@@ -89,6 +89,7 @@ func (a *app) mergeCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&squash, "squash", false, "make one commit of the work")
 	cmd.Flags().BoolVar(&rebase, "rebase", false, "put the branch's commits after the base's")
 	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
+	cmd.Flags().BoolVar(&request.Commit, "commit", false, commitOwnUsage)
 	cmd.Flags().BoolVar(&request.SkipCheck, "no-check", false, "do not run the check")
 	cmd.Flags().BoolVar(&request.Archive, "archive", false, "archive the session afterwards")
 	cmd.Flags().BoolVar(&request.RemoveWorktree, "remove", false, "remove the worktree afterwards")
@@ -96,6 +97,7 @@ func (a *app) mergeCommand() *cobra.Command {
 }
 
 func (a *app) printMerge(s wire.Session, result wire.MergeResult) {
+	a.printNewFiles(result.NewFiles)
 	if result.Checked {
 		a.out.Linef("The check passed.")
 	}

@@ -42,13 +42,14 @@ func (a *app) checkpointsCommand() *cobra.Command {
 }
 
 func (a *app) rewindCommand() *cobra.Command {
-	var filesOnly, conversationOnly, undo bool
+	var filesOnly, conversationOnly, undo, dryRun bool
 	cmd := a.onSession(&cobra.Command{
 		Use:   "rewind SESSION [INDEX]",
 		Short: "Take the files and the conversation back to just before a message",
-		Long: "Take the files and the conversation back to just before message INDEX, by default the last one. " +
-			"Commits and ignored files stay as they are. With --undo, INDEX is the number of a rewind, by default the last one.",
+		Long: "Take back what the turns from message INDEX on did to the files and the conversation, by default the last turn. " +
+			"Commits, ignored files and what anyone else changed stay as they are. With --undo, INDEX is the number of a rewind, by default the last one.",
 		Example: `  agentd rewind fix-login
+  agentd rewind fix-login 12 --dry-run
   agentd rewind fix-login 12 --files-only
   agentd rewind fix-login --undo`,
 		Args: cobra.RangeArgs(1, 2),
@@ -63,17 +64,27 @@ func (a *app) rewindCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		action, body := "rewind/undo", any(map[string]any{})
+		action, body := "rewind/undo", any(map[string]any{"dry_run": dryRun})
 		if !undo {
-			action, body = "rewind", wire.RewindRequest{Index: *index, Files: new(!conversationOnly), Conversation: new(!filesOnly)}
+			action, body = "rewind", wire.RewindRequest{Index: *index, Files: new(!conversationOnly), Conversation: new(!filesOnly), DryRun: dryRun}
 		} else if index != nil {
-			body = map[string]int{"id": *index}
+			body = map[string]any{"id": *index, "dry_run": dryRun}
 		}
 		result, err := postTo[wire.RewindResult](cmd.Context(), a, s, action, body)
 		if err != nil {
 			return err
 		}
 		return a.print(result, func() {
+			if dryRun {
+				for _, path := range result.Written {
+					a.out.Linef("restore %s", path)
+				}
+				for _, path := range result.Removed {
+					a.out.Linef("remove  %s", path)
+				}
+				a.out.Linef("%s", result.Summary)
+				return
+			}
 			if result.Conversation && undo {
 				a.out.Linef("The conversation is as it was before the rewind.")
 			} else if result.Conversation {
@@ -85,6 +96,7 @@ func (a *app) rewindCommand() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&filesOnly, "files-only", false, "keep the conversation")
 	cmd.Flags().BoolVar(&conversationOnly, "conversation-only", false, "keep the files")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list the files that would change")
 	cmd.Flags().BoolVar(&undo, "undo", false, "put back what a rewind replaced")
 	return cmd
 }

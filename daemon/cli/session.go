@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -115,6 +116,13 @@ func (a *app) sessionSetCommand() *cobra.Command {
 				changes[name] = flag.Value.String()
 			}
 		}
+		if flag := cmd.Flag("folder"); flag.Changed {
+			folder, err := filepath.Abs(flag.Value.String())
+			if err != nil {
+				return err
+			}
+			changes["cwd"] = folder
+		}
 		if cmd.Flag("pinned").Changed {
 			changes["pinned"] = pinned
 		}
@@ -134,6 +142,7 @@ func (a *app) sessionSetCommand() *cobra.Command {
 	})
 	a.settingFlags(cmd, new(agentChoices))
 	cmd.Flags().String("title", "", "rename it to `TITLE`")
+	cmd.Flags().String("folder", "", "have it work in `PATH` from now on, if its own folder is gone")
 	cmd.Flags().StringVar(&budget, "budget", "", "let it spend this many `DOLLARS` in all, or none for no limit")
 	cmd.Flags().BoolVar(&pinned, "pinned", false, "keep it at the top of the dashboard")
 	return cmd

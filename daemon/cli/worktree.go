@@ -90,6 +90,8 @@ func worktreeState(w wire.Worktree) styled {
 		return dim("base")
 	case w.Merged:
 		return green("merged")
+	case w.Ahead == 0:
+		return dim("untouched")
 	}
 	return yellow("unmerged")
 }
@@ -153,7 +155,9 @@ func (a *app) printRemovedWorktree(removal wire.WorktreeRemoval) {
 	if removal.KeptRef != "" {
 		a.out.Linef("Its work is kept. To get it back:\n  %s", removal.Restore)
 	}
-	if removal.KeptFolder != "" {
+	if len(removal.KeptFiles) > 0 {
+		a.out.Linef("Kept in %s, since the main checkout's differ: %s", removal.KeptFolder, strings.Join(removal.KeptFiles, ", "))
+	} else if removal.KeptFolder != "" {
 		a.out.Linef("A ref cannot hold all of it, so its files were moved to %s.", removal.KeptFolder)
 	}
 }

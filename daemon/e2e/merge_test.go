@@ -142,7 +142,7 @@ func TestMergeStrategies(t *testing.T) {
 	d := harness.Start(t)
 	for strategy, want := range map[string]string{
 		"merge":  "Merge branch 'work'\nWrite theirs",
-		"squash": "The title\nWrite theirs",
+		"squash": "Write committed\nWrite theirs",
 		"rebase": "The title\nWrite committed\nWrite theirs",
 	} {
 		p := d.Project()

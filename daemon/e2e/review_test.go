@@ -125,6 +125,8 @@ func TestListingRemovingAndPruningWorktrees(t *testing.T) {
 	harness.Eventually(t, "the session to follow HEAD", func() bool { return draft.Info().Branch == "renamed" })
 	shell(t, merged, "echo text > file")
 	p.Run("merge", "merged", "--squash").OK()
+	busy.Dir().Commit("landed", "text\n")
+	p.Run("merge", "busy").OK()
 	busy.Send("@hold never")
 	busy.Await("running")
 	p.Run("worktree", "ls").OK("renamed", "uncommitted", "merged", " B ")

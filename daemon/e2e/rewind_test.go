@@ -71,8 +71,8 @@ func TestRewindInParts(t *testing.T) {
 	equal(t, "the message is undone", s.Entries()[first].Undone, true)
 	d.Do("POST", s.Route("/rewind"), harness.Fields{"index": second}).Refused("already_undone")
 
-	// Undoing goes back through the rewinds, and what it overwrites can be had again.
-	dir.Write("file", "by hand\n")
+	// Undoing goes back through the rewinds, and can itself be taken back.
+	dir.Write("mine", "by hand\n")
 	p.Git("gc", "--quiet", "--prune=now")
 	d.Restart()
 	p.Run("rewind", "work", "--undo").OK()
@@ -81,7 +81,7 @@ func TestRewindInParts(t *testing.T) {
 	equal(t, "the file", dir.Read("file"), "2\n")
 	p.Run("rewind", "work", "--undo").Exits(1, "no such rewind")
 	p.Run("rewind", "work", "--undo", fmt.Sprint(undo.ID)).OK()
-	equal(t, "the file", dir.Read("file"), "by hand\n")
+	equal(t, "the files", dir.Read("file")+dir.Read("mine"), "1\nby hand\n")
 
 	d.Do("POST", s.Route("/rewind"), harness.Fields{"index": first + 1}).Refused("not_a_message")
 	other := onBranch(p, "demo", "work")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
@@ -95,7 +96,7 @@ func BenchmarkRadar(b *testing.B) {
 	for b.Loop() {
 		var works []*work
 		for _, w := range snapshots {
-			w.base = base
+			w.base = workspace.Baseline{Base: base, Line: git.At(base.Commit)}
 			works = append(works, &w)
 		}
 		report, err := compare(b.Context(), c.Git(), id, works)

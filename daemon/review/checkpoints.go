@@ -6,18 +6,29 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
 )
 
-func turnOf(row store.TurnCheckpoint) (wire.TurnCheckpoint, error) {
-	t := wire.TurnCheckpoint{RowID: row.ID}
+// turnRecord is a TurnCheckpoint as it is stored.
+type turnRecord struct {
+	wire.TurnCheckpoint
+	EndedAt  time.Time `json:"ended_at,omitzero"`
+	MergedIn *git.Span `json:"merged_in,omitempty"` // the commits of others that it brought into the branch
+
+	id int64
+}
+
+func turnOf(row store.TurnCheckpoint) (turnRecord, error) {
+	t := turnRecord{id: row.ID}
 	err := json.Unmarshal([]byte(row.Doc), &t)
 	return t, err
 }
@@ -26,22 +37,22 @@ func checkpointRef(sessionID, kind string, id int64) string {
 	return fmt.Sprintf("refs/agentd/checkpoints/%s/%d-%s", sessionID, id, kind)
 }
 
-// checkpointRefs keeps a turn's commits from git gc.
-func checkpointRefs(t wire.TurnCheckpoint, sessionID string) map[string]string {
-	return map[string]string{checkpointRef(sessionID, "before", t.RowID): t.Before.Commit, checkpointRef(sessionID, "after", t.RowID): t.After.Commit}
+// refs keeps a turn's commits from git gc.
+func (t turnRecord) refs(sessionID string) map[string]string {
+	return map[string]string{checkpointRef(sessionID, "before", t.id): t.Before.Commit, checkpointRef(sessionID, "after", t.id): t.After.Commit}
 }
 
-func (s *Service) saveTurns(ctx context.Context, sub subject, turns ...wire.TurnCheckpoint) error {
+func (s *Service) saveTurns(ctx context.Context, sub subject, turns ...turnRecord) error {
 	refs := map[string]string{}
 	err := s.Store.Write(ctx, func(tx *store.Tx) (err error) {
 		for _, t := range turns {
-			t.RowID, err = tx.PutTurnCheckpoint(store.TurnCheckpoint{
-				ID: t.RowID, SessionID: sub.ID, ProjectID: sub.ProjectID, MessageID: t.MessageID, Start: t.Index, End: t.EndIndex, Doc: encode(t),
+			t.id, err = tx.PutTurnCheckpoint(store.TurnCheckpoint{
+				ID: t.id, SessionID: sub.ID, ProjectID: sub.ProjectID, MessageID: t.MessageID, Start: t.Index, End: t.EndIndex, Doc: encode(t),
 			})
 			if err != nil {
 				return err
 			}
-			maps.Copy(refs, checkpointRefs(t, sub.ID))
+			maps.Copy(refs, t.refs(sub.ID))
 		}
 		return nil
 	})
@@ -52,17 +63,17 @@ func (s *Service) saveTurns(ctx context.Context, sub subject, turns ...wire.Turn
 }
 
 // findTurn returns the zero turn, whose id is 0, if there is none.
-func (s *Service) findTurn(ctx context.Context, query func(*store.Tx) (store.TurnCheckpoint, error)) (wire.TurnCheckpoint, error) {
+func (s *Service) findTurn(ctx context.Context, query func(*store.Tx) (store.TurnCheckpoint, error)) (turnRecord, error) {
 	row, err := store.Get(ctx, s.Store, query)
 	if errors.Is(err, store.ErrNotFound) {
-		return wire.TurnCheckpoint{}, nil
+		return turnRecord{}, nil
 	} else if err != nil {
-		return wire.TurnCheckpoint{}, err
+		return turnRecord{}, err
 	}
 	return turnOf(row)
 }
 
-func (s *Service) turnAt(ctx context.Context, id string, index int) (wire.TurnCheckpoint, error) {
+func (s *Service) turnAt(ctx context.Context, id string, index int) (turnRecord, error) {
 	return s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.TurnCheckpointAt(id, index) })
 }
 
@@ -76,14 +87,14 @@ func (s *Service) recordBefore(ctx context.Context, sub subject, turn session.Tu
 	if err != nil {
 		return err
 	}
-	return s.saveTurns(ctx, sub, wire.TurnCheckpoint{
-		RowID: unended.RowID, Index: store.Unended, EndIndex: store.Unended, MessageID: turn.MessageID, Before: before, CreatedAt: time.Now().UTC(),
-	})
+	return s.saveTurns(ctx, sub, turnRecord{id: unended.id, TurnCheckpoint: wire.TurnCheckpoint{
+		Index: store.Unended, EndIndex: store.Unended, MessageID: turn.MessageID, Before: before, CreatedAt: time.Now().UTC(),
+	}})
 }
 
 func (s *Service) recordAfter(ctx context.Context, sub subject, turn session.Turn) error {
 	t, err := s.turnAt(ctx, sub.ID, turn.Start) // there already if its message had to be sent again
-	if err == nil && t.RowID == 0 {
+	if err == nil && t.id == 0 {
 		t, err = s.beginningOf(ctx, sub.ID, turn)
 	}
 	if err != nil || t.Before.Commit == "" || t.EndIndex == turn.End {
@@ -98,20 +109,27 @@ func (s *Service) recordAfter(ctx context.Context, sub subject, turn session.Tur
 			return err
 		}
 		t.FilesChanged = len(changed)
+		// A file that the turn has come to ignore is not one that it deleted.
+		if slices.ContainsFunc(changed, func(name string) bool { return path.Base(name) == ".gitignore" }) {
+			if t.After, err = s.Workspace.Checkpoint(ctx, sub.checkout, changed...); err != nil {
+				return err
+			}
+		}
 	}
-	t.Index, t.EndIndex = turn.Start, turn.End
-	return s.saveTurns(ctx, sub, t)
+	t.Index, t.EndIndex, t.EndedAt = turn.Start, turn.End, time.Now().UTC()
+	t.MergedIn, err = mergedIn(ctx, sub, t)
+	return errors.Join(err, s.saveTurns(ctx, sub, t))
 }
 
 // beginningOf finds what a turn began with. One that the agent began itself goes on from the last.
-func (s *Service) beginningOf(ctx context.Context, id string, turn session.Turn) (wire.TurnCheckpoint, error) {
+func (s *Service) beginningOf(ctx context.Context, id string, turn session.Turn) (turnRecord, error) {
 	if turn.MessageID == "" {
 		last, err := s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.LastTurnCheckpoint(id) })
-		return wire.TurnCheckpoint{Before: last.After, EndIndex: store.Unended, CreatedAt: time.Now().UTC()}, err
+		return turnRecord{TurnCheckpoint: wire.TurnCheckpoint{Before: last.After, EndIndex: store.Unended, CreatedAt: time.Now().UTC()}}, err
 	}
 	t, err := s.turnAt(ctx, id, store.Unended)
 	if t.MessageID != turn.MessageID {
-		return wire.TurnCheckpoint{}, err
+		return turnRecord{}, err
 	}
 	return t, err
 }
@@ -121,8 +139,17 @@ func (s *Service) Checkpoints(ctx context.Context, id string) ([]wire.TurnCheckp
 	if err := s.Sessions.AwaitHooks(ctx, id); err != nil {
 		return nil, err
 	}
-	rows, err := store.Get(ctx, s.Store, func(tx *store.Tx) ([]store.TurnCheckpoint, error) { return tx.TurnCheckpoints(id) })
+	records, err := s.turnRecords(ctx, id)
 	var turns []wire.TurnCheckpoint
+	for _, t := range records {
+		turns = append(turns, t.TurnCheckpoint)
+	}
+	return turns, err
+}
+
+func (s *Service) turnRecords(ctx context.Context, id string) ([]turnRecord, error) {
+	rows, err := store.Get(ctx, s.Store, func(tx *store.Tx) ([]store.TurnCheckpoint, error) { return tx.TurnCheckpoints(id) })
+	var turns []turnRecord
 	for _, row := range rows {
 		if row.End == store.Unended {
 			continue
@@ -133,40 +160,45 @@ func (s *Service) Checkpoints(ctx context.Context, id string) ([]wire.TurnCheckp
 		}
 		turns = append(turns, t)
 	}
-	slices.SortFunc(turns, func(a, b wire.TurnCheckpoint) int { return a.Index - b.Index })
+	slices.SortFunc(turns, func(a, b turnRecord) int { return a.Index - b.Index })
 	return turns, err
 }
 
 // Turn returns the checkpoints of the turn that holds an entry. One that still runs has no After.
 func (s *Service) Turn(ctx context.Context, id string, index int) (wire.TurnCheckpoint, error) {
+	t, err := s.turnHolding(ctx, id, index)
+	return t.TurnCheckpoint, err
+}
+
+func (s *Service) turnHolding(ctx context.Context, id string, index int) (turnRecord, error) {
 	if err := s.Sessions.AwaitHooks(ctx, id); err != nil {
-		return wire.TurnCheckpoint{}, err
+		return turnRecord{}, err
 	}
 	e, err := s.Sessions.ReadEntry(ctx, id, index)
 	if err != nil {
-		return wire.TurnCheckpoint{}, err
+		return turnRecord{}, err
 	}
 	// The running turn first: it may end at any moment, and an ended one stays so.
 	t, err := s.turnAt(ctx, id, store.Unended)
-	if err == nil && (t.RowID == 0 || t.MessageID != e.ID) {
+	if err == nil && (t.id == 0 || t.MessageID != e.ID) {
 		t, err = s.turnAt(ctx, id, index)
 	}
-	if err == nil && t.RowID == 0 {
+	if err == nil && t.id == 0 {
 		err = problem.NoCheckpoint.New("no checkpoint of the files covers entry %d; `agentd checkpoints %s` lists those that there are", index, id)
 	}
 	return t, err
 }
 
-// filesBefore returns the worktree as it was just before a message.
-func (s *Service) filesBefore(ctx context.Context, id string, index int) (wire.Checkpoint, error) {
+// turnBegunBy returns the turn whose first checkpoint lies just before a message.
+func (s *Service) turnBegunBy(ctx context.Context, id string, index int) (turnRecord, error) {
 	if _, err := s.Sessions.UserEntry(ctx, id, index); err != nil {
-		return wire.Checkpoint{}, err
+		return turnRecord{}, err
 	}
-	t, err := s.Turn(ctx, id, index)
+	t, err := s.turnHolding(ctx, id, index)
 	if err == nil && t.Index != index && t.Index != store.Unended {
 		err = problem.JoinedTurn.New("message %d joined a running turn, so no checkpoint lies just before it; use message %d", index, t.Index)
 	}
-	return t.Before, err
+	return t, err
 }
 
 // DeleteCheckpoints deletes a session's checkpoints, and what would undo its rewinds. Git frees their space in its own time.
@@ -182,7 +214,7 @@ func (s *Service) deleteCheckpoints(ctx context.Context, id string, keepUnended 
 		for _, row := range turns {
 			if err == nil && (row.End != store.Unended || !keepUnended) {
 				projectID, err = row.ProjectID, tx.DeleteTurnCheckpoint(row.ID)
-				maps.Copy(refs, checkpointRefs(wire.TurnCheckpoint{RowID: row.ID}, id))
+				maps.Copy(refs, turnRecord{id: row.ID}.refs(id))
 			}
 		}
 		rewinds, readErr := tx.Rewinds(id)

@@ -22,7 +22,7 @@ const maxPairPaths = 200
 type work struct {
 	branch, worktree, sessionID string
 	commit, tree                string
-	base                        workspace.Base
+	base                        workspace.Baseline
 
 	paths     footprint // what it changed since it left its base
 	basePaths footprint // what the base changed since then
@@ -109,7 +109,7 @@ func compare(ctx context.Context, repo *git.Repo, projectID string, works []*wor
 }
 
 func (w *work) measure(ctx context.Context, repo *git.Repo) error {
-	fork, err := repo.MergeBase(ctx, w.base.Commit, w.commit)
+	fork, err := repo.ForkPoint(ctx, w.base.Line, w.commit)
 	if err != nil || fork == "" || fork == w.commit {
 		return err
 	}
@@ -131,7 +131,7 @@ func tryAll(ctx context.Context, repo *git.Repo, candidates []*candidate) error 
 	return inParallel(ctx, batches, func(ctx context.Context, batch []*candidate) error {
 		pairs := make([][2]string, len(batch))
 		for i, c := range batch {
-			if pairs[i] = [2]string{c.a.commit, c.a.base.Commit}; c.b != nil {
+			if pairs[i] = [2]string{c.a.commit, c.a.base.Line.Whole}; c.b != nil {
 				pairs[i][1] = c.b.commit
 			}
 		}

@@ -62,14 +62,10 @@ func (s *Service) turnSides(ctx context.Context, sub subject, index int) (wire.D
 }
 
 func branchSides(ctx context.Context, c workspace.Checkout) (wire.Diff, error) {
-	base, err := c.Base(ctx)
+	work, base, err := workOf(ctx, c)
 	if err != nil {
 		return wire.Diff{}, err
 	}
-	work, err := c.Git().Snapshot(ctx)
-	if err != nil {
-		return wire.Diff{}, err
-	}
-	shared, err := c.Git().MergeBase(ctx, base.Commit, work.Commit)
+	shared, err := c.Git().ForkPoint(ctx, base.Line, work.Commit)
 	return wire.Diff{Base: base.Branch, From: cmp.Or(shared, base.Commit), To: work.Tree, Omitted: work.Omitted}, err
 }

@@ -32,38 +32,41 @@ func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fo
 	before := source.EntryCount
 	if req.Index != nil {
 		before = *req.Index
-		files, err = s.filesBefore(ctx, id, before)
+		var t turnRecord
+		t, err = s.turnBegunBy(ctx, id, before)
+		files = t.Before
 	} else {
 		files, err = s.Workspace.Checkpoint(ctx, source.checkout)
 	}
 	if err != nil {
 		return fork, err
 	}
-	turns, err := s.Checkpoints(ctx, id)
+	if err := s.Sessions.AwaitHooks(ctx, id); err != nil {
+		return fork, err
+	}
+	turns, err := s.turnRecords(ctx, id)
 	if err != nil {
 		return fork, err
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	c, err := s.branchOff(ctx, source.checkout, req.Branch, files.Head)
+	c, err := s.branchOff(ctx, source.checkout, req.Branch, files)
 	if err != nil {
 		return fork, err
 	}
-	if err = s.fill(ctx, c, files); err == nil {
-		fork, err = s.Sessions.Fork(ctx, id, before, wire.OpenRequest{Branch: c.Branch, Agent: req.Agent, Model: req.Model, Effort: req.Effort, Mode: req.Mode})
-	}
+	fork, err = s.Sessions.Fork(ctx, id, before, wire.OpenRequest{Branch: c.Branch, Agent: req.Agent, Model: req.Model, Effort: req.Effort, Mode: req.Mode})
 	if err != nil {
 		return fork, errors.Join(err, s.Workspace.Discard(ctx, c))
 	}
-	turns = slices.DeleteFunc(turns, func(t wire.TurnCheckpoint) bool { return t.EndIndex >= before })
+	turns = slices.DeleteFunc(turns, func(t turnRecord) bool { return t.EndIndex >= before })
 	for i := range turns {
-		turns[i].RowID = 0
+		turns[i].id = 0
 	}
 	s.radar.touch(fork.ProjectID, fork.Worktree)
 	return fork, s.saveTurns(ctx, subject{fork, c}, turns...)
 }
 
-func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch, start string) (workspace.Checkout, error) {
+func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch string, files wire.Checkpoint) (workspace.Checkout, error) {
 	base, err := from.Base(ctx)
 	if err != nil {
 		return workspace.Checkout{}, err
@@ -77,7 +80,10 @@ func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch
 		}
 		name = fmt.Sprintf("%s-%d", stem, n)
 	}
-	return s.Workspace.NewBranch(ctx, from.Project.ID, workspace.Branching{Branch: branch, Base: base.Branch, Start: cmp.Or(start, base.Commit)})
+	return s.Workspace.NewBranch(ctx, from.Project.ID, workspace.Branching{
+		Branch: branch, Base: base.Branch, Start: cmp.Or(files.Head, base.Commit), From: from.Branch,
+		Fill: func(ctx context.Context, c workspace.Checkout) error { return s.fill(ctx, c, files) },
+	})
 }
 
 // fill gives a new worktree the files of a checkpoint.

@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -11,219 +10,253 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
+	"agentd/store"
 )
 
 // Merge commits what is uncommitted, runs the check, and lands the branch on its base.
-// The problems merge_conflict, check_failed and base_dirty leave everything as it was.
+// A refusal, or the end of ctx before the base moves, leaves everything as it was.
 func (s *Service) Merge(ctx context.Context, id string, req wire.MergeRequest) (wire.MergeResult, error) {
 	req.Strategy = cmp.Or(req.Strategy, wire.StrategyMerge)
-	return exclusively(ctx, s, id, func(sub subject) (wire.MergeResult, error) {
-		result, err := s.merge(ctx, sub, req)
-		if err != nil {
-			return result, explainConflict(err, sub, result.Base, req.Strategy)
+	return exclusively(ctx, s, id, func(sub owned) (wire.MergeResult, error) {
+		m := merging{Service: s, owned: sub, req: req, tx: sub.lease.Begin()}
+		if err := m.run(ctx); err != nil {
+			return m.result, m.tx.Refuse(ctx, explainConflict(err, sub.subject, m.result.Base, m.result.Strategy))
 		}
-		s.tidyUp(context.WithoutCancel(ctx), sub, req, &result)
-		return result, nil
+		m.tidyUp(context.WithoutCancel(ctx))
+		return m.result, nil
 	})
 }
 
-func (s *Service) merge(ctx context.Context, sub subject, req wire.MergeRequest) (result wire.MergeResult, err error) {
-	c, repo := sub.checkout, sub.checkout.Git()
-	base, err := c.Base(ctx)
+// merging is one merge under way.
+type merging struct {
+	*Service
+	owned
+	req    wire.MergeRequest
+	tx     *workspace.Transaction
+	draft  string // the commit of the uncommitted work, if there was any
+	result wire.MergeResult
+}
+
+func (m *merging) run(ctx context.Context) error {
+	c := m.checkout
+	work, base, err := settledWork(ctx, c)
 	if err != nil {
-		return result, err
+		return err
 	}
-	result = wire.MergeResult{Branch: c.Name(), Base: base.Branch, Strategy: req.Strategy, Commit: base.Commit, Warnings: []string{}}
+	m.result = wire.MergeResult{Branch: c.Name(), Base: base.Branch, Strategy: m.req.Strategy, Commit: base.Commit, NewFiles: []string{}, Warnings: []string{}}
 	if c.Branch == base.Branch {
-		return result, problem.OnBase.New("the session works on %s itself, so there is nothing to merge it into; commit there, or use a branch with `agentd run -b`", base.Branch)
+		return problem.OnBase.New("the session works on %s itself, so there is nothing to merge it into; commit there, or use a branch with `agentd run -b`", base.Branch)
 	}
-	work, err := settledWork(ctx, c)
-	if err != nil {
-		return result, err
-	}
-	if err := cmp.Or(repo.CanCommit(ctx), repo.CanMerge(ctx, base.Commit, work.Commit)); err != nil {
-		return result, err
-	}
-	if result.UpToDate, err = repo.Merged(ctx, work.Commit, base.Commit); err != nil || result.UpToDate && len(work.Omitted) == 0 {
-		return result, err
-	}
-	if err := wouldMerge(ctx, repo, work.Commit, base); err != nil {
-		return result, err // before anything is committed or checked
-	}
-
-	lasting := context.WithoutCancel(ctx)
-	undo, err := commitAll(lasting, sub, req.Message)
-	if err != nil {
-		return result, err
-	}
-	tip, err := repo.Resolve(ctx, "HEAD")
-	if err == nil && !req.SkipCheck {
-		result.Checked, err = s.mustPassCheck(ctx, sub)
-	}
-	if err == nil {
-		result.Commit, err = s.land(lasting, sub, req, tip)
-	}
-	if err != nil {
-		return result, errors.Join(err, undo(lasting))
-	}
-	result.UpToDate = false
-	if err := catchUp(lasting, c, req.Strategy, tip, result); err != nil {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("%s could not be moved on to the result: %v", c.Name(), err))
-	}
-	s.note(ctx, sub.ID, CodeMerged, fmt.Sprintf("Merged %s into %s (%s), which is now at %.12s.", c.Name(), result.Base, req.Strategy, result.Commit))
-	return result, nil
-}
-
-// settledWork is the snapshot of a checkout that is not in the middle of anything.
-func settledWork(ctx context.Context, c workspace.Checkout) (git.Snapshot, error) {
-	if err := requireSettled(ctx, c); err != nil {
-		return git.Snapshot{}, err
-	}
-	return c.Git().Snapshot(ctx)
-}
-
-func requireSettled(ctx context.Context, c workspace.Checkout) error {
-	operation, err := c.Git().Unfinished(ctx)
-	if operation != "" {
-		return problem.UnfinishedOperation.New("a %s is not finished in %s; finish or abort it there first", operation, c.Path)
-	}
-	return err
-}
-
-func wouldMerge(ctx context.Context, repo *git.Repo, commit string, base workspace.Base) error {
-	if shared, err := repo.MergeBase(ctx, commit, base.Commit); err != nil {
+	uncommitted, err := pendingWork(ctx, c, m.req.Commit)
+	if err = cmp.Or(err, c.Git().CanMerge(ctx, base.Commit, work.Commit)); err != nil {
 		return err
-	} else if shared == "" {
-		return problem.UnrelatedHistories.New("the branch shares no history with %s; merge it by hand", base.Branch)
+	} else if len(uncommitted.usersOwn) > 0 {
+		return problem.WorktreeDirty.New("%s is a checkout of your own, and has uncommitted work: %s; commit it, or use --commit", c.Path, some(uncommitted.usersOwn))
 	}
-	trial, err := repo.TryMerge(ctx, base.Commit, commit)
-	if err == nil && !trial.Clean {
-		return &git.ConflictError{Paths: trial.Conflicts}
-	}
-	return err
-}
-
-func explainConflict(err error, sub subject, base string, strategy wire.Strategy) error {
-	conflict, ok := errors.AsType[*git.ConflictError](err)
-	if !ok {
+	if merged, err := c.Git().Merged(ctx, work.Commit, base.Line.Whole); err != nil || merged && len(work.Omitted) == 0 {
+		m.result.UpToDate = merged
 		return err
 	}
-	advice := fmt.Sprintf("hand it to the agent with `agentd fix %s`", sub.ID)
-	if strategy == wire.StrategyRebase {
-		advice += ", or if the branch has already merged " + base + ", merge or squash instead"
+	// What can be refused before anything is committed or checked, is.
+	if err := wouldLand(ctx, c.Git(), work.Commit, base); err != nil {
+		return err
 	}
-	return problem.MergeConflict.New("%s conflicts with %s in %s, so nothing was changed; %s", sub.checkout.Name(), base, some(conflict.Paths), advice).
-		With(wire.Clash{Branches: []string{sub.checkout.Name(), base}, Paths: conflict.Paths})
+	home, checkedOut, err := m.Workspace.CheckoutOf(ctx, m.ProjectID, base.Branch)
+	if err == nil && checkedOut {
+		err = m.Workspace.RequireIdle(ctx, m.ProjectID, home.Path)
+	}
+	if err != nil {
+		return err
+	}
+
+	if c.Managed || m.req.Commit {
+		if m.draft, err = m.tx.Commit(ctx, m.commitMessage(m.req.Message)); err != nil {
+			return err
+		}
+	}
+	m.result.NewFiles = uncommitted.newFiles
+	tip := cmp.Or(m.draft, work.Head)
+	if !m.req.SkipCheck {
+		if err := m.check(ctx, tip); err != nil {
+			return err
+		}
+	}
+	return m.land(ctx, tip)
 }
 
-func (sub subject) commitMessage(given string) string {
-	return cmp.Or(strings.TrimSpace(given), strings.TrimSpace(sub.Title), "Work on "+sub.checkout.Name())
+// check requires that tip passes. A check sees files and not a commit, so they must be tip's from its start to its end.
+func (m *merging) check(ctx context.Context, tip string) error {
+	commands, err := m.Workspace.Commands(ctx, m.ProjectID)
+	if err != nil || commands.Check == "" {
+		return err
+	}
+	if err := m.requireStill(ctx, tip, "before"); err != nil {
+		return err
+	}
+	run, err := m.Workspace.Check(ctx, m.checkout)
+	if err != nil || run == nil {
+		return err
+	}
+	if run.Status != wire.RunSucceeded {
+		return problem.CheckFailed.New("the check %s; hand it to the agent with `agentd fix %s --check`:\n%s", run.Outcome(), m.ID, run.Ending()).With(run)
+	}
+	m.result.Checked = true
+	return m.requireStill(ctx, tip, "during")
 }
 
-func commitAll(ctx context.Context, sub subject, message string) (undo func(context.Context) error, err error) {
-	_, undo, err = sub.checkout.Git().WithHooks().CommitAll(ctx, sub.commitMessage(message))
-	if refusal, ok := errors.AsType[*git.Error](err); ok {
-		err = problem.CommitFailed.New("the uncommitted work could not be committed, so nothing was changed: %s", cmp.Or(refusal.Output, "a hook refused it"))
+func (m *merging) requireStill(ctx context.Context, tip, when string) error {
+	now, err := m.checkout.Git().Snapshot(ctx)
+	switch {
+	case err != nil:
+		return err
+	case now.Head != tip:
+		return problem.WorktreeChanged.New("%s got a new commit %s the check, so what would land was not checked; merge again", m.checkout.Name(), when)
+	case now.Commit == tip:
+		return nil
 	}
-	return undo, err
-}
-
-func (s *Service) mustPassCheck(ctx context.Context, sub subject) (ran bool, err error) {
-	run, err := s.Workspace.Check(ctx, sub.checkout)
-	if run != nil && run.Status != wire.RunSucceeded {
-		err = problem.CheckFailed.New("the check %s, so nothing was changed; hand it to the agent with `agentd fix %s --check`:\n%s",
-			run.Outcome(), sub.ID, run.Ending()).With(run)
-	}
-	return run != nil, err
+	paths, err := m.checkout.Git().ChangedPaths(ctx, tip, now.Commit)
+	return cmp.Or(err, error(problem.WorktreeChanged.New("%s changed %s the check, so what would land was not checked; merge again, "+
+		"or if the check itself writes that, add it to .gitignore", some(paths), when)))
 }
 
 // land builds the result among git's objects, and only then moves the base.
-func (s *Service) land(ctx context.Context, sub subject, req wire.MergeRequest, tip string) (commit string, err error) {
-	unlock, err := s.landing.Lock(ctx, sub.ProjectID)
+func (m *merging) land(ctx context.Context, tip string) error {
+	c, repo := m.checkout, m.checkout.Git()
+	step := workspace.Step{Move: git.Move{Ref: git.Heads + m.result.Base, Reason: "agentd: merge " + c.Name()}}
+	home, checkedOut, err := m.Workspace.CheckoutOf(ctx, m.ProjectID, m.result.Base)
 	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	repo := sub.checkout.Git()
-	base, err := sub.checkout.Base(ctx) // it may have moved during the check
-	if err != nil {
-		return "", err
-	}
-	old, err := repo.Resolve(ctx, git.Heads+base.Branch)
-	if err != nil {
-		return "", err
-	}
-	switch req.Strategy {
-	case wire.StrategySquash:
-		commit, err = repo.Squash(ctx, base.Commit, tip, sub.commitMessage(req.Message))
-	case wire.StrategyRebase:
-		commit, err = repo.Rebase(ctx, base.Commit, tip)
-	default:
-		commit, err = repo.Merge(ctx, base.Commit, tip, fmt.Sprintf("Merge branch '%s'", sub.checkout.Name()))
-	}
-	if err != nil {
-		return "", err
-	}
-
-	home, checkedOut, err := s.Workspace.CheckoutOf(ctx, sub.ProjectID, base.Branch)
-	if err != nil {
-		return "", err
-	} else if !checkedOut {
-		return commit, moveIfLater(ctx, repo, base.Branch, old, commit)
-	}
-	if err := cmp.Or(requireSettled(ctx, home), home.Git().CanWrite(ctx, commit)); err != nil {
-		return "", err
-	}
-	s.radar.touch(sub.ProjectID, home.Path)
-	return commit, inTheWay(home.Git().WithHooks().FastForward(ctx, commit), problem.BaseDirty, home)
-}
-
-// moveIfLater moves a branch that is not checked out, and never drops a commit from it.
-func moveIfLater(ctx context.Context, repo *git.Repo, branch, old, commit string) error {
-	if old != "" {
-		if later, err := repo.Contains(ctx, commit, old); err != nil {
-			return err
-		} else if !later {
-			return problem.BaseMoved.New("%s moved during the merge, so nothing was changed; try again", branch)
-		}
-	}
-	return repo.MoveRef(ctx, git.Heads+branch, old, commit, "agentd: merge")
-}
-
-func inTheWay(err error, kind problem.Kind, c workspace.Checkout) error {
-	if refusal, ok := errors.AsType[*git.Error](err); ok {
-		return kind.New("git would not move %s in %s, so nothing was changed; commit or move aside what is in the way:\n%s", c.Name(), c.Path, refusal.Output)
-	}
-	return err
-}
-
-// catchUp tells the branch that its work has landed, so that more work on the same lines does not conflict with it.
-func catchUp(ctx context.Context, c workspace.Checkout, strategy wire.Strategy, tip string, result wire.MergeResult) error {
-	switch repo := c.Git(); strategy {
-	case wire.StrategyRebase:
-		return repo.Reset(ctx, result.Commit)
-	case wire.StrategySquash:
-		joined, err := repo.NewCommit(ctx, result.Commit+"^{tree}", fmt.Sprintf("Merge branch '%s' into %s", result.Base, c.Name()), tip, result.Commit)
-		if err != nil {
+		return err
+	} else if checkedOut {
+		if err := m.tx.Own(ctx, home.Path); err != nil {
 			return err
 		}
-		return repo.FastForward(ctx, joined)
+		defer m.radar.touch(m.ProjectID, home.Path)
+		if err := requireSettled(ctx, home); err != nil {
+			return err
+		}
+		step.Path = home.Path
 	}
+	// In this order, a commit on the base between the two makes the compare-and-swap fail.
+	old, err := repo.Resolve(ctx, step.Move.Ref)
+	if err != nil {
+		return err
+	}
+	base, err := c.Baseline(ctx, tip)
+	if err != nil {
+		return err
+	}
+	if err := requireNoMarkers(ctx, repo, tip, base); err != nil {
+		return err // a hook may have changed what was looked at before
+	}
+	if m.result.Commit, err = m.build(ctx, base, tip); err != nil {
+		return err
+	}
+	if step.Move.Head = (git.Span{From: old, To: m.result.Commit}); checkedOut {
+		step.Move.Index, step.Move.Files = step.Move.Head, step.Move.Head
+	}
+	change, err := m.plan(ctx, step, base, tip)
+	if err != nil {
+		return err
+	}
+
+	if err := m.tx.Apply(ctx, change); err != nil {
+		return inTheWay(err, problem.BaseDirty, problem.BaseMoved, m.result.Base, step.Path)
+	}
+	outcome, err := m.tx.End(ctx)
+	if m.result.Warnings = append(m.result.Warnings, outcome.Warnings...); err != nil {
+		m.warn("the work is merged, but %s is not brought up to date yet: %v", c.Name(), err)
+	}
+	if checkedOut {
+		m.result.Warnings = append(m.result.Warnings, home.Git().SkippedHooks(ctx, "post-merge")...)
+	}
+	m.note(ctx, m.ID, CodeMerged, fmt.Sprintf("Merged %s into %s (%s), which is now at %.12s.", c.Name(), base.Branch, m.result.Strategy, m.result.Commit))
 	return nil
 }
 
-func (s *Service) tidyUp(ctx context.Context, sub subject, req wire.MergeRequest, result *wire.MergeResult) {
-	if req.Archive {
-		_, err := s.Sessions.Update(ctx, sub.ID, wire.SessionChange{Archived: new(true)})
-		if result.Archived = err == nil; err != nil {
-			result.Warnings = append(result.Warnings, "the session was not archived: "+err.Error())
+func (m *merging) warn(format string, args ...any) {
+	m.result.Warnings = append(m.result.Warnings, fmt.Sprintf(format, args...))
+}
+
+// build returns the commit that the base is to move to.
+func (m *merging) build(ctx context.Context, base workspace.Baseline, tip string) (string, error) {
+	repo := m.checkout.Git()
+	dropped, err := base.Dropped(ctx, repo, tip)
+	if err != nil {
+		return "", err
+	}
+	if len(dropped) > 0 {
+		m.warn("%s, so only the branch's own work was merged", droppedBy(base, dropped))
+		if m.result.Strategy == wire.StrategyMerge {
+			m.result.Strategy = wire.StrategyRebase // a merge commit would put them back into its history
 		}
 	}
-	if req.RemoveWorktree {
-		if removal, err := s.removeReserved(ctx, sub.ProjectID, sub.Worktree, false); err != nil {
-			result.Warnings = append(result.Warnings, "the worktree was not removed: "+err.Error())
+	line, err := base.Inherited(ctx, repo)
+	if err != nil {
+		return "", err
+	}
+	switch m.result.Strategy {
+	case wire.StrategySquash:
+		message, err := m.squashMessage(ctx, line, tip)
+		if err != nil {
+			return "", err
+		}
+		return repo.Squash(ctx, line, tip, message)
+	case wire.StrategyRebase:
+		return repo.Rebase(ctx, line, tip)
+	}
+	return repo.Merge(ctx, line, git.At(tip), fmt.Sprintf("Merge branch '%s'", m.checkout.Name()))
+}
+
+// squashMessage is the one that was given, else those of the branch's own commits, else the session's title.
+func (m *merging) squashMessage(ctx context.Context, base git.Line, tip string) (string, error) {
+	if tip == m.draft {
+		tip += "^"
+	}
+	// None from before an earlier squash of this branch.
+	merged, err := store.Get(ctx, m.Store, func(tx *store.Tx) ([]string, error) { return tx.MergedTipsOf(m.ProjectID, m.checkout.Branch) })
+	if err != nil {
+		return "", err
+	}
+	messages, err := m.checkout.Git().Messages(ctx, tip, append(merged, base.All()...)...)
+	for i := range messages {
+		messages[i] = strings.TrimSpace(messages[i])
+	}
+	return m.commitMessage(cmp.Or(strings.TrimSpace(m.req.Message), strings.Join(messages, "\n\n"))), err
+}
+
+// plan follows the base's move with one that tells the branch that its work has landed, so that more work on the same lines does not conflict with it.
+func (m *merging) plan(ctx context.Context, first workspace.Step, base workspace.Baseline, tip string) (change workspace.Change, err error) {
+	c, repo, result := m.checkout, m.checkout.Git(), m.result.Commit
+	change = workspace.Change{Steps: []workspace.Step{first}, Branch: c.Branch, Merged: tip}
+	switch m.result.Strategy {
+	case wire.StrategyMerge:
+		return change, nil
+	case wire.StrategySquash:
+		if result, err = repo.NewCommit(ctx, result+"^{tree}", fmt.Sprintf("Merge branch '%s' into %s", base.Branch, c.Name()), tip, result); err != nil {
+			return change, err
+		}
+	}
+	if change.Starts, err = base.StartsAt(ctx, repo, base.Commit); err != nil || result == tip {
+		return change, err
+	}
+	span := git.Span{From: tip, To: result}
+	ref, err := repo.HeadRef(ctx)
+	change.Steps = append(change.Steps, workspace.Step{Path: c.Path, Move: git.Move{Ref: ref, Head: span, Index: span, Files: span, Reason: "agentd: merged into " + base.Branch}})
+	return change, err
+}
+
+func (m *merging) tidyUp(ctx context.Context) {
+	if m.req.Archive {
+		_, err := m.Sessions.Update(ctx, m.ID, wire.SessionChange{Archived: new(true)})
+		if m.result.Archived = err == nil; err != nil {
+			m.warn("the session was not archived: %v", err)
+		}
+	}
+	if m.req.RemoveWorktree {
+		if removal, err := m.lease.Remove(ctx); err != nil {
+			m.warn("the worktree was not removed: %v", err)
 		} else {
-			result.Removal = &removal
+			m.result.Removal = &removal
 		}
 	}
 }

@@ -81,20 +81,13 @@ func FailurePrompt(run wire.CommandRun) string {
 }
 
 func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) (string, error) {
-	base, err := sub.checkout.Base(ctx)
+	work, base, err := workOf(ctx, sub.checkout)
 	if err != nil {
 		return "", err
 	}
 	if with == "" || with == base.Branch {
-		work, err := sub.checkout.Git().Snapshot(ctx)
-		if err == nil {
-			err = wouldMerge(ctx, sub.checkout.Git(), work.Commit, base)
-		}
-		if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
-			return fmt.Sprintf("Your work conflicts with its base, %s, in:\n\n%s\n\nCommit what you have, run `git merge %s`, "+
-				"resolve each conflict so that the intent of both sides is kept, and commit the merge.", quote.Span(base.Branch), bullets(conflict.Paths), base.Commit), nil
-		} else if err != nil {
-			return "", err
+		if prompt, err := basePrompt(ctx, sub.checkout.Git(), work.Commit, base); err != nil || prompt != "" {
+			return prompt, err
 		}
 	}
 	report, err := s.Conflicts(ctx, sub.ProjectID)
@@ -115,6 +108,26 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 	}
 	return strings.Join(peers, "\n\n") + "\n\nRead those files there, but change nothing outside your own worktree. " +
 		"Rework your changes so that both merge cleanly, or say why they cannot.", nil
+}
+
+// basePrompt is "" if nothing keeps the work from its base.
+func basePrompt(ctx context.Context, repo *git.Repo, work string, base workspace.Baseline) (string, error) {
+	err := wouldLand(ctx, repo, work, base)
+	if markers, ok := errors.AsType[*markersError](err); ok {
+		return fmt.Sprintf("Your work still has conflict markers in:\n\n%s\n\n"+
+			"Resolve each conflict so that the intent of both sides is kept, and remove the markers.", bullets(markers.paths)), nil
+	}
+	conflict, ok := errors.AsType[*git.ConflictError](err)
+	if !ok {
+		return "", err
+	}
+	command, end := "git merge "+base.Commit, "commit the merge"
+	dropped, err := base.Dropped(ctx, repo, work)
+	if len(dropped) > 0 { // a merge would keep what the base has dropped
+		command, end = "git rebase --onto "+base.Commit+" "+dropped[0], "finish the rebase"
+	}
+	return fmt.Sprintf("Your work conflicts with its base, %s, in:\n\n%s\n\nCommit what you have, run `%s`, "+
+		"resolve each conflict so that the intent of both sides is kept, and %s.", quote.Span(base.Branch), bullets(conflict.Paths), command, end), err
 }
 
 func bullets(paths []string) string {

@@ -19,7 +19,7 @@ const maxBaseCommits = 100
 // Push commits what is uncommitted, unless it may be the user's own, and pushes the branch.
 // If the push fails, the commit is taken back.
 func (s *Service) Push(ctx context.Context, id string, req wire.PushRequest) (wire.PushResult, error) {
-	return exclusively(ctx, s, id, func(sub subject) (wire.PushResult, error) {
+	return exclusively(ctx, s, id, func(sub owned) (wire.PushResult, error) {
 		base, err := sub.checkout.Base(ctx)
 		if err != nil {
 			return wire.PushResult{}, err
@@ -28,7 +28,7 @@ func (s *Service) Push(ctx context.Context, id string, req wire.PushRequest) (wi
 		if err != nil {
 			return result, err
 		}
-		s.propose(ctx, sub, base, req, &result)
+		s.propose(ctx, sub.subject, base, req, &result)
 		s.note(ctx, id, CodePushed, strings.TrimSpace(fmt.Sprintf("Pushed %s to %s. %s", result.Branch, result.Remote, result.URL)))
 		return result, nil
 	})
@@ -38,17 +38,17 @@ func onNoBranch(sub subject) error {
 	return problem.DetachedHead.New("%s is on no branch; run `git switch -c NAME` there first", sub.Worktree)
 }
 
-func push(ctx context.Context, sub subject, base workspace.Base, req wire.PushRequest) (result wire.PushResult, err error) {
+func push(ctx context.Context, sub owned, base workspace.Base, req wire.PushRequest) (result wire.PushResult, err error) {
 	c, repo := sub.checkout, sub.checkout.Git()
 	if c.Branch == "" {
-		return result, onNoBranch(sub)
+		return result, onNoBranch(sub.subject)
 	}
 	routes, err := repo.Routes(ctx)
 	if err != nil {
 		return result, err
 	}
 	target, err := routes.Target(c.Branch, base.Branch)
-	if err = cmp.Or(err, requireSettled(ctx, c), repo.CanPush(ctx)); err != nil {
+	if err = cmp.Or(err, requireSettled(ctx, c), repo.CanPush(ctx), requireNothingDropped(ctx, c)); err != nil {
 		return result, err
 	}
 	work, err := pendingWork(ctx, c, req.Commit)
@@ -67,13 +67,12 @@ func push(ctx context.Context, sub subject, base workspace.Base, req wire.PushRe
 		result.Warnings = append(result.Warnings, fmt.Sprintf("commits of %s that you had not pushed went with the branch: %s", base.Branch, some(result.BaseCommits)))
 	}
 
-	lasting := context.WithoutCancel(ctx)
-	undo := func(context.Context) error { return nil }
+	tx := sub.lease.Begin()
 	if len(work.usersOwn) > 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the checkout is your own, so its uncommitted work was not pushed: %s; commit it, or use --commit", some(work.usersOwn)))
 	} else if c.Managed || req.Commit {
-		if undo, err = commitAll(lasting, sub, req.Message); err != nil {
-			return result, err
+		if _, err := tx.Commit(ctx, sub.commitMessage(req.Message)); err != nil {
+			return result, tx.Refuse(ctx, err)
 		}
 	}
 	err = repo.WithHooks().Push(ctx, routes, c.Branch, target, req.Force)
@@ -82,7 +81,10 @@ func push(ctx context.Context, sub subject, base workspace.Base, req wire.PushRe
 		if strings.Contains(refusal.Output, "[rejected]") && !req.Force {
 			advice = " (pull its commits first, or after a rebase use --force)"
 		}
-		return result, errors.Join(problem.PushFailed.New("%s did not take %s%s:\n%s", target.Remote, c.Branch, advice, refusal.Output), undo(lasting))
+		err = problem.PushFailed.New("%s did not take %s%s:\n%s", target.Remote, c.Branch, advice, refusal.Output)
 	}
-	return result, err
+	if err != nil {
+		return result, tx.Refuse(ctx, err)
+	}
+	return result, tx.Keep(ctx)
 }

@@ -121,10 +121,6 @@ func (r *radar) workOf(ctx context.Context, sess wire.Session, maxAge time.Durat
 	if err != nil {
 		return nil, err
 	}
-	base, err := c.Base(ctx)
-	if err != nil {
-		return nil, err
-	}
 	r.mu.Lock()
 	last := r.snapshots[c.Path]
 	stale := last == nil || r.touched[c.Path] || time.Since(last.taken) >= maxAge
@@ -139,7 +135,8 @@ func (r *radar) workOf(ctx context.Context, sess wire.Session, maxAge time.Durat
 		r.snapshots[c.Path] = last
 		r.mu.Unlock()
 	}
-	return &work{branch: c.Name(), worktree: c.Path, sessionID: sess.ID, commit: last.Commit, tree: last.Tree, base: base}, nil
+	base, err := c.Baseline(ctx, last.Commit)
+	return &work{branch: c.Name(), worktree: c.Path, sessionID: sess.ID, commit: last.Commit, tree: last.Tree, base: base}, err
 }
 
 func (r *radar) stored(ctx context.Context, projectID string) (all wire.Radar, err error) {

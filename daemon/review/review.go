@@ -6,9 +6,9 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -49,9 +49,7 @@ type Options struct {
 // Service is safe for concurrent use.
 type Service struct {
 	Options
-	changing workspace.Locks // by worktree: held while agentd changes its files, and no turn starts
-	landing  workspace.Locks // by project: one merge at a time moves a base
-	heldBack sync.Map        // the worktrees of which a session has said that their set-up waits for trust
+	heldBack sync.Map // the worktrees of which a session has said that their set-up waits for trust
 	radar    *radar
 }
 
@@ -60,6 +58,7 @@ func New(o Options) *Service {
 	s := &Service{Options: o}
 	s.radar = newRadar(s)
 	o.Sessions.AddLaunchHook(s.beforeLaunch)
+	o.Workspace.AddTenant(workspace.Tenant{Idle: s.requireNoTurn, Evict: s.stopIdle})
 	return s
 }
 
@@ -98,59 +97,59 @@ func (s *Service) subject(ctx context.Context, id string) (subject, error) {
 	return subject{sess, c}, err
 }
 
-// exclusively runs change while no agent works in the session's worktree, and none can start to.
-func exclusively[T any](ctx context.Context, s *Service, id string, change func(subject) (T, error)) (result T, err error) {
+// owned is a subject whose checkout nobody else is using.
+type owned struct {
+	subject
+	lease workspace.Lease
+}
+
+// exclusively runs change while it holds the lease of the session's worktree.
+func exclusively[T any](ctx context.Context, s *Service, id string, change func(owned) (T, error)) (result T, err error) {
 	sub, err := s.subject(ctx, id)
 	if err != nil {
 		return result, err
 	}
-	release, err := s.reserve(ctx, sub.ProjectID, sub.Worktree)
+	lease, err := s.Workspace.Own(ctx, sub.ProjectID, sub.Worktree)
 	if err != nil {
 		return result, err
 	}
-	defer release()
-	if sub, err = s.subject(ctx, id); err == nil { // again: it may have waited long
-		result, err = change(sub)
+	defer s.radar.touch(sub.ProjectID, sub.Worktree)
+	defer lease.Release()
+	if sub.Session, err = s.Sessions.Get(ctx, id); err == nil { // again: it may have waited long
+		result, err = change(owned{subject{sub.Session, lease.Checkout}, lease})
 	}
 	return result, workspace.Explain(err)
 }
 
-// RequireIdle refuses while any session is at work in a worktree.
-func (s *Service) RequireIdle(ctx context.Context, projectID, worktree string) error {
+// requireNoTurn refuses while any session is at work in a worktree. Otherwise their last checkpoints are taken when it returns.
+func (s *Service) requireNoTurn(ctx context.Context, projectID, worktree string) error {
 	sessions, err := s.sessionsIn(ctx, projectID, worktree)
-	return cmp.Or(err, noneBusy(sessions))
-}
-
-func noneBusy(sessions []wire.Session) error {
 	for _, sess := range sessions {
-		if sess.Status.Busy() {
-			return problem.SessionBusy.New("session %s is %s in this worktree; interrupt it, or wait for its turn to end", sess.ID, sess.Status).
+		if err == nil && sess.Own() && !sess.Status.Busy() {
+			// This also passes through the session's loop, so a message that it has just taken shows in its status.
+			if err = s.Sessions.AwaitHooks(ctx, sess.ID); err == nil {
+				sess, err = s.Sessions.Get(ctx, sess.ID)
+			}
+		}
+		if problem.Is(err, problem.UnknownSession) {
+			err = nil
+		} else if err == nil && sess.Status.Busy() {
+			err = problem.SessionBusy.New("session %s is %s in %s; interrupt it, or wait for its turn to end", sess.ID, sess.Status, worktree).
 				With(map[string]string{"session_id": sess.ID})
 		}
 	}
-	return nil
+	return err
 }
 
-func (s *Service) reserve(ctx context.Context, projectID, worktree string) (release func(), err error) {
-	unlock, err := s.changing.Lock(ctx, worktree)
-	if err != nil {
-		return nil, err
-	}
+func (s *Service) stopIdle(ctx context.Context, projectID, worktree string) error {
 	sessions, err := s.sessionsIn(ctx, projectID, worktree)
-	err = cmp.Or(err, noneBusy(sessions))
-	for _, other := range sessions {
-		if err == nil && other.Own() {
-			err = s.Sessions.AwaitHooks(ctx, other.ID) // so that its last checkpoint holds only its own work
+	for _, sess := range sessions {
+		if sess.Status == wire.SessionIdle {
+			_, stopErr := s.Sessions.Stop(ctx, sess.ID)
+			err = errors.Join(err, stopErr)
 		}
 	}
-	if err != nil {
-		unlock()
-		return nil, err
-	}
-	return func() {
-		unlock()
-		s.radar.touch(projectID, worktree)
-	}, nil
+	return err
 }
 
 func (s *Service) sessionsIn(ctx context.Context, projectID, worktree string) ([]wire.Session, error) {

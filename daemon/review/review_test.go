@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -73,7 +74,7 @@ func TestRadarBlamesTheBaseNotAPeerThatBringsItAlong(t *testing.T) {
 	fresh := commit("fresh", "main", "shared", "same\n")
 	works := []*work{old, fresh, squashed}
 	for _, w := range works {
-		w.base = workspace.Base{Branch: "main", Commit: base.commit}
+		w.base = workspace.Baseline{Base: workspace.Base{Branch: "main", Commit: base.commit}, Line: git.At(base.commit)}
 	}
 	s, id := serve(repo)
 	opened, err := s.Workspace.Repo(t.Context(), id)

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentd/daemon/session"
+	"agentd/daemon/system/crash"
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
@@ -23,31 +26,43 @@ type moment struct {
 	Timeline   session.Timeline `json:"timeline,omitempty"`
 }
 
+// rewindRecord is a Rewind as it is stored.
 type rewindRecord struct {
 	wire.Rewind
-	Left moment `json:"left"`
+	Left    moment           `json:"left"`
+	Reached *wire.Checkpoint `json:"reached,omitempty"` // what it made of the files; a child of Left's
 }
 
-// Rewind takes the files, the conversation or both back to just before a message.
+// goingBack is a rewind or its undoing, before it is made.
+type goingBack struct {
+	rewindRecord
+	changes      []git.Change
+	undoes       *rewindRecord
+	conversation func(ctx context.Context, also session.WithTimeline) error
+}
+
+// Rewind takes back what the turns from a message on did: to the files, the conversation or both.
 func (s *Service) Rewind(ctx context.Context, id string, req wire.RewindRequest) (wire.RewindResult, error) {
 	r := wire.Rewind{Index: req.Index, Files: req.Files == nil || *req.Files, Conversation: req.Conversation == nil || *req.Conversation}
 	if !r.Files && !r.Conversation {
 		return wire.RewindResult{}, problem.InvalidRequest.New("files and conversation are both false, which leaves nothing to rewind")
 	}
-	forget := func(ctx context.Context) (session.Timeline, error) { return s.Sessions.Rewind(ctx, id, req.Index) }
+	back := goingBack{rewindRecord: rewindRecord{Rewind: r}, conversation: func(ctx context.Context, also session.WithTimeline) error {
+		return s.Sessions.Rewind(ctx, id, req.Index, also)
+	}}
 	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (_ wire.RewindResult, err error) {
-		var target wire.Checkpoint
-		if r.Files {
-			if target, err = s.filesBefore(ctx, id, req.Index); err != nil {
-				return wire.RewindResult{}, err
-			}
+		if _, err = s.Sessions.UserEntry(ctx, id, req.Index); err == nil && r.Files {
+			back.changes, err = s.changesSince(ctx, sub, req.Index)
 		}
-		return s.goBack(ctx, sub, r, target, forget)
+		if err != nil {
+			return wire.RewindResult{}, err
+		}
+		return s.goBack(ctx, sub, back, req.DryRun)
 	})
 }
 
-// UndoRewind puts back what a rewind replaced: by default, the last one that is not undone yet.
-func (s *Service) UndoRewind(ctx context.Context, id string, rewindID int64) (wire.RewindResult, error) {
+// UndoRewind takes back what a rewind did: by default, the last one that is not undone yet.
+func (s *Service) UndoRewind(ctx context.Context, id string, rewindID int64, dryRun bool) (wire.RewindResult, error) {
 	records, err := s.rewindRecords(ctx, id)
 	if err != nil {
 		return wire.RewindResult{}, err
@@ -61,27 +76,60 @@ func (s *Service) UndoRewind(ctx context.Context, id string, rewindID int64) (wi
 	}
 	old := records[i]
 	r := wire.Rewind{Index: old.Index, Files: old.Left.Checkpoint != nil, Conversation: old.Left.Timeline != nil, Undoes: old.ID}
-	remember := func(ctx context.Context) (session.Timeline, error) {
-		return s.Sessions.Restore(ctx, id, old.Left.Timeline)
+	back := goingBack{rewindRecord: rewindRecord{Rewind: r}, undoes: &old, conversation: func(ctx context.Context, also session.WithTimeline) error {
+		return s.Sessions.Restore(ctx, id, old.Left.Timeline, also)
+	}}
+	if r.Files {
+		back.changes = []git.Change{git.ChangeOf(*old.Left.Checkpoint, *old.Reached)}
 	}
-	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (wire.RewindResult, error) {
-		var target wire.Checkpoint
-		if r.Files {
-			target = *old.Left.Checkpoint
+	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (wire.RewindResult, error) { return s.goBack(ctx, sub, back, dryRun) })
+}
+
+// changesSince lists what a session has done to the files from a message on, oldest first: its turns, and its rewinds.
+func (s *Service) changesSince(ctx context.Context, sub subject, index int) ([]git.Change, error) {
+	first, err := s.turnBegunBy(ctx, sub.ID, index)
+	if err != nil {
+		return nil, err
+	}
+	turns, err := s.turnRecords(ctx, sub.ID)
+	if err != nil {
+		return nil, err
+	}
+	rewinds, err := s.rewindRecords(ctx, sub.ID)
+	if err != nil {
+		return nil, err
+	}
+	others, err := s.othersTurns(ctx, sub)
+	if err != nil {
+		return nil, err
+	}
+	var changes []git.Change
+	rewindsUntil := func(end time.Time) {
+		for ; len(rewinds) > 0 && rewinds[0].CreatedAt.Before(end); rewinds = rewinds[1:] {
+			if r := rewinds[0]; r.Reached != nil && r.CreatedAt.After(first.CreatedAt) {
+				changes = append(changes, git.Change{Span: git.Span{From: r.Left.Checkpoint.Commit, To: r.Reached.Commit}})
+			}
 		}
-		result, err := s.goBack(ctx, sub, r, target, remember)
-		if err == nil {
-			old.Undone = true
-			err = s.saveRewind(context.WithoutCancel(ctx), sub, &old)
+	}
+	for _, t := range turns {
+		if t.Index < index {
+			continue
 		}
-		return result, err
-	})
+		rewindsUntil(t.CreatedAt)
+		change, err := s.ownChange(ctx, sub, t, others)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, change)
+	}
+	rewindsUntil(time.Now())
+	return changes, nil
 }
 
 // withFilesIf is exclusively, but a change to the conversation alone needs no worktree.
 func (s *Service) withFilesIf(ctx context.Context, id string, files bool, change func(subject) (wire.RewindResult, error)) (wire.RewindResult, error) {
 	if files {
-		return exclusively(ctx, s, id, change)
+		return exclusively(ctx, s, id, func(sub owned) (wire.RewindResult, error) { return change(sub.subject) })
 	}
 	sess, err := s.Sessions.Get(ctx, id)
 	if err != nil {
@@ -90,94 +138,101 @@ func (s *Service) withFilesIf(ctx context.Context, id string, files bool, change
 	return change(subject{Session: sess})
 }
 
-// goBack stores the way back before it overwrites a file.
-func (s *Service) goBack(ctx context.Context, sub subject, r wire.Rewind, target wire.Checkpoint, turnBack func(context.Context) (session.Timeline, error)) (wire.RewindResult, error) {
+// goBack stores the rewind in one commit with the conversation's change, and only then touches a file.
+func (s *Service) goBack(ctx context.Context, sub subject, back goingBack, dryRun bool) (result wire.RewindResult, err error) {
+	result = wire.RewindResult{Rewind: back.Rewind, Restored: wire.Restored{Written: []string{}, Removed: []string{}, Omitted: []wire.Omission{}}, Summary: "The files are as they were."}
+	if dryRun {
+		return s.preview(ctx, sub, back, result)
+	}
 	ctx = context.WithoutCancel(ctx)
-	r.CreatedAt = time.Now().UTC()
-	record, repo := rewindRecord{Rewind: r}, sub.checkout.Git()
-	result := wire.RewindResult{Restored: wire.Restored{Written: []string{}, Removed: []string{}, Omitted: []wire.Omission{}}}
-	var paths []string
-	var err error
-	if r.Files {
-		if paths, err = repo.Paths(ctx, target.Commit); err != nil {
-			return result, err
-		}
+	back.CreatedAt = time.Now().UTC()
+	begin := func(tx *store.Tx, left session.Timeline) (err error) {
+		back.Left.Timeline = left
+		return back.store(tx, sub)
 	}
 	// The conversation first: that ends the agent, and with it whatever still writes files.
-	if r.Conversation {
-		if record.Left.Timeline, err = turnBack(ctx); err != nil {
-			return result, err
-		}
+	if back.Conversation {
+		err = back.conversation(ctx, begin)
+	} else {
+		err = s.Store.WriteSync(ctx, func(tx *store.Tx) error { return begin(tx, nil) })
 	}
-	var now wire.Checkpoint
-	if r.Files {
-		if now, err = s.Workspace.Checkpoint(ctx, sub.checkout, paths...); err == nil {
-			record.Left.Checkpoint = &now
-		}
-	}
-	if err := errors.Join(err, s.saveRewind(ctx, sub, &record)); err != nil {
+	if result.Rewind = back.Rewind; err != nil || !back.Files {
 		return result, err
 	}
-	if result.Rewind = record.Rewind; !r.Files {
-		result.Summary = "The files are as they were."
-		return result, nil
-	}
+	crash.Point()
 
-	if result.Restored, err = repo.Restore(ctx, now, target, sub.Cwd); err != nil {
+	if result.Restored, err = s.revertFiles(ctx, sub, &back.rewindRecord, back.changes); err != nil {
 		return result, problem.RewindIncomplete.New("not every file could be restored: %v; fix that and rewind again, or go back with `agentd rewind %s --undo`", err, sub.ID)
 	}
-	if now.Head != target.Head && now.Head != "" && target.Head != "" {
-		result.CommitsSince, _, err = repo.Divergence(ctx, now.Head, target.Head)
-	}
-	result.Summary = rewindSummary(result, target.Head)
+	err = describeRewind(ctx, &result, sub, back.changes, false)
 	s.note(ctx, sub.ID, CodeFilesRewound, result.Summary)
 	return result, err
 }
 
-func rewindSummary(r wire.RewindResult, head string) string {
-	when := fmt.Sprintf("message %d", r.Index)
-	if r.Undoes != 0 {
-		when = "the rewind"
+func (b *goingBack) store(tx *store.Tx, sub subject) error {
+	if b.undoes != nil {
+		b.undoes.Undone = true
+		if err := b.undoes.put(tx, sub); err != nil {
+			return err
+		}
 	}
-	text := fmt.Sprintf("The files are as they were before %s: %d restored, %d removed.", when, len(r.Written), len(r.Removed))
+	if err := b.put(tx, sub); err != nil || !b.Files {
+		return err
+	}
+	return tx.PutIntent(rewindIntent, sub.ID, encode(rewinding{sub.ID, b.ID, b.changes}))
+}
+
+func (r *rewindRecord) put(tx *store.Tx, sub subject) (err error) {
+	r.ID, err = tx.PutRewind(store.Rewind{ID: r.ID, SessionID: sub.ID, ProjectID: sub.ProjectID, Doc: encode(r)})
+	return err
+}
+
+func (s *Service) preview(ctx context.Context, sub subject, back goingBack, result wire.RewindResult) (wire.RewindResult, error) {
+	if !back.Files {
+		return result, nil
+	}
+	now, target, err := s.planRevert(ctx, sub, back.changes)
+	if err == nil {
+		result.Restored, err = sub.checkout.Git().Preview(ctx, now, target)
+	}
+	if err == nil {
+		err = describeRewind(ctx, &result, sub, back.changes, true)
+	}
+	return result, err
+}
+
+// describe counts the commits since the changes began, and writes the summary.
+func describeRewind(ctx context.Context, r *wire.RewindResult, sub subject, changes []git.Change, dryRun bool) (err error) {
+	repo, what := sub.checkout.Git(), fmt.Sprintf("what was changed from message %d on", r.Index)
+	if r.Undoes != 0 {
+		what = "what the rewind changed"
+	}
+	r.Summary = fmt.Sprintf("Took back %s: %d restored, %d removed.", what, len(r.Written), len(r.Removed))
+	if dryRun {
+		r.Summary = fmt.Sprintf("This would take back %s: %d to restore, %d to remove.", what, len(r.Written), len(r.Removed))
+	}
+	if len(changes) > 0 && r.Undoes == 0 {
+		if then, _ := repo.Resolve(ctx, changes[0].From+"^"); then != "" { // a checkpoint's parent is what HEAD was
+			r.CommitsSince, _, err = repo.Divergence(ctx, "HEAD", then)
+		}
+	}
 	if r.CommitsSince > 0 {
-		text += fmt.Sprintf(" The branch keeps the %s made since, so the rewind shows as uncommitted changes; `git reset %.12s` takes the branch back too.",
-			english.Plural(r.CommitsSince, "commit", ""), head)
+		r.Summary += fmt.Sprintf(" The branch keeps the %s made since, so the rewind shows as uncommitted changes.", english.Plural(r.CommitsSince, "commit", ""))
 	}
 	if len(r.Omitted) > 0 {
 		paths := make([]string, len(r.Omitted))
 		for i, omitted := range r.Omitted {
 			paths[i] = fmt.Sprintf("%s (%s)", omitted.Path, strings.ReplaceAll(omitted.Reason, "_", " "))
 		}
-		text += " Left alone: " + some(paths) + "."
+		r.Summary += " Left alone: " + some(paths) + "."
 	}
 	if !r.Conversation && r.Undoes == 0 {
-		text += " The agent still remembers its changes."
+		r.Summary += " The agent still remembers its changes."
 	}
-	return text
+	return err
 }
 
-// some lists the first few of what may be thousands.
-func some(names []string) string {
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
-
-func (s *Service) saveRewind(ctx context.Context, sub subject, r *rewindRecord) error {
-	err := s.Store.WriteSync(ctx, func(tx *store.Tx) (err error) {
-		r.ID, err = tx.PutRewind(store.Rewind{ID: r.ID, SessionID: sub.ID, ProjectID: sub.ProjectID, Doc: encode(r)})
-		return err
-	})
-	if err != nil || r.Left.Checkpoint == nil {
-		return err
-	}
-	return sub.checkout.Git().SetRefs(ctx, map[string]string{checkpointRef(sub.ID, "rewind", r.ID): r.Left.Checkpoint.Commit})
-}
-
-func (s *Service) rewindRecords(ctx context.Context, id string) ([]rewindRecord, error) {
+func (s *Service) storedRewinds(ctx context.Context, id string) ([]rewindRecord, error) {
 	if _, err := s.Sessions.Get(ctx, id); err != nil {
 		return nil, err
 	}
@@ -190,9 +245,29 @@ func (s *Service) rewindRecords(ctx context.Context, id string) ([]rewindRecord,
 	return records, err
 }
 
+// rewindRecords lists a session's rewinds, oldest first. One that was stored without Reached restored a whole checkpoint, which is found again.
+func (s *Service) rewindRecords(ctx context.Context, id string) ([]rewindRecord, error) {
+	records, err := s.storedRewinds(ctx, id)
+	for i, r := range records {
+		if err != nil || r.Left.Checkpoint == nil || r.Reached != nil {
+			continue
+		}
+		records[i].Reached = r.Left.Checkpoint
+		if j := slices.IndexFunc(records, func(old rewindRecord) bool { return old.ID == r.Undoes }); j >= 0 {
+			records[i].Reached = cmp.Or(records[j].Left.Checkpoint, r.Left.Checkpoint)
+			continue
+		}
+		var t turnRecord
+		if t, err = s.turnAt(ctx, id, r.Index); t.id != 0 {
+			records[i].Reached = &t.Before
+		}
+	}
+	return records, err
+}
+
 // Rewinds lists a session's, oldest first.
 func (s *Service) Rewinds(ctx context.Context, id string) ([]wire.Rewind, error) {
-	records, err := s.rewindRecords(ctx, id)
+	records, err := s.storedRewinds(ctx, id)
 	rewinds := make([]wire.Rewind, len(records))
 	for i, record := range records {
 		rewinds[i] = record.Rewind

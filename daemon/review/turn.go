@@ -22,16 +22,10 @@ func (s *Service) BeforeTurn(ctx context.Context, sess wire.Session, turn sessio
 	if sess.ProjectID == "" {
 		return nil
 	}
-	unlock, _ := s.changing.TryLock(sess.Worktree)
-	if unlock == nil {
-		hold("waiting for a merge, update or rewind of its worktree")
-		var err error
-		if unlock, err = s.changing.Lock(ctx, sess.Worktree); err != nil {
-			return err
-		}
+	// The session counts as busy by now, which keeps the next owner out until the turn has ended.
+	if err := s.Workspace.Share(ctx, sess.Worktree, func() { hold("waiting for a merge, update or rewind of its worktree") }); err != nil {
+		return err
 	}
-	unlock() // the session counts as busy by now, which keeps the next one out
-
 	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
 	if err != nil {
 		return err
@@ -60,6 +54,7 @@ func (s *Service) AfterTurn(ctx context.Context, sess wire.Session, turn session
 			d.Session.Branch = c.Branch
 			return nil
 		})
+		err = errors.Join(err, c.Inherit(ctx, sess.Branch))
 	}
 	return errors.Join(err, s.recordAfter(ctx, subject{sess, c}, turn))
 }

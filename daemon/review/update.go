@@ -21,111 +21,145 @@ const fetchLimit = time.Minute
 // Update fetches, and merges the base into a session's branch or rebases that onto it.
 // Uncommitted work stays uncommitted, and a conflict changes nothing.
 func (s *Service) Update(ctx context.Context, id string, req wire.UpdateRequest) (wire.UpdateResult, error) {
-	return exclusively(ctx, s, id, func(sub subject) (wire.UpdateResult, error) {
-		result, err := update(ctx, sub.checkout, cmp.Or(req.Strategy, wire.StrategyMerge))
-		if err == nil && result.Commits > 0 {
+	return exclusively(ctx, s, id, func(sub owned) (wire.UpdateResult, error) {
+		tx := sub.lease.Begin()
+		result, err := update(ctx, sub.checkout, tx, cmp.Or(req.Strategy, wire.StrategyMerge))
+		if err != nil {
+			return result, tx.Refuse(ctx, explainConflict(err, sub.subject, result.Base, req.Strategy))
+		}
+		if result.Commits > 0 {
+			result.Warnings = append(result.Warnings, sub.checkout.Git().SkippedHooks(ctx, "post-merge")...)
 			s.note(ctx, id, CodeUpdated, fmt.Sprintf("Updated %s with %s from %s.", result.Branch, english.Plural(result.Commits, "commit", ""), result.Base))
 		}
-		return result, explainConflict(err, sub, result.Base, req.Strategy)
+		return result, nil
 	})
 }
 
-func update(ctx context.Context, c workspace.Checkout, strategy wire.Strategy) (wire.UpdateResult, error) {
+func update(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction, strategy wire.Strategy) (wire.UpdateResult, error) {
 	repo, result := c.Git(), wire.UpdateResult{Branch: c.Name(), Warnings: []string{}}
 	if err := c.FetchBase(ctx, fetchLimit); err != nil {
 		result.Warnings = append(result.Warnings, "the remote could not be fetched: "+err.Error())
 	}
-	base, err := c.Base(ctx)
-	if err != nil {
-		return result, err
-	}
-	if base.Caveat != "" {
-		result.Warnings = append(result.Warnings, base.Caveat)
-	}
-	work, err := settledWork(ctx, c)
+	work, base, err := settledWork(ctx, c)
 	if err != nil {
 		return result, err
 	}
 	result.Base, result.Commit = base.Branch, work.Head
-	if _, result.Commits, err = repo.Divergence(ctx, work.Head, base.Commit); err != nil || result.Commits == 0 {
+	if base.Caveat != "" {
+		result.Warnings = append(result.Warnings, base.Caveat)
+	}
+	dropped, err := base.Dropped(ctx, repo, work.Head)
+	if err != nil {
+		return result, err
+	}
+	if len(dropped) > 0 {
+		advice := "they stay in the branch's history until an update with --rebase"
+		if strategy == wire.StrategyRebase {
+			advice = "the branch was rebased without them"
+		}
+		result.Warnings = append(result.Warnings, droppedBy(base, dropped)+"; "+advice)
+	}
+	_, result.Commits, err = repo.Divergence(ctx, work.Head, base.Commit)
+	if err != nil || result.Commits == 0 && (len(dropped) == 0 || strategy != wire.StrategyRebase) {
 		return result, err
 	}
 	if err := cmp.Or(repo.CanMerge(ctx, base.Commit, work.Commit), wouldMerge(ctx, repo, work.Commit, base)); err != nil {
 		return result, err
 	}
-
-	ctx = context.WithoutCancel(ctx)
-	move := repo.WithHooks().FastForwardUnder
-	if len(work.Omitted) > 0 {
-		move = repo.WithHooks().FastForward // what the trial merge left out is not known to merge
+	line, err := base.Inherited(ctx, repo)
+	if err != nil {
+		return result, err
 	}
 	if strategy == wire.StrategyRebase {
-		result.Commit, err = repo.Rebase(ctx, base.Commit, work.Head)
-		move = repo.Reset
+		result.Commit, err = repo.Rebase(ctx, line, work.Head)
 	} else {
-		result.Commit, err = repo.Merge(ctx, work.Head, base.Commit, fmt.Sprintf("Merge branch '%s' into %s", base.Branch, c.Name()))
+		result.Commit, err = repo.Merge(ctx, git.At(work.Head), line, fmt.Sprintf("Merge branch '%s' into %s", base.Branch, c.Name()))
 	}
 	if err != nil {
 		return result, err
 	}
-	if err := repo.CanWrite(ctx, result.Commit); err != nil {
+	change := workspace.Change{Branch: c.Branch}
+	if change.Starts, err = base.StartsAt(ctx, repo, base.Commit); err != nil {
 		return result, err
 	}
-	return result, inTheWay(move(ctx, result.Commit), problem.WorktreeDirty, c)
+	return result, moveUnder(ctx, c, tx, work, result.Commit, change)
+}
+
+// moveUnder takes a checkout's branch to a commit, and ends the transaction. What was staged stays staged, and the rest of the work uncommitted.
+func moveUnder(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction, work git.Snapshot, to string, change workspace.Change) error {
+	repo := c.Git()
+	if repo.Merging() {
+		return problem.UnfinishedOperation.New("a merge is not committed in %s; commit or abort it there first", c.Path)
+	}
+	ref, err := repo.HeadRef(ctx)
+	if err != nil {
+		return err
+	}
+	move := git.Move{Ref: ref, Head: git.Span{From: work.Head, To: to}, Files: git.Span{From: work.Commit}, Reason: "agentd: update"}
+	if move.Index.From, err = repo.Staged(ctx, work.Head); err != nil {
+		return err
+	}
+	if move.Index.To, err = repo.Carry(ctx, move.Index.From, work.Head, to); err != nil {
+		return err
+	}
+	if move.Files.To, err = repo.Carry(ctx, move.Files.From, work.Head, to); err != nil {
+		return err
+	}
+	change.Steps = []workspace.Step{{Path: c.Path, Move: move}}
+	if err := tx.Apply(ctx, change); err != nil {
+		return inTheWay(err, problem.WorktreeDirty, problem.WorktreeChanged, c.Name(), c.Path)
+	}
+	_, err = tx.End(ctx)
+	return err
 }
 
 // TakeIn merges the committed work of another branch into a checkout. With the problem merge_conflict, nothing is changed.
 func (s *Service) TakeIn(ctx context.Context, c workspace.Checkout, other string) error {
-	ctx = context.WithoutCancel(ctx)
-	release, err := s.reserve(ctx, c.Project.ID, c.Path)
+	lease, err := s.Workspace.Own(ctx, c.Project.ID, c.Path)
 	if err != nil {
 		return err
 	}
-	defer release()
-	return workspace.Explain(takeIn(ctx, c, other))
+	defer lease.Release()
+	defer s.radar.touch(c.Project.ID, c.Path)
+	tx := lease.Begin()
+	if err := takeIn(ctx, lease.Checkout, tx, other); err != nil {
+		return tx.Refuse(ctx, err)
+	}
+	return nil
 }
 
-func takeIn(ctx context.Context, c workspace.Checkout, other string) error {
+func takeIn(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction, other string) error {
 	repo := c.Git()
 	commit, err := repo.Resolve(ctx, git.Heads+other)
 	if err != nil || commit == "" { // merged and deleted
 		return err
 	}
-	tip, err := repo.Resolve(ctx, "HEAD")
+	work, err := repo.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	if merged, err := repo.Merged(ctx, commit, tip); err != nil || merged {
+	ours, err := c.LineAt(ctx, work.Head, commit)
+	if err != nil {
 		return err
 	}
-	if err := repo.CanMerge(ctx, tip, commit); err != nil {
+	if merged, err := repo.Merged(ctx, commit, ours.Whole); err != nil || merged {
 		return err
 	}
-	tip, err = repo.Merge(ctx, tip, commit, fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
+	if err := repo.CanMerge(ctx, work.Head, commit); err != nil {
+		return err
+	}
+	tip, err := repo.Merge(ctx, ours, git.At(commit), fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
 	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 		return problem.MergeConflict.New("%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, some(conflict.Paths)).
 			With(wire.Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
 	} else if err != nil {
 		return err
 	}
-	if err := repo.CanWrite(ctx, tip); err != nil {
+	change := workspace.Change{Branch: c.Branch}
+	if change.Starts, err = c.StartsWith(ctx, other); err != nil {
 		return err
 	}
-	return inTheWay(repo.FastForward(ctx, tip), problem.WorktreeDirty, c)
-}
-
-// Commit commits all of a session's uncommitted work, and returns where its branch is then.
-// The message defaults to the session's title.
-func (s *Service) Commit(ctx context.Context, id, message string) (string, error) {
-	return exclusively(ctx, s, id, func(sub subject) (string, error) {
-		if err := cmp.Or(requireSettled(ctx, sub.checkout), sub.checkout.Git().CanCommit(ctx)); err != nil {
-			return "", err
-		}
-		if _, err := commitAll(context.WithoutCancel(ctx), sub, message); err != nil {
-			return "", err
-		}
-		return sub.checkout.Git().Resolve(ctx, "HEAD")
-	})
+	return moveUnder(ctx, c, tx, work, tip, change)
 }
 
 // Check runs the project's check in a session's worktree. Without a check command, the result is nil.

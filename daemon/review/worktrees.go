@@ -2,10 +2,8 @@ package review
 
 import (
 	"context"
-	"errors"
 
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
 )
 
 // Worktree says how a session's checkout stands against its base.
@@ -32,25 +30,8 @@ func (s *Service) RemoveWorktree(ctx context.Context, worktreeID string, force b
 	if err != nil {
 		return wire.WorktreeRemoval{}, err
 	}
-	release, err := s.reserve(ctx, projectID, path)
-	if err != nil {
-		return wire.WorktreeRemoval{}, err
-	}
-	defer release()
-	return s.removeReserved(ctx, projectID, path, force)
-}
-
-func (s *Service) removeReserved(ctx context.Context, projectID, path string, force bool) (wire.WorktreeRemoval, error) {
-	return s.Workspace.RemoveWorktree(ctx, projectID, path, workspace.RemoveOptions{Force: force, Vacate: func(ctx context.Context) error {
-		sessions, err := s.sessionsIn(ctx, projectID, path)
-		for _, sess := range sessions {
-			if sess.Status == wire.SessionIdle {
-				_, stopErr := s.Sessions.Stop(ctx, sess.ID)
-				err = errors.Join(err, stopErr)
-			}
-		}
-		return err
-	}})
+	defer s.radar.touch(projectID, path)
+	return s.Workspace.RemoveWorktree(ctx, projectID, path, force)
 }
 
 // Prune removes those of agentd's worktrees that hold nothing but merged work, or whose folder is gone.
@@ -65,12 +46,11 @@ func (s *Service) Prune(ctx context.Context, projectID string, dryRun bool) (wir
 			continue
 		}
 		removal := wire.WorktreeRemoval{ID: w.ID, Path: w.Path, Branch: w.Branch}
-		release, err := s.reserve(ctx, projectID, w.Path)
-		if err == nil {
-			if !dryRun {
-				removal, err = s.removeReserved(ctx, projectID, w.Path, false)
-			}
-			release()
+		if dryRun {
+			err = s.Workspace.RequireIdle(ctx, projectID, w.Path)
+		} else {
+			removal, err = s.Workspace.RemoveWorktree(ctx, projectID, w.Path, false)
+			s.radar.touch(projectID, w.Path)
 		}
 		if err != nil {
 			done.Skipped = append(done.Skipped, wire.SkippedWorktree{Path: w.Path, Branch: w.Branch, Reason: err.Error()})

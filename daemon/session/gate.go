@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"agentd/daemon/wire"
-	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 )
 
@@ -106,18 +105,4 @@ func (m *Manager) admit(ctx context.Context, s wire.Session, turn Turn, since ti
 		}
 		// Go round again: what the hooks saw may be hours old.
 	}
-}
-
-func (m *Manager) checkoutOf(ctx context.Context, s wire.Session) (checkout workspace.Checkout, err error) {
-	checkout = workspace.Checkout{Path: s.Cwd, Branch: s.Branch}
-	if s.ProjectID != "" {
-		if checkout, err = m.Workspace.CheckoutAt(ctx, s.ProjectID, s.Worktree); err != nil {
-			return checkout, err
-		}
-	}
-	if !isFolder(s.Cwd) {
-		return checkout, problem.FolderMissing.New(
-			"the folder %s is gone; put it back and send the message again, or start a session in another", s.Cwd)
-	}
-	return checkout, nil
 }

@@ -35,6 +35,9 @@ func extend(spans []span, index int) []span {
 // Timeline is which entries counted at some moment. To its holder it is opaque JSON.
 type Timeline = json.RawMessage
 
+// WithTimeline writes in the transaction that leaves a timeline. Restore goes back to it.
+type WithTimeline func(tx *store.Tx, left Timeline) error
+
 type timeline struct {
 	Floor  int64  `json:"floor,omitempty"`
 	End    int    `json:"end"`
@@ -47,24 +50,24 @@ func (a *actor) timeline() timeline {
 }
 
 // Rewind marks everything from a user entry on as undone, and makes the agent forget it.
-// It touches no file. It returns the timeline that it left, which Restore goes back to.
-func (m *Manager) Rewind(ctx context.Context, id string, index int) (left Timeline, err error) {
+// It touches no file.
+func (m *Manager) Rewind(ctx context.Context, id string, index int, also WithTimeline) error {
 	if _, err := m.UserEntry(ctx, id, index); err != nil {
-		return nil, err
+		return err
 	}
-	return m.rewrite(ctx, id, func(a *actor) (timeline, string, error) {
+	return m.rewrite(ctx, id, also, func(a *actor) (timeline, string, error) {
 		to, err := store.Get(a.ctx, a.Store, func(tx *store.Tx) (timeline, error) { return a.timelineBefore(tx, &a.record, index) })
 		return to, fmt.Sprintf("Rewound the conversation to just before message %d.", index), err
 	})
 }
 
-// Restore goes back to a timeline that Rewind or Restore left, and returns the one that it leaves in turn.
-func (m *Manager) Restore(ctx context.Context, id string, to Timeline) (left Timeline, err error) {
+// Restore goes back to a timeline that Rewind or Restore left.
+func (m *Manager) Restore(ctx context.Context, id string, to Timeline, also WithTimeline) error {
 	var t timeline
 	if err := wire.Decode(to, &t); err != nil {
-		return nil, err
+		return err
 	}
-	return m.rewrite(ctx, id, func(a *actor) (timeline, string, error) {
+	return m.rewrite(ctx, id, also, func(a *actor) (timeline, string, error) {
 		if t.Floor != a.state.Lineage.Floor {
 			return t, "", problem.NothingToUndo.New("the session was restarted after that rewind; its archived copy has the old conversation")
 		}
@@ -74,23 +77,23 @@ func (m *Manager) Restore(ctx context.Context, id string, to Timeline) (left Tim
 	})
 }
 
-func (m *Manager) rewrite(ctx context.Context, id string, choose func(*actor) (timeline, string, error)) (left Timeline, err error) {
+func (m *Manager) rewrite(ctx context.Context, id string, also WithTimeline, choose func(*actor) (timeline, string, error)) error {
 	if s, err := m.Get(ctx, id); err != nil {
-		return nil, err
+		return err
 	} else if s.Status.Busy() {
-		return nil, problem.SessionBusy.New("the session is %s; interrupt it, or wait for its turn to end", s.Status)
+		return problem.SessionBusy.New("the session is %s; interrupt it, or wait for its turn to end", s.Status)
 	}
-	err = m.whenStopped(ctx, id, replaced, func(a *actor) error {
+	return m.whenStopped(ctx, id, replaced, func(a *actor) error {
 		to, note, err := choose(a)
 		if err != nil {
 			return err
 		}
-		left = wire.Encode(a.timeline())
+		left := wire.Encode(a.timeline())
+		a.save(func(tx *store.Tx) error { return also(tx, left) })
 		a.enter(to)
 		a.note(CodeRewound, note)
 		return nil
 	})
-	return left, err
 }
 
 // enter makes a timeline the present one. Rows are marked and never removed, so streams catch up as ever.

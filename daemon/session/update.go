@@ -18,6 +18,11 @@ var modesByReach = []providers.Mode{providers.PlanMode, providers.AskMode, provi
 
 // Update applies a change. Settings reach a running agent at once where its CLI allows, and else with its next turn.
 func (m *Manager) Update(ctx context.Context, id string, c wire.SessionChange) (wire.Session, error) {
+	if c.Cwd != nil {
+		if err := m.giveFolder(ctx, id, *c.Cwd); err != nil {
+			return wire.Session{}, err
+		}
+	}
 	apply := func(a *actor) error {
 		next, err := a.applyChange(a.Session, c)
 		if err != nil {

@@ -28,7 +28,7 @@ type FileDiff struct {
 // Omission is a path that a snapshot, checkpoint or rewind left out, and so left alone.
 type Omission struct {
 	Path   string `json:"path"`
-	Reason string `json:"reason" enum:"too_large,repository,unreadable,in_the_way"`
+	Reason string `json:"reason" enum:"too_large,repository,unreadable,in_the_way,changed_since,merged_in,shared"`
 }
 
 // LineComment is a remark on a file, or on lines of it.

@@ -13,7 +13,8 @@ const (
 // MergeRequest lands a session's work on its base.
 type MergeRequest struct {
 	Strategy       Strategy `json:"strategy,omitempty" enum:"merge,squash,rebase" doc:"merge by default, which fast-forwards where it can"`
-	Message        string   `json:"message,omitempty" doc:"For the uncommitted work, and for a squash; by default the session's title"`
+	Message        string   `json:"message,omitempty" doc:"For the uncommitted work, and for a squash; by default the session's title, and for a squash the messages of the branch's commits if it has any"`
+	Commit         bool     `json:"commit,omitempty" doc:"Commit the uncommitted work even in a checkout of the user's own"`
 	SkipCheck      bool     `json:"skip_check,omitempty"`
 	Archive        bool     `json:"archive,omitempty" doc:"Archive the session afterwards"`
 	RemoveWorktree bool     `json:"remove_worktree,omitempty" doc:"Remove the worktree afterwards; the branch stays"`
@@ -27,6 +28,7 @@ type MergeResult struct {
 	Commit   string           `json:"commit" doc:"Where the base is now"`
 	UpToDate bool             `json:"up_to_date" doc:"The base had all of the work already"`
 	Checked  bool             `json:"checked" doc:"The check command ran, and passed"`
+	NewFiles []string         `json:"new_files" doc:"The files that were not tracked before agentd committed them"`
 	Archived bool             `json:"archived"`
 	Removal  *WorktreeRemoval `json:"removal,omitempty"`
 	Warnings []string         `json:"warnings" doc:"What went wrong after the work was merged"`
@@ -36,6 +38,7 @@ type MergeResult struct {
 type Clash struct {
 	Branches []string `json:"branches"`
 	Paths    []string `json:"paths"`
+	Markers  bool     `json:"markers,omitempty" doc:"The files hold conflict markers that were never resolved"`
 }
 
 // UpdateRequest brings a branch up to date with its base.

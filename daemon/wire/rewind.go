@@ -24,8 +24,6 @@ type TurnCheckpoint struct {
 	After        Checkpoint `json:"after"`
 	FilesChanged int        `json:"files_changed"`
 	CreatedAt    time.Time  `json:"created_at"`
-
-	RowID int64 `json:"-"`
 }
 
 // RewindRequest goes back to just before a message.
@@ -33,6 +31,7 @@ type RewindRequest struct {
 	Index        int   `json:"index" minimum:"0" doc:"A user entry"`
 	Files        *bool `json:"files,omitempty" doc:"True by default"`
 	Conversation *bool `json:"conversation,omitempty" doc:"True by default"`
+	DryRun       bool  `json:"dry_run,omitempty" doc:"Only list the files that would change"`
 }
 
 // Rewind is one that was made, or the undoing of one, which can be undone in turn.
@@ -73,5 +72,6 @@ type ForkRequest struct {
 
 // UndoRequest takes a rewind back.
 type UndoRequest struct {
-	ID int64 `json:"id,omitempty" doc:"By default the last rewind that is not undone"`
+	ID     int64 `json:"id,omitempty" doc:"By default the last rewind that is not undone"`
+	DryRun bool  `json:"dry_run,omitempty" doc:"Only list the files that would change"`
 }

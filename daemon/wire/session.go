@@ -99,6 +99,7 @@ type SessionChange struct {
 	BudgetUSD *float64        `json:"budget_usd,omitempty" minimum:"0" nullable:"true" doc:"0 or null for no budget"`
 	Archived  *bool           `json:"archived,omitempty" doc:"Archiving stops the session"`
 	Pinned    *bool           `json:"pinned,omitempty"`
+	Cwd       *string         `json:"cwd,omitempty" maxLength:"4096" doc:"Another folder to work in, for a session whose own is gone"`
 }
 
 // UnmarshalJSON reads a null budget as none, where it would otherwise mean no change.

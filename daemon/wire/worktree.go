@@ -14,7 +14,7 @@ type Worktree struct {
 	Ahead     int    `json:"ahead"`
 	Behind    int    `json:"behind"`
 	Dirty     bool   `json:"dirty" doc:"It has uncommitted work"`
-	Merged    bool   `json:"merged" doc:"The base has all of its commits' work, perhaps squashed"`
+	Merged    bool   `json:"merged" doc:"The base has all of its commits' work, perhaps squashed. False if it never had any"`
 	SizeBytes *int64 `json:"size_bytes,omitempty" doc:"Only in lists, and not for the main checkout"`
 	Port      int    `json:"port,omitempty" doc:"The first of its ten ports, once it has needed them"`
 	Setup     string `json:"setup,omitempty" enum:"pending,done,failed"`
@@ -30,12 +30,13 @@ const (
 
 // WorktreeRemoval is what became of a worktree. Its branch always stays.
 type WorktreeRemoval struct {
-	ID         string `json:"id"`
-	Path       string `json:"path"`
-	Branch     string `json:"branch"`
-	KeptRef    string `json:"kept_ref,omitempty" doc:"The ref that holds its unmerged and uncommitted work"`
-	KeptFolder string `json:"kept_folder,omitempty" doc:"Where its files were moved, because a ref could not hold them all"`
-	Restore    string `json:"restore,omitempty" doc:"The shell command that gets the work back"`
+	ID         string   `json:"id"`
+	Path       string   `json:"path"`
+	Branch     string   `json:"branch"`
+	KeptRef    string   `json:"kept_ref,omitempty" doc:"The ref that holds its unmerged and uncommitted work"`
+	KeptFolder string   `json:"kept_folder,omitempty" doc:"Where its files were moved, because a ref could not hold them all; or where kept_files are"`
+	KeptFiles  []string `json:"kept_files,omitempty" doc:"Files that were copied into it, such as .env, and differ from the main checkout's"`
+	Restore    string   `json:"restore,omitempty" doc:"The shell command that gets the work back"`
 }
 
 // PruneResult is what became of a project's finished worktrees.

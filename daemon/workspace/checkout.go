@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -29,6 +30,8 @@ type Checkout struct {
 	Created   bool // by the call that returned it
 
 	newBranch bool
+	leased    bool // its holder has it alone
+	service   *Service
 	row       store.Worktree
 	repo      *git.Repo
 }
@@ -85,6 +88,9 @@ func (s *Service) checkout(ctx context.Context, projectID string, want Branching
 		return Checkout{}, err
 	}
 	defer unlock()
+	if err := s.settleMaking(ctx, repo, p.ID); err != nil {
+		return Checkout{}, err
+	}
 	trees, err := checkoutsOf(ctx, repo)
 	if err != nil {
 		return Checkout{}, err
@@ -93,10 +99,14 @@ func (s *Service) checkout(ctx context.Context, projectID string, want Branching
 		switch found := trees[i]; {
 		case want.Start != "":
 			return Checkout{}, branchExists(want.Branch)
-		case !found.Missing || !s.manages(found.WorkTree):
-			return s.CheckoutAt(ctx, p.ID, found.WorkTree)
+		case !s.manages(found.WorkTree) || found.Locked || !found.Missing && !neverFilled(found.Folders):
+			c, err := s.CheckoutAt(ctx, p.ID, found.WorkTree)
+			if err == nil {
+				err = c.noteStart(ctx)
+			}
+			return c, err
 		default:
-			if err := repo.ForgetWorktree(ctx, found.WorkTree); err != nil {
+			if err := s.deleteWorktree(ctx, repo, found.WorkTree, found.WorkTree); err != nil {
 				return Checkout{}, err
 			}
 		}
@@ -168,9 +178,13 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 	if err != nil {
 		return Checkout{}, Explain(err)
 	}
-	c := Checkout{
+	return s.open(ctx, p, row)
+}
+
+func (s *Service) open(ctx context.Context, p Project, row store.Worktree) (c Checkout, err error) {
+	c = Checkout{
 		ID: row.ID, Project: p, Path: row.Path, GitDir: row.GitDir, CommonDir: p.commonDir,
-		Main: row.Path == p.Path, Managed: s.manages(row.Path), row: row,
+		Main: row.Path == p.Path, Managed: s.manages(row.Path), row: row, service: s,
 	}
 	if c.repo, err = git.Open(ctx, git.Folders{WorkTree: c.Path, GitDir: c.GitDir, CommonDir: c.CommonDir}, p.Trusted, p.env); err == nil {
 		c.Branch, err = c.repo.Branch(ctx)
@@ -179,6 +193,24 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 		err = c.repo.ShareKeys() // it may be older than the trust, or than the keys
 	}
 	return c, Explain(err)
+}
+
+// Remake gives a branch whose checkout is gone a worktree of agentd's. It never hands over a checkout of the user's instead.
+func (s *Service) Remake(ctx context.Context, projectID, branch, gone string) (Checkout, error) {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return Checkout{}, err
+	}
+	trees, err := checkoutsOf(ctx, repo)
+	if err != nil {
+		return Checkout{}, Explain(err)
+	}
+	// Git may still list the user's own, which may only be on a disk that is not mounted.
+	if branch == "" || slices.ContainsFunc(trees, func(t git.Worktree) bool { return t.Branch == branch && !s.manages(t.WorkTree) }) {
+		return Checkout{}, problem.FolderMissing.New("the folder %s is gone, and its branch cannot get a new worktree; "+
+			"put it back, or give the session another with `agentd session set SESSION --folder PATH`", gone)
+	}
+	return s.Checkout(ctx, projectID, branch, "")
 }
 
 // CheckoutByID is CheckoutAt by a worktree's id.
@@ -200,9 +232,9 @@ func (s *Service) worktreeRow(ctx context.Context, id string) (store.Worktree, e
 
 func (s *Service) missing(path string) error {
 	if s.manages(path) {
-		return problem.FolderMissing.New("the worktree %s is gone; `agentd run -b BRANCH` makes it again from its branch", path)
+		return problem.FolderMissing.New("the worktree %s is gone; the next message to its session makes it again from its branch", path)
 	}
-	return problem.FolderMissing.New("the folder %s is gone; put it back, or if it was a worktree run `git worktree prune` and start its branch again", path)
+	return problem.FolderMissing.New("the folder %s is gone; put it back, or give its session another with `agentd session set SESSION --folder PATH`", path)
 }
 
 func (s *Service) manages(path string) bool { return strings.HasPrefix(path, s.opts.Dir+"/") }
@@ -215,6 +247,9 @@ func (s *Service) remember(ctx context.Context, p Project, path string) (store.W
 	}
 	if _, err := os.Stat(row.GitDir); err == nil && row.ProjectID == p.ID && s.manages(path) {
 		return row, nil
+	}
+	if intents, err := s.intents(ctx, path); err != nil || len(intents) > 0 && intents[0].Making != nil {
+		return row, cmp.Or(err, s.missing(path)) // it is not whole yet
 	}
 	// The user's own worktrees may have been moved or made again, so the repository is asked each time.
 	gitDir, err := gitDirOf(p, path)

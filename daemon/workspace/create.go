@@ -21,6 +21,16 @@ type Branching struct {
 	Branch string
 	Base   string // what it is compared with and merged into; "" is the default branch
 	Start  string // if set, the branch must be new, and starts at this commit
+
+	// With Start: the branch whose starting points it shares, and what to do in the worktree before it counts as whole.
+	From string
+	Fill func(context.Context, Checkout) error
+}
+
+// making is the intent to add a worktree. Recovery takes it back.
+type making struct {
+	Branch string `json:"branch"`
+	Start  string `json:"start,omitempty"` // if the branch is made too
 }
 
 // NewBranch makes a branch at want.Start, and its worktree.
@@ -47,43 +57,160 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 	if err != nil {
 		return c, err
 	}
+	in := intent{ProjectID: p.ID, Path: s.freePath(p, want.Branch), Making: &making{Branch: want.Branch}}
+	var start string
 	if existing == "" {
-		err = createBranch(ctx, repo, want, base)
-	} else if want.Base == "" {
-		base.stored, err = store.Get(ctx, s.db, func(tx *store.Tx) (string, error) { return tx.BranchBase(p.ID, want.Branch) })
+		if start, err = startOf(ctx, repo, want, base); err == nil {
+			in.Making.Start, err = repo.Resolve(ctx, start)
+		}
+		if err != nil {
+			return c, err
+		}
 	}
+	branch, err := s.describeBranch(ctx, repo, in, want, base)
 	if err != nil {
 		return c, err
 	}
-
-	path := s.freePath(p, want.Branch)
-	defer func() {
-		if err == nil {
-			return
-		}
-		err = errors.Join(err, repo.RemoveWorktree(ctx, path))
-		if existing == "" {
-			err = errors.Join(err, repo.DeleteBranch(ctx, want.Branch))
-		}
-		_ = os.Remove(filepath.Dir(path)) // only if it is empty
-	}()
-	err = repo.WithHooks().AddWorktree(ctx, path, want.Branch)
-	gitDir := git.LinkedGitDirs(p.commonDir)[path]
-	if gitDir == "" {
-		return c, cmp.Or(err, fmt.Errorf("git made no worktree at %s", path))
-	} else if err != nil {
-		s.opts.Log.WarnContext(ctx, "the post-checkout hook failed", "worktree", path, "error", err)
+	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteWorktree(WorktreeID(in.Path)) }); err != nil {
+		return c, err
 	}
-	row := store.Worktree{ID: WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Base: base.stored, Setup: wire.SetupPending}
-	err = s.db.WriteSync(ctx, func(tx *store.Tx) error {
-		return errors.Join(tx.PutWorktree(row), tx.PutBranchBase(p.ID, want.Branch, row.Base))
+	if err := s.storeIntent(ctx, repo, in); err != nil {
+		return c, err
+	}
+	row, err := s.make(ctx, p, repo, in, start, want.Fill)
+	if err != nil {
+		return c, errors.Join(err, s.unmake(ctx, repo, in))
+	}
+	row.Base = branch.Base
+	err = s.dropIntent(ctx, repo, in, func(tx *store.Tx) error {
+		if existing == "" {
+			if err := tx.DisownMerges(p.ID, want.Branch); err != nil {
+				return err
+			}
+		}
+		return errors.Join(tx.PutWorktree(row), tx.PutBranch(branch))
 	})
 	if err != nil {
 		return c, err
 	}
-	c, err = s.CheckoutAt(ctx, p.ID, path)
+	c, err = s.CheckoutAt(ctx, p.ID, in.Path)
 	c.Created, c.newBranch = true, existing == ""
 	return c, err
+}
+
+// describeBranch says what is to be remembered of a branch that gets a worktree: its base, and where it left that.
+func (s *Service) describeBranch(ctx context.Context, repo *git.Repo, in intent, want Branching, base chosenBase) (store.Branch, error) {
+	known, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Branch, error) {
+		return tx.Branch(in.ProjectID, cmp.Or(want.From, want.Branch))
+	})
+	if err != nil {
+		return known, err
+	}
+	branch := store.Branch{ProjectID: in.ProjectID, Name: want.Branch, Base: base.stored}
+	switch exists := in.Making.Start == ""; {
+	case exists && (want.Base == "" || base.stored == known.Base):
+		branch = known
+	case want.From != "":
+		branch.Starts = known.Starts
+	}
+	if len(branch.Starts) > 0 {
+		return branch, nil
+	}
+	target, err := baseNamed(ctx, repo, branch.Base)
+	start := in.Making.Start
+	if err == nil && start != target.Commit {
+		start, err = repo.MergeBase(ctx, target.Commit, cmp.Or(start, git.Heads+want.Branch))
+	}
+	branch.Starts = strings.Fields(start)
+	return branch, err
+}
+
+// make does what the intent says, and returns the row that marks the worktree as whole. Without a start, the branch exists.
+func (s *Service) make(ctx context.Context, p Project, repo *git.Repo, in intent, start string, fill func(context.Context, Checkout) error) (row store.Worktree, err error) {
+	if start != "" {
+		err := repo.CreateBranch(ctx, in.Making.Branch, start, strings.HasPrefix(start, git.Remotes))
+		if refusal, ok := errors.AsType[*git.Error](err); ok {
+			return row, problem.InvalidBranch.New("git cannot make the branch %.200q: %s; choose another name", in.Making.Branch, refusal.Output)
+		} else if err != nil {
+			return row, err
+		}
+	}
+	err = repo.WithHooks().AddWorktree(ctx, in.Path, in.Making.Branch)
+	folders := git.Folders{WorkTree: in.Path, GitDir: git.LinkedGitDirs(p.commonDir)[in.Path], CommonDir: p.commonDir}
+	if !folders.CheckedOut() {
+		return row, cmp.Or(err, fmt.Errorf("git made no worktree at %s", in.Path))
+	} else if err != nil {
+		s.opts.Log.WarnContext(ctx, "the post-checkout hook failed", "worktree", in.Path, "error", err)
+	}
+	row = store.Worktree{ID: WorktreeID(in.Path), ProjectID: p.ID, Path: in.Path, GitDir: folders.GitDir, Setup: wire.SetupPending}
+	if fill == nil {
+		return row, nil
+	}
+	c, err := s.open(ctx, p, row)
+	if err == nil {
+		err = fill(ctx, c)
+	}
+	return row, err
+}
+
+// unmake takes back a worktree that is not whole, with its branch if that was made for it and has not moved.
+func (s *Service) unmake(ctx context.Context, repo *git.Repo, in intent) error {
+	if err := s.keepStrayWork(ctx, in); err != nil {
+		return err
+	}
+	if err := s.deleteWorktree(ctx, repo, in.Path, in.Path); err != nil {
+		return err
+	}
+	at, err := repo.Resolve(ctx, git.Heads+in.Making.Branch)
+	if err == nil && at != "" && at == in.Making.Start {
+		_ = repo.DeleteBranch(ctx, in.Making.Branch) // git refuses if someone has checked it out meanwhile
+	}
+	if err != nil {
+		return err
+	}
+	_ = os.Remove(filepath.Dir(in.Path)) // only if it is empty
+	return s.dropIntent(ctx, repo, in, nil)
+}
+
+// keepStrayWork saves what someone has written into a worktree that was checked out, but never handed to anyone.
+func (s *Service) keepStrayWork(ctx context.Context, in intent) error {
+	p, err := s.Project(ctx, in.ProjectID)
+	if err != nil {
+		return err
+	}
+	folders := git.Folders{WorkTree: in.Path, GitDir: git.LinkedGitDirs(p.commonDir)[in.Path], CommonDir: p.commonDir}
+	if _, err := os.Stat(in.Path); err != nil || !folders.CheckedOut() {
+		return nil //nolint:nilerr // there is nothing to save
+	}
+	c, err := s.open(ctx, p, store.Worktree{Path: in.Path, GitDir: folders.GitDir})
+	if err != nil {
+		return err
+	}
+	work, err := c.repo.Snapshot(ctx)
+	if err != nil || work.Commit == work.Head {
+		return err
+	}
+	return keepCommit(ctx, &wire.WorktreeRemoval{Path: in.Path}, c.repo, work.Commit)
+}
+
+// settleMaking takes back the worktrees that are half made. The caller holds the project's lock, so none is under way.
+func (s *Service) settleMaking(ctx context.Context, repo *git.Repo, projectID string) error {
+	intents, err := s.intents(ctx, "")
+	for _, in := range intents {
+		if err == nil && in.Making != nil && in.ProjectID == projectID {
+			err = s.unmake(context.WithoutCancel(ctx), repo, in)
+		}
+	}
+	return err
+}
+
+// neverFilled reports whether a worktree has neither files nor an index. Taken for whole, its first commit would delete everything.
+func neverFilled(folders git.Folders) bool {
+	if folders.CheckedOut() {
+		return false
+	}
+	entries, err := os.ReadDir(folders.WorkTree)
+	return err == nil && len(entries) <= 1
 }
 
 // Discard takes back a checkout that was just made and that nobody has worked in, with its branch if that was made too.
@@ -93,7 +220,7 @@ func (s *Service) Discard(ctx context.Context, c Checkout) error {
 	}
 	repo, err := c.Project.open(ctx)
 	if err == nil {
-		err = s.erase(ctx, repo, c.Project.ID, c.Path)
+		err = s.erase(ctx, repo, intent{ProjectID: c.Project.ID, Path: c.Path, Removing: &removing{}})
 	}
 	if err == nil && c.newBranch {
 		err = repo.DeleteBranch(ctx, c.Branch)
@@ -101,22 +228,13 @@ func (s *Service) Discard(ctx context.Context, c Checkout) error {
 	return err
 }
 
-func createBranch(ctx context.Context, repo *git.Repo, want Branching, base chosenBase) error {
-	start, track := want.Start, false
-	if start == "" {
-		remote, err := remoteBranch(ctx, repo, want.Branch)
-		if err != nil {
-			return err
-		}
-		if start, track = remote, true; remote == "" {
-			start, track = base.commit, false
-		}
+// startOf names where a new branch starts. If that is a remote's branch, the new one follows it.
+func startOf(ctx context.Context, repo *git.Repo, want Branching, base chosenBase) (string, error) {
+	if want.Start != "" {
+		return want.Start, nil
 	}
-	err := repo.CreateBranch(ctx, want.Branch, start, track)
-	if refusal, ok := errors.AsType[*git.Error](err); ok {
-		return problem.InvalidBranch.New("git cannot make the branch %.200q: %s; choose another name", want.Branch, refusal.Output)
-	}
-	return err
+	remote, err := remoteBranch(ctx, repo, want.Branch)
+	return cmp.Or(remote, base.commit), err
 }
 
 // freePath gives a branch the same folder each time, so that its sessions can go on after it was removed.

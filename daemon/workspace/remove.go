@@ -1,32 +1,45 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"agentd/daemon/system/crash"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
-// keptRefs is where the work of a worktree that was removed by force stays.
-const keptRefs = "refs/agentd/removed/"
+// trashPrefix begins the name of a worktree that is being deleted.
+const trashPrefix = ".trash-"
 
-// RemoveOptions says how to remove a worktree.
-type RemoveOptions struct {
-	Force  bool                        // keep unmerged and uncommitted work instead of refusing, and outlast a failed teardown
-	Vacate func(context.Context) error // if set, called once the removal is going ahead
+// removing is the intent to remove a worktree. It is gone once its folder is renamed; until then, recovery leaves it whole.
+type removing struct {
+	Keep string `json:"keep,omitempty"` // where the folder stays; if empty, it is deleted
 }
 
 // RemoveWorktree removes a worktree that agentd made, after its teardown command.
-func (s *Service) RemoveWorktree(ctx context.Context, projectID, path string, opts RemoveOptions) (wire.WorktreeRemoval, error) {
-	removal, err := s.removeWorktree(ctx, projectID, path, opts)
+// With force, it keeps unmerged and uncommitted work instead of refusing, and outlasts a failed teardown.
+func (s *Service) RemoveWorktree(ctx context.Context, projectID, path string, force bool) (wire.WorktreeRemoval, error) {
+	release, err := s.own(ctx, projectID, path)
+	if err != nil {
+		return wire.WorktreeRemoval{}, err
+	}
+	defer release()
+	removal, err := s.removeWorktree(ctx, projectID, path, force)
+	return removal, Explain(err)
+}
+
+// Remove is RemoveWorktree, without force, for the holder of the lease.
+func (l Lease) Remove(ctx context.Context) (wire.WorktreeRemoval, error) {
+	removal, err := l.service.removeWorktree(ctx, l.Project.ID, l.Path, false)
 	return removal, Explain(err)
 }
 
@@ -36,7 +49,7 @@ func (s *Service) WorktreePath(ctx context.Context, id string) (projectID, path 
 	return row.ProjectID, row.Path, err
 }
 
-func (s *Service) removeWorktree(ctx context.Context, projectID, path string, opts RemoveOptions) (wire.WorktreeRemoval, error) {
+func (s *Service) removeWorktree(ctx context.Context, projectID, path string, force bool) (wire.WorktreeRemoval, error) {
 	done := wire.WorktreeRemoval{ID: WorktreeID(path), Path: path}
 	if !s.manages(path) {
 		return done, problem.NotManaged.New("agentd did not make %s, so it does not remove it; use `git worktree remove`", path)
@@ -59,97 +72,120 @@ func (s *Service) removeWorktree(ctx context.Context, projectID, path string, op
 		return done, problem.WorktreeLocked.New("%s is locked; run `git worktree unlock` on it first", path)
 	}
 
+	in := intent{ProjectID: projectID, Path: path, Removing: &removing{}}
 	if !tree.Missing {
-		err = s.windUp(ctx, projectID, opts, &done)
+		in.Removing.Keep, err = s.vacate(ctx, projectID, force, &done)
 	} else if tree.Branch == "" {
-		err = keepCommit(&done, ctx, repo, tree.Head) // no branch holds its commits
+		err = keepCommit(ctx, &done, repo, tree.Head) // no branch holds its commits
 	}
 	if err != nil {
 		return done, err
 	}
-	return done, s.erase(context.WithoutCancel(ctx), repo, projectID, path)
+	return done, s.erase(context.WithoutCancel(ctx), repo, in)
+}
+
+func (s *Service) trashOf(path string) string {
+	return filepath.Join(s.opts.Dir, trashPrefix+WorktreeID(path))
 }
 
 // erase deletes a worktree and all that agentd keeps for it.
-func (s *Service) erase(ctx context.Context, repo *git.Repo, projectID, path string) error {
-	id := WorktreeID(path)
-	s.forgetRuns(id, wire.CommandDev, wire.CommandCheck, wire.CommandSetup, wire.CommandTeardown)
-	unlock, err := s.making.Lock(ctx, projectID)
+func (s *Service) erase(ctx context.Context, repo *git.Repo, in intent) error {
+	s.forgetRuns(WorktreeID(in.Path), wire.CommandDev, wire.CommandCheck, wire.CommandSetup, wire.CommandTeardown)
+	unlock, err := s.making.Lock(ctx, in.ProjectID)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := repo.RemoveWorktree(ctx, path); err != nil {
+	to := cmp.Or(in.Removing.Keep, s.trashOf(in.Path))
+	if err := errors.Join(removeAll(s.trashOf(in.Path)), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
 		return err
 	}
-	if err := os.RemoveAll(s.cacheDir(id)); err != nil {
+	if err := s.storeIntent(ctx, repo, in); err != nil {
 		return err
 	}
-	return s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.DeleteWorktree(id) })
+	if err = os.Rename(in.Path, to); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	crash.Point()
+	return errors.Join(err, s.finishRemoval(ctx, repo, in))
 }
 
-// windUp refuses, or else ends what runs in the worktree and keeps its work.
-func (s *Service) windUp(ctx context.Context, projectID string, opts RemoveOptions, done *wire.WorktreeRemoval) error {
+func (s *Service) finishRemoval(ctx context.Context, repo *git.Repo, in intent) error {
+	if _, err := os.Lstat(in.Path); err == nil {
+		return s.dropIntent(ctx, repo, in, nil)
+	}
+	if err := s.deleteWorktree(ctx, repo, in.Path, s.trashOf(in.Path)); err != nil {
+		return err
+	}
+	return s.dropIntent(ctx, repo, in, func(tx *store.Tx) error { return tx.DeleteWorktree(WorktreeID(in.Path)) })
+}
+
+// deleteWorktree deletes the worktree that was at path, whose files are in folder, whatever they hold.
+func (s *Service) deleteWorktree(ctx context.Context, repo *git.Repo, path, folder string) error {
+	trash := s.trashOf(path)
+	if folder != trash {
+		if err := removeAll(trash); err != nil {
+			return err
+		}
+		if err := os.Rename(folder, trash); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if err := repo.ForgetWorktree(ctx, path); err != nil {
+		return err
+	}
+	return errors.Join(removeAll(trash), os.RemoveAll(s.cacheDir(WorktreeID(path))))
+}
+
+// removeAll also removes read-only folders, such as those of a Go module cache.
+func removeAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700) // RemoveAll reports what this fails to fix
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}
+
+// vacate refuses, or else ends what runs in the worktree and keeps its work. If the whole folder must be kept, it says where.
+func (s *Service) vacate(ctx context.Context, projectID string, force bool, done *wire.WorktreeRemoval) (keep string, err error) {
 	c, err := s.CheckoutAt(ctx, projectID, done.Path)
 	if err != nil {
-		return err
+		return "", err
 	}
+	c.leased = true
 	before, err := c.atRisk(ctx)
 	if err != nil {
-		return err
-	} else if len(before.reasons) > 0 && !opts.Force {
-		return problem.UnsavedWork.New("%s has %s; merge it first, or use --force, which keeps the work under a ref", c.Name(), strings.Join(before.reasons, " and "))
+		return "", err
+	} else if len(before.reasons) > 0 && !force {
+		return "", problem.UnsavedWork.New("%s has %s; merge it first, or use --force, which keeps the work under a ref", c.Name(), strings.Join(before.reasons, " and "))
 	}
-	if opts.Vacate != nil {
-		if err := opts.Vacate(ctx); err != nil {
-			return err
-		}
+	if err := s.evict(ctx, projectID, c.Path); err != nil {
+		return "", err
 	}
 	s.forgetRuns(c.ID, wire.CommandDev, wire.CommandCheck)
-	if err := s.tearDown(ctx, c); err != nil && !opts.Force {
-		return err
+	if run, err := s.LatestRun(c.ID, wire.CommandSetup); err == nil {
+		run.Stop()
+	}
+	if err := s.tearDown(ctx, c); err != nil && !force {
+		return "", err
 	}
 
-	// Something may have been written meanwhile.
-	risk, err := c.atRisk(ctx)
-	if err != nil || len(risk.reasons) == 0 {
-		return err
+	risk, err := c.atRisk(ctx) // something may have been written meanwhile
+	if err == nil && len(risk.reasons) > 0 {
+		err = keepWork(ctx, done, c, risk)
 	}
-	commit := risk.work.Head
-	if risk.work.Commit != commit {
-		if commit, err = c.repo.SaveTree(ctx, risk.work.Tree, "Uncommitted work on "+c.Name(), commit); err != nil {
-			return err
-		}
-	}
-	if err := keepCommit(done, ctx, c.repo, commit); err != nil || !risk.beyondRefs {
-		return err
-	}
-	done.KeptFolder = filepath.Join(s.opts.Dir, ".removed", filepath.Base(done.KeptRef))
-	return moveAside(c, done.KeptFolder)
-}
-
-type risk struct {
-	reasons    []string
-	work       git.Snapshot
-	beyondRefs bool // some of the work cannot be held by a commit
-}
-
-func (c Checkout) atRisk(ctx context.Context) (r risk, err error) {
-	w, work, err := c.describe(ctx)
 	if err != nil {
-		return r, err
+		return "", err
+	} else if !risk.beyondRefs {
+		return "", s.keepCopies(ctx, c, done)
 	}
-	r.work, r.beyondRefs = work, len(work.Omitted) > 0
-	if !w.Merged {
-		r.reasons = append(r.reasons, "commits that "+w.Base+" lacks")
-	}
-	if w.Dirty {
-		r.reasons = append(r.reasons, "uncommitted changes")
-	}
-	if c.repo.SubmodulesHoldWork(ctx) {
-		r.reasons, r.beyondRefs = append(r.reasons, "work in a submodule"), true
-	}
-	return r, nil
+	done.KeptFolder = filepath.Join(s.opts.Dir, keptDir, filepath.Base(done.KeptRef))
+	return done.KeptFolder, keepSubmodules(c, done.KeptFolder)
 }
 
 func (s *Service) tearDown(ctx context.Context, c Checkout) error {
@@ -165,25 +201,4 @@ func (s *Service) tearDown(ctx context.Context, c Checkout) error {
 		return err
 	}
 	return problem.TeardownFailed.New("the teardown command failed, so %s was not removed; fix it, or use --force:\n%s", c.Name(), result.Ending()).With(result)
-}
-
-func keepCommit(r *wire.WorktreeRemoval, ctx context.Context, repo *git.Repo, commit string) error {
-	name := fmt.Sprintf("%s-%s-%.7s", filepath.Base(r.Path), time.Now().Format("20060102-150405"), commit)
-	r.KeptRef = keptRefs + name
-	r.Restore = fmt.Sprintf("git branch restored/%s %s", name, r.KeptRef)
-	return repo.SetRefs(ctx, map[string]string{r.KeptRef: commit})
-}
-
-// moveAside keeps a worktree's files, and the repositories of its submodules, which lie in its git folder.
-func moveAside(c Checkout, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return err
-	}
-	modules := filepath.Join(c.GitDir, "modules")
-	if _, err := os.Stat(modules); err == nil {
-		if err := os.CopyFS(to+".modules", os.DirFS(modules)); err != nil {
-			return err
-		}
-	}
-	return os.Rename(c.Path, to)
 }

@@ -6,11 +6,10 @@ import (
 
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
 )
 
 func (f *fixture) remove(dir gittest.Dir, force bool) (wire.WorktreeRemoval, error) {
-	return f.s.RemoveWorktree(f.T.Context(), f.id, dir.Path, workspace.RemoveOptions{Force: force})
+	return f.s.RemoveWorktree(f.T.Context(), f.id, dir.Path, force)
 }
 
 func TestRemovalRefusesOrKeepsWork(t *testing.T) {

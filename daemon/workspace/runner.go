@@ -21,6 +21,14 @@ const drainTime = 200 * time.Millisecond
 // StartCommand runs one of the project's commands in a checkout, or returns the run that is under way.
 // The problems no_command and untrusted say that there is none, and that it may not run.
 func (s *Service) StartCommand(ctx context.Context, c Checkout, kind wire.CommandKind) (*Run, error) {
+	if run, err := s.LatestRun(c.ID, kind); err == nil && run.summary().Status == wire.RunRunning {
+		return run, nil
+	}
+	leave, err := s.enter(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	commands, err := s.commandsOf(c.Project)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"agentd/daemon/system/crash"
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
@@ -21,11 +23,11 @@ import (
 // Prepare starts the set-up of a worktree that has had none, or returns the one that is under way.
 // The run is nil if there is nothing to wait for. With the problem untrusted, the set-up stays pending.
 func (s *Service) Prepare(ctx context.Context, c Checkout) (*Run, error) {
-	unlock, err := s.preparing.Lock(ctx, c.ID)
+	leave, err := s.enter(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	defer unlock()
+	defer leave()
 	if run, err := s.LatestRun(c.ID, wire.CommandSetup); err == nil && run.summary().Status == wire.RunRunning {
 		return run, nil
 	}
@@ -173,13 +175,21 @@ func copyEntry(source fs.FS, target *os.Root, name string, entry fs.DirEntry) er
 		return err
 	}
 	defer in.Close()
-	out, err := target.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if _, err := target.Lstat(name); err == nil {
+		return fs.ErrExist
+	}
+	// It gets its name last, since half a file would pass for a whole one next time.
+	temp := path.Join(path.Dir(name), git.HalfWritten)
+	_ = target.Remove(temp)   // as a crash may have left it
+	defer target.Remove(temp) //nolint:errcheck // no snapshot takes it in
+	out, err := target.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(out, in)
 	if err = errors.Join(err, out.Close()); err != nil {
-		return errors.Join(err, target.Remove(name)) // half a file would pass for a whole one next time
+		return err
 	}
-	return nil
+	crash.Point()
+	return target.Rename(temp, name)
 }

@@ -159,7 +159,7 @@ func TestSetupEndsAlthoughItsPipeStaysOpen(t *testing.T) {
 	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Status != wire.RunSucceeded || processesIn(c) != 1 {
 		t.Errorf("got %+v, with %d processes", result, processesIn(c))
 	}
-	_, err := f.s.RemoveWorktree(t.Context(), f.id, c.Path, workspace.RemoveOptions{})
+	_, err := f.s.RemoveWorktree(t.Context(), f.id, c.Path, false)
 	if f.Must(err); processesIn(c) > 0 {
 		t.Error("the background process outlived its worktree")
 	}
@@ -207,7 +207,7 @@ func TestPortsAreFreeStableAndApart(t *testing.T) {
 
 	// A worktree that is made again would get its old block, if all of that were free.
 	c, _ := f.checkout("a")
-	_, err := f.s.RemoveWorktree(t.Context(), f.id, c.Path, workspace.RemoveOptions{})
+	_, err := f.s.RemoveWorktree(t.Context(), f.id, c.Path, false)
 	f.Must(err)
 	if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", a+9)); err == nil {
 		defer listener.Close()
@@ -235,10 +235,10 @@ func TestSubmodules(t *testing.T) {
 	}
 
 	dir.Write("lib/draft", "mine\n")
-	_, err = f.s.RemoveWorktree(t.Context(), f.id, c.Path, workspace.RemoveOptions{})
+	_, err = f.s.RemoveWorktree(t.Context(), f.id, c.Path, false)
 	wantProblem(t, err, "unsaved_work", "submodule")
 	dir.Remove("lib/draft")
-	_, err = f.s.RemoveWorktree(t.Context(), f.id, c.Path, workspace.RemoveOptions{})
+	_, err = f.s.RemoveWorktree(t.Context(), f.id, c.Path, false)
 	f.Must(err)
 }
 
@@ -254,7 +254,9 @@ func TestSparseCheckoutCarriesOver(t *testing.T) {
 		t.Fatalf("got %+v, %v", w, err)
 	}
 	dir.Write("wanted/file", "changed\n")
-	_, _, err := c.Git().CommitAll(t.Context(), "Work")
+	draft, err := c.Git().NewDraft(t.Context())
+	f.Must(err)
+	_, err = c.Git().CommitDraft(t.Context(), draft, "Work")
 	if f.Must(err); dir.Git("diff", "--name-only", "main") != "wanted/file" {
 		t.Errorf("committed %s", dir.Git("diff", "--name-only", "main"))
 	}

@@ -45,6 +45,9 @@ func NewUninstaller(db *store.Store, opts Options) Uninstaller {
 
 // Survey lists the footprints. A repository that is gone has none.
 func (u Uninstaller) Survey(ctx context.Context) ([]Footprint, error) {
+	if err := u.s.Recover(ctx); err != nil {
+		return nil, err
+	}
 	rows, err := store.Get(ctx, u.s.db, (*store.Tx).AllProjects)
 	if err != nil {
 		return nil, err
@@ -116,7 +119,7 @@ func (u Uninstaller) unsaved(ctx context.Context, projectID string, tree git.Wor
 // Remove removes a footprint. Branches stay, and work that has appeared since the survey becomes one.
 func (u Uninstaller) Remove(ctx context.Context, f Footprint) error {
 	for _, path := range f.Worktrees {
-		if _, err := u.s.RemoveWorktree(ctx, f.projectID, path, RemoveOptions{Force: true}); err != nil {
+		if _, err := u.s.RemoveWorktree(ctx, f.projectID, path, true); err != nil {
 			return err
 		}
 	}

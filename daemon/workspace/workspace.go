@@ -35,11 +35,13 @@ type Service struct {
 	feed *patch.Feed
 	opts Options
 
+	tenants []Tenant
+
 	seesRemoved bool // for an Uninstaller, a removed project is still one
 
 	publishing sync.Mutex // keeps a project's commits and their publication in one order
 	making     Locks      // by project: one at a time adds or removes a worktree
-	preparing  Locks      // by worktree: one at a time decides on its set-up
+	leases     Locks      // by checkout
 	recording  Locks      // by worktree: one at a time uses its checkpoint cache
 	allotting  sync.Mutex // one at a time chooses ports
 

@@ -286,7 +286,7 @@ func TestMissingWorktreeIsMadeAgain(t *testing.T) {
 	dir.Commit("work", "text\n")
 	dir.Remove(".")
 	_, err := f.s.CheckoutAt(t.Context(), f.id, first.Path)
-	wantProblem(t, err, "folder_missing", "agentd run -b")
+	wantProblem(t, err, "folder_missing", "next message")
 	if again, _ := f.checkout("a/b"); again.Path != first.Path || !dir.Has("work") {
 		t.Errorf("got %+v", again)
 	}

@@ -58,27 +58,40 @@ func (s *Service) survey(ctx context.Context, projectID string, tree git.Worktre
 
 // Describe says how the checkout stands against its base.
 func (c Checkout) Describe(ctx context.Context) (wire.Worktree, error) {
-	w, _, err := c.describe(ctx)
-	return w, Explain(err)
+	state, err := c.describe(ctx)
+	return state.Worktree, Explain(err)
 }
 
-func (c Checkout) describe(ctx context.Context) (w wire.Worktree, work git.Snapshot, err error) {
-	w = wire.Worktree{
+// standing is a Worktree with what it was read from.
+type standing struct {
+	wire.Worktree
+	work     git.Snapshot
+	unmerged bool // it has commits whose work the base lacks
+}
+
+func (c Checkout) describe(ctx context.Context) (s standing, err error) {
+	s.Worktree = wire.Worktree{
 		ID: c.ID, ProjectID: c.Project.ID, Path: c.Path, Branch: c.Branch,
 		Main: c.Main, Managed: c.Managed, Port: c.row.Port, Setup: c.row.Setup,
 	}
-	base, err := c.Base(ctx)
+	if s.work, err = c.repo.Snapshot(ctx); err != nil {
+		return s, err
+	}
+	base, err := c.Baseline(ctx, s.work.Head)
 	if err != nil {
-		return w, work, err
+		return s, err
 	}
-	if work, err = c.repo.Snapshot(ctx); err != nil {
-		return w, work, err
+	s.Base, s.Head, s.Dirty = base.Branch, s.work.Head, s.work.Dirty()
+	if s.Ahead, s.Behind, err = c.repo.Divergence(ctx, s.Head, base.Commit); err != nil {
+		return s, err
 	}
-	w.Base, w.Head, w.Dirty = base.Branch, work.Head, work.Dirty()
-	if w.Ahead, w.Behind, err = c.repo.Divergence(ctx, w.Head, base.Commit); err == nil {
-		w.Merged, err = c.repo.Merged(ctx, w.Head, base.Commit)
+	if s.Merged, err = c.repo.Merged(ctx, s.Head, base.Line.Whole); err != nil || !s.Merged {
+		s.unmerged = true
+		return s, err
 	}
-	return w, work, err
+	untouched, err := c.untouched(ctx, base, s.Head)
+	s.Merged = !untouched
+	return s, err
 }
 
 func sizeOf(ctx context.Context, top string) (bytes int64) {

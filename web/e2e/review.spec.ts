@@ -131,7 +131,7 @@ test("the radar warns, one branch merges, and the other is refused and handed ov
   await button(page, "Merge…").click();
   await page.getByRole("radio", { name: "Squash" }).check();
   await submit(page, "Merge");
-  await expect(page.getByRole("dialog")).toContainText("The check did not pass, so nothing was changed.");
+  await expect(page.getByRole("dialog")).toContainText("The check did not pass. Nothing was changed.");
   await expectAccessible(page);
   expect(read(project.path, "README.md")).toBe("# Shop\n");
   await turn(daemon, first, "@bash rm broken");
@@ -142,7 +142,7 @@ test("the radar warns, one branch merges, and the other is refused and handed ov
   await open(second, "/changes");
   await button(page, "1 behind").click();
   await submit(page, "Update");
-  await expect(page.getByRole("dialog")).toContainText("second conflicts with main, so nothing was changed.");
+  await expect(page.getByRole("dialog")).toContainText("second conflicts with main. Nothing was changed.");
   await submit(page, "Hand it to demo");
   expect(await hears(daemon, second, 2)).toContain("git merge");
 
@@ -163,6 +163,40 @@ test("the radar warns, one branch merges, and the other is refused and handed ov
   expect(git("-C", remote, "show", "second:README.md")).toBe("Second\n");
 });
 
+test("Cancel during the check lands nothing, and the radar sees what was done by hand", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const project = await shop(daemon, `check = "echo checking; sleep 600"`);
+  const session = await project.session("work");
+  await turn(daemon, session, "@write README.md Mine");
+  await open(session);
+  await page.goto(`${page.url()}/changes`);
+  await button(page, "Merge…").click();
+  await page.getByLabel("Remove the worktree").check();
+  await submit(page, "Merge");
+  await expect(page.getByRole("dialog").locator(".output")).toContainText("checking");
+  await button(page, "Cancel").click();
+  await expect.poll(() => git("-C", session.cwd, "status", "--porcelain")).toBe(" M README.md\n");
+  expect(read(project.path, "README.md")).toBe("# Shop\n");
+
+  writeFileSync(join(project.path, "README.md"), "By hand\n");
+  git(
+    "-C",
+    project.path,
+    "-c",
+    "user.name=Test",
+    "-c",
+    "user.email=test@example.com",
+    "commit",
+    "-qam",
+    "By hand",
+  );
+  await open(session);
+  await expect(page.getByText("Would conflict with main in README.md")).toBeVisible();
+});
+
 test("a rewind is undone, and a fork has the files of its moment", async ({ page, daemon, open }) => {
   const session = await (await shop(daemon)).session("work");
   await turn(daemon, session, "@write notes.txt one");
@@ -177,6 +211,7 @@ test("a rewind is undone, and a fork has the files of its moment", async ({ page
     }).toPass();
 
   await act("Rewind to before this message");
+  await expect(page.getByRole("dialog")).toContainText(/restore\s+notes.txt/);
   await expectAccessible(page);
   await submit(page, "Rewind");
   await expect(button(page, "Undo the rewind")).toBeVisible();

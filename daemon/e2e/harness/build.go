@@ -24,10 +24,14 @@ func Binary(t testing.TB) string {
 // BinaryOfVersion builds another agentd, which calls itself version. Tests that ask for one version share it.
 func BinaryOfVersion(t testing.TB, version string) string {
 	t.Helper()
-	once, _ := versions.LoadOrStore(version, sync.OnceValues(func() (string, error) { return build(version) }))
-	path, err := once.(func() (string, error))()
+	path, err := buildOnce(version)
 	Must(t, err)
 	return path
+}
+
+func buildOnce(version string) (string, error) {
+	once, _ := versions.LoadOrStore(version, sync.OnceValues(func() (string, error) { return build(version) }))
+	return once.(func() (string, error))()
 }
 
 var versions sync.Map
@@ -36,12 +40,12 @@ var builtOnce = sync.OnceValues(func() (string, error) {
 	if path := os.Getenv("AGENTD_TEST_BINARY"); path != "" {
 		return filepath.Abs(path)
 	}
-	return build("test")
+	return buildOnce("test")
 })
 
 func build(version string) (string, error) {
 	path := filepath.Join(scratch, "agentd-"+version)
-	args := []string{"build", "-buildvcs=false", "-o", path, "-ldflags=-w -X agentd/daemon/version.Version=" + version}
+	args := []string{"build", "-buildvcs=false", "-tags=crashpoints", "-o", path, "-ldflags=-w -X agentd/daemon/version.Version=" + version}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		// The detector also checks pointer arithmetic. SQLite is translated C, which that makes three times slower.
 		args = append(args, "-race", "-gcflags=modernc.org/...=-d=checkptr=0")

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 	"agentd/providers"
+	"agentd/store"
 )
 
 // format is the version of the JSON Lines format.
@@ -28,6 +29,7 @@ type header struct {
 
 // Service exports and imports.
 type Service struct {
+	Store     *store.Store
 	Sessions  *session.Manager
 	Workspace *workspace.Service
 	TempDir   string // where an import waits while it is checked

@@ -14,9 +14,11 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/session"
+	"agentd/daemon/system/crash"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
+	"agentd/store"
 )
 
 const (
@@ -53,12 +55,15 @@ func (x *Service) Import(ctx context.Context, file io.Reader) (wire.Session, err
 	id, err := x.Sessions.Import(ctx, x.localise(ctx, first), func(d session.Draft) error {
 		d.Session.Usage = first.Session.Usage
 		d.KeepAnew()
+		id := d.Session.ID
+		d.Also(func(tx *store.Tx) error { return tx.PutIntent(importIntent, id, id) })
 		return nil
 	})
 	if err != nil {
 		return wire.Session{}, err
 	}
 	_, err = read(spool, func(entries []providers.Entry) error {
+		crash.Point()
 		return x.Sessions.Edit(ctx, id, func(d session.Draft) error {
 			for _, e := range entries {
 				d.Add(settled(e))
@@ -68,9 +73,36 @@ func (x *Service) Import(ctx context.Context, file io.Reader) (wire.Session, err
 		})
 	})
 	if err != nil {
-		return wire.Session{}, errors.Join(err, x.Sessions.Delete(ctx, id))
+		return wire.Session{}, errors.Join(err, x.takeBack(ctx, id))
+	}
+	crash.Point()
+	if err := x.endImport(ctx, id); err != nil {
+		return wire.Session{}, err
 	}
 	return x.Sessions.Get(ctx, id)
+}
+
+// importIntent marks a session that does not have all its entries yet.
+const importIntent = "import"
+
+func (x *Service) endImport(ctx context.Context, id string) error {
+	return x.Store.WriteSync(ctx, func(tx *store.Tx) error { return tx.DeleteIntent(importIntent, id) })
+}
+
+func (x *Service) takeBack(ctx context.Context, id string) error {
+	if err := x.Sessions.Delete(ctx, id); err != nil && !problem.Is(err, problem.UnknownSession) {
+		return err
+	}
+	return x.endImport(ctx, id)
+}
+
+// Recover deletes the sessions whose import an earlier daemon did not finish, so that none passes for whole.
+func (x *Service) Recover(ctx context.Context) error {
+	ids, err := store.Get(ctx, x.Store, func(tx *store.Tx) ([]string, error) { return tx.Intents(importIntent, "") })
+	for _, id := range ids {
+		err = errors.Join(err, x.takeBack(ctx, id))
+	}
+	return err
 }
 
 // localise keeps what still means something here. The agent's own record stayed behind, so a message replays.

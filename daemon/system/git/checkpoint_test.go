@@ -39,8 +39,7 @@ func (r recorder) checkpoint(also ...string) wire.Checkpoint {
 // rewind returns what it did, and the checkpoint that undoes it.
 func (r recorder) rewind(to wire.Checkpoint) (wire.Restored, wire.Checkpoint) {
 	r.T.Helper()
-	paths, err := r.repo.Paths(r.T.Context(), to.Commit)
-	r.Must(err)
+	paths := strings.FieldsFunc(r.Git("ls-tree", "-r", "-z", "--name-only", to.Commit), func(c rune) bool { return c == 0 })
 	index, head := r.Read(".git/index"), r.Git("rev-parse", "HEAD")
 	now := r.checkpoint(paths...)
 	done, err := r.repo.Restore(r.T.Context(), now, to, r.At("cwd").Path)

@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"strings"
 )
 
@@ -56,6 +54,11 @@ func (r *Repo) Subjects(ctx context.Context, base, tip string) ([]string, error)
 	return r.list(ctx, "log", "-z", "--reverse", "--no-merges", "--format=%s", base+".."+tip, "--")
 }
 
+// Messages returns the whole message of each commit that tip has and none of others has, oldest first.
+func (r *Repo) Messages(ctx context.Context, tip string, others ...string) ([]string, error) {
+	return r.list(ctx, append(append([]string{"log", "-z", "--ignore-missing", "--reverse", "--no-merges", "--format=%B", tip, "--not"}, others...), "--")...)
+}
+
 // Unfinished names the operation that the checkout is in the middle of, or "".
 // A merge whose conflicts are all resolved does not count: the next commit ends it.
 func (r *Repo) Unfinished(ctx context.Context) (string, error) {
@@ -70,51 +73,4 @@ func (r *Repo) Unfinished(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return "merge", nil
-}
-
-// CommitAll commits everything that is not ignored, apart from untracked repositories. It returns the
-// new commit, or "" if there was nothing to commit, and a function that makes the work uncommitted
-// again, staged as it was. If the commit fails, nothing has changed.
-func (r *Repo) CommitAll(ctx context.Context, message string) (commit string, undo func(context.Context) error, err error) {
-	undo = func(context.Context) error { return nil }
-	before, err := r.Resolve(ctx, "HEAD")
-	if err != nil {
-		return "", undo, err
-	}
-	staged, err := readIndex(r.indexPath())
-	if err != nil {
-		return "", undo, err
-	}
-	merging := len(r.mergeHeads()) > 0
-	changed, err := r.changedPaths(ctx)
-	if err != nil {
-		return "", undo, err
-	}
-	found := inspect(r.WorkTree, changed)
-	add := slices.Concat(found.paths(), found.submodules)
-	for _, omitted := range found.omitted {
-		if omitted.Reason != Repository {
-			add = append(add, omitted.Path)
-		}
-	}
-
-	err = r.updateIndex(ctx, add, found.absent)
-	if err == nil && !merging && r.do(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--") == nil {
-		return "", undo, nil
-	}
-	if err == nil {
-		_, err = r.asUser(ctx).feed(ctx, strings.NewReader(message), "commit", "--quiet", "--file=-")
-	}
-	if err != nil {
-		return "", undo, errors.Join(err, staged.write(r.indexPath()))
-	}
-	if commit, err = r.Resolve(ctx, "HEAD"); err != nil || merging {
-		return commit, undo, err // a finished merge is not opened again
-	}
-	return commit, func(ctx context.Context) error {
-		if err := r.MoveRef(ctx, "HEAD", commit, before, "agentd: take back the commit"); err != nil {
-			return err
-		}
-		return staged.write(r.indexPath())
-	}, nil
 }

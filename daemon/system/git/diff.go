@@ -34,15 +34,18 @@ type DiffOptions struct {
 type rawChange struct {
 	status           byte
 	oldMode, newMode string
-	newID            string
+	oldID, newID     string
 	oldPath, path    string
 }
+
+func (c rawChange) before() entry { return entryOf(c.oldMode, c.oldID) }
+func (c rawChange) after() entry  { return entryOf(c.newMode, c.newID) }
 
 // parseRaw reads the --raw records at the start of -z output, and returns what follows them.
 func parseRaw(out []string) (changes []rawChange, rest []string) {
 	for len(out) > 1 && strings.HasPrefix(out[0], ":") {
 		f := strings.Fields(out[0][1:])
-		c := rawChange{oldMode: f[0], newMode: f[1], newID: f[3], status: f[4][0]}
+		c := rawChange{oldMode: f[0], newMode: f[1], oldID: f[2], newID: f[3], status: f[4][0]}
 		if c.status == 'R' {
 			c.oldPath, out = out[1], out[1:]
 		}
@@ -63,12 +66,16 @@ func (r *Repo) ChangedPaths(ctx context.Context, from, to string) ([]string, err
 	return r.list(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to, "--")
 }
 
+// withoutIndex is for comparing commits. With an index, git would map a worktree's file in place of the equal blob, and crash if an agent then rewrote that.
+func (r *Repo) withoutIndex() *Repo {
+	return r.withEnv("GIT_INDEX_FILE=" + filepath.Join(r.GitDir, "agentd-no-index"))
+}
+
 // Diff compares two commits. Every changed file is listed, however large the patches are.
 func (r *Repo) Diff(ctx context.Context, from, to string, opts DiffOptions) ([]wire.FileDiff, error) {
 	// Git reads the files that it compares into memory, unless it takes them for binary.
 	r = r.withConfig("core.bigFileThreshold", strconv.Itoa(MaxFileSize)).withConfig("diff.suppressBlankEmpty", "false")
-	// With an index, it would map a worktree's file in place of the equal blob, and crash if an agent then rewrote that.
-	r = r.withEnv("GIT_INDEX_FILE=" + filepath.Join(r.GitDir, "agentd-no-index"))
+	r = r.withoutIndex()
 	compare := []string{"diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv"}
 	out, err := r.list(ctx, slices.Concat(compare, []string{"-z", "--raw", "--numstat", from, to, "--"})...)
 	if err != nil {

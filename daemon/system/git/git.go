@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/system/crash"
 	"agentd/daemon/system/process"
 	"agentd/daemon/worker"
 )
@@ -69,7 +70,9 @@ func (c command) run(ctx context.Context) (string, error) {
 		Env: orOwn(c.base).With([]string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true", "LANGUAGE=en"}, c.env),
 	}
 	leave := limiter.Enter(ctx)
+	crash.Point()
 	err := process.Run(ctx, spec, stdio)
+	crash.Point()
 	leave()
 	exit, failed := errors.AsType[*process.ExitError](err)
 	switch {

@@ -129,11 +129,16 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 			d.Must(err)
 			_, err = repo.Diff(ctx, s.Head, s.Commit, git.DiffOptions{FileLimit: 1000, Limit: 1000})
 			d.Must(err)
-			commit, _, err := repo.CommitAll(ctx, "Work")
+			draft, err := repo.NewDraft(ctx)
 			d.Must(err)
-			merged, err := repo.Merge(ctx, other, commit, "Merge")
+			commit, err := repo.CommitDraft(ctx, draft, "Work")
 			d.Must(err)
-			d.Must(repo.FastForward(ctx, merged))
+			merged, err := repo.Merge(ctx, git.At(other), git.At(commit), "Merge")
+			d.Must(err)
+			span := git.Span{From: commit, To: merged}
+			move := git.Move{Ref: draft.Ref, Head: span, Index: span, Files: span, Reason: "test"}
+			d.Must(repo.MakeMove(ctx, move))
+			d.Must(repo.AfterMerge(ctx, move))
 			d.Must(repo.CreateBranch(ctx, "more", other, false))
 			if err := repo.AddWorktree(ctx, d.At("../more").Path, "more"); problem.Code(err) != tt.refusal {
 				t.Errorf("adding a worktree without its filter: %v; want %s", err, tt.refusal)
@@ -160,8 +165,8 @@ func TestAFilterThatOnlyANewWorktreeSeesDoesNotRun(t *testing.T) {
 	d.Write(".git/late", "[filter \"late\"]\nsmudge = echo ran\n")
 	d.Git("config", "includeIf.onbranch:work.path", "late")
 	err := open(d, false).AddWorktree(t.Context(), d.At("../work").Path, "work")
-	if problem.Code(err) != "untrusted" || d.Has("../work") {
-		t.Errorf("got %v; want a refusal, and no worktree", err)
+	if problem.Code(err) != "untrusted" || d.Has("../work/README.md") {
+		t.Errorf("got %v; want a refusal, and no files", err)
 	}
 }
 
@@ -178,7 +183,9 @@ func TestTrustedRepositoryRunsFiltersButHooksOnlyWhenAsked(t *testing.T) {
 	}
 	marks.Write("bin/post-index-change", "#!/bin/sh\n")
 	marks.Write("bin/reference-transaction", "#!/bin/sh\n")
-	_, _, err = repo.WithHooks().CommitAll(t.Context(), "Work")
+	draft, err := repo.NewDraft(t.Context())
+	d.Must(err)
+	_, err = repo.WithHooks().CommitDraft(t.Context(), draft, "Work")
 	d.Must(err)
 	if got := ran(marks); !slices.Contains(got, "pre-commit") {
 		t.Errorf("a commit ran %v; want its hook", got)
@@ -193,7 +200,8 @@ func TestStoredFoldersOutrankAWorktreesOwnWord(t *testing.T) {
 	if branch, err := repo.Branch(t.Context()); branch != "work" {
 		t.Errorf("branch = %q, %v; want work", branch, err)
 	}
-	d.Must(open(main, true).RemoveWorktree(t.Context(), d.Path))
+	d.Remove(".")
+	d.Must(open(main, true).ForgetWorktree(t.Context(), d.Path))
 	if strings.Contains(main.Git("worktree", "list"), "work]") || !decoy.Has("README.md") {
 		t.Error("the wrong checkout was removed")
 	}

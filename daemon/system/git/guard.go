@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ func (r *Repo) CanCommit(ctx context.Context) error {
 	if err := r.requireAllCarried(ctx, changed); err != nil {
 		return err
 	}
-	if len(changed) == 0 && len(r.mergeHeads()) == 0 && !r.hasStaged(ctx) {
+	if len(changed) == 0 && !r.Merging() && !r.hasStaged(ctx) {
 		return nil
 	}
 	return cmp.Or(r.requireFilters(ctx, "", changed), r.requireHooks(ctx, "pre-commit", "prepare-commit-msg", "commit-msg"), r.requireSigner(ctx, "commit.gpgSign"))
@@ -142,12 +141,12 @@ func (r *Repo) pathsUsing(ctx context.Context, commit string, paths []string, at
 	}
 	args := []string{"check-attr", "-z", "--stdin"}
 	if commit != "" { // through an index, since --source needs git 2.40
-		scratch, err := os.MkdirTemp("", "agentd-index-")
+		index, err := r.emptyIndex()
 		if err != nil {
 			return "", nil, err
 		}
-		defer os.RemoveAll(scratch)
-		r = r.withEnv("GIT_INDEX_FILE="+filepath.Join(scratch, "index")).withConfig("core.splitIndex", "false")
+		defer index.close()
+		r = index.Repo
 		if err := r.do(ctx, "read-tree", commit); err != nil {
 			return "", nil, err
 		}

@@ -13,7 +13,7 @@ func (r *Repo) IgnoredFilesMatching(ctx context.Context, patterns string) ([]str
 	if err != nil || len(paths) == 0 {
 		return nil, err
 	}
-	ignored, err := r.ignored(ctx, paths)
+	ignored, err := r.Ignored(ctx, paths)
 	return slices.DeleteFunc(paths, func(path string) bool { return !ignored[path] }), err
 }
 

@@ -3,44 +3,77 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"agentd/daemon/system/crash"
 )
 
-// savedIndex is an index file with its time, by which git knows the entries that it must not believe.
-type savedIndex struct {
-	content []byte
-	info    fs.FileInfo
+// entry is what a tree or an index holds at a path. The zero entry is nothing.
+type entry struct{ mode, id string }
+
+func (e entry) exists() bool { return e.mode != "" }
+
+func entryOf(mode, id string) entry {
+	if mode == "000000" {
+		return entry{}
+	}
+	return entry{mode, id}
 }
 
 func (r *Repo) indexPath() string { return filepath.Join(r.GitDir, "index") }
 
-func readIndex(path string) (saved savedIndex, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return saved, err
-	}
-	defer file.Close()
-	if saved.info, err = file.Stat(); err == nil {
-		saved.content, err = io.ReadAll(file)
-	}
-	return saved, err
-}
-
-// write replaces the index at path, under git's own lock.
-func (s savedIndex) write(path string) error {
-	lock, err := os.OpenFile(path+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, s.info.Mode().Perm())
+// copyIndex replaces an index under git's own lock. It keeps the file's time, by which git knows the entries that it must not believe.
+func copyIndex(from, to string) error {
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	_, err = lock.Write(s.content)
-	if err = errors.Join(err, lock.Close(), os.Chtimes(lock.Name(), s.info.ModTime(), s.info.ModTime())); err != nil {
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	lock, err := os.OpenFile(to+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(lock, source)
+	if err = errors.Join(err, lock.Close(), os.Chtimes(lock.Name(), info.ModTime(), info.ModTime())); err != nil {
 		return errors.Join(err, os.Remove(lock.Name()))
 	}
-	return os.Rename(lock.Name(), path)
+	return os.Rename(lock.Name(), to)
 }
+
+// scratch is a checkout with an index of its own, so that the user's is not touched.
+type scratch struct {
+	*Repo
+	index string
+}
+
+func (r *Repo) emptyIndex() (scratch, error) {
+	dir, err := os.MkdirTemp("", "agentd-index-")
+	index := filepath.Join(dir, "index")
+	return scratch{r.withEnv("GIT_INDEX_FILE="+index).withConfig("core.splitIndex", "false"), index}, err
+}
+
+func (r *Repo) copyOfIndex() (scratch, error) {
+	s, err := r.emptyIndex()
+	if err != nil {
+		return s, err
+	}
+	if err := copyIndex(r.indexPath(), s.index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.close()
+		return s, err
+	}
+	return s, nil
+}
+
+func (s scratch) close() { _ = os.RemoveAll(filepath.Dir(s.index)) }
 
 func (r *Repo) updateIndex(ctx context.Context, add, remove []string) error {
 	if len(remove) > 0 {
@@ -54,4 +87,77 @@ func (r *Repo) updateIndex(ctx context.Context, add, remove []string) error {
 	// With --remove, a file that an agent deletes meanwhile is no error.
 	_, err := r.feed(ctx, pathList(add), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	return err
+}
+
+// entries reads the index, or with a tree that tree.
+func (r *Repo) entries(ctx context.Context, tree string) (map[string]entry, error) {
+	args, id := []string{"ls-files", "-z", "--stage"}, 1
+	if tree != "" {
+		args, id = []string{"ls-tree", "-r", "-z", tree}, 2
+	}
+	lines, err := r.list(ctx, args...)
+	found := make(map[string]entry, len(lines))
+	for _, line := range lines {
+		about, path, _ := strings.Cut(line, "\t")
+		f := strings.Fields(about)
+		found[path] = entry{f[0], f[id]}
+	}
+	return found, err
+}
+
+func (r *Repo) setEntries(ctx context.Context, entries map[string]entry, zeroID string) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	var gone, put []string
+	for path, e := range entries {
+		if e.exists() {
+			put = append(put, fmt.Sprintf("%s %s\t%s", e.mode, e.id, path))
+		} else {
+			gone = append(gone, fmt.Sprintf("0 %s\t%s", zeroID, path))
+		}
+	}
+	_, err := r.feed(ctx, pathList(append(gone, put...)), "update-index", "-z", "--index-info")
+	return err
+}
+
+func zeroLike(id string) string { return strings.Repeat("0", len(id)) }
+
+// treeWith returns the tree of a commit, with some entries replaced.
+func (r *Repo) treeWith(ctx context.Context, commit string, entries map[string]entry) (string, error) {
+	s, err := r.emptyIndex()
+	if err != nil {
+		return "", err
+	}
+	defer s.close()
+	if err := s.do(ctx, "read-tree", commit); err != nil {
+		return "", err
+	}
+	if err := s.setEntries(ctx, entries, zeroLike(commit)); err != nil {
+		return "", err
+	}
+	return s.line(ctx, "write-tree")
+}
+
+// Staged returns a commit after head that holds what the index does, or head if nothing is staged.
+func (r *Repo) Staged(ctx context.Context, head string) (string, error) {
+	if err := r.do(ctx, "diff-index", "--cached", "--quiet", "--ita-invisible-in-index", head, "--"); !exited(err, 1) {
+		return head, err
+	}
+	s, err := r.copyOfIndex()
+	if err != nil {
+		return "", err
+	}
+	defer s.close()
+	tree, err := s.line(ctx, "write-tree")
+	if err != nil {
+		return "", err
+	}
+	return r.SaveTree(ctx, tree, "Staged work", head)
+}
+
+// adopt makes this index the checkout's.
+func (s scratch) adopt() error {
+	defer crash.Point()
+	return copyIndex(s.index, s.indexPath())
 }

@@ -47,7 +47,7 @@ func inspect(top string, paths []string) findings {
 		switch {
 		case errors.Is(err, fs.ErrPermission):
 			f.omitted = append(f.omitted, wire.Omission{Path: path, Reason: Unreadable})
-		case err != nil || !folders.real(filepath.Dir(path)):
+		case err != nil || !folders.real(filepath.Dir(path)) || filepath.Base(path) == HalfWritten:
 			f.absent = append(f.absent, path)
 		case info.IsDir() && exists(filepath.Join(full, ".git")):
 			f.submodules = append(f.submodules, path)

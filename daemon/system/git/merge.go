@@ -82,44 +82,45 @@ func (r *Repo) mergedTree(ctx context.Context, a, b string) (string, error) {
 
 // Merge returns a commit that contains both: one of them if it does already, else a new one.
 // Like Squash and Rebase, it moves no ref, and a conflict is a *ConflictError.
-func (r *Repo) Merge(ctx context.Context, onto, tip, message string) (string, error) {
-	switch shared, err := r.MergeBase(ctx, onto, tip); {
+func (r *Repo) Merge(ctx context.Context, onto, tip Line, message string) (string, error) {
+	switch shared, err := r.MergeBase(ctx, onto.Tip, tip.Tip); {
 	case err != nil:
 		return "", err
-	case shared == tip:
-		return onto, nil
-	case shared == onto:
-		return tip, nil
+	case shared == tip.Tip:
+		return onto.Tip, nil
+	case shared == onto.Tip:
+		return tip.Tip, nil
 	}
-	tree, err := r.mergedTree(ctx, onto, tip)
+	tree, err := r.mergedTree(ctx, onto.Whole, tip.Whole)
 	if err != nil {
 		return "", err
 	}
-	return r.NewCommit(ctx, tree, message, onto, tip)
+	return r.NewCommit(ctx, tree, message, onto.Tip, tip.Tip)
 }
 
 // Squash returns one new commit after onto that holds tip's changes.
-func (r *Repo) Squash(ctx context.Context, onto, tip, message string) (string, error) {
-	tree, err := r.mergedTree(ctx, onto, tip)
+func (r *Repo) Squash(ctx context.Context, onto Line, tip, message string) (string, error) {
+	tree, err := r.mergedTree(ctx, onto.Whole, tip)
 	if err != nil {
 		return "", err
 	}
-	return r.NewCommit(ctx, tree, message, onto)
+	return r.NewCommit(ctx, tree, message, onto.Tip)
 }
 
-// Rebase returns the last of the copies of tip's commits after onto. Merge commits, and those that
+// Rebase returns the last of the copies of tip's own commits after base. Merge commits, and those that
 // end up empty, are dropped; if that would change the result, it is a conflict.
-func (r *Repo) Rebase(ctx context.Context, onto, tip string) (string, error) {
-	want, err := r.mergedTree(ctx, onto, tip)
+func (r *Repo) Rebase(ctx context.Context, base Line, tip string) (string, error) {
+	want, err := r.mergedTree(ctx, base.Whole, tip)
 	if err != nil {
 		return "", err
 	}
+	onto := base.Tip
 	tree, err := r.Tree(ctx, onto)
 	if err != nil {
 		return "", err
 	}
-	log, err := r.list(ctx, "log", "-z", "--reverse", "--topo-order", "--no-merges", "--date=raw",
-		"--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B", onto+".."+tip, "--")
+	log, err := r.list(ctx, slices.Concat([]string{"log", "-z", "--reverse", "--topo-order", "--no-merges", "--date=raw",
+		"--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B", tip, "--not"}, base.All(), []string{"--"})...)
 	if err != nil {
 		return "", err
 	}
@@ -156,6 +157,18 @@ func (r *Repo) pick(ctx context.Context, tree, commit, parent string) (string, e
 	return r.mergedTree(ctx, sibling, commit)
 }
 
+// Carry returns a commit after onto with the changes that work, a commit after head, made.
+func (r *Repo) Carry(ctx context.Context, work, head, onto string) (string, error) {
+	if work == head {
+		return onto, nil
+	}
+	tree, err := r.pick(ctx, onto+"^{tree}", work, head)
+	if err != nil {
+		return "", err
+	}
+	return r.SaveTree(ctx, tree, "Uncommitted work", onto)
+}
+
 // Merged reports whether base has all of tip's work, by a merge, a rebase or a squash.
 func (r *Repo) Merged(ctx context.Context, tip, base string) (bool, error) {
 	shared, err := r.MergeBase(ctx, tip, base)
@@ -177,33 +190,4 @@ func (r *Repo) Merged(ctx context.Context, tip, base string) (bool, error) {
 	}
 	verdict, err := r.run(ctx, "cherry", base, squash)
 	return strings.HasPrefix(verdict, "-"), err
-}
-
-// FastForward moves the checked-out branch to a later commit. Git refuses,
-// and changes nothing, if that would overwrite a file that is not committed.
-func (r *Repo) FastForward(ctx context.Context, commit string) error {
-	return r.fastForward(ctx, "--no-autostash", commit)
-}
-
-// FastForwardUnder is FastForward beneath uncommitted changes that are known to merge with the commit.
-func (r *Repo) FastForwardUnder(ctx context.Context, commit string) error {
-	return r.asUser(ctx).fastForward(ctx, "--autostash", commit)
-}
-
-func (r *Repo) fastForward(ctx context.Context, stashing, commit string) error {
-	return r.do(ctx, "merge", "--quiet", "--ff-only", "--no-squash", "--no-overwrite-ignore", "--no-verify-signatures", stashing, commit)
-}
-
-// Reset moves the checked-out branch to any commit. Git refuses,
-// and changes nothing, if that would overwrite a file that is not committed.
-func (r *Repo) Reset(ctx context.Context, commit string) error {
-	branch, err := r.Branch(ctx)
-	if err != nil {
-		return err
-	}
-	where := "--detach"
-	if branch != "" {
-		where = "-B" + branch
-	}
-	return r.do(ctx, "checkout", "--quiet", "--no-overwrite-ignore", where, commit, "--") // reset --keep overwrites ignored files
 }

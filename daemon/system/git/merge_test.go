@@ -35,7 +35,7 @@ func TestRebaseKeepsAuthorsAndDropsWhatTheBaseHas(t *testing.T) {
 	d.Write("theirs", "text\n")
 	onto := d.Commit("shared", "same\n")
 
-	rebased, err := open(d, false).Rebase(t.Context(), onto, tip)
+	rebased, err := open(d, false).Rebase(t.Context(), git.At(onto), tip)
 	d.Must(err)
 	const format = "--format=%an %ai %B"
 	if got, want := d.Git("log", format, onto+".."+rebased), d.Git("log", "-2", format, tip); got != want {
@@ -53,7 +53,7 @@ func TestRebaseRefusesToLoseWhatAMergeCommitChanged(t *testing.T) {
 	onto := d.Commit("theirs", "text\n")
 	work.Git("merge", "--no-commit", "main")
 	tip := work.Commit("fix", "made in the merge\n")
-	_, err := open(d, false).Rebase(t.Context(), onto, tip)
+	_, err := open(d, false).Rebase(t.Context(), git.At(onto), tip)
 	if conflict, ok := errors.AsType[*git.ConflictError](err); !ok || !slices.Equal(conflict.Paths, []string{"fix"}) {
 		t.Errorf("got %v; want a conflict in fix", err)
 	}
@@ -80,7 +80,7 @@ func TestMergedCountsASquash(t *testing.T) {
 	expect("after more work", false)
 }
 
-func TestCommitAllCanBeTakenBack(t *testing.T) {
+func TestDraftCanBeTakenBack(t *testing.T) {
 	d := gittest.New(t)
 	d.Write("staged", "text\n")
 	d.Git("add", "staged")
@@ -93,15 +93,21 @@ func TestCommitAllCanBeTakenBack(t *testing.T) {
 		}
 	}
 	repo := open(d, true).WithHooks()
-	commit, undo, err := repo.CommitAll(t.Context(), "Work")
+	draft, err := repo.NewDraft(t.Context())
+	d.Must(err)
+	commit, err := repo.CommitDraft(t.Context(), draft, "Work")
 	if d.Must(err); commit == "" || d.Git("status", "--porcelain") != "" {
 		t.Fatal("not everything was committed")
 	}
-	d.Must(undo(t.Context()))
-	unchanged("after the undo")
+	for range 2 { // as recovery may
+		if stays, err := repo.TakeBack(t.Context(), draft); stays != "" || err != nil {
+			t.Fatalf("%s stays: %v", stays, err)
+		}
+		unchanged("after the undo")
+	}
 
 	d.Write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n")
-	if _, _, err := repo.CommitAll(t.Context(), "Work"); err == nil {
+	if _, err := repo.CommitDraft(t.Context(), draft, "Work"); err == nil {
 		t.Fatal("the hook did not refuse")
 	}
 	unchanged("after the hook refused")

@@ -3,7 +3,9 @@ package git
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
+	"crypto/sha1" //nolint:gosec // git's own name for a blob
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -13,16 +15,12 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/crash"
 	"agentd/daemon/wire"
 )
 
-// Paths lists the files of a commit.
-func (r *Repo) Paths(ctx context.Context, commit string) ([]string, error) {
-	return r.list(ctx, "ls-tree", "-r", "-z", "--name-only", commit)
-}
-
-// Restore turns the checkout from one checkpoint into another. The first must be of the present, and
-// include the second's Paths; then nothing is overwritten that it does not hold. Only files change.
+// Restore turns the checkout from one checkpoint into another. The first must be of the present, and a file
+// that has changed since it was taken is left alone, so nothing is overwritten that it does not hold. Only files change.
 // Ignored files stay, as does whatever either checkpoint omitted, and the folder cwd even if it ends up empty.
 func (r *Repo) Restore(ctx context.Context, now, target wire.Checkpoint, cwd string) (wire.Restored, error) {
 	done := wire.Restored{Written: []string{}, Removed: []string{}, Omitted: []wire.Omission{}}
@@ -83,11 +81,10 @@ type restorer struct {
 
 // apply makes the changes, and returns those that something was in the way of.
 func (w restorer) apply(ctx context.Context, changes []rawChange) (blocked []rawChange, err error) {
-	var gone []string
-	var writes []rawChange
+	var gone, writes []rawChange
 	for _, c := range changes {
 		if c.status == 'D' {
-			gone = append(gone, c.path)
+			gone = append(gone, c)
 		} else {
 			writes = append(writes, c)
 		}
@@ -100,21 +97,53 @@ func (w restorer) apply(ctx context.Context, changes []rawChange) (blocked []raw
 			blocked = append(blocked, c)
 			return nil
 		}
+		if !w.asRecorded(c) {
+			return nil
+		}
 		w.done.Written = append(w.done.Written, c.path)
 		return w.write(c, content)
 	})
 	return blocked, err
 }
 
-func (w restorer) remove(ctx context.Context, paths []string) error {
-	ignored, err := w.repo.ignored(ctx, paths)
+// asRecorded reports whether a path holds nothing that the change would lose, and lists it as left alone otherwise.
+func (w restorer) asRecorded(c rawChange) bool {
+	link, err := w.root.Readlink(c.path)
+	content := []byte(link)
+	if err != nil {
+		content, err = w.root.ReadFile(c.path)
+	}
+	hash := sha256.New()
+	if len(c.oldID) == 2*sha1.Size {
+		hash = sha1.New() //nolint:gosec // as above
+	}
+	_, _ = fmt.Fprintf(hash, "blob %d\x00%s", len(content), content)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && hex.EncodeToString(hash.Sum(nil)) == c.oldID {
+		return true
+	}
+	w.done.Omitted = append(w.done.Omitted, wire.Omission{Path: c.path, Reason: ChangedSince})
+	return false
+}
+
+func pathsOf(changes []rawChange) []string {
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.path
+	}
+	return paths
+}
+
+func (w restorer) remove(ctx context.Context, changes []rawChange) error {
+	ignored, err := w.repo.Ignored(ctx, pathsOf(changes))
 	if err != nil {
 		return err
 	}
-	for _, path := range paths {
-		if ignored[path] {
+	for _, c := range changes {
+		path := c.path
+		if ignored[path] || !w.asRecorded(c) {
 			continue
 		}
+		crash.Point()
 		if err := w.root.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -157,11 +186,17 @@ func (w restorer) removeEmpty(dir string) bool {
 	return w.root.Remove(dir) == nil
 }
 
+// HalfWritten is the name of a file until it is whole. No snapshot or checkpoint takes it in.
+const HalfWritten = ".agentd-half-written"
+
 // write replaces a file in one step. Git records only whether a file is executable,
 // so one that is still there keeps its other permissions.
 func (w restorer) write(c rawChange, content []byte) (err error) {
-	temp := filepath.Join(filepath.Dir(c.path), ".agentd-"+rand.Text())
+	temp := filepath.Join(filepath.Dir(c.path), HalfWritten)
+	_ = w.root.Remove(temp) // as a crash may have left it
+	defer crash.Point()
 	defer func() {
+		crash.Point()
 		if err == nil {
 			err = w.root.Rename(temp, c.path)
 		}
@@ -187,8 +222,8 @@ func (w restorer) write(c rawChange, content []byte) (err error) {
 	return w.root.Chmod(temp, perm) // past the umask
 }
 
-// ignored returns those of the paths that git ignores.
-func (r *Repo) ignored(ctx context.Context, paths []string) (map[string]bool, error) {
+// Ignored returns those of the paths that git ignores.
+func (r *Repo) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}

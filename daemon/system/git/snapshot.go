@@ -22,6 +22,10 @@ const (
 	Repository = "repository" // a submodule or other nested repository
 	Unreadable = "unreadable"
 	InTheWay   = "in_the_way" // restoring it would destroy something that no checkpoint holds
+
+	ChangedSince = "changed_since" // someone else has changed the same lines
+	MergedIn     = "merged_in"     // the turn brought it in with another's commits
+	Shared       = "shared"        // someone else may have made the change
 )
 
 // Snapshot is a checkout's work as git would commit it, uncommitted changes included.
@@ -38,6 +42,10 @@ func (s Snapshot) Dirty() bool { return s.Commit != s.Head || len(s.Omitted) > 0
 // snapshotDate is fixed, so that equal snapshots have equal ids, and late, because git
 // finds merge bases fastest when no commit is older than its parent.
 const snapshotDate = "@4000000000 +0000"
+
+func (r *Repo) undated() *Repo {
+	return r.withEnv("GIT_AUTHOR_DATE="+snapshotDate, "GIT_COMMITTER_DATE="+snapshotDate)
+}
 
 // Snapshot records the checkout without touching its index, HEAD or any ref.
 func (r *Repo) Snapshot(ctx context.Context) (Snapshot, error) {
@@ -61,20 +69,12 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 	head, headTree, _ := strings.Cut(chomp(out), "\n")
 	s.Head, s.Commit = head, head
 
-	scratch, err := os.MkdirTemp("", "agentd-index-")
+	index, err := r.copyOfIndex()
 	if err != nil {
 		return s, err
 	}
-	defer os.RemoveAll(scratch)
-	index := filepath.Join(scratch, "index")
-	staged, err := readIndex(r.indexPath())
-	if err != nil {
-		return s, err
-	}
-	if err := staged.write(index); err != nil {
-		return s, err
-	}
-	private := r.withEnv("GIT_INDEX_FILE="+index).withConfig("core.splitIndex", "false").withConfig("core.safecrlf", "false")
+	defer index.close()
+	private := index.withConfig("core.safecrlf", "false")
 
 	changed, err := private.changedPaths(ctx)
 	if err != nil {
@@ -93,8 +93,7 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 	}
 	parents := append([]string{head}, r.mergeHeads()...)
 	if s.Tree != headTree || len(parents) > 1 {
-		dated := r.withEnv("GIT_AUTHOR_DATE="+snapshotDate, "GIT_COMMITTER_DATE="+snapshotDate)
-		s.Commit, err = dated.SaveTree(ctx, s.Tree, "Uncommitted work", parents...)
+		s.Commit, err = r.undated().SaveTree(ctx, s.Tree, "Uncommitted work", parents...)
 	}
 	return s, err
 }
@@ -104,6 +103,9 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 func (r *Repo) changedPaths(ctx context.Context) ([]string, error) {
 	return r.list(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard", "--deduplicate")
 }
+
+// Merging reports whether the next commit ends a merge.
+func (r *Repo) Merging() bool { return len(r.mergeHeads()) > 0 }
 
 // mergeHeads returns the other parents of a merge that is not committed yet.
 func (r *Repo) mergeHeads() []string {

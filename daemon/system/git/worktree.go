@@ -70,6 +70,9 @@ func LinkedGitDirs(commonDir string) map[string]string {
 	return dirs
 }
 
+// CheckedOut reports whether git got as far as writing a checkout's files. It writes the index last.
+func (f Folders) CheckedOut() bool { return f.GitDir != "" && exists(filepath.Join(f.GitDir, "index")) }
+
 // AddWorktree checks a branch out at path. A sparse checkout's patterns carry over from r.
 func (r *Repo) AddWorktree(ctx context.Context, path, branch string) error {
 	// In two steps, because a conditional include can name programs that only the new worktree sees.
@@ -81,19 +84,10 @@ func (r *Repo) AddWorktree(ctx context.Context, path, branch string) error {
 		err = added.Fill(ctx)
 	}
 	if err != nil {
-		return errors.Join(err, r.RemoveWorktree(ctx, path))
+		return err
 	}
 	added.hooks = r.hooks
 	return added.AnnounceCheckout(ctx)
-}
-
-// RemoveWorktree deletes a worktree's folder, whatever is in it, and the repository's record of it.
-func (r *Repo) RemoveWorktree(ctx context.Context, path string) error {
-	// Git refuses a worktree whose .git file was changed, but not one that is gone.
-	if err := removeAll(path); err != nil {
-		return err
-	}
-	return r.ForgetWorktree(ctx, path)
 }
 
 // ForgetWorktree drops the repository's record of a worktree whose folder is gone, if it has one.
@@ -101,19 +95,6 @@ func (r *Repo) ForgetWorktree(ctx context.Context, path string) error {
 	if LinkedGitDirs(r.CommonDir)[path] == "" {
 		return nil
 	}
-	return r.do(ctx, "worktree", "remove", "--", path)
-}
-
-// removeAll also removes read-only folders, such as those of a Go module cache.
-func removeAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) // RemoveAll reports what this fails to fix
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
+	// Twice, because git locks a worktree while it makes it.
+	return r.do(ctx, "worktree", "remove", "--force", "--force", "--", path)
 }

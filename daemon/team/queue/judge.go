@@ -23,7 +23,7 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess wire.Se
 	}
 	found, why := weigh(a, e)
 	if found == verify && a.Queued { // or the check would pass, and the commit be refused, over and over
-		if err := s.Review.RequireIdle(ctx, sess.ProjectID, sess.Worktree); err != nil {
+		if err := s.Workspace.RequireIdle(ctx, sess.ProjectID, sess.Worktree); err != nil {
 			return s.explainDelay(ctx, a, err)
 		}
 	}

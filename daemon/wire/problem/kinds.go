@@ -158,6 +158,8 @@ var (
 	WorkerGone            = conflict("worker_gone")
 	WorkerRequired        = invalid("worker_required")
 	WorktreeConfig        = conflict("worktree_config")
+	WorktreeBusy          = conflict("worktree_busy")
+	WorktreeChanged       = conflict("worktree_changed")
 	WorktreeDirty         = conflict("worktree_dirty")
 	WorktreeLocked        = conflict("worktree_locked")
 	WrongStep             = conflict("wrong_step")

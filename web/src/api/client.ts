@@ -39,7 +39,9 @@ http.use({
     const message = problem.detail ?? `The server answered ${response.status} ${response.statusText}.`;
     throw new ApiError(response.status, problem.code ?? "", message, problem.data);
   },
-  onError: () => new ApiError(0, "unreachable", "agentd is not answering. Start it with `agentd start`."),
+  onError: ({ request }) =>
+    request.signal.reason ??
+    new ApiError(0, "unreachable", "agentd is not answering. Start it with `agentd start`."),
 });
 
 /** The body of a call's answer. */

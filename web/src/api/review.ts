@@ -28,12 +28,13 @@ export const review = {
     http.POST("/sessions/{id}/rewind/undo", { ...byId(id), body: { id: rewind } }),
   fork: (id: string, body: Body<"/sessions/{id}/fork", "post">) =>
     result(http.POST("/sessions/{id}/fork", { ...byId(id), body })),
-  update: (id: string, body: Body<"/sessions/{id}/update", "post">) =>
-    result(http.POST("/sessions/{id}/update", { ...byId(id), body })),
-  merge: (id: string, body: Body<"/sessions/{id}/merge", "post">) =>
-    result(http.POST("/sessions/{id}/merge", { ...byId(id), body })),
-  push: (id: string, body: Body<"/sessions/{id}/push", "post">) =>
-    result(http.POST("/sessions/{id}/push", { ...byId(id), body })),
+  lookForConflicts: (project: string) => result(http.GET("/projects/{id}/conflicts", byId(project))),
+  update: (id: string, body: Body<"/sessions/{id}/update", "post">, signal: AbortSignal) =>
+    result(http.POST("/sessions/{id}/update", { ...byId(id), body, signal })),
+  merge: (id: string, body: Body<"/sessions/{id}/merge", "post">, signal: AbortSignal) =>
+    result(http.POST("/sessions/{id}/merge", { ...byId(id), body, signal })),
+  push: (id: string, body: Body<"/sessions/{id}/push", "post">, signal: AbortSignal) =>
+    result(http.POST("/sessions/{id}/push", { ...byId(id), body, signal })),
 };
 
 export const worktrees = {

@@ -27,13 +27,18 @@ export function refusalsOf(session: Session) {
   );
   return (error: unknown): ReactNode => {
     if (!(error instanceof ApiError)) return null;
+    const left = error.message.split("\n").at(-1); // the daemon ends with what the refusal left behind
     switch (error.code) {
       case "merge_conflict": {
-        const { branches, paths } = error.data as { branches: [string, string]; paths: string[] };
+        const { branches, paths, markers } = error.data as {
+          branches: [string, string];
+          paths: string[];
+          markers?: boolean;
+        };
         return (
           <>
             <Notice tone="bad" actions={handOver({ problem: "conflict", with: branches[1] })}>
-              {branches[0]} conflicts with {branches[1]}, so nothing was changed.
+              {branches[0]} {markers ? "still has conflict markers" : `conflicts with ${branches[1]}`}. {left}
             </Notice>
             <Evidence text={paths.join("\n")} />
           </>
@@ -43,7 +48,7 @@ export function refusalsOf(session: Session) {
         return (
           <>
             <Notice tone="bad" actions={handOver({ problem: "check" })}>
-              The check did not pass, so nothing was changed.
+              The check did not pass. {left}
             </Notice>
             <Evidence text={(error.data as CommandRun).output} />
           </>

@@ -12,6 +12,7 @@ import { Notice } from "../ui/Notice";
 import { messageOf, toast } from "../ui/toast";
 import { useProjectCommands } from "../worktrees/queries";
 import { RunOutput } from "../worktrees/RunOutput";
+import { keptBy } from "../worktrees/removal";
 import { refusalsOf } from "./Refusal";
 import "./merge.css";
 
@@ -46,19 +47,26 @@ function report(outcome: string, warnings: string[], added: string[] = []) {
   for (const warning of warnings) toast(messageOf(warning), "bad");
 }
 
-export function Merge({ session, worktree: { branch, base, managed } }: Props) {
+export function Merge({ session, worktree }: Props) {
+  const { branch, base, managed } = worktree;
   const check = useProjectCommands(session)?.check;
   const run = useRun(session.worktree, "check");
-  const merge = async (field: (name: string) => string) => {
-    const { up_to_date, checked, warnings } = await review.merge(session.id, {
-      strategy: field("strategy") as Strategy,
-      message: field("message"),
-      skip_check: Boolean(check) && !field("check"),
-      archive: Boolean(field("archive")),
-      remove_worktree: Boolean(field("remove")),
-    });
+  const merge = async (field: (name: string) => string, signal: AbortSignal) => {
+    const { up_to_date, checked, new_files, removal, warnings } = await review.merge(
+      session.id,
+      {
+        strategy: field("strategy") as Strategy,
+        message: field("message"),
+        commit: Boolean(field("commit")),
+        skip_check: Boolean(check) && !field("check"),
+        archive: Boolean(field("archive")),
+        remove_worktree: Boolean(field("remove")),
+      },
+      signal,
+    );
     const merged = `Merged ${branch} into ${base}${checked ? ", after the check passed" : ""}`;
-    report(up_to_date ? `${base} already has all of this work` : merged, warnings);
+    report(up_to_date ? `${base} already has all of this work` : merged, warnings, new_files);
+    return removal && keptBy(removal);
   };
   const strategies = [
     { value: "merge", label: "Merge", hint: "Keeps the branch's commits" },
@@ -83,10 +91,11 @@ export function Merge({ session, worktree: { branch, base, managed } }: Props) {
           {managed && <Choice name="remove" label="Remove the worktree" hint="The branch stays" />}
         </div>
       </div>
+      <CommitOwn worktree={worktree} />
       <Field
         label="Message, for uncommitted work and for a squash"
         name="message"
-        defaultValue={session.title}
+        placeholder="The messages of the branch's commits, or the session's title"
       />
       {run?.status === "running" && (
         <div className="card rows">
@@ -98,9 +107,9 @@ export function Merge({ session, worktree: { branch, base, managed } }: Props) {
 }
 
 export function Update({ session, worktree: { branch, base } }: Props) {
-  const update = async (field: (name: string) => string) => {
+  const update = async (field: (name: string) => string, signal: AbortSignal) => {
     const strategy = field("strategy") as Exclude<Strategy, "squash">;
-    const { commits, warnings } = await review.update(session.id, { strategy });
+    const { commits, warnings } = await review.update(session.id, { strategy }, signal);
     report(
       commits ? `Took in ${plural(commits, "commit")} from ${base}` : `${branch} is up to date`,
       warnings,
@@ -121,16 +130,20 @@ export function Update({ session, worktree: { branch, base } }: Props) {
 export function Push({ session, worktree }: Props) {
   const { branch, base, dirty } = worktree;
   const [proposing, setProposing] = useState(branch !== base);
-  const push = async (field: (name: string) => string) => {
-    const pushed = await review.push(session.id, {
-      message: field("message"),
-      commit: Boolean(field("commit")),
-      force: Boolean(field("force")),
-      pull_request: proposing,
-      title: field("title"),
-      body: field("body"),
-      draft: Boolean(field("draft")),
-    });
+  const push = async (field: (name: string) => string, signal: AbortSignal) => {
+    const pushed = await review.push(
+      session.id,
+      {
+        message: field("message"),
+        commit: Boolean(field("commit")),
+        force: Boolean(field("force")),
+        pull_request: proposing,
+        title: field("title"),
+        body: field("body"),
+        draft: Boolean(field("draft")),
+      },
+      signal,
+    );
     if (pushed.url) return <Pushed {...pushed} />;
     report(`Pushed ${branch} to ${pushed.remote}`, pushed.warnings, pushed.new_files);
   };

@@ -7,7 +7,7 @@ import { some, usePairs } from "./pairs";
 
 /** The branches that a session's work would conflict with and, in one line, those that it only overlaps. */
 export default function SessionRadar({ session }: { session: Session }) {
-  const { conflicts, overlaps } = usePairs();
+  const { conflicts, overlaps } = usePairs(session.project_id);
   const own = (pairs: Pair[]) =>
     pairs.flatMap(({ id, worktrees, branches, paths }) => {
       const side = worktrees.indexOf(session.worktree);

@@ -1,14 +1,14 @@
 import useSWR, { mutate } from "swr";
 import { navigate } from "wouter/use-browser-location";
 import { review } from "../api/review";
-import type { Entry, Session } from "../api/types";
+import type { Entry, Schemas, Session } from "../api/types";
 import { AgentRadios } from "../session/AgentRadios";
 import { sessionPath } from "../session/sessions";
+import { Output } from "../text/Output";
 import { Field } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { Radios } from "../ui/fields";
 import { Notice } from "../ui/Notice";
-import { useWorktree } from "../worktrees/queries";
 import { rewindsKey } from "./undo";
 
 interface Props {
@@ -24,9 +24,11 @@ const parts = [
 ];
 
 export function Rewind({ session, entry }: Props) {
-  const head = useWorktree(session)?.head;
-  const { data: turns } = useSWR(["checkpoints", session.id], () => review.checkpoints(session.id));
-  const then = turns?.find(({ index }) => index === entry.index)?.before.head;
+  const { data: plan } = useSWR(
+    session.project_id ? ["rewind", session.id, entry.index] : null,
+    () => review.rewind(session.id, { index: entry.index, dry_run: true }),
+    { dedupingInterval: 0, shouldRetryOnError: false },
+  );
 
   const rewind = async (field: (name: string) => string) => {
     const part = field("part");
@@ -41,13 +43,30 @@ export function Rewind({ session, entry }: Props) {
     <FormDialog title="Rewind to before this message" action="Rewind" submit={rewind}>
       <Quote entry={entry} />
       <Radios label="What to rewind" name="part" options={session.project_id ? parts : parts.slice(-1)} />
-      {head && then && head !== then && (
+      {plan && <Files {...plan} />}
+      {plan && plan.commits_since > 0 && (
         <Notice tone="warn">
           Commits were made since. They stay on the branch, so restored files show as uncommitted changes.
         </Notice>
       )}
-      <p className="muted">Commits and ignored files are left alone. You can undo a rewind.</p>
+      <p className="muted">
+        Commits, ignored files and what anyone else changed are left alone. You can undo a rewind.
+      </p>
     </FormDialog>
+  );
+}
+
+function Files({ written, removed, omitted }: Schemas["RewindResult"]) {
+  const lines = [
+    ...written.map((path) => `restore  ${path}`),
+    ...removed.map((path) => `remove   ${path}`),
+    ...omitted.map(({ path, reason }) => `leave    ${path} (${reason.replaceAll("_", " ")})`),
+  ];
+  if (lines.length === 0) return <p className="muted">No file would change.</p>;
+  return (
+    <div className="card rows">
+      <Output text={lines.join("\n")} preview={10} />
+    </div>
   );
 }
 

@@ -1,4 +1,4 @@
-import { isValidElement, type ReactNode, useRef, useState } from "react";
+import { isValidElement, type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "./Button";
 import { closeDialog, Dialog, openDialog } from "./Dialog";
 import { Notice } from "./Notice";
@@ -13,9 +13,10 @@ interface Props {
   wide?: boolean;
   /**
    * Gets the text of a field by its name. When this succeeds the dialog closes, or gives way to the
-   * one that it returns. If not, the dialog shows why.
+   * one that it returns. If not, the dialog shows why. Slow work passes the signal on, so that closing
+   * the dialog calls it off.
    */
-  submit: (field: (name: string) => string) => unknown;
+  submit: (field: (name: string) => string, signal: AbortSignal) => unknown;
   /** Shows a failure that deserves more than its message. */
   explain?: (error: unknown) => ReactNode;
   children: ReactNode;
@@ -27,12 +28,17 @@ export function FormDialog({ title, action, danger, wide, submit, explain, child
   const form = useRef<HTMLFormElement>(null);
   const [failure, setFailure] = useState<unknown>();
 
-  // Slow work goes on after its dialog was closed, and another may be open by then.
+  const call = useRef<AbortController>(null);
+  useEffect(() => () => call.current?.abort(), []);
+
+  // Work that takes no signal goes on after its dialog was closed, and another may be open by then.
   const finish = async (fields: FormData) => {
+    call.current = new AbortController();
     try {
-      const next = await submit((name) => String(fields.get(name) ?? ""));
+      const next = await submit((name) => String(fields.get(name) ?? ""), call.current.signal);
       if (form.current) openDialog(isValidElement(next) ? next : null);
     } catch (error) {
+      if (error === call.current.signal.reason) return;
       if (!form.current) toast(messageOf(error), "bad");
       setFailure(error);
       throw error;

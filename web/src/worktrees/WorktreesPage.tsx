@@ -119,7 +119,7 @@ function Row({ worktree, size, refresh }: { worktree: Worktree; size?: number; r
   );
 }
 
-function State({ main, missing, error, dirty, merged, setup, branch, base }: Worktree) {
+function State({ main, missing, error, dirty, merged, ahead, setup, branch, base }: Worktree) {
   if (missing) return <span className="badge bad">folder is gone</span>;
   if (error) {
     return (
@@ -131,7 +131,9 @@ function State({ main, missing, error, dirty, merged, setup, branch, base }: Wor
   return (
     <>
       {main && <span className="badge">main checkout</span>}
-      {branch !== base && !merged && <span className="badge">not merged</span>}
+      {branch !== base && !merged && !(dirty && ahead === 0) && (
+        <span className="badge">{ahead > 0 ? "not merged" : "untouched"}</span>
+      )}
       {branch !== base && merged && !dirty && <span className="badge good">merged</span>}
       {dirty && <span className="badge warn">uncommitted work</span>}
       {setup === "failed" && <span className="badge bad">set-up failed</span>}

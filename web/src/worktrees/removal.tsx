@@ -11,13 +11,13 @@ import { plural } from "../ui/format";
 import { messageOf, toast } from "../ui/toast";
 
 export function Remove({ worktree, done }: { worktree: Worktree; done: () => void }) {
-  const { id, branch, path, dirty, merged, missing } = worktree;
-  const [needsForce, setNeedsForce] = useState(!missing && (dirty || !merged));
+  const { id, branch, path, dirty, merged, ahead, missing } = worktree;
+  const [needsForce, setNeedsForce] = useState(!missing && (dirty || (ahead > 0 && !merged)));
   const remove = async (field: (name: string) => string) => {
     try {
       const removal = await worktrees.remove(id, Boolean(field("force")));
       done();
-      return removal.restore && <Kept {...removal} />;
+      return keptBy(removal);
     } catch (error) {
       if (error instanceof ApiError && error.code !== "session_busy") setNeedsForce(true);
       throw error;
@@ -31,7 +31,10 @@ export function Remove({ worktree, done }: { worktree: Worktree; done: () => voi
       submit={remove}
     >
       <p className="mono muted">{path}</p>
-      <p>The folder is deleted, with its ignored files. The branch and its conversations stay.</p>
+      <p>
+        The folder is deleted, with its ignored files, but for copied ones that were edited. The branch and
+        its conversations stay.
+      </p>
       {needsForce && (
         <Choice
           name="force"
@@ -44,12 +47,24 @@ export function Remove({ worktree, done }: { worktree: Worktree; done: () => voi
   );
 }
 
-function Kept({ restore = "" }: Removal) {
+/** A dialog that says what was kept of a removed worktree, if anything was. */
+export function keptBy({ restore, kept_folder, kept_files }: Removal) {
+  if (!restore && !kept_folder) return null;
   return (
     <Dialog title="Removed, and the work is kept" className="wide">
       <div className="stack">
-        <p>This command gets it back:</p>
-        <CodeBlock code={restore} />
+        {restore && (
+          <>
+            <p>This command gets it back:</p>
+            <CodeBlock code={restore} />
+          </>
+        )}
+        {kept_folder && (
+          <>
+            <p>{kept_files ? `This folder has ${kept_files.join(", ")}:` : "Its files were moved to:"}</p>
+            <CodeBlock code={kept_folder} />
+          </>
+        )}
       </div>
     </Dialog>
   );
@@ -62,6 +77,9 @@ export function Prune({ project, done }: { project: string; done: () => void }) 
   const prune = async () => {
     const { removed, skipped } = await worktrees.prune(project, false);
     toast(`Removed ${plural(removed.length, "worktree")}`);
+    for (const { branch, kept_folder, kept_files } of removed) {
+      if (kept_files) toast(`Kept ${kept_files.join(", ")} of ${branch} in ${kept_folder}`);
+    }
     for (const { branch, reason } of skipped) toast(`${branch} stays. ${messageOf(reason)}`, "bad");
     done();
   };

@@ -1,0 +1,151 @@
+package review
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"agentd/daemon/session"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// A turn's checkpoints show all that happened to the files meanwhile. This file tells the turn's own changes from the rest.
+
+// ownChange is what a turn itself changed: not what it merged in, nor what may be someone else's.
+func (s *Service) ownChange(ctx context.Context, sub subject, t turnRecord, others []otherTurn) (git.Change, error) {
+	repo, change := sub.checkout.Git(), git.ChangeOf(t.Before, t.After)
+	if t.Before.Tree == t.After.Tree {
+		return change, nil
+	}
+	changed, err := repo.ChangedPaths(ctx, t.Before.Tree, t.After.Tree)
+	if err != nil {
+		return change, err
+	}
+	except := func(reason string, paths []string, unless func(string) bool) {
+		for _, name := range paths {
+			if _, found := slices.BinarySearch(changed, name); found && !unless(name) {
+				change.Except = append(change.Except, wire.Omission{Path: name, Reason: reason})
+			}
+		}
+	}
+	slices.Sort(changed)
+	if t.MergedIn != nil {
+		paths, err := repo.ChangedPaths(ctx, t.MergedIn.From, t.MergedIn.To)
+		if err != nil {
+			return change, err
+		}
+		except(git.MergedIn, paths, func(string) bool { return false })
+	}
+	others = slices.DeleteFunc(slices.Clone(others), func(other otherTurn) bool { return !t.overlaps(other.turnRecord) })
+	if t.MessageID != "" && len(others) == 0 {
+		return change, nil
+	}
+
+	ours, err := s.toolCalls(ctx, sub.ID, t)
+	if err != nil {
+		return change, err
+	}
+	if t.MessageID == "" { // the agent began it, so its first checkpoint is the last turn's, and holds all that happened between them
+		except(git.Shared, changed, ours.name)
+	}
+	for _, other := range others {
+		paths, err := repo.ChangedPaths(ctx, other.Before.Tree, other.After.Tree)
+		if err != nil {
+			return change, err
+		}
+		theirs, err := s.toolCalls(ctx, other.sessionID, other.turnRecord)
+		if err != nil {
+			return change, err
+		}
+		except(git.Shared, paths, func(name string) bool { return ours.name(name) && !theirs.name(name) })
+	}
+	return change, nil
+}
+
+type otherTurn struct {
+	turnRecord
+	sessionID string
+}
+
+func (t turnRecord) overlaps(other turnRecord) bool {
+	return t.CreatedAt.Before(other.EndedAt) && other.CreatedAt.Before(t.EndedAt)
+}
+
+// othersTurns lists the turns that other sessions have had in a session's worktree. A reviewer's change nothing.
+func (s *Service) othersTurns(ctx context.Context, sub subject) (turns []otherTurn, err error) {
+	sessions, err := s.Sessions.List(ctx, store.SessionFilter{ProjectID: sub.ProjectID, Mirrored: new(false)})
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range sessions {
+		if other.ID == sub.ID || other.Worktree != sub.Worktree || other.ReviewOf != "" {
+			continue
+		}
+		records, err := s.turnRecords(ctx, other.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range records {
+			turns = append(turns, otherTurn{t, other.ID})
+		}
+	}
+	return turns, nil
+}
+
+// calls is the edits and commands of a turn.
+type calls []providers.Entry
+
+func (s *Service) toolCalls(ctx context.Context, id string, t turnRecord) (calls, error) {
+	entries, err := s.Sessions.ReadEntries(ctx, id, session.Window{After: &t.Index, Before: &t.EndIndex, Limit: t.EndIndex - t.Index})
+	if t.MessageID == "" && err == nil { // its first entry is not a message
+		var first providers.Entry
+		first, err = s.Sessions.ReadEntry(ctx, id, t.Index)
+		entries = append(entries, first)
+	}
+	return slices.DeleteFunc(entries, func(e providers.Entry) bool { return e.Type != providers.ToolUse }), err
+}
+
+// name reports whether any of the calls edits a file, or has its name in a command.
+func (c calls) name(file string) bool {
+	base := path.Base(file)
+	isFile := func(word string) bool { return path.Base(word) == base }
+	return slices.ContainsFunc(c, func(e providers.Entry) bool {
+		words := strings.FieldsFunc(e.Command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>()'\"=", r) })
+		return slices.ContainsFunc(words, isFile) ||
+			slices.ContainsFunc(e.Changes, func(change providers.Change) bool { return isFile(change.Path) || isFile(change.MovedTo) })
+	})
+}
+
+// mergedIn finds the commits of others that a turn brought into its branch: the base's, or on the base itself its upstream's.
+// It also moves the branch's start on to them.
+func mergedIn(ctx context.Context, sub subject, t turnRecord) (*git.Span, error) {
+	if t.Before.Head == t.After.Head || t.Before.Head == "" || t.After.Head == "" {
+		return nil, nil
+	}
+	c, repo := sub.checkout, sub.checkout.Git()
+	base, err := c.Baseline(ctx, t.After.Head)
+	if err != nil {
+		return nil, err
+	}
+	theirs := base.Commit
+	if c.Branch == base.Branch {
+		if theirs, _ = repo.Resolve(ctx, "@{upstream}"); theirs == "" { // git fails if there is none
+			return nil, nil
+		}
+	}
+	var span git.Span
+	if span.From, err = repo.MergeBase(ctx, theirs, t.Before.Head); err == nil {
+		span.To, err = repo.MergeBase(ctx, theirs, t.After.Head)
+	}
+	if err != nil || span.From == span.To || span.From == "" || span.To == "" {
+		return nil, err
+	}
+	if c.Branch != base.Branch {
+		err = c.Advance(ctx, base, span.To)
+	}
+	return &span, err
+}

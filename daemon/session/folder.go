@@ -1,0 +1,81 @@
+package session
+
+import (
+	"context"
+	"path/filepath"
+
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace"
+)
+
+// checkoutOf returns where a session's next turn runs. A worktree that is gone is made again from its branch.
+func (m *Manager) checkoutOf(ctx context.Context, s wire.Session) (checkout workspace.Checkout, err error) {
+	checkout = workspace.Checkout{Path: s.Cwd, Branch: s.Branch}
+	if s.ProjectID != "" {
+		checkout, err = m.Workspace.CheckoutAt(ctx, s.ProjectID, s.Worktree)
+		if problem.Is(err, problem.FolderMissing) && !isFolder(s.Worktree) {
+			return m.remake(ctx, s)
+		} else if err != nil {
+			return checkout, err
+		}
+	}
+	if !isFolder(s.Cwd) {
+		return checkout, problem.FolderMissing.New(
+			"the folder %s is gone; put it back, or give the session another with `agentd session set %s --folder PATH`; then send the message again", s.Cwd, s.ID)
+	}
+	return checkout, nil
+}
+
+func (m *Manager) remake(ctx context.Context, s wire.Session) (workspace.Checkout, error) {
+	if err := m.Workspace.Share(ctx, s.Worktree, func() {}); err != nil { // its removal may be under way
+		return workspace.Checkout{}, err
+	}
+	checkout, err := m.Workspace.Remake(ctx, s.ProjectID, s.Branch, s.Worktree)
+	if err != nil {
+		return checkout, err
+	}
+	dir, _ := filepath.Rel(s.Worktree, s.Cwd)
+	cwd, err := workingFolder(checkout.Project, checkout, dir)
+	if err != nil {
+		cwd = checkout.Path // the sub-folder went with the uncommitted work
+	}
+	// If that is another place, the change closes this gate and opens a new one.
+	return checkout, m.do(ctx, s.ID, func(a *actor) error {
+		if a.run != nil && a.run.Stopping == "" {
+			a.stop(replaced) // it sits in the folder that is gone
+		}
+		a.note(CodeSettings, "The worktree was gone, so it was made again from the branch "+s.Branch+".")
+		next := a.Session
+		next.Worktree, next.Cwd = checkout.Path, cwd
+		return a.become(next)
+	})
+}
+
+// giveFolder moves a session whose folder is gone to another, and into that one's project.
+func (m *Manager) giveFolder(ctx context.Context, id, folder string) error {
+	s, err := m.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	if !filepath.IsAbs(folder) || !isFolder(folder) {
+		return problem.InvalidDir.New("%.200q is no folder; give the whole path of one that exists", folder)
+	}
+	if folder = workspace.RealPath(folder); folder != s.Cwd && isFolder(s.Cwd) {
+		return problem.InvalidDir.New("the session's folder, %s, is still there; to go on elsewhere, use `agentd session fork`", s.Cwd)
+	}
+	var project workspace.Project
+	at, err := workspace.Locate(ctx, folder)
+	if err == nil {
+		project, _, err = m.Workspace.AddProject(ctx, folder)
+	}
+	if err != nil && !problem.Is(err, problem.NotARepository) {
+		return err
+	}
+	return m.do(ctx, id, func(a *actor) error {
+		a.note(CodeSettings, "Changed the folder to "+folder+".")
+		next := a.Session
+		next.ProjectID, next.Branch, next.Worktree, next.Cwd = project.ID, at.Branch, at.Worktree, folder
+		return a.become(next)
+	})
+}

@@ -1,0 +1,318 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Span is the state of something before and after a change, as two commits.
+type Span struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Move takes a branch to another commit, with the index and the files of its checkout.
+//
+// It is planned among git's objects, and can be stored. The files change first, then the index, and the ref last, by
+// compare-and-swap. So a move is made once its ref has moved, and until then [Repo.UndoMove] takes it back from any point.
+type Move struct {
+	Ref    string `json:"ref"` // HEAD, if that is detached
+	Head   Span   `json:"head"`
+	Index  Span   `json:"index,omitzero"` // like Files, zero if it is not to change
+	Files  Span   `json:"files,omitzero"`
+	Reason string `json:"reason"` // for the reflog
+}
+
+// Commits lists all that the move needs git to keep.
+func (m Move) Commits() []string {
+	all := []string{m.Head.From, m.Head.To, m.Index.From, m.Index.To, m.Files.From, m.Files.To}
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(commit string) bool { return commit == "" })
+}
+
+// ErrMoved means that someone has committed, or switched branch, since a move was planned.
+var ErrMoved = errors.New("the branch has moved meanwhile")
+
+// InTheWayError is uncommitted work that a move would overwrite.
+type InTheWayError struct{ Paths []string }
+
+func (e *InTheWayError) Error() string { return "would overwrite " + strings.Join(e.Paths, ", ") }
+
+// HeadRef returns the ref that a commit in this checkout moves.
+func (r *Repo) HeadRef(ctx context.Context) (string, error) {
+	ref, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if exited(err, 1) {
+		return "HEAD", nil
+	}
+	return ref, err
+}
+
+// CheckMove returns ErrMoved, an *InTheWayError or a problem if the move cannot be made now.
+func (r *Repo) CheckMove(ctx context.Context, m Move) error {
+	if err := r.requireAt(ctx, m); err != nil {
+		return err
+	}
+	if m.Index != (Span{}) {
+		if err := r.CanWrite(ctx, m.Index.To); err != nil {
+			return err
+		}
+	}
+	files, err := r.sortFiles(ctx, m.Files, nil)
+	if err != nil {
+		return err
+	}
+	defer files.close()
+	return r.requireClearWay(ctx, m, files.shift)
+}
+
+func (r *Repo) requireAt(ctx context.Context, m Move) error {
+	at, err := r.Resolve(ctx, m.Ref)
+	ref := m.Ref
+	if err == nil && m.Index != (Span{}) {
+		ref, err = r.HeadRef(ctx)
+	}
+	if err == nil && (at != m.Head.From || ref != m.Ref) {
+		return ErrMoved
+	}
+	return err
+}
+
+func (r *Repo) requireClearWay(ctx context.Context, m Move, files shift) error {
+	index, err := r.sortIndex(ctx, m.Index, nil)
+	blocked := slices.Concat(files.blocked, index.blocked)
+	if err != nil || len(blocked) == 0 {
+		return err
+	}
+	slices.Sort(blocked)
+	return &InTheWayError{slices.Compact(blocked)}
+}
+
+// MakeMove makes a move that CheckMove has allowed. Git itself refuses to overwrite what has changed since.
+func (r *Repo) MakeMove(ctx context.Context, m Move) error {
+	if err := r.requireAt(ctx, m); err != nil {
+		return err
+	}
+	files, err := r.sortFiles(ctx, m.Files, nil)
+	if err != nil {
+		return err
+	}
+	defer files.close()
+	if len(files.blocked) > 0 {
+		return &InTheWayError{files.blocked}
+	}
+	if err := files.write(ctx); err != nil {
+		return err
+	}
+	if err := r.writeIndex(ctx, m.Index); err != nil {
+		return err
+	}
+	err = r.do(ctx, "update-ref", "-m", m.Reason, m.Ref, m.Head.To, m.Head.From)
+	if err != nil && errors.Is(r.requireAt(ctx, m), ErrMoved) {
+		return ErrMoved
+	}
+	return err
+}
+
+// MoveMade reports whether a move got as far as its ref.
+func (r *Repo) MoveMade(ctx context.Context, m Move) (bool, error) {
+	at, err := r.Resolve(ctx, m.Ref)
+	if err != nil || at == m.Head.From || at == "" {
+		return false, err
+	}
+	return r.Contains(ctx, at, m.Head.To)
+}
+
+// UndoMove takes back what there is of a move that was not made. It leaves alone what anyone has changed or committed since.
+func (r *Repo) UndoMove(ctx context.Context, m Move) error {
+	if m.Index == (Span{}) {
+		return nil
+	}
+	committed, err := r.ChangedPaths(ctx, m.Head.From, "HEAD")
+	if err != nil {
+		return err
+	}
+	files, err := r.sortFiles(ctx, Span{m.Files.To, m.Files.From}, setOf(committed))
+	if err != nil {
+		return err
+	}
+	defer files.close()
+	if err := files.write(ctx); err != nil {
+		return err
+	}
+	index, err := r.sortIndex(ctx, Span{m.Index.To, m.Index.From}, setOf(committed))
+	if err != nil {
+		return err
+	}
+	span, err := index.narrow(ctx, r)
+	if err != nil {
+		return err
+	}
+	return r.writeIndex(ctx, span)
+}
+
+// AfterMerge runs the hook that git merge would.
+func (r *Repo) AfterMerge(ctx context.Context, m Move) error {
+	if err := r.SetRefs(ctx, map[string]string{"ORIG_HEAD": m.Head.From}); err != nil || !r.hooks {
+		return err
+	}
+	return r.do(ctx, "hook", "run", "--ignore-missing", "post-merge", "--", "0")
+}
+
+// shift is the changes of a span, sorted by what their paths hold now.
+type shift struct {
+	Span
+	changes int
+	pending []rawChange // what the span starts from
+	blocked []string    // anything else
+}
+
+// narrow returns the span of just the pending changes.
+func (s shift) narrow(ctx context.Context, r *Repo) (Span, error) {
+	switch len(s.pending) {
+	case 0:
+		return Span{}, nil
+	case s.changes:
+		return s.Span, nil
+	}
+	entries := map[string]entry{}
+	for _, c := range s.pending {
+		entries[c.path] = c.after()
+	}
+	tree, err := r.treeWith(ctx, s.From, entries)
+	return Span{s.From, tree}, err
+}
+
+func (r *Repo) changesOf(ctx context.Context, span Span) ([]rawChange, error) {
+	if span.From == span.To {
+		return nil, nil
+	}
+	return r.rawChanges(ctx, span.From, span.To)
+}
+
+func (r *Repo) sortIndex(ctx context.Context, span Span, skip map[string]bool) (shift, error) {
+	changes, err := r.changesOf(ctx, span)
+	s := shift{Span: span, changes: len(changes)}
+	if err != nil || len(changes) == 0 {
+		return s, err
+	}
+	staged, err := r.entries(ctx, "")
+	for _, c := range changes {
+		if staged[c.path] == c.before() && !skip[c.path] {
+			s.pending = append(s.pending, c)
+		} else {
+			s.blocked = append(s.blocked, c.path)
+		}
+	}
+	return s, err
+}
+
+func (r *Repo) writeIndex(ctx context.Context, span Span) error {
+	if span.From == span.To {
+		return nil
+	}
+	if err := r.do(ctx, "read-tree", "-m", "-i", span.From, span.To); err != nil {
+		return err
+	}
+	// Without this, the new files that a sparse checkout leaves out would count as deleted.
+	if sparse, _ := r.line(ctx, "config", "--type=bool", "core.sparseCheckout"); sparse == "true" {
+		if err := r.do(ctx, "sparse-checkout", "reapply"); err != nil {
+			return err
+		}
+	}
+	_ = r.do(ctx, "update-index", "-q", "--ignore-submodules", "--refresh") // it only saves the next git some reading
+	return nil
+}
+
+// fileShift is a shift of a checkout's files, with an index that says what they hold.
+type fileShift struct {
+	shift
+	index   scratch
+	missing map[string]entry // files that someone deleted. As for git, they are in nobody's way
+}
+
+func (f fileShift) close() {
+	if f.index.Repo != nil {
+		f.index.close()
+	}
+}
+
+func (r *Repo) sortFiles(ctx context.Context, span Span, skip map[string]bool) (f fileShift, err error) {
+	changes, err := r.changesOf(ctx, span)
+	f = fileShift{shift: shift{Span: span, changes: len(changes)}, missing: map[string]entry{}}
+	if err != nil || len(changes) == 0 {
+		return f, err
+	}
+	if f.index, err = r.copyOfIndex(); err != nil {
+		return fileShift{}, err
+	}
+	changing := setOf(pathsOf(changes))
+	found := inspect(r.WorkTree, pathsOf(changes))
+	present := found.paths()
+	for _, omitted := range found.omitted {
+		if omitted.Reason == TooLarge {
+			present = append(present, omitted.Path)
+		}
+	}
+	// Only their ids are wanted: an ignored file that is in the way must not end up among the objects.
+	_, err = f.index.withConfig("core.safecrlf", "false").feed(ctx, pathList(present), "update-index", "--add", "--replace", "--info-only", "-z", "--stdin")
+	var held map[string]entry
+	if err == nil {
+		held, err = f.index.entries(ctx, "")
+	}
+	if err != nil {
+		f.close()
+		return fileShift{}, err
+	}
+	absent, submodules := setOf(found.absent), setOf(found.submodules)
+	for _, c := range changes {
+		switch {
+		case absent[c.path] && !c.after().exists() && c.oldMode != submoduleMode: // there is nothing to remove
+		case skip[c.path],
+			absent[c.path] && c.after().exists() && r.obstructed(c, changing),
+			submodules[c.path] && c.after().exists() && c.newMode != submoduleMode,
+			!absent[c.path] && held[c.path] != c.before():
+			f.blocked = append(f.blocked, c.path)
+		default:
+			f.pending = append(f.pending, c)
+			if held[c.path] != c.before() {
+				f.missing[c.path] = c.before()
+			}
+		}
+	}
+	return f, nil
+}
+
+// obstructed reports whether a new file would replace a folder that holds others, or needs a folder where a file is.
+// Git checks that too, but not for ignored files.
+func (r *Repo) obstructed(c rawChange, changing map[string]bool) (found bool) {
+	for dir := filepath.Dir(c.path); dir != "."; dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(filepath.Join(r.WorkTree, dir)); err == nil && !info.IsDir() {
+			return !changing[dir]
+		}
+	}
+	_ = filepath.WalkDir(filepath.Join(r.WorkTree, c.path), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && c.newMode != submoduleMode && !changing[strings.TrimPrefix(path, r.WorkTree+"/")] {
+			found = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// write has git write the pending files, through its filters.
+func (f fileShift) write(ctx context.Context) error {
+	span, err := f.narrow(ctx, f.index.Repo)
+	if err != nil || span == (Span{}) {
+		return err
+	}
+	if err := f.index.setEntries(ctx, f.missing, zeroLike(span.From)); err != nil {
+		return err
+	}
+	return f.index.do(ctx, "read-tree", "-m", "-u", span.From, span.To)
+}

@@ -1,0 +1,131 @@
+package git_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/gittest"
+)
+
+// moveTo plans a fast-forward of main to what change commits on another branch.
+func moveTo(d gittest.Dir, change func(gittest.Dir)) git.Move {
+	work := addWorktree(d, "work")
+	change(work)
+	work.Git("add", "--all", "--force")
+	work.Git("commit", "--quiet", "-m", "Change")
+	span := git.Span{From: d.Git("rev-parse", "main"), To: d.Git("rev-parse", "work")}
+	return git.Move{Ref: "refs/heads/main", Head: span, Index: span, Files: span, Reason: "test"}
+}
+
+func TestMoveOverwritesNothingOfTheUsers(t *testing.T) {
+	for name, tt := range map[string]struct {
+		theirs, mine string
+		stage        bool
+	}{
+		"an edit":                       {"README.md", "README.md", false},
+		"a staged edit":                 {"README.md", "README.md", true},
+		"an untracked file":             {"new", "new", false},
+		"an ignored file":               {"x.o", "x.o", false},
+		"an ignored file as its folder": {"x.o/file", "x.o", false},
+		"an ignored file in its place":  {"out", "out/x.o", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := gittest.New(t)
+			d.Commit(".gitignore", "*.o\n")
+			move := moveTo(d, func(work gittest.Dir) { work.Write(tt.theirs, "theirs\n") })
+			if d.Write(tt.mine, "mine\n"); tt.stage {
+				d.Git("add", tt.mine)
+			}
+			for _, err := range []error{open(d, false).CheckMove(t.Context(), move), open(d, false).MakeMove(t.Context(), move)} {
+				if blocked, ok := errors.AsType[*git.InTheWayError](err); !ok || !slices.Equal(blocked.Paths, []string{tt.theirs}) {
+					t.Errorf("got %v; want %s in the way", err, tt.theirs)
+				}
+			}
+			if d.Must(open(d, false).UndoMove(t.Context(), move)); d.Read(tt.mine) != "mine\n" || d.Git("rev-parse", "main") != move.Head.From {
+				t.Error("something was changed")
+			}
+		})
+	}
+}
+
+func TestMoveSwapsFilesAndFoldersThroughFiltersAndIsUndone(t *testing.T) {
+	d := gittest.New(t)
+	d.Write("file", "a file\n")
+	d.Write("folder/inside", "text\n")
+	d.Commit(".gitattributes", "*.txt text eol=crlf\n")
+	move := moveTo(d, func(work gittest.Dir) {
+		work.Remove("file")
+		work.Remove("folder")
+		work.Write("file/inside", "text\n")
+		work.Write("folder", "a file\n")
+		work.Write("dos.txt", "one\n")
+	})
+	repo := open(d, false)
+	d.Must(repo.CheckMove(t.Context(), move))
+	d.Must(repo.MakeMove(t.Context(), move))
+	if got := d.Git("status", "--porcelain") + d.Read("dos.txt") + d.Read("folder"); got != "one\r\na file\n" {
+		t.Errorf("after the move: %q", got)
+	}
+
+	d.Git("update-ref", "refs/heads/main", move.Head.From) // as if it had died just before the ref
+	if made, err := repo.MoveMade(t.Context(), move); made || err != nil {
+		t.Fatalf("made = %v, %v", made, err)
+	}
+	for range 2 {
+		d.Must(repo.UndoMove(t.Context(), move))
+		if got := d.Git("status", "--porcelain") + d.Read("file"); got != "a file\n" {
+			t.Errorf("after the undo: %q", got)
+		}
+	}
+}
+
+func TestMoveNoticesThatTheBranchMovedOrWasLeft(t *testing.T) {
+	d := gittest.New(t)
+	move := moveTo(d, func(work gittest.Dir) { work.Write("new", "text\n") })
+	d.Git("switch", "--quiet", "-c", "other")
+	if err := open(d, false).MakeMove(t.Context(), move); !errors.Is(err, git.ErrMoved) {
+		t.Errorf("on another branch: %v", err)
+	}
+	d.Git("switch", "--quiet", "main")
+	d.Commit("new", "text\n") // the same file, which an undo must not take for its own
+	if err := open(d, false).MakeMove(t.Context(), move); !errors.Is(err, git.ErrMoved) {
+		t.Errorf("after a commit: %v", err)
+	}
+	if d.Must(open(d, false).UndoMove(t.Context(), move)); d.Git("status", "--porcelain") != "" {
+		t.Error("the undo changed what the user committed")
+	}
+}
+
+func TestMoveInASparseCheckoutDeletesNothing(t *testing.T) {
+	d := gittest.New(t)
+	d.Write("in/old", "text\n")
+	d.Commit("out/old", "text\n")
+	move := moveTo(d, func(work gittest.Dir) {
+		for _, name := range []string{"in/new", "out/new", "out/old"} {
+			work.Write(name, "changed\n")
+		}
+	})
+	d.Git("sparse-checkout", "set", "in")
+	d.Must(open(d, false).MakeMove(t.Context(), move))
+	if status := d.Git("status", "--porcelain"); status != "" || !d.Has("in/new") || d.Has("out") {
+		t.Errorf("the status is %q, and out is there: %v", status, d.Has("out"))
+	}
+}
+
+func TestRestoreLeavesAFileThatChangedSinceItsCheckpoint(t *testing.T) {
+	d := gittest.New(t)
+	r := record(d)
+	before := r.checkpoint()
+	d.Write("README.md", "the agent's\n")
+	d.Write("new", "the agent's\n")
+	now := r.checkpoint()
+	d.Write("README.md", "saved just now\n")
+	d.Write("new", "saved just now\n")
+	done, err := r.repo.Restore(t.Context(), now, before, d.Path)
+	if d.Must(err); len(done.Omitted) != 2 || d.Read("README.md") != d.Read("new") {
+		t.Errorf("got %+v", done)
+	}
+}

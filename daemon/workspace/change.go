@@ -1,0 +1,238 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
+	"agentd/store"
+)
+
+// Change moves branches and their checkouts. It is made once its first step is; the others follow from that. It is a stored format.
+type Change struct {
+	Steps []Step `json:"steps"`
+
+	// What to remember once it is made.
+	Branch string   `json:"branch,omitempty"`
+	Starts []string `json:"starts,omitempty"` // the branch's, from then on
+	Merged string   `json:"merged,omitempty"` // the tip of the branch's work that the first step took in
+}
+
+// Step is one move of a Change.
+type Step struct {
+	Path string   `json:"path,omitempty"` // the checkout; empty for a branch that has none
+	Move git.Move `json:"move"`
+}
+
+// Outcome is what came of a draft or a change.
+type Outcome struct {
+	Made     bool
+	Stays    string   // the draft's commit, if that could not be taken back
+	Warnings []string // what failed after the change was made
+}
+
+// Transaction is the work of a lease's holder: perhaps a commit of uncommitted work, and then perhaps a Change.
+// Whenever the daemon dies, the next one finishes the change if its first step was made, and otherwise takes all of it back.
+type Transaction struct {
+	s     *Service
+	repo  *git.Repo
+	in    intent
+	begun bool
+	other *Lease // a second checkout, held to its end
+}
+
+// Begin returns a transaction that has done nothing yet. End it.
+func (l Lease) Begin() *Transaction {
+	return &Transaction{s: l.service, repo: l.repo, in: intent{ProjectID: l.Project.ID, Path: l.Path}}
+}
+
+// Commit commits the checkout's uncommitted work, with hooks. It returns "" if there was none.
+func (t *Transaction) Commit(ctx context.Context, message string) (string, error) {
+	ctx = context.WithoutCancel(ctx) // a hook that is ended half-way may leave the work in a stash
+	draft, err := t.repo.NewDraft(ctx)
+	if err != nil {
+		return "", err
+	}
+	t.in.Draft = &draft
+	if err := t.store(ctx); err != nil {
+		return "", err
+	}
+	commit, err := t.repo.WithHooks().CommitDraft(ctx, draft, message)
+	if refusal, ok := errors.AsType[*git.Error](err); ok {
+		err = problem.CommitFailed.New("the uncommitted work could not be committed: %s", cmp.Or(refusal.Output, "a hook refused it"))
+	}
+	return commit, err
+}
+
+func (t *Transaction) store(ctx context.Context) error {
+	t.begun = true
+	return t.s.storeIntent(ctx, t.repo, t.in)
+}
+
+// secondLeaseWait bounds the wait of someone who holds one lease for another, since two such could wait for each other.
+const secondLeaseWait = 2 * time.Minute
+
+// Own takes the lease of a second checkout, until the transaction ends.
+func (t *Transaction) Own(ctx context.Context, path string) error {
+	limited, cancel := context.WithTimeout(ctx, secondLeaseWait)
+	defer cancel()
+	lease, err := t.s.Own(limited, t.in.ProjectID, path)
+	if err == nil {
+		t.other = &lease
+	} else if limited.Err() != nil && ctx.Err() == nil {
+		err = problem.WorktreeBusy.New("a check or a merge is still running in %s; try again once it has ended", path)
+	}
+	return err
+}
+
+// Apply makes the change's first step, in a checkout that the transaction owns. That is the last moment at which ctx can call it off.
+func (t *Transaction) Apply(ctx context.Context, change Change) error {
+	first := change.Steps[0]
+	repo, err := t.s.repoAt(ctx, t.in.ProjectID, first.Path)
+	if err != nil || repo == nil {
+		return cmp.Or(err, t.s.missing(first.Path))
+	}
+	if err := repo.CheckMove(ctx, first.Move); err != nil {
+		return err
+	}
+	t.in.Change = &change
+	if err := t.store(ctx); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if err := repo.MakeMove(ctx, first.Move); err != nil {
+		return err
+	}
+	if first.Path != "" {
+		if err := repo.WithHooks().AfterMerge(ctx, first.Move); err != nil {
+			t.s.opts.Log.WarnContext(ctx, "the post-merge hook failed", "checkout", first.Path, "error", err)
+		}
+	}
+	return nil
+}
+
+// Keep ends a transaction that made no Change, and leaves its commit where it is.
+func (t *Transaction) Keep(ctx context.Context) error {
+	if !t.begun {
+		return nil
+	}
+	t.begun = false
+	return t.s.dropIntent(context.WithoutCancel(ctx), t.repo, t.in, nil)
+}
+
+// End finishes the change, or takes everything back, just as recovery would. An error means that it is still half done.
+func (t *Transaction) End(ctx context.Context) (Outcome, error) {
+	if t.other != nil {
+		defer t.other.Release()
+		t.other = nil
+	}
+	if !t.begun {
+		return Outcome{}, nil
+	}
+	t.begun = false
+	return t.s.conclude(context.WithoutCancel(ctx), t.repo, t.in)
+}
+
+// Refuse ends a transaction that has failed, and adds to its problem what that has left behind.
+func (t *Transaction) Refuse(ctx context.Context, cause error) error {
+	left := "Nothing was changed."
+	switch outcome, err := t.End(ctx); {
+	case err != nil:
+		left = fmt.Sprintf("What was begun could not be taken back: %v. agentd tries that again before it next uses this worktree.", err)
+	case outcome.Made:
+		left = "The change was made all the same."
+	case outcome.Stays != "":
+		left = fmt.Sprintf("The uncommitted work was committed as %.12s, which could not be taken back. Nothing else was changed.", outcome.Stays)
+	}
+	refusal, ok := errors.AsType[*problem.Error](Explain(cause))
+	if !ok {
+		return fmt.Errorf("%w\n%s", cause, left)
+	}
+	refusal.Message += "\n" + left
+	return refusal
+}
+
+func (s *Service) conclude(ctx context.Context, repo *git.Repo, in intent) (outcome Outcome, err error) {
+	if in.Change != nil {
+		if outcome.Made, err = s.settleStep(ctx, repo, in.ProjectID, in.Change.Steps[0]); err != nil {
+			return outcome, err
+		}
+	}
+	if !outcome.Made {
+		if outcome.Stays, err = s.takeBack(ctx, in); err != nil {
+			return outcome, err
+		}
+		return outcome, s.dropIntent(ctx, repo, in, nil)
+	}
+	for _, step := range in.Change.Steps[1:] {
+		failure, err := s.follow(ctx, repo, in.ProjectID, step)
+		if err != nil {
+			return outcome, err
+		} else if failure != nil {
+			outcome.Warnings = append(outcome.Warnings, fmt.Sprintf("%s could not be moved on to the result: %v", in.Change.Branch, failure))
+		}
+	}
+	return outcome, s.dropIntent(ctx, repo, in, func(tx *store.Tx) error { return in.Change.remember(tx, in.ProjectID) })
+}
+
+// settleStep reports whether a step was made, and if not takes back what there is of it.
+func (s *Service) settleStep(ctx context.Context, main *git.Repo, projectID string, step Step) (made bool, err error) {
+	repo, err := s.repoAt(ctx, projectID, step.Path)
+	if err != nil {
+		return false, err
+	}
+	if made, err = cmp.Or(repo, main).MoveMade(ctx, step.Move); err != nil || made || repo == nil {
+		return made, err
+	}
+	return false, repo.UndoMove(ctx, step.Move)
+}
+
+// follow makes a later step. One that fails is taken back, and undoes nothing else.
+func (s *Service) follow(ctx context.Context, main *git.Repo, projectID string, step Step) (failure, err error) {
+	repo, err := s.repoAt(ctx, projectID, step.Path)
+	if err != nil || repo == nil {
+		return nil, err
+	}
+	if made, err := s.settleStep(ctx, main, projectID, step); err != nil || made {
+		return nil, err
+	}
+	if failure = repo.CheckMove(ctx, step.Move); failure != nil {
+		return failure, nil
+	}
+	if failure = repo.MakeMove(ctx, step.Move); failure != nil {
+		err = repo.UndoMove(ctx, step.Move)
+	}
+	return failure, err
+}
+
+func (s *Service) takeBack(ctx context.Context, in intent) (stays string, err error) {
+	if in.Draft == nil {
+		return "", nil
+	}
+	repo, err := s.repoAt(ctx, in.ProjectID, in.Path)
+	if err != nil || repo == nil {
+		return "", err
+	}
+	return repo.TakeBack(ctx, *in.Draft)
+}
+
+func (c Change) remember(tx *store.Tx, projectID string) error {
+	if c.Merged != "" {
+		if err := tx.AddMerge(projectID, c.Branch, c.Merged, c.Steps[0].Move.Head.To); err != nil {
+			return err
+		}
+	}
+	if c.Branch == "" || c.Starts == nil {
+		return nil
+	}
+	branch, err := tx.Branch(projectID, c.Branch)
+	if err != nil {
+		return err
+	}
+	branch.Starts = c.Starts
+	return tx.PutBranch(branch)
+}

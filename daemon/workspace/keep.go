@@ -1,0 +1,154 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
+)
+
+// Where the work of a removed worktree stays: what a commit can hold under a ref, and the rest in a folder among the worktrees.
+const (
+	keptRefs = "refs/agentd/removed/"
+	keptDir  = ".removed"
+)
+
+// risk is what would be lost with a worktree.
+type risk struct {
+	reasons    []string
+	work       git.Snapshot
+	staged     string // a commit, if the index holds a version that neither HEAD nor the files have
+	beyondRefs bool   // some of the work cannot be held by a commit
+}
+
+func (c Checkout) atRisk(ctx context.Context) (r risk, err error) {
+	state, err := c.describe(ctx)
+	if err != nil {
+		return r, err
+	}
+	r.work, r.beyondRefs = state.work, len(state.work.Omitted) > 0
+	if r.staged, err = c.stagedApart(ctx, r.work); err != nil {
+		return r, err
+	}
+	if state.unmerged {
+		r.reasons = append(r.reasons, "commits that "+state.Base+" lacks")
+	}
+	if state.Dirty || r.staged != "" {
+		r.reasons = append(r.reasons, "uncommitted changes")
+	}
+	if c.repo.SubmodulesHoldWork(ctx) {
+		r.reasons, r.beyondRefs = append(r.reasons, "work in a submodule"), true
+	}
+	return r, nil
+}
+
+func (c Checkout) stagedApart(ctx context.Context, work git.Snapshot) (string, error) {
+	if operation, err := c.repo.Unfinished(ctx); err != nil || operation != "" {
+		return "", err // an index with conflicts makes no tree, and its versions are those of commits
+	}
+	staged, err := c.repo.Staged(ctx, work.Head)
+	if err != nil || staged == work.Head {
+		return "", err
+	}
+	if tree, err := c.repo.Tree(ctx, staged); err != nil || tree == work.Tree {
+		return "", err
+	}
+	return staged, nil
+}
+
+func keepWork(ctx context.Context, r *wire.WorktreeRemoval, c Checkout, at risk) (err error) {
+	commit := at.work.Head
+	if at.staged != "" {
+		commit = at.staged
+	}
+	if at.work.Commit != commit {
+		if commit, err = c.repo.SaveTree(ctx, at.work.Tree, "Uncommitted work on "+c.Name(), commit); err != nil {
+			return err
+		}
+	}
+	return keepCommit(ctx, r, c.repo, commit)
+}
+
+func keptName(r *wire.WorktreeRemoval) string {
+	return filepath.Base(r.Path) + "-" + time.Now().Format("20060102-150405")
+}
+
+func keepCommit(ctx context.Context, r *wire.WorktreeRemoval, repo *git.Repo, commit string) error {
+	name := fmt.Sprintf("%s-%.7s", keptName(r), commit)
+	r.KeptRef = keptRefs + name
+	r.Restore = fmt.Sprintf("git branch restored/%s %s", name, r.KeptRef)
+	return repo.SetRefs(ctx, map[string]string{r.KeptRef: commit})
+}
+
+// keepSubmodules copies the repositories of a worktree's submodules, which lie in its git folder, to beside its kept files.
+func keepSubmodules(c Checkout, folder string) error {
+	modules := filepath.Join(c.GitDir, "modules")
+	if _, err := os.Stat(modules); err != nil {
+		return nil //nolint:nilerr // it has none
+	}
+	return os.CopyFS(folder+".modules", os.DirFS(modules))
+}
+
+// keepCopies keeps the ignored files that the copy patterns name, unless the main checkout has the same.
+func (s *Service) keepCopies(ctx context.Context, c Checkout, done *wire.WorktreeRemoval) error {
+	commands, err := s.commandsOf(c.Project)
+	if err != nil {
+		return nil //nolint:nilerr // the teardown has reported it, and was overruled
+	}
+	edited := editedCopies(os.DirFS(c.Path), os.DirFS(c.Project.Path), commands.Copy)
+	ignored, err := c.repo.Ignored(ctx, edited)
+	if err != nil || len(ignored) == 0 {
+		return err
+	}
+	kept := filepath.Join(s.opts.Dir, keptDir)
+	if err := os.MkdirAll(kept, 0o700); err != nil {
+		return err
+	}
+	if done.KeptFolder, err = os.MkdirTemp(kept, keptName(done)+"-"); err != nil {
+		return err
+	}
+	done.KeptFiles = slices.DeleteFunc(edited, func(name string) bool { return !ignored[name] })
+	for _, name := range done.KeptFiles {
+		to := filepath.Join(done.KeptFolder, name)
+		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+			return err
+		}
+		if err := os.Link(filepath.Join(c.Path, name), to); err != nil { // the worktree stays whole until it is renamed
+			return err
+		}
+	}
+	return nil
+}
+
+func editedCopies(worktree, main fs.FS, globs []string) (edited []string) {
+	note := func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return nil
+		}
+		ours, _ := fs.ReadFile(worktree, name)
+		if theirs, err := fs.ReadFile(main, name); err != nil || !bytes.Equal(ours, theirs) {
+			edited = append(edited, name)
+		}
+		return nil
+	}
+	for _, glob := range globs {
+		matches, _ := doublestar.Glob(worktree, path.Clean(glob), doublestar.WithNoFollow()) // a bad pattern has copied nothing
+		for _, match := range matches {
+			if info, err := fs.Lstat(worktree, match); err == nil && info.Mode()&fs.ModeSymlink == 0 {
+				_ = fs.WalkDir(worktree, match, note)
+			}
+		}
+	}
+	slices.Sort(edited)
+	return slices.Compact(edited)
+}

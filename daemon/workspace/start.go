@@ -1,0 +1,161 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"agentd/daemon/system/git"
+	"agentd/store"
+)
+
+// Baseline is a checkout's base as its branch sees it.
+//
+// A branch's work is what it added since its recorded start. Git's merge base is not that once the base
+// has been rewritten, or has taken in by a squash a branch that this one builds on.
+type Baseline struct {
+	Base
+	Line   git.Line
+	Starts []string // the commits of the base that the branch started from or was updated to
+}
+
+// Baseline returns what the work at tip, a commit of this checkout's, is measured against.
+func (c Checkout) Baseline(ctx context.Context, tip string) (b Baseline, err error) {
+	if b.Base, err = c.Base(ctx); err != nil {
+		return b, err
+	}
+	b.Line = git.At(b.Commit)
+	if c.Branch == b.Branch {
+		return b, nil
+	}
+	if b.Starts, err = c.startsOf(ctx, c.Branch); err != nil {
+		return b, err
+	}
+	// An update has reconciled the files with the earlier starts, so only the last one counts in a merge.
+	b.Line, err = c.LineAt(ctx, b.Commit, tip, b.Starts[max(0, len(b.Starts)-1):]...)
+	return b, err
+}
+
+// LineAt returns the line at a commit, with the squashes and rebases in it that tip lacks, and any other former commits.
+func (c Checkout) LineAt(ctx context.Context, commit, tip string, former ...string) (git.Line, error) {
+	news, err := c.repo.Commits(ctx, []string{commit}, tip)
+	if err != nil {
+		return git.Line{}, err
+	}
+	merged, err := store.Get(ctx, c.service.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTips(c.Project.ID, news) })
+	if err != nil {
+		return git.Line{}, err
+	}
+	return c.repo.LineOf(ctx, commit, append(merged, former...))
+}
+
+func (c Checkout) startsOf(ctx context.Context, name string) ([]string, error) {
+	branch, err := store.Get(ctx, c.service.db, func(tx *store.Tx) (store.Branch, error) { return tx.Branch(c.Project.ID, name) })
+	return branch.Starts, err
+}
+
+// StartsWith returns the starts of the checkout's branch once it has taken in another branch, whose history comes with it.
+// One that the base has dropped goes last, so that merges go on leaving it out.
+func (c Checkout) StartsWith(ctx context.Context, other string) ([]string, error) {
+	ours, err := c.startsOf(ctx, c.Branch)
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := c.startsOf(ctx, other)
+	if err != nil {
+		return nil, err
+	}
+	base, err := c.Base(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lost, err := c.repo.Commits(ctx, theirs, append(ours, base.Commit)...)
+	return append(ours, slices.DeleteFunc(theirs, func(start string) bool { return !slices.Contains(lost, start) })...), err
+}
+
+// Dropped lists the commits in tip's history that came from the base, and that the base no longer has.
+func (b Baseline) Dropped(ctx context.Context, repo *git.Repo, tip string) ([]string, error) {
+	lost, err := repo.Commits(ctx, b.Starts, b.Commit)
+	if err != nil || len(lost) == 0 {
+		return nil, err
+	}
+	ahead, err := repo.Commits(ctx, []string{tip}, b.Commit)
+	return slices.DeleteFunc(ahead, func(commit string) bool { return !slices.Contains(lost, commit) }), err
+}
+
+// Inherited is the base's line, and every start: no commit that it has is the branch's own.
+func (b Baseline) Inherited(ctx context.Context, repo *git.Repo) (git.Line, error) {
+	lost, err := repo.Commits(ctx, b.Starts, b.Commit)
+	line := b.Line
+	line.Former = slices.Clone(line.Former)
+	for _, start := range b.Starts {
+		if slices.Contains(lost, start) {
+			line.Former = append(line.Former, start)
+		}
+	}
+	return line, err
+}
+
+// StartsAt returns the branch's starts once it has taken in a commit of its base.
+func (b Baseline) StartsAt(ctx context.Context, repo *git.Repo, commit string) ([]string, error) {
+	lost, err := repo.Commits(ctx, b.Starts, commit)
+	starts := slices.DeleteFunc(slices.Clone(b.Starts), func(start string) bool { return !slices.Contains(lost, start) })
+	return append(starts, commit), err
+}
+
+// Advance records that the checkout's branch took in a commit of its base by other means than an update.
+// If the base was rewritten and the branch still has its old start, that start stays, since only an update removes what was dropped.
+func (c Checkout) Advance(ctx context.Context, b Baseline, commit string) error {
+	if dropped, err := b.Dropped(ctx, c.repo, "HEAD"); err != nil || len(dropped) > 0 {
+		return err
+	}
+	return c.setStarts(ctx, []string{commit})
+}
+
+// Inherit gives the checkout's branch the starts of the one that it was made from, unless it has its own.
+func (c Checkout) Inherit(ctx context.Context, from string) error {
+	return c.service.db.Write(ctx, func(tx *store.Tx) error {
+		own, err := tx.Branch(c.Project.ID, c.Branch)
+		if err != nil || len(own.Starts) > 0 {
+			return err
+		}
+		other, err := tx.Branch(c.Project.ID, from)
+		if err != nil {
+			return err
+		}
+		other.Name = c.Branch
+		return tx.PutBranch(other)
+	})
+}
+
+// noteStart records where a branch that agentd did not make stands when it is first used.
+func (c Checkout) noteStart(ctx context.Context) error {
+	if starts, err := c.startsOf(ctx, c.Branch); err != nil || len(starts) > 0 {
+		return err
+	}
+	base, err := c.Base(ctx)
+	if err != nil || base.Branch == c.Branch {
+		return nil //nolint:nilerr // with no base there is no start, and whatever needs one says so
+	}
+	start, err := c.repo.MergeBase(ctx, base.Commit, "HEAD")
+	if err != nil || start == "" {
+		return err
+	}
+	return c.setStarts(ctx, []string{start})
+}
+
+func (c Checkout) setStarts(ctx context.Context, starts []string) error {
+	return c.service.db.Write(ctx, func(tx *store.Tx) error { return Change{Branch: c.Branch, Starts: starts}.remember(tx, c.Project.ID) })
+}
+
+// untouched reports whether a branch has never had a commit of its own.
+func (c Checkout) untouched(ctx context.Context, b Baseline, head string) (bool, error) {
+	if len(b.Starts) == 0 {
+		return false, nil
+	}
+	merged, err := store.Get(ctx, c.service.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTipsOf(c.Project.ID, c.Branch) })
+	if err != nil || len(merged) > 0 {
+		return false, err
+	}
+	own, err := c.repo.Commits(ctx, []string{head}, b.Starts...)
+	return len(own) == 0, err
+}

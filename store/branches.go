@@ -1,0 +1,57 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+// Branch is what agentd knows of a branch, beyond the life of its worktree.
+type Branch struct {
+	ProjectID, Name string
+	Base            string   // what it is merged into; "" is the default branch
+	Starts          []string // the commits of the base that it started from or was updated to, oldest first
+}
+
+// PutBranch adds or replaces a branch's row.
+func (tx *Tx) PutBranch(b Branch) error {
+	return tx.exec(`REPLACE INTO branch_bases VALUES (?, ?, ?, ?)`, b.ProjectID, b.Name, b.Base, strings.Join(b.Starts, " "))
+}
+
+// Branch returns a branch's row, which is empty if there is none.
+func (tx *Tx) Branch(projectID, name string) (Branch, error) {
+	b := Branch{ProjectID: projectID, Name: name}
+	starts, err := one(tx, func(row scanner) (starts string, err error) {
+		err = row.Scan(&b.Base, &starts)
+		return starts, err
+	}, `SELECT base, starts FROM branch_bases WHERE project_id = ? AND branch = ?`, projectID, name)
+	if errors.Is(err, ErrNotFound) {
+		return b, nil
+	}
+	b.Starts = strings.Fields(starts)
+	return b, err
+}
+
+// AddMerge records that the commit result took in a branch's work up to tip.
+func (tx *Tx) AddMerge(projectID, branch, tip, result string) error {
+	return tx.exec(`INSERT INTO merges VALUES (NULL, ?, ?, ?, ?)`, projectID, branch, tip, result)
+}
+
+// MergedTips lists the tips that any of the commits took in.
+func (tx *Tx) MergedTips(projectID string, results []string) ([]string, error) {
+	list, err := json.Marshal(results)
+	if err != nil {
+		return nil, err
+	}
+	return all(tx, column[string], `SELECT tip FROM merges WHERE project_id = ? AND result IN (SELECT value FROM json_each(?))`, projectID, string(list))
+}
+
+// MergedTipsOf lists the tips of a branch that were ever merged.
+func (tx *Tx) MergedTipsOf(projectID, branch string) ([]string, error) {
+	return all(tx, column[string], `SELECT tip FROM merges WHERE project_id = ? AND branch = ?`, projectID, branch)
+}
+
+// DisownMerges keeps an earlier branch's merges from counting for a new one of the same name.
+func (tx *Tx) DisownMerges(projectID, branch string) error {
+	return tx.exec(`UPDATE merges SET branch = '' WHERE project_id = ? AND branch = ?`, projectID, branch)
+}
