@@ -128,6 +128,9 @@ func TestWorkThatACommitCannotHoldIsNamed(t *testing.T) {
 			} else {
 				refused(t, err, "work_left_out", tt.says)
 			}
+			if _, all, err := open(d, true).Uncommitted(t.Context()); err != nil || tt.says != "" && len(all) != 1 {
+				t.Errorf("uncommitted: %v, %v; want the one folder", all, err)
+			}
 		})
 	}
 }

@@ -5,11 +5,18 @@ import (
 	"slices"
 )
 
-// Uncommitted lists the paths that a commit of everything would add, and all that it would touch.
+// Uncommitted lists the paths that a commit of everything would add, and all that hold work which is not committed, submodules included.
 func (r *Repo) Uncommitted(ctx context.Context) (added, all []string, err error) {
 	changed, err := r.changedPaths(ctx)
 	if err != nil {
 		return nil, nil, err
+	}
+	left, err := r.leftInSubmodules(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, submodule := range left {
+		changed = append(changed, submodule.path)
 	}
 	staged, err := r.list(ctx, "diff-index", "-z", "--cached", "--name-only", "--no-renames", "HEAD", "--")
 	all = slices.Compact(slices.Sorted(slices.Values(append(changed, staged...))))
