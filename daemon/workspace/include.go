@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"agentd/daemon/wire/problem"
 )
@@ -46,6 +47,21 @@ func (c Checkout) inherited(ctx context.Context) ([]string, error) {
 	}
 	included, err := main.IgnoredFilesMatching(ctx, patterns)
 	return append(hooks, included...), err
+}
+
+var globCharacter = regexp.MustCompile(`[*?\[\]{}\\]`)
+
+// includedAsGlobs lists the worktree's own files that includeFile names, each as a copy pattern.
+func (c Checkout) includedAsGlobs(ctx context.Context) ([]string, error) {
+	patterns, _ := c.Project.includePatterns() // one that is too long has copied nothing
+	if patterns == "" {
+		return nil, nil
+	}
+	names, err := c.repo.IgnoredFilesMatching(ctx, patterns)
+	for i, name := range names {
+		names[i] = globCharacter.ReplaceAllString(name, `\$0`)
+	}
+	return names, err
 }
 
 func (c Checkout) copyInherited(ctx context.Context, log io.Writer) error {

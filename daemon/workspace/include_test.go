@@ -1,6 +1,7 @@
 package workspace_test
 
 import (
+	"slices"
 	"testing"
 
 	"agentd/daemon/system/git/gittest"
@@ -11,7 +12,7 @@ func TestWorktreeIncludeNamesMoreFilesToCopy(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Commit(".gitignore", ".env*\n/local/\n*.log\n")
 	repo.Commit(".worktreeinclude", "\ufeff.env*\r\n\r\n# not this one\r\n!.env.production\r\n/local/\r\ndraft\r\n")
-	files := map[string]bool{".env": true, "api/.env": true, "local/a/b": true, ".env.production": false, "debug.log": false, "draft": false}
+	files := map[string]bool{".env": true, "[id]/.env": true, "local/a/b": true, ".env.production": false, "debug.log": false, "draft": false}
 	for name := range files {
 		repo.Write(name, name)
 	}
@@ -32,6 +33,13 @@ func TestWorktreeIncludeNamesMoreFilesToCopy(t *testing.T) {
 		if dir.Has(name) != want {
 			t.Errorf("%s was copied: %t; want %t", name, !want, want)
 		}
+	}
+
+	dir.Write("[id]/.env", "edited")
+	removal, err := f.s.RemoveWorktree(t.Context(), f.id, c.Path, false)
+	f.Must(err)
+	if !slices.Equal(removal.KeptFiles, []string{"[id]/.env"}) || f.At(removal.KeptFolder).Read("[id]/.env") != "edited" {
+		t.Errorf("the removal kept %+v; want the edited copy", removal)
 	}
 }
 

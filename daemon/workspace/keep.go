@@ -99,13 +99,17 @@ func keepSubmodules(c Checkout, folder string) error {
 	return os.CopyFS(folder+".modules", os.DirFS(modules))
 }
 
-// keepCopies keeps the ignored files that the copy patterns name, unless the main checkout has the same.
+// keepCopies keeps the ignored files that the copy patterns or includeFile name, unless the main checkout has the same.
 func (s *Service) keepCopies(ctx context.Context, c Checkout, done *wire.WorktreeRemoval) error {
 	commands, err := s.commandsOf(c.Project)
 	if err != nil {
 		return nil //nolint:nilerr // the teardown has reported it, and was overruled
 	}
-	edited := editedCopies(os.DirFS(c.Path), os.DirFS(c.Project.Path), commands.Copy)
+	included, err := c.includedAsGlobs(ctx)
+	if err != nil {
+		return err
+	}
+	edited := editedCopies(os.DirFS(c.Path), os.DirFS(c.Project.Path), slices.Concat(commands.Copy, included))
 	ignored, err := c.repo.Ignored(ctx, edited)
 	if err != nil || len(ignored) == 0 {
 		return err
