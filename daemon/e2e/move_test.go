@@ -71,4 +71,9 @@ func TestAMoveTakesInTheProjectThatWasAddedMeanwhile(t *testing.T) {
 	p.Run("handoff", "log").OK("Before", "After")
 	p.Run("rewind", "work").OK()
 	equal(t, "after a rewind, the file is there", s.Dir().Has("work"), false)
+
+	p = d.Project()
+	p.Session("demo").Turn("@say hi")
+	moveFolder(p) // it has no worktree to be known by, but a checkpoint
+	d.Do("POST", "/projects", harness.Fields{"path": p.Path}).Refused("project_moved")
 }

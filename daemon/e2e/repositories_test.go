@@ -94,6 +94,26 @@ func TestHooksRunOrAreNamed(t *testing.T) {
 	equal(t, "the worktree's status", s.Dir().Git("status", "--porcelain"), "")
 }
 
+func TestMessageHooksSeeASquashAndAreNamedForAMerge(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := d.Project()
+	dir := onBranch(p, "demo", "work").Dir()
+	dir.Commit("work", "text\n")
+	p.Commit("news", "text\n")
+	p.Git("config", "core.hooksPath", d.Root.At("bin").Path)
+	d.Program("commit-msg", `grep -q '^fix' "$1" || { echo start with fix; exit 1; }; echo -e '\nChange-Id: I1' >> "$1"`)
+	d.Program("post-merge", "true")
+
+	p.Run("update", "work").OK("these hooks did not see it: commit-msg", "the post-merge hook was not run")
+	before := gitState(p.Dir, dir)
+	p.Run("merge", "work", "--squash").Exits(1, "commit-msg hook", "agentd project trust")
+	p.Trust().Run("merge", "work", "--squash").Exits(1, "start with fix", "-m")
+	equal(t, "after the refusals, git", gitState(p.Dir, dir), before)
+	p.Run("merge", "work", "--squash", "-m", "fix: it").OK()
+	equal(t, "the message", p.Git("log", "-1", "--format=%B"), "fix: it\n\nChange-Id: I1")
+}
+
 func TestMergeAndPushNameTheWorkInASubmodule(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)

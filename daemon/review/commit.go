@@ -16,6 +16,7 @@ func (sub subject) commitMessage(given string) string {
 type pending struct {
 	newFiles []string // those that the commit will add
 	usersOwn []string // all of it, if it is not agentd's to commit
+	warnings []string // of hooks that will not hear of the commit
 }
 
 // pendingWork refuses if the work is to be committed and cannot be, whole. In a checkout of the
@@ -25,7 +26,11 @@ func pendingWork(ctx context.Context, c workspace.Checkout, asked bool) (pending
 	if err != nil || !c.Managed && !asked {
 		return pending{newFiles: []string{}, usersOwn: all}, err
 	}
-	return pending{newFiles: append([]string{}, added...)}, c.Git().CanCommit(ctx)
+	work := pending{newFiles: append([]string{}, added...)}
+	if len(all) > 0 {
+		work.warnings = c.Git().SkippedHooks(ctx, "post-commit")
+	}
+	return work, c.Git().CanCommit(ctx)
 }
 
 // Commit commits all of a session's uncommitted work, and returns where its branch is then.

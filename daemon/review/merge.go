@@ -74,7 +74,7 @@ func (m *merging) run(ctx context.Context) error {
 			return err
 		}
 	}
-	m.result.NewFiles = uncommitted.newFiles
+	m.result.NewFiles, m.result.Warnings = uncommitted.newFiles, append(m.result.Warnings, uncommitted.warnings...)
 	tip := cmp.Or(m.draft, work.Head)
 	if !m.req.SkipCheck {
 		if err := m.check(ctx, tip); err != nil {
@@ -166,6 +166,7 @@ func (m *merging) land(ctx context.Context, tip string) error {
 	if m.result.Warnings = append(m.result.Warnings, outcome.Warnings...); err != nil {
 		m.warn("the work is merged, but %s is not brought up to date yet: %v", c.Name(), err)
 	}
+	m.result.Warnings = append(m.result.Warnings, repo.BypassedHooks(ctx, m.result.Commit, tip, base.Commit)...)
 	if checkedOut {
 		m.result.Warnings = append(m.result.Warnings, home.Git().SkippedHooks(ctx, "post-merge")...)
 	}

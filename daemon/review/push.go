@@ -55,7 +55,7 @@ func push(ctx context.Context, sub owned, base workspace.Base, req wire.PushRequ
 	if err != nil {
 		return result, err
 	}
-	result = wire.PushResult{Remote: target.Remote, Branch: c.Branch, RemoteBranch: target.Branch(), NewFiles: work.newFiles, BaseCommits: []string{}, Warnings: []string{}}
+	result = wire.PushResult{Remote: target.Remote, Branch: c.Branch, RemoteBranch: target.Branch(), NewFiles: work.newFiles, BaseCommits: []string{}, Warnings: append([]string{}, work.warnings...)}
 	if c.Branch != base.Branch {
 		unpublished, err := repo.Unpublished(ctx, routes, "HEAD", base.Branch, target.Remote, maxBaseCommits)
 		if err != nil {

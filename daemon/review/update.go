@@ -78,6 +78,7 @@ func update(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 	if err != nil {
 		return result, err
 	}
+	result.Warnings = append(result.Warnings, repo.BypassedHooks(ctx, result.Commit, work.Head, base.Commit)...)
 	change := workspace.Change{Branch: c.Branch}
 	if change.Starts, err = base.StartsAt(ctx, repo, base.Commit); err != nil {
 		return result, err

@@ -104,6 +104,9 @@ func (r *Repo) Squash(ctx context.Context, onto Line, tip, message string) (stri
 	if err != nil {
 		return "", err
 	}
+	if message, err = r.vetMessage(ctx, message); err != nil {
+		return "", err
+	}
 	return r.NewCommit(ctx, tree, message, onto.Tip)
 }
 
