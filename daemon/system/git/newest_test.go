@@ -40,7 +40,9 @@ func TestNewGitRunsConfiguredHooksOnlyWithTrust(t *testing.T) {
 				t.Errorf("unasked, %v ran", got)
 			}
 			refused(t, repo.CanCommit(ctx), tt.refusal)
-			_, _, err := repo.WithHooks().CommitAll(ctx, "Work")
+			draft, err := repo.NewDraft(ctx)
+			d.Must(err)
+			_, err = repo.WithHooks().CommitDraft(ctx, draft, "Work")
 			d.Must(err)
 			if got := ran(marks); !slices.Equal(got[:min(len(got), 1)], tt.ran) {
 				t.Errorf("for a commit, %v ran; want first %v", got, tt.ran)
