@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/command"
 	"agentd/patch"
 )
 
@@ -59,8 +59,8 @@ func worktreeRoutes(r *router) {
 }
 
 func commandRoutes(r *router) {
-	const command = "/worktrees/{id}/commands/{kind}"
-	route(r, "POST "+command, "startCommand", "Start one of the project's commands, unless it is running",
+	const commandPath = "/worktrees/{id}/commands/{kind}"
+	route(r, "POST "+commandPath, "startCommand", "Start one of the project's commands, unless it is running",
 		func(ctx context.Context, in *commandInput) (*reply[wire.CommandRun], error) {
 			checkout, err := r.Workspace.CheckoutByID(ctx, in.ID)
 			if err != nil {
@@ -72,25 +72,25 @@ func commandRoutes(r *router) {
 			}
 			return respond(run.State(), nil)
 		})
-	latest := func(result func(*workspace.Run) wire.CommandRun) func(context.Context, *commandInput) (*reply[wire.CommandRun], error) {
+	latest := func(result func(*command.Run) wire.CommandRun) func(context.Context, *commandInput) (*reply[wire.CommandRun], error) {
 		return func(_ context.Context, in *commandInput) (*reply[wire.CommandRun], error) {
-			run, err := r.Workspace.LatestRun(in.ID, in.Kind)
+			run, err := r.Workspace.Runs.Latest(in.ID, in.Kind)
 			if err != nil {
 				return nil, err
 			}
 			return respond(result(run), nil)
 		}
 	}
-	route(r, "GET "+command, "getCommand", "Get a command's latest run, with its output", latest((*workspace.Run).State))
-	route(r, "DELETE "+command, "stopCommand", "Stop a command and all that it started", latest((*workspace.Run).Stop))
-	socket(r, "GET "+command+"/stream", "streamCommand", "Follow a command's latest run as JSON Patch on {run, output: [text]}, of which the last 256 KiB stay; it closes when the run ends",
+	route(r, "GET "+commandPath, "getCommand", "Get a command's latest run, with its output", latest((*command.Run).State))
+	route(r, "DELETE "+commandPath, "stopCommand", "Stop a command and all that it started", latest((*command.Run).Stop))
+	socket(r, "GET "+commandPath+"/stream", "streamCommand", "Follow a command's latest run as JSON Patch on {run, output: [text]}, of which the last 256 KiB stay; it closes when the run ends",
 		func(_ context.Context, in *commandInput) (socketFunc, error) {
-			run, err := r.Workspace.LatestRun(in.ID, in.Kind)
+			run, err := r.Workspace.Runs.Latest(in.ID, in.Kind)
 			return push(func(ctx context.Context, send func([]byte) error) error { return streamRun(ctx, run, send) }), err
 		})
 }
 
-func streamRun(ctx context.Context, run *workspace.Run, send func([]byte) error) error {
+func streamRun(ctx context.Context, run *command.Run, send func([]byte) error) error {
 	var status string
 	var pieces []int // the sizes of those that the client has
 	var held int
@@ -103,7 +103,7 @@ func streamRun(ctx context.Context, run *workspace.Run, send func([]byte) error)
 		if state.Output != "" {
 			ops.Add("/output/-", patch.AppendString(nil, state.Output))
 			pieces, held = append(pieces, len(state.Output)), held+len(state.Output)
-			for held-pieces[0] >= workspace.KeptOutput { // a dev server may write for days
+			for held-pieces[0] >= command.KeptOutput { // a dev server may write for days
 				ops.Remove("/output/0")
 				pieces, held = pieces[1:], held-pieces[0]
 			}

@@ -47,7 +47,7 @@ func (s *Service) saveTurns(ctx context.Context, sub subject, turns ...turnRecor
 	err := s.Store.Write(ctx, func(tx *store.Tx) (err error) {
 		for _, t := range turns {
 			t.id, err = tx.PutTurnCheckpoint(store.TurnCheckpoint{
-				ID: t.id, SessionID: sub.ID, ProjectID: sub.ProjectID, MessageID: t.MessageID, Start: t.Index, End: t.EndIndex, Doc: encode(t),
+				ID: t.id, SessionID: sub.ID, ProjectID: sub.ProjectID, MessageID: t.MessageID, Start: t.Index, End: t.EndIndex, Doc: wire.EncodeString(t),
 			})
 			if err != nil {
 				return err

@@ -67,7 +67,7 @@ func (s *Service) Fix(ctx context.Context, id string, req wire.FixRequest) (wire
 }
 
 func (s *Service) failurePrompt(sub subject, kind wire.CommandKind) (string, error) {
-	run, err := s.Workspace.LatestRun(sub.checkout.ID, kind)
+	run, err := s.Workspace.Runs.Latest(sub.checkout.ID, kind)
 	if err != nil || run.State().Status != wire.RunFailed {
 		return "", problem.NothingToFix.New("no failed run of %s is known in this worktree; run it with `agentd worktree %[1]s %s`", kind, sub.ID)
 	}

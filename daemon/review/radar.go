@@ -153,19 +153,19 @@ func (r *radar) stored(ctx context.Context, projectID string) (all wire.Radar, e
 
 func (r *radar) publish(ctx context.Context, projectID string, report wire.Radar) error {
 	old, err := r.stored(ctx, projectID)
-	if err != nil || encode(old) == encode(report) {
+	if err != nil || wire.EncodeString(old) == wire.EncodeString(report) {
 		return err
 	}
-	if err := r.Store.Write(ctx, func(tx *store.Tx) error { return tx.PutRadar(projectID, encode(report)) }); err != nil {
+	if err := r.Store.Write(ctx, func(tx *store.Tx) error { return tx.PutRadar(projectID, wire.EncodeString(report)) }); err != nil {
 		return err
 	}
 	for collection, pairsOf := range radarCollections {
 		was := map[string]string{}
 		for _, pair := range pairsOf(old) {
-			was[pair.ID] = encode(pair)
+			was[pair.ID] = wire.EncodeString(pair)
 		}
 		for _, pair := range pairsOf(report) {
-			if was[pair.ID] != encode(pair) {
+			if was[pair.ID] != wire.EncodeString(pair) {
 				r.Feed.Put(collection, pair.ID, pair)
 			}
 			delete(was, pair.ID)

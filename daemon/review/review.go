@@ -7,7 +7,6 @@ package review
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"slices"
@@ -166,9 +165,4 @@ func (s *Service) add(ctx context.Context, id string, e providers.Entry) {
 	if err := s.Sessions.Note(context.WithoutCancel(ctx), id, e); err != nil {
 		s.Log.WarnContext(ctx, "cannot add an entry", "session", id, "code", e.Code, "error", err)
 	}
-}
-
-func encode(doc any) string {
-	data, _ := json.Marshal(doc) // the documents here are plain data
-	return string(data)
 }

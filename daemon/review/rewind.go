@@ -179,11 +179,11 @@ func (b *goingBack) store(tx *store.Tx, sub subject) error {
 	if err := b.put(tx, sub); err != nil || !b.Files {
 		return err
 	}
-	return tx.PutIntent(rewindIntent, sub.ID, encode(rewinding{sub.ID, b.ID, b.changes}))
+	return tx.PutIntent(rewindIntent, sub.ID, wire.EncodeString(rewinding{sub.ID, b.ID, b.changes}))
 }
 
 func (r *rewindRecord) put(tx *store.Tx, sub subject) (err error) {
-	r.ID, err = tx.PutRewind(store.Rewind{ID: r.ID, SessionID: sub.ID, ProjectID: sub.ProjectID, Doc: encode(r)})
+	r.ID, err = tx.PutRewind(store.Rewind{ID: r.ID, SessionID: sub.ID, ProjectID: sub.ProjectID, Doc: wire.EncodeString(r)})
 	return err
 }
 

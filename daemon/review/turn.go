@@ -3,14 +3,13 @@ package review
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"agentd/daemon/session"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/command"
 	"agentd/providers"
 )
 
@@ -90,7 +89,7 @@ func (s *Service) awaitSetup(ctx context.Context, sub subject, turn session.Turn
 }
 
 // showSetup streams a run into the conversation, in the form of a tool call. Its code keeps it out of a replay.
-func (s *Service) showSetup(ctx context.Context, id, callID string, run *workspace.Run) (wire.CommandRun, error) {
+func (s *Service) showSetup(ctx context.Context, id, callID string, run *command.Run) (wire.CommandRun, error) {
 	apply := func(ctx context.Context, event providers.Event) error {
 		return s.Sessions.Edit(ctx, id, func(d session.Draft) error {
 			d.Apply(event)
@@ -100,7 +99,7 @@ func (s *Service) showSetup(ctx context.Context, id, callID string, run *workspa
 	output := providers.Entry{Type: providers.ToolResult, Code: CodeSetup, ToolUseID: callID, Tool: "Set-up"}
 	call, command := output, cmp.Or(run.State().Command, "copy files and check out submodules")
 	call.Type, call.Action, call.Command, call.Summary = providers.ToolUse, providers.RunCommand, command, command
-	call.Input = json.RawMessage(encode(map[string]string{"command": command}))
+	call.Input = wire.Encode(map[string]string{"command": command})
 	if err := apply(ctx, providers.Put{Entry: call}); err != nil {
 		return wire.CommandRun{}, err
 	}

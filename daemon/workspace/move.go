@@ -73,7 +73,7 @@ func (s *Service) moveProject(ctx context.Context, id, path string, follow func(
 	if err != nil {
 		return wire.MovedProject{}, err
 	}
-	s.stopRuns(func(run wire.CommandRun) bool { return run.ProjectID == id || run.ProjectID == move.TwinID })
+	s.Runs.Stop(func(run wire.CommandRun) bool { return run.ProjectID == id || run.ProjectID == move.TwinID })
 	if err := at.repo.Relink(ctx, move.Path); err != nil {
 		return wire.MovedProject{}, err
 	}

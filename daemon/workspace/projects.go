@@ -183,7 +183,7 @@ func (s *Service) RemoveProject(ctx context.Context, id string) error {
 		return row, tx.DeleteGrants(id)
 	})
 	if err == nil {
-		s.stopRuns(func(run wire.CommandRun) bool { return run.ProjectID == id })
+		s.Runs.Stop(func(run wire.CommandRun) bool { return run.ProjectID == id })
 	}
 	return err
 }

@@ -90,7 +90,7 @@ func (s *Service) trashOf(path string) string {
 
 // erase deletes a worktree and all that agentd keeps for it.
 func (s *Service) erase(ctx context.Context, repo *git.Repo, in intent) error {
-	s.forgetRuns(WorktreeID(in.Path), wire.CommandDev, wire.CommandCheck, wire.CommandSetup, wire.CommandTeardown)
+	s.Runs.Forget(WorktreeID(in.Path), wire.CommandDev, wire.CommandCheck, wire.CommandSetup, wire.CommandTeardown)
 	unlock, err := s.making.Lock(ctx, in.ProjectID)
 	if err != nil {
 		return err
@@ -167,8 +167,8 @@ func (s *Service) vacate(ctx context.Context, projectID string, force bool, done
 	if err := s.evict(ctx, projectID, c.Path); err != nil {
 		return "", err
 	}
-	s.forgetRuns(c.ID, wire.CommandDev, wire.CommandCheck)
-	if run, err := s.LatestRun(c.ID, wire.CommandSetup); err == nil {
+	s.Runs.Forget(c.ID, wire.CommandDev, wire.CommandCheck)
+	if run, err := s.Runs.Latest(c.ID, wire.CommandSetup); err == nil {
 		run.Stop()
 	}
 	if err := s.tearDown(ctx, c); err != nil && !force {

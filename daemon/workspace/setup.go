@@ -17,18 +17,19 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace/command"
 	"agentd/store"
 )
 
 // Prepare starts the set-up of a worktree that has had none, or returns the one that is under way.
 // The run is nil if there is nothing to wait for. With the problem untrusted, the set-up stays pending.
-func (s *Service) Prepare(ctx context.Context, c Checkout) (*Run, error) {
+func (s *Service) Prepare(ctx context.Context, c Checkout) (*command.Run, error) {
 	leave, err := s.enter(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
-	if run, err := s.LatestRun(c.ID, wire.CommandSetup); err == nil && run.summary().Status == wire.RunRunning {
+	if run, err := s.Runs.Latest(c.ID, wire.CommandSetup); err == nil && run.Running() {
 		return run, nil
 	}
 	if row, err := s.worktreeRow(ctx, c.ID); err != nil || row.Setup != wire.SetupPending {
@@ -67,14 +68,11 @@ func (s *Service) Prepare(ctx context.Context, c Checkout) (*Run, error) {
 	return nil, nil
 }
 
-func (s *Service) startSetup(ctx context.Context, c Checkout, commands wire.ProjectCommands) (*Run, error) {
-	return s.launch(ctx, c, wire.CommandSetup, commands.Setup, func(ctx context.Context, sh shell) error {
+func (s *Service) startSetup(ctx context.Context, c Checkout, commands wire.ProjectCommands) (*command.Run, error) {
+	return s.launch(ctx, c, wire.CommandSetup, commands.Setup, func(ctx context.Context, sh command.Shell) error {
 		err := setUp(ctx, c, commands, sh)
-		s.mu.Lock()
-		closed := s.closed
-		s.mu.Unlock()
 		outcome := wire.SetupDone
-		if err != nil && closed {
+		if err != nil && s.Runs.Closed() {
 			outcome = wire.SetupPending // the next daemon starts it again
 		} else if err != nil {
 			outcome = wire.SetupFailed
@@ -87,25 +85,25 @@ func (s *Service) recordSetup(ctx context.Context, c Checkout, outcome string) e
 	return s.db.Write(ctx, func(tx *store.Tx) error { return tx.SetWorktreeSetup(c.ID, outcome) })
 }
 
-func setUp(ctx context.Context, c Checkout, commands wire.ProjectCommands, sh shell) error {
+func setUp(ctx context.Context, c Checkout, commands wire.ProjectCommands, sh command.Shell) error {
 	if c.Managed && c.Project.Trusted && c.repo.HasSubmodules() {
-		_, _ = fmt.Fprintln(sh.out, "Checking out submodules")
+		_, _ = fmt.Fprintln(sh.Out, "Checking out submodules")
 		if err := c.repo.InitSubmodules(ctx); err != nil {
 			return err
 		}
 	}
 	if !c.Main && !commands.Holds("copy") {
-		if err := copyFiles(ctx, c.Project.Path, c.Path, commands.Copy, sh.out); err != nil {
+		if err := copyFiles(ctx, c.Project.Path, c.Path, commands.Copy, sh.Out); err != nil {
 			return err
 		}
 	}
-	if err := c.copyInherited(ctx, sh.out); err != nil {
+	if err := c.copyInherited(ctx, sh.Out); err != nil {
 		return err
 	}
 	if commands.Setup == "" {
 		return nil
 	}
-	return sh.run(ctx, commands.Setup)
+	return sh.Run(ctx, commands.Setup)
 }
 
 // copyFiles copies what the globs match. It overwrites nothing, and writes nothing outside the worktree.

@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/command"
 )
 
 func withCommands(t *testing.T, toml string) *fixture {
@@ -23,7 +24,7 @@ func withCommands(t *testing.T, toml string) *fixture {
 	return setUp(repo)
 }
 
-func (f *fixture) finish(run *workspace.Run, err error) wire.CommandRun {
+func (f *fixture) finish(run *command.Run, err error) wire.CommandRun {
 	f.T.Helper()
 	if f.Must(err); run == nil {
 		f.T.Fatal("nothing was run")
@@ -34,7 +35,7 @@ func (f *fixture) finish(run *workspace.Run, err error) wire.CommandRun {
 }
 
 // awaitOutput follows a run until it has printed text.
-func (f *fixture) awaitOutput(run *workspace.Run, text string) {
+func (f *fixture) awaitOutput(run *command.Run, text string) {
 	f.T.Helper()
 	var output strings.Builder
 	seen := errors.New("seen")

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
 	"agentd/daemon/worker"
+	"agentd/daemon/workspace/command"
 	"agentd/patch"
 	"agentd/store"
 )
@@ -26,8 +27,10 @@ type Options struct {
 	Log      *slog.Logger
 }
 
-// Service keeps the projects. It publishes them on the feed as "projects", and their commands' runs as "commands".
+// Service keeps the projects. It publishes them on the feed as "projects".
 type Service struct {
+	Runs *command.Runner // of the projects' commands
+
 	// Changed gets a project's id after any change to it, such as its trust. Added gets it only if it is new.
 	Changed, Added worker.Topic[string]
 
@@ -44,10 +47,6 @@ type Service struct {
 	leases     Locks      // by checkout
 	recording  Locks      // by worktree: one at a time uses its checkpoint cache
 	allotting  sync.Mutex // one at a time chooses ports
-
-	mu     sync.Mutex
-	runs   map[string]*Run
-	closed bool
 }
 
 // New returns a Service.
@@ -59,8 +58,7 @@ func New(db *store.Store, feed *patch.Feed, opts Options) *Service {
 		opts.Env = process.NewEnv(os.Environ())
 	}
 	opts.Dir = RealPath(opts.Dir)
-	s := &Service{db: db, feed: feed, opts: opts, runs: map[string]*Run{}}
-	feed.Provide("commands", s.overviewOfRuns)
+	s := &Service{db: db, feed: feed, opts: opts, Runs: command.NewRunner(digest(opts.Dir)[:12], feed)}
 	feed.Provide("projects", func(ctx context.Context) (map[string]any, error) {
 		projects, err := s.Projects(ctx)
 		return patch.ByID(projects, func(p Project) string { return p.ID }), err

@@ -147,7 +147,7 @@ func (s *Service) check(ctx context.Context, sessionID string, minutes float64) 
 	if err != nil {
 		return nil, err
 	}
-	stopped, err := s.Workspace.LatestRun(workspace.WorktreeID(sess.Worktree), wire.CommandCheck)
+	stopped, err := s.Workspace.Runs.Latest(workspace.WorktreeID(sess.Worktree), wire.CommandCheck)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package workspace
+package command
 
 import (
 	"bytes"
@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"agentd/daemon/wire"
-	"agentd/daemon/wire/problem"
 )
 
 // KeptOutput is how many bytes of a run's output are kept, from its end.
@@ -110,27 +109,8 @@ func (r *Run) Stop() wire.CommandRun {
 	return r.State()
 }
 
-func runID(worktreeID string, kind wire.CommandKind) string { return worktreeID + "-" + string(kind) }
-
-// LatestRun returns the latest run of a command in a worktree.
-func (s *Service) LatestRun(worktreeID string, kind wire.CommandKind) (*Run, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if run := s.runs[runID(worktreeID, kind)]; run != nil {
-		return run, nil
-	}
-	return nil, problem.NotRun.New("%s has not run in this worktree since the daemon started", kind)
-}
-
-func (s *Service) overviewOfRuns(context.Context) (map[string]any, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	states := map[string]any{}
-	for id, run := range s.runs {
-		states[id] = run.summary()
-	}
-	return states, nil
-}
+// Running reports whether the command is under way.
+func (r *Run) Running() bool { return r.summary().Status == wire.RunRunning }
 
 func (r *Run) summary() wire.CommandRun {
 	r.mu.Lock()
