@@ -16,7 +16,7 @@ import (
 	"agentd/daemon/system/process"
 	"agentd/daemon/system/tail"
 	"agentd/daemon/team/board"
-	"agentd/daemon/team/enrich"
+	"agentd/daemon/team/handoff"
 	"agentd/daemon/team/notify"
 	"agentd/daemon/team/queue"
 	"agentd/daemon/worker"
@@ -142,9 +142,11 @@ func (d *Daemon) buildTeam(s *api.Services, db *store.Store, env process.Env) {
 		Log: d.log, Store: db, Feed: d.feed, Background: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
 		Silence: d.Config.WorkerTimeout.Duration,
 	})
-	s.Board.HandoffSaved.Subscribe(enrich.New(enrich.Options{Log: d.log, Workers: d.workers, Board: s.Board, Workspace: s.Workspace, Sessions: s.Sessions}).HandoffSaved)
+	s.Handoffs = handoff.New(handoff.Options{
+		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Board: s.Board, Workspace: s.Workspace, Sessions: s.Sessions,
+	})
 	s.MCP = mcp.New(mcp.Options{
-		Log: d.log, Board: s.Board, Sessions: s.Sessions, Search: s.Search, Usage: s.Usage, Executable: s.Agents.Executable, Home: d.Paths.Home,
+		Log: d.log, Board: s.Board, Handoffs: s.Handoffs, Sessions: s.Sessions, Search: s.Search, Usage: s.Usage, Executable: s.Agents.Executable, Home: d.Paths.Home,
 	})
 	d.workers.Go(s.MCP.Run)
 	s.Queue = queue.New(queue.Options{

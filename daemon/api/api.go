@@ -21,6 +21,7 @@ import (
 	"agentd/daemon/review"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/team/handoff"
 	"agentd/daemon/team/queue"
 	"agentd/daemon/workspace"
 	"agentd/daemon/workspace/terminal"
@@ -46,6 +47,7 @@ type Services struct {
 	Usage        *usage.Service
 	Review       *review.Service
 	Board        *board.Service
+	Handoffs     *handoff.Service
 	MCP          *mcp.Server
 	Queue        *queue.Service
 	Terminals    *terminal.Service

@@ -56,28 +56,28 @@ type listRecordsInput struct {
 func handoffRoutes(r *router) {
 	route(r, "GET /projects/{id}/handoffs", "listHandoffs", "List the current version of each of a project's handoffs",
 		func(ctx context.Context, in *projectInput) (*reply[wire.List[wire.Handoff]], error) {
-			return respondList(r.Board.Handoffs(ctx, in.ID))
+			return respondList(r.Handoffs.List(ctx, in.ID))
 		})
 	route(r, "GET /projects/{id}/handoff", "getHandoff", "Get a handoff, with recent progress and how far the repository has moved since",
 		func(ctx context.Context, in *handoffVersionInput) (*reply[wire.Resumption], error) {
-			return respond(r.Board.Resume(ctx, board.User(), in.at(in.Version)))
+			return respond(r.Handoffs.Resume(ctx, board.User(), in.at(in.Version)))
 		})
 	route(r, "POST /projects/{id}/handoff", "saveHandoff", "Save a new version of a handoff",
 		func(ctx context.Context, in *saveHandoffInput) (*reply[wire.Handoff], error) {
-			return respond(r.Board.SaveHandoff(ctx, board.User(), in.ID, in.Branch, in.Body))
+			return respond(r.Handoffs.Save(ctx, board.User(), in.ID, in.Branch, in.Body))
 		}, status(201))
 	route(r, "GET /projects/{id}/handoff/versions", "listHandoffVersions", "List a handoff's versions, newest first",
 		func(ctx context.Context, in *handoffLogInput) (*reply[wire.List[wire.Handoff]], error) {
-			return respondList(r.Board.HandoffLog(ctx, in.at(in.From), in.Limit))
+			return respondList(r.Handoffs.Versions(ctx, in.at(in.From), in.Limit))
 		})
 	route(r, "GET /projects/{id}/handoff/screenshot", "getHandoffScreenshot", "Get the picture of the page that was kept with a handoff, as a PNG",
 		func(ctx context.Context, in *handoffVersionInput) (*picture, error) {
-			png, err := r.Board.Screenshot(ctx, in.at(in.Version))
+			png, err := r.Handoffs.Screenshot(ctx, in.at(in.Version))
 			return &picture{ContentType: "image/png", Body: png}, err
 		})
 	route(r, "POST /projects/{id}/handoff/revert", "revertHandoff", "Add a version that is a copy of an earlier one",
 		func(ctx context.Context, in *revertHandoffInput) (*reply[wire.Handoff], error) {
-			return respond(r.Board.RevertHandoff(ctx, board.User(), in.at(in.Body.Version)))
+			return respond(r.Handoffs.Revert(ctx, board.User(), in.at(in.Body.Version)))
 		}, status(201))
 }
 

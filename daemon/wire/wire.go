@@ -8,3 +8,10 @@ package wire
 type List[T any] struct {
 	Items []T `json:"items"`
 }
+
+// Set applies one optional field of a change.
+func Set[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}

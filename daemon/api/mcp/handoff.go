@@ -35,7 +35,7 @@ func saveHandoff(ctx context.Context, c *call, in saveInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	h, err := c.Board.SaveHandoff(ctx, c.by, projectID, in.Branch, wire.HandoffChange{
+	h, err := c.Handoffs.Save(ctx, c.by, projectID, in.Branch, wire.HandoffChange{
 		OpenTodos: in.OpenTodos, ActiveBranch: in.ActiveBranch, LastSummary: in.LastSummary, KeyContext: in.KeyContext, ExpectedVersion: in.ExpectedVersion,
 	})
 	return object{
@@ -48,7 +48,7 @@ func loadContext(ctx context.Context, c *call, in handoffInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.Board.Resume(ctx, c.by, store.HandoffKey{ProjectID: projectID, Branch: in.Branch})
+	r, err := c.Handoffs.Resume(ctx, c.by, store.HandoffKey{ProjectID: projectID, Branch: in.Branch})
 	result := object{"version": 0, "handoff": r.Handoff, "drift": r.Drift, "recent_progress": newest(r.RecentProgress)}
 	if r.Handoff != nil {
 		result["version"] = r.Handoff.Version
@@ -109,7 +109,7 @@ func (s *Server) ListResources(ctx context.Context, _ *sdk.ListResourcesRequest)
 	}
 	for _, p := range projects {
 		add(p, "")
-		handoffs, err := s.Board.Handoffs(ctx, p.ID)
+		handoffs, err := s.Handoffs.List(ctx, p.ID)
 		if err != nil {
 			return nil, protocolError(err)
 		}

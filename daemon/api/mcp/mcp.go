@@ -19,6 +19,7 @@ import (
 	"agentd/daemon/history/usage"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/team/handoff"
 	"agentd/daemon/version"
 	"agentd/daemon/wire"
 )
@@ -79,6 +80,7 @@ func Offer(backend Backend) *sdk.Server {
 type Options struct {
 	Log        *slog.Logger
 	Board      *board.Service
+	Handoffs   *handoff.Service
 	Sessions   *session.Manager
 	Search     *search.Index
 	Usage      *usage.Service
@@ -114,7 +116,7 @@ func New(o Options) *Server {
 		return &door{protocol, handler(false), handler(true)}
 	})
 	o.Sessions.AddLaunchHook(s.beforeLaunch)
-	o.Board.HandoffSaved.Subscribe(func(h wire.Handoff) { go s.announce(h) })
+	o.Handoffs.Saved.Subscribe(func(h wire.Handoff) { go s.announce(h) })
 	return s
 }
 

@@ -1,13 +1,12 @@
 // Package board is what a project's agents and its user know together: the goal, tasks, notes,
-// who is at work, which files they hold, and handoffs.
+// who is at work, and which files they hold.
 //
-// Changes happen one at a time, each checked and written in one transaction, so a race for a task,
-// a file or a handoff's version has one winner. A change is on disk before it is published or
-// acknowledged. To an [Actor] who is limited to a project, nothing of another project exists.
+// Changes happen one at a time, each checked and written in one transaction, so a race for a task
+// or a file has one winner. A change is on disk before it is published or
+// acknowledged. To an actor who is limited to a project, nothing of another project exists.
 package board
 
 import (
-	"context"
 	"log/slog"
 	"sync"
 	"time"
@@ -36,8 +35,7 @@ type Options struct {
 // Service is safe for concurrent use.
 type Service struct {
 	Options
-	TaskChanged  worker.Topic[string]       // gets the project's id when a task is added, changed or deleted
-	HandoffSaved worker.Topic[wire.Handoff] // gets each new version
+	TaskChanged worker.Topic[string] // gets the project's id when a task is added, changed or deleted
 
 	startedAt time.Time
 	sessions  *worker.Queue[string]
@@ -49,16 +47,12 @@ type Service struct {
 
 // New returns a service that watches every agent. Call it before the sessions are recovered.
 func New(o Options) *Service {
-	s := &Service{Options: o, startedAt: now(), editsSeen: map[string]int64{}}
+	s := &Service{Options: o, startedAt: store.Now(), editsSeen: map[string]int64{}}
 	provide[wire.Board](s, 0)
 	provide[wire.Task](s, recentHistory)
 	provide[wire.Note](s, recentHistory)
 	provide[storedWorker](s, 0)
 	provide[wire.Claim](s, 0)
-	o.Feed.Provide(handoffCollection, func(ctx context.Context) (map[string]any, error) {
-		handoffs, err := decodeAll[wire.Handoff](store.Get(ctx, o.Store, func(tx *store.Tx) ([]string, error) { return tx.Handoffs("") }))
-		return patch.ByID(handoffs, func(h wire.Handoff) string { return h.ID }), err
-	})
 	s.addWorkers()
 	return s
 }
@@ -68,5 +62,3 @@ func User() wire.Actor { return wire.Actor{Kind: wire.ByUser, Name: "the user"} 
 
 // Agentd is the daemon as an actor.
 func Agentd() wire.Actor { return wire.Actor{Kind: wire.ByAgentd, Name: "agentd"} }
-
-func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agentd/daemon/wire"
+	"agentd/store"
 )
 
 // Briefing is the board as one worker is to see it.
@@ -32,7 +33,7 @@ func (s *Service) Brief(ctx context.Context, by wire.Actor, look bool) (Briefing
 		if err := cmp.Or(errWorker, errSettings, errTasks, errNotes); err != nil || !look {
 			return b, err
 		}
-		w.LookedAt = now()
+		w.LookedAt = store.Now()
 		return b, c.put(w)
 	})
 }

@@ -93,7 +93,7 @@ func unknownProject(caller Caller, name string) error {
 	}
 	if caller.ProjectID != "" {
 		return problem.UnknownProject.New(
-			"%q is not the project that this token is for; leave project out, or ask the user to run %s, and then `agentd token create` there", quote.Excerpt(shown, maxLine), add)
+			"%q is not the project that this token is for; leave project out, or ask the user to run %s, and then `agentd token create` there", quote.Excerpt(shown, MaxLine), add)
 	}
-	return problem.UnknownProject.New("agentd has no project %q; ask the user to run %s", quote.Excerpt(shown, maxLine), add)
+	return problem.UnknownProject.New("agentd has no project %q; ask the user to run %s", quote.Excerpt(shown, MaxLine), add)
 }

@@ -38,7 +38,7 @@ func (s *Service) relative(ctx context.Context, projectID string, paths []string
 		if path == "." {
 			path = "**"
 		}
-		if len(path) > maxLine || !doublestar.ValidatePattern(asGlob(path)) || len(alternatives(path)) > maxAlternatives {
+		if len(path) > MaxLine || !doublestar.ValidatePattern(asGlob(path)) || len(alternatives(path)) > maxAlternatives {
 			return nil, problem.InvalidPaths.New("%q is too long or no valid glob; use *, **, ? and a few {a,b}", quote.Excerpt(given, 100))
 		}
 		cleaned[i] = path

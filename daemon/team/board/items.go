@@ -70,8 +70,8 @@ func provide[T item](s *Service, history time.Duration) {
 }
 
 func current[T item](ctx context.Context, s *Service, history time.Duration) ([]T, error) {
-	return decodeAll[T](store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) {
-		return tx.CurrentBoardItems(kindOf[T](), now().Add(-history))
+	return store.DecodeAll[T](store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) {
+		return tx.CurrentBoardItems(kindOf[T](), store.Now().Add(-history))
 	}))
 }
 
@@ -91,20 +91,12 @@ func find[T item](tx *store.Tx, by wire.Actor, id string) (found T, err error) {
 
 // listAll returns a project's items of one kind, oldest first.
 func listAll[T item](tx *store.Tx, projectID string) ([]T, error) {
-	return decodeAll[T](tx.BoardItems(kindOf[T](), projectID, false))
+	return store.DecodeAll[T](tx.BoardItems(kindOf[T](), projectID, false))
 }
 
 // listOpen is listAll without history.
 func listOpen[T item](tx *store.Tx, projectID string) ([]T, error) {
-	return decodeAll[T](tx.BoardItems(kindOf[T](), projectID, true))
-}
-
-func decodeAll[T any](docs []string, err error) ([]T, error) {
-	items := make([]T, len(docs))
-	for i, doc := range docs {
-		err = errors.Join(err, json.Unmarshal([]byte(doc), &items[i]))
-	}
-	return items, err
+	return store.DecodeAll[T](tx.BoardItems(kindOf[T](), projectID, true))
 }
 
 // read runs a query on a project that exists.
@@ -159,7 +151,7 @@ func (s *Service) do(ctx context.Context, apply func(*change) error) error {
 func (c *change) put(i any) error {
 	at := placeOf(i)
 	c.publish(i, at.shown)
-	return c.PutBoardItem(store.BoardItem{Kind: at.kind, ID: at.id, ProjectID: at.projectID, Open: at.open, UpdatedAt: now(), Doc: wire.EncodeString(i)})
+	return c.PutBoardItem(store.BoardItem{Kind: at.kind, ID: at.id, ProjectID: at.projectID, Open: at.open, UpdatedAt: store.Now(), Doc: wire.EncodeString(i)})
 }
 
 func (c *change) remove(i any) error {
@@ -186,23 +178,16 @@ func (c *change) newID(prefix string) (string, error) {
 
 // Limits on text, in bytes. What is on the board goes into prompts and onto the feed.
 const (
-	maxLine   = 500
-	maxText   = 64 << 10
+	MaxLine   = 500
+	MaxText   = 64 << 10
 	maxRecord = 1 << 20
 )
-
-func checkLength(field, text string, limit int) error {
-	if len(text) > limit {
-		return problem.InvalidField(field).New("%s has %d bytes, and may have %d; shorten it", field, len(text), limit)
-	}
-	return nil
-}
 
 func checkRequired(field, text string, limit int) error {
 	if strings.TrimSpace(text) == "" {
 		return problem.InvalidField(field).New("%s is empty; give it some text", field)
 	}
-	return checkLength(field, text, limit)
+	return problem.CheckLength(field, text, limit)
 }
 
 func checkChoice[T ~string](field string, value T, choices ...T) error {
@@ -214,13 +199,6 @@ func checkChoice[T ~string](field string, value T, choices ...T) error {
 		names[i] = string(choice)
 	}
 	return problem.InvalidField(field).New("%q is no %s; use one of %s", value, field, strings.Join(names, ", "))
-}
-
-// set applies one optional field of a change.
-func set[T any](field, value *T) {
-	if value != nil {
-		*field = *value
-	}
 }
 
 // filter returns the items that match, and never nil.

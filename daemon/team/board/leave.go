@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
+	"agentd/store"
 )
 
 // Leave ends a work session, and releases the worker's tasks and claims. An outside worker's id is
@@ -51,7 +52,7 @@ func givenUpOnLeaving(t wire.Task) bool {
 func (c *change) sumUp(w storedWorker) (wire.Departure, error) {
 	tasks, errTasks := listAll[wire.Task](c.Tx, w.ProjectID)
 	notes, errNotes := listAll[wire.Note](c.Tx, w.ProjectID)
-	handoffs, errHandoffs := decodeAll[wire.Handoff](c.Handoffs(w.ProjectID))
+	handoffs, errHandoffs := store.DecodeAll[wire.Handoff](c.Handoffs(w.ProjectID))
 	written := filter(notes, func(n wire.Note) bool { return n.Author.WorkerID == w.ID && !n.CreatedAt.Before(w.StartedAt) })
 	d := wire.Departure{
 		Persona: w.Persona, Minutes: int(time.Since(w.StartedAt).Minutes()), NotesAdded: len(written), Reminders: []string{},

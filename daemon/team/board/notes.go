@@ -42,7 +42,7 @@ func (s *Service) Note(ctx context.Context, id string) (wire.Note, error) {
 
 // AddNote adds an open note. A project has one deployment under way at a time.
 func (s *Service) AddNote(ctx context.Context, by wire.Actor, projectID string, add wire.NewNote) (wire.Note, error) {
-	n := wire.Note{ProjectID: projectID, Kind: add.Kind, Content: add.Content, Status: wire.NoteOpen, Severity: add.Severity, File: add.File, Author: by, CreatedAt: now()}
+	n := wire.Note{ProjectID: projectID, Kind: add.Kind, Content: add.Content, Status: wire.NoteOpen, Severity: add.Severity, File: add.File, Author: by, CreatedAt: store.Now()}
 	return writeIn(ctx, s, projectID, func(c *change) (_ wire.Note, err error) {
 		if add.ForWorker != "" {
 			if n.For, err = addressee(c.Tx, projectID, add.ForWorker); err != nil {
@@ -104,15 +104,15 @@ func (s *Service) UpdateNote(ctx context.Context, by wire.Actor, id string, to w
 }
 
 func changeNote(n *wire.Note, by wire.Actor, to wire.NoteChange) error {
-	set(&n.Content, to.Content)
-	set(&n.Severity, to.Severity)
-	set(&n.File, to.File)
-	set(&n.Answer, to.Answer)
+	wire.Set(&n.Content, to.Content)
+	wire.Set(&n.Severity, to.Severity)
+	wire.Set(&n.File, to.File)
+	wire.Set(&n.Answer, to.Answer)
 	status := n.Status
 	if to.Answer != nil && n.Kind != wire.NoteDeployment {
 		status = wire.NoteResolved
 	}
-	set(&status, to.Status)
+	wire.Set(&status, to.Status)
 	switch {
 	case to.State != nil:
 		if err := advanceDeployment(n, *to.State); err != nil {
@@ -173,14 +173,14 @@ func (s *Service) DeleteNote(ctx context.Context, id string) error {
 }
 
 func (c *change) saveNote(n wire.Note) (wire.Note, error) {
-	n.UpdatedAt = now()
+	n.UpdatedAt = store.Now()
 	err := cmp.Or(
 		checkChoice("kind", n.Kind, NoteKinds()...),
 		checkChoice("status", n.Status, wire.NoteOpen, wire.NoteResolved),
 		checkChoice("severity", cmp.Or(n.Severity, "low"), "low", "medium", "high", "critical"),
-		checkRequired("content", n.Content, maxText),
-		checkLength("answer", n.Answer, maxText),
-		checkLength("file", n.File, maxLine))
+		checkRequired("content", n.Content, MaxText),
+		problem.CheckLength("answer", n.Answer, MaxText),
+		problem.CheckLength("file", n.File, MaxLine))
 	if err != nil {
 		return n, err
 	}

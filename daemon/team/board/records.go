@@ -16,8 +16,8 @@ import (
 
 // AddRecord stores a record.
 func (s *Service) AddRecord(ctx context.Context, by wire.Actor, projectID string, n wire.NewRecord) (wire.Record, error) {
-	err := cmp.Or(checkRequired("content", n.Content, maxRecord), checkLength("agent_id", n.AgentID, maxLine),
-		checkLength("tags", wire.EncodeString(n.Tags), maxBrief), checkLength("metadata", wire.EncodeString(n.Metadata), maxBrief))
+	err := cmp.Or(checkRequired("content", n.Content, maxRecord), problem.CheckLength("agent_id", n.AgentID, MaxLine),
+		problem.CheckLength("tags", wire.EncodeString(n.Tags), maxBrief), problem.CheckLength("metadata", wire.EncodeString(n.Metadata), maxBrief))
 	if err != nil {
 		return wire.Record{}, err
 	}
@@ -26,7 +26,7 @@ func (s *Service) AddRecord(ctx context.Context, by wire.Actor, projectID string
 		if r.ID, err = c.newID("r"); err != nil {
 			return r, err
 		}
-		r.CreatedAt = now()
+		r.CreatedAt = store.Now()
 		return r, c.AddRecord(r.ID, projectID, r.AgentID, r.CreatedAt, wire.EncodeString(r))
 	})
 }
@@ -59,7 +59,7 @@ func (s *Service) Records(ctx context.Context, f store.HistoryFilter) ([]wire.Re
 	for i, row := range rows {
 		docs[i] = row.Doc
 	}
-	return decodeAll[wire.Record](docs, err)
+	return store.DecodeAll[wire.Record](docs, err)
 }
 
 // SearchRecords lists the records whose content or tags hold every word of a query, newest first.
@@ -68,7 +68,7 @@ func (s *Service) SearchRecords(ctx context.Context, projectID, query string, li
 	if len(words) == 0 {
 		return nil, nil
 	}
-	return decodeAll[wire.Record](read(ctx, s, projectID, func(tx *store.Tx) ([]string, error) {
+	return store.DecodeAll[wire.Record](read(ctx, s, projectID, func(tx *store.Tx) ([]string, error) {
 		return tx.SearchRecords(projectID, wire.EncodeString(words), limit, offset)
 	}))
 }

@@ -29,12 +29,12 @@ func (s *Service) Settings(ctx context.Context, projectID string) (wire.Board, e
 func (s *Service) UpdateSettings(ctx context.Context, projectID string, to wire.BoardChange) (wire.Board, error) {
 	return writeIn(ctx, s, projectID, func(c *change) (wire.Board, error) {
 		settings, err := settingsOf(c.Tx, projectID)
-		set(&settings.Goal, to.Goal)
-		set(&settings.Instructions, to.Instructions)
-		set(&settings.FallbackActivity, to.FallbackActivity)
-		set(&settings.Validation, to.Validation)
-		set(&settings.CapturePage, to.CapturePage)
-		set(&settings.MergeContext, to.MergeContext)
+		wire.Set(&settings.Goal, to.Goal)
+		wire.Set(&settings.Instructions, to.Instructions)
+		wire.Set(&settings.FallbackActivity, to.FallbackActivity)
+		wire.Set(&settings.Validation, to.Validation)
+		wire.Set(&settings.CapturePage, to.CapturePage)
+		wire.Set(&settings.MergeContext, to.MergeContext)
 		err = cmp.Or(err,
 			checkBrief("goal", settings.Goal),
 			checkBrief("instructions", settings.Instructions),
@@ -52,5 +52,5 @@ func checkBrief(field, text string) error {
 			return problem.InvalidField(field).New("%s has a NUL byte, which no agent can be given; remove it", field)
 		}
 	}
-	return checkLength(field, text, maxBrief)
+	return problem.CheckLength(field, text, maxBrief)
 }

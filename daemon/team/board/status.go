@@ -16,9 +16,9 @@ func MoveTask(t *wire.Task, to wire.TaskStatus, reason string) {
 	case wire.TaskPending:
 		t.Assignee, t.SessionID, t.StartedAt, t.FinishedAt = nil, "", time.Time{}, time.Time{}
 	case wire.TaskInProgress:
-		t.StartedAt, t.FinishedAt = now(), time.Time{}
+		t.StartedAt, t.FinishedAt = store.Now(), time.Time{}
 	default:
-		t.FinishedAt = now()
+		t.FinishedAt = store.Now()
 	}
 }
 

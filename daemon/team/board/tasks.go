@@ -44,9 +44,9 @@ func (s *Service) AddTask(ctx context.Context, by wire.Actor, projectID string, 
 	}
 	t := wire.Task{
 		ProjectID: projectID, Title: n.Title, Description: n.Description, Status: wire.TaskPending, Priority: wire.DefaultPriority,
-		EstimateMinutes: n.EstimateMinutes, DependsOn: n.DependsOn, Branch: n.Branch, Agent: n.Agent, Author: by, CreatedAt: now(),
+		EstimateMinutes: n.EstimateMinutes, DependsOn: n.DependsOn, Branch: n.Branch, Agent: n.Agent, Author: by, CreatedAt: store.Now(),
 	}
-	set(&t.Priority, n.Priority)
+	wire.Set(&t.Priority, n.Priority)
 	return writeIn(ctx, s, projectID, func(c *change) (_ wire.Task, err error) {
 		if t.ID, err = c.newID("t"); err != nil {
 			return t, err
@@ -71,13 +71,13 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 		if t.Status == wire.TaskInProgress && t.SessionID != "" && to.Branch != nil && *to.Branch != t.Branch {
 			return t, problem.TaskStarted.New("%s is being worked on in %s; set it back to pending before you change its branch", t.ID, t.Branch)
 		}
-		set(&t.Title, to.Title)
-		set(&t.Description, to.Description)
-		set(&t.Priority, to.Priority)
-		set(&t.EstimateMinutes, to.EstimateMinutes)
-		set(&t.DependsOn, to.DependsOn)
-		set(&t.Branch, to.Branch)
-		set(&t.Agent, to.Agent)
+		wire.Set(&t.Title, to.Title)
+		wire.Set(&t.Description, to.Description)
+		wire.Set(&t.Priority, to.Priority)
+		wire.Set(&t.EstimateMinutes, to.EstimateMinutes)
+		wire.Set(&t.DependsOn, to.DependsOn)
+		wire.Set(&t.Branch, to.Branch)
+		wire.Set(&t.Agent, to.Agent)
 		if to.Status != nil && to.DependsOn != nil { // the new dependencies decide whether it can be taken
 			if t, err = c.saveTask(t); err != nil {
 				return t, err
@@ -88,7 +88,7 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 				return t, err
 			}
 		}
-		set(&t.Reason, to.Reason)
+		wire.Set(&t.Reason, to.Reason)
 		return c.saveTask(t)
 	})
 }
@@ -137,7 +137,7 @@ func (s *Service) DeleteTask(ctx context.Context, id string) error {
 
 func (s *Service) checkAssignment(ctx context.Context, branch, agent *string) error {
 	if branch != nil {
-		if err := checkBranch(ctx, *branch); err != nil {
+		if err := CheckBranch(ctx, *branch); err != nil {
 			return err
 		}
 	}
@@ -148,7 +148,8 @@ func (s *Service) checkAssignment(ctx context.Context, branch, agent *string) er
 	return nil
 }
 
-func checkBranch(ctx context.Context, branch string) error {
+// CheckBranch refuses a name that git does not allow. An empty one passes.
+func CheckBranch(ctx context.Context, branch string) error {
 	if branch != "" && !git.ValidBranch(ctx, branch) {
 		return problem.InvalidBranch.New("git does not allow a branch named %q; choose another name", branch)
 	}
@@ -159,7 +160,7 @@ func checkBranch(ctx context.Context, branch string) error {
 func (c *change) saveTask(t wire.Task) (wire.Task, error) {
 	t.Title = strings.Join(strings.Fields(t.Title), " ")
 	t.DependsOn = distinct(t.DependsOn)
-	t.UpdatedAt = now()
+	t.UpdatedAt = store.Now()
 	if err := checkTask(t); err != nil {
 		return t, err
 	}
@@ -193,7 +194,7 @@ func checkTask(t wire.Task) error {
 	case t.EstimateMinutes < 0:
 		return problem.InvalidEstimate.New("the estimate is negative; give it in minutes, or 0 for none")
 	}
-	return cmp.Or(checkRequired("title", t.Title, maxLine), checkLength("description", t.Description, maxText), checkLength("reason", t.Reason, maxText))
+	return cmp.Or(checkRequired("title", t.Title, MaxLine), problem.CheckLength("description", t.Description, MaxText), problem.CheckLength("reason", t.Reason, MaxText))
 }
 
 func distinct(values []string) []string {

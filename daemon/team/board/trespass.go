@@ -35,7 +35,7 @@ func (s *Service) watchEdits(ctx context.Context, sess wire.Session, rev int64) 
 		}
 		var docs []string
 		docs, rev, err = tx.EditsSince(sess.ID, rev)
-		edits, err = decodeAll[providers.Entry](docs, err)
+		edits, err = store.DecodeAll[providers.Entry](docs, err)
 		return err
 	})
 	if err != nil {

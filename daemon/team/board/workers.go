@@ -32,7 +32,7 @@ type Arrival struct {
 
 // Join makes the caller a worker of a project. An outside caller becomes a new one, unless it names one that it got before.
 func (s *Service) Join(ctx context.Context, caller Caller, a Arrival) (wire.Worker, error) {
-	if err := cmp.Or(checkLength("role", a.Role, maxLine), checkLength("model", a.Model, maxLine), checkLength("client", a.Client, maxLine)); err != nil {
+	if err := cmp.Or(problem.CheckLength("role", a.Role, MaxLine), problem.CheckLength("model", a.Model, MaxLine), problem.CheckLength("client", a.Client, MaxLine)); err != nil {
 		return wire.Worker{}, err
 	}
 	return writeIn(ctx, s, a.ProjectID, func(c *change) (wire.Worker, error) {
@@ -98,8 +98,8 @@ func presentWorker(tx *store.Tx, by wire.Actor) (storedWorker, error) {
 func (s *Service) Heartbeat(ctx context.Context, caller Caller, workerID string, activity *string) (wire.Worker, error) {
 	return write(ctx, s, func(c *change) (wire.Worker, error) {
 		w, err := workerOf(c.Tx, caller, workerID)
-		set(&w.Activity, activity)
-		if err = cmp.Or(err, checkLength("activity", w.Activity, maxLine)); err != nil {
+		wire.Set(&w.Activity, activity)
+		if err = cmp.Or(err, problem.CheckLength("activity", w.Activity, MaxLine)); err != nil {
 			return w.Worker, err
 		}
 		return c.seen(w)
@@ -108,7 +108,7 @@ func (s *Service) Heartbeat(ctx context.Context, caller Caller, workerID string,
 
 // seen stores a worker as present now.
 func (c *change) seen(w storedWorker) (wire.Worker, error) {
-	w.SeenAt = now()
+	w.SeenAt = store.Now()
 	if !w.Present {
 		others, err := listOpen[storedWorker](c.Tx, w.ProjectID)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/providers/builtin"
+	"agentd/store"
 )
 
 // open gives a task its branch, with its dependencies' work, and a session there. Taken twice, it finds both.
@@ -51,7 +52,7 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t wire.Task) 
 			return err
 		}
 	}
-	a.SessionID, a.Unmerged, a.Judged = sess.ID, unmerged, now()
+	a.SessionID, a.Unmerged, a.Judged = sess.ID, unmerged, store.Now()
 	a.State, a.Reason, a.Unsent = wire.QueueWorking, "", openingPrompt(t, sources, unmerged)
 	return s.save(ctx, a)
 }

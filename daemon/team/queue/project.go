@@ -2,8 +2,6 @@ package queue
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,11 +47,7 @@ func (p *project) readRows(tx *store.Tx) (err error) {
 	if p.limited, err = tx.LimitedTurns(p.id); err != nil {
 		return err
 	}
-	docs, err := tx.LiveAttempts(p.id)
-	p.attempts = make([]attempt, len(docs))
-	for i, doc := range docs {
-		err = errors.Join(err, json.Unmarshal([]byte(doc), &p.attempts[i]))
-	}
+	p.attempts, err = store.DecodeAll[attempt](tx.LiveAttempts(p.id))
 	slices.SortFunc(p.attempts, func(a, b attempt) int { return a.StartedAt.Compare(b.StartedAt) })
 	return err
 }

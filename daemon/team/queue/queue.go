@@ -10,7 +10,6 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
-	"time"
 
 	"agentd/daemon/agents"
 	"agentd/daemon/history/usage"
@@ -87,5 +86,3 @@ func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 	}
 	return errors.Join(s.recordLimit(ctx, *sess, ending), s.adopt(ctx, *sess, ending))
 }
-
-func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

@@ -17,20 +17,14 @@ func defaultSettings() wire.QueueSettings {
 }
 
 func changeSettings(s wire.QueueSettings, c wire.QueueChange) wire.QueueSettings {
-	set(&s.Enabled, c.Enabled)
-	set(&s.MaxParallel, c.MaxParallel)
-	set(&s.Mode, c.Mode)
-	set(&s.CheckRetries, c.CheckRetries)
-	set(&s.CheckTimeoutMinutes, c.CheckTimeoutMinutes)
-	set(&s.ResumeAfterLimit, c.ResumeAfterLimit)
-	set(&s.FallbackAgent, c.FallbackAgent)
+	wire.Set(&s.Enabled, c.Enabled)
+	wire.Set(&s.MaxParallel, c.MaxParallel)
+	wire.Set(&s.Mode, c.Mode)
+	wire.Set(&s.CheckRetries, c.CheckRetries)
+	wire.Set(&s.CheckTimeoutMinutes, c.CheckTimeoutMinutes)
+	wire.Set(&s.ResumeAfterLimit, c.ResumeAfterLimit)
+	wire.Set(&s.FallbackAgent, c.FallbackAgent)
 	return s
-}
-
-func set[T any](field, value *T) {
-	if value != nil {
-		*field = *value
-	}
 }
 
 func settingsOf(tx *store.Tx, projectID string) (wire.QueueSettings, error) {

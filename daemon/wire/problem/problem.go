@@ -70,3 +70,11 @@ func Code(err error) string {
 	}
 	return ""
 }
+
+// CheckLength refuses a field that has more than limit bytes.
+func CheckLength(field, text string, limit int) error {
+	if len(text) > limit {
+		return InvalidField(field).New("%s has %d bytes, and may have %d; shorten it", field, len(text), limit)
+	}
+	return nil
+}

@@ -1,4 +1,4 @@
-package board
+package handoff
 
 import (
 	"cmp"
@@ -26,7 +26,8 @@ func keywords(text string) []string {
 		if length := utf8.RuneCountInString(w); length < 3 || length > 60 || slices.Contains(commonWords, w) || strings.Trim(w, "0123456789.") == "" {
 			continue
 		}
-		if uses[w]++; uses[w] == 1 {
+		uses[w]++
+		if uses[w] == 1 {
 			found = append(found, w)
 		}
 	}

@@ -1,4 +1,4 @@
-package board
+package handoff
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
@@ -20,12 +21,12 @@ const (
 
 // Resume returns a handoff with recent progress, and how far the actor's checkout is from where it was saved.
 func (s *Service) Resume(ctx context.Context, by wire.Actor, key store.HandoffKey) (r wire.Resumption, err error) {
-	progress, err := s.Notes(ctx, by, key.ProjectID, NoteFilter{Kind: wire.NoteProgress})
+	progress, err := s.Board.Notes(ctx, by, key.ProjectID, board.NoteFilter{Kind: wire.NoteProgress})
 	if err != nil {
 		return r, err
 	}
-	r.RecentProgress = newest(progress, recentNotes)
-	h, err := s.Handoff(ctx, key)
+	r.RecentProgress = progress[max(0, len(progress)-recentNotes):]
+	h, err := s.get(ctx, key)
 	if problem.Is(err, problem.UnknownHandoff) {
 		return r, nil
 	} else if err != nil {
@@ -34,8 +35,6 @@ func (s *Service) Resume(ctx context.Context, by wire.Actor, key store.HandoffKe
 	r.Handoff, r.Drift = &h, new(s.drift(ctx, by, h))
 	return r, nil
 }
-
-func newest[T any](items []T, count int) []T { return items[max(0, len(items)-count):] }
 
 // position finds where an actor works: in its session's checkout, else on a branch that it names, else
 // in the main checkout. A repository that cannot be read gives nothing, and costs nobody their handoff.

@@ -1,7 +1,8 @@
-package enrich
+package handoff
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,18 +17,20 @@ import (
 
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
+	"agentd/store"
 )
 
 const (
-	capturePatience = time.Minute
-	maxMarkup       = 4 << 20
-	maxPageText     = 4000 // characters; it goes into the next agent's context
+	captureTimeout = time.Minute
+	maxMarkup      = 4 << 20
+	maxPageText    = 4000 // characters; it goes into the next agent's context
 )
 
 // capture keeps what answers on the port of the worktree where h was saved, whoever started it.
 func (s *Service) capture(ctx context.Context, h wire.Handoff) error {
-	ctx, cancel := context.WithTimeout(ctx, capturePatience)
+	ctx, cancel := context.WithTimeout(ctx, captureTimeout)
 	defer cancel()
 	checkout, found, err := s.Workspace.CheckoutOf(ctx, h.ProjectID, h.GitBranch)
 	if err != nil || !found {
@@ -47,9 +50,42 @@ func (s *Service) capture(ctx context.Context, h wire.Handoff) error {
 	if len(rendered) > 0 {
 		markup = rendered
 	}
-	page := wire.CapturedPage{URL: url}
-	page.Title, page.Text = textOf(markup)
-	return errors.Join(err, s.Board.AttachPage(context.WithoutCancel(ctx), h, page, picture))
+	h.Page = &wire.CapturedPage{URL: url, Screenshot: len(picture) > 0}
+	h.Page.Title, h.Page.Text = textOf(markup)
+	return errors.Join(err, s.savePage(context.WithoutCancel(ctx), h, picture))
+}
+
+// savePage stores a version again, now with its page.
+func (s *Service) savePage(ctx context.Context, h wire.Handoff, png []byte) error {
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	var latest wire.Handoff
+	err := s.Store.WriteSync(ctx, func(tx *store.Tx) (err error) {
+		latest, err = latestHandoff(tx, h.ProjectID, h.Branch)
+		return cmp.Or(err, tx.PutHandoff(handoffKey(h), wire.EncodeString(h)), tx.PutHandoffScreenshot(handoffKey(h), png))
+	})
+	if err == nil && latest.Version == h.Version {
+		s.Feed.Put(collection, h.ID, h)
+	}
+	return err
+}
+
+// Screenshot returns the picture of a version's page, as a PNG.
+func (s *Service) Screenshot(ctx context.Context, key store.HandoffKey) ([]byte, error) {
+	return read(ctx, s, key.ProjectID, func(tx *store.Tx) ([]byte, error) {
+		h, err := handoffAt(tx, key)
+		if err != nil {
+			return nil, err
+		}
+		if h.Merged {
+			h.Version-- // it shows the page of the save that it came from
+		}
+		png, err := tx.HandoffScreenshot(handoffKey(h))
+		if errors.Is(err, store.ErrNotFound) {
+			err = problem.NoScreenshot.New("this version has no picture; that takes `agentd board --capture-page`, a dev server and Chromium")
+		}
+		return png, err
+	})
 }
 
 // fetch uses no proxy, and follows a redirect only within the server.
