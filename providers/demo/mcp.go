@@ -19,7 +19,8 @@ func (t *turn) callMCP(name string, input object) outcome {
 			Env     map[string]string `json:"env"`
 		} `json:"mcpServers"`
 	}
-	_ = json.Unmarshal([]byte(t.value("--mcp-config")), &config) // without one, there are no servers
+	file, _ := os.ReadFile(t.value("--mcp-config"))
+	_ = json.Unmarshal(file, &config) // without one, there are no servers
 	serverName, tool, _ := strings.Cut(strings.TrimPrefix(name, "mcp__"), "__")
 	server, ok := config.Servers[serverName]
 	if !ok {
