@@ -44,13 +44,13 @@ type Options struct {
 // Daemon is a running daemon.
 type Daemon struct {
 	Options
-	log     *slog.Logger
-	feed    *patch.Feed
-	info    wire.DaemonInfo
-	doors   *doors
-	mirror  *mirror.Service
-	workers *worker.Group
-	closers []func() error
+	log       *slog.Logger
+	feed      *patch.Feed
+	info      wire.DaemonInfo
+	listeners *listeners
+	mirror    *mirror.Service
+	workers   *worker.Group
+	closers   []func() error
 
 	// stopAgents ends every agent's process and counts them.
 	stopAgents func(context.Context) int
@@ -84,10 +84,10 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	_ = os.Remove(d.Paths.DaemonJSON) // a killed daemon's, if any
 
 	// Bind first: a taken port is found before anything is migrated or adopted.
-	if d.doors, err = bind(d.Options); err != nil {
+	if d.listeners, err = bind(d.Options); err != nil {
 		return nil, err
 	}
-	d.onClose(d.doors.close)
+	d.onClose(d.listeners.close)
 	d.info = d.describe()
 	// Before anything is recovered: a killed daemon's git or check may still be writing in a checkout.
 	if ended := process.Supervise(d.Paths.Processes); ended > 0 {
@@ -100,11 +100,11 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	}
 	d.stopWorkers = d.workers.Start()
 	d.log.Info("started", "version", version.Version, "pid", d.info.PID, "url", d.info.URL)
-	if err := d.announce(); err != nil {
+	if err := d.writeDaemonJSON(); err != nil {
 		// A full disk must not keep the agents from being adopted.
 		d.log.Warn("cannot write daemon.json", "error", err)
 	}
-	d.doors.serve(services, func(err error) {
+	d.listeners.serve(services, func(err error) {
 		d.log.Error("cannot accept connections", "error", err)
 		d.stop(true, err)
 	})
@@ -140,7 +140,7 @@ func (d *Daemon) stop(keepAgents bool, cause error) {
 func (d *Daemon) shutDown(keepAgents bool, cause error) {
 	defer close(d.closed)
 	_ = os.Remove(d.Paths.DaemonJSON) // it may never have been written
-	drain := d.doors.refuseMore()
+	drain := d.listeners.stopAccepting()
 	d.stopWorkers() // first, so that none of them wakes an agent that was just stopped
 	d.stopped.KeptAgents = keepAgents
 	if !keepAgents {
@@ -177,7 +177,7 @@ func (d *Daemon) describe() wire.DaemonInfo {
 	hostname, _ := os.Hostname()   // only ever shown
 	return wire.DaemonInfo{
 		PID: os.Getpid(), Version: version.Version, Commit: version.Commit,
-		URL: d.doors.url(), Listen: d.doors.tcp.Addr().String(), ConfiguredListen: d.Config.Listen,
+		URL: d.listeners.url(), Listen: d.listeners.tcp.Addr().String(), ConfiguredListen: d.Config.Listen,
 		AllowedHosts: append([]string{}, d.Config.AllowedHosts...),
 		Home:         d.Paths.Home, Log: d.Paths.Log, Hostname: hostname,
 		AgentSettings: agents.Settings(env),
@@ -185,15 +185,15 @@ func (d *Daemon) describe() wire.DaemonInfo {
 	}
 }
 
-// announcement is daemon.json.
-type announcement struct {
+// daemonJSON is daemon.json.
+type daemonJSON struct {
 	PID     int    `json:"pid"`
 	URL     string `json:"url"`
 	Version string `json:"version"`
 }
 
-func (d *Daemon) announce() error {
-	data, err := json.Marshal(announcement{PID: d.info.PID, URL: d.info.URL, Version: d.info.Version})
+func (d *Daemon) writeDaemonJSON() error {
+	data, err := json.Marshal(daemonJSON{PID: d.info.PID, URL: d.info.URL, Version: d.info.Version})
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func lock(paths config.Paths) error {
 	}
 	pid, _, _ := Holder(paths) // for the message only
 	where := ""
-	var said announcement
+	var said daemonJSON
 	if data, err := os.ReadFile(paths.DaemonJSON); err == nil && json.Unmarshal(data, &said) == nil && said.PID == pid {
 		where = " at " + said.URL
 	}

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// The index waits for a lull in the conversations, but not for ever.
-	lull     = 50 * time.Millisecond
-	patience = 3 * time.Second
+	// The index waits for a pause in the conversations, but not for ever.
+	quietPeriod = 50 * time.Millisecond
+	maxDelay    = 3 * time.Second
 	// The backlog is taken so many sessions at a time, so that a new change never waits for all of it.
 	backlogStep = 20
 )
@@ -48,7 +48,7 @@ type Index struct {
 func New(db *store.Store, workers *worker.Group, sessions *session.Manager, importing func() bool) *Index {
 	x := &Index{db: db, sessions: sessions, importing: importing, stale: map[string]bool{}}
 	x.job = worker.NewJob(workers, "search", x.update)
-	x.job.WakeAfter(lull) // start-up comes first
+	x.job.WakeAfter(quietPeriod) // start-up comes first
 	return x
 }
 
@@ -63,7 +63,7 @@ func (x *Index) SessionChanged(id string) {
 func (x *Index) quiet() bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return time.Since(x.lastChange) >= lull
+	return time.Since(x.lastChange) >= quietPeriod
 }
 
 // update indexes the sessions that have changed, and a step of the backlog.
@@ -85,7 +85,7 @@ func (x *Index) update(ctx context.Context) (err error) {
 		}
 	}
 	if len(x.backlog) > 0 && x.importing() {
-		x.job.WakeAfter(patience)
+		x.job.WakeAfter(maxDelay)
 	} else if len(x.backlog) > 0 {
 		x.job.Wake()
 	}
@@ -98,8 +98,8 @@ func (x *Index) nextSessions(ctx context.Context) []string {
 		x.backlog = x.backlog[len(step):]
 		return append(x.takeStale(ctx), step...)
 	}
-	for deadline := time.Now().Add(patience); !x.quiet() && time.Now().Before(deadline); {
-		if !worker.Sleep(ctx, lull) {
+	for deadline := time.Now().Add(maxDelay); !x.quiet() && time.Now().Before(deadline); {
+		if !worker.Sleep(ctx, quietPeriod) {
 			return nil
 		}
 	}
@@ -146,7 +146,8 @@ func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, err
 		if size > 0 {
 			pieces = append(pieces, p)
 		}
-		if room -= size; room > 0 {
+		room -= size
+		if room > 0 {
 			left = left[1:]
 		}
 	}

@@ -41,7 +41,8 @@ func snippet(text string, terms []term) []wire.SnippetPart {
 		add("…", false)
 	}
 	for _, m := range matches {
-		if m.start = max(m.start, from); m.start < min(m.end, to) {
+		m.start = max(m.start, from)
+		if m.start < min(m.end, to) {
 			add(text[from:m.start], false)
 			add(text[m.start:m.end], true)
 			from = m.end
@@ -110,7 +111,8 @@ func singleSpaced(text string) string {
 	spaced := false
 	return strings.Map(func(r rune) rune {
 		wasSpaced := spaced
-		if spaced = unicode.IsSpace(r) || unicode.IsControl(r); !spaced {
+		spaced = unicode.IsSpace(r) || unicode.IsControl(r)
+		if !spaced {
 			return r
 		} else if wasSpaced {
 			return -1

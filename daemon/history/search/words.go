@@ -13,9 +13,9 @@ import (
 // word is a run of letters and digits in a text.
 type word struct{ start, end int }
 
-// standsAlone is true of scripts that put no spaces between words. Each of their characters is
+// isOwnWord is true of scripts that put no spaces between words. Each of their characters is
 // indexed as a word, and a query becomes a phrase of them.
-func standsAlone(r rune) bool {
+func isOwnWord(r rune) bool {
 	return r >= 0x1100 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
 }
 
@@ -25,7 +25,7 @@ func wordsOf(text string) iter.Seq[word] {
 	return func(yield func(word) bool) {
 		start := -1
 		for i, r := range text {
-			alone := standsAlone(r)
+			alone := isOwnWord(r)
 			if start >= 0 && (alone || !inWord(r)) {
 				if !yield(word{start, i}) {
 					return

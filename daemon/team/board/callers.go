@@ -17,7 +17,7 @@ import (
 	"agentd/store"
 )
 
-// Caller is who is at the MCP door, as far as its token tells.
+// Caller is an MCP client, as far as its token identifies it.
 type Caller struct {
 	TokenID   string // empty for the user's own token, and for one of agentd's own agents
 	ProjectID string // if set, the only project that it may reach
@@ -48,7 +48,8 @@ func (s *Service) Projects(ctx context.Context, caller Caller) ([]workspace.Proj
 // FindProject resolves an id, a name, a path in any checkout, or a remote's address. No name means the
 // token's project. A refusal reads the same whether a project is out of the caller's reach or not there.
 func (s *Service) FindProject(ctx context.Context, caller Caller, name string) (workspace.Project, error) {
-	if name = strings.TrimSpace(name); name == "" || name == "." {
+	name = strings.TrimSpace(name)
+	if name == "" || name == "." {
 		if caller.ProjectID == "" {
 			return workspace.Project{}, problem.ProjectRequired.New(
 				"this token is for all projects, so say which: call start_work_session with an absolute path or a git URL as project, and pass on its worker_id")

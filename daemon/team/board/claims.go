@@ -89,7 +89,8 @@ func (c *change) addClaims(held []wire.Claim, by wire.Actor, projectID string, p
 			return nil, err
 		}
 		claim := wire.Claim{ID: id, ProjectID: projectID, Path: path, Holder: by, CreatedAt: store.Now()}
-		if held = append(held, claim); len(held) > maxClaims {
+		held = append(held, claim)
+		if len(held) > maxClaims {
 			return nil, problem.TooManyClaims.New("nobody may hold more than %d claims; release some, or claim their folder", maxClaims)
 		}
 		if err := c.put(claim); err != nil {

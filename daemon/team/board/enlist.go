@@ -16,7 +16,7 @@ func (s *Service) Enlist(ctx context.Context, sess wire.Session, keyHash string)
 			return wire.Board{}, err
 		}
 		w.ID, w.SessionID, w.ProjectID, w.Agent, w.Branch, w.KeyHash = sess.ID, sess.ID, sess.ProjectID, sess.Agent, sess.Branch, keyHash
-		if _, err := c.seen(w); err != nil {
+		if _, err := c.markPresent(w); err != nil {
 			return wire.Board{}, err
 		}
 		return settingsOf(c.Tx, sess.ProjectID)

@@ -87,9 +87,9 @@ func overlap(a, b string) bool {
 	if !isGlob(a) && covers(a, b) || !isGlob(b) && covers(b, a) {
 		return true
 	}
-	for _, x := range spellings(a) {
-		for _, y := range spellings(b) {
-			if meet(strings.Split(x, "/"), strings.Split(y, "/"), "**", segmentsMeet) {
+	for _, x := range expand(a) {
+		for _, y := range expand(b) {
+			if intersect(strings.Split(x, "/"), strings.Split(y, "/"), "**", segmentsIntersect) {
 				return true
 			}
 		}
@@ -97,21 +97,21 @@ func overlap(a, b string) bool {
 	return false
 }
 
-// spellings lists globs without braces that together mean the pattern. Against a glob, a plain
+// expand lists globs without braces that together mean the pattern. Against a glob, a plain
 // name without an extension is taken for a folder; otherwise **/*.go would collide with README.md.
-func spellings(pattern string) []string {
+func expand(pattern string) []string {
 	if !isGlob(pattern) && filepath.Ext(strings.TrimPrefix(filepath.Base(pattern), ".")) == "" {
 		return []string{pattern + "/**"}
 	}
 	return alternatives(pattern)
 }
 
-func segmentsMeet(a, b string) bool {
-	return meet([]rune(a), []rune(b), '*', func(x, y rune) bool { return x == y || x == '?' || y == '?' })
+func segmentsIntersect(a, b string) bool {
+	return intersect([]rune(a), []rune(b), '*', func(x, y rune) bool { return x == y || x == '?' || y == '?' })
 }
 
-// meet reports whether some sequence matches both a and b, in which star stands for any run of elements.
-func meet[T comparable](a, b []T, star T, same func(x, y T) bool) bool {
+// intersect reports whether some sequence matches both a and b, in which star stands for any run of elements.
+func intersect[T comparable](a, b []T, star T, same func(x, y T) bool) bool {
 	// After row i, met[j] says whether a[i:] meets b[j:].
 	met, later := make([]bool, len(b)+1), make([]bool, len(b)+1)
 	for i := len(a); i >= 0; i-- {
@@ -140,7 +140,8 @@ func alternatives(pattern string) []string {
 	}
 	var all []string
 	for choice := range strings.SplitSeq(choices, ",") {
-		if all = append(all, alternatives(pattern[:open]+choice+tail)...); len(all) > maxAlternatives {
+		all = append(all, alternatives(pattern[:open]+choice+tail)...)
+		if len(all) > maxAlternatives {
 			break
 		}
 	}

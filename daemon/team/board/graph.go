@@ -25,15 +25,15 @@ func (g graph) check(t wire.Task) error {
 			return problem.UnknownDependency.New("the task cannot depend on %q: this project has no such task; add that one first", id)
 		}
 	}
-	if cycle := g.route(t.ID, t.ID, map[string]bool{}); cycle != nil {
+	if cycle := g.pathBetween(t.ID, t.ID, map[string]bool{}); cycle != nil {
 		return problem.DependencyCycle.New("these tasks would wait for each other: %s; drop one of the dependencies", strings.Join(cycle, " -> ")).
 			With(map[string][]string{"cycle": cycle})
 	}
 	return nil
 }
 
-// route returns a chain of dependencies from one task to another, or nil.
-func (g graph) route(from, to string, visited map[string]bool) []string {
+// pathBetween returns a chain of dependencies from one task to another, or nil.
+func (g graph) pathBetween(from, to string, visited map[string]bool) []string {
 	visited[from] = true
 	for _, next := range g[from].DependsOn {
 		if next == to {
@@ -42,7 +42,7 @@ func (g graph) route(from, to string, visited map[string]bool) []string {
 		if visited[next] {
 			continue
 		}
-		if rest := g.route(next, to, visited); rest != nil {
+		if rest := g.pathBetween(next, to, visited); rest != nil {
 			return append([]string{from}, rest...)
 		}
 	}

@@ -22,8 +22,8 @@ type item interface {
 	wire.Board | wire.Task | wire.Note | wire.Claim | storedWorker
 }
 
-// place says where an item is kept, and what clients are shown of it.
-type place struct {
+// itemInfo says where an item is kept, and what clients are shown of it.
+type itemInfo struct {
 	kind      string // in the singular; the feed's collection is the plural
 	id        string
 	projectID string
@@ -31,28 +31,28 @@ type place struct {
 	shown     any // nil takes it off the feed
 }
 
-func placeOf(item any) place {
+func infoOf(item any) itemInfo {
 	switch i := item.(type) {
 	case wire.Board:
-		return place{"board", i.ProjectID, i.ProjectID, true, i}
+		return itemInfo{"board", i.ProjectID, i.ProjectID, true, i}
 	case wire.Task:
-		return place{"task", i.ID, i.ProjectID, i.Status.Open(), i}
+		return itemInfo{"task", i.ID, i.ProjectID, i.Status.Open(), i}
 	case wire.Note: // nobody resolves progress, so it counts as history from the start
-		return place{"note", i.ID, i.ProjectID, i.Status == wire.NoteOpen && i.Kind != wire.NoteProgress, i}
+		return itemInfo{"note", i.ID, i.ProjectID, i.Status == wire.NoteOpen && i.Kind != wire.NoteProgress, i}
 	case wire.Claim:
-		return place{"claim", i.ID, i.ProjectID, true, i}
+		return itemInfo{"claim", i.ID, i.ProjectID, true, i}
 	case storedWorker:
 		if !i.Present {
-			return place{"worker", i.ID, i.ProjectID, false, nil}
+			return itemInfo{"worker", i.ID, i.ProjectID, false, nil}
 		}
-		return place{"worker", i.ID, i.ProjectID, true, i.Worker}
+		return itemInfo{"worker", i.ID, i.ProjectID, true, i.Worker}
 	}
 	panic(fmt.Sprintf("%T is no item of the board", item))
 }
 
 func kindOf[T item]() string {
 	var zero T
-	return placeOf(zero).kind
+	return infoOf(zero).kind
 }
 
 // provide puts a kind of item on the feed: the open ones, and those closed within history.
@@ -61,7 +61,7 @@ func provide[T item](s *Service, history time.Duration) {
 		items, err := current[T](ctx, s, history)
 		members := make(map[string]any, len(items))
 		for _, item := range items {
-			if at := placeOf(item); at.shown != nil {
+			if at := infoOf(item); at.shown != nil {
 				members[at.id] = at.shown
 			}
 		}
@@ -82,7 +82,7 @@ func find[T item](tx *store.Tx, by wire.Actor, id string) (found T, err error) {
 	if err == nil {
 		err = json.Unmarshal([]byte(doc), &found)
 	}
-	if errors.Is(err, store.ErrNotFound) || err == nil && !by.Sees(placeOf(found).projectID) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !by.Sees(infoOf(found).projectID) {
 		var none T
 		return none, problem.UnknownItem(kind).New("no %s has the id %q; list the project's %ss to see their ids", kind, id, kind)
 	}
@@ -149,20 +149,20 @@ func (s *Service) do(ctx context.Context, apply func(*change) error) error {
 }
 
 func (c *change) put(i any) error {
-	at := placeOf(i)
+	at := infoOf(i)
 	c.publish(i, at.shown)
 	return c.PutBoardItem(store.BoardItem{Kind: at.kind, ID: at.id, ProjectID: at.projectID, Open: at.open, UpdatedAt: store.Now(), Doc: wire.EncodeString(i)})
 }
 
 func (c *change) remove(i any) error {
-	at := placeOf(i)
+	at := infoOf(i)
 	c.publish(i, nil)
 	return c.DeleteBoardItem(at.kind, at.id)
 }
 
 func (c *change) publish(i any, shown any) {
 	c.after = append(c.after, func() {
-		at := placeOf(i)
+		at := infoOf(i)
 		c.service.Feed.Put(at.kind+"s", at.id, shown)
 		if task, ok := i.(wire.Task); ok {
 			c.service.TaskChanged.Publish(task.ProjectID)

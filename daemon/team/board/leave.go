@@ -24,10 +24,10 @@ func (s *Service) Leave(ctx context.Context, by wire.Actor, workerID string) (wi
 		if err != nil {
 			return d, err
 		}
-		if d, err = c.sumUp(w); err != nil {
+		if d, err = c.summarize(w); err != nil {
 			return d, err
 		}
-		if d.ReleasedTasks, err = c.releaseTasks(w, "ended its work session", givenUpOnLeaving); err != nil {
+		if d.ReleasedTasks, err = c.releaseTasks(w, "ended its work session", releasedOnLeaving); err != nil {
 			return d, err
 		}
 		if d.ReleasedFiles, err = c.releaseClaims(w.Actor(), nil); err != nil {
@@ -36,20 +36,21 @@ func (s *Service) Leave(ctx context.Context, by wire.Actor, workerID string) (wi
 		if len(d.ReleasedTasks) > 0 {
 			d.Reminders = append(d.Reminders, "Pending again: "+strings.Join(d.ReleasedTasks, ", ")+". Tell the user what is left to do.")
 		}
-		if w.Activity = ""; w.SessionID == "" {
+		w.Activity = ""
+		if w.SessionID == "" {
 			w.Present, w.Ended = false, true
 		}
 		return d, c.put(w)
 	})
 }
 
-// givenUpOnLeaving spares a task that the session was handed, or has marked done. Agents tend to end
+// releasedOnLeaving spares a task that the session was handed, or has marked done. Agents tend to end
 // their work session just before their turn, and such a task would be started a second time.
-func givenUpOnLeaving(t wire.Task) bool {
+func releasedOnLeaving(t wire.Task) bool {
 	return !t.MarkedDone && t.Assignee != nil && t.Assignee.Kind == wire.ByAgent
 }
 
-func (c *change) sumUp(w storedWorker) (wire.Departure, error) {
+func (c *change) summarize(w storedWorker) (wire.Departure, error) {
 	tasks, errTasks := listAll[wire.Task](c.Tx, w.ProjectID)
 	notes, errNotes := listAll[wire.Note](c.Tx, w.ProjectID)
 	handoffs, errHandoffs := store.DecodeAll[wire.Handoff](c.Handoffs(w.ProjectID))
@@ -87,8 +88,8 @@ func (c *change) releaseTasks(w storedWorker, because string, match func(wire.Ta
 	return idsOf(released), nil
 }
 
-// gone takes a worker off the board, with its claims. A session can wake, so it keeps its tasks.
-func (c *change) gone(w storedWorker) error {
+// markAbsent takes a worker off the board, with its claims. A session can wake, so it keeps its tasks.
+func (c *change) markAbsent(w storedWorker) error {
 	if _, err := c.releaseTasks(w, "fell silent", wire.Task.Outside); err != nil {
 		return err
 	}

@@ -118,7 +118,8 @@ func changeNote(n *wire.Note, by wire.Actor, to wire.NoteChange) error {
 		if err := advanceDeployment(n, *to.State); err != nil {
 			return err
 		}
-		if status = wire.NoteOpen; nextState(n) == "" {
+		status = wire.NoteOpen
+		if nextState(n) == "" {
 			status = wire.NoteResolved
 		}
 	case n.Kind == wire.NoteDeployment && status != n.Status:

@@ -46,7 +46,7 @@ func taskTaken(t wire.Task) error {
 	return problem.TaskTaken.New("%s is already in progress with %s; take another task", t.ID, holder).With(t)
 }
 
-// request is someone's wish to give a task a status.
+// request asks for a task to be given a status.
 type request struct {
 	by         wire.Actor
 	branch     string // where by works, if agentd runs it

@@ -58,9 +58,9 @@ func (s *Service) syncSession(ctx context.Context, id string) error {
 		}
 		w.Branch = sess.Branch
 		if !awake(sess) {
-			return c.gone(w)
+			return c.markAbsent(w)
 		}
-		_, err = c.seen(w)
+		_, err = c.markPresent(w)
 		return err
 	})
 }
@@ -83,7 +83,7 @@ func (s *Service) dropSilent(ctx context.Context) error {
 				c.after = append(c.after, s.timeouts.Wake)
 				return err
 			}
-			return c.gone(w)
+			return c.markAbsent(w)
 		}))
 	}
 	return err

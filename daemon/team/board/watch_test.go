@@ -15,7 +15,7 @@ func TestWatcherAlertsAndRecoversIfItCannotStart(t *testing.T) {
 		s := New(Options{Log: rig.Log, Store: rig.Store, Feed: rig.Feed, Background: rig.Group, Silence: time.Second})
 		rig.Exec(`INSERT INTO projects VALUES ('p', 'p', '/p', '/p/.git', 0, 0, '', 0, 0, 0)`)
 		rig.Must(s.do(t.Context(), func(c *change) error {
-			_, err := c.seen(storedWorker{Worker: wire.Worker{ID: "w1", ProjectID: "p"}})
+			_, err := c.markPresent(storedWorker{Worker: wire.Worker{ID: "w1", ProjectID: "p"}})
 			return err
 		}))
 		repair := rig.Break("board_items")

@@ -36,16 +36,16 @@ func (s *Service) Join(ctx context.Context, caller Caller, a Arrival) (wire.Work
 		return wire.Worker{}, err
 	}
 	return writeIn(ctx, s, a.ProjectID, func(c *change) (wire.Worker, error) {
-		w, err := c.arriving(caller, a)
+		w, err := c.joiningWorker(caller, a)
 		if err != nil {
 			return w.Worker, err
 		}
 		w.Role, w.Model, w.Agent = cmp.Or(a.Role, w.Role), cmp.Or(a.Model, w.Model), cmp.Or(w.Agent, a.Client)
-		return c.seen(w)
+		return c.markPresent(w)
 	})
 }
 
-func (c *change) arriving(caller Caller, a Arrival) (storedWorker, error) {
+func (c *change) joiningWorker(caller Caller, a Arrival) (storedWorker, error) {
 	if caller.SessionID != "" || a.WorkerID != "" {
 		w, err := workerOf(c.Tx, caller, a.WorkerID)
 		if err == nil && w.ProjectID != a.ProjectID {
@@ -68,7 +68,8 @@ func workerOf(tx *store.Tx, caller Caller, id string) (storedWorker, error) {
 	if caller.SessionID != "" && id != "" && id != caller.SessionID {
 		return storedWorker{}, problem.ForeignWorker.New("%q is not your worker_id; leave it out, since agentd knows who you are", id)
 	}
-	if id = cmp.Or(caller.SessionID, id); id == "" {
+	id = cmp.Or(caller.SessionID, id)
+	if id == "" {
 		return storedWorker{}, errNoWorker()
 	}
 	w, err := find[storedWorker](tx, wire.Actor{ProjectID: caller.ProjectID}, id)
@@ -102,12 +103,12 @@ func (s *Service) Heartbeat(ctx context.Context, caller Caller, workerID string,
 		if err = cmp.Or(err, problem.CheckLength("activity", w.Activity, MaxLine)); err != nil {
 			return w.Worker, err
 		}
-		return c.seen(w)
+		return c.markPresent(w)
 	})
 }
 
-// seen stores a worker as present now.
-func (c *change) seen(w storedWorker) (wire.Worker, error) {
+// markPresent stores a worker as present now.
+func (c *change) markPresent(w storedWorker) (wire.Worker, error) {
 	w.SeenAt = store.Now()
 	if !w.Present {
 		others, err := listOpen[storedWorker](c.Tx, w.ProjectID)
@@ -116,7 +117,7 @@ func (c *change) seen(w storedWorker) (wire.Worker, error) {
 		}
 		w.Present, w.StartedAt, w.Persona = true, w.SeenAt, persona(w.ID, w.Persona, others)
 		if w.SessionID == "" {
-			c.after = append(c.after, c.service.timeouts.Wake) // its silence has to be timed
+			c.after = append(c.after, c.service.timeouts.Wake) // so that it times out if it stops calling
 		}
 	}
 	return w.Worker, c.put(w)
@@ -138,7 +139,8 @@ func persona(id, had string, present []storedWorker) string {
 	}
 	name := had
 	for i := 0; taken[name]; i++ {
-		if name = personas[(start+i)%len(personas)]; i >= len(personas) {
+		name = personas[(start+i)%len(personas)]
+		if i >= len(personas) {
 			name = fmt.Sprintf("%s %d", name, i/len(personas)+1)
 		}
 	}
@@ -178,7 +180,7 @@ func heldTasks(tasks []wire.Task, by wire.Actor) []wire.Task {
 func idsOf[T item](items []T) []string {
 	ids := make([]string, len(items))
 	for i, item := range items {
-		ids[i] = placeOf(item).id
+		ids[i] = infoOf(item).id
 	}
 	return slices.Clip(ids)
 }

@@ -20,7 +20,7 @@ import (
 // over is the state of an attempt that has ended. No client sees it.
 const over wire.QueueState = "over"
 
-// attempt is one stay of a task in progress, with a session of agentd's. Its JSON is a stored format.
+// attempt is one period in which a task is in progress in one of agentd's sessions. Its JSON is a stored format.
 type attempt struct {
 	TaskID    string          `json:"task_id"`
 	ProjectID string          `json:"project_id"`
@@ -31,16 +31,16 @@ type attempt struct {
 	Reason    string          `json:"reason,omitempty"`
 
 	Judged       time.Time `json:"judged"`            // turns that had ended by then have been acted on
-	Looked       int       `json:"looked,omitempty"`  // how many entries the session had at the last verdict
-	Changed      bool      `json:"changed,omitempty"` // by a turn that the next one merely continues
+	SeenEntries  int       `json:"looked,omitempty"`  // how many entries the session had at the last verdict
+	Changed      bool      `json:"changed,omitempty"` // files were changed by a turn that the next one continues
 	FailedChecks int       `json:"failed_checks,omitempty"`
 	Unmerged     []merge   `json:"unmerged,omitempty"`
-	HandedBack   int       `json:"handed_back,omitempty"` // how many attempts in a row ended with the task pending
+	Requeued     int       `json:"handed_back,omitempty"` // how many attempts in a row ended with the task pending
 
-	// What is to be said is stored with the decision, and said after it.
+	// Messages and notices are stored with the decision, and sent after it.
 	FollowUps int     `json:"follow_ups,omitempty"` // messages after the opening one
 	Unsent    string  `json:"unsent,omitempty"`     // the latest message
-	Untold    *notice `json:"untold,omitempty"`
+	Notice    *notice `json:"untold,omitempty"`
 }
 
 // merge is a dependency's work that the agent has to take in, because it conflicts.
@@ -65,8 +65,8 @@ func attemptAt(t wire.Task) attempt {
 
 func byQueue(t wire.Task) bool { return t.Assignee != nil && t.Assignee.Kind == wire.ByAgentd }
 
-// isAt reports whether the task is still in the progress that this attempt is.
-func (a attempt) isAt(t wire.Task) bool {
+// isCurrent reports whether the task is still in progress, and has not been restarted since this attempt began.
+func (a attempt) isCurrent(t wire.Task) bool {
 	return t.Status == wire.TaskInProgress && t.StartedAt.Equal(a.StartedAt)
 }
 
@@ -85,14 +85,14 @@ func (a *attempt) followUp(text string) {
 	a.FollowUps++
 }
 
-func (a *attempt) tell(code, format string, args ...any) {
+func (a *attempt) setNotice(code, format string, args ...any) {
 	if a.SessionID != "" {
-		a.Untold = &notice{code, fmt.Sprintf(format, args...)}
+		a.Notice = &notice{code, fmt.Sprintf(format, args...)}
 	}
 }
 
 func (a attempt) put(tx *store.Tx) error {
-	return tx.PutAttempt(a.TaskID, a.ProjectID, a.State != over || a.Untold != nil, wire.EncodeString(a))
+	return tx.PutAttempt(a.TaskID, a.ProjectID, a.State != over || a.Notice != nil, wire.EncodeString(a))
 }
 
 // lastAttempt returns the zero attempt if there was none.
@@ -106,14 +106,14 @@ func lastAttempt(tx *store.Tx, taskID string) (a attempt, err error) {
 	return a, err
 }
 
-// errOvertaken means that someone else has changed the task meanwhile. The next pass sees how.
-var errOvertaken = errors.New("the task has moved on")
+// errStale means that someone else has changed the task meanwhile. The next pass sees how.
+var errStale = errors.New("the task has moved on")
 
 // save stores an attempt together with its task, which edit may change further.
 func (s *Service) save(ctx context.Context, a attempt, edit ...func(*store.Tx, *wire.Task) error) error {
 	_, err := s.Board.EditTask(ctx, a.TaskID, func(tx *store.Tx, t *wire.Task) error {
-		if !a.isAt(*t) {
-			return errOvertaken
+		if !a.isCurrent(*t) {
+			return errStale
 		}
 		t.Reason, t.SessionID = a.Reason, a.SessionID
 		for _, change := range edit {
@@ -124,7 +124,7 @@ func (s *Service) save(ctx context.Context, a attempt, edit ...func(*store.Tx, *
 		return a.put(tx)
 	})
 	if problem.Is(err, problem.UnknownTask) {
-		return errOvertaken
+		return errStale
 	}
 	return err
 }
@@ -133,19 +133,19 @@ const maxReason = 12_000 // characters; the board takes 64 KiB
 
 func (s *Service) fail(ctx context.Context, a attempt, why string) error {
 	why = quote.Excerpt(why, maxReason)
-	a.State, a.Unsent, a.HandedBack = over, "", 0
-	a.tell(CodeTaskFailed, "Task %s failed: %s", a.TaskID, why)
+	a.State, a.Unsent, a.Requeued = over, "", 0
+	a.setNotice(CodeTaskFailed, "Task %s failed: %s", a.TaskID, why)
 	return s.save(ctx, a, func(_ *store.Tx, t *wire.Task) error {
 		board.MoveTask(t, wire.TaskFailed, why)
 		return nil
 	})
 }
 
-// rest leaves a task in progress until its session has another turn.
-func (s *Service) rest(ctx context.Context, a attempt, state wire.QueueState, why string) error {
+// suspend leaves a task in progress until its session has another turn.
+func (s *Service) suspend(ctx context.Context, a attempt, state wire.QueueState, why string) error {
 	a.State, a.Reason = state, quote.Excerpt(why, maxReason)
 	if a.Queued && state == wire.QueueWaiting { // in a session of the user's own, most turns are not meant to end the task
-		a.tell(CodeTaskWaiting, "Task %s waits for you: %s", a.TaskID, a.Reason)
+		a.setNotice(CodeTaskWaiting, "Task %s waits for you: %s", a.TaskID, a.Reason)
 	}
 	return s.save(ctx, a)
 }
@@ -159,8 +159,8 @@ func (s *Service) send(ctx context.Context, a attempt) error {
 }
 
 func (s *Service) deliverNotice(ctx context.Context, a attempt) error {
-	entry := providers.Entry{Type: providers.System, Code: a.Untold.Code, Content: a.Untold.Text}
-	a.Untold = nil
+	entry := providers.Entry{Type: providers.System, Code: a.Notice.Code, Content: a.Notice.Text}
+	a.Notice = nil
 	err := s.Sessions.Edit(ctx, a.SessionID, func(d session.Draft) error {
 		d.Announce(session.TaskChanged, d.Add(entry))
 		d.Also(a.put)
@@ -175,7 +175,7 @@ func (s *Service) deliverNotice(ctx context.Context, a attempt) error {
 // release ends an attempt whose task someone else has moved, and the work that the queue asked for.
 func (s *Service) release(ctx context.Context, a attempt, t wire.Task) error {
 	if t.Status == wire.TaskFailed { // its agent may have given up, and be about to say why
-		a.tell(CodeTaskFailed, "Task %s failed: %s", t.ID, cmp.Or(t.Reason, "no reason was given"))
+		a.setNotice(CodeTaskFailed, "Task %s failed: %s", t.ID, cmp.Or(t.Reason, "no reason was given"))
 	} else if a.Queued && a.SessionID != "" {
 		_, err := s.Sessions.Withdraw(ctx, a.SessionID, a.messageID())
 		if problem.Code(err) != "" && a.State == wire.QueueWorking {
@@ -185,8 +185,9 @@ func (s *Service) release(ctx context.Context, a attempt, t wire.Task) error {
 			return err
 		}
 	}
-	if a.HandedBack++; t.Status != wire.TaskPending || a.State != wire.QueueWorking {
-		a.HandedBack = 0
+	a.Requeued++
+	if t.Status != wire.TaskPending || a.State != wire.QueueWorking {
+		a.Requeued = 0
 	}
 	a.State, a.Unsent = over, ""
 	return s.Store.Write(ctx, a.put)
@@ -200,7 +201,7 @@ func (s *Service) stopWork(ctx context.Context, sessionID string) error {
 	return err
 }
 
-// abandon ends an attempt whose session is gone. The queue does not start again what the user has put away.
+// abandon ends an attempt whose session is gone. The queue does not start again what the user has archived or deleted.
 func (s *Service) abandon(ctx context.Context, a attempt, how string) error {
 	why := "its session was " + how + " before it was done"
 	if a.Queued {

@@ -14,8 +14,8 @@ import (
 	"agentd/store"
 )
 
-// maxHandedBack stops an agent that keeps setting its task to pending from being paid for it all night.
-const maxHandedBack = 3
+// maxRequeues stops an agent that keeps setting its task to pending from being paid for it all night.
+const maxRequeues = 3
 
 // claim begins an attempt at each task that a session has taken, and at those that the queue has room for.
 // A task whose last attempt is still being ended has to wait for that.
@@ -26,7 +26,7 @@ func (s *Service) claim(ctx context.Context, p *project) (err error) {
 	})
 	for _, t := range candidates {
 		if t.Status == wire.TaskInProgress && t.SessionID != "" {
-			err = errors.Join(err, s.follow(ctx, t))
+			err = errors.Join(err, s.track(ctx, t))
 		}
 	}
 	if !p.Enabled || p.held != "" {
@@ -38,8 +38,8 @@ func (s *Service) claim(ctx context.Context, p *project) (err error) {
 	return err
 }
 
-// follow begins an attempt at a task that a session has taken.
-func (s *Service) follow(ctx context.Context, t wire.Task) error {
+// track begins an attempt at a task that a session has taken.
+func (s *Service) track(ctx context.Context, t wire.Task) error {
 	err := s.Store.Write(ctx, func(tx *store.Tx) error {
 		last, err := lastAttempt(tx, t.ID)
 		a := attemptAt(t)
@@ -66,19 +66,19 @@ func (s *Service) start(ctx context.Context, p *project, taskID string) error {
 		case err != nil || errSettings != nil:
 			return errors.Join(err, errSettings)
 		case !t.Ready() || settings != p.QueueSettings:
-			return errOvertaken
-		case last.HandedBack >= maxHandedBack:
-			board.MoveTask(t, wire.TaskFailed, fmt.Sprintf("it was set back to pending %d times while its agent was at work; %s", last.HandedBack, retryAdvice(t.ID)))
-			last.HandedBack = 0
+			return errStale
+		case last.Requeued >= maxRequeues:
+			board.MoveTask(t, wire.TaskFailed, fmt.Sprintf("it was set back to pending %d times while its agent was at work; %s", last.Requeued, retryAdvice(t.ID)))
+			last.Requeued = 0
 			return last.put(tx)
 		}
 		board.MoveTask(t, wire.TaskInProgress, t.Reason)
 		t.Assignee, t.Branch = new(board.Agentd()), branchFor(*t)
 		a := attemptAt(*t)
-		a.State, a.HandedBack = wire.QueueStarting, last.HandedBack
+		a.State, a.Requeued = wire.QueueStarting, last.Requeued
 		return a.put(tx)
 	})
-	return unlessOvertaken(err)
+	return ignoreStale(err)
 }
 
 // adopt gives a session the task that is assigned to its branch, once a turn there has changed files.
@@ -89,33 +89,33 @@ func (s *Service) adopt(ctx context.Context, sess wire.Session, ending session.E
 	}
 	tasks, err := s.Board.Tasks(ctx, sess.ProjectID)
 	if !slices.ContainsFunc(tasks, func(t wire.Task) bool { return t.Branch == sess.Branch }) {
-		return unlessRefused(err)
+		return ignoreRefusal(err)
 	}
 	turn, err := s.Review.Turn(ctx, sess.ID, ending.Index)
 	found, ok := toAdopt(tasks, sess, turn.CreatedAt)
 	if err != nil || !ok || turn.FilesChanged == 0 {
-		return unlessRefused(err)
+		return ignoreRefusal(err)
 	}
 	_, err = s.Board.EditTask(ctx, found.ID, func(_ *store.Tx, t *wire.Task) error {
 		if t.Status != found.Status || t.SessionID != found.SessionID {
-			return errOvertaken
+			return errStale
 		}
 		board.MoveTask(t, wire.TaskInProgress, "")
 		t.SessionID, t.StartedAt = sess.ID, turn.CreatedAt
 		return nil
 	})
-	return unlessOvertaken(err)
+	return ignoreStale(err)
 }
 
-func unlessOvertaken(err error) error {
-	if errors.Is(err, errOvertaken) {
+func ignoreStale(err error) error {
+	if errors.Is(err, errStale) {
 		return nil
 	}
-	return unlessRefused(err)
+	return ignoreRefusal(err)
 }
 
-// unlessRefused passes over what was deleted meanwhile.
-func unlessRefused(err error) error {
+// ignoreRefusal drops a refusal, which here means that something was deleted meanwhile.
+func ignoreRefusal(err error) error {
 	if problem.Code(err) != "" {
 		return nil
 	}

@@ -23,15 +23,15 @@ const (
 	abandon // its session is archived or deleted
 	send
 	resume // its session is at work again
-	judge  // its session has come to rest
+	judge  // its session is no longer busy
 )
 
-// nextStep is given a nil session if there is none, or none any more.
+// nextStep is given a nil session if there is none, or it was deleted.
 func nextStep(a attempt, t wire.Task, s *wire.Session, checkHeld bool) step {
 	switch {
-	case a.Untold != nil:
+	case a.Notice != nil:
 		return deliverNotice
-	case !a.isAt(t):
+	case !a.isCurrent(t):
 		return release
 	case a.SessionID == "":
 		return open
@@ -43,14 +43,14 @@ func nextStep(a attempt, t wire.Task, s *wire.Session, checkHeld bool) step {
 		return resume
 	case s.Status.Busy(), a.State == wire.QueueChecking && checkHeld:
 		return nothing
-	case a.State == wire.QueueWorking || a.State == wire.QueueChecking || s.EntryCount != a.Looked:
+	case a.State == wire.QueueWorking || a.State == wire.QueueChecking || s.EntryCount != a.SeenEntries:
 		return judge
 	}
 	return nothing
 }
 
-// standing is an attempt's state as the user sees it, which its session may know better.
-func standing(a attempt, s *wire.Session, checkHeld string) (wire.QueueState, string) {
+// shownState is an attempt's state as the user sees it, which its session may know better.
+func shownState(a attempt, s *wire.Session, checkHeld string) (wire.QueueState, string) {
 	switch {
 	case s != nil && s.Status == wire.SessionWaiting:
 		return wire.QueueWaiting, "its agent needs an answer; see `agentd attach " + s.ID + "`"
@@ -68,26 +68,26 @@ func standing(a attempt, s *wire.Session, checkHeld string) (wire.QueueState, st
 type verdict int
 
 const (
-	unchanged verdict = iota
-	verify            // it is done if the check passes
-	carryOn           // the turn was cut short by nobody's wish
-	resend            // likewise, before the agent had read its message
+	unchanged    verdict = iota
+	verify               // it is done if the check passes
+	continueTurn         // an outage cut the turn short
+	resend               // an outage came before the agent had read its message
 	askUser
 	pause
 	giveUp
 )
 
-// evidence is what a session that is at rest has to show.
+// evidence is what a verdict is based on.
 type evidence struct {
 	turn    *session.Ending // the last, if it is new
-	changed bool            // files, since the last verdict
+	changed bool            // files have changed since the last verdict
 	marked  bool            // the agent says that the task is done
 	message wire.Message    // the queue's latest, if any
 }
 
-func weigh(a attempt, e evidence) (verdict, string) {
+func decide(a attempt, e evidence) (verdict, string) {
 	if e.turn == nil {
-		return weighSilence(a, e.message)
+		return decideWithoutTurn(a, e.message)
 	}
 	failure := cmp.Or(e.turn.Error.Content, "the agent gave no reason")
 	switch code := e.turn.Error.Code; {
@@ -108,11 +108,11 @@ func weigh(a attempt, e evidence) (verdict, string) {
 	case e.message.State == wire.MessageFailed:
 		return resend, ""
 	}
-	return carryOn, ""
+	return continueTurn, ""
 }
 
-// weighSilence is for a session that has ended no turn since the last verdict.
-func weighSilence(a attempt, message wire.Message) (verdict, string) {
+// decideWithoutTurn is for a session that has ended no turn since the last verdict.
+func decideWithoutTurn(a attempt, message wire.Message) (verdict, string) {
 	switch {
 	case a.State == wire.QueueWaiting || a.State == wire.QueuePaused:
 		return unchanged, ""

@@ -27,7 +27,7 @@ func TestNextStep(t *testing.T) {
 		checkHeld bool
 		want      step
 	}{
-		"a notice goes first":           {attempt: attempt{State: over, Untold: &notice{}}, task: wire.Task{Status: wire.TaskDone}, want: deliverNotice},
+		"a notice goes first":           {attempt: attempt{State: over, Notice: &notice{}}, task: wire.Task{Status: wire.TaskDone}, want: deliverNotice},
 		"a cancelled task is let go":    {attempt: attempt{State: wire.QueueWorking}, task: wire.Task{Status: wire.TaskCancelled}, session: at(wire.SessionRunning), want: release},
 		"so is one that began again":    {attempt: attempt{State: wire.QueueWorking}, task: wire.Task{StartedAt: midnight}, session: at(wire.SessionIdle), want: release},
 		"a claimed task is opened":      {attempt: attempt{State: wire.QueueStarting}, want: open},
@@ -38,12 +38,12 @@ func TestNextStep(t *testing.T) {
 		"and one that asks":             {attempt: attempt{State: wire.QueueWorking}, session: at(wire.SessionWaiting), want: nothing},
 		"an answered task comes back":   {attempt: attempt{State: wire.QueueWaiting}, session: at(wire.SessionRunning), want: resume},
 		"a turn overtakes a check":      {attempt: attempt{State: wire.QueueChecking}, session: at(wire.SessionRunning), want: resume},
-		"a session at rest is judged":   {attempt: attempt{State: wire.QueueWorking, Looked: 7}, session: at(wire.SessionErrored), want: judge},
-		"a check survives a crash":      {attempt: attempt{State: wire.QueueChecking, Looked: 7}, session: at(wire.SessionDormant), want: judge},
+		"a session at rest is judged":   {attempt: attempt{State: wire.QueueWorking, SeenEntries: 7}, session: at(wire.SessionErrored), want: judge},
+		"a check survives a crash":      {attempt: attempt{State: wire.QueueChecking, SeenEntries: 7}, session: at(wire.SessionDormant), want: judge},
 		"a check waits for trust":       {attempt: attempt{State: wire.QueueChecking}, session: at(wire.SessionIdle), checkHeld: true, want: nothing},
-		"a turn that no pass saw run":   {attempt: attempt{State: wire.QueueWaiting, Looked: 3}, session: at(wire.SessionIdle), want: judge},
-		"nothing new is not judged":     {attempt: attempt{State: wire.QueueWaiting, Looked: 7}, session: at(wire.SessionIdle), want: nothing},
-		"nor is a pause without a turn": {attempt: attempt{State: wire.QueuePaused, Looked: 7}, session: at(wire.SessionDormant), want: nothing},
+		"a turn that no pass saw run":   {attempt: attempt{State: wire.QueueWaiting, SeenEntries: 3}, session: at(wire.SessionIdle), want: judge},
+		"nothing new is not judged":     {attempt: attempt{State: wire.QueueWaiting, SeenEntries: 7}, session: at(wire.SessionIdle), want: nothing},
+		"nor is a pause without a turn": {attempt: attempt{State: wire.QueuePaused, SeenEntries: 7}, session: at(wire.SessionDormant), want: nothing},
 	} {
 		if tt.attempt.State != wire.QueueStarting {
 			tt.attempt.SessionID = "s"
@@ -57,7 +57,7 @@ func TestNextStep(t *testing.T) {
 	}
 }
 
-func TestWeigh(t *testing.T) {
+func TestDecide(t *testing.T) {
 	var (
 		queued, own = attempt{Queued: true, State: wire.QueueWorking}, attempt{State: wire.QueueWorking}
 		succeeded   = &session.Ending{Outcome: providers.Succeeded}
@@ -84,15 +84,15 @@ func TestWeigh(t *testing.T) {
 		"a usage limit":               {queued, evidence{turn: failed(providers.CodeUsageLimit)}, pause, "usage limit"},
 		"logged out":                  {queued, evidence{turn: failed(providers.CodeAuth)}, pause, "not logged in"},
 		"interrupted by the user":     {queued, evidence{turn: interrupted, changed: true}, askUser, "interrupted"},
-		"interrupted by an outage":    {queued, evidence{turn: outage}, carryOn, ""},
+		"interrupted by an outage":    {queued, evidence{turn: outage}, continueTurn, ""},
 		"before the message was read": {queued, evidence{turn: outage, message: unsent}, resend, ""},
-		"interrupted by a budget":     {queued, evidence{turn: overBudget}, carryOn, ""},
+		"interrupted by a budget":     {queued, evidence{turn: overBudget}, continueTurn, ""},
 		"the user's own is not woken": {own, evidence{turn: outage}, askUser, "interrupted"},
 		"the message was not sent":    {queued, evidence{message: unsent}, giveUp, "no such agent"},
 		"the message was withdrawn":   {queued, evidence{message: wire.Message{State: wire.MessageWithdrawn}}, askUser, "at rest"},
 		"a note while it waits":       {attempt{Queued: true, State: wire.QueueWaiting}, evidence{message: unsent}, unchanged, ""},
 	} {
-		if got, reason := weigh(tt.attempt, tt.evidence); got != tt.want || !strings.Contains(reason, tt.reason) {
+		if got, reason := decide(tt.attempt, tt.evidence); got != tt.want || !strings.Contains(reason, tt.reason) {
 			t.Errorf("%s: verdict %d with %q, want %d with %q", name, got, reason, tt.want, tt.reason)
 		}
 	}
@@ -214,7 +214,7 @@ func TestAfterLimit(t *testing.T) {
 	}
 }
 
-func TestHopeless(t *testing.T) {
+func TestIsFatal(t *testing.T) {
 	for name, tt := range map[string]struct {
 		err         error
 		first, last bool
@@ -225,8 +225,8 @@ func TestHopeless(t *testing.T) {
 		"a busy session": {problem.SessionBusy.New("busy"), false, false},
 		"a full disk":    {&store.FaultError{}, false, false},
 	} {
-		if first, last := hopeless(tt.err, 1), hopeless(tt.err, maxTries); first != tt.first || last != tt.last {
-			t.Errorf("%s: hopeless at first %v, at last %v", name, first, last)
+		if first, last := isFatal(tt.err, 1), isFatal(tt.err, maxTries); first != tt.first || last != tt.last {
+			t.Errorf("%s: fatal at first %v, at last %v", name, first, last)
 		}
 	}
 }

@@ -15,14 +15,14 @@ import (
 	"agentd/store"
 )
 
-// judge acts on the turns that a session at rest has ended since the last verdict.
+// judge acts on the turns that an idle session has ended since the last verdict.
 func (s *Service) judge(ctx context.Context, p *project, a attempt, sess wire.Session) error {
-	e, err := s.gather(ctx, a, sess)
+	e, err := s.collectEvidence(ctx, a, sess)
 	if err != nil {
 		return err
 	}
-	found, why := weigh(a, e)
-	if found == verify && a.Queued { // or the check would pass, and the commit be refused, over and over
+	found, why := decide(a, e)
+	if found == verify && a.Queued { // otherwise the check would pass, and the commit be refused, over and over
 		if err := s.Workspace.RequireIdle(ctx, sess.ProjectID, sess.Worktree); err != nil {
 			return s.explainDelay(ctx, a, err)
 		}
@@ -31,15 +31,16 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess wire.Se
 		a.State, a.Reason = wire.QueueChecking, ""
 		return s.save(ctx, a) // and the next pass comes back, if the check may run
 	}
-	if a.Looked = sess.EntryCount; e.turn != nil {
+	a.SeenEntries = sess.EntryCount
+	if e.turn != nil {
 		a.Judged, a.Changed = e.turn.At, (a.Changed || e.changed) && found != askUser
 	}
 	switch found {
 	case verify:
 		a.Changed = true
 		return s.verify(ctx, p, a, sess)
-	case carryOn:
-		a.followUp(carryOnPrompt)
+	case continueTurn:
+		a.followUp(continueTurnPrompt)
 		return s.save(ctx, a)
 	case resend:
 		if _, err := s.Sessions.EditMessage(ctx, sess.ID, e.message.ID, wire.MessageChange{}); err != nil {
@@ -47,17 +48,17 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess wire.Se
 		}
 		return s.save(ctx, a)
 	case askUser:
-		return s.rest(ctx, a, wire.QueueWaiting, why)
+		return s.suspend(ctx, a, wire.QueueWaiting, why)
 	case pause:
-		return s.rest(ctx, a, wire.QueuePaused, why)
+		return s.suspend(ctx, a, wire.QueuePaused, why)
 	case giveUp:
 		return s.giveUp(ctx, a, why)
 	}
 	return s.Store.Write(ctx, a.put)
 }
 
-func (s *Service) gather(ctx context.Context, a attempt, sess wire.Session) (e evidence, err error) {
-	if e.message, err = s.Sessions.Message(ctx, sess.ID, a.messageID()); unlessRefused(err) != nil {
+func (s *Service) collectEvidence(ctx context.Context, a attempt, sess wire.Session) (e evidence, err error) {
+	if e.message, err = s.Sessions.Message(ctx, sess.ID, a.messageID()); ignoreRefusal(err) != nil {
 		return e, err
 	}
 	ending, err := s.Sessions.Ending(ctx, sess.ID, sess.EntryCount-1)
@@ -78,7 +79,7 @@ func (s *Service) changedSince(ctx context.Context, sessionID string, since time
 	for _, turn := range slices.Backward(turns) {
 		end, err := s.Sessions.ReadEntry(ctx, sessionID, turn.EndIndex)
 		if err != nil || !end.Time.After(since) {
-			return false, unlessRefused(err) // the conversation was restarted
+			return false, ignoreRefusal(err) // the conversation was restarted
 		}
 		if turn.FilesChanged > 0 && !end.Undone {
 			return true, nil
@@ -93,7 +94,7 @@ func (s *Service) giveUp(ctx context.Context, a attempt, why string) error {
 		return err
 	}
 	_, err := s.Sessions.Withdraw(ctx, a.SessionID, a.messageID())
-	return unlessRefused(err)
+	return ignoreRefusal(err)
 }
 
 // objection is what keeps work from being done, in words for the user and for the agent.
@@ -103,14 +104,14 @@ type objection struct{ reason, prompt string }
 func (s *Service) verify(ctx context.Context, p *project, a attempt, sess wire.Session) error {
 	run, err := s.check(ctx, sess.ID, p.CheckTimeoutMinutes)
 	if err == nil {
-		err = s.requireRest(ctx, sess.ID, a.Judged)
+		err = s.requireNoNewTurn(ctx, sess.ID, a.Judged)
 	}
 	var found *objection
 	switch {
 	case err != nil:
 		return err
 	case run != nil && run.Status == wire.RunStopped:
-		return s.rest(ctx, a, wire.QueueWaiting, "its check was stopped; send its session a message, and the check runs after that turn")
+		return s.suspend(ctx, a, wire.QueueWaiting, "its check was stopped; send its session a message, and the check runs after that turn")
 	case run != nil && run.Status != wire.RunSucceeded:
 		found = &objection{failureOf(*run), review.FailurePrompt(*run)}
 	case a.Queued:
@@ -121,7 +122,8 @@ func (s *Service) verify(ctx context.Context, p *project, a attempt, sess wire.S
 	if found == nil {
 		return s.finish(ctx, a, sess, run != nil)
 	}
-	if a.FailedChecks++; a.FailedChecks > p.CheckRetries {
+	a.FailedChecks++
+	if a.FailedChecks > p.CheckRetries {
 		return s.giveUp(ctx, a, found.reason)
 	}
 	a.followUp(found.prompt)
@@ -156,17 +158,17 @@ func (s *Service) check(ctx context.Context, sessionID string, minutes float64) 
 	return &result, nil
 }
 
-// requireRest refuses a verdict on files that another turn may have changed meanwhile.
-func (s *Service) requireRest(ctx context.Context, sessionID string, judged time.Time) error {
+// requireNoNewTurn refuses a verdict on files that another turn may have changed meanwhile.
+func (s *Service) requireNoNewTurn(ctx context.Context, sessionID string, judged time.Time) error {
 	sess, err := s.session(ctx, sessionID)
 	if err != nil {
 		return err
 	} else if sess == nil || sess.Status.Busy() {
-		return errOvertaken
+		return errStale
 	}
 	ending, err := s.Sessions.Ending(ctx, sessionID, sess.EntryCount-1)
 	if err == nil && !ending.At.Equal(judged) {
-		return errOvertaken
+		return errStale
 	}
 	return err
 }
@@ -201,18 +203,18 @@ func (s *Service) finish(ctx context.Context, a attempt, sess wire.Session, chec
 		how += ", and the work is committed on " + sess.Branch
 	}
 	_, err := s.Board.EditTask(ctx, a.TaskID, func(tx *store.Tx, t *wire.Task) error {
-		if !a.isAt(*t) {
-			return errOvertaken
+		if !a.isCurrent(*t) {
+			return errStale
 		}
 		if err := board.FinishTask(t, tx, how); err != nil {
 			return err
 		}
 		t.Branch = sess.Branch // the agent may have switched
-		a.State, a.HandedBack = over, 0
+		a.State, a.Requeued = over, 0
 		if t.Status == wire.TaskInReview {
-			a.tell(CodeTaskDone, "Task %s is ready for review: %s.", t.ID, how)
+			a.setNotice(CodeTaskDone, "Task %s is ready for review: %s.", t.ID, how)
 		} else {
-			a.tell(CodeTaskDone, "Task %s is done: %s.", t.ID, how)
+			a.setNotice(CodeTaskDone, "Task %s is done: %s.", t.ID, how)
 		}
 		return a.put(tx)
 	})

@@ -26,12 +26,12 @@ func (s *Service) recordLimit(ctx context.Context, sess wire.Session, ending ses
 	})
 }
 
-// liftLimits has each limited session go on whose time has come, and forgets those that nothing waits for.
-func (s *Service) liftLimits(ctx context.Context, p *project) (err error) {
+// resumeLimited resumes each session whose usage limit has reset, and forgets those that nothing waits for.
+func (s *Service) resumeLimited(ctx context.Context, p *project) (err error) {
 	for _, turn := range p.limited {
 		at, agent := afterLimit(p.QueueSettings, turn)
 		forTask := slices.ContainsFunc(p.attempts, func(a attempt) bool { return a.SessionID == turn.SessionID })
-		stalled, failure := s.stalledBy(ctx, turn, p.sessions[turn.SessionID])
+		stalled, failure := s.stillLimited(ctx, turn, p.sessions[turn.SessionID])
 		switch {
 		case failure != nil:
 		case !stalled, at.IsZero() && !forTask: // a setting that is turned on later wakes only tasks
@@ -40,15 +40,15 @@ func (s *Service) liftLimits(ctx context.Context, p *project) (err error) {
 		case time.Now().Before(at):
 			s.recheckAt(p.id, at)
 		default:
-			failure = s.goOn(ctx, turn, agent)
+			failure = s.resumeSession(ctx, turn, agent)
 		}
 		err = errors.Join(err, failure)
 	}
 	return err
 }
 
-// stalledBy reports whether nothing has happened in a session since the turn.
-func (s *Service) stalledBy(ctx context.Context, turn store.LimitedTurn, sess *wire.Session) (bool, error) {
+// stillLimited reports whether nothing has happened in a session since the turn.
+func (s *Service) stillLimited(ctx context.Context, turn store.LimitedTurn, sess *wire.Session) (bool, error) {
 	if sess == nil || sess.Archived || sess.Status.Busy() {
 		return false, nil
 	}
@@ -60,7 +60,7 @@ func (s *Service) forgetLimit(ctx context.Context, turn store.LimitedTurn) error
 	return s.Store.Write(ctx, func(tx *store.Tx) error { return tx.DeleteLimitedTurns(turn.SessionID, turn.EndedAt) })
 }
 
-func (s *Service) goOn(ctx context.Context, turn store.LimitedTurn, agent string) (err error) {
+func (s *Service) resumeSession(ctx context.Context, turn store.LimitedTurn, agent string) (err error) {
 	note := "Going on, since the usage limit should have reset."
 	if agent != "" {
 		note = fmt.Sprintf("%s hit a usage limit, so the fallback agent %s goes on.", turn.Agent, agent)
@@ -76,7 +76,7 @@ func (s *Service) goOn(ctx context.Context, turn store.LimitedTurn, agent string
 	if err == nil && !refused {
 		_, err = s.Sessions.Send(ctx, turn.SessionID, wire.Prompt{ID: fmt.Sprint("limit-", turn.EndedAt.UnixMicro()), Content: afterLimitPrompt})
 	}
-	if err = unlessRefused(err); err != nil {
+	if err = ignoreRefusal(err); err != nil {
 		return err
 	}
 	return s.forgetLimit(ctx, turn)

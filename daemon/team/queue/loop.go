@@ -84,7 +84,7 @@ func (s *Service) passSession(ctx context.Context, id string) error {
 func (s *Service) passProject(ctx context.Context, id string) error {
 	p, err := s.load(ctx, id)
 	if err != nil {
-		return unlessRefused(err)
+		return ignoreRefusal(err)
 	}
 	s.show(p.shown())
 	for _, sess := range p.sessions {
@@ -105,7 +105,7 @@ func (s *Service) passProject(ctx context.Context, id string) error {
 		year, month, day := time.Now().Date()
 		s.recheckAt(id, time.Date(year, month, day+1, 0, 0, 0, 0, time.Local))
 	}
-	return errors.Join(s.liftLimits(ctx, p), s.claim(ctx, p))
+	return errors.Join(s.resumeLimited(ctx, p), s.claim(ctx, p))
 }
 
 func (p *project) nextStep(a attempt) step {
@@ -116,7 +116,7 @@ func (p *project) nextStep(a attempt) step {
 func (s *Service) advance(ctx context.Context, key stepKey) error {
 	p, err := s.load(ctx, key.projectID)
 	if err != nil {
-		return unlessRefused(err)
+		return ignoreRefusal(err)
 	}
 	i := slices.IndexFunc(p.attempts, func(a attempt) bool { return a.TaskID == key.taskID })
 	if i < 0 || p.nextStep(p.attempts[i]) == nothing {
@@ -130,19 +130,19 @@ func (s *Service) advance(ctx context.Context, key stepKey) error {
 		s.RecheckProject(p.id) // a pass since the load could not have cancelled it
 	}
 	switch err := s.take(ctx, next, p, a); {
-	case ctx.Err() != nil, errors.Is(err, errOvertaken):
+	case ctx.Err() != nil, errors.Is(err, errStale):
 		return nil
 	case problem.Is(err, problem.SessionBusy):
 		return worker.Later(busyPause)
-	case hopeless(err, s.steps.Failures(key)+1) && next != release && next != deliverNotice:
-		return unlessOvertaken(s.fail(ctx, a, err.Error()+"; "+retryAdvice(a.TaskID)))
+	case isFatal(err, s.steps.Failures(key)+1) && next != release && next != deliverNotice:
+		return ignoreStale(s.fail(ctx, a, err.Error()+"; "+retryAdvice(a.TaskID)))
 	default:
 		return err
 	}
 }
 
-// hopeless reports whether an error ends its task, or else the step is taken again.
-func hopeless(err error, tries int) bool {
+// isFatal reports whether an error ends its task, or else the step is taken again.
+func isFatal(err error, tries int) bool {
 	_, diskFault := errors.AsType[*store.FaultError](err)
 	switch {
 	case err == nil, diskFault, problem.Is(err, problem.SessionBusy):

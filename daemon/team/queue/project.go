@@ -99,7 +99,8 @@ func (s *Service) loadHolds(ctx context.Context, p *project) error {
 		return nil
 	}
 	budget, err := s.Usage.Budget(ctx)
-	if p.overBudget = budget.Spent(); p.overBudget {
+	p.overBudget = budget.Spent()
+	if p.overBudget {
 		p.held = "the daily budget is spent; tasks start again at midnight, or once you raise it with `agentd budget USD`"
 	}
 	return err
@@ -122,7 +123,7 @@ func (p *project) attempted(taskID string) bool {
 func (p *project) freeSlots() int {
 	free := p.MaxParallel
 	for _, a := range p.attempts {
-		if state, _ := standing(a, p.sessions[a.SessionID], p.checkHeld); a.Queued && state != wire.QueueWaiting && state != over {
+		if state, _ := shownState(a, p.sessions[a.SessionID], p.checkHeld); a.Queued && state != wire.QueueWaiting && state != over {
 			free--
 		}
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	carryOnPrompt    = "Your last turn was cut short, and not by the user. See what is already done, and finish the task."
-	afterLimitPrompt = "A usage limit ended the last turn. See what is already done, and go on with what was asked."
+	continueTurnPrompt = "Your last turn was cut short, and not by the user. See what is already done, and finish the task."
+	afterLimitPrompt   = "A usage limit ended the last turn. See what is already done, and go on with what was asked."
 
 	maxPaths = 20 // of a conflict
 )

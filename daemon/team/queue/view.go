@@ -13,7 +13,7 @@ import (
 
 // Get returns a project's queue.
 func (s *Service) Get(ctx context.Context, projectID string) (wire.Queue, error) {
-	s.RecheckProject(projectID) // nothing announces that .agentd.toml was mended
+	s.RecheckProject(projectID) // nothing announces that .agentd.toml was fixed
 	p, err := s.load(ctx, projectID)
 	if err != nil {
 		return wire.Queue{}, err
@@ -56,8 +56,8 @@ func (p *project) shown() wire.Queue {
 		q.Held = p.held
 	}
 	for _, a := range p.attempts {
-		if t := p.task(a.TaskID); a.isAt(t) {
-			q.Tasks = append(q.Tasks, p.placeOfAttempt(a, t))
+		if t := p.task(a.TaskID); a.isCurrent(t) {
+			q.Tasks = append(q.Tasks, p.rowOfAttempt(a, t))
 		}
 	}
 	busy := p.busyBranches()
@@ -67,7 +67,7 @@ func (p *project) shown() wire.Queue {
 		}
 		place := wire.QueuedTask{TaskID: t.ID, Title: t.Title, State: wire.QueueReady, Branch: t.Branch}
 		if len(t.BlockedBy) > 0 {
-			place.State, place.Reason = wire.QueueBlocked, p.blockage(t)
+			place.State, place.Reason = wire.QueueBlocked, p.blockedReason(t)
 		} else if slices.Contains(busy, branchFor(t)) {
 			place.Reason = "other work is under way on its branch"
 		}
@@ -76,9 +76,9 @@ func (p *project) shown() wire.Queue {
 	return q
 }
 
-func (p *project) placeOfAttempt(a attempt, t wire.Task) wire.QueuedTask {
+func (p *project) rowOfAttempt(a attempt, t wire.Task) wire.QueuedTask {
 	place := wire.QueuedTask{TaskID: t.ID, Title: t.Title, Branch: t.Branch, SessionID: a.SessionID, FailedChecks: a.FailedChecks}
-	place.State, place.Reason = standing(a, p.sessions[a.SessionID], p.checkHeld)
+	place.State, place.Reason = shownState(a, p.sessions[a.SessionID], p.checkHeld)
 	for _, turn := range p.limited {
 		if turn.SessionID == a.SessionID && place.State == wire.QueuePaused {
 			place.ResumeAt, _ = afterLimit(p.QueueSettings, turn)
@@ -87,11 +87,11 @@ func (p *project) placeOfAttempt(a attempt, t wire.Task) wire.QueuedTask {
 	return place
 }
 
-// blockage says what a task waits for, and points out a dependency that will not be done by itself.
-func (p *project) blockage(t wire.Task) string {
+// blockedReason says what a task waits for, and points out a dependency that will not be done by itself.
+func (p *project) blockedReason(t wire.Task) string {
 	reason := "waits for " + strings.Join(t.BlockedBy, ", ")
 	const advice = ", so run `agentd task retry %[2]s` or drop the dependency"
-	switch stuck := p.stuckBefore(t, map[string]bool{}); stuck.Status {
+	switch stuck := p.stuckDependency(t, map[string]bool{}); stuck.Status {
 	case wire.TaskFailed:
 		return fmt.Sprintf("%s; %s failed"+advice, reason, stuck.ID)
 	case wire.TaskCancelled:
@@ -102,7 +102,7 @@ func (p *project) blockage(t wire.Task) string {
 	return reason
 }
 
-func (p *project) stuckBefore(t wire.Task, visited map[string]bool) wire.Task {
+func (p *project) stuckDependency(t wire.Task, visited map[string]bool) wire.Task {
 	for _, id := range t.BlockedBy {
 		if visited[id] {
 			continue
@@ -110,7 +110,7 @@ func (p *project) stuckBefore(t wire.Task, visited map[string]bool) wire.Task {
 		visited[id] = true
 		before := p.task(id)
 		if before.Status == wire.TaskPending {
-			before = p.stuckBefore(before, visited)
+			before = p.stuckDependency(before, visited)
 		}
 		if before.ID != "" && before.Status != wire.TaskInProgress {
 			return before

@@ -16,8 +16,8 @@ import (
 // CodeClaimedFile is the code of the entries that warn of an edit to a file that another holds.
 const CodeClaimedFile = "claimed_file"
 
-// maxTrespasses bounds a claim's list, and so the warnings that it can raise.
-const maxTrespasses = 50
+// maxEdits bounds a claim's list, and so the warnings that it can raise.
+const maxEdits = 50
 
 // watchEdits warns of a session's edits after rev, and returns the revision to go on from.
 // Reading edits again is harmless: a claim remembers what it has warned of.
@@ -27,7 +27,8 @@ func (s *Service) watchEdits(ctx context.Context, sess wire.Session, rev int64) 
 	editor := "Session " + sess.ID
 	err := s.Store.Read(ctx, func(tx *store.Tx) (err error) {
 		claims, err = listOpen[wire.Claim](tx, sess.ProjectID)
-		if claims = filter(claims, func(c wire.Claim) bool { return c.Holder.SessionID != sess.ID }); err != nil || len(claims) == 0 {
+		claims = filter(claims, func(c wire.Claim) bool { return c.Holder.SessionID != sess.ID })
+		if err != nil || len(claims) == 0 {
 			return err
 		}
 		if w, err := find[storedWorker](tx, Agentd(), sess.ID); err == nil {
@@ -46,7 +47,7 @@ func (s *Service) watchEdits(ctx context.Context, sess wire.Session, rev int64) 
 			for _, claim := range filter(claims, func(c wire.Claim) bool {
 				return covers(c.Path, path) && !edit.Time.Before(c.CreatedAt.Truncate(time.Millisecond))
 			}) {
-				if err := s.warn(ctx, sess, claim.ID, wire.Trespass{Path: path, SessionID: sess.ID, Name: editor, Time: edit.Time}); err != nil {
+				if err := s.recordEdit(ctx, sess, claim.ID, wire.Trespass{Path: path, SessionID: sess.ID, Name: editor, Time: edit.Time}); err != nil {
 					return 0, err
 				}
 			}
@@ -70,7 +71,7 @@ func editedPaths(sess wire.Session, edit providers.Entry) (paths []string) {
 	return paths
 }
 
-func (s *Service) warn(ctx context.Context, editor wire.Session, claimID string, t wire.Trespass) error {
+func (s *Service) recordEdit(ctx context.Context, editor wire.Session, claimID string, t wire.Trespass) error {
 	holder, err := write(ctx, s, func(c *change) (*wire.Actor, error) {
 		claims, err := listOpen[wire.Claim](c.Tx, editor.ProjectID)
 		i := slices.Index(idsOf(claims), claimID)
@@ -79,7 +80,7 @@ func (s *Service) warn(ctx context.Context, editor wire.Session, claimID string,
 		}
 		claim := claims[i]
 		known := slices.ContainsFunc(claim.Edits, func(e wire.Trespass) bool { return e.Path == t.Path && e.SessionID == t.SessionID })
-		if known || len(claim.Edits) >= maxTrespasses {
+		if known || len(claim.Edits) >= maxEdits {
 			return nil, nil
 		}
 		claim.Edits = append(claim.Edits, t)
@@ -88,14 +89,14 @@ func (s *Service) warn(ctx context.Context, editor wire.Session, claimID string,
 	if holder == nil {
 		return err
 	}
-	s.tell(ctx, editor.ID, fmt.Sprintf("This session edits %s, which %s has claimed.", t.Path, describeActor(*holder)))
+	s.noteInSession(ctx, editor.ID, fmt.Sprintf("This session edits %s, which %s has claimed.", t.Path, describeActor(*holder)))
 	if holder.SessionID != "" {
-		s.tell(ctx, holder.SessionID, fmt.Sprintf("%s edits %s on the branch %s, although this session has claimed it.", t.Name, t.Path, editor.Branch))
+		s.noteInSession(ctx, holder.SessionID, fmt.Sprintf("%s edits %s on the branch %s, although this session has claimed it.", t.Name, t.Path, editor.Branch))
 	}
 	return nil
 }
 
-func (s *Service) tell(ctx context.Context, sessionID, warning string) {
+func (s *Service) noteInSession(ctx context.Context, sessionID, warning string) {
 	err := s.Sessions.Note(ctx, sessionID, providers.Entry{Type: providers.System, Code: CodeClaimedFile, Content: warning})
 	if err != nil && ctx.Err() == nil {
 		s.Log.Warn("cannot warn of an edit to a claimed file", "session", sessionID, "error", err)

@@ -18,14 +18,14 @@ import (
 	"agentd/daemon/wire/problem"
 )
 
-// doors are the two listeners: TCP for browsers and programs, a Unix socket for the CLI.
-type doors struct {
+// listeners are the two listeners: TCP for browsers and programs, a Unix socket for the CLI.
+type listeners struct {
 	tcp, socket net.Listener
 	servers     []*http.Server
 	endRequests context.CancelFunc
 }
 
-func bind(o Options) (*doors, error) {
+func bind(o Options) (*listeners, error) {
 	tcp, err := ListenTCP(cmp.Or(o.Listen, o.Config.Listen), o.Config.InsecureListen)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func bind(o Options) (*doors, error) {
 		tcp.Close()
 		return nil, fmt.Errorf("cannot make the daemon's socket: %w", err)
 	}
-	d := &doors{tcp: tcp, socket: socket}
+	d := &listeners{tcp: tcp, socket: socket}
 	if err := os.Chmod(o.Paths.Socket, 0o600); err != nil {
 		return nil, errors.Join(err, d.close())
 	}
@@ -69,7 +69,7 @@ func ListenTCP(address string, insecure bool) (net.Listener, error) {
 }
 
 // url is where a browser on this machine finds the daemon.
-func (d *doors) url() string {
+func (d *listeners) url() string {
 	address := *d.tcp.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
@@ -77,7 +77,7 @@ func (d *doors) url() string {
 	return "http://" + address.String()
 }
 
-func (d *doors) serve(services api.Services, failed func(error)) {
+func (d *listeners) serve(services api.Services, failed func(error)) {
 	requests, cancel := context.WithCancel(context.Background())
 	d.endRequests = cancel
 	tcp, socket := api.Handlers(services)
@@ -100,9 +100,9 @@ func (d *doors) serve(services api.Services, failed func(error)) {
 	}
 }
 
-// refuseMore stops accepting. Its result waits for the requests under way, then ends
+// stopAccepting stops accepting. Its result waits for the requests under way, then ends
 // those that remain, and the WebSockets, which a server does not count as requests.
-func (d *doors) refuseMore() (drain func(limit time.Duration)) {
+func (d *listeners) stopAccepting() (drain func(limit time.Duration)) {
 	patience, giveUp := context.WithCancel(context.Background())
 	var draining sync.WaitGroup
 	for _, server := range d.servers {
@@ -121,7 +121,7 @@ func (d *doors) refuseMore() (drain func(limit time.Duration)) {
 }
 
 // close is for a start that failed; after a shutdown the servers have closed the listeners.
-func (d *doors) close() error {
+func (d *listeners) close() error {
 	d.tcp.Close()
 	d.socket.Close()
 	return nil
