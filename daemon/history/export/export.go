@@ -27,11 +27,27 @@ type header struct {
 	Session     wire.Session `json:"session"`
 }
 
+// Sessions is what this package needs of a session.Manager.
+type Sessions interface {
+	Get(ctx context.Context, id string) (wire.Session, error)
+	Entry(ctx context.Context, id string, index int) (json.RawMessage, error)
+	Entries(ctx context.Context, id string, w session.Window) ([]json.RawMessage, error)
+	Import(ctx context.Context, s wire.Session, fill func(session.Draft) error) (string, error)
+	Edit(ctx context.Context, id string, change func(session.Draft) error) error
+	Delete(ctx context.Context, id string) error
+}
+
+// Workspace is what this package needs of a workspace.Service.
+type Workspace interface {
+	Project(ctx context.Context, id string) (workspace.Project, error)
+	Projects(ctx context.Context) ([]workspace.Project, error)
+}
+
 // Service exports and imports.
 type Service struct {
 	Store     *store.Store
-	Sessions  *session.Manager
-	Workspace *workspace.Service
+	Sessions  Sessions
+	Workspace Workspace
 	TempDir   string // where an import waits while it is checked
 }
 

@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"agentd/daemon/config"
-	"agentd/daemon/session"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -34,6 +33,12 @@ const (
 	sweepEvery = 6 * time.Hour // a timer stands still while a laptop sleeps
 )
 
+// Sessions is what this package needs of a session.Manager.
+type Sessions interface {
+	Get(ctx context.Context, id string) (wire.Session, error)
+	Expire(ctx context.Context, id string, before time.Time, dryRun bool) (expired bool, err error)
+}
+
 // Service sweeps. Set every field before use.
 type Service struct {
 	Days     int // zero keeps conversations for ever
@@ -41,7 +46,7 @@ type Service struct {
 	DemoDir  string // where the demo agent keeps its conversations
 	Log      *slog.Logger
 	Store    *store.Store
-	Sessions *session.Manager
+	Sessions Sessions
 
 	// CatchUp brings a session up to date with a terminal, where it may have been active.
 	CatchUp           func(context.Context, wire.Session) error

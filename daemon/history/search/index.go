@@ -9,9 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
+	"agentd/providers"
 	"agentd/store"
 )
 
@@ -25,11 +26,17 @@ const (
 
 var batches = worker.Batches{QuietBytes: 512 << 10, BusyBytes: 24 << 10, RestFactor: 3}
 
+// Sessions is what this package needs of a session.Manager.
+type Sessions interface {
+	Get(ctx context.Context, id string) (wire.Session, error)
+	ReadEntry(ctx context.Context, id string, index int) (e providers.Entry, err error)
+}
+
 // Index is the search index and the worker that feeds it. The worker has one key for all
 // sessions, because a commit that covers many of them costs far less than one for each.
 type Index struct {
 	db        *store.Store
-	sessions  *session.Manager
+	sessions  Sessions
 	job       worker.Job
 	importing func() bool
 
@@ -45,7 +52,7 @@ type Index struct {
 
 // New returns an index that catches up once the workers start. While importing is true it
 // leaves mirrored sessions for later, since indexing them takes longer than reading them.
-func New(db *store.Store, workers *worker.Group, sessions *session.Manager, importing func() bool) *Index {
+func New(db *store.Store, workers *worker.Group, sessions Sessions, importing func() bool) *Index {
 	x := &Index{db: db, sessions: sessions, importing: importing, stale: map[string]bool{}}
 	x.job = worker.NewJob(workers, "search", x.update)
 	x.job.WakeAfter(quietPeriod) // start-up comes first

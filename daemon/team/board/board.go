@@ -7,18 +7,33 @@
 package board
 
 import (
+	"context"
 	"log/slog"
 	"sync"
 	"time"
 
 	"agentd/daemon/agents"
-	"agentd/daemon/session"
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
+	"agentd/providers"
 	"agentd/store"
 )
+
+// Sessions is what this package needs of a session.Manager.
+type Sessions interface {
+	Get(ctx context.Context, id string) (wire.Session, error)
+	Note(ctx context.Context, id string, e providers.Entry) error
+}
+
+// Workspace is what this package needs of a workspace.Service.
+type Workspace interface {
+	Project(ctx context.Context, id string) (workspace.Project, error)
+	Projects(ctx context.Context) ([]workspace.Project, error)
+	Repo(ctx context.Context, projectID string) (*git.Repo, error)
+}
 
 // Options is what a Service is built from.
 type Options struct {
@@ -27,8 +42,8 @@ type Options struct {
 	Feed       *patch.Feed
 	Background *worker.Group
 	Agents     *agents.Roster
-	Workspace  *workspace.Service
-	Sessions   *session.Manager
+	Workspace  Workspace
+	Sessions   Sessions
 	Silence    time.Duration // how long an outside worker may go without a call before it is gone
 }
 

@@ -13,11 +13,26 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/session"
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
+	"agentd/providers"
 	"agentd/store"
 )
+
+// Sessions is what this package needs of a session.Manager.
+type Sessions interface {
+	Get(ctx context.Context, id string) (wire.Session, error)
+	ReadEntry(ctx context.Context, id string, index int) (e providers.Entry, err error)
+	Ending(ctx context.Context, id string, index int) (session.Ending, error)
+	Follow(name string, handle func(context.Context, session.Event) error)
+}
+
+// Workspace is what this package needs of a workspace.Service.
+type Workspace interface {
+	Project(ctx context.Context, id string) (workspace.Project, error)
+}
 
 // Service sends notifications.
 type Service struct {
@@ -25,8 +40,8 @@ type Service struct {
 	Log       *slog.Logger
 	Store     *store.Store
 	Workers   *worker.Group
-	Workspace *workspace.Service
-	Sessions  *session.Manager
+	Workspace Workspace
+	Sessions  Sessions
 	URL       string      // of the dashboard
 	Env       process.Env // of the command
 }
