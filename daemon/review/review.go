@@ -57,6 +57,7 @@ func New(o Options) *Service {
 	s := &Service{Options: o}
 	s.radar = newRadar(s)
 	o.Sessions.AddLaunchHook(s.beforeLaunch)
+	o.Sessions.AddLaunchHook(s.confineGit)
 	o.Workspace.AddTenant(workspace.Tenant{Idle: s.requireNoTurn, Evict: s.stopIdle})
 	return s
 }

@@ -37,6 +37,7 @@ type LaunchExtras struct {
 	Env          []string
 	Instructions []string
 	MCPServers   []providers.MCPServer
+	HeldBack     []string // files of an untrusted repository that would have had effect
 }
 
 // LaunchHook is called before each process starts. It runs in the session's loop, so it must be

@@ -87,7 +87,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 		Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
 	}}
 	a.state.Failure, a.Adopted = "", a.Source != wire.FromAgentd
-	a.tellHeldBack(plan.HeldBack)
+	a.tellHeldBack(slices.Concat(plan.HeldBack, extras.HeldBack))
 	for _, text := range plan.Missing {
 		a.note(providers.CodeMissing, text)
 	}
@@ -115,7 +115,8 @@ func (a *actor) launchOptions(agent agents.Agent, checkout workspace.Checkout) (
 		}
 	}
 	return providers.Options{
-		Settings: settings, RunID: runID, RunDir: extras.RunDir, Env: agent.Env, Dir: a.Cwd, Worktree: checkout.Path, MainCheckout: project.Path,
+		Settings: settings, RunID: runID, RunDir: extras.RunDir, Env: agent.Env.With(extras.Env),
+		Dir: a.Cwd, Worktree: checkout.Path, MainCheckout: project.Path,
 		GitDir: checkout.GitDir, GitCommonDir: checkout.CommonDir, Ephemeral: a.Ephemeral,
 		Instructions: strings.Join(extras.Instructions, "\n\n"), MCPServers: extras.MCPServers, ClientVersion: version.Version,
 	}, extras, err
