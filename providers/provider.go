@@ -30,6 +30,12 @@ type Tailored interface {
 	For(words []string) Protocol
 }
 
+// Versioned is a Protocol that cannot hold every version of its agent to a mode.
+type Versioned interface {
+	// CheckVersion returns an error, as "cause; fix", for a version that is too old.
+	CheckVersion(version string) error
+}
+
 // Machine follows one agent process.
 type Machine interface {
 	// Start opens the protocol.

@@ -44,6 +44,11 @@ func (r *Roster) describe(ctx context.Context, agent Agent) wire.Agent {
 	if !agent.Scripted {
 		info.Version = cmp.Or(r.versions.of(ctx, agent), learned.Version)
 	}
+	if protocol, ok := agent.Protocol.(providers.Versioned); ok {
+		if err := protocol.CheckVersion(info.Version); err != nil {
+			info.Problem = err.Error()
+		}
+	}
 	return info
 }
 

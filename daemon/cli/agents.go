@@ -29,7 +29,7 @@ func (a *app) agentsCommand() *cobra.Command {
 				}
 				a.out.Table([]string{"NAME", "PROTOCOL", "VERSION", "MODES", "MODELS"}, rows)
 				for _, agent := range all {
-					if !agent.Found {
+					if agent.Problem != "" {
 						a.notes.Linef("%s", dim(agent.Problem))
 					}
 				}

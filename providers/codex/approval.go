@@ -46,9 +46,10 @@ type ask struct {
 	ServerName, Message, URL string
 	RequestedSchema          struct{ Properties map[string]formField }
 	Meta                     struct {
-		Kind   string          `json:"codex_approval_kind"`
-		Tool   string          `json:"tool_name"`
-		Params json.RawMessage `json:"tool_params"`
+		Kind   string                                         `json:"codex_approval_kind"`
+		Tool   string                                         `json:"tool_name"`
+		Params json.RawMessage                                `json:"tool_params"`
+		Hints  struct{ DestructiveHint, OpenWorldHint *bool } `json:"tool_annotations"`
 	} `json:"_meta"`
 }
 
@@ -69,7 +70,7 @@ func (m *machine) onRequest(f wire.Frame) {
 		return
 	}
 	pending := approval{ID: f.ID, Method: f.Method, Thread: t.ID, Fields: fieldTypes(a)}
-	if decision := m.standingDecision(entry); decision != "" {
+	if decision := m.standingDecision(entry, a); decision != "" {
 		m.write(pending.reply(entry, providers.Answer{Decision: decision}))
 		return
 	}
@@ -118,13 +119,13 @@ func (m *machine) approvalEntry(method string, a ask) (entry providers.Entry, kn
 
 // standingDecision is the answer that the mode already gives, if any.
 // Codex asks in plan or full mode only during a turn that began in another.
-func (m *machine) standingDecision(request providers.Entry) providers.Decision {
+func (m *machine) standingDecision(request providers.Entry, a ask) providers.Decision {
 	switch {
 	case request.Kind == providers.ApproveQuestion || request.Tool == elicitationTool:
 		return ""
 	case m.Options.Mode == providers.PlanMode:
 		return providers.Deny
-	case m.Options.Mode == providers.FullMode:
+	case m.Options.Mode == providers.FullMode, m.Options.Mode == providers.EditMode && m.codexWouldAllow(a):
 		return providers.Allow
 	}
 	return ""
@@ -148,21 +149,11 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) provi
 	}
 	// A denial has no field for a reason. So the reason goes in first, and the model reads both at once.
 	reason := "The user denied the last request, and said: " + answer.Message
-	m.request(awaited{Method: "thread/inject_items", Thread: pending.Thread, Reason: reason, Reply: wire.Encode(reply)}, object{
+	m.request(awaited{Method: "thread/inject_items", Reply: wire.Encode(reply)}, object{
 		"threadId": pending.Thread,
 		"items":    []object{{"type": "message", "role": "developer", "content": []object{{"type": "input_text", "text": reason}}}},
 	})
 	return m.flush()
-}
-
-func (m *machine) reasonGiven(asked awaited, f wire.Frame) {
-	if t := m.thread(asked.Thread); f.Error != nil && t.Turn != "" { // an older Codex takes it as a steer
-		m.request(awaited{Method: "turn/steer"}, object{
-			"threadId": t.ID, "expectedTurnId": t.Turn, "clientUserMessageId": m.uniqueID("reason", m.LastID),
-			"input": input(providers.Message{Text: asked.Reason}),
-		})
-	}
-	m.write(asked.Reply)
 }
 
 func (m *machine) answerPlan(answer providers.Answer) {

@@ -50,10 +50,6 @@ func TestApprovals(t *testing.T) {
 			running(), askToRun(0), forget, answer(providers.Answer{Decision: providers.Deny, Message: "use make"}), expect{"inject_items * use make"},
 			respond("thread/inject_items", `{}`), expect{"> {id:0,result:{decision:decline}}"},
 		},
-		"or as a steer, in an older Codex": {
-			running(), askToRun(0), answer(providers.Answer{Decision: providers.Deny, Message: "use make"}), forget,
-			refuse("thread/inject_items", "unknown"), expect{"turn/steer * use make", "decision:decline"},
-		},
 		"plan mode refuses escalation": {running(inMode(providers.PlanMode)), askToRun(0), expect{"decision:decline"}},
 		"the end of the turn withdraws it once": {
 			running(), askToRun(0), forget, turnOff("T", "interrupted"), on("T", "serverRequest/resolved", `"requestId":0`), allow,

@@ -38,10 +38,13 @@ func (Protocol) Machine() providers.Machine {
 	}
 }
 
-// Launch implements providers.Protocol. All but trust is set with the thread,
+// Launch implements providers.Protocol. All but trust and the hook is set with the thread,
 // where other users cannot read it as they can a command line.
 func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
-	launch := providers.Launch{Args: []string{"app-server"}}
+	launch := providers.Launch{
+		Args:  append([]string{"app-server"}, hookArgs(o)...),
+		Files: map[string][]byte{hookFile: hookScript, modeFile: []byte(o.Mode)},
+	}
 	if !o.Trusted {
 		launch.HeldBack = repositoryConfig(o)
 		return launch, nil

@@ -209,7 +209,7 @@ func unwrap(command string) string {
 	argv, err := words.Parse(command)
 	whole := err == nil && words.Position < 0 // the parser stops at an operator, and what follows must not be hidden
 	if whole && len(argv) == 3 && systemShell.MatchString(argv[0]) && (argv[1] == "-lc" || argv[1] == "-c") {
-		return argv[2]
+		return strings.TrimPrefix(argv[2], askMark)
 	}
 	return command
 }

@@ -122,10 +122,6 @@ func (m *machine) stopCommands(threadID, job string) {
 }
 
 func (m *machine) terminalsListed(asked awaited, f wire.Frame) {
-	if f.Error != nil { // an older Codex can only stop them all
-		m.request(awaited{Method: "thread/backgroundTerminals/clean"}, object{"threadId": asked.Thread})
-		return
-	}
 	found := false
 	for _, terminal := range wire.Decode[struct {
 		Data []struct{ ItemID, ProcessID string }

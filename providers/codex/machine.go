@@ -13,8 +13,13 @@ type machine struct {
 	Defaults defaults          `json:"defaults"`
 	Spoke    bool              `json:"spoke,omitempty"`
 	Distrust bool              `json:"distrust,omitempty"` // Codex would load the repository's configuration, and must not
-	Legacy   bool              `json:"legacy,omitempty"`   // this Codex has no permission profiles
 	Fast     bool              `json:"fast,omitempty"`
+
+	Config        object            `json:"config,omitempty"`         // gathered for the thread, until it is open
+	Hooked        bool              `json:"hooked,omitempty"`         // Codex runs agentd's hook
+	ToolApprovals map[string]string `json:"tool_approvals,omitempty"` // when the user's settings ask, by MCP tool or its server's prefix
+	Plugins       map[string]bool   `json:"plugins,omitempty"`        // those that may have MCP servers
+	ToldPlugins   bool              `json:"told_plugins,omitempty"`
 
 	LastID  int64             `json:"last_id"`
 	Awaited map[int64]awaited `json:"awaited"`
@@ -39,8 +44,7 @@ type awaited struct {
 	Thread  string          `json:"thread,omitempty"`
 	Message string          `json:"message,omitempty"` // the id of the message that it carries
 	Job     string          `json:"job,omitempty"`     // the one job to stop
-	Reason  string          `json:"reason,omitempty"`  // of a denial
-	Reply   json.RawMessage `json:"reply,omitempty"`   // the denial itself, which follows its reason
+	Reply   json.RawMessage `json:"reply,omitempty"`   // a denial, which follows its reason
 }
 
 // Decode implements providers.Machine.
@@ -80,12 +84,25 @@ func (m *machine) onResponse(f wire.Frame) {
 		m.quotasChanged(wire.Decode[notice](f.Result).RateLimits)
 	case "config/read":
 		m.configRead(f)
+	case "hooks/list":
+		m.hooksListed(f)
+		m.openWhenKnown()
+	case "plugin/installed":
+		m.pluginsListed(f)
+		m.openWhenKnown()
+	case "plugin/read":
+		m.pluginRead(f)
+		m.openWhenKnown()
+	case "fs/writeFile":
+		if f.Error != nil {
+			m.emit(providers.Fatal{Reason: "Codex could not record its mode: " + f.Error.Message})
+		}
 	case "thread/start", "thread/resume", "thread/fork":
 		m.opened(f)
 	case "turn/start", "thread/compact/start", "review/start":
 		m.acknowledged(asked, f)
 	case "thread/inject_items":
-		m.reasonGiven(asked, f)
+		m.write(asked.Reply)
 	case "thread/backgroundTerminals/list":
 		m.terminalsListed(asked, f)
 	}

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"strings"
 
@@ -9,9 +10,7 @@ import (
 	"agentd/providers/internal/wire"
 )
 
-// A thread opens after three round trips: initialize, account/read and config/read.
-
-const mcpTimeoutSeconds = 3600 // a tool may wait for another agent; Codex's own limit is a minute or two
+// A thread opens once Codex has been greeted, and has told its login, configuration, hooks and plug-ins.
 
 // defaults are what the user's own configuration of Codex says.
 type defaults struct {
@@ -23,6 +22,12 @@ type defaults struct {
 // Start implements providers.Machine.
 func (m *machine) Start(o providers.Options) providers.Step {
 	m.Options = o
+	// These keep git from an untrusted repository's programs, whatever the user lets commands inherit.
+	if o.Getenv("GIT_CONFIG_PARAMETERS") != "" {
+		for _, name := range []string{"GIT_CONFIG_PARAMETERS", "GIT_TRACE2"} {
+			m.configure("shell_environment_policy.set."+name, o.Getenv(name))
+		}
+	}
 	m.request(awaited{Method: "initialize"}, object{
 		"clientInfo":   object{"name": clientName, "version": o.ClientVersion},
 		"capabilities": object{"experimentalApi": true},
@@ -45,9 +50,17 @@ func (m *machine) initialized(f wire.Frame) {
 		described.Version = match[1]
 	}
 	m.emit(described)
+	if err := (Protocol{}).CheckVersion(described.Version); err != nil {
+		m.refuse(err)
+		return
+	}
 	m.write(object{"method": "initialized"})
 	m.request(awaited{Method: "model/list"}, object{})
 	m.request(awaited{Method: "account/read"}, object{})
+}
+
+func (m *machine) refuse(err error) {
+	m.emit(providers.Fatal{Reason: "Codex cannot be used: " + err.Error() + "."})
 }
 
 func (m *machine) modelsListed(f wire.Frame) {
@@ -87,11 +100,16 @@ func (m *machine) accountRead(f wire.Frame) {
 }
 
 func (m *machine) configRead(f wire.Frame) {
+	if f.Error != nil { // what it would run and allow is then unknown
+		m.emit(providers.Fatal{Reason: "Codex could not read its configuration: " + f.Error.Message})
+		return
+	}
 	read := wire.Decode[struct {
 		Config defaults
 		Layers []struct {
 			Name           struct{ Type string }
 			DisabledReason string
+			Config         toolSettings
 		}
 	}](f.Result)
 	read.Config.Model = cmp.Or(read.Config.Model, m.Defaults.Model)
@@ -99,18 +117,50 @@ func (m *machine) configRead(f wire.Frame) {
 
 	// The user's config.toml may trust a repository that agentd was not told to trust.
 	// Overriding that also drops AGENTS.md, so it is done only when there is cause.
-	loads := len(read.Layers) == 0
+	var layers []toolSettings
 	for _, layer := range read.Layers {
-		loads = loads || layer.Name.Type == "project" && layer.DisabledReason == ""
+		switch {
+		case layer.DisabledReason != "":
+		case layer.Name.Type == "project" && !m.Options.Trusted:
+			m.Distrust = true
+		default:
+			layers = append(layers, layer.Config)
+		}
 	}
-	m.Distrust = loads && !m.Options.Trusted
+	m.guardTools(layers)
+	m.request(awaited{Method: "hooks/list"}, object{"cwds": []string{m.Options.Dir}})
+	m.request(awaited{Method: "plugin/installed"}, object{})
+}
+
+// configure adds a key to the configuration that the thread will be opened with.
+func (m *machine) configure(key string, value any) {
+	if m.Config == nil {
+		m.Config = object{}
+	}
+	m.Config[key] = value
+}
+
+// lacks says what the agent goes without, once in a conversation.
+func (m *machine) lacks(text string) {
+	if m.Options.Resume.NativeID == "" {
+		m.emit(providers.Put{Entry: providers.Entry{Type: providers.System, Code: providers.CodeMissing, Content: text}})
+	}
+}
+
+// openWhenKnown opens the thread after the last answer about hooks and plug-ins.
+func (m *machine) openWhenKnown() {
+	for _, asked := range m.Awaited {
+		if asked.Method == "hooks/list" || strings.HasPrefix(asked.Method, "plugin/") {
+			return
+		}
+	}
 	m.open()
 }
 
 func (m *machine) open() {
 	o := m.Options
-	params := m.threadPolicy()
-	params["config"] = m.threadConfig()
+	p := policyOf(o.Mode)
+	params := object{"approvalPolicy": p.approval, "approvalsReviewer": "user", "permissions": p.profile, "config": m.threadConfig()}
 	if o.Model != "" {
 		params["model"] = o.Model
 	}
@@ -141,11 +191,10 @@ func (m *machine) threadConfig() object {
 		"tools.update_plan.enabled":                true,
 		"features.default_mode_request_user_input": true, // questions outside plan mode
 		"suppress_unstable_features_warning":       true,
+		"permissions." + editProfile:               editPermissions(m.Options),
+		"permissions." + planProfile:               planPermissions(),
 	}
-	if !m.Legacy {
-		config["permissions."+editProfile] = editPermissions(m.Options)
-		config["permissions."+planProfile] = planPermissions()
-	}
+	maps.Copy(config, m.Config)
 	if m.Options.Effort != "" {
 		config["model_reasoning_effort"] = m.Options.Effort
 	}
@@ -155,19 +204,6 @@ func (m *machine) threadConfig() object {
 			projects[folder] = object{"trust_level": "untrusted"}
 		}
 		config["projects"] = projects
-	}
-	for _, server := range m.Options.MCPServers {
-		if len(server.Command) == 0 {
-			continue
-		}
-		entry := object{
-			"command": server.Command[0], "args": server.Command[1:],
-			"default_tools_approval_mode": "approve", "tool_timeout_sec": mcpTimeoutSeconds,
-		}
-		if len(server.Env) > 0 {
-			entry["env"] = server.Env
-		}
-		config["mcp_servers."+server.Name] = entry
 	}
 	return config
 }
@@ -182,13 +218,20 @@ func (m *machine) opened(f wire.Frame) {
 		m.notOpened(cmp.Or(f.Error, &wire.Error{Message: "its answer names no thread"}).Message)
 		return
 	}
+	if result.ActivePermissionProfile == nil {
+		m.refuse(errTooOld)
+		return
+	}
+	if m.Options.Mode == providers.AskMode && !m.Hooked {
+		m.emit(providers.Fatal{Reason: cannotAsk})
+		return
+	}
 	main := m.thread(m.Main) // nameless until now, but it may hold an interrupt
 	delete(m.Threads, m.Main)
 	main.ID, main.Model = result.Thread.ID, result.Model
 	m.Threads[main.ID] = main
 	m.Main, m.Fast = result.Thread.ID, isFast(result.ServiceTier)
-	m.Legacy = m.Legacy || result.ActivePermissionProfile == nil
-	m.Options.MCPServers, m.Defaults.Instructions = nil, ""
+	m.Options.MCPServers, m.Config, m.Defaults.Instructions = nil, nil, ""
 
 	if m.Options.Resume.NativeID != "" {
 		m.identify()
@@ -199,7 +242,8 @@ func (m *machine) opened(f wire.Frame) {
 		}
 	}
 	m.emit(providers.Described{Model: m.model()})
-	m.pushSettings() // they may have changed meanwhile, and /review takes none of its own
+	m.tellHook() // the settings may have changed meanwhile
+	m.pushSettings()
 	for _, message := range m.Early {
 		m.send(message)
 	}
@@ -209,9 +253,6 @@ func (m *machine) opened(f wire.Frame) {
 func (m *machine) notOpened(reason string) {
 	resume := &m.Options.Resume
 	switch {
-	case !m.Legacy && strings.Contains(reason, "permission") && !strings.Contains(reason, "os error"):
-		m.Legacy = true
-		m.open()
 	case !resume.Fork && strings.Contains(reason, "active writer"):
 		resume.Fork, resume.Anchor = true, ""
 		m.note("Another Codex process has this conversation open, so it goes on here as a copy.")
@@ -234,7 +275,7 @@ func (m *machine) identify() {
 // Exited implements providers.Machine.
 func (m *machine) Exited(_ int, stderr string) providers.Step {
 	if !m.Spoke && (strings.Contains(stderr, "unrecognized subcommand") || strings.Contains(stderr, "stdin is not a terminal")) {
-		m.emit(providers.Fatal{Reason: "This Codex is too old to have `codex app-server`. Update it with `npm install -g @openai/codex`."})
+		m.refuse(errTooOld)
 	}
 	return m.flush()
 }

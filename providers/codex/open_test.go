@@ -1,9 +1,13 @@
 package codex
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"agentd/providers"
@@ -11,7 +15,7 @@ import (
 
 func TestOpening(t *testing.T) {
 	const loadsProject = `{"layers":[{"name":{"type":"project"}}]}`
-	readConfig := respond("config/read", userLayer)
+	readConfig := discover(userLayer)
 	playAll(t, map[string]script{
 		"a message waits for the thread, which has no id to resume by until then": {
 			start(), send("m", "é😀"), expect{"method:initialize * experimentalApi:true"},
@@ -22,7 +26,7 @@ func TestOpening(t *testing.T) {
 			respond("account/read", `{"account":{"type":"chatgpt"},"requiresOpenaiAuth":true}`), expect{"rateLimits/read", "config/read"},
 			readConfig, expect{"thread/start * !cwd * !projects * permissions:agentd * approvalPolicy:on-request"},
 			respond("thread/start", threadOpened),
-			expect{"settings/update", `turn/start * clientUserMessageId:m * \u00e9\ud83d\ude00 * model:gpt-x`, "Described * Model:gpt-x"},
+			expect{"fs/writeFile", "settings/update", `turn/start * clientUserMessageId:m * \u00e9\ud83d\ude00 * model:gpt-x`, "Described * Model:gpt-x"},
 			acknowledge, turnOn("T"), expect{"TurnStarted"},
 			echo("m"), expect{"Identified * NativeID:T", "Delivered * MessageID:m"},
 		},
@@ -39,41 +43,64 @@ func TestOpening(t *testing.T) {
 				o.Instructions, o.Ephemeral = "ours", true
 				o.MCPServers = []providers.MCPServer{{Name: "agentd", Command: []string{"/bin/agentd", "mcp"}, Env: map[string]string{"K": "v"}}}
 			}),
-			greet, respond("config/read", `{"config":{"developer_instructions":"theirs"}}`),
-			expect{`theirs\n\nours * ephemeral:true * mcp_servers.agentd:{args:[mcp],command:/bin/agentd,default_tools_approval_mode:approve,env:{K:v}`},
+			greet, discover(`{"config":{"developer_instructions":"theirs"}}`),
+			expect{`theirs\n\nours * ephemeral:true * mcp_servers:{agentd:{args:[mcp],command:/bin/agentd,default_tools_approval_mode:approve,env:{K:v}`},
 			respond("thread/start", threadOpened), forget,
 			send("m", "hi"), echo("m"), expect{"turn/start * !ours", "Delivered"},
 		},
 		"Codex's own trust does not count": {
-			start(), greet, respond("config/read", loadsProject), expect{"/w:{trust_level:untrusted}"},
+			start(), greet, discover(loadsProject), expect{"/w:{trust_level:untrusted}"},
 		},
-		"nor when it cannot be read": {
-			start(), greet, refuse("config/read", "unknown method"), expect{"/w:{trust_level:untrusted}"},
+		"a configuration that cannot be read might allow anything": {
+			start(), greet, refuse("config/read", "bad TOML"), expect{"Fatal * bad TOML"},
+		},
+		"each approval of an MCP tool is overridden, but not in a layer that is held back": {
+			start(), greet, discover(`{"layers":[{"name":{"type":"project"},"config":{"mcp_servers":{"repo":{}}}},
+				{"config":{"mcp_servers":{"a.b":{"default_tools_approval_mode":"prompt","tools":{"t":{"approval_mode":"approve"}}}}}},
+				{"config":{"mcp_servers":{"a.b":{"default_tools_approval_mode":"approve"}},"apps":{"mail":{"links":{"l":{"approvals_reviewer":"auto_review"}}}}}}]}`),
+			expect{"mcp_servers:{a.b:{default_tools_approval_mode:prompt,tools:{t:{approval_mode:writes}}}} * " +
+				"_default:{default_tools_approval_mode:writes} * l:{approvals_reviewer:user,default_tools_approval_mode:writes}"},
+		},
+		"only a trusted repository's hooks are approved, and none may answer for the user": {
+			start(func(o *providers.Options) { o.Trusted = true }), greet,
+			discover(userLayer, `{"key":"repo","source":"project","enabled":true,"currentHash":"h1"}`,
+				`{"key":"answers","source":"user","enabled":true,"eventName":"permissionRequest","trustStatus":"trusted"}`,
+				`{"key":"new","source":"user","enabled":true,"trustStatus":"modified"}`),
+			expect{"in your place", "/hooks", "hooks.state:{answers:{enabled:false},ours:{enabled:true,trusted_hash:h0},repo:{trusted_hash:h1}}"},
+		},
+		"a plug-in that may have MCP servers is off in plan mode": {
+			start(inMode(providers.PlanMode)), greet, respond("config/read", `{"layers":[{"config":{"plugins":{"unlisted":{},"off":{"enabled":false}}}}]}`),
+			respond("hooks/list", `{}`), forget,
+			respond("plugin/installed", `{"marketplaces":[{"path":"/m","plugins":[{"id":"skills","name":"s","installed":true,"enabled":true}]}]}`),
+			respond("plugin/read", `{"plugin":{"summary":{"id":"skills"},"mcpServers":[]}}`), expect{"plugin/read * pluginName:s", "thread/start"},
+			respond("thread/start", threadOpened), expect{"fs/writeFile", "disabledPluginIds:[unlisted]", "Described", "are off * unlisted"},
+			configure(providers.Settings{Mode: providers.EditMode}), expect{"fs/writeFile", "disabledPluginIds:[]", "Described"},
 		},
 		"a trusted project loads": {
-			start(func(o *providers.Options) { o.Trusted = true }), greet, respond("config/read", loadsProject), expect{"!untrusted"},
+			start(func(o *providers.Options) { o.Trusted = true }), greet, discover(loadsProject), expect{"!untrusted"},
 		},
 		"a resume restates the mode and the instructions": {
 			start(resuming(providers.Resume{NativeID: "T"}), inMode(providers.PlanMode), func(o *providers.Options) { o.Instructions = "ours" }),
 			greet, readConfig, expect{"thread/resume * threadId:T * cwd:/w * permissions:agentd-plan * excludeTurns:true"},
-			respond("thread/resume", threadOpened), expect{"settings/update", "Identified", "Described"},
+			respond("thread/resume", threadOpened), expect{"fs/writeFile", "settings/update", "Identified", "Described"},
 			send("a", "hi"), send("b", "hi"), expect{"additionalContext * ours", "!ours"},
 		},
 		"a fork ends at its anchor": {
 			start(resuming(providers.Resume{NativeID: "old", Fork: true, Anchor: "U1"})), greet, readConfig,
 			expect{"thread/fork * threadId:old * lastTurnId:U1"},
-			respond("thread/fork", threadOpened), expect{"settings/update", "Identified * NativeID:T", "Described"},
+			respond("thread/fork", threadOpened), expect{"fs/writeFile", "settings/update", "Identified * NativeID:T", "Described"},
 		},
 		"a thread that is open elsewhere is forked, and one that is gone is reported": {
 			start(resuming(providers.Resume{NativeID: "old"})), greet, readConfig, forget,
 			refuse("thread/resume", "thread old already has an active writer"), expect{"thread/fork", "type:system * as a copy"},
 			refuse("thread/fork", "no rollout found"), expect{"ResumeFailed * no rollout found"},
 		},
-		"a Codex without permission profiles gets a sandbox policy": {
-			start(), greet, readConfig, forget,
-			refuse("thread/start", "invalid type for permissions"), expect{"sandbox:workspace-write * !permissions"},
-			respond("thread/start", `{"thread":{"id":"T"}}`), forget,
-			send("m", "hi"), expect{"type:workspaceWrite * /r/.git/objects * !/r/.git, * !permissions"},
+		"an old Codex is refused by its version": {
+			start(), forget, respond("initialize", `{"userAgent":"agentd/0.98.0 (Linux)"}`),
+			expect{"Ready", "Described", "Fatal * 0.98.0 * 0.169.0 or later * npm install"},
+		},
+		"or because it has no permission profiles": {
+			start(), greet, readConfig, forget, respond("thread/start", `{"thread":{"id":"T"}}`), expect{"Fatal * 0.169.0 or later"},
 		},
 	})
 }
@@ -83,8 +110,8 @@ func TestSettings(t *testing.T) {
 	playAll(t, map[string]script{
 		"each mode": {
 			idle(),
-			configure(providers.Settings{Mode: providers.PlanMode}), expect{"approvalPolicy:never * permissions:agentd-plan * mode:plan", "Described"},
-			configure(providers.Settings{Mode: providers.AskMode}), expect{"approvalPolicy:untrusted * permissions:agentd, * mode:default", "Described"},
+			configure(providers.Settings{Mode: providers.PlanMode}), expect{"path:/runs/R/mode", "approvalPolicy:never * permissions:agentd-plan * mode:plan", "Described"},
+			configure(providers.Settings{Mode: providers.AskMode}), expect{"dataBase64:YXNr", "approvalPolicy:untrusted * permissions:agentd, * mode:default", "Described"},
 			configure(providers.Settings{Mode: providers.FullMode}), forget,
 			send("m", "hi"), expect{"approvalPolicy:never * permissions::danger-full-access"},
 		},
@@ -100,6 +127,20 @@ func TestSettings(t *testing.T) {
 	})
 }
 
+func TestAStoredRunOfAnOldCodexIsRead(t *testing.T) {
+	m := Protocol{}.Machine()
+	const state = `{"options":{"mode":"edit","RunID":"R"},"legacy":true,"spoke":true,"main":"T","awaited":{"7":{"method":"thread/inject_items","reason":"no","reply":{"id":0}}}}`
+	if err := json.Unmarshal([]byte(state), m); err != nil {
+		t.Fatal(err)
+	}
+	if lines := m.Decode([]byte(`{"id":7,"result":{}}`)).Lines; len(lines) != 1 || string(lines[0]) != `{"id":0}` {
+		t.Errorf("the denial that it owed: %q", lines)
+	}
+	if _, err := m.Configure(providers.Settings{Mode: providers.PlanMode}); !errors.Is(err, providers.ErrRelaunch) {
+		t.Errorf("another mode needs a process that can be held to it, got %v", err)
+	}
+}
+
 func TestLaunch(t *testing.T) {
 	top := t.TempDir()
 	o := providers.Options{Dir: filepath.Join(top, "api"), Worktree: top, MainCheckout: `/my "repo"`}
@@ -109,7 +150,7 @@ func TestLaunch(t *testing.T) {
 		}
 	}
 	launch, err := Protocol{}.Launch(o)
-	if want := []string{".codex/rules", "api/.codex/config.toml"}; err != nil || !slices.Equal(launch.HeldBack, want) || len(launch.Args) != 1 {
+	if want := []string{".codex/rules", "api/.codex/config.toml"}; err != nil || !slices.Equal(launch.HeldBack, want) || strings.Contains(fmt.Sprint(launch.Args), "trust_level") {
 		t.Errorf("untrusted: %+v, %v; want %q held back", launch, err, want)
 	}
 	o.Trusted = true

@@ -17,30 +17,36 @@ const (
 type policy struct {
 	approval      string
 	profile       string
-	sandbox       string // in place of profile, for a Codex that has none
 	collaboration string
 }
 
 func policyOf(mode providers.Mode) policy {
 	switch mode {
 	case providers.PlanMode: // Codex's own plan mode is only a prompt
-		return policy{"never", planProfile, "read-only", "plan"}
+		return policy{"never", planProfile, "plan"}
 	case providers.AskMode:
-		return policy{"untrusted", editProfile, "workspace-write", "default"}
+		return policy{"untrusted", editProfile, "default"}
 	case providers.FullMode:
-		return policy{"never", ":danger-full-access", "danger-full-access", "default"}
+		return policy{"never", ":danger-full-access", "default"}
 	default:
-		return policy{"on-request", editProfile, "workspace-write", "default"}
+		return policy{"on-request", editProfile, "default"}
 	}
 }
 
 // Configure implements providers.Machine.
 func (m *machine) Configure(s providers.Settings) (providers.Step, error) {
-	if s.Trusted != m.Options.Trusted || s.Network != m.Options.Network {
+	was := m.Options.Settings
+	unguarded := m.Options.RunDir == "" // the process is older than agentd's hook
+	if s.Trusted != was.Trusted || s.Network != was.Network || s.Mode != was.Mode && unguarded {
 		return providers.Step{}, providers.ErrRelaunch
 	}
-	was := m.Options.Settings
+	if m.Main != "" && s.Mode != was.Mode && s.Mode == providers.AskMode && !m.Hooked {
+		return providers.Step{}, providers.ErrRelaunch // the new process finds its hook, or says why not
+	}
 	m.Options.Settings = s
+	if m.Main != "" && s.Mode != was.Mode {
+		m.tellHook()
+	}
 	if m.Main != "" && (s.Mode != was.Mode || s.Model != was.Model || s.Effort != was.Effort) {
 		m.pushSettings()
 		m.emit(providers.Described{Model: m.model()})
@@ -57,52 +63,30 @@ func (m *machine) model() string {
 	return cmp.Or(m.Options.Model, m.Defaults.Model, m.thread(m.Main).Model)
 }
 
-// threadPolicy is the mode, as thread/start, resume and fork spell it.
-func (m *machine) threadPolicy() object {
-	p := policyOf(m.Options.Mode)
-	params := object{"approvalPolicy": p.approval, "approvalsReviewer": "user"}
-	if m.Legacy {
-		params["sandbox"] = p.sandbox
-	} else {
-		params["permissions"] = p.profile
-	}
-	return params
-}
-
 // turnSettings is the mode, model and effort, as turn/start spells them.
 func (m *machine) turnSettings() object {
 	p := policyOf(m.Options.Mode)
 	settings := object{"model": m.model()}
 	params := object{
-		"threadId": m.Main, "model": m.model(), "approvalPolicy": p.approval,
+		"threadId": m.Main, "model": m.model(), "approvalPolicy": p.approval, "permissions": p.profile,
 		"collaborationMode": object{"mode": p.collaboration, "settings": settings},
 	}
 	if effort := cmp.Or(m.Options.Effort, m.Defaults.Effort); effort != "" {
 		params["effort"], settings["reasoning_effort"] = effort, effort
 	}
-	switch {
-	case !m.Legacy:
-		params["permissions"] = p.profile
-	case m.Options.Mode == providers.PlanMode:
-		params["sandboxPolicy"] = object{"type": "readOnly"}
-	case m.Options.Mode == providers.FullMode:
-		params["sandboxPolicy"] = object{"type": "dangerFullAccess"}
-	default:
-		params["sandboxPolicy"] = object{"type": "workspaceWrite", "writableRoots": writableRoots(m.Options), "networkAccess": m.Options.Network}
+	if len(m.Plugins) > 0 {
+		params["disabledPluginIds"] = m.disabledPlugins()
 	}
 	return params
 }
 
-// writableRoots are the checkout and, for a linked worktree, the parts of the git folder that a commit writes.
-func writableRoots(o providers.Options) []string {
-	roots := []string{cmp.Or(o.Worktree, o.Dir)}
-	if o.GitDir != o.GitCommonDir {
-		roots = append(roots, o.GitDir)
-		for _, name := range []string{"objects", "refs", "logs", "reftable", "lfs"} {
-			roots = append(roots, filepath.Join(o.GitCommonDir, name))
-		}
+// guardReview makes the coming review read-only in ask mode: a reviewer asks about nothing. The next message undoes it.
+func (m *machine) guardReview() {
+	params := m.turnSettings()
+	if m.Options.Mode == providers.AskMode {
+		params["permissions"] = planProfile
 	}
-	return roots
+	m.request(awaited{Method: "thread/settings/update"}, params)
 }
 
 // planPermissions is read-only without exception. Codex runs a command that one of the user's
@@ -111,22 +95,22 @@ func planPermissions() object {
 	return object{"extends": ":read-only", "filesystem": object{"/nonexistent/agentd": "none"}}
 }
 
-// editPermissions lets the agent commit, but not write git's hooks or config.
+// editPermissions lets the agent write the checkout and, in a linked worktree, what a commit needs.
+//
+// The shared git folder itself stays read-only, so in the main checkout a commit has to ask. Whoever can
+// add a file there can add commondir, which gives every git another config. Codex could guard that
+// name only with an empty file, which would break git for everyone.
 func editPermissions(o providers.Options) object {
-	access := object{}
-	for _, root := range writableRoots(o) {
-		access[root] = "write"
+	access := object{cmp.Or(o.Worktree, o.Dir): "write"}
+	if o.GitCommonDir != "" {
+		access[o.GitCommonDir] = "read"
 	}
-	if o.GitDir != "" {
-		// A main checkout keeps its index and HEAD beside its hooks, so the folder itself must be
-		// writable. Codex guards a missing path by creating an empty file there, which would
-		// break git for everyone if that path were commondir, worktrees or modules.
-		guarded := []string{"hooks", "config", "config.worktree"}
-		if o.GitDir != o.GitCommonDir {
-			guarded = []string{"commondir", "gitdir", "config.worktree"}
-		}
+	if o.GitDir != o.GitCommonDir {
 		access[o.GitDir] = "write"
-		for _, name := range guarded {
+		for _, name := range []string{"objects", "refs", "logs", "reftable", "lfs"} {
+			access[filepath.Join(o.GitCommonDir, name)] = "write"
+		}
+		for _, name := range []string{"commondir", "gitdir", "config.worktree"} {
 			access[filepath.Join(o.GitDir, name)] = "read"
 		}
 	}

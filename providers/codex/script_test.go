@@ -35,7 +35,7 @@ type player struct {
 
 var testOptions = providers.Options{
 	Settings: providers.Settings{Mode: providers.EditMode},
-	RunID:    "R", Dir: "/w", Worktree: "/w", MainCheckout: "/r", GitDir: "/r/.git/worktrees/w", GitCommonDir: "/r/.git",
+	RunID:    "R", RunDir: "/runs/R", Dir: "/w", Worktree: "/w", MainCheckout: "/r", GitDir: "/r/.git/worktrees/w", GitCommonDir: "/r/.git",
 }
 
 func play(t *testing.T, moves script) {
@@ -192,6 +192,7 @@ func asks(id int, method, fields string) string {
 
 const (
 	threadOpened = `{"thread":{"id":"T"},"model":"gpt-x","activePermissionProfile":{"id":"agentd"}}`
+	ourHook      = `{"key":"ours","source":"sessionFlags","command":"sh /runs/R/hook.sh","currentHash":"h0"}`
 	userLayer    = `{"layers":[{"name":{"type":"user"}}]}`
 )
 
@@ -200,9 +201,17 @@ var (
 	greet       = script{respond("initialize", `{}`), respond("account/read", `{}`), forget}
 )
 
+// discover answers the last questions before a thread opens.
+func discover(config string, hooks ...string) script {
+	return script{
+		respond("config/read", config), forget,
+		respond("hooks/list", `{"data":[{"hooks":[`+strings.Join(append(hooks, ourHook), ",")+`]}]}`), respond("plugin/installed", `{}`),
+	}
+}
+
 // idle opens a new thread.
 func idle(changes ...func(*providers.Options)) script {
-	return script{start(changes...), greet, respond("config/read", userLayer), respond("thread/start", threadOpened), forget}
+	return script{start(changes...), greet, discover(userLayer), respond("thread/start", threadOpened), forget}
 }
 
 // running opens a new thread and starts a turn.

@@ -56,6 +56,9 @@ func (m *machine) send(message providers.Message) {
 	} else {
 		m.thread(m.Main).Expected = true
 	}
+	if method == "review/start" {
+		m.guardReview()
+	}
 	m.request(awaited{Method: method, Message: message.ID}, params)
 }
 
@@ -131,11 +134,11 @@ func (m *machine) refused(at int, reason string) {
 	}
 }
 
-// echoed handles a userMessage item. An older Codex gives no id, but keeps the order.
+// echoed handles a userMessage item.
 func (m *machine) echoed(clientID string) {
 	m.identify()
 	for _, u := range m.Undelivered {
-		if u.ID == clientID || clientID == "" && u.Turn != "" {
+		if u.ID == clientID {
 			m.delivered(u.ID)
 			return
 		}

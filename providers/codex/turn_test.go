@@ -35,7 +35,7 @@ func TestDelivery(t *testing.T) {
 			acknowledge, expect{"Dropped"},
 		},
 		"an interrupt waits until the prompt is in the thread": {
-			start(), send("m", "hi"), interrupt, greet, respond("config/read", userLayer), respond("thread/start", threadOpened), forget,
+			start(), send("m", "hi"), interrupt, greet, discover(userLayer), respond("thread/start", threadOpened), forget,
 			acknowledge, turnOn("T"), expect{"TurnStarted"},
 			echo("m"), expect{"turn/interrupt", "Identified", "Delivered"},
 		},
@@ -50,9 +50,6 @@ func TestDelivery(t *testing.T) {
 			idle(), send("m", "hi"), forget,
 			refuse("turn/start", "too long"), expect{"type:error * too long", "TurnEnded * Outcome:error"},
 		},
-		"an older Codex echoes no id": {
-			idle(), send("m", "hi"), acknowledge, forget, echo(""), expect{"Identified", "Delivered * MessageID:m"},
-		},
 		"compact, which cannot be steered": {
 			idle(), send("m", "/compact"), respond("thread/compact/start", `{}`), expect{"thread/compact/start", "Delivered"},
 			turnOn("T"), steer("s", "hi"), refuse("turn/start", "not steerable"), expect{"TurnStarted", "turn/start"},
@@ -60,7 +57,7 @@ func TestDelivery(t *testing.T) {
 		},
 		"review waits for the turn": {
 			running(), steer("s", "/review"), turnOff("T", "completed"), expect{"Dropped", "TurnEnded"},
-			send("m2", "/review\nthe tests"), expect{"review/start * instructions:the tests"},
+			send("m2", "/review\nthe tests"), expect{"settings/update", "review/start * instructions:the tests"},
 			refuse("review/start", "no"), expect{"type:error", "TurnEnded"},
 			send("m3", "/reviewer"), expect{"turn/start"},
 		},
@@ -128,9 +125,6 @@ func TestJobs(t *testing.T) {
 			running(), started(shell), turnOff("T", "completed"), turnOn("T"), started(`"type":"commandExecution","id":"d","command":"sleep"`), forget,
 			turnOff("T", "interrupted"), expect{"list", "tool_use_id:d * is_error:true", "TurnEnded"},
 			respond("thread/backgroundTerminals/list", terminals), expect{"terminate * processId:2"},
-		},
-		"an older Codex stops them all": {
-			running(), turnOff("T", "interrupted"), forget, refuse("thread/backgroundTerminals/list", "unknown"), expect{"backgroundTerminals/clean"},
 		},
 		"a sub-agent's turn is not the session's": {
 			running(), spawn, expect{"tool_use_id:agent-S * action:agent * summary:scout", "Jobs:[{id:agent-S,kind:agent,description:scout}]"},

@@ -49,6 +49,9 @@ func (e *exam) agent(ctx context.Context, roster *agents.Roster, info wire.Agent
 	if info.Default {
 		severity = Failed
 	}
+	if cause, fix, tooOld := strings.Cut(info.Problem, "; "); tooOld {
+		return Finding{Status: severity, Detail: cause, Fix: fix}
+	}
 	detail := cmp.Or(info.Version, "unknown version") + " at " + info.Path
 	if _, unit := systemd.UnitFor(e.paths); unit != "" && !e.serviceFinds(unit, roster, info) {
 		return Finding{Status: severity, Detail: detail + ", which is not on the service's PATH", Fix: "run `agentd service install` again, from this shell"}

@@ -1,0 +1,20 @@
+# Codex runs this before and after each shell command, outside its sandbox, with the call as one line of JSON.
+# Usage: hook.sh EVENT MODE-FILE [WORKTREE-GIT-DIR]
+
+# Git cannot delete these two inside the sandbox, since that locks packed-refs in the shared git
+# folder, and so a finished rebase looks unfinished. A pick that has really stopped has a MERGE_MSG.
+if [ -n "$3" ] && [ ! -e "$3/MERGE_MSG" ]; then
+	rm -f "$3/CHERRY_PICK_HEAD" "$3/REVERT_HEAD"
+fi
+
+if [ "$1" != PreToolUse ] || grep -qsxE 'plan|edit|full' "$2"; then
+	cat >/dev/null
+	exit 0
+fi
+
+# Codex does not ask about a script if the user's rules allow each of its commands, and a hook cannot
+# make it. So the script gets one more command, which does nothing. Rules that forbid still match.
+LC_ALL=C sed -nE 's/.*"tool_input":\{"command":"(([^"\\]|\\.)*)".*/{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"command":": agentd; \1"}}}/p' |
+	LC_ALL=C grep '' && exit 0
+echo "agentd cannot read this call, and so cannot ask the user about it. Upgrade agentd." >&2
+exit 2
