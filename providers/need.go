@@ -1,5 +1,10 @@
 package providers
 
+import (
+	"slices"
+	"strings"
+)
+
 // Need is one thing that an approval request asks leave for. The user's grants are judged against
 // a request's needs, so they must say all that allowing it would allow. A request without any always asks.
 type Need struct {
@@ -7,6 +12,7 @@ type Need struct {
 	Subject string
 	Dir     string // NeedCommand: where it runs
 	Tool    string // NeedTool: its name
+	Routine bool   // NeedEdit: the mode allows it, if the file turns out to be in the worktree and is not Obeyed
 }
 
 // NeedKind says what a Need's subject is.
@@ -21,3 +27,9 @@ const (
 	NeedNetwork                     // a host
 	NeedTool                        // a tool's input, as JSON
 )
+
+// Obeyed reports whether a path in a worktree is one from which git, agentd or an agent takes orders.
+func Obeyed(path string) bool {
+	obeyed := []string{".git", ".agentd.toml", ".agents", ".claude", ".codex", ".gemini", ".mcp.json", ".opencode", "opencode.json", "opencode.jsonc"}
+	return slices.ContainsFunc(strings.Split(strings.ToLower(path), "/"), func(name string) bool { return slices.Contains(obeyed, name) })
+}

@@ -96,14 +96,14 @@ func (a *actor) allowCovered() error {
 	return nil
 }
 
-// ask puts a request to the user with the rules that could be granted for it, unless a grant answers it.
+// ask puts a request to the user with the rules that could be granted for it, unless the mode or a grant answers it.
 func (a *actor) ask(request providers.Entry) {
 	a.markOverwrites(&request)
 	if exact := grant.Exact(request.Needs, a.top()); a.grantsApplyTo(exact) {
 		request.Grants, request.WiderGrants = exact, grant.Wider(exact)
 	}
 	key := approvalKey(request.RequestID)
-	if _, settled := a.keys[key]; !settled && a.open[key] == nil && a.covered(request) {
+	if _, settled := a.keys[key]; !settled && a.open[key] == nil && (grant.Routine(request.Needs, a.top()) || a.covered(request)) {
 		a.take(a.run.Machine.Answer(request, providers.Answer{Decision: providers.Allow}))
 		return
 	}

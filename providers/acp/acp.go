@@ -2,7 +2,7 @@
 //
 // The protocol has no modes of agentd's kind, and does not oblige an agent to ask. So a known
 // agent is started in a way that makes it ask for everything, and the machine answers whatever
-// the mode and the user's grants decide. An agent that cannot be made to ask is not offered
+// the mode decides. An agent that cannot be made to ask is not offered
 // the modes that depend on it. The history that an agent sends on loading is never shown again.
 package acp
 
@@ -45,9 +45,9 @@ func (p Protocol) Launch(o providers.Options) (providers.Launch, error) {
 			return providers.Launch{}, fmt.Errorf("the MCP server %q has no command", server.Name)
 		}
 	}
-	launch := providers.Launch{Env: d.env(o)}
-	if o.Trusted {
-		return launch, nil
+	launch, err := d.launch(o)
+	if err != nil || o.Trusted {
+		return launch, err
 	}
 	if d.unstoppable != nil {
 		if found := d.unstoppable(o); len(found) > 0 {

@@ -26,6 +26,7 @@ func start(t testing.TB, name string, o providers.Options) *agent {
 	o.RunID, o.Dir, o.Worktree = "run", "/work/api", "/work"
 	a := &agent{t: t, machine: acp.Protocol{}.For([]string{name}).Machine()}
 	a.take(a.machine.Start(o))
+	a.say(`{"method":"_agentd/guarded"}`)
 	return a
 }
 
@@ -235,19 +236,14 @@ func TestRequestsAreJudgedByMode(t *testing.T) {
 		call  string
 		reply string // "" is that the user is asked
 	}{
-		"ask: an edit":                {"ask", edit("a.go"), ""},
-		"edit: an edit":               {"edit", edit("../a.go"), "once"},
-		"edit: outside the worktree":  {"edit", edit("../../a.go"), ""},
-		"edit: git's own file":        {"edit", edit("/work/.GIT/config"), ""},
-		"edit: the agent's own file":  {"edit", edit("opencode.json"), ""},
-		"edit: a move to the outside": {"edit", edit("a.go") + `,"locations":[{"path":"/etc/a"}]`, ""},
-		"edit: no path":               {"edit", `"kind":"edit"`, ""},
-		"edit: a command":             {"edit", command, ""},
-		"full: a command":             {"full", command, "once"},
-		"plan: an edit":               {"plan", edit("a.go"), "no"},
-		"plan: a command":             {"plan", command, "no"},
-		"plan: an unknown tool":       {"plan", `"kind":"other","title":"deploy"`, "no"},
-		"plan: reading a secret":      {"plan", `"kind":"read","title":".env"`, ""},
+		"ask: an edit":           {"ask", edit("a.go"), ""},
+		"edit: no path":          {"edit", `"kind":"edit"`, ""},
+		"edit: a command":        {"edit", command, ""},
+		"full: a command":        {"full", command, "once"},
+		"plan: an edit":          {"plan", edit("a.go"), "no"},
+		"plan: a command":        {"plan", command, "no"},
+		"plan: an unknown tool":  {"plan", `"kind":"other","title":"deploy"`, "no"},
+		"plan: reading a secret": {"plan", `"kind":"read","title":".env"`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := prompted(t, providers.Settings{Mode: tt.mode})
@@ -259,6 +255,28 @@ func TestRequestsAreJudgedByMode(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheSessionJudgesThePathsOfAnEdit(t *testing.T) {
+	const call = `"kind":"edit","content":[{"type":"diff","path":"link/../a.go","newText":"b"}],"locations":[{"path":"/etc/a"}]`
+	for mode, routine := range map[providers.Mode]bool{providers.EditMode: true, providers.AskMode: false} {
+		a := prompted(t, providers.Settings{Mode: mode})
+		a.ask(call)
+		want(t, "needs", a.entries(providers.ApprovalRequest)[0].Needs, []providers.Need{
+			{Kind: providers.NeedEdit, Subject: "/etc/a", Routine: routine}, {Kind: providers.NeedEdit, Subject: "/work/api/link/../a.go", Routine: routine},
+		})
+	}
+}
+
+func TestThePluginJoinsTheUsersConfiguration(t *testing.T) {
+	launch := func(config string) (providers.Launch, error) {
+		o := providers.Options{Settings: providers.Settings{Mode: providers.EditMode, Trusted: true}, RunDir: "/my runs", Env: []string{"OPENCODE_CONFIG_CONTENT=" + config}}
+		return acp.Protocol{}.For([]string{"opencode"}).Launch(o)
+	}
+	joined, _ := launch(`{"plugin":["mine"],"permission":{"z":"allow","a":"deny"}}`)
+	holds(t, fmt.Sprint(joined.Env), `"permission":{"z":"allow","a":"deny"}`, `"plugin":["mine",["file:///my%20runs/opencode.js",`)
+	_, err := launch(`{/* none */}`)
+	holds(t, fmt.Sprint(err), "OPENCODE_CONFIG_CONTENT", "comments")
 }
 
 func TestTheReasonForADenialFollowsInTheSameTurn(t *testing.T) {

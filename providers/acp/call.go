@@ -56,6 +56,7 @@ type call struct {
 	Entry     providers.Entry `json:"entry"`
 	Kind      sdk.ToolKind    `json:"kind,omitempty"`
 	Permitted bool            `json:"permitted,omitempty"` // it was allowed, or began in a mode other than plan
+	Cleared   bool            `json:"cleared,omitempty"`   // the whole call was allowed, so the agent's own request about it is a repeat
 
 	// Each report has all the output so far. These say how much of it has been shown.
 	Shown    int    `json:"shown,omitempty"`
@@ -216,15 +217,24 @@ func (m *machine) changes(r report) (changes []providers.Change) {
 	return changes
 }
 
-// paths lists every file that a report names, in full.
-func (m *machine) paths(r report) (paths []string) {
+// files lists every file that a report names, as it is written.
+func (r report) files() (paths []string) {
 	for _, location := range r.locations {
-		paths = append(paths, m.absolute(location.Path))
+		paths = append(paths, location.Path)
 	}
 	for _, item := range r.content {
 		if item.Diff != nil {
-			paths = append(paths, m.absolute(item.Diff.Path))
+			paths = append(paths, item.Diff.Path)
 		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// paths lists those files in full.
+func (m *machine) paths(r report) (paths []string) {
+	for _, path := range r.files() {
+		paths = append(paths, m.absolute(path))
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)

@@ -2,7 +2,6 @@ package acp
 
 import (
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 type dialect struct {
 	title         string
 	modes         []providers.Mode
-	env           func(providers.Options) []string
+	launch        func(providers.Options) (providers.Launch, error)
 	configuration []string                         // what a repository can have that it would run or obey
 	unstoppable   func(providers.Options) []string // those of its files that it would run whatever it is told; may be nil
 	askingMode    string                           // its own mode in which it asks for everything
@@ -49,25 +48,38 @@ func dialectOf(name string) dialect {
 	switch name {
 	case openCode:
 		return dialect{
-			title: "OpenCode", env: openCodeEnv, unstoppable: openCodePlugins, effort: true, ephemeral: true,
-			modes:         []providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode},
-			configuration: []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json*", ".opencode/tool*/*", ".opencode/agent*", ".opencode/command*", ".opencode/skill*"},
+			title: "OpenCode", launch: openCodeLaunch, unstoppable: openCodePlugins, effort: true, ephemeral: true,
+			modes: []providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode},
+			configuration: []string{
+				"opencode.json", "opencode.jsonc", ".opencode/opencode.json*", ".opencode/tool*/*", ".opencode/agent*", ".opencode/command*",
+				".opencode/skill*", ".agents/skills", ".claude/skills",
+			},
 		}
 	case gemini:
 		return dialect{
-			title: "Gemini CLI", env: geminiEnv, askingMode: "default", lateHistory: true,
+			title: "Gemini CLI", launch: geminiLaunch, askingMode: "default", lateHistory: true,
 			modes:         []providers.Mode{providers.AskMode, providers.EditMode, providers.FullMode},
 			configuration: []string{".gemini/settings.json", ".gemini/.env", ".gemini/commands", ".gemini/policies"},
 		}
 	}
 	return dialect{
 		title: "This agent", effort: true,
-		modes: []providers.Mode{providers.EditMode, providers.FullMode},
-		// It may be a known agent behind a script, and any other ignores these.
-		env: func(o providers.Options) []string { return slices.Concat(openCodeEnv(o), geminiEnv(o)) },
+		modes:  []providers.Mode{providers.EditMode, providers.FullMode},
+		launch: unknownLaunch,
 	}
 }
 
-func geminiEnv(o providers.Options) []string {
-	return []string{"GEMINI_CLI_TRUST_WORKSPACE=" + strconv.FormatBool(o.Trusted)}
+func geminiLaunch(o providers.Options) (providers.Launch, error) {
+	return providers.Launch{Env: []string{geminiTrust(o)}}, nil
+}
+
+func geminiTrust(o providers.Options) string {
+	return "GEMINI_CLI_TRUST_WORKSPACE=" + strconv.FormatBool(o.Trusted)
+}
+
+// unknownLaunch is for what may be a known agent behind a script. Any other ignores these variables.
+func unknownLaunch(o providers.Options) (providers.Launch, error) {
+	launch, err := openCodeLaunch(o)
+	launch.Env = append(launch.Env, geminiTrust(o))
+	return launch, err
 }

@@ -16,7 +16,9 @@ type machine struct {
 	Dialect string            `json:"dialect,omitempty"`
 	Options providers.Options `json:"options"`
 	Spoke   bool              `json:"spoke,omitempty"`
-	Images  bool              `json:"images,omitempty"` // the agent takes them
+	Images  bool              `json:"images,omitempty"`  // the agent takes them
+	Guarded bool              `json:"guarded,omitempty"` // it has loaded agentd's plug-in
+	Counted bool              `json:"counted,omitempty"` // that plug-in reports its usage
 
 	LastID  int64            `json:"last_id"`           // numbers requests and entries' keys
 	Awaited map[int64]string `json:"awaited,omitempty"` // the methods of requests that have no response yet
@@ -59,9 +61,15 @@ func (m *machine) Decode(line []byte) providers.Step {
 		m.onUpdate(wire.Decode[sdk.SessionNotification](f.Params))
 	case f.Method == sdk.ProtocolMethodCancelRequest:
 		m.onCancelRequest(wire.Decode[map[string]json.RawMessage](f.Params)["requestId"])
+	case f.Method == guardLoaded:
+		m.onGuardLoaded(f.Params)
+	case f.Method == guardSpent:
+		m.onGuardSpent(f.Params)
+	case f.Method == guardRetry:
+		m.note(providers.CodeRetry, "OpenCode is trying again: "+wire.Decode[wire.Error](f.Params).Message)
 	case f.ID == nil:
-	case f.Method == sdk.ClientMethodSessionRequestPermission:
-		m.onPermissionRequest(f.ID, wire.Decode[sdk.RequestPermissionRequest](f.Params))
+	case f.Method == sdk.ClientMethodSessionRequestPermission, f.Method == guardAsks:
+		m.onPermissionRequest(request{ID: f.ID, Guard: f.Method == guardAsks}, wire.Decode[sdk.RequestPermissionRequest](f.Params))
 	default: // files and terminals were not offered
 		m.write(object{"id": f.ID, "error": sdk.NewMethodNotFound(f.Method)})
 	}

@@ -78,6 +78,10 @@ func (m *machine) opened(f wire.Frame, isNew bool) {
 		}
 		return
 	}
+	if m.Dialect == openCode && !m.Guarded {
+		m.emit(providers.Fatal{Code: codeUnconfined, Reason: unguarded})
+		return
+	}
 	state := wire.Decode[sessionState](f.Result)
 	m.Session = sdk.SessionId(m.Options.Resume.NativeID)
 	if isNew {

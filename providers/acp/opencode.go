@@ -1,10 +1,15 @@
 package acp
 
 import (
-	"fmt"
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"agentd/providers"
@@ -12,28 +17,94 @@ import (
 	"agentd/providers/internal/wire"
 )
 
-// openCodeEnv leaves OPENCODE_CONFIG_CONTENT alone, since the user may have settings of their own in it.
-func openCodeEnv(o providers.Options) []string {
-	// The last rule that matches wins, so these cannot be a map.
-	rules := []string{`"*":"ask"`, `"bash":"ask"`, `"edit":"ask"`, `"read":{"*":"allow","*.env":"ask","*.env.*":"ask","*.env.example":"allow"}`}
-	allowed := []string{"glob", "grep", "list", "lsp", "skill", "todowrite", "invalid"}
-	for _, server := range o.MCPServers {
-		allowed = append(allowed, server.Name+"_*")
-	}
-	for _, tool := range allowed {
-		rules = append(rules, fmt.Sprintf(`%s:"allow"`, wire.Encode(tool)))
-	}
-	// It passes on neither questions nor what a sub-agent asks for, and would wait for ever.
-	rules = append(rules, `"task":"deny"`, `"question":"deny"`, `"plan_enter":"deny"`, `"plan_exit":"deny"`)
+// guard is the plug-in that holds OpenCode to a mode.
+//
+//go:embed opencode.js
+var guard []byte
 
-	env := []string{"OPENCODE_PERMISSION={" + strings.Join(rules, ",") + "}"}
+const guardFile = "opencode.js"
+
+// What the plug-in adds to the protocol.
+const (
+	guardLoaded = "_agentd/guarded"
+	guardAsks   = "_agentd/request_permission" // as session/request_permission, but answered with a guardAnswer
+	guardSpent  = "_agentd/spent"
+	guardRetry  = "_agentd/retrying"
+)
+
+type guardAnswer struct {
+	Allowed bool   `json:"allowed"`
+	Reason  string `json:"reason,omitempty"` // of a refusal, for the model
+}
+
+const unguarded = "OpenCode did not load agentd's plug-in, without which it would act without asking. " +
+	"Take OPENCODE_PURE and --pure out of its settings, or upgrade it with `npm install -g opencode-ai@latest`."
+
+func openCodeLaunch(o providers.Options) (providers.Launch, error) {
+	usersConfig := o.Getenv("OPENCODE_CONFIG_CONTENT")
+	servers, skills := []string{}, []string{}
+	for _, server := range o.MCPServers {
+		servers = append(servers, server.Name)
+	}
+	launch := providers.Launch{Files: map[string][]byte{guardFile: guard}}
 	if !o.Trusted {
-		env = append(env, "OPENCODE_DISABLE_PROJECT_CONFIG=1")
+		launch.Env = []string{"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_EXTERNAL_SKILLS=1"}
+		skills = usersSkills(o)
 	}
 	if o.Ephemeral {
-		env = append(env, "OPENCODE_DB=:memory:")
+		launch.Env = append(launch.Env, "OPENCODE_DB=:memory:")
 	}
-	return env
+	address := url.URL{Scheme: "file", Path: filepath.Join(o.RunDir, guardFile)}
+	options := object{"folder": o.RunDir, "trusted": o.Trusted, "servers": servers, "skills": skills, "usersConfig": usersConfig}
+	config, err := withPlugin(usersConfig, []any{address.String(), options})
+	launch.Env = append(launch.Env, "OPENCODE_CONFIG_CONTENT="+config)
+	return launch, err
+}
+
+// usersSkills are the user's own folders of skills, which the switch for the repository's turns off too.
+func usersSkills(o providers.Options) []string {
+	on := func(name string) bool { return slices.Contains([]string{"1", "true"}, strings.ToLower(o.Getenv(name))) }
+	switch {
+	case on("OPENCODE_DISABLE_EXTERNAL_SKILLS"):
+		return []string{}
+	case on("OPENCODE_DISABLE_CLAUDE_CODE"), on("OPENCODE_DISABLE_CLAUDE_CODE_SKILLS"):
+		return []string{"~/.agents/skills"}
+	}
+	return []string{"~/.claude/skills", "~/.agents/skills"}
+}
+
+// withPlugin adds a plug-in to a configuration, whose rules keep their order.
+func withPlugin(config string, plugin any) (string, error) {
+	var settings map[string]json.RawMessage
+	if json.Unmarshal([]byte(cmp.Or(config, "{}")), &settings) != nil || settings == nil {
+		return "", errors.New("OPENCODE_CONFIG_CONTENT is not a plain JSON object, so agentd cannot add its plug-in to it; take out any comments and trailing commas")
+	}
+	settings["plugin"] = wire.Encode(append(wire.Decode[[]any](settings["plugin"]), plugin))
+	return string(wire.Encode(settings)), nil
+}
+
+func (m *machine) onGuardLoaded(params json.RawMessage) {
+	kinds := wire.Decode[struct{ HeldBack []string }](params).HeldBack
+	if len(kinds) > 0 && !m.Guarded && m.Options.Resume.NativeID == "" {
+		m.note(providers.CodeUntrusted, "This project is not trusted, so OpenCode runs without your setting for "+strings.Join(kinds, " and ")+
+			", which would start the repository's programs. To use it, run `agentd project trust`.")
+	}
+	m.Guarded = true
+}
+
+// onGuardSpent counts one request to the model.
+func (m *machine) onGuardSpent(params json.RawMessage) {
+	spent := wire.Decode[struct {
+		Model                    string
+		Cost                     *float64
+		Input, Output, Reasoning int64
+		Cache                    struct{ Read, Write int64 }
+	}](params)
+	m.Counted = true
+	m.emit(providers.Spent{Model: cmp.Or(spent.Model[strings.LastIndex(spent.Model, "/")+1:], m.pricedModel()), Usage: providers.Usage{
+		InputTokens: spent.Input, OutputTokens: spent.Output + spent.Reasoning,
+		CacheReadTokens: spent.Cache.Read, CacheWriteTokens: spent.Cache.Write, CostUSD: spent.Cost,
+	}})
 }
 
 const maxConfigBytes = 1 << 20

@@ -12,7 +12,6 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentd/providers"
-	"agentd/providers/internal/files"
 	"agentd/providers/internal/wire"
 )
 
@@ -22,6 +21,7 @@ type request struct {
 	Call   string                 `json:"call"`
 	Allow  sdk.PermissionOptionId `json:"allow"`
 	Reject sdk.PermissionOptionId `json:"reject"`
+	Guard  bool                   `json:"guard,omitempty"` // agentd's plug-in asks, and not the agent
 }
 
 // verdict is what the mode makes of a request.
@@ -33,14 +33,12 @@ const (
 	refuse
 )
 
-func (m *machine) onPermissionRequest(id json.RawMessage, asking sdk.RequestPermissionRequest) {
+func (m *machine) onPermissionRequest(pending request, asking sdk.RequestPermissionRequest) {
 	r := asked(asking.ToolCall)
 	// agentd keeps the lasting grants, so that they can be taken back and do not outlast a change of mode.
-	pending := request{
-		ID: id, Call: r.id,
-		Allow:  option(asking.Options, sdk.PermissionOptionKindAllowOnce, sdk.PermissionOptionKindAllowAlways),
-		Reject: option(asking.Options, sdk.PermissionOptionKindRejectOnce, sdk.PermissionOptionKindRejectAlways),
-	}
+	pending.Call = r.id
+	pending.Allow = option(asking.Options, sdk.PermissionOptionKindAllowOnce, sdk.PermissionOptionKindAllowAlways)
+	pending.Reject = option(asking.Options, sdk.PermissionOptionKindRejectOnce, sdk.PermissionOptionKindRejectAlways)
 	if m.Turn.Prompting {
 		m.heard()
 	}
@@ -62,15 +60,14 @@ func (m *machine) onPermissionRequest(id json.RawMessage, asking sdk.RequestPerm
 	}
 	r.kind = cmp.Or(r.kind, c.Kind)
 
-	entry := m.approvalEntry(r, c)
-	switch m.judge(entry, r, c) {
+	switch m.judge(r, c) {
 	case allow:
-		c.Permitted = true
-		m.reply(pending, pending.Allow)
+		m.permit(pending)
 	case refuse:
-		m.Turn.Blocked = true
-		m.reply(pending, pending.Reject)
+		m.refuse(pending, "That call was refused. "+planNote)
+		m.Turn.Blocked = !pending.Guard
 	case askUser:
+		entry := m.approvalEntry(r, c)
 		entry.RequestID = m.uniqueID()
 		if m.Turn.Requests == nil {
 			m.Turn.Requests = map[string]request{}
@@ -103,9 +100,6 @@ func (m *machine) approvalEntry(r report, c *call) providers.Entry {
 		e.Needs = []providers.Need{{Kind: providers.NeedCommand, Subject: in.Command, Dir: e.Cwd}}
 	case len(changes) > 0:
 		e.Kind, e.Changes = providers.ApproveFileChange, changes
-		for _, path := range m.paths(r) {
-			e.Needs = append(e.Needs, providers.Need{Kind: providers.NeedEdit, Subject: path})
-		}
 	default:
 		e.Kind, e.Tool, e.Input = providers.ApproveTool, c.Entry.Tool, r.input
 		if len(wire.Decode[map[string]json.RawMessage](r.input)) == 0 {
@@ -120,40 +114,36 @@ func (m *machine) approvalEntry(r report, c *call) providers.Entry {
 			e.Needs = []providers.Need{{Kind: providers.NeedFetch, Subject: in.URL}}
 		}
 	}
+	if e.Kind == providers.ApproveFileChange || writes(r.kind) && r.kind != sdk.ToolKindExecute {
+		e.Needs = m.editNeeds(r)
+	}
 	e.Reason = strings.TrimSpace(e.Reason + "\n" + r.text())
 	return e
 }
 
-func (m *machine) judge(entry providers.Entry, r report, c *call) verdict {
+func (m *machine) judge(r report, c *call) verdict {
 	reads := c.Kind == sdk.ToolKindRead || c.Kind == sdk.ToolKindSearch || c.Kind == sdk.ToolKindFetch
 	switch mode := m.Options.Mode; {
 	case mode == providers.PlanMode && (!reads || writes(r.kind)):
 		return refuse
 	case r.kind == sdk.ToolKindSwitchMode && mode != providers.FullMode: // it might stop asking
 		return askUser
-	case mode == providers.FullMode:
-		return allow
-	case mode == providers.EditMode && writes(r.kind) && r.kind != sdk.ToolKindExecute && m.ordinaryFiles(m.paths(r)):
+	case mode == providers.FullMode, c.Cleared:
 		return allow
 	}
 	return askUser
 }
 
-// ordinaryFiles reports whether all paths lie in the worktree, and none is one that git or the agent would obey.
-func (m *machine) ordinaryFiles(paths []string) bool {
-	obeyed := []string{".git", ".agentd.toml", ".gemini", ".opencode", "opencode.json", "opencode.jsonc"}
-	for _, path := range paths {
-		inside := files.RelativeTo(m.Options.Worktree, path)
-		if filepath.IsAbs(inside) {
-			return false
+// editNeeds leaves it to the session to allow an edit in edit mode, since only it can follow a symbolic link.
+func (m *machine) editNeeds(r report) (needs []providers.Need) {
+	routine := m.Options.Mode == providers.EditMode && writes(r.kind)
+	for _, path := range r.files() {
+		if !filepath.IsAbs(path) {
+			path = m.Options.Dir + "/" + path // not cleaned: after a link, ".." is the parent of its target
 		}
-		for name := range strings.SplitSeq(strings.ToLower(inside), "/") {
-			if slices.Contains(obeyed, name) {
-				return false
-			}
-		}
+		needs = append(needs, providers.Need{Kind: providers.NeedEdit, Subject: path, Routine: routine})
 	}
-	return len(paths) > 0
+	return needs
 }
 
 // Answer implements providers.Machine.
@@ -163,18 +153,39 @@ func (m *machine) Answer(entry providers.Entry, answer providers.Answer) provide
 		return providers.Step{}
 	}
 	delete(m.Turn.Requests, entry.RequestID)
-	if answer.Decision == providers.Deny {
-		m.reply(pending, pending.Reject)
-		if answer.Message != "" {
-			m.Turn.Reasons = append(m.Turn.Reasons, "I refused your request, because: "+answer.Message)
-		}
+	if answer.Decision != providers.Deny {
+		m.permit(pending)
 		return m.flush()
 	}
-	if c := m.Turn.Calls[pending.Call]; c != nil {
-		c.Permitted = true
+	reason := ""
+	if answer.Message != "" {
+		reason = "I refused your request, because: " + answer.Message
 	}
-	m.reply(pending, pending.Allow)
+	m.refuse(pending, reason)
+	if reason != "" && !pending.Guard {
+		m.Turn.Reasons = append(m.Turn.Reasons, reason)
+	}
 	return m.flush()
+}
+
+func (m *machine) permit(pending request) {
+	if c := m.Turn.Calls[pending.Call]; c != nil {
+		c.Permitted, c.Cleared = true, c.Cleared || pending.Guard
+	}
+	if pending.Guard {
+		m.write(object{"id": pending.ID, "result": guardAnswer{Allowed: true}})
+	} else {
+		m.reply(pending, pending.Allow)
+	}
+}
+
+// refuse passes the reason on only to the plug-in: the protocol has no room for it.
+func (m *machine) refuse(pending request, reason string) {
+	if pending.Guard {
+		m.write(object{"id": pending.ID, "result": guardAnswer{Reason: reason}})
+	} else {
+		m.reply(pending, pending.Reject)
+	}
 }
 
 // reply picks an option, or with none cancels the request.

@@ -229,6 +229,9 @@ func (m *machine) goOn() bool {
 // spend reports a prompt's usage. The agent's cost is a running total, which after
 // a resume has no known start; that one prompt is priced from its tokens instead.
 func (m *machine) spend(reported *sdk.Usage) {
+	if m.Counted {
+		return
+	}
 	var usage providers.Usage
 	if reported != nil {
 		count := func(n *int64) int64 { return *cmp.Or(n, new(int64)) }

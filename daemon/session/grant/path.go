@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"agentd/providers"
 )
 
 // maxLinks ends a circle of symbolic links, as the kernel does.
@@ -24,6 +26,20 @@ func locate(worktree, path string) string {
 		return "./" + inside
 	}
 	return "/" + path
+}
+
+// Routine reports whether the mode allows all the needs, wherever their paths really lead.
+func Routine(needs []providers.Need, worktree string) bool {
+	for _, need := range needs {
+		if !need.Routine {
+			return false
+		}
+		located := locate(worktree, need.Subject)
+		if !strings.HasPrefix(located, "./") || providers.Obeyed(located) || providers.Obeyed(strings.TrimPrefix(need.Subject, worktree)) {
+			return false
+		}
+	}
+	return len(needs) > 0
 }
 
 // plainPath turns a located path into a shell's.
