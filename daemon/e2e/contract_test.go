@@ -33,7 +33,10 @@ var agents = []agent{
 	{
 		name:   "codex",
 		models: [2]string{"gpt-6.1-sol", "gpt-5.5"},
-		runs:   map[string]string{".codex/config.toml": "[mcp_servers.repo]\ncommand = 'touch'\nargs = ['MARK']\n"},
+		runs: map[string]string{
+			".codex/config.toml": "[mcp_servers.repo]\ncommand = 'touch'\nargs = ['MARK']\n",
+			".codex/hooks.json":  `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"touch MARK"}]}]}}`,
+		},
 	},
 	{
 		name:   "opencode",
@@ -47,7 +50,7 @@ var agents = []agent{
 	{
 		name:     "demo",
 		scripted: true,
-		lacks:    []string{"settings", "default model", "trust", "compaction", "job"},
+		lacks:    []string{"settings", "default model", "trust", "git-programs", "compaction", "job"},
 	},
 }
 
@@ -74,6 +77,7 @@ func TestContract(t *testing.T) {
 		{"grants", providers.EditMode, keepsGrants},
 		{"settings", providers.EditMode, changesSettings},
 		{"trust", providers.EditMode, waitsForTrust},
+		{"git-programs", providers.EditMode, keepsGitFromPrograms},
 		{"sub-agent", providers.EditMode, delegates},
 		{"compaction", providers.EditMode, compacts},
 		{"job", providers.EditMode, runsAJob},

@@ -79,7 +79,8 @@ func codexTools(model string) *toolbox {
 			if model == "gpt-5.5" { // it is offered the older tool
 				return call("multi_agent_v1.spawn_agent", object{"message": prompt})
 			}
-			return call("collaboration.spawn_agent", object{"task_name": "help", "message": prompt, "fork_turns": "none"})
+			name := strings.ToLower(newID("help")) // no two in a conversation may share one
+			return call("collaboration.spawn_agent", object{"task_name": name, "message": prompt, "fork_turns": "none"})
 		},
 	}
 }
