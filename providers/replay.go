@@ -165,7 +165,8 @@ func fit(passages []passage, budget int) []passage {
 
 func firstChars(text string, limit int) string {
 	for at := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:at] + " [cut]"
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/wire"
 	"agentd/providers"
 )
@@ -54,7 +54,7 @@ const mostEntries = 1000
 func entryRoutes(r *router) {
 	route(r, "GET /sessions/{id}/entries", "listEntries", "List entries in order, the newest by default",
 		func(ctx context.Context, in *entriesQuery) (*reply[wire.List[storedEntry]], error) {
-			window := session.Window{After: in.After.pointer(), Before: in.Before.pointer(), Limit: min(in.Limit, mostEntries)}
+			window := view.Window{After: in.After.pointer(), Before: in.Before.pointer(), Limit: min(in.Limit, mostEntries)}
 			stored, err := r.Sessions.Entries(ctx, in.ID, window)
 			entries := make([]storedEntry, len(stored))
 			for i, data := range stored {

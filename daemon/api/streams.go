@@ -6,7 +6,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/wire/problem"
 )
 
@@ -24,12 +24,12 @@ type streamQuery struct {
 	Since string      `query:"since" doc:"The last cursor of a client that kept its document"`
 }
 
-func (q *streamQuery) options() session.StreamOptions {
+func (q *streamQuery) options() view.StreamOptions {
 	const defaultTail, longestTail = 200, 10000
 	if !q.Tail.set {
 		q.Tail.value = defaultTail
 	}
-	return session.StreamOptions{Tail: min(q.Tail.value, longestTail), Since: q.Since}
+	return view.StreamOptions{Tail: min(q.Tail.value, longestTail), Since: q.Since}
 }
 
 func streamRoutes(r *router) {

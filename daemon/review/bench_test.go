@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/record"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
@@ -49,7 +49,7 @@ func BenchmarkCheckpoint(b *testing.B) {
 	checkpoint := func() {
 		c, err := s.Workspace.CheckoutAt(b.Context(), id, repo.Path)
 		repo.Must(err)
-		repo.Must(s.recordBefore(b.Context(), subject{wire.Session{ID: "bench", ProjectID: id}, c}, session.Turn{}))
+		repo.Must(s.recordBefore(b.Context(), subject{wire.Session{ID: "bench", ProjectID: id}, c}, record.TurnInfo{}))
 	}
 	timed := func(work func()) time.Duration {
 		start := time.Now()

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/providers"
@@ -100,7 +100,7 @@ func (s *Service) othersTurns(ctx context.Context, sub subject) (turns []otherTu
 type calls []providers.Entry
 
 func (s *Service) toolCalls(ctx context.Context, id string, t turnRecord) (calls, error) {
-	entries, err := s.Sessions.ReadEntries(ctx, id, session.Window{After: &t.Index, Before: &t.EndIndex, Limit: t.EndIndex - t.Index})
+	entries, err := s.Sessions.ReadEntries(ctx, id, view.Window{After: &t.Index, Before: &t.EndIndex, Limit: t.EndIndex - t.Index})
 	if t.MessageID == "" && err == nil { // its first entry is not a message
 		var first providers.Entry
 		first, err = s.Sessions.ReadEntry(ctx, id, t.Index)

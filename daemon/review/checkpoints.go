@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/record"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -78,7 +78,7 @@ func (s *Service) turnAt(ctx context.Context, id string, index int) (turnRecord,
 }
 
 // recordBefore replaces what is there of a turn that never began.
-func (s *Service) recordBefore(ctx context.Context, sub subject, turn session.Turn) error {
+func (s *Service) recordBefore(ctx context.Context, sub subject, turn record.TurnInfo) error {
 	unended, err := s.turnAt(ctx, sub.ID, store.Unended)
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ func (s *Service) recordBefore(ctx context.Context, sub subject, turn session.Tu
 	}})
 }
 
-func (s *Service) recordAfter(ctx context.Context, sub subject, turn session.Turn) error {
+func (s *Service) recordAfter(ctx context.Context, sub subject, turn record.TurnInfo) error {
 	t, err := s.turnAt(ctx, sub.ID, turn.Start) // there already if its message had to be sent again
 	if err == nil && t.id == 0 {
 		t, err = s.beginningOf(ctx, sub.ID, turn)
@@ -122,7 +122,7 @@ func (s *Service) recordAfter(ctx context.Context, sub subject, turn session.Tur
 }
 
 // beginningOf finds what a turn began with. One that the agent began itself goes on from the last.
-func (s *Service) beginningOf(ctx context.Context, id string, turn session.Turn) (turnRecord, error) {
+func (s *Service) beginningOf(ctx context.Context, id string, turn record.TurnInfo) (turnRecord, error) {
 	if turn.MessageID == "" {
 		last, err := s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.LastTurnCheckpoint(id) })
 		return turnRecord{TurnCheckpoint: wire.TurnCheckpoint{Before: last.After, EndIndex: store.Unended, CreatedAt: time.Now().UTC()}}, err

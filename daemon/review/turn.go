@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"agentd/daemon/session"
+	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace/command"
@@ -17,7 +18,7 @@ import (
 const liveSetup = 64 << 10
 
 // BeforeTurn waits for the worktree to be ready, and takes a checkpoint.
-func (s *Service) BeforeTurn(ctx context.Context, sess wire.Session, turn session.Turn, hold func(string)) error {
+func (s *Service) BeforeTurn(ctx context.Context, sess wire.Session, turn record.TurnInfo, hold func(string)) error {
 	if sess.ProjectID == "" {
 		return nil
 	}
@@ -40,7 +41,7 @@ func (s *Service) BeforeTurn(ctx context.Context, sess wire.Session, turn sessio
 }
 
 // AfterTurn takes a checkpoint, and follows the worktree if the agent switched its branch.
-func (s *Service) AfterTurn(ctx context.Context, sess wire.Session, turn session.Turn) error {
+func (s *Service) AfterTurn(ctx context.Context, sess wire.Session, turn record.TurnInfo) error {
 	if sess.ProjectID == "" {
 		return nil
 	}
@@ -68,7 +69,7 @@ func (s *Service) beforeLaunch(ctx context.Context, sess wire.Session, extras *s
 }
 
 // awaitSetup reports a set-up that fails or is held back, and lets the turn go on: the agent may be asked to fix it.
-func (s *Service) awaitSetup(ctx context.Context, sub subject, turn session.Turn, hold func(string)) error {
+func (s *Service) awaitSetup(ctx context.Context, sub subject, turn record.TurnInfo, hold func(string)) error {
 	run, err := s.Workspace.Prepare(ctx, sub.checkout)
 	switch {
 	case problem.Is(err, problem.Untrusted, problem.InvalidConfig):

@@ -2,12 +2,14 @@ package session
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"time"
 
-	"agentd/daemon/wire"
+	"agentd/daemon/session/entrylog"
+	"agentd/daemon/session/record"
+	"agentd/daemon/session/run"
 	"agentd/daemon/wire/problem"
-	"agentd/providers"
 	"agentd/store"
 )
 
@@ -17,30 +19,25 @@ const retryPause = time.Second
 // actor is the goroutine that owns one session. It lives while the session has a process or
 // anything else under way, and for the length of a command otherwise.
 type actor struct {
-	*Manager
+	mgr     *Manager
 	id      string
 	calls   chan call
 	callers int // guarded by Manager.mu
 
-	loaded     bool
-	faultSince time.Time // zero unless ingestion is paused
-	starvedRun string    // the run that was stopped for want of disk space
-	waiters    []waiter
-	afterTurn  chan struct{} // closed when the hooks of state.Ended[0] have run
-	timer      *time.Timer
-	working
-}
+	loaded      bool
+	faultSince  time.Time // zero unless ingestion is paused
+	diskFullRun string    // the run that was stopped for want of disk space
+	waiters     []waiter
+	afterTurn   chan struct{} // closed when the hooks of the oldest ended turn have run
 
-// working is the copy of a session that the loop changes. All of it can be loaded again.
-type working struct {
-	record
-	stored   store.Session
-	open     map[string]*openEntry
-	keys     map[string]int
-	messages []*message
-	run      *run
+	// The copy of the session that the loop changes. All of it can be loaded again.
+	rec      record.Record
+	lastRow  store.Session // rec as it was last committed
+	entries  entrylog.Log
+	messages []*record.Message
+	run      *run.Run
 	gate     *gate
-	batch    batch
+	batch    record.Batch
 }
 
 type call struct {
@@ -56,13 +53,6 @@ type waiter struct {
 
 var errClosing error = problem.ShuttingDown.New("agentd is shutting down; try again once it is back")
 
-// always is a channel that never blocks.
-var always = func() chan struct{} {
-	c := make(chan struct{})
-	close(c)
-	return c
-}()
-
 func (a *actor) loop() {
 	defer a.unload()
 	for {
@@ -73,7 +63,7 @@ func (a *actor) loop() {
 		case err != nil:
 			a.pause(err)
 		}
-		if a.atRest() && a.retire(a) {
+		if a.atRest() && a.mgr.retire(a) {
 			return
 		}
 	}
@@ -81,51 +71,54 @@ func (a *actor) loop() {
 
 // step waits for one input, and stores and carries out all that follows from it.
 func (a *actor) step() error {
-	var output, exited, gateNews <-chan struct{}
+	var output, exited <-chan struct{}
+	var gateNews <-chan gateReport
 	if a.run != nil {
-		output, exited = a.run.signals()
+		output, exited = a.run.Signals()
 	}
 	if a.gate != nil {
 		gateNews = a.gate.news
 	}
 	select {
 	case c := <-a.calls:
-		a.received(a)
+		a.mgr.mu.Lock()
+		a.callers--
+		a.mgr.mu.Unlock()
 		return a.serve(c)
 	case <-output:
-		return a.proceed(a.ingest())
+		return a.commitAndAdvance(a.ingest())
 	case <-exited:
-		a.run.exited, a.run.behind = true, true
+		a.run.Exited, a.run.Behind = true, true
 		return nil
-	case <-gateNews:
-		a.gate.readNews()
+	case report := <-gateNews:
+		a.gate.known = report
 	case <-a.afterTurn:
 		a.finishAfterTurn()
-	case <-a.setTimer():
-		return a.proceed(a.ring())
-	case <-a.ctx.Done():
+	case <-a.timer():
+		return a.commitAndAdvance(a.onTimer())
+	case <-a.mgr.ctx.Done():
 		return errClosing
 	}
-	return a.proceed(nil)
+	return a.commitAndAdvance(nil)
 }
 
-// proceed commits what an input changed, and only then starts on what that makes possible.
-func (a *actor) proceed(err error) error {
+// commitAndAdvance commits what an input changed, and only then starts on what that makes possible.
+func (a *actor) commitAndAdvance(err error) error {
 	if err != nil || !a.loaded {
 		return err
 	}
 	if err := a.commit(); err != nil {
 		return err
 	}
-	return a.carryOn()
+	return a.advance()
 }
 
-func (a *actor) carryOn() error {
+func (a *actor) advance() error {
 	if err := a.resumeAfterFault(); err != nil {
 		return err
 	}
 	for {
-		a.slots.keep(a.id, a.atWork(), a.gate != nil)
+		a.mgr.slots.keep(a.id, a.atWork(), a.gate != nil)
 		a.startAfterTurn()
 		moved, err := a.dispatch()
 		if err != nil {
@@ -163,7 +156,7 @@ func (a *actor) serve(c call) error {
 	} else if err != nil || !a.loaded {
 		return err
 	}
-	return a.carryOn()
+	return a.advance()
 }
 
 // load reads the session and adopts its run. This is all that recovery consists of.
@@ -171,15 +164,20 @@ func (a *actor) load() error {
 	if a.loaded {
 		return nil
 	}
-	err := a.Store.Read(a.ctx, func(tx *store.Tx) (err error) {
-		if a.record, err = readRecord(tx, a.id); err != nil {
+	err := a.mgr.Store.Read(a.mgr.ctx, func(tx *store.Tx) (err error) {
+		if a.rec, err = record.Read(tx, a.id); err != nil {
 			return err
 		}
-		a.stored = a.row(a.doc())
-		return errors.Join(a.loadEntries(tx), a.loadMessages(tx), a.loadRun(tx))
+		a.lastRow = a.rec.Row(a.rec.Doc())
+		a.entries = entrylog.New(&a.rec, &a.batch)
+		if a.messages, err = record.OpenMessages(tx, a.id); err != nil {
+			return err
+		}
+		a.run, err = run.Load(tx, a.id, a.mgr.Agents.Protocol)
+		return errors.Join(err, a.entries.Load(tx))
 	})
 	if err == nil && a.run != nil {
-		err = a.adopt()
+		err = a.run.Adopt(filepath.Join(a.mgr.Paths.Runs, a.run.ID), a.mgr.Watcher)
 	}
 	if err != nil {
 		a.unload()
@@ -187,7 +185,7 @@ func (a *actor) load() error {
 	}
 	a.loaded = true
 	if a.run == nil {
-		a.closeEntries(anyEntry) // left open by a feature whose work died with the last daemon
+		a.entries.Close(nil) // left open by a feature whose work died with the last daemon
 	}
 	return nil
 }
@@ -195,15 +193,16 @@ func (a *actor) load() error {
 func (a *actor) unload() {
 	a.closeGate()
 	if a.run != nil {
-		a.run.release()
+		a.run.Release()
 	}
-	a.working, a.loaded = working{}, false
+	a.rec, a.lastRow, a.batch = record.Record{}, store.Session{}, record.Batch{}
+	a.entries, a.messages, a.run, a.loaded = entrylog.Log{}, nil, nil, false
 }
 
 // atRest reports whether nothing can happen to the session but a command.
 func (a *actor) atRest() bool {
 	return a.faultSince.IsZero() && a.afterTurn == nil && len(a.waiters) == 0 &&
-		a.run == nil && a.gate == nil && len(a.open) == 0
+		a.run == nil && a.gate == nil && a.entries.Settled()
 }
 
 // await returns a channel that is closed once a stored state satisfies the condition.
@@ -213,69 +212,31 @@ func (a *actor) await(holds func() bool) <-chan struct{} {
 	return w.done
 }
 
-// setTimer returns the channel of the next thing that is due, or nil: an idle loop never wakes.
-func (a *actor) setTimer() <-chan time.Time {
-	var wait time.Duration
-	switch {
-	case !a.faultSince.IsZero():
-		wait = retryPause
-	case a.run == nil || a.run.behind:
+// timer returns the channel of the next thing that is due, or nil: an idle loop never wakes.
+func (a *actor) timer() <-chan time.Time {
+	if !a.faultSince.IsZero() {
+		return time.After(retryPause)
+	}
+	if a.run == nil || a.run.Behind {
 		return nil
-	default:
-		kind, due := nextAlarm(a.Session, a.run.runState, a.Config.StartTimeout.Duration, a.Config.ParkAfter.Duration)
-		if kind == noAlarm {
-			return nil
-		}
-		wait = time.Until(due)
 	}
-	if a.timer == nil {
-		a.timer = time.NewTimer(wait)
+	kind, due := nextAlarm(a.rec.Session, a.run.State, a.mgr.Config.StartTimeout.Duration, a.mgr.Config.ParkAfter.Duration)
+	if kind == noAlarm {
+		return nil
 	}
-	a.timer.Reset(wait)
-	return a.timer.C
+	return time.After(time.Until(due))
 }
 
-func (a *actor) ring() error {
+func (a *actor) onTimer() error {
 	if !a.faultSince.IsZero() {
 		return a.retry()
 	}
-	switch kind, _ := nextAlarm(a.Session, a.run.runState, a.Config.StartTimeout.Duration, a.Config.ParkAfter.Duration); kind {
+	switch kind, _ := nextAlarm(a.rec.Session, a.run.State, a.mgr.Config.StartTimeout.Duration, a.mgr.Config.ParkAfter.Duration); kind {
 	case startOverdue:
-		a.giveUpOnStart()
+		a.failStart()
 	case idleTooLong:
-		a.stop(parked)
+		a.stop(run.Parked)
 	case noAlarm:
 	}
 	return nil
-}
-
-// atWork reports whether the agent has anything to do.
-func (a *actor) atWork() bool {
-	return a.state.Turn != nil || slices.ContainsFunc(a.messages, inState(wire.MessageSent)) ||
-		slices.ContainsFunc(a.Jobs, func(j providers.Job) bool { return j.Kind == providers.AgentJob })
-}
-
-// deriveStatus fills in the fields of the session that follow from the rest.
-func (a *actor) deriveStatus() {
-	a.Approvals = nil
-	for _, open := range a.open {
-		if !open.growing() {
-			a.Approvals = append(a.Approvals, open.entry.Index)
-		}
-	}
-	slices.Sort(a.Approvals)
-	hold := a.holdReason()
-	a.Status = situation{
-		asking: len(a.Approvals) > 0, working: a.atWork(), queued: !a.state.Paused && slices.ContainsFunc(a.messages, inState(wire.MessageQueued)),
-		held: hold != "", alive: a.run != nil, failed: a.state.Failure != "",
-	}.status()
-	a.StatusReason, a.TurnStartedAt, a.NativeID = "", time.Time{}, a.state.Memory.NativeID
-	switch {
-	case a.Status == wire.SessionQueued:
-		a.StatusReason = hold
-	case a.Status == wire.SessionErrored:
-		a.StatusReason = a.state.Failure
-	case a.state.Turn != nil:
-		a.TurnStartedAt = a.state.Turn.StartedAt
-	}
 }

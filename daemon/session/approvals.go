@@ -1,14 +1,18 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"agentd/daemon/session/entrylog"
+	"agentd/daemon/session/grant"
+	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -18,12 +22,12 @@ import (
 // Answer settles an approval request, and returns the index of its entry.
 func (m *Manager) Answer(ctx context.Context, id, requestID string, answer providers.Answer) (index int, err error) {
 	err = m.do(ctx, id, func(a *actor) error {
-		open := a.open[approvalKey(requestID)]
-		if open == nil || a.run == nil || a.run.Stopping != "" {
+		request, _ := a.entries.Request(requestID)
+		if request == nil || a.run == nil || a.run.Stopping != "" {
 			return a.cannotAnswer(requestID)
 		}
-		index = open.entry.Index
-		return a.answer(open.entry, answer)
+		index = request.Index
+		return a.answer(request, answer)
 	})
 	if err == nil && answer.Decision.Lasting() {
 		m.applyGrants(ctx)
@@ -32,31 +36,32 @@ func (m *Manager) Answer(ctx context.Context, id, requestID string, answer provi
 }
 
 func (a *actor) cannotAnswer(requestID string) error {
-	_, err := store.Get(a.ctx, a.Store, func(tx *store.Tx) (int, error) { return tx.EntryIndexByKey(a.ID, approvalKey(requestID)) })
+	_, err := store.Get(a.mgr.ctx, a.mgr.Store, func(tx *store.Tx) (int, error) { return tx.EntryIndexByKey(a.id, entrylog.ApprovalKey(requestID)) })
 	if errors.Is(err, store.ErrNotFound) {
-		return problem.UnknownApproval.New("session %s has no approval request %q", a.ID, requestID)
+		return problem.UnknownApproval.New("session %s has no approval request %q", a.id, requestID)
 	} else if err != nil {
 		return err
 	}
 	return problem.ApprovalSettled.New("that request was already answered or withdrawn; the conversation shows how")
 }
 
-func (a *actor) answer(request providers.Entry, answer providers.Answer) (err error) {
+func (a *actor) answer(waiting *providers.Entry, answer providers.Answer) (err error) {
+	request := *waiting
 	if answer.Answers, err = matchAnswers(request, answer); err != nil {
 		return err
 	}
 	if request.Kind != providers.ApprovePlan {
 		answer.Plan = ""
 	}
-	if answer.Decision, err = a.grantFor(&a.open[approvalKey(request.RequestID)].entry, answer); err != nil {
+	if answer.Decision, err = a.grantFor(waiting, answer); err != nil {
 		return err
 	}
-	a.settle(request.RequestID, answer)
-	a.batch.sync, a.UpdatedAt = true, now()
+	a.entries.Settle(request.RequestID, answer)
+	a.batch.Sync, a.rec.UpdatedAt = true, record.Now()
 	if request.Kind == providers.ApprovePlan && answer.Decision != providers.Deny {
-		a.Mode, a.run.Settings.Mode = providers.EditMode, providers.EditMode
+		a.rec.Mode, a.run.Settings.Mode = providers.EditMode, providers.EditMode
 	}
-	a.take(a.run.Machine.Answer(request, answer))
+	a.applyStep(a.run.Machine.Answer(request, answer))
 	return nil
 }
 
@@ -94,17 +99,6 @@ func matchAnswers(request providers.Entry, answer providers.Answer) (map[string]
 	return matched, nil
 }
 
-// shownAnswers keeps the answer to a secret question out of the conversation.
-func shownAnswers(request providers.Entry, answer providers.Answer) map[string][]string {
-	shown := maps.Clone(answer.Answers)
-	for _, question := range request.Questions {
-		if question.Secret && shown[question.ID] != nil {
-			shown[question.ID] = []string{"(hidden)"}
-		}
-	}
-	return shown
-}
-
 // AcceptPlan goes on in edit mode, with the plan as the user edited it if one is given.
 func (m *Manager) AcceptPlan(ctx context.Context, id, plan string) (wire.Session, error) {
 	prompt := wire.Prompt{Content: "Implement the plan."}
@@ -115,17 +109,165 @@ func (m *Manager) AcceptPlan(ctx context.Context, id, plan string) (wire.Session
 		return wire.Session{}, err
 	}
 	return m.change(ctx, id, func(a *actor) error {
-		for _, open := range a.open {
-			if open.entry.Kind == providers.ApprovePlan && a.run != nil && a.run.Stopping == "" {
-				return a.answer(open.entry, providers.Answer{Decision: providers.Allow, Plan: plan})
+		for _, request := range a.entries.Requests() {
+			if request.Kind == providers.ApprovePlan && a.run != nil && a.run.Stopping == "" {
+				return a.answer(request, providers.Answer{Decision: providers.Allow, Plan: plan})
 			}
 		}
 		// The agent gave its plan as plain text, or its process has ended since.
-		if plan == "" && (a.Mode != providers.PlanMode || a.LastOutcome == "") {
+		if plan == "" && (a.rec.Mode != providers.PlanMode || a.rec.LastOutcome == "") {
 			return problem.NoPlan.New("the session has no plan to accept; ask for one in plan mode, or give your own")
 		}
-		a.Mode = providers.EditMode
+		a.rec.Mode = providers.EditMode
 		a.enqueue(prompt)
 		return nil
 	})
+}
+
+// maxGrants is how many grants one project, or one session, may have.
+const maxGrants = 1000
+
+func grantOf(row store.Grant, projectID string) wire.Grant {
+	g := wire.Grant{ID: row.ID, Rule: row.Rule, Scope: "project", Protocol: row.Protocol, CreatedAt: row.CreatedAt}
+	if row.ScopeID != projectID {
+		g.Scope, g.SessionID = "session", row.ScopeID
+	}
+	return g
+}
+
+// Grants lists the grants of a project and of its sessions, oldest first.
+func (m *Manager) Grants(ctx context.Context, projectID string) (grants []wire.Grant, err error) {
+	if _, err := m.Workspace.Project(ctx, projectID); err != nil {
+		return nil, err
+	}
+	rows, err := store.Get(ctx, m.Store, func(tx *store.Tx) ([]store.Grant, error) { return tx.ProjectGrants(projectID) })
+	for _, row := range rows {
+		grants = append(grants, grantOf(row, projectID))
+	}
+	return grants, err
+}
+
+// AddGrant gives a rule to every session of a project, and allows the waiting requests that it covers.
+func (m *Manager) AddGrant(ctx context.Context, projectID, text string) (wire.Grant, error) {
+	rule, err := grant.Parse(text)
+	if err != nil {
+		return wire.Grant{}, problem.InvalidRule.New("cannot grant %q: %v", entrylog.Headline(text, 80), err)
+	}
+	if _, err := m.Workspace.Project(ctx, projectID); err != nil {
+		return wire.Grant{}, err
+	}
+	var row store.Grant
+	err = m.Store.WriteSync(ctx, func(tx *store.Tx) (err error) {
+		if err := checkRoomForGrants(tx, projectID, 1); err != nil {
+			return err
+		}
+		row, err = tx.AddGrant(projectID, rule.String(), record.Now())
+		return err
+	})
+	if err != nil {
+		return wire.Grant{}, err
+	}
+	m.applyGrants(ctx)
+	return grantOf(row, projectID), nil
+}
+
+// RemoveGrant takes a grant back. No agent holds a copy, so the very next request asks again.
+func (m *Manager) RemoveGrant(ctx context.Context, id string) error {
+	err := m.Store.WriteSync(ctx, func(tx *store.Tx) error { return tx.DeleteGrant(id) })
+	if errors.Is(err, store.ErrNotFound) {
+		return problem.UnknownGrant.New("there is no grant %q; `agentd grant ls` lists them", id)
+	}
+	return err
+}
+
+func checkRoomForGrants(tx *store.Tx, scope string, more int) error {
+	count, err := tx.GrantCount(scope)
+	if err == nil && count+more > maxGrants {
+		return problem.TooManyGrants.New("a project or a session may have at most %d grants; remove some with `agentd grant rm`", maxGrants)
+	}
+	return err
+}
+
+// applyGrants allows every waiting request that the grants now cover.
+func (m *Manager) applyGrants(ctx context.Context) {
+	ctx = context.WithoutCancel(ctx)
+	m.forEach(m.awakeIDs(), func(id string) error { return m.do(ctx, id, (*actor).allowCovered) })
+}
+
+func (a *actor) allowCovered() error {
+	for _, request := range a.entries.Requests() {
+		if waiting, _ := a.entries.Request(request.RequestID); waiting != nil && a.covered(*waiting) {
+			if err := a.answer(waiting, providers.Answer{Decision: providers.Allow}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ask puts a request to the user with the rules that could be granted for it, unless the mode or a grant answers it.
+func (a *actor) ask(request providers.Entry) {
+	a.markOverwrites(&request)
+	if exact := grant.Exact(request.Needs, a.top()); a.grantsApplyTo(exact) {
+		request.Grants, request.WiderGrants = exact, grant.Wider(exact)
+	}
+	if _, known := a.entries.Request(request.RequestID); !known && (grant.Routine(request.Needs, a.top()) || a.covered(request)) {
+		a.applyStep(a.run.Machine.Answer(request, providers.Answer{Decision: providers.Allow}))
+		return
+	}
+	a.entries.Put("", request)
+}
+
+func (a *actor) top() string { return cmp.Or(a.rec.Worktree, a.rec.Cwd) }
+
+// grantsApplyTo lets the mode win. The process can be behind the session, so both count.
+func (a *actor) grantsApplyTo(exact []string) bool {
+	return a.rec.Mode != providers.PlanMode && a.run.Settings.Mode != providers.PlanMode || grant.OnlyRead(exact)
+}
+
+func (a *actor) covered(request providers.Entry) bool {
+	if len(request.Grants) == 0 || a.run == nil || a.run.Stopping != "" || !a.grantsApplyTo(request.Grants) {
+		return false
+	}
+	rules, err := store.Get(a.mgr.ctx, a.mgr.Store, func(tx *store.Tx) ([]string, error) {
+		return tx.GrantedRules(a.id, a.rec.ProjectID, a.run.Protocol)
+	})
+	if err != nil {
+		a.mgr.Log.Warn("cannot read the grants, so the user is asked", "session", a.id, "error", err)
+	}
+	return grant.Covers(rules, request.Grants, a.top())
+}
+
+// grantFor stores what a lasting answer allows: the request's exact rules, or the wider one that the user
+// picked. It returns the decision that was in fact made, which is for once if there is no rule to store.
+func (a *actor) grantFor(request *providers.Entry, answer providers.Answer) (providers.Decision, error) {
+	rules := request.Grants
+	switch offered := slices.Concat(request.Grants, request.WiderGrants); {
+	case answer.Rule != "" && !answer.Decision.Lasting():
+		return "", problem.InvalidRule.New("a rule needs the decision allow_session or allow_project")
+	case answer.Rule != "" && !slices.Contains(offered, answer.Rule):
+		return "", problem.RuleNotOffered.New("that rule was not shown with the request, which offers %s; `agentd grant add` takes any other",
+			cmp.Or(entrylog.Headline(strings.Join(offered, ", "), 500), "none"))
+	case answer.Rule != "":
+		rules = []string{answer.Rule}
+	case !answer.Decision.Lasting():
+		return answer.Decision, nil
+	case !grant.AreExact(rules):
+		return providers.Allow, nil
+	}
+	decision, scope := providers.AllowSession, a.id
+	if answer.Decision == providers.AllowProject && a.rec.ProjectID != "" {
+		decision, scope = providers.AllowProject, a.rec.ProjectID
+	}
+	if err := a.mgr.Store.Read(a.mgr.ctx, func(tx *store.Tx) error { return checkRoomForGrants(tx, scope, len(rules)) }); err != nil {
+		return "", err
+	}
+	for _, rule := range rules {
+		a.batch.Save(func(tx *store.Tx) error {
+			_, err := tx.AddGrant(scope, rule, record.Now())
+			return err
+		})
+	}
+	request.Grants = rules
+	return decision, nil
 }

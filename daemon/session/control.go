@@ -3,10 +3,14 @@ package session
 import (
 	"cmp"
 	"context"
+	"maps"
 	"os"
 	"slices"
 	"sync/atomic"
+	"time"
 
+	"agentd/daemon/session/record"
+	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -16,10 +20,10 @@ import (
 // Interrupt ends the running turn, or fails the message that was about to begin one. The process lives on.
 func (m *Manager) Interrupt(ctx context.Context, id string) (wire.Session, error) {
 	return m.change(ctx, id, func(a *actor) error {
-		if next := nextMessage(a.messages, false); next != nil && !a.atWork() {
+		if next := record.NextMessage(a.messages, false); next != nil && !a.atWork() {
 			a.move(next, wire.MessageFailed, "it was interrupted before it was sent")
 		}
-		if a.atWork() || a.Status == wire.SessionWaiting {
+		if a.atWork() || a.rec.Status == wire.SessionWaiting {
 			a.interrupt()
 		}
 		return nil
@@ -37,32 +41,32 @@ func (m *Manager) InterruptWork(ctx context.Context, id string) error {
 }
 
 func (a *actor) interrupt() {
-	if a.state.Turn != nil {
-		a.state.Turn.Interrupting = true
+	if a.rec.State.Turn != nil {
+		a.rec.State.Turn.Interrupting = true
 	}
 	if a.run != nil && a.run.Stopping == "" {
-		a.take(a.run.Machine.Interrupt())
+		a.applyStep(a.run.Machine.Interrupt())
 	}
 }
 
 // StopJob ends one piece of the agent's background work.
 func (m *Manager) StopJob(ctx context.Context, id, jobID string) (wire.Session, error) {
 	return m.change(ctx, id, func(a *actor) error {
-		if a.run == nil || !slices.ContainsFunc(a.Jobs, func(j providers.Job) bool { return j.ID == jobID }) {
+		if a.run == nil || !slices.ContainsFunc(a.rec.Jobs, func(j providers.Job) bool { return j.ID == jobID }) {
 			return problem.UnknownJob.New("session %s has no background job %q; it may have ended", id, jobID)
 		}
-		a.take(a.run.Machine.StopJob(jobID))
+		a.applyStep(a.run.Machine.StopJob(jobID))
 		return nil
 	})
 }
 
 // Stop returns once the session's whole process tree is gone. An ephemeral session is then erased.
 func (m *Manager) Stop(ctx context.Context, id string) (wire.Session, error) {
-	return m.stop(ctx, id, byUser)
+	return m.stop(ctx, id, run.ByUser)
 }
 
-// stop asks only once, so that a message that comes while the process exits wakes the session again.
-func (m *Manager) stop(ctx context.Context, id string, reason stopReason) (s wire.Session, err error) {
+// stop ends the current process only: a message that comes while it exits starts a new one.
+func (m *Manager) stop(ctx context.Context, id string, reason run.StopReason) (s wire.Session, err error) {
 	ctx = context.WithoutCancel(ctx)
 	var stopped <-chan struct{}
 	err = m.do(ctx, id, func(a *actor) error {
@@ -76,7 +80,7 @@ func (m *Manager) stop(ctx context.Context, id string, reason stopReason) (s wir
 		return wire.Session{}, err
 	}
 	s, err = m.change(ctx, id, func(a *actor) error {
-		a.state.Failure = ""
+		a.rec.State.Failure = ""
 		return nil
 	})
 	if err == nil && s.Ephemeral {
@@ -85,19 +89,19 @@ func (m *Manager) stop(ctx context.Context, id string, reason stopReason) (s wir
 	return s, err
 }
 
-// askToStop returns a channel that is closed once the session has no process and owes no hook, or nil if that is so now.
-func (a *actor) askToStop(reason stopReason) <-chan struct{} {
-	if reason == byUser {
+// askToStop returns a channel that is closed once the session has no process and no AfterTurn hook left to run, or nil if that is so now.
+func (a *actor) askToStop(reason run.StopReason) <-chan struct{} {
+	if reason == run.ByUser {
 		a.failMessages(wire.MessageQueued, "the session was stopped before it was sent")
 	}
 	a.closeGate() // or its message could start the next process before anyone saw this one gone
-	quiet := func() bool { return a.run == nil && len(a.state.Ended) == 0 }
+	quiet := func() bool { return a.run == nil && len(a.rec.State.Ended) == 0 }
 	if quiet() {
 		return nil
 	}
 	if a.run != nil {
 		a.stop(reason)
-		a.run.process.Stop() // now, so that it works even if nothing can be stored
+		a.run.Process.Stop() // now, so that it works even if nothing can be stored
 	}
 	return a.await(quiet)
 }
@@ -114,37 +118,29 @@ func (m *Manager) StopAll(ctx context.Context) int {
 		})
 		if alive {
 			stopped.Add(1)
-			_, err = m.stop(ctx, id, withDaemon)
+			_, err = m.stop(ctx, id, run.WithDaemon)
 		}
 		return err
 	})
 	return int(stopped.Load())
 }
 
-// Alive counts the sessions that have a process.
-func (m *Manager) Alive(ctx context.Context) (int, error) {
-	runs, err := store.Get(ctx, m.Store, (*store.Tx).RunIDs)
-	return len(runs), err
-}
-
-func (m *Manager) awakeIDs() (ids []string) {
+func (m *Manager) awakeIDs() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for id := range m.actors {
-		ids = append(ids, id)
-	}
-	return ids
+	return slices.Collect(maps.Keys(m.actors))
 }
 
-// whenStopped ends the session's process, and runs then at a moment when it has none and owes no hook.
+// whenStopped ends the session's process, and runs then at a moment when it has none and no hook left to run.
 // It goes on if the client leaves, so that nothing is left half done.
-func (m *Manager) whenStopped(ctx context.Context, id string, reason stopReason, then func(*actor) error) error {
+func (m *Manager) whenStopped(ctx context.Context, id string, reason run.StopReason, then func(*actor) error) error {
 	ctx = context.WithoutCancel(ctx)
 	for {
 		var stopped <-chan struct{}
 		var refusal error // not the command's own, since what askToStop did has to be stored either way
 		err := m.do(ctx, id, func(a *actor) (err error) {
-			if stopped = a.askToStop(reason); stopped == nil {
+			stopped = a.askToStop(reason)
+			if stopped == nil {
 				err = then(a)
 			}
 			if problem.Code(err) != "" {
@@ -161,11 +157,22 @@ func (m *Manager) whenStopped(ctx context.Context, id string, reason stopReason,
 	}
 }
 
+// stopAndChange is whenStopped for a user's command. It stops nothing for one that check refuses.
+func (m *Manager) stopAndChange(ctx context.Context, id string, check, then func(*actor) error) (wire.Session, error) {
+	if err := m.do(ctx, id, check); err != nil {
+		return wire.Session{}, err
+	}
+	if err := m.whenStopped(ctx, id, run.ByUser, then); err != nil {
+		return wire.Session{}, err
+	}
+	return m.Get(ctx, id)
+}
+
 // AwaitHooks returns once the AfterTurn hooks of every turn that has ended have run.
 func (m *Manager) AwaitHooks(ctx context.Context, id string) error {
 	var done <-chan struct{}
 	err := m.do(ctx, id, func(a *actor) error {
-		done = a.await(func() bool { return len(a.state.Ended) == 0 })
+		done = a.await(func() bool { return len(a.rec.State.Ended) == 0 })
 		return nil
 	})
 	if err != nil {
@@ -176,14 +183,14 @@ func (m *Manager) AwaitHooks(ctx context.Context, id string) error {
 
 // Delete stops a session and removes its conversation. Its worktree stays, and so does what it cost.
 func (m *Manager) Delete(ctx context.Context, id string) error {
-	return m.whenStopped(ctx, id, byUser, (*actor).erase)
+	return m.whenStopped(ctx, id, run.ByUser, (*actor).erase)
 }
 
 func (a *actor) erase() error {
-	a.batch = batch{sync: true}
+	a.batch = record.Batch{Sync: true}
 	a.announce(Deleted, 0)
-	a.save(func(tx *store.Tx) error { return tx.DeleteSession(a.id) })
-	if err := a.store(&a.batch); err != nil {
+	a.batch.Save(func(tx *store.Tx) error { return tx.DeleteSession(a.id) })
+	if err := a.batch.Commit(a.mgr.Store); err != nil {
 		return err
 	}
 	a.unload()
@@ -191,11 +198,54 @@ func (a *actor) erase() error {
 		close(w.done)
 	}
 	a.waiters = nil
-	a.slots.keep(a.id, false, false)
-	a.Feed.Remove("sessions", a.id)
-	a.hub.Invalidate(a.id)
-	a.newEvents.Publish(a.id)
+	a.mgr.slots.keep(a.id, false, false)
+	a.mgr.Feed.Remove("sessions", a.id)
+	a.mgr.hub.Invalidate(a.id)
+	a.mgr.newEvents.Publish(a.id)
 	_ = os.Remove(a.lockFile()) // there is none if it never ran
-	a.Erased.Publish(a.id)
+	a.mgr.Erased.Publish(a.id)
 	return nil
+}
+
+// openElsewhere reports whether another process has the conversation open. The session must have none itself.
+func (a *actor) openElsewhere() bool {
+	m := a.rec.State.Memory
+	agent, err := a.mgr.Agents.Get(m.Agent)
+	transcripts, keepsThem := agent.Protocol.(providers.Transcripts)
+	return err == nil && keepsThem && m.NativeID != "" && !m.Fork && transcripts.InUse(agent.Getenv, m.NativeID)
+}
+
+// HandOver ends a session's process so that a terminal can have its conversation, and returns the session.
+func (m *Manager) HandOver(ctx context.Context, id string) (wire.Session, error) {
+	check := func(a *actor) error {
+		switch memory := a.rec.State.Memory; {
+		case a.rec.Ephemeral:
+			return problem.Ephemeral.New("an ephemeral session leaves no record that %s could open", a.rec.Agent)
+		case memory.NativeID == "" || memory.Fork || memory.Agent != a.rec.Agent:
+			return problem.NoNativeConversation.New(
+				"%s has no record of this conversation as it is now; send the session a message first", a.rec.Agent)
+		case a.run == nil && a.openElsewhere():
+			return problem.ConversationInUse.New("another %s has this conversation open; go on there, or close it first", a.rec.Agent)
+		}
+		return nil
+	}
+	return m.stopAndChange(ctx, id, check, check)
+}
+
+// inUse reports whether anyone would miss the session now.
+func (a *actor) inUse() bool {
+	return a.rec.Pinned || !a.atRest() || len(a.rec.State.Ended) > 0 || a.rec.Status.Busy() || a.mgr.hub.Watched(a.id) || a.openElsewhere()
+}
+
+// Expire deletes a session that was last active before a time and is not awake, open or pinned.
+// It reports whether it did, or with dryRun would have.
+func (m *Manager) Expire(ctx context.Context, id string, before time.Time, dryRun bool) (expired bool, err error) {
+	err = m.do(ctx, id, func(a *actor) error {
+		expired = a.rec.UpdatedAt.Before(before) && a.rec.State.KeptSince.Before(before) && !a.inUse()
+		if !expired || dryRun {
+			return nil
+		}
+		return a.erase()
+	})
+	return expired && err == nil, err
 }

@@ -34,7 +34,7 @@ func (m *Manager) Open(ctx context.Context, r wire.OpenRequest) (s wire.Session,
 	if refusal != nil && !m.mayContinue(ctx, r) {
 		return s, false, refusal // before a worktree is made
 	}
-	fresh, checkout, err := m.settleIn(ctx, fresh, r)
+	fresh, checkout, err := m.placeSession(ctx, fresh, r)
 	if err != nil {
 		return s, false, err
 	}
@@ -52,14 +52,14 @@ func (m *Manager) Open(ctx context.Context, r wire.OpenRequest) (s wire.Session,
 		return s, false, refusal
 	}
 	s, err = m.create(ctx, fresh, func(a *actor) error {
-		a.tellUnlistedModel()
+		a.noteUnlistedModel()
 		return nil
 	})
 	return s, true, err
 }
 
-// settleIn gives a new session the worktree and folder that r asks for, and leaves no worktree if it cannot.
-func (m *Manager) settleIn(ctx context.Context, s wire.Session, r wire.OpenRequest) (_ wire.Session, checkout workspace.Checkout, err error) {
+// placeSession gives a new session the worktree and folder that r asks for, and leaves no worktree if it cannot.
+func (m *Manager) placeSession(ctx context.Context, s wire.Session, r wire.OpenRequest) (_ wire.Session, checkout workspace.Checkout, err error) {
 	if r.Dir != "" && !filepath.IsLocal(r.Dir) {
 		return s, checkout, problem.InvalidDir.New("dir %q leaves the worktree; give a path relative to its top, such as services/api", r.Dir)
 	}
@@ -101,14 +101,14 @@ func (m *Manager) current(ctx context.Context, r wire.OpenRequest, checkout work
 }
 
 func (a *actor) continueIn(checkout workspace.Checkout, cwd string, r wire.OpenRequest) error {
-	next, err := a.applyChange(a.Session, settingsOf(r))
+	next, err := a.mgr.applyChange(a.rec.Session, settingsOf(r))
 	if err != nil {
 		return err
 	}
-	if r.Dir != "" || a.Worktree != checkout.Path {
+	if r.Dir != "" || a.rec.Worktree != checkout.Path {
 		next.Worktree, next.Cwd = checkout.Path, cwd
 	}
-	return a.become(next)
+	return a.update(next)
 }
 
 // workingFolder finds a sub-folder in a checkout. One that only the main checkout has, because
@@ -133,7 +133,7 @@ func isFolder(path string) bool {
 
 func (m *Manager) create(ctx context.Context, s wire.Session, fill func(*actor) error) (wire.Session, error) {
 	id, err := m.Import(ctx, s, func(d Draft) error {
-		d.actor.batch.sync = true
+		d.actor.batch.Sync = true
 		return fill(d.actor)
 	})
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"agentd/daemon/session/record"
+	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
 	"agentd/providers"
 )
@@ -36,42 +38,6 @@ func (s situation) status() wire.SessionStatus {
 	return wire.SessionDormant
 }
 
-// nextMessage picks the message that can be sent now: during a turn one that steers it,
-// and between turns the oldest, once the agent has read all that it was given.
-func nextMessage(messages []*message, inTurn bool) *message {
-	if !inTurn && slices.ContainsFunc(messages, inState(wire.MessageSent)) {
-		return nil
-	}
-	for _, m := range messages {
-		if m.State == wire.MessageQueued && (m.Steer || !inTurn) {
-			return m
-		}
-	}
-	return nil
-}
-
-// memory is where an agent keeps this conversation itself.
-type memory struct {
-	Agent string `json:"agent"`
-	providers.Resume
-	Lost string `json:"lost,omitempty"` // why the record cannot be resumed
-}
-
-// replayReason says why an agent cannot resume by itself, or "" if it can.
-func replayReason(m memory, agent string, alwaysReplay bool) string {
-	switch {
-	case alwaysReplay:
-		return `the configuration says resume = "replay"`
-	case m.Agent != "" && m.Agent != agent:
-		return "the agent changed from " + m.Agent + " to " + agent
-	case m.Lost != "":
-		return m.Lost
-	case m.NativeID == "":
-		return "the agent has no record of its own"
-	}
-	return ""
-}
-
 // alarm is the one thing that a session may have to do unprompted.
 type alarm int
 
@@ -81,13 +47,41 @@ const (
 	idleTooLong
 )
 
-func nextAlarm(s wire.Session, r runState, startTimeout, parkAfter time.Duration) (alarm, time.Time) {
+func nextAlarm(s wire.Session, r run.State, startTimeout, parkAfter time.Duration) (alarm, time.Time) {
 	switch {
 	case r.Stopping != "":
 	case !r.Ready && startTimeout > 0:
-		return startOverdue, r.watchedSince.Add(startTimeout)
+		return startOverdue, r.WatchedSince.Add(startTimeout)
 	case s.Status == wire.SessionIdle && len(s.Jobs) == 0 && parkAfter > 0:
 		return idleTooLong, s.UpdatedAt.Add(parkAfter)
 	}
 	return noAlarm, time.Time{}
+}
+
+// atWork reports whether the agent has anything to do.
+func (a *actor) atWork() bool {
+	return a.rec.State.Turn != nil || slices.ContainsFunc(a.messages, record.InState(wire.MessageSent)) ||
+		slices.ContainsFunc(a.rec.Jobs, func(j providers.Job) bool { return j.Kind == providers.AgentJob })
+}
+
+// deriveStatus fills in the fields of the session that follow from the rest.
+func (a *actor) deriveStatus() {
+	a.rec.Approvals = nil
+	for _, request := range a.entries.Requests() {
+		a.rec.Approvals = append(a.rec.Approvals, request.Index)
+	}
+	hold := a.holdReason()
+	a.rec.Status = situation{
+		asking: len(a.rec.Approvals) > 0, working: a.atWork(), queued: !a.rec.State.Paused && slices.ContainsFunc(a.messages, record.InState(wire.MessageQueued)),
+		held: hold != "", alive: a.run != nil, failed: a.rec.State.Failure != "",
+	}.status()
+	a.rec.StatusReason, a.rec.TurnStartedAt, a.rec.NativeID = "", time.Time{}, a.rec.State.Memory.NativeID
+	switch {
+	case a.rec.Status == wire.SessionQueued:
+		a.rec.StatusReason = hold
+	case a.rec.Status == wire.SessionErrored:
+		a.rec.StatusReason = a.rec.State.Failure
+	case a.rec.State.Turn != nil:
+		a.rec.TurnStartedAt = a.rec.State.Turn.StartedAt
+	}
 }

@@ -6,28 +6,22 @@ import (
 	"time"
 
 	"agentd/daemon/agents"
+	"agentd/daemon/session/record"
+	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
-	"agentd/daemon/worker"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )
-
-// Turn is what a hook is told.
-type Turn struct {
-	MessageID string            `json:"message_id,omitempty"` // the id of the user entry that begins it; empty if the agent did
-	Start     int               `json:"start"`                // after the turn: the index of its first entry
-	End       int               `json:"end"`                  // after the turn: the index of its turn_end
-	Outcome   providers.Outcome `json:"outcome"`              // after the turn
-}
 
 // TurnHook takes part in every turn. Hooks run in order, outside the session's loop, so they may
 // block and may call the Manager. Either method can be called again for the same turn.
 type TurnHook interface {
 	// BeforeTurn runs before a message is sent between turns. If it has to wait for long, it calls
 	// hold with the reason, which shows the session as queued. An error fails the message.
-	BeforeTurn(ctx context.Context, s wire.Session, turn Turn, hold func(reason string)) error
+	BeforeTurn(ctx context.Context, s wire.Session, turn record.TurnInfo, hold func(reason string)) error
 	// AfterTurn runs once a turn has ended, even across a crash, and before the next BeforeTurn.
-	AfterTurn(ctx context.Context, s wire.Session, turn Turn) error
+	AfterTurn(ctx context.Context, s wire.Session, turn record.TurnInfo) error
 }
 
 // LaunchExtras is what features add to an agent's process.
@@ -44,25 +38,11 @@ type LaunchExtras struct {
 // quick, and must not call a method of the Manager that changes that session.
 type LaunchHook func(ctx context.Context, s wire.Session, extras *LaunchExtras) error
 
-// extensions are set before Recover, and only read after it.
-type extensions struct {
-	// Changed gets a session's id after each commit to it that clients can see.
-	Changed worker.Topic[string]
-	// Erased has the id of each session whose rows were deleted.
-	Erased worker.Topic[string]
-
-	newEvents   worker.Topic[string] // likewise, after one that stored events
-	hooks       []TurnHook
-	launchHooks []LaunchHook
-}
-
 // SetHooks sets the hooks of every turn, in the order in which they run. Call it before Recover.
-func (x *extensions) SetHooks(hooks ...TurnHook) { x.hooks = hooks }
+func (m *Manager) SetHooks(hooks ...TurnHook) { m.hooks = hooks }
 
 // AddLaunchHook adds one. Call it before Recover.
-func (x *extensions) AddLaunchHook(hook LaunchHook) {
-	x.launchHooks = append(x.launchHooks, hook)
-}
+func (m *Manager) AddLaunchHook(hook LaunchHook) { m.launchHooks = append(m.launchHooks, hook) }
 
 // Draft is a session while a feature changes it. All changes are committed together.
 type Draft struct {
@@ -72,7 +52,7 @@ type Draft struct {
 }
 
 // Add appends an entry and returns its index.
-func (d Draft) Add(e providers.Entry) int { return d.actor.add(e) }
+func (d Draft) Add(e providers.Entry) int { return d.actor.entries.Add(e) }
 
 // Apply takes events as if the agent had caused them. Those about a process are ignored.
 func (d Draft) Apply(events ...providers.Event) {
@@ -85,26 +65,23 @@ func (d Draft) Apply(events ...providers.Event) {
 func (d Draft) Announce(kind EventKind, index int) { d.actor.announce(kind, index) }
 
 // Also writes something else in the same transaction, such as a cursor.
-func (d Draft) Also(write func(*store.Tx) error) { d.actor.save(write) }
+func (d Draft) Also(write func(*store.Tx) error) { d.actor.batch.Save(write) }
 
 // Sync makes the commit survive a power cut, for what cannot be read again.
-func (d Draft) Sync() { d.actor.batch.sync = true }
-
-// Awake reports whether agentd has a process for the session.
-func (d Draft) Awake() bool { return d.actor.run != nil }
+func (d Draft) Sync() { d.actor.batch.Sync = true }
 
 // Resume says how the session's agent would take the conversation up again.
-func (d Draft) Resume() providers.Resume { return d.actor.state.Memory.Resume }
+func (d Draft) Resume() providers.Resume { return d.actor.rec.State.Memory.Resume }
 
 // SetResume says where the session's agent keeps the conversation.
 func (d Draft) SetResume(resume providers.Resume) {
-	d.actor.state.Memory = memory{Agent: d.Session.Agent, Resume: resume}
+	d.actor.rec.State.Memory = record.Memory{Agent: d.Session.Agent, Resume: resume}
 }
 
 // Edit changes a session from outside. A change that refuses with a problem must do so before it
 // has changed anything. It runs in the session's loop, so it must not block.
 func (m *Manager) Edit(ctx context.Context, id string, change func(Draft) error) error {
-	return m.do(ctx, id, func(a *actor) error { return change(Draft{Session: &a.Session, actor: a}) })
+	return m.do(ctx, id, func(a *actor) error { return change(Draft{Session: &a.rec.Session, actor: a}) })
 }
 
 // Note appends an entry to a conversation. The agent does not see it.
@@ -123,12 +100,12 @@ func (m *Manager) Import(ctx context.Context, s wire.Session, fill func(Draft) e
 	}
 	s.EntryCount, s.Usage = 0, providers.Usage{}.Plus(providers.Usage{})
 	if s.CreatedAt.IsZero() {
-		s.CreatedAt = now()
+		s.CreatedAt = record.Now()
 	}
 	s.CreatedAt = s.CreatedAt.UTC().Truncate(time.Microsecond)
 	s.UpdatedAt = s.CreatedAt
 	return s.ID, m.call(ctx, s.ID, &s, func(a *actor) error {
-		if err := fill(Draft{Session: &a.Session, actor: a}); err != nil {
+		if err := fill(Draft{Session: &a.rec.Session, actor: a}); err != nil {
 			a.unload()
 			return err
 		}
@@ -139,3 +116,38 @@ func (m *Manager) Import(ctx context.Context, s wire.Session, fill func(Draft) e
 var validID = regexp.MustCompile(`^[0-9a-f]{12}$`)
 
 func newID() string { return randomHex(6) }
+
+// ResetRetention has retention count from now, however old the conversation is.
+func (d Draft) ResetRetention() { d.actor.rec.State.KeptSince = record.Now() }
+
+// ErrAtWork refuses entries from elsewhere while the session's own agent is in a turn.
+var ErrAtWork = problem.SessionBusy.New("the session's agent is at work; wait for its turn to end")
+
+// StopIdleProcess prepares for entries that the session's agent has not seen: an idle process
+// is stopped, so that the next one reads them from the agent's own record.
+func (d Draft) StopIdleProcess() error {
+	a := d.actor
+	if a.atWork() {
+		return ErrAtWork
+	}
+	if a.run != nil {
+		a.stop(run.Replaced)
+	}
+	return nil
+}
+
+// Undo marks everything from an index on as undone, because the agent's own record was taken back.
+func (d Draft) Undo(from int, note providers.Entry) {
+	a := d.actor
+	a.entries.SetTimeline(record.Timeline{End: from, Undone: a.rec.State.Undone, Memory: a.rec.State.Memory})
+	note.Type, note.Code = providers.System, CodeRewound
+	a.entries.Add(note)
+}
+
+// JoinProject puts a session that has none into a project. A turn that was about to begin passes its hooks again.
+func (d Draft) JoinProject(projectID, worktree string) {
+	a := d.actor
+	a.rec.ProjectID, a.rec.Worktree = projectID, worktree
+	a.batch.Save(func(tx *store.Tx) error { return tx.MoveToProject(a.id, projectID) })
+	a.closeGate()
+}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"path/filepath"
 
+	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
+	"agentd/store"
 )
 
 // checkoutOf returns where a session's next turn runs. A worktree that is gone is made again from its branch.
@@ -43,12 +45,12 @@ func (m *Manager) remake(ctx context.Context, s wire.Session) (workspace.Checkou
 	// If that is another place, the change closes this gate and opens a new one.
 	return checkout, m.do(ctx, s.ID, func(a *actor) error {
 		if a.run != nil && a.run.Stopping == "" {
-			a.stop(replaced) // it sits in the folder that is gone
+			a.stop(run.Replaced) // it sits in the folder that is gone
 		}
-		a.note(CodeSettings, "The worktree was gone, so it was made again from the branch "+s.Branch+".")
-		next := a.Session
+		a.entries.Note(CodeSettings, "The worktree was gone, so it was made again from the branch "+s.Branch+".")
+		next := a.rec.Session
 		next.Worktree, next.Cwd = checkout.Path, cwd
-		return a.become(next)
+		return a.update(next)
 	})
 }
 
@@ -61,7 +63,8 @@ func (m *Manager) giveFolder(ctx context.Context, id, folder string) error {
 	if !filepath.IsAbs(folder) || !isFolder(folder) {
 		return problem.InvalidDir.New("%.200q is no folder; give the whole path of one that exists", folder)
 	}
-	if folder = workspace.RealPath(folder); folder != s.Cwd && isFolder(s.Cwd) {
+	folder = workspace.RealPath(folder)
+	if folder != s.Cwd && isFolder(s.Cwd) {
 		return problem.InvalidDir.New("the session's folder, %s, is still there; to go on elsewhere, use `agentd session fork`", s.Cwd)
 	}
 	var project workspace.Project
@@ -73,9 +76,42 @@ func (m *Manager) giveFolder(ctx context.Context, id, folder string) error {
 		return err
 	}
 	return m.do(ctx, id, func(a *actor) error {
-		a.note(CodeSettings, "Changed the folder to "+folder+".")
-		next := a.Session
+		a.entries.Note(CodeSettings, "Changed the folder to "+folder+".")
+		next := a.rec.Session
 		next.ProjectID, next.Branch, next.Worktree, next.Cwd = project.ID, at.Branch, at.Worktree, folder
-		return a.become(next)
+		return a.update(next)
 	})
+}
+
+// MoveProject has a project and its sessions follow their repository to path.
+func (m *Manager) MoveProject(ctx context.Context, projectID, path string) (wire.MovedProject, error) {
+	return m.Workspace.MoveProject(ctx, projectID, path, func(ctx context.Context, move workspace.Move) error {
+		if err := m.relocate(ctx, projectID, projectID, move); err != nil || move.TwinID == "" {
+			return err
+		}
+		return m.relocate(ctx, move.TwinID, projectID, move)
+	})
+}
+
+func (m *Manager) relocate(ctx context.Context, from, to string, move workspace.Move) error {
+	sessions, err := m.List(ctx, store.SessionFilter{ProjectID: from})
+	if err != nil {
+		return err
+	}
+	for _, s := range sessions {
+		err := m.Edit(ctx, s.ID, func(d Draft) error {
+			if err := d.StopIdleProcess(); err != nil { // an idle process was told the old paths
+				return err
+			}
+			d.Session.Worktree, d.Session.Cwd = move.Path(d.Session.Worktree), move.Path(d.Session.Cwd)
+			if from != to {
+				d.JoinProject(to, d.Session.Worktree)
+			}
+			return nil
+		})
+		if err != nil && !problem.Is(err, problem.UnknownSession) {
+			return err
+		}
+	}
+	return nil
 }

@@ -13,6 +13,8 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/config"
+	"agentd/daemon/session/entrylog"
+	"agentd/daemon/session/view"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/system/tail"
 	"agentd/daemon/wire"
@@ -23,9 +25,6 @@ import (
 	"agentd/providers"
 	"agentd/store"
 )
-
-// feedSessions is how many sessions that are neither awake nor pinned the overview starts with.
-const feedSessions = 100
 
 // Options is what a Manager is built from.
 type Options struct {
@@ -44,14 +43,22 @@ type Options struct {
 // Manager holds all sessions. It is safe for concurrent use.
 type Manager struct {
 	Options
-	extensions
-	boot      string
-	hub       patch.Hub
-	slots     slots
-	recovered chan struct{} // closed once every run is adopted, and so counts towards max_running
-	draining  atomic.Bool   // no turn starts any more
-	heardAt   atomic.Int64  // when any agent's output was last read, in Unix milliseconds
-	creating  sync.Mutex
+	*view.Reader // no read waits for a session's loop
+
+	Changed worker.Topic[string] // a session's id, after each commit to it that clients can see
+	Erased  worker.Topic[string] // the id of each session whose rows were deleted
+
+	newEvents   worker.Topic[string] // a session's id, after each commit that stored events
+	hooks       []TurnHook           // these two are set before Recover, and only read after it
+	launchHooks []LaunchHook
+
+	boot         string
+	hub          patch.Hub
+	slots        slots
+	recovered    chan struct{} // closed once every run is adopted, and so counts towards max_running
+	draining     atomic.Bool   // no turn starts any more
+	lastOutputAt atomic.Int64  // when any agent's output was last read, in Unix milliseconds
+	creating     sync.Mutex
 
 	ctx        context.Context // ends the actors and their hooks
 	cancel     context.CancelFunc
@@ -59,20 +66,16 @@ type Manager struct {
 
 	mu     sync.Mutex
 	actors map[string]*actor
-	faults map[string]string
 }
 
 // New returns a manager that runs nothing until Recover.
 func New(o Options) *Manager {
 	m := &Manager{
 		Options: o, boot: randomHex(3), slots: slots{limit: o.Config.MaxRunning, held: map[string]bool{}},
-		recovered: make(chan struct{}), actors: map[string]*actor{}, faults: map[string]string{},
+		recovered: make(chan struct{}), actors: map[string]*actor{},
 	}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
-	o.Feed.Provide("sessions", func(ctx context.Context) (map[string]any, error) {
-		current, err := m.list(ctx, func(tx *store.Tx) ([]store.Session, error) { return tx.CurrentSessions(feedSessions) })
-		return patch.ByID(current, func(s wire.Session) string { return s.ID }), err
-	})
+	m.Reader = view.New(o.Store, o.Feed, &m.hub)
 	return m
 }
 
@@ -107,7 +110,7 @@ func (m *Manager) Recover(ctx context.Context) error {
 	m.removeStrayRuns(runs)
 	m.forEach(awake, func(id string) error {
 		return m.do(ctx, id, func(a *actor) error {
-			a.slots.keep(id, a.atWork(), false)
+			a.mgr.slots.keep(id, a.atWork(), false)
 			return a.allowCovered() // the last daemon may have died between storing a grant and applying it
 		})
 	})
@@ -170,9 +173,9 @@ func (m *Manager) call(ctx context.Context, id string, fresh *wire.Session, fn f
 	}
 	a := m.actors[id]
 	if a == nil {
-		a = &actor{Manager: m, id: id, calls: make(chan call)}
+		a = &actor{mgr: m, id: id, calls: make(chan call)}
 		if fresh != nil {
-			a.Session, a.open, a.keys, a.loaded = *fresh, map[string]*openEntry{}, map[string]int{}, true
+			a.rec.Session, a.entries, a.loaded = *fresh, entrylog.New(&a.rec, &a.batch), true
 		}
 		m.actors[id] = a
 		m.goroutines.Go(a.loop)
@@ -187,13 +190,6 @@ func (m *Manager) call(ctx context.Context, id string, fresh *wire.Session, fn f
 	case <-m.ctx.Done():
 		return errClosing
 	}
-}
-
-// received lets the actor retire once no other caller is on its way.
-func (m *Manager) received(a *actor) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	a.callers--
 }
 
 func (m *Manager) retire(a *actor) bool {

@@ -5,32 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"path/filepath"
 
+	"agentd/daemon/session/entrylog"
+	"agentd/daemon/session/record"
+	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )
-
-// span is the entries with From <= index < To.
-type span struct {
-	From int `json:"from"`
-	To   int `json:"to"`
-}
-
-func covers(spans []span, index int) bool {
-	return slices.ContainsFunc(spans, func(s span) bool { return s.From <= index && index < s.To })
-}
-
-// extend adds an index that lies after all spans.
-func extend(spans []span, index int) []span {
-	if last := len(spans) - 1; last >= 0 && spans[last].To == index {
-		spans[last].To++
-		return spans
-	}
-	return append(spans, span{index, index + 1})
-}
 
 // Timeline is which entries counted at some moment. To its holder it is opaque JSON.
 type Timeline = json.RawMessage
@@ -38,134 +22,152 @@ type Timeline = json.RawMessage
 // WithTimeline writes in the transaction that leaves a timeline. Restore goes back to it.
 type WithTimeline func(tx *store.Tx, left Timeline) error
 
-type timeline struct {
-	Floor  int64  `json:"floor,omitempty"`
-	End    int    `json:"end"`
-	Undone []span `json:"undone,omitempty"`
-	Memory memory `json:"-"` // found anew, since the agent's own record may have grown
-}
-
-func (a *actor) timeline() timeline {
-	return timeline{Floor: a.state.Lineage.Floor, End: a.EntryCount, Undone: a.state.Undone}
-}
-
 // Rewind marks everything from a user entry on as undone, and makes the agent forget it.
 // It touches no file.
 func (m *Manager) Rewind(ctx context.Context, id string, index int, also WithTimeline) error {
 	if _, err := m.UserEntry(ctx, id, index); err != nil {
 		return err
 	}
-	return m.rewrite(ctx, id, also, func(a *actor) (timeline, string, error) {
-		to, err := store.Get(a.ctx, a.Store, func(tx *store.Tx) (timeline, error) { return a.timelineBefore(tx, &a.record, index) })
-		return to, fmt.Sprintf("Rewound the conversation to just before message %d.", index), err
+	return m.rewrite(ctx, id, also, fmt.Sprintf("Rewound the conversation to just before message %d.", index), func(r *record.Record) record.Timeline {
+		return record.Timeline{Floor: r.State.Epochs.Floor, End: index, Undone: r.State.Undone}
 	})
 }
 
 // Restore goes back to a timeline that Rewind or Restore left.
 func (m *Manager) Restore(ctx context.Context, id string, to Timeline, also WithTimeline) error {
-	var t timeline
+	var t record.Timeline
 	if err := wire.Decode(to, &t); err != nil {
 		return err
 	}
-	return m.rewrite(ctx, id, also, func(a *actor) (timeline, string, error) {
-		if t.Floor != a.state.Lineage.Floor {
-			return t, "", problem.NothingToUndo.New("the session was restarted after that rewind; its archived copy has the old conversation")
-		}
-		exact, err := store.Get(a.ctx, a.Store, func(tx *store.Tx) (memory, error) { return a.memoryOf(tx, a.ID, a.Agent, t) })
-		t.Memory = exact
-		return t, "Took back the rewind.", err
-	})
+	return m.rewrite(ctx, id, also, "Took back the rewind.", func(*record.Record) record.Timeline { return t })
 }
 
-func (m *Manager) rewrite(ctx context.Context, id string, also WithTimeline, choose func(*actor) (timeline, string, error)) error {
+func (m *Manager) rewrite(ctx context.Context, id string, also WithTimeline, note string, choose func(*record.Record) record.Timeline) error {
 	if s, err := m.Get(ctx, id); err != nil {
 		return err
 	} else if s.Status.Busy() {
 		return problem.SessionBusy.New("the session is %s; interrupt it, or wait for its turn to end", s.Status)
 	}
-	return m.whenStopped(ctx, id, replaced, func(a *actor) error {
-		to, note, err := choose(a)
-		if err != nil {
+	return m.whenStopped(ctx, id, run.Replaced, func(a *actor) error {
+		to := choose(&a.rec)
+		if to.Floor != a.rec.State.Epochs.Floor {
+			return problem.NothingToUndo.New("the session was restarted after that rewind; its archived copy has the old conversation")
+		}
+		if err := m.Store.Read(m.ctx, func(tx *store.Tx) error { return m.findMemory(tx, &a.rec, &to) }); err != nil {
 			return err
 		}
-		left := wire.Encode(a.timeline())
-		a.save(func(tx *store.Tx) error { return also(tx, left) })
-		a.enter(to)
-		a.note(CodeRewound, note)
+		left := wire.Encode(record.Timeline{Floor: a.rec.State.Epochs.Floor, End: a.rec.EntryCount, Undone: a.rec.State.Undone})
+		a.batch.Save(func(tx *store.Tx) error { return also(tx, left) })
+		a.entries.SetTimeline(to)
+		a.entries.Note(CodeRewound, note)
 		return nil
 	})
 }
 
-// enter makes a timeline the present one. Rows are marked and never removed, so streams catch up as ever.
-func (a *actor) enter(t timeline) {
-	var undone []span
-	for _, s := range append(slices.Clone(t.Undone), span{t.End, a.EntryCount}) {
-		if s.To = min(s.To, a.EntryCount); s.From < s.To {
-			undone = append(undone, s)
-		}
-	}
-	revived := a.state.Undone
-	a.save(func(tx *store.Tx) (err error) {
-		for _, s := range revived {
-			err = errors.Join(err, tx.MarkUndone(a.ID, s.From, s.To, false, a.rev))
-		}
-		for _, s := range undone {
-			err = errors.Join(err, tx.MarkUndone(a.ID, s.From, s.To, true, a.rev))
-		}
-		return err
-	})
-	a.state.Undone, a.state.Memory, a.Context = undone, t.Memory, nil
-	clear(a.keys)
-	a.batch.reread, a.batch.sync = true, true
-}
-
-// retract undoes the entry of a message that no agent has read, if it has one, so that no replay repeats it.
-func (a *actor) retract(m *message) {
-	if m.Index == nil {
-		return
-	}
-	entry := span{*m.Index, *m.Index + 1}
-	a.save(func(tx *store.Tx) error { return tx.MarkUndone(a.ID, entry.From, entry.To, true, a.rev) })
-	m.Index, a.state.Undone, a.batch.reread = nil, append(a.state.Undone, entry), true
-}
-
-// timelineBefore is the timeline of a session as it was just before an entry.
-func (m *Manager) timelineBefore(tx *store.Tx, r *record, index int) (t timeline, err error) {
-	t = timeline{End: index, Undone: r.state.Undone}
-	t.Memory, err = m.memoryOf(tx, r.ID, r.Agent, t)
-	return t, err
-}
-
-// memoryOf finds the point in the agent's own record at which a timeline ends. Without one, it will replay.
-func (m *Manager) memoryOf(tx *store.Tx, id, agentName string, t timeline) (memory, error) {
-	lost := memory{Lost: "its own record cannot be taken back to that point"}
+// findMemory sets the point in the agent's own record at which a timeline ends. Without one, the agent gets a replay.
+func (m *Manager) findMemory(tx *store.Tx, r *record.Record, t *record.Timeline) error {
 	var anchor []byte
-	err := tx.EachAnchorBefore(id, t.End, func(index int, found []byte) bool {
-		if covers(t.Undone, index) {
+	err := tx.EachAnchorBefore(r.ID, t.End, func(index int, found []byte) bool {
+		if record.Covers(t.Undone, index) {
 			return true
 		}
 		anchor = found
 		return false
 	})
-	agent, unknown := m.Agents.Get(agentName)
+	agent, unknown := m.Agents.Get(r.Agent)
 	if err != nil || anchor == nil || unknown != nil || !agent.Protocol.Capabilities().Rewind {
-		return lost, err
+		t.Memory.Lost = "its own record cannot be taken back to that point"
+		return err
 	}
-	var found memory
-	err = wire.Decode(anchor, &found)
-	return found, err
+	return wire.Decode(anchor, &t.Memory)
 }
 
-// UserEntry returns the entry at an index, and refuses unless it is a message of the user's that still counts.
-func (m *Manager) UserEntry(ctx context.Context, id string, index int) (providers.Entry, error) {
-	e, err := m.ReadEntry(ctx, id, index)
-	switch {
-	case err != nil:
-		return e, err
-	case e.Type != providers.User || e.ParentID != "":
-		return e, problem.NotAMessage.New("entry %d is of the type %s; give the index of one of your messages", index, e.Type)
-	case e.Undone:
-		return e, problem.AlreadyUndone.New("message %d was already undone by a rewind; choose an earlier one, or undo the rewind", index)
+// Fork creates a session for r that starts with another's entries before an index, and remembers just those.
+// Settings that r leaves out are the other's. It touches no file beyond making r's worktree.
+func (m *Manager) Fork(ctx context.Context, id string, before int, r wire.OpenRequest) (wire.Session, error) {
+	var source record.Record
+	var start record.Timeline
+	err := m.Store.Read(ctx, func(tx *store.Tx) (err error) {
+		if source, err = record.Read(tx, id); err != nil {
+			return err
+		}
+		unsettled, err := tx.UnsettledEntries(id)
+		before = min(before, source.EntryCount)
+		if len(unsettled) > 0 {
+			before = min(before, unsettled[0].Index)
+		}
+		start = record.Timeline{End: before, Undone: source.State.Undone}
+		return errors.Join(err, m.findMemory(tx, &source, &start))
+	})
+	if err != nil {
+		return wire.Session{}, err
 	}
-	return e, nil
+	fork, err := m.applyChange(wire.Session{
+		ProjectID: source.ProjectID, Source: wire.FromAgentd, Title: source.Title, Ephemeral: source.Ephemeral || r.Ephemeral,
+		Agent: source.Agent, Model: source.Model, Effort: source.Effort, Mode: source.Mode,
+	}, settingsOf(r))
+	if err != nil {
+		return wire.Session{}, err
+	}
+	if r.Dir == "" {
+		r.Dir, _ = filepath.Rel(source.Worktree, source.Cwd) // the top, if they have nothing in common
+	}
+	if fork, _, err = m.placeSession(ctx, fork, r); err != nil {
+		return wire.Session{}, err
+	}
+	return m.create(ctx, fork, func(a *actor) error {
+		a.batch.Save(func(tx *store.Tx) error { return tx.CopyEntries(id, a.id, before) })
+		a.rec.EntryCount = before
+		a.entries.SetTimeline(start)
+		a.entries.Note(CodeForked, "Forked from session "+id+".")
+		return nil
+	})
+}
+
+// Restart empties the conversation under the same id, and keeps the old one as an archived session.
+func (m *Manager) Restart(ctx context.Context, id, agent string) (wire.Session, error) {
+	change := wire.SessionChange{Agent: ifSet(agent), Archived: new(false)}
+	return m.stopAndChange(ctx, id, func(a *actor) error {
+		_, err := m.applyChange(a.rec.Session, change)
+		return err
+	}, func(a *actor) error { return a.restart(change) })
+}
+
+func (a *actor) restart(change wire.SessionChange) error {
+	next, err := a.mgr.applyChange(a.rec.Session, change)
+	if err != nil {
+		return err
+	}
+	a.entries.Close(nil)
+	old := a.rec
+	old.ID, old.Archived, old.Pinned, old.Status, old.StatusReason, old.State.Failure = newID(), true, false, wire.SessionDormant, "", ""
+	old.AdvanceRevision(a.mgr.boot)
+	if row := old.Row(old.Doc()); old.EntryCount > 0 {
+		a.batch.Save(func(tx *store.Tx) error {
+			err := errors.Join(tx.PutSession(row), tx.MoveConversation(a.id, row.ID), tx.DeleteGrants(a.id))
+			if err == nil && row.Ephemeral {
+				err = tx.DeleteSession(row.ID)
+			}
+			return err
+		})
+		a.batch.AfterCommit(func() error {
+			a.mgr.Changed.Publish(row.ID)
+			if row.Ephemeral {
+				a.mgr.Erased.Publish(row.ID)
+			}
+			return nil
+		})
+	}
+	for _, m := range a.messages {
+		m.Index = nil
+		a.move(m, m.State, m.Error)
+	}
+	next.Title, next.Activity, next.LastOutcome, next.Context, next.Source = "", "", "", nil, wire.FromAgentd
+	next.EntryCount, next.Usage, next.UpdatedAt, next.Adopted = 0, providers.Usage{}.Plus(providers.Usage{}), record.Now(), false
+	a.rec.Session, a.rec.State = next, record.State{Epochs: a.rec.State.Epochs}
+	a.rec.State.Epochs.Floor = a.rec.Rev + 1
+	a.entries = entrylog.New(&a.rec, &a.batch)
+	a.announce(Restarted, 0)
+	a.batch.Reread, a.batch.Sync = true, true
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -24,29 +25,22 @@ func (m *Manager) Update(ctx context.Context, id string, c wire.SessionChange) (
 		}
 	}
 	apply := func(a *actor) error {
-		next, err := a.applyChange(a.Session, c)
+		next, err := a.mgr.applyChange(a.rec.Session, c)
 		if err != nil {
 			return err
 		}
-		return a.become(next)
+		return a.update(next)
 	}
 	if c.Archived == nil || !*c.Archived {
 		return m.change(ctx, id, apply)
 	}
-	s, err := m.Get(ctx, id)
-	if err == nil {
-		_, err = m.applyChange(s, c)
-	}
-	if err == nil && s.Ephemeral {
-		err = problem.Ephemeral.New("an ephemeral session is not kept, so it cannot be archived; stop it to erase it")
-	}
-	if err == nil {
-		err = m.whenStopped(ctx, id, byUser, apply)
-	}
-	if err != nil {
-		return wire.Session{}, err
-	}
-	return m.Get(ctx, id)
+	return m.stopAndChange(ctx, id, func(a *actor) error {
+		_, err := m.applyChange(a.rec.Session, c)
+		if err == nil && a.rec.Ephemeral {
+			return problem.Ephemeral.New("an ephemeral session is not kept, so it cannot be archived; stop it to erase it")
+		}
+		return err
+	}, apply)
 }
 
 // change runs a command, and returns the session as it was then stored.
@@ -75,7 +69,8 @@ func (m *Manager) applyChange(s wire.Session, c wire.SessionChange) (wire.Sessio
 	assign(&s.Archived, c.Archived)
 	assign(&s.Pinned, c.Pinned)
 	if c.BudgetUSD != nil {
-		if s.BudgetUSD = new(*c.BudgetUSD); *c.BudgetUSD <= 0 {
+		s.BudgetUSD = new(*c.BudgetUSD)
+		if *c.BudgetUSD <= 0 {
 			s.BudgetUSD = nil
 		}
 	}
@@ -114,24 +109,24 @@ func (m *Manager) checkSettings(s wire.Session) error {
 	return nil
 }
 
-// become replaces the session with a changed copy, and passes the change on to the process.
-func (a *actor) become(next wire.Session) error {
-	changes := describeChanges(a.Session, next)
-	moved := next.Cwd != a.Cwd
-	if next.Archived != a.Archived {
+// update replaces the session with a changed copy, and passes the change on to the process.
+func (a *actor) update(next wire.Session) error {
+	changes := describeChanges(a.rec.Session, next)
+	moved := next.Cwd != a.rec.Cwd
+	if next.Archived != a.rec.Archived {
 		a.announce(Archived, 0)
 	}
-	if next.Agent != a.Agent || next.Model != a.Model {
-		a.state.Paused, a.state.ModelChosen = false, a.state.ModelChosen || a.Model != ""
+	if next.Agent != a.rec.Agent || next.Model != a.rec.Model {
+		a.rec.State.Paused, a.rec.State.ModelChosen = false, a.rec.State.ModelChosen || a.rec.Model != ""
 	}
-	a.Session, a.batch.sync = next, true
+	a.rec.Session, a.batch.Sync = next, true
 	if changes == "" && !moved {
 		return nil
 	}
-	if changes != "" && a.EntryCount > 0 {
-		a.note(CodeSettings, changes)
+	if changes != "" && a.rec.EntryCount > 0 {
+		a.entries.Note(CodeSettings, changes)
 	}
-	a.tellUnlistedModel()
+	a.noteUnlistedModel()
 	a.closeGate() // its hooks saw the old settings
 	if a.run == nil || a.run.Stopping != "" {
 		return nil
@@ -142,13 +137,13 @@ func (a *actor) become(next wire.Session) error {
 	}
 	switch {
 	case !relaunch:
-	case a.Status == wire.SessionIdle && len(a.Jobs) == 0:
-		a.stop(replaced)
-	case slices.Index(modesByReach, a.Mode) < slices.Index(modesByReach, a.run.Settings.Mode):
-		a.note(CodeSettings, "The agent's process is stopped, since it cannot be held to the stricter mode. A message wakes the session.")
-		a.stop(replaced)
+	case a.rec.Status == wire.SessionIdle && len(a.rec.Jobs) == 0:
+		a.stop(run.Replaced)
+	case slices.Index(modesByReach, a.rec.Mode) < slices.Index(modesByReach, a.run.Settings.Mode):
+		a.entries.Note(CodeSettings, "The agent's process is stopped, since it cannot be held to the stricter mode. A message wakes the session.")
+		a.stop(run.Replaced)
 	default:
-		a.tellJobs("The change needs a new process, so your next message ends these background jobs")
+		a.noteJobs("The change needs a new process, so your next message ends these background jobs")
 	}
 	return nil
 }

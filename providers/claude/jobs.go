@@ -39,7 +39,8 @@ func (b *background) follow(step *providers.Step, l *line, inTurn bool) {
 	next := slices.Clone(b.List)
 	switch l.Subtype {
 	case "session_state_changed":
-		if b.Busy = l.State != "idle"; !b.Busy {
+		b.Busy = l.State != "idle"
+		if !b.Busy {
 			b.Stopped = false
 			b.publish(step)
 		}

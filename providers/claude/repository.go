@@ -33,7 +33,8 @@ func heldBack(o providers.Options) []string {
 	var names []string
 	for _, dir := range files.Folders(o) {
 		for _, name := range configuration {
-			if name = filepath.Join(dir, name); exists(o.Worktree, name) {
+			name = filepath.Join(dir, name)
+			if exists(o.Worktree, name) {
 				names = append(names, name)
 			}
 		}

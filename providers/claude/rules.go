@@ -44,7 +44,8 @@ var escapePath = strings.NewReplacer(`\`, `\\\\`, `*`, `\\*`, `[`, `\\[`, `]`, `
 // addRules adds the rules of a settings file in the folder base, for a process that works in dir.
 func addRules(list, found []string, base, dir string, restricts bool) []string {
 	for _, rule := range found {
-		if rule = anchored(rule, base, dir, restricts); isRule(rule) && !slices.Contains(list, rule) {
+		rule = anchored(rule, base, dir, restricts)
+		if isRule(rule) && !slices.Contains(list, rule) {
 			list = append(list, rule)
 		}
 	}

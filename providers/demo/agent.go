@@ -162,7 +162,8 @@ func (a *agent) enqueue(p prompt) {
 func (a *agent) dequeue() (p prompt, ok bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if ok = len(a.queue) > 0; ok {
+	ok = len(a.queue) > 0
+	if ok {
 		p, a.queue = a.queue[0], a.queue[1:]
 	}
 	return p, ok

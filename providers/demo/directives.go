@@ -26,7 +26,8 @@ func (t *turn) obey(script string) {
 		if found := directive.FindAllStringSubmatchIndex(step, -1); found != nil && !t.over() {
 			last := found[len(found)-1]
 			verb, arg := step[last[2]:last[3]], strings.TrimSpace(step[last[1]:])
-			if answered = t.answer(verb, arg); !answered {
+			answered = t.answer(verb, arg)
+			if !answered {
 				t.act(verb, arg)
 			}
 		}

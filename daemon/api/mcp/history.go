@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"agentd/daemon/history/search"
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -132,7 +132,7 @@ type entryView struct {
 // conversationPage counts its offset in entries. One that is asked for alone may fill the page.
 func (c *call) conversationPage(ctx context.Context, s wire.Session, p paging) (any, error) {
 	next := min(p.Offset, s.EntryCount)
-	entries, err := c.Sessions.ReadEntries(ctx, s.ID, session.Window{After: new(next - 1), Limit: p.Limit})
+	entries, err := c.Sessions.ReadEntries(ctx, s.ID, view.Window{After: new(next - 1), Limit: p.Limit})
 	views, room := []entryView{}, pageLength
 	for _, e := range entries {
 		if room <= 0 {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 	"agentd/providers"
@@ -31,7 +32,7 @@ type header struct {
 type Sessions interface {
 	Get(ctx context.Context, id string) (wire.Session, error)
 	Entry(ctx context.Context, id string, index int) (json.RawMessage, error)
-	Entries(ctx context.Context, id string, w session.Window) ([]json.RawMessage, error)
+	Entries(ctx context.Context, id string, w view.Window) ([]json.RawMessage, error)
 	Import(ctx context.Context, s wire.Session, fill func(session.Draft) error) (string, error)
 	Edit(ctx context.Context, id string, change func(session.Draft) error) error
 	Delete(ctx context.Context, id string) error
@@ -77,7 +78,7 @@ func (x *Service) entries(ctx context.Context, s wire.Session) iter.Seq2[json.Ra
 	const pageSize = 200
 	return func(yield func(json.RawMessage, error) bool) {
 		for next := 0; next < s.EntryCount; next += pageSize {
-			page, err := x.Sessions.Entries(ctx, s.ID, session.Window{After: new(next - 1), Before: &s.EntryCount, Limit: pageSize})
+			page, err := x.Sessions.Entries(ctx, s.ID, view.Window{After: new(next - 1), Before: &s.EntryCount, Limit: pageSize})
 			if err != nil {
 				yield(nil, err)
 				return

@@ -54,7 +54,7 @@ func (x *Service) Import(ctx context.Context, file io.Reader) (wire.Session, err
 	ctx = context.WithoutCancel(ctx)
 	id, err := x.Sessions.Import(ctx, x.localise(ctx, first), func(d session.Draft) error {
 		d.Session.Usage = first.Session.Usage
-		d.KeepAnew()
+		d.ResetRetention()
 		id := d.Session.ID
 		d.Also(func(tx *store.Tx) error { return tx.PutIntent(importIntent, id, id) })
 		return nil

@@ -82,7 +82,7 @@ func (p *pass) extend(ctx context.Context, facts providers.Facts, lines store.Pa
 			return nil
 		}
 		if len(b.raw) > 0 {
-			if err := d.Interject(); err != nil {
+			if err := d.StopIdleProcess(); err != nil {
 				return err
 			}
 		}

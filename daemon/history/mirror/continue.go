@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -35,7 +35,7 @@ func (m *Service) lockAndRead(ctx context.Context, j job, advanced func(bytes in
 }
 
 // BeforeTurn implements session.TurnHook. It puts what was said in a terminal before the new message, and gives the session a project.
-func (m *Service) BeforeTurn(ctx context.Context, s wire.Session, _ session.Turn, _ func(string)) error {
+func (m *Service) BeforeTurn(ctx context.Context, s wire.Session, _ record.TurnInfo, _ func(string)) error {
 	if err := m.CatchUp(ctx, s); err != nil && ctx.Err() == nil {
 		m.Log.Warn("cannot mirror a conversation before its turn", "session", s.ID, "error", err)
 	}
@@ -57,7 +57,7 @@ func (m *Service) BeforeTurn(ctx context.Context, s wire.Session, _ session.Turn
 }
 
 // AfterTurn implements session.TurnHook.
-func (*Service) AfterTurn(context.Context, wire.Session, session.Turn) error { return nil }
+func (*Service) AfterTurn(context.Context, wire.Session, record.TurnInfo) error { return nil }
 
 // Takeover ends the session's process, so that a terminal can have its conversation.
 func (m *Service) Takeover(ctx context.Context, id string) (wire.Takeover, error) {

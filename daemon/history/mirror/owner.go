@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -65,7 +65,7 @@ func (p *pass) checkOwner(tx *store.Tx) error {
 	case len(p.batch.lines) == 0:
 		return nil
 	}
-	openings, err := session.Openings(tx)
+	openings, err := view.UnnamedTurns(tx)
 	for _, opening := range openings {
 		const coarseness = time.Second // of a file's time
 		since := opening.Since.Add(-coarseness).UnixNano()

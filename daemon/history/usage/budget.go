@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentd/daemon/session"
+	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/providers"
@@ -146,7 +147,7 @@ func (s *Service) limitsOf(ctx context.Context, of wire.Session) (limits []limit
 }
 
 // BeforeTurn implements session.TurnHook: it holds a message while a budget is spent.
-func (s *Service) BeforeTurn(ctx context.Context, of wire.Session, _ session.Turn, hold func(string)) error {
+func (s *Service) BeforeTurn(ctx context.Context, of wire.Session, _ record.TurnInfo, hold func(string)) error {
 	changed := make(chan struct{}, 1)
 	s.mu.Lock()
 	s.held[changed] = of.ID
@@ -172,7 +173,7 @@ func (s *Service) BeforeTurn(ctx context.Context, of wire.Session, _ session.Tur
 }
 
 // AfterTurn implements session.TurnHook. HandleEvent has already seen what the turn spent.
-func (*Service) AfterTurn(context.Context, wire.Session, session.Turn) error { return nil }
+func (*Service) AfterTurn(context.Context, wire.Session, record.TurnInfo) error { return nil }
 
 // SessionChanged wakes the held message of a session that has changed, or of all for "".
 func (s *Service) SessionChanged(id string) {

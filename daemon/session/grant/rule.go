@@ -148,7 +148,8 @@ func (p pattern) matches(text string) bool {
 		return ok && rest == ""
 	}
 	for _, piece := range p[1 : len(p)-1] {
-		if _, rest, ok = strings.Cut(rest, piece); !ok {
+		_, rest, ok = strings.Cut(rest, piece)
+		if !ok {
 			return false
 		}
 	}

@@ -42,9 +42,9 @@ type keeper struct {
 	tree   process.Tree
 	exit   Exit
 
-	presence chan int // the daemon's pid when one comes, 0 when it goes
-	stops    chan os.Signal
-	deaths   chan os.Signal
+	daemonPIDs chan int // the daemon's pid when one comes, 0 when it goes
+	stops      chan os.Signal
+	childExits chan os.Signal
 
 	// Timers, nil while they are not set: an idle keeper has none.
 	orphanTimer, deadline, recheck <-chan time.Time
@@ -55,13 +55,13 @@ func keep(dir string) (Exit, error) {
 		syscall.CloseOnExec(fd)
 	}
 	k := &keeper{
-		exit:     Exit{Code: -1},
-		presence: make(chan int),
-		stops:    make(chan os.Signal, 1),
-		deaths:   make(chan os.Signal, 1),
+		exit:       Exit{Code: -1},
+		daemonPIDs: make(chan int),
+		stops:      make(chan os.Signal, 1),
+		childExits: make(chan os.Signal, 1),
 	}
 	signal.Notify(k.stops, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
-	signal.Notify(k.deaths, syscall.SIGCHLD)
+	signal.Notify(k.childExits, syscall.SIGCHLD)
 	var err error
 	if k.manifest, err = readManifest(here); err != nil {
 		return Exit{}, err
@@ -79,7 +79,7 @@ func keep(dir string) (Exit, error) {
 		return Exit{}, fmt.Errorf("cannot start %s: %w", k.Command[0], err)
 	}
 	go feeder.run()
-	go listen(feeder, k.presence, k.stops)
+	go listen(feeder, k.daemonPIDs, k.stops)
 	for s := running; s != ended; {
 		var do effect
 		s, do = step(s, k.next())
@@ -114,21 +114,22 @@ func (k *keeper) next() event {
 		case <-k.deadline:
 			return timeUp
 		case <-k.recheck:
-			return k.look()
-		case <-k.deaths:
+			return k.checkTree()
+		case <-k.childExits:
 			if k.agent == 0 {
-				return k.look()
+				return k.checkTree()
 			}
-			if k.reap(); k.agent == 0 {
+			k.reap()
+			if k.agent == 0 {
 				return agentExited
 			}
-		case k.daemon = <-k.presence:
+		case k.daemon = <-k.daemonPIDs:
 			k.orphanTimer = nil
 			if k.daemon == 0 && k.OrphanAfter > 0 {
 				k.orphanTimer = time.After(k.OrphanAfter)
 			}
 		case <-k.orphanTimer:
-			wait := reprieve(k.OrphanAfter, silence())
+			wait := orphanDelay(k.OrphanAfter, silence())
 			if wait == 0 {
 				return orphaned
 			}
@@ -163,10 +164,10 @@ func (k *keeper) reap() (childless bool) {
 	}
 }
 
-// look finds out whether the tree is gone. A listing can miss a process that is
+// checkTree finds out whether the tree is gone. A listing can miss a process that is
 // just being forked, so a subreaper believes only its own lack of children,
 // unless it has children that it spares.
-func (k *keeper) look() event {
+func (k *keeper) checkTree() event {
 	childless := k.reap()
 	if childless && inheritsOrphans {
 		return treeGone

@@ -48,6 +48,17 @@ func Adopt(dir string) (*Run, error) {
 	return attach(dir, m, nil)
 }
 
+// Alive reports whether the run in dir has a keeper, without adopting it.
+func Alive(dir string) bool {
+	fd, err := syscall.Open(filepath.Join(dir, aliveFIFO), syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer syscall.Close(fd)
+	_, err = syscall.Read(fd, make([]byte, 1)) // the end of the file, unless a writer holds it
+	return errors.Is(err, syscall.EAGAIN)
+}
+
 // attach connects to the keeper of dir. If that is a child of this process, it is given, to be reaped.
 func attach(dir string, m manifest, child *os.Process) (*Run, error) {
 	r := &Run{dir: dir, manifest: m, control: -1, done: make(chan struct{}), closing: make(chan struct{})}

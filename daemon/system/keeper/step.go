@@ -59,8 +59,8 @@ func step(s state, ev event) (state, effect) {
 // longestSilence is how long a working agent may write nothing, in a slow build for example.
 const longestSilence = 10 * time.Minute
 
-// reprieve says how much longer to keep an agent that has had no daemon for
+// orphanDelay says how much longer to keep an agent that has had no daemon for
 // orphanAfter, and has written nothing for silent. Zero means that it is quiet.
-func reprieve(orphanAfter, silent time.Duration) time.Duration {
+func orphanDelay(orphanAfter, silent time.Duration) time.Duration {
 	return max(0, min(orphanAfter, longestSilence)-max(0, silent))
 }

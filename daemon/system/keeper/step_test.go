@@ -46,7 +46,7 @@ func TestReprieve(t *testing.T) {
 		"a short limit shortens the wait": {time.Minute, 20 * time.Second, 40 * time.Second},
 		"the clock was set back":          {time.Hour, -24 * time.Hour, longestSilence},
 	} {
-		if got := reprieve(tt.orphanAfter, tt.silent); got != tt.want {
+		if got := orphanDelay(tt.orphanAfter, tt.silent); got != tt.want {
 			t.Errorf("%s: got %v, want %v", name, got, tt.want)
 		}
 	}

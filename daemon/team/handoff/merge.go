@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -69,7 +69,7 @@ func (s *Service) ask(ctx context.Context, request wire.OpenRequest, prompt stri
 	if _, err := s.Sessions.Send(ctx, merger.ID, wire.Prompt{Content: prompt}); err != nil {
 		return "", err
 	}
-	err = s.Sessions.Stream(ctx, merger.ID, session.StreamOptions{Tail: 1}, func([]byte) (err error) {
+	err = s.Sessions.Stream(ctx, merger.ID, view.StreamOptions{Tail: 1}, func([]byte) (err error) {
 		if merger, err = s.Sessions.Get(ctx, merger.ID); err == nil && merger.Status != wire.SessionRunning && merger.Status != wire.SessionQueued {
 			return errSettled
 		}
@@ -78,7 +78,7 @@ func (s *Service) ask(ctx context.Context, request wire.OpenRequest, prompt stri
 	if !errors.Is(err, errSettled) {
 		return "", err
 	}
-	ending, err := s.Sessions.Ending(ctx, merger.ID, merger.EntryCount)
+	ending, err := s.Sessions.LastTurn(ctx, merger.ID, merger.EntryCount)
 	if reply := strings.TrimSpace(ending.Reply); err != nil || ending.Outcome == providers.Succeeded && reply != "" {
 		return reply, err
 	}

@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/history/usage"
 	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/wire/quote"
 	"agentd/providers"
 )
@@ -86,7 +87,7 @@ func (h hook) classify(ctx context.Context, e session.Event, entry providers.Ent
 	case session.TaskChanged:
 		return entry.Code, entry.Content, nil
 	}
-	ending, err := h.Sessions.Ending(ctx, e.SessionID, e.Index)
+	ending, err := h.Sessions.LastTurn(ctx, e.SessionID, e.Index)
 	if err != nil {
 		return "", "", err
 	}
@@ -99,7 +100,7 @@ func (h hook) classify(ctx context.Context, e session.Event, entry providers.Ent
 	return event, message, nil
 }
 
-func ofEnding(e session.Ending) (event, message string) {
+func ofEnding(e view.TurnResult) (event, message string) {
 	switch {
 	case e.Outcome == providers.Succeeded:
 		return config.OnFinished, e.Reply

@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -25,7 +26,7 @@ import (
 type Sessions interface {
 	Get(ctx context.Context, id string) (wire.Session, error)
 	ReadEntry(ctx context.Context, id string, index int) (e providers.Entry, err error)
-	Ending(ctx context.Context, id string, index int) (session.Ending, error)
+	LastTurn(ctx context.Context, id string, index int) (view.TurnResult, error)
 	Follow(name string, handle func(context.Context, session.Event) error)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker/workertest"
@@ -34,8 +35,8 @@ func (*failedTurn) ReadEntry(_ context.Context, _ string, index int) (providers.
 	return providers.Entry{Index: index}, nil
 }
 
-func (f *failedTurn) Ending(context.Context, string, int) (session.Ending, error) {
-	return session.Ending{Outcome: providers.Failed, Error: providers.Entry{Type: providers.Error, Index: 1}}, f.err
+func (f *failedTurn) Ending(context.Context, string, int) (view.TurnResult, error) {
+	return view.TurnResult{Outcome: providers.Failed, Error: providers.Entry{Type: providers.Error, Index: 1}}, f.err
 }
 
 func (*failedTurn) Project(context.Context, string) (p workspace.Project, _ error) { return p, nil }

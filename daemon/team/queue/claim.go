@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -83,7 +83,7 @@ func (s *Service) start(ctx context.Context, p *project, taskID string) error {
 
 // adopt gives a session the task that is assigned to its branch, once a turn there has changed files.
 // The next pass then treats it like any other that a session has taken.
-func (s *Service) adopt(ctx context.Context, sess wire.Session, ending session.Ending) error {
+func (s *Service) adopt(ctx context.Context, sess wire.Session, ending view.TurnResult) error {
 	if ending.Outcome != providers.Succeeded {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"agentd/daemon/history/usage"
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
@@ -79,10 +79,10 @@ const (
 
 // evidence is what a verdict is based on.
 type evidence struct {
-	turn    *session.Ending // the last, if it is new
-	changed bool            // files have changed since the last verdict
-	marked  bool            // the agent says that the task is done
-	message wire.Message    // the queue's latest, if any
+	turn    *view.TurnResult // the last, if it is new
+	changed bool             // files have changed since the last verdict
+	marked  bool             // the agent says that the task is done
+	message wire.Message     // the queue's latest, if any
 }
 
 func decide(a attempt, e evidence) (verdict, string) {

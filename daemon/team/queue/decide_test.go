@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"agentd/daemon/history/usage"
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -60,14 +60,14 @@ func TestNextStep(t *testing.T) {
 func TestDecide(t *testing.T) {
 	var (
 		queued, own = attempt{Queued: true, State: wire.QueueWorking}, attempt{State: wire.QueueWorking}
-		succeeded   = &session.Ending{Outcome: providers.Succeeded}
-		interrupted = &session.Ending{Outcome: providers.Interrupted}
-		outage      = &session.Ending{Outcome: providers.Interrupted, Outage: true}
-		overBudget  = &session.Ending{Outcome: providers.Interrupted, Notes: []string{usage.CodeBudgetSpent}}
+		succeeded   = &view.TurnResult{Outcome: providers.Succeeded}
+		interrupted = &view.TurnResult{Outcome: providers.Interrupted}
+		outage      = &view.TurnResult{Outcome: providers.Interrupted, Outage: true}
+		overBudget  = &view.TurnResult{Outcome: providers.Interrupted, Notes: []string{usage.CodeBudgetSpent}}
 		unsent      = wire.Message{State: wire.MessageFailed, Error: "no such agent"}
 	)
-	failed := func(code string) *session.Ending {
-		return &session.Ending{Outcome: providers.Failed, Error: providers.Entry{Code: code, Content: "the cause"}}
+	failed := func(code string) *view.TurnResult {
+		return &view.TurnResult{Outcome: providers.Failed, Error: providers.Entry{Code: code, Content: "the cause"}}
 	}
 	for name, tt := range map[string]struct {
 		attempt  attempt

@@ -61,7 +61,7 @@ func (s *Service) collectEvidence(ctx context.Context, a attempt, sess wire.Sess
 	if e.message, err = s.Sessions.Message(ctx, sess.ID, a.messageID()); ignoreRefusal(err) != nil {
 		return e, err
 	}
-	ending, err := s.Sessions.Ending(ctx, sess.ID, sess.EntryCount-1)
+	ending, err := s.Sessions.LastTurn(ctx, sess.ID, sess.EntryCount-1)
 	if err != nil || !ending.At.After(a.Judged) {
 		return e, err
 	}
@@ -166,7 +166,7 @@ func (s *Service) requireNoNewTurn(ctx context.Context, sessionID string, judged
 	} else if sess == nil || sess.Status.Busy() {
 		return errStale
 	}
-	ending, err := s.Sessions.Ending(ctx, sessionID, sess.EntryCount-1)
+	ending, err := s.Sessions.LastTurn(ctx, sessionID, sess.EntryCount-1)
 	if err == nil && !ending.At.Equal(judged) {
 		return errStale
 	}

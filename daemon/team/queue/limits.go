@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -15,7 +15,7 @@ import (
 )
 
 // recordLimit keeps a turn that a usage limit ended.
-func (s *Service) recordLimit(ctx context.Context, sess wire.Session, ending session.Ending) error {
+func (s *Service) recordLimit(ctx context.Context, sess wire.Session, ending view.TurnResult) error {
 	if ending.Outcome != providers.Failed || ending.Error.Code != providers.CodeUsageLimit {
 		return nil
 	}
@@ -52,7 +52,7 @@ func (s *Service) stillLimited(ctx context.Context, turn store.LimitedTurn, sess
 	if sess == nil || sess.Archived || sess.Status.Busy() {
 		return false, nil
 	}
-	last, err := s.Sessions.Ending(ctx, sess.ID, sess.EntryCount-1)
+	last, err := s.Sessions.LastTurn(ctx, sess.ID, sess.EntryCount-1)
 	return last.At.UnixMicro() == turn.EndedAt.UnixMicro(), err
 }
 

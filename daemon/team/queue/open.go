@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/session"
+	"agentd/daemon/session/record"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -167,7 +167,7 @@ func (s *Service) combine(ctx context.Context, t wire.Task, sources []wire.Task)
 
 // BeforeTurn implements session.TurnHook. It keeps the queue from paying for a turn in a worktree whose
 // set-up has failed. A message of the user's own goes through, since it may ask the agent to fix that.
-func (s *Service) BeforeTurn(_ context.Context, sess wire.Session, turn session.Turn, _ func(string)) error {
+func (s *Service) BeforeTurn(_ context.Context, sess wire.Session, turn record.TurnInfo, _ func(string)) error {
 	if !strings.HasPrefix(turn.MessageID, messagePrefix) || !strings.HasSuffix(turn.MessageID, openingSuffix) {
 		return nil
 	}
@@ -179,7 +179,7 @@ func (s *Service) BeforeTurn(_ context.Context, sess wire.Session, turn session.
 }
 
 // AfterTurn implements session.TurnHook.
-func (*Service) AfterTurn(context.Context, wire.Session, session.Turn) error { return nil }
+func (*Service) AfterTurn(context.Context, wire.Session, record.TurnInfo) error { return nil }
 
 func failureOf(run wire.CommandRun) string {
 	return strings.TrimSuffix(fmt.Sprintf("the %s command %s:\n%s", run.Kind, run.Outcome(), run.Ending()), ":\n")

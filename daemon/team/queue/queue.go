@@ -80,7 +80,7 @@ func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 	if sess == nil || sess.ProjectID == "" || sess.Ephemeral || e.Index >= sess.EntryCount {
 		return err
 	}
-	ending, err := s.Sessions.Ending(ctx, sess.ID, e.Index)
+	ending, err := s.Sessions.LastTurn(ctx, sess.ID, e.Index)
 	if err != nil || ending.At.IsZero() {
 		return err
 	}

@@ -34,7 +34,8 @@ func (f Frame) Empty() bool { return f.Method == "" && f.Result == nil && f.Erro
 
 // ReadLine fills value with what fits, or returns the damage if the line is not a JSON object. A blank line is neither.
 func ReadLine(line []byte, value any) *providers.Damaged {
-	if line = bytes.TrimSpace(line); len(line) == 0 {
+	line = bytes.TrimSpace(line)
+	if len(line) == 0 {
 		return nil
 	}
 	if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(line, value)); broken || line[0] != '{' {

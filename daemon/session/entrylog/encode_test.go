@@ -1,4 +1,4 @@
-package session
+package entrylog
 
 import (
 	"encoding/json"
@@ -55,25 +55,8 @@ func TestCutKeepsShapesAndCharacters(t *testing.T) {
 
 func TestInputIsMadeSound(t *testing.T) {
 	for given, want := range map[string]string{"": "{}", "{\"a\":\"\xff\"}": "{\"a\":\"\uFFFD\"}", "{half": `"{half"`, "[1]": "[1]"} {
-		if got := soundInput(providers.Entry{Type: providers.ToolUse, Input: []byte(given)}); string(got) != want {
+		if got := validInput(providers.Entry{Type: providers.ToolUse, Input: []byte(given)}); string(got) != want {
 			t.Errorf("soundInput(%q) = %q, want %q", given, got, want)
-		}
-	}
-}
-
-func TestWindowBounds(t *testing.T) {
-	for name, tt := range map[string]struct {
-		window   Window
-		from, to int
-	}{
-		"the newest":      {Window{Limit: 10}, 90, 100},
-		"before":          {Window{Before: new(5), Limit: 10}, 0, 5},
-		"from the start":  {Window{After: new(-1), Limit: 10}, 0, 10},
-		"after the first": {Window{After: new(0), Limit: 10}, 1, 11},
-		"between":         {Window{After: new(3), Before: new(6), Limit: 10}, 4, 6},
-	} {
-		if from, to := tt.window.bounds(100); from != tt.from || to != tt.to {
-			t.Errorf("%s: got [%d, %d), want [%d, %d)", name, from, to, tt.from, tt.to)
 		}
 	}
 }

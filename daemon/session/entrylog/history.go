@@ -1,9 +1,10 @@
-package session
+package entrylog
 
 import (
 	"bytes"
 	"slices"
 
+	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
@@ -15,11 +16,11 @@ const (
 	historyBytes = 4 << 20
 )
 
-// history reads what a replay may draw on: all that was said since the last /clear and not undone, as far
+// History reads what a replay may draw on: all that was said since the last /clear and not undone, as far
 // back as could matter, and the first request. It leaves out messages that no agent has read.
-func (a *actor) history() ([]providers.Entry, error) {
+func (l *Log) History(tx *store.Tx, pending []*record.Message) ([]providers.Entry, error) {
 	unread := map[int]bool{}
-	for _, m := range a.messages {
+	for _, m := range pending {
 		if m.Index != nil {
 			unread[*m.Index] = true
 		}
@@ -30,45 +31,43 @@ func (a *actor) history() ([]providers.Entry, error) {
 		talk, tools  int
 		blocked      bool // by a hook: the next message up
 	)
-	err := a.Store.Read(a.ctx, func(tx *store.Tx) error {
-		keep := func(row store.Entry) error {
-			e, err := replayable(tx, a.ID, row)
-			if e != nil {
-				newestFirst = append(newestFirst, *e)
-			}
-			return err
+	keep := func(row store.Entry) error {
+		e, err := replayable(tx, l.rec.ID, row)
+		if e != nil {
+			newestFirst = append(newestFirst, *e)
 		}
-	pages:
-		for end := a.EntryCount; end > 0; end -= historyPage {
-			rows, err := tx.Entries(a.ID, end-historyPage, end)
-			if err != nil {
-				return err
-			}
-			for _, row := range slices.Backward(rows) {
-				used := budgetOf(providers.EntryType(row.Type), &talk, &tools)
-				switch {
-				case unread[row.Index] || covers(a.state.Undone, row.Index):
-				case used == nil && hasCode(row, providers.CodeCleared):
-					break pages
-				case used == nil:
-					blocked = blocked || hasCode(row, providers.CodeBlocked)
-				case blocked && row.Type == string(providers.User):
-					blocked = false
-				case *used < historyBytes:
-					*used += len(row.Data)
-					if err := keep(row); err != nil {
-						return err
-					}
-				case row.Type == string(providers.User):
-					firstRequest = &row
+		return err
+	}
+pages:
+	for end := l.rec.EntryCount; end > 0; end -= historyPage {
+		rows, err := tx.Entries(l.rec.ID, end-historyPage, end)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range slices.Backward(rows) {
+			used := budgetOf(providers.EntryType(row.Type), &talk, &tools)
+			switch {
+			case unread[row.Index] || record.Covers(l.rec.State.Undone, row.Index):
+			case used == nil && hasCode(row, providers.CodeCleared):
+				break pages
+			case used == nil:
+				blocked = blocked || hasCode(row, providers.CodeBlocked)
+			case blocked && row.Type == string(providers.User):
+				blocked = false
+			case *used < historyBytes:
+				*used += len(row.Data)
+				if err := keep(row); err != nil {
+					return nil, err
 				}
+			case row.Type == string(providers.User):
+				firstRequest = &row
 			}
 		}
-		if firstRequest != nil {
-			return keep(*firstRequest)
-		}
-		return nil
-	})
+	}
+	var err error
+	if firstRequest != nil {
+		err = keep(*firstRequest)
+	}
 	slices.Reverse(newestFirst)
 	return newestFirst, err
 }
@@ -93,7 +92,7 @@ func budgetOf(kind providers.EntryType, talk, tools *int) *int {
 func replayable(tx *store.Tx, id string, row store.Entry) (e *providers.Entry, err error) {
 	data := row.Data
 	if row.Type == string(providers.User) || row.Type == string(providers.Assistant) {
-		if data, err = wholeEntry(tx, id, row); err != nil {
+		if data, err = Whole(tx, id, row); err != nil {
 			return nil, err
 		}
 	}

@@ -1,8 +1,9 @@
-package session
+package entrylog
 
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +12,7 @@ import (
 
 	"agentd/daemon/wire"
 	"agentd/providers"
+	"agentd/store"
 )
 
 // fieldLimit is where lists and streams cut a field of an entry.
@@ -48,8 +50,8 @@ func encodeEntry(e providers.Entry, growing bool) []byte {
 	return wire.Encode(full)
 }
 
-// soundInput makes an agent's JSON safe to embed: a browser drops a socket that carries invalid UTF-8.
-func soundInput(e providers.Entry) json.RawMessage {
+// validInput makes an agent's JSON safe to embed: a browser drops a socket that carries invalid UTF-8.
+func validInput(e providers.Entry) json.RawMessage {
 	switch {
 	case len(e.Input) == 0 && e.Type == providers.ToolUse:
 		return json.RawMessage("{}")
@@ -68,7 +70,7 @@ func cutEntry(e providers.Entry) providers.Entry {
 	e.Truncated = false
 	for _, field := range []*string{&e.Content, &e.Output, &e.Command, &e.Plan, &e.Reason, &e.Summary, &e.Message} {
 		if len(*field) > fieldLimit {
-			*field, e.Truncated = prefix(*field, fieldLimit), true
+			*field, e.Truncated = Prefix(*field, fieldLimit), true
 		}
 	}
 	if len(e.Input) > fieldLimit {
@@ -78,14 +80,15 @@ func cutEntry(e providers.Entry) providers.Entry {
 	e.Changes = slices.Clone(e.Changes)
 	for i, change := range e.Changes {
 		if len(change.Diff) > room {
-			e.Changes[i].Diff, e.Truncated = prefix(change.Diff, room), true
+			e.Changes[i].Diff, e.Truncated = Prefix(change.Diff, room), true
 		}
 		room -= len(e.Changes[i].Diff)
 	}
 	room = fieldLimit
 	e.Images = slices.Clone(e.Images)
 	for i, image := range e.Images {
-		if room -= len(image.Data); room < 0 {
+		room -= len(image.Data)
+		if room < 0 {
 			e.Images[i].Data, e.Truncated = "", true
 		}
 	}
@@ -109,7 +112,7 @@ func cutJSON(whole json.RawMessage) json.RawMessage {
 func shorten(value any, limit int) any {
 	switch v := value.(type) {
 	case string:
-		return prefix(v, limit)
+		return Prefix(v, limit)
 	case []any:
 		v = v[:min(len(v), limit)]
 		for i := range v {
@@ -124,8 +127,8 @@ func shorten(value any, limit int) any {
 	return value
 }
 
-// prefix returns at most limit bytes of text, and no part of a character.
-func prefix(text string, limit int) string {
+// Prefix returns at most limit bytes of text, and no part of a character.
+func Prefix(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
@@ -135,15 +138,40 @@ func prefix(text string, limit int) string {
 	return text[:limit]
 }
 
-// headline returns the start of the first line that has text, as a string of its own.
-func headline(text string, limit int) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(prefix(text, 4096)), "\n")
-	if line = strings.TrimSpace(line); len(line) <= limit {
+// Headline returns the start of the first line that has text, as a string of its own.
+func Headline(text string, limit int) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(Prefix(text, 4096)), "\n")
+	line = strings.TrimSpace(line)
+	if len(line) <= limit {
 		return strings.Clone(line)
 	}
-	line = prefix(line, limit)
+	line = Prefix(line, limit)
 	if space := strings.LastIndexByte(line, ' '); space > limit/2 {
 		line = line[:space]
 	}
 	return line + "…"
+}
+
+// Whole undoes the cut of a row.
+func Whole(tx *store.Tx, id string, row store.Entry) ([]byte, error) {
+	if !bytes.Contains(row.Data, []byte(`"truncated":true`)) {
+		return row.Data, nil
+	}
+	var cut providers.Entry
+	if err := wire.Decode(row.Data, &cut); err != nil || !cut.Truncated {
+		return row.Data, err
+	}
+	if row.Phase == store.Growing {
+		chunks, err := tx.Chunks(id, row.Index)
+		cut.Truncated, cut.Chunks = false, make([]string, len(chunks))
+		for i, chunk := range chunks {
+			err = errors.Join(err, wire.Decode(chunk, &cut.Chunks[i]))
+		}
+		return encodeEntry(cut, true), err
+	}
+	whole, err := tx.WholeEntry(id, row.Index)
+	if err == nil && cut.Undone { // a rewind marks only the row
+		whole = append(whole[:len(whole)-1], `,"undone":true}`...)
+	}
+	return whole, err
 }

@@ -1,4 +1,4 @@
-package session
+package view
 
 import (
 	"context"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"agentd/daemon/session/entrylog"
+	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
 	"agentd/patch"
 	"agentd/store"
@@ -26,7 +28,7 @@ type StreamOptions struct {
 
 // stream is one client's place in a session.
 type stream struct {
-	*Manager
+	from *Reader
 	id   string
 	tail int
 	send func([]byte) error
@@ -35,10 +37,10 @@ type stream struct {
 
 // Stream sends a snapshot or a catch-up, Ready, and then every change, until ctx ends, send fails
 // or the session is deleted. Send may block for as long as it likes: it holds up nobody else.
-func (m *Manager) Stream(ctx context.Context, id string, o StreamOptions, send func([]byte) error) error {
-	subscriber := m.hub.Subscribe(id)
+func (v *Reader) Stream(ctx context.Context, id string, o StreamOptions, send func([]byte) error) error {
+	subscriber := v.hub.Subscribe(id)
 	defer subscriber.Close()
-	s := &stream{Manager: m, id: id, tail: o.Tail, send: send}
+	s := &stream{from: v, id: id, tail: o.Tail, send: send}
 	if err := s.start(ctx, o.Since); err != nil {
 		return err
 	}
@@ -64,15 +66,15 @@ func (m *Manager) Stream(ctx context.Context, id string, o StreamOptions, send f
 
 func (s *stream) start(ctx context.Context, since string) error {
 	upToDate := false
-	err := s.Store.Read(ctx, func(tx *store.Tx) error {
-		r, err := readRecord(tx, s.id)
-		rev, known := r.revisionOf(since)
+	err := s.from.db.Read(ctx, func(tx *store.Tx) error {
+		r, err := record.Read(tx, s.id)
+		rev, known := r.RevisionOf(since)
 		if err != nil || !known {
 			return err
 		}
 		changed, err := tx.CountChangedEntries(s.id, rev, tooFarBehind)
 		if changed < tooFarBehind {
-			s.rev, upToDate = rev, rev == r.rev && s.fault(s.id) == ""
+			s.rev, upToDate = rev, rev == r.Rev && s.from.Fault(s.id) == ""
 		}
 		return err
 	})
@@ -96,13 +98,14 @@ type position struct {
 func (s *stream) catchUp(ctx context.Context) error {
 	for at, more := (position{s.rev, math.MaxInt}), true; more; {
 		var frame []byte
-		err := s.Store.Read(ctx, func(tx *store.Tx) error {
-			r, err := readRecord(tx, s.id)
+		err := s.from.db.Read(ctx, func(tx *store.Tx) error {
+			r, err := record.Read(tx, s.id)
 			if err != nil {
 				return err
 			}
 			var ops patch.Ops
-			if more = false; s.rev == 0 || s.rev < r.state.Lineage.Floor {
+			more = false
+			if s.rev == 0 || s.rev < r.State.Epochs.Floor {
 				err = s.snapshot(tx, &r, &ops)
 			} else {
 				more, err = s.changes(tx, &r, &at, &ops)
@@ -111,9 +114,9 @@ func (s *stream) catchUp(ctx context.Context) error {
 				return err
 			}
 			if more {
-				r.rev = s.rev // a client that drops now has to start this catch-up again
+				r.Rev = s.rev // a client that drops now has to start this catch-up again
 			}
-			frame, s.rev = ops.Frame(r.cursor()), r.rev
+			frame, s.rev = ops.Frame(r.Cursor()), r.Rev
 			return nil
 		})
 		if err == nil {
@@ -126,7 +129,7 @@ func (s *stream) catchUp(ctx context.Context) error {
 	return nil
 }
 
-func (s *stream) snapshot(tx *store.Tx, r *record, ops *patch.Ops) error {
+func (s *stream) snapshot(tx *store.Tx, r *record.Record, ops *patch.Ops) error {
 	from := max(0, r.EntryCount-s.tail)
 	window, err := tx.Entries(s.id, from, r.EntryCount)
 	if err != nil {
@@ -145,7 +148,7 @@ func (s *stream) snapshot(tx *store.Tx, r *record, ops *patch.Ops) error {
 	return err
 }
 
-func (s *stream) changes(tx *store.Tx, r *record, at *position, ops *patch.Ops) (more bool, err error) {
+func (s *stream) changes(tx *store.Tx, r *record.Record, at *position, ops *patch.Ops) (more bool, err error) {
 	page, more, err := tx.ChangedEntries(s.id, at.rev, at.index, catchUpBytes)
 	if err != nil {
 		return false, err
@@ -162,7 +165,7 @@ func (s *stream) changes(tx *store.Tx, r *record, at *position, ops *patch.Ops) 
 	}
 	slices.SortFunc(page, func(x, y store.Entry) int { return x.Index - y.Index })
 	for _, row := range slices.CompactFunc(page, func(x, y store.Entry) bool { return x.Index == y.Index }) {
-		ops.Add(entryPath(row.Index), row.Data)
+		ops.Add(entrylog.Path(row.Index), row.Data)
 	}
 	if more {
 		return true, nil
@@ -170,13 +173,13 @@ func (s *stream) changes(tx *store.Tx, r *record, at *position, ops *patch.Ops) 
 	return false, s.addSession(tx, r, ops)
 }
 
-func (s *stream) addSession(tx *store.Tx, r *record, ops *patch.Ops) error {
+func (s *stream) addSession(tx *store.Tx, r *record.Record, ops *patch.Ops) error {
 	listed, err := listedMessages(tx, s.id)
 	var messages patch.Object
 	for _, m := range listed {
 		messages.Set(m.ID, wire.Encode(m))
 	}
-	ops.Add("/session", wire.Encode(s.shown(*r)))
+	ops.Add("/session", wire.Encode(s.from.shown(*r)))
 	ops.Add("/messages", messages.JSON())
 	return err
 }

@@ -1,0 +1,102 @@
+package view
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"agentd/daemon/session/record"
+	"agentd/daemon/session/run"
+	"agentd/daemon/wire"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// ReasonOutage is the reason of a stopped entry when the process went down with agentd or the machine.
+const ReasonOutage = "outage"
+
+// turnWindow is how many entries LastTurn reads. What explains the end of a turn is written close to it.
+const turnWindow = 100
+
+// TurnResult is how a turn ended.
+type TurnResult struct {
+	Index   int // of its turn_end entry
+	At      time.Time
+	Outcome providers.Outcome
+	Reply   string          // the last thing that the agent said
+	Error   providers.Entry // the last error entry, if there is one
+	Notes   []string        // the codes of its last system entries
+	Outage  bool            // its process went down with agentd or the machine
+}
+
+// LastTurn reads the last turn that ended at or shortly before an entry. If there is none, At is zero.
+func (v *Reader) LastTurn(ctx context.Context, id string, index int) (TurnResult, error) {
+	entries, err := v.ReadEntries(ctx, id, Window{Before: new(index + 1), Limit: turnWindow})
+	return resultOf(entries), err
+}
+
+func resultOf(entries []providers.Entry) (end TurnResult) {
+	for _, e := range slices.Backward(entries) {
+		found := !end.At.IsZero()
+		switch {
+		case e.Undone || e.ParentID != "":
+		case e.Type == providers.TurnEnd && found:
+			return end
+		case e.Type == providers.TurnEnd:
+			end.Index, end.At, end.Outcome = e.Index, e.Time, e.Outcome
+		case !found:
+			end.Outage = e.Type == providers.System && e.Reason == ReasonOutage // it follows the turn_end directly
+		case e.Type == providers.Assistant && end.Reply == "":
+			end.Reply = e.Content
+		case e.Type == providers.Error && end.Error.Type == "":
+			end.Error = e
+		case e.Type == providers.System:
+			end.Notes = append(end.Notes, e.Code)
+		}
+	}
+	return end
+}
+
+// UnnamedTurn is a turn whose agent may be writing a conversation that it has not named yet:
+// its process has just started, or it was given a command such as /clear.
+type UnnamedTurn struct {
+	SessionID string
+	Since     time.Time
+}
+
+// UnnamedTurns lists those turns. While there is one, a new transcript may be its agent's.
+func UnnamedTurns(tx *store.Tx) (turns []UnnamedTurn, err error) {
+	awake, err := tx.AwakeSessions()
+	for _, row := range awake {
+		r, err := record.FromRow(row)
+		if err != nil {
+			return nil, err
+		}
+		if r.State.Turn == nil || r.Ephemeral { // an ephemeral agent writes no transcript
+			continue
+		}
+		if open, err := isUnnamed(tx, r); err != nil {
+			return nil, err
+		} else if open {
+			turns = append(turns, UnnamedTurn{r.ID, r.State.Turn.StartedAt})
+		}
+	}
+	return turns, err
+}
+
+func isUnnamed(tx *store.Tx, r record.Record) (bool, error) {
+	row, err := tx.Run(r.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	var saved struct {
+		Recorded run.Activity `json:"custody"`
+	}
+	if err := wire.Decode([]byte(row.State), &saved); err != nil || saved.Recorded.NativeID == "" {
+		return true, err
+	}
+	return tx.CommandUnanswered(r.ID, r.State.Turn.Start)
+}
