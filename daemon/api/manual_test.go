@@ -41,7 +41,7 @@ func reference(document *huma.OpenAPI) string {
 		}
 	}
 
-	m.linked["Problem"] = true
+	m.linked["Problem"], m.linked["Overview"] = true, true
 	tables := map[string]string{}
 	for len(tables) < len(m.linked) { // a table can link to further types
 		for _, name := range slices.Collect(maps.Keys(m.linked)) {

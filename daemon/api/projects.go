@@ -33,12 +33,7 @@ func projectRoutes(r *router) {
 		})
 	route(r, "GET /projects", "listProjects", "List the projects",
 		func(ctx context.Context, _ *none) (*reply[wire.List[wire.Project]], error) {
-			projects, err := r.Workspace.Projects(ctx)
-			shown := make([]wire.Project, len(projects))
-			for i, p := range projects {
-				shown[i] = p.Project
-			}
-			return respondList(shown, err)
+			return respondList(r.Workspace.ListProjects(ctx))
 		})
 	route(r, "GET /projects/{id}", "getProject", "Get a project",
 		func(ctx context.Context, in *projectInput) (*reply[wire.Project], error) {

@@ -40,6 +40,7 @@ func newRouter(services Services) *router {
 	for _, register := range groups {
 		register(r)
 	}
+	describeOverview(config.Components)
 	document := sync.OnceValues(r.document)
 	r.mux.HandleFunc("GET "+prefix+"/openapi.json", func(w http.ResponseWriter, req *http.Request) {
 		data, err := document()

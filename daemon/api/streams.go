@@ -4,9 +4,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/gorilla/websocket"
 
 	"agentd/daemon/session/view"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
@@ -42,6 +44,20 @@ func streamRoutes(r *router) {
 				return r.Sessions.Stream(ctx, in.ID, in.options(), send)
 			}), err
 		})
+}
+
+// describeOverview adds the schema of the overview's document, from which the dashboard takes its type.
+func describeOverview(components *huma.Components) {
+	overview := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}}
+	for name, member := range wire.Overview {
+		overview.Properties[name] = &huma.Schema{Type: huma.TypeObject, AdditionalProperties: components.Schemas.Schema(member, true, "")}
+	}
+	components.Schemas.Map()["Overview"] = overview
+	// huma leaves out a schema that nothing refers to.
+	components.Responses = map[string]*huma.Response{"Overview": {
+		Description: "The document that GET /stream patches",
+		Content:     map[string]*huma.MediaType{"application/json": {Schema: &huma.Schema{Ref: "#/components/schemas/Overview"}}},
+	}}
 }
 
 // push serves a socket on which only the daemon speaks.

@@ -11,8 +11,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentd/daemon/api/mcp"
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/wire/tool"
 )
 
 // overStdio connects through `agentd mcp`, as the user if there is no token.
@@ -74,7 +74,7 @@ func TestStdioWaitsForTheDaemon(t *testing.T) {
 	})
 	tools, err := agent.ListTools(t.Context(), nil)
 	harness.Must(t, err)
-	equal(t, "tools with no daemon", len(tools.Tools), len(mcp.Tools()))
+	equal(t, "tools with no daemon", len(tools.Tools), len(tool.All()))
 	added := make(chan harness.ToolResult, 1)
 	go func() { added <- agent.Call("add_task", harness.Fields{"title": "Made while it was down"}) }()
 	d.Start()

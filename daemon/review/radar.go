@@ -12,7 +12,6 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
-	"agentd/patch"
 	"agentd/store"
 )
 
@@ -43,18 +42,18 @@ func newRadar(s *Service) *radar {
 	r := &radar{Service: s, touched: map[string]bool{}, snapshots: map[string]*snapshot{}}
 	r.due = worker.NewQueue(s.Workers, worker.Options{Name: "radar"}, r.rescan)
 	for collection, pairsOf := range radarCollections {
-		s.Feed.Provide(collection, func(ctx context.Context) (map[string]any, error) {
+		collection.Provide(s.Feed, func(ctx context.Context) ([]wire.BranchPair, error) {
 			report, err := r.stored(ctx, "")
-			return patch.ByID(pairsOf(report), func(p wire.BranchPair) string { return p.ID }), err
+			return pairsOf(report), err
 		})
 	}
 	return r
 }
 
 // radarCollections is what the radar publishes on the feed.
-var radarCollections = map[string]func(wire.Radar) []wire.BranchPair{
-	"conflicts": func(r wire.Radar) []wire.BranchPair { return r.Conflicts },
-	"overlaps":  func(r wire.Radar) []wire.BranchPair { return r.Overlaps },
+var radarCollections = map[*wire.Collection[wire.BranchPair]]func(wire.Radar) []wire.BranchPair{
+	wire.Conflicts: func(r wire.Radar) []wire.BranchPair { return r.Conflicts },
+	wire.Overlaps:  func(r wire.Radar) []wire.BranchPair { return r.Overlaps },
 }
 
 // touch asks for a scan of a project in which a worktree has changed. It returns at once.
@@ -166,12 +165,12 @@ func (r *radar) publish(ctx context.Context, projectID string, report wire.Radar
 		}
 		for _, pair := range pairsOf(report) {
 			if was[pair.ID] != wire.EncodeString(pair) {
-				r.Feed.Put(collection, pair.ID, pair)
+				collection.Put(r.Feed, pair)
 			}
 			delete(was, pair.ID)
 		}
 		for id := range was {
-			r.Feed.Remove(collection, id)
+			collection.Remove(r.Feed, id)
 		}
 	}
 	return nil

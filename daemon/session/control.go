@@ -199,7 +199,7 @@ func (a *actor) erase() error {
 	}
 	a.waiters = nil
 	a.mgr.slots.keep(a.id, false, false)
-	a.mgr.Feed.Remove("sessions", a.id)
+	wire.Sessions.Remove(a.mgr.Feed, a.id)
 	a.mgr.hub.Invalidate(a.id)
 	a.mgr.newEvents.Publish(a.id)
 	_ = os.Remove(a.lockFile()) // there is none if it never ran

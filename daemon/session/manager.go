@@ -88,10 +88,10 @@ func randomHex(bytes int) string {
 // showInFeed keeps history that merely passes through, such as an import, out of the overview.
 func (m *Manager) showInFeed(s wire.Session) {
 	if s.Archived || !s.Own() && s.Status == wire.SessionDormant && !s.Pinned {
-		m.Feed.Remove("sessions", s.ID)
+		wire.Sessions.Remove(m.Feed, s.ID)
 		return
 	}
-	m.Feed.Put("sessions", s.ID, s)
+	wire.Sessions.Put(m.Feed, s)
 }
 
 // Recover takes up every session that the last daemon left awake. It reads no other.

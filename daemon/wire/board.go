@@ -110,5 +110,5 @@ type Trespass struct {
 
 // NewClaims names files to claim for the user.
 type NewClaims struct {
-	Paths []string `json:"paths" doc:"Files, folders or globs, from the top of the repository"`
+	Paths []string `json:"paths" doc:"Files, folders or globs, from the top of the repository" jsonschema:"Files, folders or globs, from the repository's top"`
 }

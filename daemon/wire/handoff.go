@@ -37,8 +37,8 @@ type HandoffChange struct {
 	OpenTodos       *[]string `json:"open_todos,omitempty"`
 	ActiveBranch    *string   `json:"active_branch,omitempty"`
 	LastSummary     *string   `json:"last_summary,omitempty"`
-	KeyContext      *string   `json:"key_context,omitempty"`
-	ExpectedVersion *int      `json:"expected_version,omitempty" doc:"The save is refused unless this is the current version; 0 if there is none yet"`
+	KeyContext      *string   `json:"key_context,omitempty" jsonschema:"Decisions, traps and facts that the code does not show"`
+	ExpectedVersion *int      `json:"expected_version,omitempty" doc:"The save is refused unless this is the current version; 0 if there is none yet" jsonschema:"The version you loaded; refused if stale"`
 }
 
 // StaleHandoff is the data of the problem stale_version.
@@ -80,7 +80,7 @@ type Record struct {
 // NewRecord is a record to store.
 type NewRecord struct {
 	Content  string         `json:"content"`
-	AgentID  string         `json:"agent_id,omitempty"`
+	AgentID  string         `json:"agent_id,omitempty" jsonschema:"Any name to list it by"`
 	Tags     []string       `json:"tags,omitempty"`
 	Metadata map[string]any `json:"metadata,omitempty"`
 }

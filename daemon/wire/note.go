@@ -53,7 +53,7 @@ type NewNote struct {
 	Content   string   `json:"content"`
 	Severity  string   `json:"severity,omitempty" enum:"low,medium,high,critical"`
 	File      string   `json:"file,omitempty"`
-	ForWorker string   `json:"for_worker,omitempty" doc:"The id or persona of a worker who is present"`
+	ForWorker string   `json:"for_worker,omitempty" doc:"The id or persona of a worker who is present" jsonschema:"Persona or id of its only reader"`
 }
 
 // NoteChange is the fields to change; nil leaves one as it is.

@@ -85,7 +85,7 @@ func (s *Service) moveProject(ctx context.Context, id, path string, follow func(
 		return wire.MovedProject{}, err
 	}
 	if move.TwinID != "" {
-		s.feed.Remove("projects", move.TwinID)
+		wire.Projects.Remove(s.feed, move.TwinID)
 		s.Changed.Publish(move.TwinID)
 	}
 	s.Added.Publish(id) // conversations that were mirrored from the new place join it

@@ -107,9 +107,9 @@ func (s *Service) changeProject(ctx context.Context, change func(*store.Tx) (sto
 	case err != nil:
 		return Project{}, err
 	case row.Removed:
-		s.feed.Remove("projects", row.ID)
+		wire.Projects.Remove(s.feed, row.ID)
 	default:
-		s.feed.Put("projects", row.ID, s.projectOf(row))
+		wire.Projects.Put(s.feed, s.projectOf(row).Project)
 	}
 	s.Changed.Publish(row.ID)
 	return s.projectOf(row), nil
@@ -194,4 +194,14 @@ func requireRest(tx *store.Tx, id, name string) error {
 		return problem.ProjectBusy.New("%s has sessions at work (%d); wait for them, or stop them with `agentd session stop`", name, busy)
 	}
 	return err
+}
+
+// ListProjects is Projects as clients see them.
+func (s *Service) ListProjects(ctx context.Context) ([]wire.Project, error) {
+	projects, err := s.Projects(ctx)
+	shown := make([]wire.Project, len(projects))
+	for i, p := range projects {
+		shown[i] = p.Project
+	}
+	return shown, err
 }

@@ -6,13 +6,13 @@
 package workspace
 
 import (
-	"context"
 	"log/slog"
 	"os"
 	"sync"
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace/command"
 	"agentd/patch"
@@ -59,9 +59,6 @@ func New(db *store.Store, feed *patch.Feed, opts Options) *Service {
 	}
 	opts.Dir = RealPath(opts.Dir)
 	s := &Service{db: db, feed: feed, opts: opts, Runs: command.NewRunner(digest(opts.Dir)[:12], feed)}
-	feed.Provide("projects", func(ctx context.Context) (map[string]any, error) {
-		projects, err := s.Projects(ctx)
-		return patch.ByID(projects, func(p Project) string { return p.ID }), err
-	})
+	wire.Projects.Provide(feed, s.ListProjects)
 	return s
 }

@@ -6,37 +6,34 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+
+	"agentd/daemon/wire/tool"
 )
 
 //go:embed help.md
 var helpText string
 
-type helpInput struct {
-	Topic    string `json:"topic,omitempty" jsonschema:"workflow, tasks, notes, claims, handoff, history, usage, or a tool"`
-	WorkerID string `json:"worker_id,omitempty"` // outside agents pass it to every tool
-}
-
 // getHelp returns one section of help.md. A heading is the topic, followed by the tools that it explains.
-func getHelp(_ context.Context, _ *call, in helpInput) (any, error) {
+func getHelp(_ context.Context, _ *call, in tool.HelpInput) (tool.Help, error) {
 	wanted := strings.ToLower(strings.TrimSpace(in.Topic))
+	var found, workflow tool.Help
 	var topics []string
-	var found, workflow object
 	for _, section := range strings.Split("\n"+helpText, "\n# ")[1:] {
 		heading, text, _ := strings.Cut(section, "\n")
 		names := strings.Fields(heading)
 		topics = append(topics, names[0])
-		help := object{"topic": names[0], "text": strings.TrimSpace(text)}
-		if workflow == nil {
+		help := tool.Help{Topic: names[0], Text: strings.TrimSpace(text)}
+		if workflow.Topic == "" {
 			workflow = help
 		}
 		if slices.Contains(names, cmp.Or(wanted, "workflow")) {
 			found = help
 		}
 	}
-	if found == nil {
+	if found.Topic == "" {
 		found = workflow
-		found["hint"] = "There is no such topic; this is the overview."
+		found.Hint = "There is no such topic; this is the overview."
 	}
-	found["topics"] = topics
+	found.Topics = topics
 	return found, nil
 }

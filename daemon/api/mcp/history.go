@@ -12,7 +12,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
-	"agentd/providers"
+	"agentd/daemon/wire/tool"
 	"agentd/store"
 )
 
@@ -22,53 +22,38 @@ const (
 	entryLength = 4000
 )
 
-type storeInput struct {
-	Content  string   `json:"content"`
-	AgentID  string   `json:"agent_id,omitempty" jsonschema:"Any name to list it by"`
-	Tags     []string `json:"tags,omitempty"`
-	Metadata object   `json:"metadata,omitempty"`
-	who
-}
-
-func storeRecord(ctx context.Context, c *call, in storeInput) (any, error) {
+func storeRecord(ctx context.Context, c *call, in tool.StoreInput) (tool.Record, error) {
 	projectID, err := c.project(ctx, "")
 	if err != nil {
-		return nil, err
+		return tool.Record{}, err
 	}
-	r, err := c.Board.AddRecord(ctx, c.by, projectID, wire.NewRecord{Content: in.Content, AgentID: in.AgentID, Tags: in.Tags, Metadata: in.Metadata})
+	r, err := c.Board.AddRecord(ctx, c.by, projectID, in.NewRecord)
 	return recordSummary(r), err
 }
 
-func recordSummary(r wire.Record) object {
-	return object{
-		"id": r.ID, "kind": "record", "agent_id": r.AgentID, "author": r.Author.Name, "tags": r.Tags,
-		"excerpt": quote.Excerpt(r.Content, excerptLength), "created_at": r.CreatedAt,
+func recordSummary(r wire.Record) tool.Record {
+	return tool.Record{
+		ID: r.ID, Kind: "record", AgentID: r.AgentID, Author: r.Author.Name, Tags: r.Tags,
+		Excerpt: quote.Excerpt(r.Content, excerptLength), CreatedAt: r.CreatedAt,
 	}
 }
 
-func conversationSummary(s wire.Session) object {
-	return object{
-		"id": s.ID, "kind": "conversation", "agent_id": s.Agent, "title": s.Title, "branch": s.Branch,
-		"status": s.Status, "entry_count": s.EntryCount, "created_at": s.CreatedAt,
+func conversationSummary(s wire.Session) tool.Conversation {
+	return tool.Conversation{
+		ID: s.ID, Kind: "conversation", AgentID: s.Agent, Title: s.Title, Branch: s.Branch,
+		Status: s.Status, EntryCount: s.EntryCount, CreatedAt: s.CreatedAt,
 	}
 }
 
-type listHistoryInput struct {
-	AgentID string `json:"agent_id,omitempty"`
-	Since   string `json:"since,omitempty" jsonschema:"A date or RFC 3339 time"`
-	paging
-	who
-}
-
-func listHistory(ctx context.Context, c *call, in listHistoryInput) (any, error) {
+func listHistory(ctx context.Context, c *call, in tool.ListHistoryInput) (tool.Page[tool.Item], error) {
 	projectID, errProject := c.project(ctx, "")
-	p, errPage := in.checked()
+	p, errPage := checked(in.Paging)
 	since, errSince := parseSince(in.Since)
 	if err := cmp.Or(errProject, errPage, errSince); err != nil {
-		return nil, err
+		return tool.Page[tool.Item]{}, err
 	}
 	found, err := c.Board.History(ctx, store.HistoryFilter{ProjectID: projectID, AgentID: in.AgentID, Since: since, Limit: p.Limit + 1, Offset: p.Offset})
-	return page(p, each(found, func(past board.Past) object {
+	return page(p, each(found, func(past board.Past) tool.Item {
 		if past.Record != nil {
 			return recordSummary(*past.Record)
 		}
@@ -85,14 +70,8 @@ func parseSince(text string) (time.Time, error) {
 	return time.Time{}, problem.InvalidSince.New("%q is no time; write it as 2026-03-01 or 2026-03-01T09:00:00Z", quote.Excerpt(text, 100))
 }
 
-type getHistoryInput struct {
-	ID string `json:"id" jsonschema:"Also of a task or note"`
-	paging
-	who
-}
-
-func getHistory(ctx context.Context, c *call, in getHistoryInput) (any, error) {
-	p, err := in.checked()
+func getHistory(ctx context.Context, c *call, in tool.GetHistoryInput) (tool.Item, error) {
+	p, err := checked(in.Paging)
 	if err != nil {
 		return nil, err
 	}
@@ -111,70 +90,58 @@ func getHistory(ctx context.Context, c *call, in getHistoryInput) (any, error) {
 }
 
 // recordPage counts its offset in characters.
-func recordPage(r wire.Record, offset int) object {
-	result, rest := recordSummary(r), []rune(r.Content)
+func recordPage(r wire.Record, offset int) tool.RecordPage {
+	result, rest := tool.RecordPage{Record: recordSummary(r), Metadata: r.Metadata}, []rune(r.Content)
 	rest = rest[min(offset, len(rest)):]
 	if len(rest) > pageLength {
-		rest, result["next_offset"] = rest[:pageLength], offset+pageLength
+		rest, result.NextOffset = rest[:pageLength], offset+pageLength
 	}
-	delete(result, "excerpt")
-	result["content"], result["metadata"] = string(rest), r.Metadata
+	result.Excerpt, result.Content = "", string(rest)
 	return result
 }
 
-type entryView struct {
-	Index int                 `json:"index"`
-	Type  providers.EntryType `json:"type"`
-	Tool  string              `json:"tool,omitempty"`
-	Text  string              `json:"text,omitempty"`
-}
-
 // conversationPage counts its offset in entries. One that is asked for alone may fill the page.
-func (c *call) conversationPage(ctx context.Context, s wire.Session, p paging) (any, error) {
+func (c *call) conversationPage(ctx context.Context, s wire.Session, p tool.Paging) (tool.ConversationPage, error) {
 	next := min(p.Offset, s.EntryCount)
 	entries, err := c.Sessions.ReadEntries(ctx, s.ID, view.Window{After: new(next - 1), Limit: p.Limit})
-	views, room := []entryView{}, pageLength
+	views, room := []tool.Entry{}, pageLength
 	for _, e := range entries {
 		if room <= 0 {
 			break
 		}
-		if next = e.Index + 1; e.Undone {
+		next = e.Index + 1
+		if e.Undone {
 			continue
 		}
 		text := cmp.Or(e.Content, e.Output, strings.Join(e.Chunks, ""), e.Command, e.Plan, string(e.Input), string(e.Outcome))
 		text = quote.Excerpt(text, max(entryLength, pageLength/p.Limit))
-		views, room = append(views, entryView{e.Index, e.Type, e.Tool, text}), room-len(text)
+		views, room = append(views, tool.Entry{Index: e.Index, Type: e.Type, Tool: e.Tool, Text: text}), room-len(text)
 	}
-	result := conversationSummary(s)
-	if result["entries"] = views; next < s.EntryCount {
-		result["next_offset"] = next
+	result := tool.ConversationPage{Conversation: conversationSummary(s), Entries: views}
+	if next < s.EntryCount {
+		result.NextOffset = next
 	}
 	return result, err
 }
 
-type searchInput struct {
-	Query string `json:"query"`
-	paging
-	who
-}
-
-func searchHistory(ctx context.Context, c *call, in searchInput) (any, error) {
+func searchHistory(ctx context.Context, c *call, in tool.SearchInput) (tool.Found, error) {
 	projectID, errProject := c.project(ctx, "")
-	p, errPage := in.checked()
+	p, errPage := checked(in.Paging)
 	if err := cmp.Or(errProject, errPage); err != nil {
-		return nil, err
+		return tool.Found{}, err
 	}
 	hits, err := c.Search.Search(ctx, search.Query{Text: in.Query, ProjectID: projectID, Limit: p.Limit + 1, Offset: p.Offset})
 	if err != nil {
-		return nil, err
+		return tool.Found{}, err
 	}
-	result := page(p, each(hits, func(hit wire.SearchHit) object {
-		return object{"session_id": hit.SessionID, "index": hit.Index, "type": hit.Type, "snippet": hit.Snippet, "title": hit.Title, "time": hit.Time}
+	var result tool.Found
+	result.Page = page(p, each(hits, func(hit wire.SearchHit) tool.Hit {
+		return tool.Hit{SessionID: hit.SessionID, Index: hit.Index, Type: hit.Type, Snippet: hit.Snippet, Title: hit.Title, Time: hit.Time}
 	}))
 	records, err := c.Board.SearchRecords(ctx, projectID, in.Query, p.Limit+1, p.Offset)
 	if len(records) > p.Limit {
-		records, result["next_offset"] = records[:p.Limit], p.Offset+p.Limit
+		records, result.NextOffset = records[:p.Limit], p.Offset+p.Limit
 	}
-	result["records"] = each(records, recordSummary)
+	result.Records = each(records, recordSummary)
 	return result, err
 }

@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/api/auth"
 	"agentd/daemon/session"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/tool"
 	"agentd/providers"
 )
 
@@ -38,7 +39,7 @@ func (s *Server) beforeLaunch(ctx context.Context, sess wire.Session, extras *se
 	}
 	extras.Instructions = append(append(extras.Instructions, purpose), instructions...)
 	extras.MCPServers = append(extras.MCPServers, providers.MCPServer{
-		Name: Name, Command: []string{s.Executable, "mcp", "--token-file", file}, Env: map[string]string{"AGENTD_HOME": s.Home},
+		Name: tool.ServerName, Command: []string{s.Executable, "mcp", "--token-file", file}, Env: map[string]string{"AGENTD_HOME": s.Home},
 	})
 	return nil
 }

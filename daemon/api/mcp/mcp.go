@@ -20,12 +20,9 @@ import (
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
 	"agentd/daemon/team/handoff"
-	"agentd/daemon/version"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/tool"
 )
-
-// Name is what agents know the server by.
-const Name = "agentd"
 
 const (
 	// sessionlessSince is the first version of the protocol that has no sessions.
@@ -35,46 +32,6 @@ const (
 	// maxRequest leaves room for the largest record with every character escaped.
 	maxRequest = 8 << 20
 )
-
-// Backend answers what the protocol asks: the daemon's [Server], or a bridge to it.
-type Backend interface {
-	CallTool(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error)
-	ListResources(context.Context, *sdk.ListResourcesRequest) (*sdk.ListResourcesResult, error)
-	ReadResource(context.Context, *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error)
-	Subscribe(context.Context, *sdk.SubscribeRequest) error
-	Unsubscribe(context.Context, *sdk.UnsubscribeRequest) error
-	GetPrompt(context.Context, *sdk.GetPromptRequest) (*sdk.GetPromptResult, error)
-}
-
-// Offer returns a server that lists agentd's tools, resource and prompt, and leaves the rest to a backend.
-func Offer(backend Backend) *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: Name, Version: version.Version}, &sdk.ServerOptions{
-		SubscribeHandler: backend.Subscribe, UnsubscribeHandler: backend.Unsubscribe,
-		Capabilities: &sdk.ServerCapabilities{
-			Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Resources: &sdk.ResourceCapabilities{Subscribe: true},
-		},
-	})
-	for _, t := range Tools() {
-		server.AddTool(t, backend.CallTool)
-	}
-	server.AddResourceTemplate(handoffTemplate(), backend.ReadResource)
-	server.AddPrompt(resumePrompt(), backend.GetPrompt)
-	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
-		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
-			list, ok := req.(*sdk.ListResourcesRequest) // each caller has its own
-			if !ok {
-				return next(ctx, method, req)
-			}
-			result, err := backend.ListResources(ctx, list)
-			if err != nil {
-				return nil, err
-			}
-			result.CacheScope = "private"
-			return result, nil
-		}
-	})
-	return server
-}
 
 // Options is what a Server is built from.
 type Options struct {
@@ -98,6 +55,7 @@ type Server struct {
 
 type door struct {
 	protocol            *sdk.Server
+	tools               handlers
 	sessions, stateless http.Handler
 }
 
@@ -106,14 +64,14 @@ func New(o Options) *Server {
 	s := &Server{Options: o}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.open = sync.OnceValue(func() *door {
-		protocol := Offer(s)
+		protocol := tool.Offer(s)
 		handler := func(stateless bool) http.Handler {
 			return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return protocol }, &sdk.StreamableHTTPOptions{
 				Stateless: stateless, SessionTimeout: sessionTimeout, MaxRequestBodyBytes: maxRequest,
 				DisableLocalhostProtection: true, // the API has checked Host and Origin, and knows allowed_hosts
 			})
 		}
-		return &door{protocol, handler(false), handler(true)}
+		return &door{protocol, newHandlers(), handler(false), handler(true)}
 	})
 	o.Sessions.AddLaunchHook(s.beforeLaunch)
 	o.Handoffs.Saved.Subscribe(func(h wire.Handoff) { go s.announce(h) })

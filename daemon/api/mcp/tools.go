@@ -1,60 +1,51 @@
 package mcp
 
 import (
-	"slices"
-	"sync"
+	"context"
+	"encoding/json"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"agentd/daemon/wire/tool"
 )
 
-// catalogue is built on first use: the keeper is this binary too, and must not pay for it.
-// Every turn of every agent pays for these words, so details belong in get_help.
-var catalogue = sync.OnceValue(func() []tool {
-	return []tool{
-		define("start_work_session", writes, startWorkSession,
-			"Join a project's team. Returns worker_id, persona, goal, instructions and next_action. Agents not started by agentd pass worker_id to the other tools."),
-		define("heartbeat", repeatable, heartbeat, "Say what you are doing, and get notes left for you. Outside agents are dropped after 5 silent minutes."),
-		define("list_workers", reads, listWorkers, "Who is present, where, doing what, holding which files."),
-		define("end_work_session", writes, endWorkSession, "Release your tasks and claims. Returns a summary with reminders."),
+// handler decodes a call's arguments and runs it.
+type handler func(ctx context.Context, c *call, arguments json.RawMessage) (any, error)
 
-		define("add_task", writes, addTask, "Add a task to the board."),
-		define("list_tasks", reads, listTasks, "List tasks, most urgent first; the open ones by default."),
-		define("update_task", writes, updateTask, "Change a task. Status in_progress claims it atomically; done finishes it, or accepts another's that is in review."),
-		define("add_note", writes, addNote, "Leave a note for the user and other agents."),
-		define("resolve_note", writes, resolveNote, "Resolve a note, answer a question, or move a deployment to its next state."),
-		define("claim_files", repeatable, claimFiles, "Reserve files before editing them. Advisory, all or none; a refusal names the holder."),
-		define("release_files", repeatable, releaseFiles, "Release your claims; all of them without paths."),
+// handlers has one for each tool, by its name.
+type handlers map[string]handler
 
-		define("session_save_handoff", writes, saveHandoff, "Save what the next agent should know, as a new version. Fields left out are kept."),
-		define("session_load_context", reads, loadContext, "Load the handoff, recent progress, and how far the repository has moved since."),
-		define("session_store", writes, storeRecord, "Store a text for later agents."),
-		define("session_list", reads, listHistory, "List the project's stored texts and conversations, newest first."),
-		define("session_get", reads, getHistory, "Read a stored text or a conversation, a page at a time."),
-		define("search_history", reads, searchHistory, "Find words in the project's conversations and stored texts."),
-
-		define("get_token_usage", reads, getTokenUsage, "Your tokens and cost by model and tool, and how full your context is."),
-		define("get_help", reads, getHelp, "Explain how to use these tools."),
-	}
-})
-
-// Tools lists the tools with their input schemas. It needs no daemon.
-func Tools() (tools []*sdk.Tool) {
-	for _, t := range catalogue() {
-		tools = append(tools, t.Tool)
-	}
-	return tools
+func newHandlers() handlers {
+	h := handlers{}
+	handle(h, tool.StartWorkSession, startWorkSession)
+	handle(h, tool.Heartbeat, heartbeat)
+	handle(h, tool.ListWorkers, listWorkers)
+	handle(h, tool.EndWorkSession, endWorkSession)
+	handle(h, tool.AddTask, addTask)
+	handle(h, tool.ListTasks, listTasks)
+	handle(h, tool.UpdateTask, updateTask)
+	handle(h, tool.AddNote, addNote)
+	handle(h, tool.ResolveNote, resolveNote)
+	handle(h, tool.ClaimFiles, claimFiles)
+	handle(h, tool.ReleaseFiles, releaseFiles)
+	handle(h, tool.SaveHandoff, saveHandoff)
+	handle(h, tool.LoadContext, loadContext)
+	handle(h, tool.StoreRecord, storeRecord)
+	handle(h, tool.ListHistory, listHistory)
+	handle(h, tool.GetHistory, getHistory)
+	handle(h, tool.SearchHistory, searchHistory)
+	handle(h, tool.GetTokenUsage, getTokenUsage)
+	handle(h, tool.GetHelp, getHelp)
+	return h
 }
 
-// Repeatable reports whether a call of a tool may be made again when nobody knows if it arrived.
-func Repeatable(name string) bool {
-	t, ok := toolNamed(name)
-	return ok && (t.Annotations.ReadOnlyHint || t.Annotations.IdempotentHint)
-}
-
-func toolNamed(name string) (tool, bool) {
-	i := slices.IndexFunc(catalogue(), func(t tool) bool { return t.Name == name })
-	if i < 0 {
-		return tool{}, false
+func handle[In, Out any](h handlers, t tool.Tool[In, Out], run func(context.Context, *call, In) (Out, error)) {
+	h[t.Name] = func(ctx context.Context, c *call, arguments json.RawMessage) (any, error) {
+		in, err := t.Decode(arguments)
+		if caller, ok := any(in).(interface{ Worker() string }); ok && err == nil {
+			err = c.identify(ctx, caller.Worker())
+		}
+		if err != nil {
+			return nil, err
+		}
+		return run(ctx, c, in)
 	}
-	return catalogue()[i], true
 }

@@ -6,6 +6,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
+	"agentd/daemon/wire/tool"
 )
 
 // A result takes up an agent's context, so a list has short items, and not too many.
@@ -17,23 +18,8 @@ const (
 	maxLimit      = 200
 )
 
-type taskView struct {
-	ID              string          `json:"id"`
-	Title           string          `json:"title"`
-	Description     string          `json:"description,omitempty"`
-	Status          wire.TaskStatus `json:"status"`
-	Reason          string          `json:"reason,omitempty"`
-	Priority        int             `json:"priority"`
-	EstimateMinutes int             `json:"estimate_minutes,omitempty"`
-	DependsOn       []string        `json:"depends_on,omitempty"`
-	BlockedBy       []string        `json:"blocked_by,omitempty"`
-	Branch          string          `json:"branch,omitempty"`
-	Assignee        string          `json:"assignee,omitempty"`
-	Hint            string          `json:"hint,omitempty"`
-}
-
-func wholeTask(t wire.Task) taskView {
-	v := taskView{
+func wholeTask(t wire.Task) tool.Task {
+	v := tool.Task{
 		ID: t.ID, Title: t.Title, Description: t.Description, Status: t.Status, Reason: t.Reason, Priority: t.Priority,
 		EstimateMinutes: t.EstimateMinutes, DependsOn: t.DependsOn, BlockedBy: t.BlockedBy, Branch: t.Branch,
 	}
@@ -46,27 +32,13 @@ func wholeTask(t wire.Task) taskView {
 	return v
 }
 
-func shortTask(t wire.Task) taskView {
+func shortTask(t wire.Task) tool.Task {
 	t.Description, t.Reason = quote.Excerpt(t.Description, excerptLength), quote.Excerpt(t.Reason, excerptLength)
 	return wholeTask(t)
 }
 
-type noteView struct {
-	ID        string        `json:"id"`
-	Kind      wire.NoteKind `json:"kind"`
-	Content   string        `json:"content"`
-	Status    string        `json:"status"`
-	State     string        `json:"state,omitempty"`
-	Severity  string        `json:"severity,omitempty"`
-	File      string        `json:"file,omitempty"`
-	For       string        `json:"for,omitempty"`
-	Answer    string        `json:"answer,omitempty"`
-	Author    string        `json:"author"`
-	CreatedAt time.Time     `json:"created_at"`
-}
-
-func wholeNote(n wire.Note) noteView {
-	v := noteView{
+func wholeNote(n wire.Note) tool.Note {
+	v := tool.Note{
 		ID: n.ID, Kind: n.Kind, Content: n.Content, Status: n.Status, State: n.State, Severity: n.Severity, File: n.File,
 		Answer: n.Answer, Author: n.Author.Name, CreatedAt: n.CreatedAt.Truncate(time.Second),
 	}
@@ -76,7 +48,7 @@ func wholeNote(n wire.Note) noteView {
 	return v
 }
 
-func shortNote(n wire.Note) noteView {
+func shortNote(n wire.Note) tool.Note {
 	n.Content, n.Answer = quote.Excerpt(n.Content, noteLength), quote.Excerpt(n.Answer, noteLength)
 	return wholeNote(n)
 }
@@ -90,22 +62,16 @@ func each[T, V any](items []T, view func(T) V) []V {
 	return views
 }
 
-func mostUrgent(tasks []wire.Task) []taskView {
+func mostUrgent(tasks []wire.Task) []tool.Task {
 	return each(tasks[:min(len(tasks), briefedItems)], shortTask)
 }
 
-func newest(notes []wire.Note) []noteView {
+func newest(notes []wire.Note) []tool.Note {
 	return each(notes[max(0, len(notes)-briefedItems):], shortNote)
 }
 
-// paging is the parameters of a list.
-type paging struct {
-	Limit  int `json:"limit,omitempty" jsonschema:"Default 20, max 200"`
-	Offset int `json:"offset,omitempty"`
-}
-
 // checked applies the default limit and the greatest one.
-func (p paging) checked() (paging, error) {
+func checked(p tool.Paging) (tool.Paging, error) {
 	if p.Limit < 0 || p.Offset < 0 {
 		return p, problem.InvalidArguments.New("limit and offset cannot be negative; leave them out for the first page")
 	}
@@ -117,9 +83,9 @@ func (p paging) checked() (paging, error) {
 }
 
 // page is a list's result. items starts at the offset, and has one more than the limit if there are more.
-func page[V any](p paging, items []V) object {
+func page[V any](p tool.Paging, items []V) tool.Page[V] {
 	if len(items) <= p.Limit {
-		return object{"items": items}
+		return tool.Page[V]{Items: items}
 	}
-	return object{"items": items[:p.Limit], "next_offset": p.Offset + p.Limit}
+	return tool.Page[V]{Items: items[:p.Limit], NextOffset: p.Offset + p.Limit}
 }

@@ -17,11 +17,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"agentd/daemon/api"
-	"agentd/daemon/api/mcp"
 	"agentd/daemon/cli"
 	"agentd/daemon/config"
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/team/notify"
+	"agentd/daemon/wire/tool"
 )
 
 type openAPI struct {
@@ -91,11 +91,11 @@ func (op operation) describe(sh shape) {
 }
 
 func describeMCP(t *testing.T, s *surface) {
-	for _, tool := range mcp.Tools() {
+	for _, spec := range tool.All() {
 		var arguments schema
-		encoded, err := json.Marshal(tool.InputSchema)
+		encoded, err := json.Marshal(spec.InputSchema)
 		harness.Must(t, errors.Join(err, json.Unmarshal(encoded, &arguments)))
-		shape{surface: s, subject: tool.Name, input: true}.describe("arguments", &arguments, true)
+		shape{surface: s, subject: spec.Name, input: true}.describe("arguments", &arguments, true)
 	}
 }
 

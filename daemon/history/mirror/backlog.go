@@ -17,9 +17,8 @@ import (
 )
 
 const (
-	importsCollection = "imports"
-	importID          = "mirror"
-	importedSetting   = "mirror_imported"
+	importID        = "mirror"
+	importedSetting = "mirror_imported"
 
 	registerAtOnce = 256
 	// A catch-up that is smaller than this is over before anyone could read of it.
@@ -212,17 +211,17 @@ func (m *Service) Import() *wire.ImportProgress {
 	return m.backlog.current()
 }
 
-func (m *Service) imports(context.Context) (map[string]any, error) {
+func (m *Service) imports(context.Context) ([]wire.ImportProgress, error) {
 	if progress := m.Import(); progress != nil {
-		return map[string]any{importID: progress}, nil
+		return []wire.ImportProgress{*progress}, nil
 	}
-	return map[string]any{}, nil
+	return nil, nil
 }
 
 func (m *Service) showImport(progress *wire.ImportProgress) {
 	if progress == nil {
-		m.Feed.Remove(importsCollection, importID)
+		wire.Imports.Remove(m.Feed, importID)
 	} else {
-		m.Feed.Put(importsCollection, importID, progress)
+		wire.Imports.Put(m.Feed, *progress)
 	}
 }

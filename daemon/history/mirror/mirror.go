@@ -59,7 +59,7 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	m.waiting.job = worker.NewJob(o.Workers, "mirror-waiting", m.readWaiting)
 	m.homes.job = worker.NewJob(o.Workers, "mirror-projects", m.assignProjects)
 	m.backlog.publish = m.showImport
-	o.Feed.Provide(importsCollection, m.imports)
+	wire.Imports.Provide(o.Feed, m.imports)
 	if err := removeUnpacked(o.TempDir); err != nil {
 		o.Log.Warn("cannot remove an unpacked transcript", "error", err)
 	}

@@ -34,9 +34,8 @@ type Reader struct {
 // New returns a reader, which also fills the overview's sessions. Streams get their live changes from hub.
 func New(db *store.Store, feed *patch.Feed, hub *patch.Hub) *Reader {
 	v := &Reader{db: db, feed: feed, hub: hub, faults: map[string]string{}}
-	feed.Provide("sessions", func(ctx context.Context) (map[string]any, error) {
-		current, err := v.list(ctx, func(tx *store.Tx) ([]store.Session, error) { return tx.CurrentSessions(feedSessions) })
-		return patch.ByID(current, func(s wire.Session) string { return s.ID }), err
+	wire.Sessions.Provide(feed, func(ctx context.Context) ([]wire.Session, error) {
+		return v.list(ctx, func(tx *store.Tx) ([]store.Session, error) { return tx.CurrentSessions(feedSessions) })
 	})
 	return v
 }

@@ -24,28 +24,29 @@ type item interface {
 
 // itemInfo says where an item is kept, and what clients are shown of it.
 type itemInfo struct {
-	kind      string // in the singular; the feed's collection is the plural
-	id        string
-	projectID string
-	open      bool
-	shown     any // nil takes it off the feed
+	kind       string // a stored name
+	collection string // of the overview
+	id         string
+	projectID  string
+	open       bool
+	shown      any // nil takes it off the feed
 }
 
 func infoOf(item any) itemInfo {
 	switch i := item.(type) {
 	case wire.Board:
-		return itemInfo{"board", i.ProjectID, i.ProjectID, true, i}
+		return itemInfo{"board", wire.Boards.Name, i.ProjectID, i.ProjectID, true, i}
 	case wire.Task:
-		return itemInfo{"task", i.ID, i.ProjectID, i.Status.Open(), i}
+		return itemInfo{"task", wire.Tasks.Name, i.ID, i.ProjectID, i.Status.Open(), i}
 	case wire.Note: // nobody resolves progress, so it counts as history from the start
-		return itemInfo{"note", i.ID, i.ProjectID, i.Status == wire.NoteOpen && i.Kind != wire.NoteProgress, i}
+		return itemInfo{"note", wire.Notes.Name, i.ID, i.ProjectID, i.Status == wire.NoteOpen && i.Kind != wire.NoteProgress, i}
 	case wire.Claim:
-		return itemInfo{"claim", i.ID, i.ProjectID, true, i}
+		return itemInfo{"claim", wire.Claims.Name, i.ID, i.ProjectID, true, i}
 	case storedWorker:
 		if !i.Present {
-			return itemInfo{"worker", i.ID, i.ProjectID, false, nil}
+			return itemInfo{"worker", wire.Workers.Name, i.ID, i.ProjectID, false, nil}
 		}
-		return itemInfo{"worker", i.ID, i.ProjectID, true, i.Worker}
+		return itemInfo{"worker", wire.Workers.Name, i.ID, i.ProjectID, true, i.Worker}
 	}
 	panic(fmt.Sprintf("%T is no item of the board", item))
 }
@@ -57,7 +58,7 @@ func kindOf[T item]() string {
 
 // provide puts a kind of item on the feed: the open ones, and those closed within history.
 func provide[T item](s *Service, history time.Duration) {
-	s.Feed.Provide(kindOf[T]()+"s", func(ctx context.Context) (map[string]any, error) {
+	s.Feed.Provide(infoOf(*new(T)).collection, func(ctx context.Context) (map[string]any, error) {
 		items, err := current[T](ctx, s, history)
 		members := make(map[string]any, len(items))
 		for _, item := range items {
@@ -163,7 +164,7 @@ func (c *change) remove(i any) error {
 func (c *change) publish(i any, shown any) {
 	c.after = append(c.after, func() {
 		at := infoOf(i)
-		c.service.Feed.Put(at.kind+"s", at.id, shown)
+		c.service.Feed.Put(at.collection, at.id, shown)
 		if task, ok := i.(wire.Task); ok {
 			c.service.TaskChanged.Publish(task.ProjectID)
 		}

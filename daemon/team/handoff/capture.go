@@ -65,7 +65,7 @@ func (s *Service) savePage(ctx context.Context, h wire.Handoff, png []byte) erro
 		return cmp.Or(err, tx.PutHandoff(handoffKey(h), wire.EncodeString(h)), tx.PutHandoffScreenshot(handoffKey(h), png))
 	})
 	if err == nil && latest.Version == h.Version {
-		s.Feed.Put(collection, h.ID, h)
+		wire.Handoffs.Put(s.Feed, h)
 	}
 	return err
 }

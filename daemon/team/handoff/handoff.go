@@ -22,8 +22,6 @@ import (
 	"agentd/store"
 )
 
-const collection = "handoffs"
-
 // Options is what a Service is built from.
 type Options struct {
 	Log       *slog.Logger
@@ -49,10 +47,9 @@ type Service struct {
 // New returns a service that has put the handoffs on the feed.
 func New(o Options) *Service {
 	s := &Service{Options: o}
-	s.extras = worker.NewQueue(o.Workers, worker.Options{Name: collection, Parallel: true}, s.addExtras)
-	o.Feed.Provide(collection, func(ctx context.Context) (map[string]any, error) {
-		handoffs, err := store.DecodeAll[wire.Handoff](store.Get(ctx, o.Store, func(tx *store.Tx) ([]string, error) { return tx.Handoffs("") }))
-		return patch.ByID(handoffs, func(h wire.Handoff) string { return h.ID }), err
+	s.extras = worker.NewQueue(o.Workers, worker.Options{Name: "handoffs", Parallel: true}, s.addExtras)
+	wire.Handoffs.Provide(o.Feed, func(ctx context.Context) ([]wire.Handoff, error) {
+		return store.DecodeAll[wire.Handoff](store.Get(ctx, o.Store, func(tx *store.Tx) ([]string, error) { return tx.Handoffs("") }))
 	})
 	return s
 }

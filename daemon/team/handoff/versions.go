@@ -134,7 +134,7 @@ func (s *Service) add(ctx context.Context, projectID, branch string, next func(*
 	if err != nil {
 		return wire.Handoff{}, err
 	}
-	s.Feed.Put(collection, h.ID, h)
+	wire.Handoffs.Put(s.Feed, h)
 	s.Saved.Publish(h)
 	if s.getsExtras(h) {
 		key := store.HandoffKey{ProjectID: projectID, Branch: branch}

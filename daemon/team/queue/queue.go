@@ -16,6 +16,7 @@ import (
 	"agentd/daemon/review"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
+	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/patch"
@@ -57,15 +58,15 @@ type Service struct {
 	claiming sync.Mutex
 
 	mu      sync.Mutex
-	showing map[string]any // by project: the Queue that the feed has
+	showing map[string]wire.Queue // by project: the Queue that the feed has
 }
 
 // New returns a service that works through every project's queue once the workers start.
 func New(o Options) *Service {
-	s := &Service{Options: o, watched: map[string]watch{}, showing: map[string]any{}}
+	s := &Service{Options: o, watched: map[string]watch{}, showing: map[string]wire.Queue{}}
 	s.passes = worker.NewQueue(o.Workers, worker.Options{Name: "queue", Pause: gatherPause}, s.pass)
 	s.steps = worker.NewQueue(o.Workers, worker.Options{Name: "queue-steps", Parallel: true}, s.advance)
-	o.Feed.Provide(collection, s.snapshot)
+	wire.Queues.Provide(o.Feed, s.snapshot)
 	s.Recheck()
 	return s
 }

@@ -21,13 +21,11 @@ func (s *Service) Get(ctx context.Context, projectID string) (wire.Queue, error)
 	return p.shown(), nil
 }
 
-const collection = "queues"
-
 // snapshot is the feed's source. It gives what was last published, so that later changes follow on from it.
-func (s *Service) snapshot(context.Context) (map[string]any, error) {
+func (s *Service) snapshot(context.Context) ([]wire.Queue, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return maps.Clone(s.showing), nil
+	return slices.Collect(maps.Values(s.showing)), nil
 }
 
 func (s *Service) show(q wire.Queue) {
@@ -35,7 +33,7 @@ func (s *Service) show(q wire.Queue) {
 	defer s.mu.Unlock()
 	if !reflect.DeepEqual(s.showing[q.ProjectID], q) {
 		s.showing[q.ProjectID] = q
-		s.Feed.Put(collection, q.ProjectID, q)
+		wire.Queues.Put(s.Feed, q)
 	}
 }
 
@@ -45,7 +43,7 @@ func (s *Service) showOnly(projectIDs []string) {
 	for id := range s.showing {
 		if !slices.Contains(projectIDs, id) {
 			delete(s.showing, id)
-			s.Feed.Remove(collection, id)
+			wire.Queues.Remove(s.Feed, id)
 		}
 	}
 }

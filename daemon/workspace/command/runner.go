@@ -32,7 +32,7 @@ type Runner struct {
 // NewRunner returns a Runner with no runs. Home tells its processes from those of another daemon's, and must not change.
 func NewRunner(home string, feed *patch.Feed) *Runner {
 	r := &Runner{home: home, feed: feed, runs: map[string]*Run{}}
-	feed.Provide("commands", r.overview)
+	wire.Commands.Provide(feed, r.overview)
 	return r
 }
 
@@ -50,7 +50,7 @@ func (r *Runner) Start(ctx context.Context, state wire.CommandRun, env process.E
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	run := &Run{stop: stop, done: make(chan struct{}), state: state, changed: make(chan struct{})}
 	r.runs[state.ID] = run
-	r.feed.Put("commands", state.ID, state)
+	wire.Commands.Put(r.feed, state)
 
 	sh := Shell{kind: state.Kind, Out: run, spec: process.Spec{Dir: state.Worktree, Env: env, Mark: r.mark(state.ID), Background: state.Kind == wire.CommandSetup}}
 	go func() {
@@ -76,7 +76,7 @@ func (r *Runner) finish(run *Run, err error, stopped bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	run.change(func() { run.state.Status, run.state.ExitCode, run.state.EndedAt = status, code, time.Now().UTC() })
-	r.feed.Put("commands", run.state.ID, run.state)
+	wire.Commands.Put(r.feed, run.state)
 	close(run.done)
 }
 
@@ -122,7 +122,7 @@ func (r *Runner) Forget(worktreeID string, kinds ...wire.CommandKind) {
 		process.End(r.mark(id))
 		r.mu.Lock()
 		delete(r.runs, id)
-		r.feed.Remove("commands", id)
+		wire.Commands.Remove(r.feed, id)
 		r.mu.Unlock()
 	}
 }
@@ -139,12 +139,11 @@ func (r *Runner) Latest(worktreeID string, kind wire.CommandKind) (*Run, error) 
 	return nil, problem.NotRun.New("%s has not run in this worktree since the daemon started", kind)
 }
 
-func (r *Runner) overview(context.Context) (map[string]any, error) {
+func (r *Runner) overview(context.Context) (states []wire.CommandRun, _ error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	states := map[string]any{}
-	for id, run := range r.runs {
-		states[id] = run.summary()
+	for _, run := range r.runs {
+		states = append(states, run.summary())
 	}
 	return states, nil
 }

@@ -4,27 +4,11 @@ import { create } from "zustand";
 import { daemon, sessions } from "./calls";
 import { ApiError, openSocket } from "./client";
 import { follow, type Live } from "./stream";
-import type { Alert, Entry, Message, Project, Schemas, Session } from "./types";
+import type { Entry, Message, Schemas, Session } from "./types";
 
-export interface Overview {
-  projects: Record<string, Project>;
-  /** Those that are busy, pinned or were active lately, and not archived. */
-  sessions: Record<string, Session>;
-  alerts: Record<string, Alert>;
-  /** Has a member while transcripts are read in bulk. */
-  imports?: Record<string, Schemas["ImportProgress"]>;
-  conflicts?: Record<string, Schemas["BranchPair"]>;
-  overlaps?: Record<string, Schemas["BranchPair"]>;
-  commands?: Record<string, Schemas["CommandRun"]>;
-  boards?: Record<string, Schemas["Board"]>;
-  queues?: Record<string, Schemas["Queue"]>;
-  /** Of tasks and notes, the open ones and those closed within a week. */
-  tasks?: Record<string, Schemas["Task"]>;
-  notes?: Record<string, Schemas["Note"]>;
-  workers?: Record<string, Omit<Schemas["Presence"], "status" | "tasks" | "files">>;
-  claims?: Record<string, Schemas["Claim"]>;
-  handoffs?: Record<string, Schemas["Handoff"]>;
-}
+/** Has the early collections even before the first snapshot. */
+export type Overview = Omit<Schemas["Overview"], Early> & Required<Pick<Schemas["Overview"], Early>>;
+type Early = "projects" | "sessions" | "alerts";
 
 export interface SessionDocument {
   session: Session;

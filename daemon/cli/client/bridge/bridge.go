@@ -13,9 +13,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agentd/daemon/api/mcp"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/tool"
 )
 
 // patience is how long a call waits for the daemon. Many clients give up after a minute, and would not hear why.
@@ -35,14 +35,14 @@ func Run(ctx context.Context, dial client.Dialer, token string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	b := &bridge{http: httpClient(dial, token), life: ctx, subscriptions: map[string]context.CancelFunc{}}
-	b.server = mcp.Offer(b)
+	b.server = tool.Offer(b)
 	return b.server.Run(ctx, &sdk.StdioTransport{})
 }
 
 // forward makes one call, on a connection of its own so that none outlives its daemon.
 func forward[T any](ctx context.Context, b *bridge, from *sdk.ServerSession, repeatable bool, call func(*sdk.ClientSession) (T, error)) (T, error) {
 	return client.Retry(ctx, patience, func() (result T, err error) {
-		daemon, err := b.connect(ctx, mcp.ClientName(from), "", nil)
+		daemon, err := b.connect(ctx, tool.ClientName(from), "", nil)
 		if err != nil {
 			return result, err
 		}
@@ -60,14 +60,14 @@ func (b *bridge) CallTool(ctx context.Context, req *sdk.CallToolRequest) (*sdk.C
 	if len(req.Params.Arguments) > 0 {
 		params.Arguments = req.Params.Arguments
 	}
-	result, err := forward(ctx, b, req.Session, mcp.Repeatable(params.Name), func(daemon *sdk.ClientSession) (*sdk.CallToolResult, error) {
+	result, err := forward(ctx, b, req.Session, tool.Repeatable(params.Name), func(daemon *sdk.ClientSession) (*sdk.CallToolResult, error) {
 		return daemon.CallTool(ctx, params)
 	})
 	if client.Transient(err) {
 		err = problem.NoDaemon.New("agentd is not running; go on without it, and tell the user, who can run `agentd start --detach`")
 	}
 	if err != nil {
-		return mcp.Refusal(err), nil
+		return tool.Refusal(err), nil
 	}
 	return &sdk.CallToolResult{Content: result.Content, StructuredContent: result.StructuredContent, IsError: result.IsError}, nil
 }
