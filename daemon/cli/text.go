@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/rivo/uniseg"
+	"github.com/clipperhouse/displaywidth"
 )
 
 const (
@@ -81,22 +81,10 @@ func reveal(text string) string {
 func oneLine(text string) string { return strings.Join(strings.Fields(clean(text)), " ") }
 
 // textWidth is the number of columns that clean text takes.
-func textWidth(text string) int { return uniseg.StringWidth(text) }
+func textWidth(text string) int { return displaywidth.String(text) }
 
 // cut shortens clean text to width columns, ending it with an ellipsis.
-func cut(text string, width int) string {
-	if textWidth(text) <= width {
-		return text
-	}
-	used := 0
-	for clusters := uniseg.NewGraphemes(text); clusters.Next(); {
-		if used += clusters.Width(); used >= width {
-			start, _ := clusters.Positions()
-			return text[:start] + "…"
-		}
-	}
-	return text
-}
+func cut(text string, width int) string { return displaywidth.TruncateString(text, width, "…") }
 
 // plural is "1 file" or "2 files".
 func plural(n int, noun string) string {

@@ -11,7 +11,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/rivo/uniseg"
+	"github.com/clipperhouse/displaywidth"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
@@ -125,8 +125,8 @@ func (c *Console) Draw(footer []string, prompt string) error {
 	rows = append(rows, footer...)
 	last := ""
 	if prompt != "" {
-		before, after := c.Line.view(c.width() - uniseg.StringWidth(prompt) - 1)
-		last = prompt + before + after + strings.Repeat("\b", uniseg.StringWidth(after))
+		before, after := c.Line.view(c.width() - displaywidth.String(prompt) - 1)
+		last = prompt + before + after + strings.Repeat("\b", displaywidth.String(after))
 	}
 	// With wrapping off each row takes one line, whatever it holds.
 	live := wrapOff + strings.Join(append(rows, last), "\n") + wrapOn

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rivo/uniseg"
+	"github.com/clipperhouse/displaywidth"
 )
 
 // Line is text being typed, with the usual editing keys. Pasted newlines stay in it.
@@ -116,10 +116,10 @@ func (l *Line) remove(from, to int) {
 
 // view returns as much as fits in width columns, on either side of the cursor.
 func (l *Line) view(width int) (before, after string) {
-	for i := l.cursor - 1; i >= 0 && uniseg.StringWidth(l.glyph(i)+before) <= width; i-- {
+	for i := l.cursor - 1; i >= 0 && displaywidth.String(l.glyph(i)+before) <= width; i-- {
 		before = l.glyph(i) + before
 	}
-	for i := l.cursor; i < len(l.text) && uniseg.StringWidth(before+after+l.glyph(i)) <= width; i++ {
+	for i := l.cursor; i < len(l.text) && displaywidth.String(before+after+l.glyph(i)) <= width; i++ {
 		after += l.glyph(i)
 	}
 	return before, after
