@@ -6,6 +6,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
+	"agentd/daemon/workspace"
 	"agentd/providers/builtin"
 )
 
@@ -13,6 +14,17 @@ import (
 func environment(paths config.Paths) (process.Env, error) {
 	file, err := config.LoadEnv(paths.EnvFile)
 	return process.NewEnv(builtin.WithoutParentAgent(os.Environ()), file), err
+}
+
+// AgentEnvironment is this process's, with what the settings add for an agent in the project at mainCheckout.
+func AgentEnvironment(paths config.Paths, cfg config.Config, name, mainCheckout string) (process.Env, error) {
+	roster, err := Roster(paths, cfg)
+	if err != nil {
+		return nil, err
+	}
+	defer roster.Close()
+	agent, err := roster.Get(name)
+	return agent.Env.With(process.Pairs(workspace.Settings(cfg.Projects, mainCheckout).Env)), err
 }
 
 // UserEnvironment is what a daemon that starts by itself takes from a shell in dir.

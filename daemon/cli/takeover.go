@@ -1,16 +1,16 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"agentd/daemon"
 	"agentd/daemon/cli/client"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 )
 
@@ -26,7 +26,7 @@ printed instead of run.`,
 		if !a.json && !a.interactive() {
 			return usagef("takeover needs a terminal; --json prints the command instead")
 		}
-		env, err := agentEnvironment(s.Agent)
+		env, err := a.agentEnvironment(cmd.Context(), s)
 		if err != nil {
 			return err
 		}
@@ -44,30 +44,28 @@ printed instead of run.`,
 	})
 }
 
-// agentEnvironment is this shell's, with what the configuration adds for an agent. Keys never travel over the API.
-func agentEnvironment(name string) ([]string, error) {
+// agentEnvironment is this shell's, with what the configuration adds for a session's agent. Keys never travel over the API.
+func (a *app) agentEnvironment(ctx context.Context, s wire.Session) (process.Env, error) {
 	paths, cfg, err := settings()
 	if err != nil {
 		return nil, err
 	}
-	roster, err := daemon.Roster(paths, cfg)
-	if err != nil {
-		return nil, err
+	var p wire.Project
+	if s.ProjectID != "" {
+		if p, err = client.Get[wire.Project](ctx, a.daemon, client.Path("/projects/%s", s.ProjectID)); err != nil {
+			return nil, err
+		}
 	}
-	defer roster.Close()
-	agent, err := roster.Get(name)
-	return agent.Env, err
+	return daemon.AgentEnvironment(paths, cfg, s.Agent, p.Path)
 }
 
 // become replaces this process with the agent, which then has the terminal and its signals to itself.
-func become(t wire.Takeover, env []string) error {
+func become(t wire.Takeover, env process.Env) error {
 	t.Env["PWD"] = t.Dir
-	for name, value := range t.Env {
-		env = slices.DeleteFunc(env, func(variable string) bool { return strings.HasPrefix(variable, name+"=") })
-		if value != "" {
-			env = append(env, name+"="+value)
-		}
-	}
+	env = env.With(process.Pairs(t.Env)).Only(func(name string) bool {
+		value, given := t.Env[name]
+		return !given || value != ""
+	})
 	if err := os.Chdir(t.Dir); err != nil {
 		return err
 	}

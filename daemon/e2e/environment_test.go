@@ -17,7 +17,8 @@ func TestEveryProcessOfAProjectGetsItsEnvironment(t *testing.T) {
 	d.Env = append(d.Env, "GIT_DIR="+other.At(".git").Path, "GIT_INDEX_FILE=elsewhere")
 	d.Root.Write(d.Paths.EnvFile, "SHARED=file\nOWN=file\n")
 	const show = `$SHARED,$OWN,${PATH%%:*}`
-	d.FakeAgent("fake", "claude", claudeLines+`prompt; say "`+show+`,$GIT_DIR$GIT_INDEX_FILE"; finish false; linger`)
+	d.FakeAgent("fake", "claude", `[[ $1 = --resume=* ]] && exec echo "taken over: $OWN"
+`+claudeLines+`prompt; say "`+show+`,$GIT_DIR$GIT_INDEX_FILE"; finish false; linger`)
 	d.Configure(fmt.Sprintf("[projects.%q]\ncheck = 'echo \"%s,$GIT_DIR.\"'\nenv = { OWN = 'project', PATH = '/own:$PATH' }", repo.Path, show))
 	seen := d.Root.At("seen").Path
 	repo.Write(".git/hooks/pre-commit", "#!/bin/sh\necho \"$SHARED,$OWN\" > "+seen+"\n")
@@ -31,6 +32,8 @@ func TestEveryProcessOfAProjectGetsItsEnvironment(t *testing.T) {
 	shell.enter(`echo "` + show + `,$GIT_DIR."`)
 	shell.await("file,project,/own,.")
 	p.Run("worktree", "check", "work").OK("file,project,/own,.")
+	tui := onTerminal(t, d, p, "takeover", s.ID)
+	harness.Eventually(t, "the agent's own interface", func() bool { return strings.Contains(tui.raw(), "taken over: project") })
 	s.Dir().Write("new", "text\n")
 	p.Run("merge", "work").OK()
 	equal(t, "the hook's", d.Root.Read("seen"), "file,project\n")

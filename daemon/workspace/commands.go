@@ -55,7 +55,7 @@ func (s *Service) commandsOf(p Project) (wire.ProjectCommands, error) {
 		return *repository
 	}
 
-	own := s.ownSettings(p.Path)
+	own := Settings(s.opts.Projects, p.Path)
 	if own.Copy != nil {
 		c.Copy = own.Copy
 	} else if len(file.Copy) > 0 {
@@ -69,8 +69,9 @@ func (s *Service) commandsOf(p Project) (wire.ProjectCommands, error) {
 	return c, nil
 }
 
-func (s *Service) ownSettings(mainCheckout string) config.Project {
-	for path, settings := range s.opts.Projects {
+// Settings finds the user's own settings for the project at mainCheckout.
+func Settings(projects map[string]config.Project, mainCheckout string) config.Project {
+	for path, settings := range projects {
 		if RealPath(config.ExpandHome(path)) == mainCheckout {
 			return settings
 		}
@@ -80,7 +81,7 @@ func (s *Service) ownSettings(mainCheckout string) config.Project {
 
 // variables returns what the user's settings add to a project's environment.
 func (s *Service) variables(mainCheckout string) []string {
-	return process.Pairs(s.ownSettings(mainCheckout).Env)
+	return process.Pairs(Settings(s.opts.Projects, mainCheckout).Env)
 }
 
 func readCommands(path string) (commands config.Commands, err error) {
