@@ -40,7 +40,7 @@ func (m *machine) onPermissionRequest(pending request, asking sdk.RequestPermiss
 	pending.Allow = option(asking.Options, sdk.PermissionOptionKindAllowOnce, sdk.PermissionOptionKindAllowAlways)
 	pending.Reject = option(asking.Options, sdk.PermissionOptionKindRejectOnce, sdk.PermissionOptionKindRejectAlways)
 	if m.Turn.Prompting {
-		m.heard()
+		m.markActive()
 	}
 	if !m.Turn.Prompting || m.Turn.Interrupted {
 		m.reply(pending, "")

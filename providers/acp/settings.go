@@ -116,7 +116,8 @@ func (s *setting) ask(wanted string) string {
 // applySettings asks for one setting that differs, and reports whether it did. The model is first: the efforts depend on it.
 func (m *machine) applySettings() bool {
 	if model := m.Model.ask(m.Options.Model); model != "" {
-		if m.Effort.Asked = ""; m.Model.ID == "" {
+		m.Effort.Asked = ""
+		if m.Model.ID == "" {
 			m.request(settingModel, legacySetModel, object{"sessionId": m.Session, "modelId": model})
 		} else {
 			m.setOption(settingModel, m.Model.ID, model)

@@ -114,8 +114,8 @@ func (m *machine) prompt(blocks ...sdk.ContentBlock) {
 	}
 }
 
-// heard notes a sign that the agent is at work on the prompt.
-func (m *machine) heard() {
+// markActive notes a sign that the agent is at work on the prompt.
+func (m *machine) markActive() {
 	if !m.Turn.Heard && m.Turn.Interrupted {
 		m.cancel() // the first one may have come before there was anything to cancel
 	}
@@ -157,7 +157,7 @@ func (m *machine) promptEnded(f wire.Frame) {
 	m.spend(response.Usage)
 
 	outcome := m.outcome(f.Error, response.StopReason)
-	if outcome == providers.Succeeded && m.goOn() {
+	if outcome == providers.Succeeded && m.sendNextPrompt() {
 		return
 	}
 	for _, message := range m.Held {
@@ -171,7 +171,8 @@ func (m *machine) promptEnded(f wire.Frame) {
 // command. That cannot be told beforehand, since an agent may list its commands after the first prompt is sent.
 func (m *machine) resendAsText() bool {
 	t, message := &m.Turn, m.Turn.Command
-	if t.Command = nil; message == nil || t.Interrupted || t.Compacting || slices.Contains(m.Commands, slashCommand(message.Text)) {
+	t.Command = nil
+	if message == nil || t.Interrupted || t.Compacting || slices.Contains(m.Commands, slashCommand(message.Text)) {
 		return false
 	}
 	t.Ignored, m.Held = message.ID, slices.Insert(m.Held, 0, *message)
@@ -206,8 +207,8 @@ func (m *machine) outcome(err *wire.Error, reason sdk.StopReason) providers.Outc
 	return providers.Failed
 }
 
-// goOn sends the turn's next prompt, and reports whether there was one.
-func (m *machine) goOn() bool {
+// sendNextPrompt sends the turn's next prompt, and reports whether there was one.
+func (m *machine) sendNextPrompt() bool {
 	t := &m.Turn
 	t.Compacting = false
 	if t.Blocked && t.Reminders < maxPlanReminders { // OpenCode stops at a refusal

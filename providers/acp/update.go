@@ -44,16 +44,16 @@ func (m *machine) onWork(u sdk.SessionUpdate) {
 	case u.AgentThoughtChunk != nil:
 		m.grow(providers.Thinking, u.AgentThoughtChunk.MessageId, u.AgentThoughtChunk.Content)
 	case u.ToolCall != nil:
-		m.heard()
+		m.markActive()
 		m.onCall(started(*u.ToolCall))
 	case u.ToolCallUpdate != nil:
-		m.heard()
+		m.markActive()
 		m.onCall(updated(*u.ToolCallUpdate))
 	case u.Plan != nil:
-		m.heard()
+		m.markActive()
 		m.onPlan(u.Plan.Entries)
 	case u.CompactionUpdate != nil && u.CompactionUpdate.Status == sdk.CompactionStatusCompleted:
-		m.heard()
+		m.markActive()
 		m.note(providers.CodeCompacted, "The agent summarised the conversation so far.")
 	}
 }
@@ -70,7 +70,7 @@ func (m *machine) onUsage(u sdk.SessionUsageUpdate) {
 }
 
 func (m *machine) grow(kind providers.EntryType, message *sdk.MessageId, content sdk.ContentBlock) {
-	m.heard()
+	m.markActive()
 	text := textOf(content)
 	if text == "" {
 		return

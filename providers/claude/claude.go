@@ -8,6 +8,7 @@ package claude
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentd/providers"
@@ -87,7 +88,7 @@ func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
 		// This keeps out hooks, MCP servers, helpers, env, skills and agents, but CLAUDE.md too.
 		option("--setting-sources", "user")
 		notes, cut := repositoryNotes(o)
-		launch.HeldBack, launch.Missing = heldBack(o), append(unread, cut...)
+		launch.HeldBack, launch.Missing = heldBack(o), slices.Concat(unread, cut)
 		instructions = strings.TrimSpace(instructions + "\n\n" + notes)
 	}
 	option("--append-system-prompt", instructions)

@@ -180,14 +180,14 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) (step
 	}
 	input := inputFields(request.Input)
 	verdict := object{"behavior": "allow", "updatedInput": input} // older CLIs insist on the input
-	switch {
-	case request.Kind == providers.ApproveQuestion:
+	switch request.Kind {
+	case providers.ApproveQuestion:
 		answers := object{}
 		for question, labels := range answer.Answers {
 			answers[question] = strings.Join(labels, ", ")
 		}
 		input["answers"] = wire.Encode(answers)
-	case request.Kind == providers.ApprovePlan:
+	case providers.ApprovePlan:
 		delete(input, "plan") // the CLI takes any plan in the answer for an edited one
 		if answer.Plan != "" {
 			input["plan"] = wire.Encode(answer.Plan)

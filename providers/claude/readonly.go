@@ -67,15 +67,15 @@ func callOnlyReads(program string, args []*syntax.Word) bool {
 	if !known {
 		return slices.Contains(readers, program)
 	}
-	all := ""
+	words := []string{""} // so that a space comes before each
 	for _, arg := range args {
 		text, ok := literal(arg)
 		if !ok || rule.none != nil && rule.none.MatchString(text) {
 			return false
 		}
-		all += " " + text
+		words = append(words, text)
 	}
-	return rule.all == nil || rule.all.MatchString(all)
+	return rule.all == nil || rule.all.MatchString(strings.Join(words, " "))
 }
 
 // literal returns a word without its quotes, unless the shell could turn it into an option.

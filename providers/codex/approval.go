@@ -70,7 +70,7 @@ func (m *machine) onRequest(f wire.Frame) {
 		return
 	}
 	pending := approval{ID: f.ID, Method: f.Method, Thread: t.ID, Fields: fieldTypes(a)}
-	if decision := m.standingDecision(entry, a); decision != "" {
+	if decision := m.modeDecision(entry, a); decision != "" {
 		m.write(pending.reply(entry, providers.Answer{Decision: decision}))
 		return
 	}
@@ -117,9 +117,9 @@ func (m *machine) approvalEntry(method string, a ask) (entry providers.Entry, kn
 	return entry, true
 }
 
-// standingDecision is the answer that the mode already gives, if any.
+// modeDecision is the answer that the mode already gives, if any.
 // Codex asks in plan or full mode only during a turn that began in another.
-func (m *machine) standingDecision(request providers.Entry, a ask) providers.Decision {
+func (m *machine) modeDecision(request providers.Entry, a ask) providers.Decision {
 	switch {
 	case request.Kind == providers.ApproveQuestion || request.Tool == elicitationTool:
 		return ""

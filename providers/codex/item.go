@@ -143,7 +143,8 @@ func (it item) toolResult(tool string) providers.Entry {
 func (r toolResult) text() string {
 	parts := make([]string, len(r.Content))
 	for i, part := range r.Content {
-		if parts[i] = part.Text; part.Type != "text" {
+		parts[i] = part.Text
+		if part.Type != "text" {
 			parts[i] = cmp.Or(part.Text, "["+part.Type+"]")
 		}
 	}

@@ -130,7 +130,8 @@ func (m *machine) suspectPlugin(id string, suspect bool) {
 	if m.Plugins == nil {
 		m.Plugins = map[string]bool{}
 	}
-	if m.Plugins[id] = true; !suspect {
+	m.Plugins[id] = true
+	if !suspect {
 		delete(m.Plugins, id)
 	}
 }

@@ -123,7 +123,8 @@ func (r *rollout) olderEvent(p *payload) {
 	case "exec_command_end":
 		s.Type = "CommandExecution"
 	case "patch_apply_end":
-		if s.Type = "FileChange"; !p.Success {
+		s.Type = "FileChange"
+		if !p.Success {
 			s.Status = cmp.Or(s.Status, "failed")
 		}
 	case "web_search_end":

@@ -111,7 +111,7 @@ func (m *machine) acknowledged(asked awaited, f wire.Frame) {
 		m.delivered(asked.Message)
 	case turnID != "" && turnID == main.LastTurn:
 		m.Undelivered[at].Turn = turnID
-		m.giveUp(turnID)
+		m.dropUndelivered(turnID)
 	default:
 		m.Undelivered[at].Turn = turnID
 	}
@@ -129,7 +129,7 @@ func (m *machine) refused(at int, reason string) {
 	default:
 		main.Stop = false
 		m.put(main, providers.Entry{Type: providers.Error, Content: "Codex refused the message: " + reason})
-		m.giveUp("")
+		m.dropUndelivered("")
 		m.emit(providers.TurnEnded{Outcome: providers.Failed, Anchor: main.LastTurn})
 	}
 }
@@ -151,9 +151,9 @@ func (m *machine) delivered(id string) {
 	m.stopWhenSafe(m.thread(m.Main))
 }
 
-// giveUp settles the messages that waited for a turn that is over: Codex forgets them.
+// dropUndelivered settles the messages that waited for a turn that is over: Codex forgets them.
 // The one that opened the turn is not sent again. It gets no receipt, and so fails with its turn.
-func (m *machine) giveUp(turnID string) {
+func (m *machine) dropUndelivered(turnID string) {
 	var waiting []undelivered
 	for _, u := range m.Undelivered {
 		switch over := u.Turn != "" && u.Turn == turnID; {

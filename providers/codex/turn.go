@@ -70,7 +70,7 @@ func (m *machine) turnCompleted(t *thread, ended turn) {
 	if jobsGrew {
 		m.listJobs()
 	}
-	m.giveUp(ended.ID)
+	m.dropUndelivered(ended.ID)
 
 	plan := m.Plan
 	m.Plan = ""
