@@ -71,11 +71,12 @@ func (a *app) printChanges(diff wire.Diff, stat bool, paths []string) {
 			a.printPatch(file)
 		}
 	}
-	if len(diff.Files) == 0 && len(paths) > 0 {
+	switch {
+	case len(diff.Files) == 0 && len(paths) > 0:
 		a.notes.Linef("No changes in %s.", strings.Join(paths, " "))
-	} else if len(diff.Files) == 0 {
+	case len(diff.Files) == 0:
 		a.notes.Linef("No changes.")
-	} else if stat {
+	case stat:
 		a.out.Table(nil, rows)
 		a.out.Linef("%s, +%d -%d", plural(len(diff.Files), "file"), diff.Additions, diff.Deletions)
 	}
