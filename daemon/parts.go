@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/history/search"
 	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
+	"agentd/daemon/review/land"
 	"agentd/daemon/session"
 	"agentd/daemon/system/process"
 	"agentd/daemon/system/tail"
@@ -50,7 +51,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	if err != nil {
 		return s, err
 	}
-	s.Workspace = workspace.New(db, d.feed, workspace.Options{Dir: d.Paths.Worktrees, Projects: d.Config.Projects, Env: env, Log: d.log})
+	s.Workspace = workspace.New(db, d.feed, workspace.Options{Dir: d.Paths.Worktrees, Checks: d.Paths.Checks, Projects: d.Config.Projects, Env: env, Log: d.log})
 	d.onClose(s.Workspace.Close)
 
 	watcher, err := tail.NewWatcher()
@@ -67,6 +68,9 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 
 	s.Review = review.New(review.Options{
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
+	})
+	s.Land = land.New(land.Options{
+		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Workspace: s.Workspace, Sessions: s.Sessions, Review: s.Review,
 	})
 	if err := d.buildHistory(ctx, &s, db, watcher); err != nil {
 		return s, err
@@ -99,6 +103,8 @@ func connect(s api.Services) {
 		s.Queue,  // needs the result of that set-up
 	)
 
+	s.Land.Tasks = s.Queue
+
 	// The names are those of stored cursors.
 	s.Sessions.Follow("budgets", s.Usage.HandleEvent)
 	s.Sessions.Follow("review", s.Review.HandleEvent)
@@ -110,6 +116,7 @@ func connect(s api.Services) {
 	s.Sessions.Changed.Subscribe(s.Usage.SessionChanged)
 	s.Sessions.Changed.Subscribe(s.Board.SessionChanged)
 	s.Sessions.Changed.Subscribe(s.Queue.SessionChanged)
+	s.Sessions.Changed.Subscribe(s.Land.SessionChanged)
 	s.Sessions.Erased.Subscribe(s.Retention.SessionErased)
 	s.Workspace.Added.Subscribe(s.Mirror.ProjectAdded)
 	s.Workspace.Changed.Subscribe(s.Queue.RecheckProject)
@@ -146,7 +153,8 @@ func (d *Daemon) buildTeam(s *api.Services, db *store.Store, env process.Env) {
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Board: s.Board, Workspace: s.Workspace, Sessions: s.Sessions,
 	})
 	s.MCP = mcp.New(mcp.Options{
-		Log: d.log, Board: s.Board, Handoffs: s.Handoffs, Sessions: s.Sessions, Search: s.Search, Usage: s.Usage, Executable: s.Agents.Executable, Home: d.Paths.Home,
+		Log: d.log, Board: s.Board, Handoffs: s.Handoffs, Sessions: s.Sessions, Search: s.Search, Usage: s.Usage, Workspace: s.Workspace,
+		Executable: s.Agents.Executable, Home: d.Paths.Home,
 	})
 	d.workers.Go(s.MCP.Run)
 	s.Queue = queue.New(queue.Options{

@@ -14,6 +14,8 @@ func (tx *Tx) JoinProjects(from, to string) error {
 		`UPDATE spend SET project_id = ?2 WHERE project_id = ?1`,
 		`UPDATE limited_turns SET project_id = ?2 WHERE project_id = ?1`,
 		`UPDATE board_items SET ` + withDoc + ` WHERE project_id = ?1 AND id != ?1`,
+		`UPDATE landings SET ` + withDoc + ` WHERE project_id = ?1`,
+		`UPDATE checks SET ` + withDoc + ` WHERE project_id = ?1`,
 		`UPDATE records SET ` + withDoc + ` WHERE project_id = ?1`,
 		`UPDATE attempts SET ` + withDoc + ` WHERE project_id = ?1`,
 		// Its handoffs are the later ones, so their versions follow.

@@ -19,6 +19,7 @@ import (
 	"agentd/daemon/history/search"
 	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
+	"agentd/daemon/review/land"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
 	"agentd/daemon/team/handoff"
@@ -46,6 +47,7 @@ type Services struct {
 	Retention    *retention.Service
 	Usage        *usage.Service
 	Review       *review.Service
+	Land         *land.Service
 	Board        *board.Service
 	Handoffs     *handoff.Service
 	MCP          *mcp.Server
@@ -69,7 +71,7 @@ var groups = []func(*router){
 	mirrorRoutes,
 	usageRoutes,
 	worktreeRoutes,
-	reviewRoutes,
+	reviewRoutes, landingRoutes,
 	taskRoutes,
 	queueRoutes,
 	noteRoutes,

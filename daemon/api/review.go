@@ -49,7 +49,9 @@ func reviewRoutes(r *router) {
 	route(r, "POST /sessions/{id}/review", "askReviewer", "Have a second agent review the diff, in a read-only session",
 		reviewCall(r, (*review.Service).AskReviewer), status(http.StatusCreated))
 	route(r, "POST /sessions/{id}/fix", "handToAgent", "Hand a conflict, a failed check or a failed set-up to the agent",
-		reviewCall(r, (*review.Service).Fix), status(http.StatusAccepted))
+		func(ctx context.Context, in *sessionCall[wire.FixRequest]) (*reply[wire.Message], error) {
+			return respond(r.Land.Fix(ctx, in.ID, in.Body))
+		}, status(http.StatusAccepted))
 
 	route(r, "GET /sessions/{id}/checkpoints", "listCheckpoints", "List the checkpoints around each turn",
 		func(ctx context.Context, in *SessionPath) (*reply[wire.List[wire.TurnCheckpoint]], error) {
@@ -72,6 +74,9 @@ func reviewRoutes(r *router) {
 			return respond(r.Review.Conflicts(ctx, in.ID))
 		})
 	route(r, "POST /sessions/{id}/update", "updateBranch", "Bring a session's branch up to date with its base", reviewCall(r, (*review.Service).Update))
-	route(r, "POST /sessions/{id}/merge", "merge", "Commit, check and merge a session's work into its base", reviewCall(r, (*review.Service).Merge))
+	route(r, "POST /sessions/{id}/merge", "merge", "Commit, check and merge a session's work into its base",
+		func(ctx context.Context, in *sessionCall[wire.MergeRequest]) (*reply[wire.MergeResult], error) {
+			return respond(r.Land.Merge(ctx, in.ID, in.Body))
+		})
 	route(r, "POST /sessions/{id}/push", "push", "Commit and push a session's branch, and open a pull request", reviewCall(r, (*review.Service).Push))
 }

@@ -91,6 +91,7 @@ func (a *app) mergeCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
 	cmd.Flags().BoolVar(&request.Commit, "commit", false, commitOwnUsage)
 	cmd.Flags().BoolVar(&request.SkipCheck, "no-check", false, "do not run the check")
+	cmd.Flags().BoolVar(&request.IncludeUnaccepted, "include-unaccepted", false, "land it even with the work of a task that is cancelled or not accepted")
 	cmd.Flags().BoolVar(&request.Archive, "archive", false, "archive the session afterwards")
 	cmd.Flags().BoolVar(&request.RemoveWorktree, "remove", false, "remove the worktree afterwards")
 	return cmd

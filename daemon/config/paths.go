@@ -24,6 +24,7 @@ type Paths struct {
 	Token      string
 	Runs       string
 	Worktrees  string
+	Checks     string
 	Locks      string // one lock file for each session
 	Processes  string // one empty file for each command that is under way
 	Lock       string // held by the running daemon
@@ -77,6 +78,7 @@ func layout(home, settings string) Paths {
 		Token:      filepath.Join(home, "token"),
 		Runs:       filepath.Join(home, "runs"),
 		Worktrees:  filepath.Join(home, "worktrees"),
+		Checks:     filepath.Join(home, "checks"),
 		Locks:      filepath.Join(home, "locks"),
 		Processes:  filepath.Join(home, "processes"),
 		Lock:       filepath.Join(home, "daemon.lock"),

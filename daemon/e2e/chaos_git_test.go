@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/system/git/gittest"
@@ -95,13 +96,14 @@ func TestGitChaos(t *testing.T) {
 		written: lines{}, rewound: lines{}, next: map[string]int{}, killed: map[string]int{}, sweeps: map[string]int{},
 	}
 	c.p.Write(".gitignore", ".env\n")
-	c.p.Commit(".agentd.toml", fmt.Sprintf("copy = ['.env']\ncheck = '! test -e %s'", d.Root.At("red").Path))
+	c.p.Commit(".agentd.toml", "copy = ['.env']\ncheck = '! test -e red'")
 	c.p.Write(".env", "KEY=1\n")
 	c.p.Write("draft", c.line()+"\n")
 	c.p.Trust()
+	d.Do("PATCH", c.p.Route("/queue"), harness.Fields{"check_retries": 0}).OK()
 
 	// The longer ones come more often, so that all get through their crash points at about the same time.
-	operations := []func(){c.turn, c.add, c.update, c.update, c.merge, c.merge, c.merge, c.merge, c.rewind, c.fork, c.remove}
+	operations := []func(){c.turn, c.add, c.update, c.update, c.merge, c.merge, c.merge, c.land, c.land, c.land, c.rewind, c.fork, c.remove}
 	for round := 0; c.kills < *gitChaosKills && !t.Failed(); round++ {
 		for len(c.working) < 2 {
 			c.working = append(c.working, onBranch(c.p, "demo", c.name("branch")))
@@ -247,8 +249,9 @@ func (c *gitChaos) merge() {
 	s, dir := c.pick()
 	dir.Write(c.name("user"), c.line()+"\n")
 	red := c.random.IntN(8) == 0
-	if c.d.Root.Remove("red"); red {
-		c.d.Root.Write("red", "")
+	if red {
+		dir.Write("red", "")
+		defer dir.Remove("red")
 	}
 	before, main := c.look(dir), c.look(c.p.Dir)
 	strategy := c.oneOf("merge", "squash", "rebase")
@@ -268,6 +271,51 @@ func (c *gitChaos) merge() {
 	if strategy != "merge" {
 		equal(c.t, "the branch has caught up", after.landed, landed.landed)
 	}
+}
+
+// land lands two branches in one batch. Whenever the daemon dies, the next one finishes that.
+func (c *gitChaos) land() {
+	c.random.Shuffle(len(c.working), func(i, j int) { c.working[i], c.working[j] = c.working[j], c.working[i] })
+	main, before := c.look(c.p.Dir), map[string]look{}
+	began := time.Now()
+	var ids []string
+	for _, s := range c.working[:2] {
+		s.Dir().Write(c.name("user"), c.line()+"\n")
+		before[s.ID], ids = c.look(s.Dir()), append(ids, s.ID)
+	}
+	// It is over when nothing is left to do for any landing, or the daemon is.
+	var landings wire.List[wire.Landing]
+	over := func() {
+		harness.Eventually(c.t, "the landings to end, or the daemon", func() bool {
+			reply, err := c.d.Try("GET", c.p.Route("/landings"), nil)
+			if err != nil || reply.Status != 200 {
+				return true
+			}
+			reply.Into(&landings)
+			return !slices.ContainsFunc(landings.Items, func(l wire.Landing) bool { return l.State.Live() })
+		})
+	}
+	c.attempt("land", "POST", c.p.Route("/landings"), harness.Fields{"session_ids": ids, "strategy": c.oneOf("merge", "squash", "rebase")}, over)
+	over()
+
+	after, allowed := c.look(c.p.Dir), []lines{main.landed}
+	for _, l := range landings.Items {
+		if l.CreatedAt.Before(began) {
+			continue
+		}
+		if was, ours := before[l.SessionID]; ours && l.State == wire.LandingLanded {
+			equal(c.t, "the lines that a landing left out", was.files.without(after.landed, c.rewound), nil)
+			allowed = append(allowed, was.files)
+		} else if ours && l.Code != "merge_conflict" && l.Code != "dependency_failed" {
+			c.t.Errorf("the landing of %s is %s: %s", l.Branch, l.State, l.Reason)
+		}
+	}
+	for _, s := range c.working[:2] {
+		equal(c.t, "the lines that it took from a worktree", before[s.ID].files.without(c.look(s.Dir()).files, c.rewound), nil)
+	}
+	equal(c.t, "the lines that it took from main", main.landed.without(after.landed, c.rewound), nil)
+	equal(c.t, "the lines that it made up", after.landed.without(allowed...), nil)
+	equal(c.t, "the status of the main checkout", c.p.Git("status", "--porcelain"), "?? draft")
 }
 
 func (c *gitChaos) rewind() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
@@ -62,7 +63,7 @@ func (s *Service) turnSides(ctx context.Context, sub subject, index int) (wire.D
 }
 
 func branchSides(ctx context.Context, c workspace.Checkout) (wire.Diff, error) {
-	work, base, err := workOf(ctx, c)
+	work, base, err := branch.Work(ctx, c)
 	if err != nil {
 		return wire.Diff{}, err
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/system/git"
+	"agentd/daemon/review/branch"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
@@ -76,17 +76,24 @@ func (s *Service) failurePrompt(sub subject, kind wire.CommandKind) (string, err
 
 // FailurePrompt asks an agent to make a failed command pass.
 func FailurePrompt(run wire.CommandRun) string {
-	return fmt.Sprintf("The project's %s command %s:\n\n%s\n\nThe end of its output:\n\n%s\n\nFind the cause and fix it. Do not weaken the command or what it tests.",
-		run.Kind, run.Outcome(), quote.Block("sh", run.Command), quote.Block("", run.Ending()))
+	parts := []string{fmt.Sprintf("The project's %s command %s:", run.Kind, run.Outcome()), quote.Block("sh", run.Command)}
+	if failure := run.Failure(); failure != "" {
+		parts = append(parts, "What failed:", quote.Block("", failure))
+	}
+	parts = append(parts, "The end of its output:", quote.Block("", run.Ending()))
+	if run.Check != nil {
+		parts = append(parts, fmt.Sprintf("The tool read_check_log has all of it, under the id %s. So has the file %s.", run.Check.ID, quote.Span(run.Check.Log)))
+	}
+	return strings.Join(append(parts, "Find the cause and fix it. Do not weaken the command or what it tests."), "\n\n")
 }
 
 func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) (string, error) {
-	work, base, err := workOf(ctx, sub.checkout)
+	work, base, err := branch.Work(ctx, sub.checkout)
 	if err != nil {
 		return "", err
 	}
 	if with == "" || with == base.Branch {
-		if prompt, err := basePrompt(ctx, sub.checkout.Git(), work.Commit, base); err != nil || prompt != "" {
+		if prompt, err := basePrompt(ctx, sub, work.Commit, base); err != nil || prompt != "" {
 			return prompt, err
 		}
 	}
@@ -101,7 +108,7 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 			continue
 		}
 		peers = append(peers, fmt.Sprintf("Your work would conflict with that on the branch %s, which is under way in %s, in:\n\n%s",
-			quote.Span(pair.Branches[1-mine]), quote.Span(pair.Worktrees[1-mine]), bullets(pair.Paths)))
+			quote.Span(pair.Branches[1-mine]), quote.Span(pair.Worktrees[1-mine]), branch.Bullets(pair.Paths)))
 	}
 	if len(peers) == 0 {
 		return "", problem.NothingToFix.New("%s conflicts with nothing at the moment; `agentd conflicts` shows what does", sub.checkout.Name())
@@ -111,29 +118,16 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 }
 
 // basePrompt is "" if nothing keeps the work from its base.
-func basePrompt(ctx context.Context, repo *git.Repo, work string, base workspace.Baseline) (string, error) {
-	err := wouldLand(ctx, repo, work, base)
-	if markers, ok := errors.AsType[*markersError](err); ok {
-		return fmt.Sprintf("Your work still has conflict markers in:\n\n%s\n\n"+
-			"Resolve each conflict so that the intent of both sides is kept, and remove the markers.", bullets(markers.paths)), nil
+func basePrompt(ctx context.Context, sub subject, work string, base workspace.Baseline) (string, error) {
+	repo := sub.checkout.Git()
+	err := branch.WouldMerge(ctx, repo, work, base.Branch, base.Line)
+	if err == nil {
+		err = branch.RequireNoMarkers(ctx, repo, work, base.Line)
 	}
-	conflict, ok := errors.AsType[*git.ConflictError](err)
-	if !ok {
+	refusal, refused := errors.AsType[*problem.Error](branch.ExplainConflict(err, sub.ID, sub.checkout.Name(), base.Branch, ""))
+	if !refused || !problem.Is(refusal, problem.MergeConflict) {
 		return "", err
 	}
-	command, end := "git merge "+base.Commit, "commit the merge"
 	dropped, err := base.Dropped(ctx, repo, work)
-	if len(dropped) > 0 { // a merge would keep what the base has dropped
-		command, end = "git rebase --onto "+base.Commit+" "+dropped[0], "finish the rebase"
-	}
-	return fmt.Sprintf("Your work conflicts with its base, %s, in:\n\n%s\n\nCommit what you have, run `%s`, "+
-		"resolve each conflict so that the intent of both sides is kept, and %s.", quote.Span(base.Branch), bullets(conflict.Paths), command, end), err
-}
-
-func bullets(paths []string) string {
-	lines := make([]string, min(len(paths), maxPairPaths))
-	for i := range lines {
-		lines[i] = "- " + quote.Span(paths[i])
-	}
-	return strings.Join(lines, "\n")
+	return branch.ConflictPrompt(refusal.Data.(wire.Clash), base.Commit, dropped), err
 }

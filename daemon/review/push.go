@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -48,14 +49,14 @@ func push(ctx context.Context, sub owned, base workspace.Base, req wire.PushRequ
 		return result, err
 	}
 	target, err := routes.Target(c.Branch, base.Branch)
-	if err = cmp.Or(err, requireSettled(ctx, c), repo.CanPush(ctx), requireNothingDropped(ctx, c)); err != nil {
+	if err = cmp.Or(err, branch.RequireSettled(ctx, c), repo.CanPush(ctx), branch.RequireNothingDropped(ctx, c)); err != nil {
 		return result, err
 	}
-	work, err := pendingWork(ctx, c, req.Commit)
+	work, err := branch.PendingWork(ctx, c, req.Commit)
 	if err != nil {
 		return result, err
 	}
-	result = wire.PushResult{Remote: target.Remote, Branch: c.Branch, RemoteBranch: target.Branch(), NewFiles: work.newFiles, BaseCommits: []string{}, Warnings: append([]string{}, work.warnings...)}
+	result = wire.PushResult{Remote: target.Remote, Branch: c.Branch, RemoteBranch: target.Branch(), NewFiles: work.NewFiles, BaseCommits: []string{}, Warnings: append([]string{}, work.Warnings...)}
 	if c.Branch != base.Branch {
 		unpublished, err := repo.Unpublished(ctx, routes, "HEAD", base.Branch, target.Remote, maxBaseCommits)
 		if err != nil {
@@ -64,12 +65,12 @@ func push(ctx context.Context, sub owned, base workspace.Base, req wire.PushRequ
 		result.BaseCommits = append(result.BaseCommits, unpublished...)
 	}
 	if len(result.BaseCommits) > 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("commits of %s that you had not pushed went with the branch: %s", base.Branch, some(result.BaseCommits)))
+		result.Warnings = append(result.Warnings, fmt.Sprintf("commits of %s that you had not pushed went with the branch: %s", base.Branch, branch.Some(result.BaseCommits)))
 	}
 
 	tx := sub.lease.Begin()
-	if len(work.usersOwn) > 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("the checkout is your own, so its uncommitted work was not pushed: %s; commit it, or use --commit", some(work.usersOwn)))
+	if len(work.UsersOwn) > 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the checkout is your own, so its uncommitted work was not pushed: %s; commit it, or use --commit", branch.Some(work.UsersOwn)))
 	} else if c.Managed || req.Commit {
 		if _, err := tx.Commit(ctx, sub.commitMessage(req.Message)); err != nil {
 			return result, tx.Refuse(ctx, err)

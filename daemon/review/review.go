@@ -30,7 +30,6 @@ const (
 	CodeNoCheckpoint = "no_checkpoint" // this turn's files cannot be rewound
 	CodeFilesRewound = "files_rewound"
 	CodeUpdated      = "updated"
-	CodeMerged       = "merged"
 	CodePushed       = "pushed"
 )
 
@@ -85,13 +84,18 @@ type subject struct {
 	checkout workspace.Checkout
 }
 
-func (s *Service) subject(ctx context.Context, id string) (subject, error) {
+func (s *Service) inProject(ctx context.Context, id string) (wire.Session, error) {
 	sess, err := s.Sessions.Get(ctx, id)
+	if err == nil && sess.ProjectID == "" {
+		err = problem.NoProject.New("session %s works in %s, which is in no project; start a session in a git repository", id, sess.Cwd)
+	}
+	return sess, err
+}
+
+func (s *Service) subject(ctx context.Context, id string) (subject, error) {
+	sess, err := s.inProject(ctx, id)
 	if err != nil {
 		return subject{}, err
-	}
-	if sess.ProjectID == "" {
-		return subject{}, problem.NoProject.New("session %s works in %s, which is in no project; start a session in a git repository", id, sess.Cwd)
 	}
 	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
 	return subject{sess, c}, err
@@ -105,21 +109,32 @@ type owned struct {
 
 // exclusively runs change while it holds the lease of the session's worktree.
 func exclusively[T any](ctx context.Context, s *Service, id string, change func(owned) (T, error)) (result T, err error) {
-	sub, err := s.subject(ctx, id)
+	sess, lease, err := s.Own(ctx, id)
 	if err != nil {
 		return result, err
 	}
-	lease, err := s.Workspace.Own(ctx, sub.ProjectID, sub.Worktree)
-	if err != nil {
-		return result, err
-	}
-	defer s.radar.touch(sub.ProjectID, sub.Worktree)
+	defer s.Touch(sess.ProjectID, sess.Worktree)
 	defer lease.Release()
-	if sub.Session, err = s.Sessions.Get(ctx, id); err == nil { // again: it may have waited long
-		result, err = change(owned{subject{sub.Session, lease.Checkout}, lease})
-	}
+	result, err = change(owned{subject{sess, lease.Checkout}, lease})
 	return result, workspace.Explain(err)
 }
+
+// Own returns a session with the lease of its worktree.
+func (s *Service) Own(ctx context.Context, id string) (sess wire.Session, lease workspace.Lease, err error) {
+	if sess, err = s.inProject(ctx, id); err == nil {
+		lease, err = s.Workspace.Own(ctx, sess.ProjectID, sess.Worktree)
+	}
+	if err != nil {
+		return sess, lease, err
+	}
+	if sess, err = s.Sessions.Get(ctx, id); err != nil { // again: it may have waited long
+		lease.Release()
+	}
+	return sess, lease, err
+}
+
+// Touch tells the radar that a checkout has changed.
+func (s *Service) Touch(projectID, worktree string) { s.radar.touch(projectID, worktree) }
 
 // requireNoTurn refuses while any session is at work in a worktree. Otherwise their last checkpoints are taken when it returns.
 func (s *Service) requireNoTurn(ctx context.Context, projectID, worktree string) error {

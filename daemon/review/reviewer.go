@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/session"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -95,7 +96,7 @@ func reviewPrompt(sub subject, diff wire.Diff, instructions string) string {
 		quote.Block("diff", patches.String()),
 	}
 	if len(unshown) > 0 {
-		parts = append(parts, "These changed too, and are too large to show: "+some(unshown)+".")
+		parts = append(parts, "These changed too, and are too large to show: "+branch.Some(unshown)+".")
 	}
 	parts = append(parts, "Read whatever else you need, but change nothing and propose no plan. Answer with your findings, the most serious first: "+
 		"bugs, security faults, missing tests, needless complexity. Give each its file and line. If you find nothing, say so.", instructions)

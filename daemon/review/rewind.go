@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/session"
 	"agentd/daemon/system/crash"
 	"agentd/daemon/system/git"
@@ -224,7 +225,7 @@ func describeRewind(ctx context.Context, r *wire.RewindResult, sub subject, chan
 		for i, omitted := range r.Omitted {
 			paths[i] = fmt.Sprintf("%s (%s)", omitted.Path, strings.ReplaceAll(omitted.Reason, "_", " "))
 		}
-		r.Summary += " Left alone: " + some(paths) + "."
+		r.Summary += " Left alone: " + branch.Some(paths) + "."
 	}
 	if !r.Conversation && r.Undoes == 0 {
 		r.Summary += " The agent still remembers its changes."

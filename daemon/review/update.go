@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -25,7 +26,7 @@ func (s *Service) Update(ctx context.Context, id string, req wire.UpdateRequest)
 		tx := sub.lease.Begin()
 		result, err := update(ctx, sub.checkout, tx, cmp.Or(req.Strategy, wire.StrategyMerge))
 		if err != nil {
-			return result, tx.Refuse(ctx, explainConflict(err, sub.subject, result.Base, req.Strategy))
+			return result, tx.Refuse(ctx, branch.ExplainConflict(err, sub.ID, sub.checkout.Name(), result.Base, req.Strategy))
 		}
 		if result.Commits > 0 {
 			result.Warnings = append(result.Warnings, sub.checkout.Git().SkippedHooks(ctx, "post-merge")...)
@@ -40,7 +41,7 @@ func update(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 	if err := c.FetchBase(ctx, fetchLimit); err != nil {
 		result.Warnings = append(result.Warnings, "the remote could not be fetched: "+err.Error())
 	}
-	work, base, err := settledWork(ctx, c)
+	work, base, err := branch.SettledWork(ctx, c)
 	if err != nil {
 		return result, err
 	}
@@ -57,16 +58,16 @@ func update(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 		if strategy == wire.StrategyRebase {
 			advice = "the branch was rebased without them"
 		}
-		result.Warnings = append(result.Warnings, droppedBy(base, dropped)+"; "+advice)
+		result.Warnings = append(result.Warnings, branch.DroppedBy(base, dropped)+"; "+advice)
 	}
 	_, result.Commits, err = repo.Divergence(ctx, work.Head, base.Commit)
 	if err != nil || result.Commits == 0 && (len(dropped) == 0 || strategy != wire.StrategyRebase) {
 		return result, err
 	}
-	if err := cmp.Or(repo.CanMerge(ctx, base.Commit, work.Commit), wouldMerge(ctx, repo, work.Commit, base)); err != nil {
+	if err := cmp.Or(repo.CanMerge(ctx, base.Commit, work.Commit), branch.WouldMerge(ctx, repo, work.Commit, base.Branch, base.Line)); err != nil {
 		return result, err
 	}
-	line, err := base.Inherited(ctx, repo)
+	line, err := c.LineOnto(ctx, base, base.Commit, work.Commit)
 	if err != nil {
 		return result, err
 	}
@@ -79,15 +80,15 @@ func update(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 		return result, err
 	}
 	result.Warnings = append(result.Warnings, repo.BypassedHooks(ctx, result.Commit, work.Head, base.Commit)...)
-	change := workspace.Change{Branch: c.Branch}
-	if change.Starts, err = base.StartsAt(ctx, repo, base.Commit); err != nil {
+	news := workspace.BranchNews{Branch: c.Branch}
+	if news.Starts, err = base.StartsAt(ctx, repo, base.Commit); err != nil {
 		return result, err
 	}
-	return result, moveUnder(ctx, c, tx, work, result.Commit, change)
+	return result, moveUnder(ctx, c, tx, work, result.Commit, news)
 }
 
 // moveUnder takes a checkout's branch to a commit, and ends the transaction. What was staged stays staged, and the rest of the work uncommitted.
-func moveUnder(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction, work git.Snapshot, to string, change workspace.Change) error {
+func moveUnder(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction, work git.Snapshot, to string, news workspace.BranchNews) error {
 	repo := c.Git()
 	if repo.Merging() {
 		return problem.UnfinishedOperation.New("a merge is not committed in %s; commit or abort it there first", c.Path)
@@ -106,9 +107,9 @@ func moveUnder(ctx context.Context, c workspace.Checkout, tx *workspace.Transact
 	if move.Files.To, err = repo.Carry(ctx, move.Files.From, work.Head, to); err != nil {
 		return err
 	}
-	change.Steps = []workspace.Step{{Path: c.Path, Move: move}}
+	change := workspace.Change{Steps: []workspace.Step{{Path: c.Path, Move: move}}, Branches: []workspace.BranchNews{news}}
 	if err := tx.Apply(ctx, change); err != nil {
-		return inTheWay(err, problem.WorktreeDirty, problem.WorktreeChanged, c.Name(), c.Path)
+		return branch.InTheWay(err, problem.WorktreeDirty, problem.WorktreeChanged, c.Name(), c.Path)
 	}
 	_, err = tx.End(ctx)
 	return err
@@ -151,23 +152,23 @@ func takeIn(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 	}
 	tip, err := repo.Merge(ctx, ours, git.At(commit), fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
 	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
-		return problem.MergeConflict.New("%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, some(conflict.Paths)).
+		return problem.MergeConflict.New("%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, branch.Some(conflict.Paths)).
 			With(wire.Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
 	} else if err != nil {
 		return err
 	}
-	change := workspace.Change{Branch: c.Branch}
-	if change.Starts, err = c.StartsWith(ctx, other); err != nil {
+	news := workspace.BranchNews{Branch: c.Branch}
+	if news.Starts, err = c.StartsWith(ctx, other); err != nil {
 		return err
 	}
-	return moveUnder(ctx, c, tx, work, tip, change)
+	return moveUnder(ctx, c, tx, work, tip, news)
 }
 
-// Check runs the project's check in a session's worktree. Without a check command, the result is nil.
-func (s *Service) Check(ctx context.Context, id string) (*wire.CommandRun, error) {
+// Check runs the project's check in a session's worktree. See [workspace.Service.Check].
+func (s *Service) Check(ctx context.Context, id string, limit time.Duration) (*wire.CommandRun, error) {
 	sub, err := s.subject(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return s.Workspace.Check(ctx, sub.checkout)
+	return s.Workspace.Check(ctx, sub.checkout, limit)
 }

@@ -39,6 +39,7 @@ type CommandRun struct {
 	StartedAt  time.Time   `json:"started_at"`
 	EndedAt    time.Time   `json:"ended_at,omitzero"`
 	Output     string      `json:"output,omitempty" doc:"The last 256 KiB of stdout and stderr; not in the overview"`
+	Check      *Check      `json:"check,omitempty" doc:"check: its stored result, once it has ended"`
 }
 
 // Outcome says how the run went, as the end of a sentence.
@@ -57,6 +58,23 @@ func (r CommandRun) Ending() string {
 	const maxLines, maxBytes = 60, 8 << 10
 	lines := strings.Split(strings.TrimSpace(r.Output[max(0, len(r.Output)-maxBytes):]), "\n")
 	return strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-maxLines):], "\n"), "")
+}
+
+// Failure is the part of a check's output that tells of a failure, unless Ending has that anyway.
+func (r CommandRun) Failure() string {
+	if r.Check == nil || strings.Contains(r.Ending(), r.Check.Failure) {
+		return ""
+	}
+	return r.Check.Failure
+}
+
+// Report is Outcome with the output that explains it.
+func (r CommandRun) Report() string {
+	output := r.Ending()
+	if failure := r.Failure(); failure != "" {
+		output = failure + "\n[…]\n" + output
+	}
+	return strings.TrimSuffix(r.Outcome()+":\n"+output, ":\n")
 }
 
 // Terminal is what clients see of a shell.

@@ -12,26 +12,25 @@ const (
 
 // MergeRequest lands a session's work on its base.
 type MergeRequest struct {
-	Strategy       Strategy `json:"strategy,omitempty" enum:"merge,squash,rebase" doc:"merge by default, which fast-forwards where it can"`
-	Message        string   `json:"message,omitempty" doc:"For the uncommitted work, and for a squash; by default the session's title, and for a squash the messages of the branch's commits if it has any"`
-	Commit         bool     `json:"commit,omitempty" doc:"Commit the uncommitted work even in a checkout of the user's own"`
-	SkipCheck      bool     `json:"skip_check,omitempty"`
-	Archive        bool     `json:"archive,omitempty" doc:"Archive the session afterwards"`
-	RemoveWorktree bool     `json:"remove_worktree,omitempty" doc:"Remove the worktree afterwards; the branch stays"`
+	LandOptions
+	Message string `json:"message,omitempty" doc:"For the uncommitted work, and for a squash; by default the session's title, and for a squash the messages of the branch's commits if it has any"`
+	Commit  bool   `json:"commit,omitempty" doc:"Commit the uncommitted work even in a checkout of the user's own"`
 }
 
 // MergeResult is a merge that was made.
 type MergeResult struct {
-	Branch   string           `json:"branch"`
-	Base     string           `json:"base"`
-	Strategy Strategy         `json:"strategy" enum:"merge,squash,rebase"`
-	Commit   string           `json:"commit" doc:"Where the base is now"`
-	UpToDate bool             `json:"up_to_date" doc:"The base had all of the work already"`
-	Checked  bool             `json:"checked" doc:"The check command ran, and passed"`
-	NewFiles []string         `json:"new_files" doc:"The files that were not tracked before agentd committed them"`
-	Archived bool             `json:"archived"`
-	Removal  *WorktreeRemoval `json:"removal,omitempty"`
-	Warnings []string         `json:"warnings" doc:"What went wrong after the work was merged"`
+	Branch        string           `json:"branch"`
+	Base          string           `json:"base"`
+	Strategy      Strategy         `json:"strategy" enum:"merge,squash,rebase"`
+	Commit        string           `json:"commit" doc:"Where the base is now"`
+	UpToDate      bool             `json:"up_to_date" doc:"The base had all of the work already"`
+	Checked       bool             `json:"checked" doc:"What landed has passed the check"`
+	Flaky         bool             `json:"flaky,omitempty" doc:"That check had failed on the same files"`
+	NewFiles      []string         `json:"new_files" doc:"The files that were not tracked before agentd committed them"`
+	Archived      bool             `json:"archived"`
+	Removal       *WorktreeRemoval `json:"removal,omitempty"`
+	BranchDeleted bool             `json:"branch_deleted,omitempty"`
+	Warnings      []string         `json:"warnings" doc:"What went wrong after the work was merged"`
 }
 
 // Clash is the data of the problem merge_conflict.

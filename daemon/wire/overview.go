@@ -18,6 +18,7 @@ var (
 	Commands  = collect("commands", func(r CommandRun) string { return r.ID })
 	Boards    = collect("boards", func(b Board) string { return b.ProjectID })
 	Queues    = collect("queues", func(q Queue) string { return q.ProjectID })
+	Landings  = collect("landings", func(l Landing) string { return l.ID })
 	Tasks     = collect("tasks", func(t Task) string { return t.ID })
 	Notes     = collect("notes", func(n Note) string { return n.ID })
 	Workers   = collect("workers", func(w Worker) string { return w.ID })

@@ -5,21 +5,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
 // Change moves branches and their checkouts. It is made once its first step is; the others follow from that. It is a stored format.
 type Change struct {
-	Steps []Step `json:"steps"`
+	Steps    []Step       `json:"steps"`
+	Branches []BranchNews `json:"branches,omitempty"`
+}
 
-	// What to remember once it is made.
-	Branch string   `json:"branch,omitempty"`
-	Starts []string `json:"starts,omitempty"` // the branch's, from then on
-	Merged string   `json:"merged,omitempty"` // the tip of the branch's work that the first step took in
+// BranchNews is what to remember of a branch once a Change is made.
+type BranchNews struct {
+	Branch string   `json:"branch"`
+	Starts []string `json:"starts,omitempty"` // from then on
+	Merged string   `json:"merged,omitempty"` // the tip of its work that Result took in
+	Result string   `json:"result,omitempty"`
 }
 
 // Step is one move of a Change.
@@ -31,23 +37,36 @@ type Step struct {
 // Outcome is what came of a draft or a change.
 type Outcome struct {
 	Made     bool
-	Stays    string   // the draft's commit, if that could not be taken back
-	Warnings []string // what failed after the change was made
+	Stays    string           // the draft's commit, if that could not be taken back
+	Failed   map[string]error // by checkout: the later steps that could not be made
+	Warnings []string         // of hooks that did not hear of it
 }
 
 // Transaction is the work of a lease's holder: perhaps a commit of uncommitted work, and then perhaps a Change.
 // Whenever the daemon dies, the next one finishes the change if its first step was made, and otherwise takes all of it back.
 type Transaction struct {
-	s     *Service
-	repo  *git.Repo
-	in    intent
-	begun bool
-	other *Lease // a second checkout, held to its end
+	s       *Service
+	repo    *git.Repo
+	in      intent
+	begun   bool
+	others  map[string]func() // what releases the other leases that it holds, by path
+	unheard []string
 }
 
 // Begin returns a transaction that has done nothing yet. End it.
 func (l Lease) Begin() *Transaction {
-	return &Transaction{s: l.service, repo: l.repo, in: intent{ProjectID: l.Project.ID, Path: l.Path}}
+	return &Transaction{s: l.service, repo: l.repo, in: intent{ProjectID: l.Project.ID, Path: l.Path}, others: map[string]func(){}}
+}
+
+// Begin returns a transaction that belongs to no checkout. A project has one such at a time. End it.
+func (s *Service) Begin(ctx context.Context, projectID string) (*Transaction, error) {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(repo.CommonDir, "refs")
+	release, err := s.own(ctx, projectID, path)
+	return &Transaction{s: s, repo: repo, in: intent{ProjectID: projectID, Path: path}, others: map[string]func(){path: release}}, err
 }
 
 // Commit commits the checkout's uncommitted work, with hooks. It returns "" if there was none.
@@ -82,21 +101,44 @@ func (t *Transaction) Own(ctx context.Context, path string) error {
 	defer cancel()
 	lease, err := t.s.Own(limited, t.in.ProjectID, path)
 	if err == nil {
-		t.other = &lease
+		t.others[path] = lease.Release
 	} else if limited.Err() != nil && ctx.Err() == nil {
 		err = problem.WorktreeBusy.New("a check or a merge is still running in %s; try again once it has ended", path)
 	}
 	return err
 }
 
+// TryOwn is Own for a checkout that can be done without. It does not wait.
+func (t *Transaction) TryOwn(ctx context.Context, path string) bool {
+	release, _ := t.s.leases.TryLock(path)
+	if release == nil {
+		return false
+	}
+	t.others[path] = release
+	run, err := t.s.Runs.Latest(WorktreeID(path), wire.CommandCheck)
+	checking := err == nil && run.Running()
+	return !checking && t.s.RequireIdle(ctx, t.in.ProjectID, path) == nil && t.s.settle(ctx, path) == nil
+}
+
+// CheckStep refuses a step that could not be made now.
+func (s *Service) CheckStep(ctx context.Context, projectID string, step Step) error {
+	_, err := s.checkStep(ctx, projectID, step)
+	return err
+}
+
+func (s *Service) checkStep(ctx context.Context, projectID string, step Step) (*git.Repo, error) {
+	repo, err := s.repoAt(ctx, projectID, step.Path)
+	if err != nil || repo == nil {
+		return nil, cmp.Or(err, s.missing(step.Path))
+	}
+	return repo, repo.CheckMove(ctx, step.Move)
+}
+
 // Apply makes the change's first step, in a checkout that the transaction owns. That is the last moment at which ctx can call it off.
 func (t *Transaction) Apply(ctx context.Context, change Change) error {
 	first := change.Steps[0]
-	repo, err := t.s.repoAt(ctx, t.in.ProjectID, first.Path)
-	if err != nil || repo == nil {
-		return cmp.Or(err, t.s.missing(first.Path))
-	}
-	if err := repo.CheckMove(ctx, first.Move); err != nil {
+	repo, err := t.s.checkStep(ctx, t.in.ProjectID, first)
+	if err != nil {
 		return err
 	}
 	t.in.Change = &change
@@ -108,11 +150,35 @@ func (t *Transaction) Apply(ctx context.Context, change Change) error {
 		return err
 	}
 	if first.Path != "" {
+		t.unheard = repo.SkippedHooks(ctx, "post-merge")
 		if err := repo.WithHooks().AfterMerge(ctx, first.Move); err != nil {
 			t.s.opts.Log.WarnContext(ctx, "the post-merge hook failed", "checkout", first.Path, "error", err)
 		}
 	}
 	return nil
+}
+
+// Retry takes back what there is of a change that failed, so that another can be applied. The commit stays.
+func (t *Transaction) Retry(ctx context.Context) error {
+	defer t.release()
+	if t.in.Change == nil {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	if _, err := t.s.settleStep(ctx, t.repo, t.in.ProjectID, t.in.Change.Steps[0]); err != nil {
+		return err
+	}
+	if t.in.Change = nil; t.in.Draft == nil {
+		return errors.Join(t.repo.SetRefs(ctx, map[string]string{t.in.ref(): ""}), t.Keep(ctx))
+	}
+	return t.store(ctx)
+}
+
+func (t *Transaction) release() {
+	for _, release := range t.others {
+		release()
+	}
+	clear(t.others)
 }
 
 // Keep ends a transaction that made no Change, and leaves its commit where it is.
@@ -126,15 +192,14 @@ func (t *Transaction) Keep(ctx context.Context) error {
 
 // End finishes the change, or takes everything back, just as recovery would. An error means that it is still half done.
 func (t *Transaction) End(ctx context.Context) (Outcome, error) {
-	if t.other != nil {
-		defer t.other.Release()
-		t.other = nil
-	}
+	defer t.release()
 	if !t.begun {
 		return Outcome{}, nil
 	}
 	t.begun = false
-	return t.s.conclude(context.WithoutCancel(ctx), t.repo, t.in)
+	outcome, err := t.s.conclude(context.WithoutCancel(ctx), t.repo, t.in)
+	outcome.Warnings = t.unheard
+	return outcome, err
 }
 
 // Refuse ends a transaction that has failed, and adds to its problem what that has left behind.
@@ -168,15 +233,21 @@ func (s *Service) conclude(ctx context.Context, repo *git.Repo, in intent) (outc
 		}
 		return outcome, s.dropIntent(ctx, repo, in, nil)
 	}
+	outcome.Failed = map[string]error{}
 	for _, step := range in.Change.Steps[1:] {
 		failure, err := s.follow(ctx, repo, in.ProjectID, step)
 		if err != nil {
 			return outcome, err
 		} else if failure != nil {
-			outcome.Warnings = append(outcome.Warnings, fmt.Sprintf("%s could not be moved on to the result: %v", in.Change.Branch, failure))
+			outcome.Failed[step.Path] = failure
 		}
 	}
-	return outcome, s.dropIntent(ctx, repo, in, func(tx *store.Tx) error { return in.Change.remember(tx, in.ProjectID) })
+	return outcome, s.dropIntent(ctx, repo, in, func(tx *store.Tx) (err error) {
+		for _, news := range in.Change.Branches {
+			err = errors.Join(err, news.remember(tx, in.ProjectID))
+		}
+		return err
+	})
 }
 
 // settleStep reports whether a step was made, and if not takes back what there is of it.
@@ -220,9 +291,9 @@ func (s *Service) takeBack(ctx context.Context, in intent) (stays string, err er
 	return repo.TakeBack(ctx, *in.Draft)
 }
 
-func (c Change) remember(tx *store.Tx, projectID string) error {
+func (c BranchNews) remember(tx *store.Tx, projectID string) error {
 	if c.Merged != "" {
-		if err := tx.AddMerge(projectID, c.Branch, c.Merged, c.Steps[0].Move.Head.To); err != nil {
+		if err := tx.AddMerge(projectID, c.Branch, c.Merged, c.Result); err != nil {
 			return err
 		}
 	}

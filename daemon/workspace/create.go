@@ -71,10 +71,7 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 	if err != nil {
 		return c, err
 	}
-	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteWorktree(WorktreeID(in.Path)) }); err != nil {
-		return c, err
-	}
-	if err := s.storeIntent(ctx, repo, in); err != nil {
+	if err := s.begin(ctx, repo, in); err != nil {
 		return c, err
 	}
 	row, err := s.make(ctx, p, repo, in, start, want.Fill)
@@ -96,6 +93,14 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 	c, err = s.CheckoutAt(ctx, p.ID, in.Path)
 	c.Created, c.newBranch = true, existing == ""
 	return c, err
+}
+
+// begin stores the intent to make a worktree, in place of the row of any that was there.
+func (s *Service) begin(ctx context.Context, repo *git.Repo, in intent) error {
+	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteWorktree(WorktreeID(in.Path)) }); err != nil {
+		return err
+	}
+	return s.storeIntent(ctx, repo, in)
 }
 
 // describeBranch says what is to be remembered of a branch that gets a worktree: its base, and where it left that.
@@ -237,9 +242,13 @@ func startOf(ctx context.Context, repo *git.Repo, want Branching, base chosenBas
 	return cmp.Or(remote, base.commit), err
 }
 
+func (s *Service) folderOf(p Project) string {
+	return filepath.Join(s.opts.Dir, folderName(p.Name)+"-"+p.ID[:6])
+}
+
 // freePath gives a branch the same folder each time, so that its sessions can go on after it was removed.
 func (s *Service) freePath(p Project, branch string) string {
-	first := filepath.Join(s.opts.Dir, folderName(p.Name)+"-"+p.ID[:6], folderName(branch))
+	first := filepath.Join(s.folderOf(p), folderName(branch))
 	registered := git.LinkedGitDirs(p.commonDir)
 	for n, path := 2, first; ; n++ {
 		if _, err := os.Lstat(path); err != nil && registered[path] == "" {

@@ -32,6 +32,9 @@ type risk struct {
 }
 
 func (c Checkout) atRisk(ctx context.Context) (r risk, err error) {
+	if c.isBench() {
+		return r, nil
+	}
 	state, err := c.describe(ctx)
 	if err != nil {
 		return r, err
@@ -102,7 +105,7 @@ func keepSubmodules(c Checkout, folder string) error {
 // keepCopies keeps the ignored files that the copy patterns or includeFile name, unless the main checkout has the same.
 func (s *Service) keepCopies(ctx context.Context, c Checkout, done *wire.WorktreeRemoval) error {
 	commands, err := s.commandsOf(c.Project)
-	if err != nil {
+	if err != nil || c.isBench() {
 		return nil //nolint:nilerr // the teardown has reported it, and was overruled
 	}
 	included, err := c.includedAsGlobs(ctx)

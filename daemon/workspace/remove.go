@@ -33,13 +33,13 @@ func (s *Service) RemoveWorktree(ctx context.Context, projectID, path string, fo
 		return wire.WorktreeRemoval{}, err
 	}
 	defer release()
-	removal, err := s.removeWorktree(ctx, projectID, path, force)
+	removal, err := s.removeWorktree(ctx, projectID, path, "", force)
 	return removal, Explain(err)
 }
 
-// Remove is RemoveWorktree, without force, for the holder of the lease.
-func (l Lease) Remove(ctx context.Context) (wire.WorktreeRemoval, error) {
-	removal, err := l.service.removeWorktree(ctx, l.Project.ID, l.Path, false)
+// Remove is RemoveWorktree, without force, for the holder of the lease, once its work has landed on a branch.
+func (l Lease) Remove(ctx context.Context, landedOn string) (wire.WorktreeRemoval, error) {
+	removal, err := l.service.removeWorktree(ctx, l.Project.ID, l.Path, landedOn, false)
 	return removal, Explain(err)
 }
 
@@ -49,7 +49,7 @@ func (s *Service) WorktreePath(ctx context.Context, id string) (projectID, path 
 	return row.ProjectID, row.Path, err
 }
 
-func (s *Service) removeWorktree(ctx context.Context, projectID, path string, force bool) (wire.WorktreeRemoval, error) {
+func (s *Service) removeWorktree(ctx context.Context, projectID, path, landedOn string, force bool) (wire.WorktreeRemoval, error) {
 	done := wire.WorktreeRemoval{ID: WorktreeID(path), Path: path}
 	if !s.manages(path) {
 		return done, problem.NotManaged.New("agentd did not make %s, so it does not remove it; use `git worktree remove`", path)
@@ -74,7 +74,7 @@ func (s *Service) removeWorktree(ctx context.Context, projectID, path string, fo
 
 	in := intent{ProjectID: projectID, Path: path, Removing: &removing{}}
 	if !tree.Missing {
-		in.Removing.Keep, err = s.vacate(ctx, projectID, force, &done)
+		in.Removing.Keep, err = s.vacate(ctx, projectID, landedOn, force, &done)
 	} else if tree.Branch == "" {
 		err = keepCommit(ctx, &done, repo, tree.Head) // no branch holds its commits
 	}
@@ -152,12 +152,12 @@ func removeAll(path string) error {
 }
 
 // vacate refuses, or else ends what runs in the worktree and keeps its work. If the whole folder must be kept, it says where.
-func (s *Service) vacate(ctx context.Context, projectID string, force bool, done *wire.WorktreeRemoval) (keep string, err error) {
+func (s *Service) vacate(ctx context.Context, projectID, landedOn string, force bool, done *wire.WorktreeRemoval) (keep string, err error) {
 	c, err := s.CheckoutAt(ctx, projectID, done.Path)
 	if err != nil {
 		return "", err
 	}
-	c.leased = true
+	c.leased, c.row.Base = true, cmp.Or(landedOn, c.row.Base)
 	before, err := c.atRisk(ctx)
 	if err != nil {
 		return "", err

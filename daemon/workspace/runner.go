@@ -31,30 +31,10 @@ func (s *Service) StartCommand(ctx context.Context, c Checkout, kind wire.Comman
 		return s.startSetup(ctx, c, commands)
 	case script == "":
 		return nil, problem.NoCommand.New(`%s has no %s command; add %s = "..." to %s in %s`, c.Project.Name, kind, kind, commandsFile, c.Project.Path)
+	case kind == wire.CommandCheck:
+		return s.startCheck(ctx, c, script)
 	}
 	return s.launch(ctx, c, kind, script, func(ctx context.Context, sh command.Shell) error { return sh.Run(ctx, script) })
-}
-
-// Check runs the project's check in a checkout, on the files as they are now, and returns how it ended.
-// Without a check command, the result is nil.
-func (s *Service) Check(ctx context.Context, c Checkout) (*wire.CommandRun, error) {
-	if earlier, err := s.Runs.Latest(c.ID, wire.CommandCheck); err == nil {
-		if _, err := earlier.Wait(ctx); err != nil {
-			return nil, err
-		}
-	}
-	run, err := s.StartCommand(ctx, c, wire.CommandCheck)
-	if problem.Is(err, problem.NoCommand) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	result, err := run.Wait(ctx)
-	if err != nil {
-		run.Stop()
-		return nil, err
-	}
-	return &result, nil
 }
 
 func untrusted(p Project, what string) *problem.Error {

@@ -97,17 +97,17 @@ func TestChangedCommandsNeedTrustAgain(t *testing.T) {
 	}
 
 	f.Write(".agentd.toml", `check = "echo new"`)
-	_, err = f.s.Check(t.Context(), c)
+	_, err = f.s.Check(t.Context(), c, 0)
 	wantProblem(t, err, "untrusted", "has changed")
 	_, err = f.s.UpdateProject(t.Context(), f.id, wire.ProjectChange{Trusted: new(true), Fingerprint: seen.Fingerprint})
 	wantProblem(t, err, "commands_changed")
 	c, _ = f.trust().checkout("work")
-	if result, err := f.s.Check(t.Context(), c); err != nil || result.Output != "new\n" {
+	if result, err := f.s.Check(t.Context(), c, 0); err != nil || result.Output != "new\n" {
 		t.Errorf("got %+v, %v", result, err)
 	}
 
 	f.Write(".agentd.toml", "\nchekc = 'typo'")
-	_, err = f.s.Check(t.Context(), c)
+	_, err = f.s.Check(t.Context(), c, 0)
 	wantProblem(t, err, "invalid_config", "line 2", "chekc")
 }
 
@@ -119,7 +119,7 @@ func TestTheUsersOwnCommandsWin(t *testing.T) {
 	if result := f.finish(f.s.Prepare(t.Context(), c)); result.Output != "mine\n" {
 		t.Errorf("got %+v", result)
 	}
-	if result, err := f.s.Check(t.Context(), c); result != nil || err != nil {
+	if result, err := f.s.Check(t.Context(), c, 0); result != nil || err != nil {
 		t.Errorf("a check that was turned off gave %+v, %v", result, err)
 	}
 }

@@ -16,6 +16,8 @@ type Baseline struct {
 	Base
 	Line   git.Line
 	Starts []string // the commits of the base that the branch started from or was updated to
+
+	lost []string // the commits up to those that the base no longer has
 }
 
 // Baseline returns what the work at tip, a commit of this checkout's, is measured against.
@@ -31,21 +33,41 @@ func (c Checkout) Baseline(ctx context.Context, tip string) (b Baseline, err err
 		return b, err
 	}
 	// An update has reconciled the files with the earlier starts, so only the last one counts in a merge.
-	b.Line, err = c.LineAt(ctx, b.Commit, tip, b.Starts[max(0, len(b.Starts)-1):]...)
+	if b.lost, err = c.repo.Commits(ctx, b.Starts, b.Commit); err == nil {
+		b.Line, err = c.LineAt(ctx, b.Commit, tip, b.lostOf(b.Starts[max(0, len(b.Starts)-1):])...)
+	}
 	return b, err
+}
+
+// lostOf returns those of the commits that the base has had, and has no more.
+func (b Baseline) lostOf(commits []string) []string {
+	return slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return !slices.Contains(b.lost, commit) })
+}
+
+// LineOnto returns the line at a commit of any target, with every start that the base has lost: no commit that it has is the branch's own.
+func (c Checkout) LineOnto(ctx context.Context, b Baseline, commit, tip string) (line git.Line, err error) {
+	if line = b.Line; commit != b.Commit {
+		line, err = c.LineAt(ctx, commit, tip, b.lostOf(b.Starts[max(0, len(b.Starts)-1):])...)
+	}
+	line.Former = slices.Concat(line.Former, b.lostOf(b.Starts))
+	return line, err
 }
 
 // LineAt returns the line at a commit, with the squashes and rebases in it that tip lacks, and any other former commits.
 func (c Checkout) LineAt(ctx context.Context, commit, tip string, former ...string) (git.Line, error) {
-	news, err := c.repo.Commits(ctx, []string{commit}, tip)
+	return c.service.lineAt(ctx, c.repo, c.Project.ID, commit, tip, former...)
+}
+
+func (s *Service) lineAt(ctx context.Context, repo *git.Repo, projectID, commit, tip string, former ...string) (git.Line, error) {
+	news, err := repo.Commits(ctx, []string{commit}, tip)
 	if err != nil {
 		return git.Line{}, err
 	}
-	merged, err := store.Get(ctx, c.service.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTips(c.Project.ID, news) })
+	merged, err := store.Get(ctx, s.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTips(projectID, news) })
 	if err != nil {
 		return git.Line{}, err
 	}
-	return c.repo.LineOf(ctx, commit, append(merged, former...))
+	return repo.LineOf(ctx, commit, append(merged, former...))
 }
 
 func (c Checkout) startsOf(ctx context.Context, name string) ([]string, error) {
@@ -74,25 +96,11 @@ func (c Checkout) StartsWith(ctx context.Context, other string) ([]string, error
 
 // Dropped lists the commits in tip's history that came from the base, and that the base no longer has.
 func (b Baseline) Dropped(ctx context.Context, repo *git.Repo, tip string) ([]string, error) {
-	lost, err := repo.Commits(ctx, b.Starts, b.Commit)
-	if err != nil || len(lost) == 0 {
-		return nil, err
+	if len(b.lost) == 0 {
+		return nil, nil
 	}
 	ahead, err := repo.Commits(ctx, []string{tip}, b.Commit)
-	return slices.DeleteFunc(ahead, func(commit string) bool { return !slices.Contains(lost, commit) }), err
-}
-
-// Inherited is the base's line, and every start: no commit that it has is the branch's own.
-func (b Baseline) Inherited(ctx context.Context, repo *git.Repo) (git.Line, error) {
-	lost, err := repo.Commits(ctx, b.Starts, b.Commit)
-	line := b.Line
-	line.Former = slices.Clone(line.Former)
-	for _, start := range b.Starts {
-		if slices.Contains(lost, start) {
-			line.Former = append(line.Former, start)
-		}
-	}
-	return line, err
+	return b.lostOf(ahead), err
 }
 
 // StartsAt returns the branch's starts once it has taken in a commit of its base.
@@ -144,7 +152,9 @@ func (c Checkout) noteStart(ctx context.Context) error {
 }
 
 func (c Checkout) setStarts(ctx context.Context, starts []string) error {
-	return c.service.db.Write(ctx, func(tx *store.Tx) error { return Change{Branch: c.Branch, Starts: starts}.remember(tx, c.Project.ID) })
+	return c.service.db.Write(ctx, func(tx *store.Tx) error {
+		return BranchNews{Branch: c.Branch, Starts: starts}.remember(tx, c.Project.ID)
+	})
 }
 
 // untouched reports whether a branch has never had a commit of its own.

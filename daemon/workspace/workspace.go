@@ -22,6 +22,7 @@ import (
 // Options is what a Service needs besides the store.
 type Options struct {
 	Dir      string                    // where worktrees are made
+	Checks   string                    // where the logs of checks are kept
 	Projects map[string]config.Project // the user's own settings, by the main checkout's path
 	Env      process.Env               // of git and a project's commands; nil means this process's own
 	Log      *slog.Logger

@@ -47,7 +47,7 @@ func setUp(repo gittest.Dir, own ...config.Project) *fixture {
 
 // start stands for a new daemon.
 func (f *fixture) start(own ...config.Project) {
-	opts := workspace.Options{Dir: f.home.At("worktrees").Path}
+	opts := workspace.Options{Dir: f.home.At("worktrees").Path, Checks: f.home.At("checks").Path}
 	if len(own) > 0 {
 		opts.Projects = map[string]config.Project{f.Path + "/": own[0]}
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,6 +23,7 @@ func (s *Service) Worktrees(ctx context.Context, projectID string, measure bool)
 	if err != nil {
 		return nil, Explain(err)
 	}
+	trees = slices.DeleteFunc(trees, func(t git.Worktree) bool { return s.manages(t.WorkTree) && isBench(t.WorkTree) })
 	list := make([]wire.Worktree, len(trees))
 	var work errgroup.Group
 	work.SetLimit(runtime.NumCPU())

@@ -22,6 +22,7 @@ import (
 	"agentd/daemon/team/handoff"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/tool"
+	"agentd/daemon/workspace"
 )
 
 const (
@@ -41,6 +42,7 @@ type Options struct {
 	Sessions   *session.Manager
 	Search     *search.Index
 	Usage      *usage.Service
+	Workspace  *workspace.Service
 	Executable string // this program, which agents start as `agentd mcp`
 	Home       string // by which that finds this daemon
 }

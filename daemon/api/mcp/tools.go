@@ -33,6 +33,7 @@ func newHandlers() handlers {
 	handle(h, tool.GetHistory, getHistory)
 	handle(h, tool.SearchHistory, searchHistory)
 	handle(h, tool.GetTokenUsage, getTokenUsage)
+	handle(h, tool.ReadCheckLog, readCheckLog)
 	handle(h, tool.GetHelp, getHelp)
 	return h
 }

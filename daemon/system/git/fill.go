@@ -32,3 +32,19 @@ func (r *Repo) ShareKeys() error {
 	}
 	return err
 }
+
+// Overwrite gives a worktree that holds nobody's work exactly the files of a commit, on no branch. Its ignored files stay.
+func (r *Repo) Overwrite(ctx context.Context, commit string) error {
+	if err := r.CanWrite(ctx, commit); err != nil {
+		return err
+	}
+	if err := r.do(ctx, "checkout", "--quiet", "--force", "--detach", commit, "--"); err != nil {
+		return err
+	}
+	return r.do(ctx, "clean", "--quiet", "--force", "--force", "-d")
+}
+
+// IgnoredTops lists the ignored files, and in place of those in an ignored folder that folder.
+func (r *Repo) IgnoredTops(ctx context.Context) ([]string, error) {
+	return r.list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+}

@@ -23,7 +23,7 @@ func (r *Repo) CanCommit(ctx context.Context) error {
 	if err := r.requireAllCarried(ctx, changed); err != nil {
 		return err
 	}
-	if len(changed) == 0 && !r.Merging() && !r.hasStaged(ctx) {
+	if len(changed) == 0 && !r.Merging() && !r.HasStaged(ctx) {
 		return nil
 	}
 	return cmp.Or(r.requireFilters(ctx, "", changed), r.requireHooks(ctx, "pre-commit", "prepare-commit-msg", "commit-msg"), r.requireSigner(ctx, "commit.gpgSign"))
@@ -91,7 +91,8 @@ func (r *Repo) lfsFiles(ctx context.Context) ([]string, error) {
 	return r.list(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(attr:filter=lfs)")
 }
 
-func (r *Repo) hasStaged(ctx context.Context) bool {
+// HasStaged reports whether the index differs from HEAD.
+func (r *Repo) HasStaged(ctx context.Context) bool {
 	return r.do(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--") != nil
 }
 

@@ -38,6 +38,18 @@ func (r *Repo) LineOf(ctx context.Context, tip string, former []string) (Line, e
 	return l, err
 }
 
+// Extend returns a line once it has moved on to tip, by commits that took in the squashed ones.
+func (r *Repo) Extend(ctx context.Context, l Line, tip string, squashed []string) (next Line, err error) {
+	if tip == l.Tip {
+		return l, nil
+	}
+	next = Line{Tip: tip, Former: slices.Concat(l.Former, squashed), Whole: tip}
+	if l.Whole != l.Tip || len(squashed) > 0 {
+		next.Whole, err = r.undated().SaveTree(ctx, tip+"^{tree}", "All that the branch has had", append([]string{tip, l.Whole}, squashed...)...)
+	}
+	return next, err
+}
+
 // Commits lists the commits that one of tips has and none of others has. A name that git has collected counts for nothing.
 func (r *Repo) Commits(ctx context.Context, tips []string, others ...string) ([]string, error) {
 	if len(tips) == 0 {

@@ -74,7 +74,7 @@ func (r *Repo) leftIn(ctx context.Context, path string) (why string, err error) 
 	changed, err := sub.changedPaths(ctx)
 	if err != nil {
 		return "", err
-	} else if len(changed) > 0 || sub.hasStaged(ctx) {
+	} else if len(changed) > 0 || sub.HasStaged(ctx) {
 		return "is a submodule with uncommitted changes; commit and push them there, or discard them", nil
 	}
 	if deeper, err := sub.leftInSubmodules(ctx); err != nil {

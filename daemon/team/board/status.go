@@ -15,8 +15,9 @@ func MoveTask(t *wire.Task, to wire.TaskStatus, reason string) {
 	switch to {
 	case wire.TaskPending:
 		t.Assignee, t.SessionID, t.StartedAt, t.FinishedAt = nil, "", time.Time{}, time.Time{}
+		t.Landed = nil
 	case wire.TaskInProgress:
-		t.StartedAt, t.FinishedAt = store.Now(), time.Time{}
+		t.StartedAt, t.FinishedAt, t.Landed = store.Now(), time.Time{}, nil
 	default:
 		t.FinishedAt = store.Now()
 	}

@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -102,7 +101,7 @@ type objection struct{ reason, prompt string }
 
 // verify finishes a task whose work passes, and otherwise hands the objection to its agent.
 func (s *Service) verify(ctx context.Context, p *project, a attempt, sess wire.Session) error {
-	run, err := s.check(ctx, sess.ID, p.CheckTimeoutMinutes)
+	run, err := s.Review.Check(ctx, sess.ID, time.Duration(p.CheckTimeoutMinutes*float64(time.Minute)))
 	if err == nil {
 		err = s.requireNoNewTurn(ctx, sess.ID, a.Judged)
 	}
@@ -131,31 +130,6 @@ func (s *Service) verify(ctx context.Context, p *project, a attempt, sess wire.S
 		t.MarkedDone = false
 		return nil
 	})
-}
-
-// check runs the project's check, if it has one. One that takes too long has failed.
-func (s *Service) check(ctx context.Context, sessionID string, minutes float64) (*wire.CommandRun, error) {
-	if minutes == 0 {
-		return s.Review.Check(ctx, sessionID)
-	}
-	limit := time.Duration(minutes * float64(time.Minute))
-	limited, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	run, err := s.Review.Check(limited, sessionID)
-	if !errors.Is(err, context.DeadlineExceeded) {
-		return run, err
-	}
-	sess, err := s.Sessions.Get(ctx, sessionID)
-	if err != nil {
-		return nil, err
-	}
-	stopped, err := s.Workspace.Runs.Latest(workspace.WorktreeID(sess.Worktree), wire.CommandCheck)
-	if err != nil {
-		return nil, err
-	}
-	result := stopped.State()
-	result.Status, result.Output = wire.RunFailed, fmt.Sprintf("%s\n[stopped, because it did not end within %s]", result.Output, limit)
-	return &result, nil
 }
 
 // requireNoNewTurn refuses a verdict on files that another turn may have changed meanwhile.

@@ -182,5 +182,5 @@ func (s *Service) BeforeTurn(_ context.Context, sess wire.Session, turn record.T
 func (*Service) AfterTurn(context.Context, wire.Session, record.TurnInfo) error { return nil }
 
 func failureOf(run wire.CommandRun) string {
-	return strings.TrimSuffix(fmt.Sprintf("the %s command %s:\n%s", run.Kind, run.Outcome(), run.Ending()), ":\n")
+	return fmt.Sprintf("the %s command %s", run.Kind, run.Report())
 }

@@ -116,6 +116,12 @@ type (
 		Paging
 		Caller
 	}
+	// CheckLogInput names a part of a check's output.
+	CheckLogInput struct {
+		ID     string `json:"id"`
+		Offset uint32 `json:"offset,omitempty" jsonschema:"The last page's next"`
+		Caller
+	}
 	// HelpInput names a topic.
 	HelpInput struct {
 		Topic    string `json:"topic,omitempty" jsonschema:"workflow, tasks, notes, claims, handoff, history, usage, or a tool"`

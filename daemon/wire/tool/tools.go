@@ -29,5 +29,6 @@ var (
 	SearchHistory = declare[SearchInput, Found]("search_history", reads, "Find words in the project's conversations and stored texts.")
 
 	GetTokenUsage = declare[Caller, Usage]("get_token_usage", reads, "Your tokens and cost by model and tool, and how full your context is.")
+	ReadCheckLog  = declare[CheckLogInput, wire.CheckLog]("read_check_log", reads, "Read the whole output of a check, a page at a time.")
 	GetHelp       = declare[HelpInput, Help]("get_help", reads, "Explain how to use these tools.")
 )

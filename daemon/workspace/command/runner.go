@@ -52,7 +52,7 @@ func (r *Runner) Start(ctx context.Context, state wire.CommandRun, env process.E
 	r.runs[state.ID] = run
 	wire.Commands.Put(r.feed, state)
 
-	sh := Shell{kind: state.Kind, Out: run, spec: process.Spec{Dir: state.Worktree, Env: env, Mark: r.mark(state.ID), Background: state.Kind == wire.CommandSetup}}
+	sh := Shell{kind: state.Kind, run: run, Out: run, spec: process.Spec{Dir: state.Worktree, Env: env, Mark: r.mark(state.ID), Background: state.Kind == wire.CommandSetup}}
 	go func() {
 		defer stop()
 		err := work(ctx, sh)

@@ -18,8 +18,12 @@ const drainTime = 200 * time.Millisecond
 type Shell struct {
 	kind wire.CommandKind
 	spec process.Spec
+	run  *Run
 	Out  io.Writer // the run's output
 }
+
+// Attach gives the run its stored result.
+func (sh Shell) Attach(check *wire.Check) { sh.run.change(func() { sh.run.state.Check = check }) }
 
 // Run returns when the script itself ends. What it left in the background is ended
 // with it, except for a set-up, which may start services that teardown stops.

@@ -1,0 +1,164 @@
+// Package branch says whether a branch's work can be merged, and if not, why: in words for its user and for its agent.
+package branch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/quote"
+	"agentd/daemon/workspace"
+)
+
+// SettledWork is the snapshot of a checkout that is not in the middle of anything, and what that is measured against.
+func SettledWork(ctx context.Context, c workspace.Checkout) (git.Snapshot, workspace.Baseline, error) {
+	if err := RequireSettled(ctx, c); err != nil {
+		return git.Snapshot{}, workspace.Baseline{}, err
+	}
+	return Work(ctx, c)
+}
+
+// Work is the snapshot of a checkout, and what that is measured against.
+func Work(ctx context.Context, c workspace.Checkout) (work git.Snapshot, base workspace.Baseline, err error) {
+	if work, err = c.Git().Snapshot(ctx); err == nil {
+		base, err = c.Baseline(ctx, work.Commit)
+	}
+	return work, base, err
+}
+
+// RequireSettled refuses a checkout that is in the middle of a merge, a rebase or the like.
+func RequireSettled(ctx context.Context, c workspace.Checkout) error {
+	operation, err := c.Git().Unfinished(ctx)
+	if operation != "" {
+		return problem.UnfinishedOperation.New("a %s is not finished in %s; finish or abort it there first", operation, c.Path)
+	}
+	return err
+}
+
+// WouldMerge returns a *git.ConflictError if a commit does not merge with a target.
+func WouldMerge(ctx context.Context, repo *git.Repo, commit, target string, line git.Line) error {
+	if shared, err := repo.MergeBase(ctx, commit, line.Whole); err != nil {
+		return err
+	} else if shared == "" {
+		return problem.UnrelatedHistories.New("the branch shares no history with %s; merge it by hand", target)
+	}
+	trial, err := repo.TryMerge(ctx, line.Whole, commit)
+	if err == nil && !trial.Clean {
+		return &git.ConflictError{Paths: trial.Conflicts}
+	}
+	return err
+}
+
+// DroppedBy says that a base has dropped commits of a branch.
+func DroppedBy(base workspace.Baseline, dropped []string) string {
+	return fmt.Sprintf("%s no longer has %s that the branch started from", base.Branch, english.Plural(len(dropped), "commit", ""))
+}
+
+// RequireNothingDropped keeps a push from publishing what the user took off the base, such as a secret.
+func RequireNothingDropped(ctx context.Context, c workspace.Checkout) error {
+	base, err := c.Baseline(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	dropped, err := base.Dropped(ctx, c.Git(), "HEAD")
+	if err == nil {
+		dropped, err = c.Git().Commits(ctx, dropped, base.Commit, "--remotes")
+	}
+	if err == nil && len(dropped) > 0 {
+		return problem.BaseMoved.New("%s, and a push would publish that; leave it out with `agentd update %s --rebase`", DroppedBy(base, dropped), c.Name())
+	}
+	return err
+}
+
+// markersError is work that holds a conflict which nobody resolved.
+type markersError struct{ paths []string }
+
+func (e *markersError) Error() string { return "conflict markers in " + Some(e.paths) }
+
+// RequireNoMarkers refuses a commit that adds conflict markers to a line.
+func RequireNoMarkers(ctx context.Context, repo *git.Repo, commit string, line git.Line) error {
+	fork, err := repo.ForkPoint(ctx, line, commit)
+	if err != nil {
+		return err
+	}
+	paths, err := repo.Markers(ctx, cmp.Or(fork, line.Tip), commit)
+	if len(paths) > 0 {
+		return &markersError{paths}
+	}
+	return err
+}
+
+// ExplainConflict turns a conflict, or its markers, into the problem merge_conflict.
+func ExplainConflict(err error, sessionID, name, base string, strategy wire.Strategy) error {
+	clash := wire.Clash{Branches: []string{name, base}}
+	advice := fmt.Sprintf("hand it to the agent with `agentd fix %s`", sessionID)
+	if markers, ok := errors.AsType[*markersError](err); ok {
+		clash.Paths, clash.Markers = markers.paths, true
+		return problem.MergeConflict.New("%s has %v; %s, or if they belong there, give those files a conflict-marker-size in .gitattributes",
+			name, markers, advice).With(clash)
+	}
+	conflict, ok := errors.AsType[*git.ConflictError](err)
+	if !ok {
+		return err
+	}
+	if clash.Paths = conflict.Paths; strategy == wire.StrategyRebase {
+		advice += ", or if the branch has already merged " + base + ", squash it instead"
+	}
+	return problem.MergeConflict.New("%s conflicts with %s in %s; %s", name, base, Some(conflict.Paths), advice).With(clash)
+}
+
+// InTheWay explains why a branch could not be moved: for what is uncommitted in its checkout, or because someone else moved it.
+func InTheWay(err error, dirty, moved problem.Kind, branch, path string) error {
+	if errors.Is(err, git.ErrMoved) {
+		return moved.New("%s has moved meanwhile; try again", branch)
+	}
+	what := err.Error()
+	if blocked, ok := errors.AsType[*git.InTheWayError](err); ok {
+		what = Some(blocked.Paths)
+	} else if refusal, ok := errors.AsType[*git.Error](err); ok && path != "" {
+		what = refusal.Output
+	} else {
+		return err
+	}
+	return dirty.New("%s cannot be moved in %s; commit or move aside what is in the way:\n%s", branch, path, what)
+}
+
+// Some lists the first few of what may be thousands.
+func Some(names []string) string {
+	const most = 20
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// ConflictPrompt asks an agent to resolve a clash with a target, which is at a commit and has dropped some of the branch's.
+func ConflictPrompt(clash wire.Clash, commit string, dropped []string) string {
+	if clash.Markers {
+		return fmt.Sprintf("Your work still has conflict markers in:\n\n%s\n\n"+
+			"Resolve each conflict so that the intent of both sides is kept, and remove the markers.", Bullets(clash.Paths))
+	}
+	command, end := "git merge "+commit, "commit the merge"
+	if len(dropped) > 0 { // a merge would keep them
+		command, end = "git rebase --onto "+commit+" "+dropped[0], "finish the rebase"
+	}
+	return fmt.Sprintf("Your work conflicts with its base, %s, in:\n\n%s\n\nCommit what you have, run `%s`, "+
+		"resolve each conflict so that the intent of both sides is kept, and %s.", quote.Span(clash.Branches[1]), Bullets(clash.Paths), command, end)
+}
+
+// Bullets lists up to 200 paths for a prompt.
+func Bullets(paths []string) string {
+	const most = 200
+	lines := make([]string, min(len(paths), most))
+	for i := range lines {
+		lines[i] = "- " + quote.Span(paths[i])
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,169 @@
+package land
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"agentd/daemon/review/branch"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace"
+	"agentd/store"
+)
+
+// member is a landing within a round.
+type member struct {
+	*record
+	session  wire.Session
+	checkout workspace.Checkout
+	base     workspace.Baseline
+	message  string // what the user gave for its commits
+	draft    string // the commit of its uncommitted work, if there was any
+	newFiles []string
+
+	tip     string
+	line    git.Line // the target, with all that is not the branch's own
+	own     []string // the commits that it brings
+	dropped []string // those of its history that its base no longer has
+	merged  bool     // the target has all its work
+
+	result  string // the commit that the target would have after it
+	refusal error
+}
+
+// commit makes a queued branch ready, and keeps the commit of its uncommitted work whatever comes of the round.
+func (r *round) commit(ctx context.Context, m *member) (err error) {
+	if m.session, err = r.Sessions.Get(ctx, m.SessionID); err != nil {
+		return err
+	}
+	c, err := r.Workspace.Checkout(ctx, m.ProjectID, m.Branch, "") // its worktree may have been removed
+	if err != nil {
+		return err
+	}
+	lease, err := r.Workspace.Own(ctx, m.ProjectID, c.Path)
+	if err != nil {
+		return err
+	}
+	defer lease.Release()
+	tx := lease.Begin()
+	m.checkout = lease.Checkout
+	if err := r.prepare(ctx, m, tx, false); err != nil {
+		_, undone := tx.End(ctx)
+		return cmp.Or(undone, err)
+	}
+	m.checkout = c // one that shares the lease again
+	return tx.Keep(ctx)
+}
+
+// prepare commits a branch's uncommitted work within a transaction, and refuses what could never land.
+func (r *round) prepare(ctx context.Context, m *member, tx *workspace.Transaction, ownWork bool) error {
+	c := m.checkout
+	work, base, err := branch.SettledWork(ctx, c)
+	if err != nil {
+		return err
+	}
+	again := m.tip != "" // a merge whose target has moved: its commit is made, and nothing more goes into it
+	var pending branch.Pending
+	if m.base = base; again {
+		work = git.Snapshot{Head: m.tip, Commit: m.tip}
+	} else if pending, err = branch.PendingWork(ctx, c, ownWork); err != nil {
+		return err
+	} else if len(pending.UsersOwn) > 0 {
+		return problem.WorktreeDirty.New("%s is a checkout of your own, and has uncommitted work: %s; commit it, or merge with --commit", c.Path, branch.Some(pending.UsersOwn))
+	}
+	m.tip = work.Head
+	if m.line, err = c.LineOnto(ctx, base, r.target.Commit, work.Commit); err != nil {
+		return err
+	}
+	if err := c.Git().CanMerge(ctx, r.target.Commit, work.Commit); err != nil {
+		return err
+	}
+	if m.merged, err = c.Git().Merged(ctx, work.Commit, m.line.Whole); err != nil {
+		return err
+	} else if m.merged = m.merged && len(work.Omitted) == 0; m.merged {
+		return nil
+	}
+	if m.Merge { // nothing is committed for a merge that is sure to be refused
+		if err := branch.WouldMerge(ctx, c.Git(), work.Commit, r.target.Branch, m.line); err != nil {
+			return err
+		}
+	}
+	if work.Dirty() {
+		if m.draft, err = tx.Commit(ctx, m.commitMessage(m.message)); err != nil {
+			return err
+		}
+		m.tip, m.newFiles = cmp.Or(m.draft, m.tip), pending.NewFiles
+		m.Warnings = append(m.Warnings, pending.Warnings...)
+	}
+	if err := branch.RequireNoMarkers(ctx, c.Git(), m.tip, m.line); err != nil {
+		return err
+	}
+	if m.own, err = c.Git().Commits(ctx, []string{m.tip}, m.line.All()...); err != nil {
+		return err
+	}
+	if m.dropped, err = base.Dropped(ctx, c.Git(), m.tip); err != nil {
+		return err
+	}
+	return r.requireAccepted(ctx, m)
+}
+
+func (m *member) commitMessage(given string) string {
+	return branch.CommitMessage(given, m.session, m.checkout)
+}
+
+// build returns the commit that a line would move to with the member's work. It moves no ref.
+func (r *round) build(ctx context.Context, m *member, onto git.Line) (string, error) {
+	repo := m.checkout.Git()
+	if m.Strategy = m.Options.Strategy; len(m.dropped) > 0 && m.Strategy == wire.StrategyMerge {
+		m.Strategy = wire.StrategyRebase // a merge commit would put them back into the target's history
+	}
+	switch m.Strategy {
+	case wire.StrategySquash:
+		message, err := r.squashMessage(ctx, m, onto)
+		if err != nil {
+			return "", err
+		}
+		return repo.Squash(ctx, onto, m.tip, message)
+	case wire.StrategyRebase:
+		return repo.Rebase(ctx, onto, m.tip)
+	}
+	return repo.Merge(ctx, onto, git.At(m.tip), fmt.Sprintf("Merge branch '%s'", m.checkout.Name()))
+}
+
+// squashMessage is the one that was given, else those of the branch's own commits, else the session's title.
+func (r *round) squashMessage(ctx context.Context, m *member, onto git.Line) (string, error) {
+	tip := m.tip
+	if tip == m.draft {
+		tip += "^"
+	}
+	// None from before an earlier squash of this branch.
+	merged, err := store.Get(ctx, r.Store, func(tx *store.Tx) ([]string, error) { return tx.MergedTipsOf(m.ProjectID, m.Branch) })
+	if err != nil {
+		return "", err
+	}
+	messages, err := m.checkout.Git().Messages(ctx, tip, append(merged, onto.All()...)...)
+	for i := range messages {
+		messages[i] = strings.TrimSpace(messages[i])
+	}
+	return m.commitMessage(cmp.Or(strings.TrimSpace(m.message), strings.Join(messages, "\n\n"))), err
+}
+
+// follow is the step that tells a branch that its work has landed, so that the user's own git sees no conflict with it either.
+func (m *member) follow(ctx context.Context) (*workspace.Step, error) {
+	repo, to := m.checkout.Git(), m.result
+	switch {
+	case m.Strategy == wire.StrategyMerge || to == m.tip:
+		return nil, nil
+	case m.Strategy == wire.StrategySquash:
+		var err error
+		if to, err = repo.NewCommit(ctx, to+"^{tree}", fmt.Sprintf("Merge branch '%s' into %s", m.Into, m.checkout.Name()), m.tip, to); err != nil {
+			return nil, err
+		}
+	}
+	span := git.Span{From: m.tip, To: to}
+	ref, err := repo.HeadRef(ctx)
+	return &workspace.Step{Path: m.checkout.Path, Move: git.Move{Ref: ref, Head: span, Index: span, Files: span, Reason: "agentd: merged into " + m.Into}}, err
+}

@@ -1,0 +1,234 @@
+package land
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agentd/daemon/review/branch"
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace"
+)
+
+// round is one try at landing some branches on a target, as that is when the round begins.
+// Unless it fails, it lands at least one or refuses at least one.
+type round struct {
+	*Service
+	projectID string
+	repo      *git.Repo
+	target    workspace.Base
+	local     string // where the target's own branch is; "" if only a remote has it
+	tasks     []wire.Task
+	settings  wire.QueueSettings
+	checked   bool // the project has a check, and it is not skipped
+
+	tx      *workspace.Transaction // a merge's own; otherwise each move has one
+	refused []*member
+}
+
+func (s *Service) newRound(ctx context.Context, first *record) (r *round, err error) {
+	r = &round{Service: s, projectID: first.ProjectID}
+	if r.repo, err = s.Workspace.Repo(ctx, r.projectID); err != nil {
+		return nil, err
+	}
+	if r.tasks, err = s.Tasks.Tasks(ctx, r.projectID); err != nil {
+		return nil, err
+	}
+	if r.settings, err = s.Tasks.Settings(ctx, r.projectID); err != nil {
+		return nil, err
+	}
+	// In this order, a commit on the target between the two makes the compare-and-swap fail.
+	if r.local, err = r.repo.Resolve(ctx, git.Heads+first.Into); err != nil {
+		return nil, workspace.Explain(err)
+	}
+	if r.target, err = s.Workspace.TargetOf(ctx, r.projectID, "", first.Into); err != nil || first.Options.SkipCheck {
+		return r, err
+	}
+	commands, err := s.Workspace.Commands(ctx, r.projectID)
+	r.checked = commands.Check != ""
+	return r, err
+}
+
+func (r *round) refuse(m *member, why error) {
+	m.refusal = why
+	r.refused = append(r.refused, m)
+}
+
+// run lands as many of the members, from the first on, as pass together.
+func (r *round) run(ctx context.Context, members []*member) error {
+	return workspace.Explain(r.try(ctx, members))
+}
+
+func (r *round) try(ctx context.Context, members []*member) error {
+	chain, err := r.chain(ctx, members)
+	if err != nil || len(chain) == 0 {
+		return err
+	}
+	if !r.checked {
+		return r.land(ctx, chain, nil)
+	}
+	// What would stop the move is found before a long check, and not after it.
+	if step, err := r.step(ctx, chain); err != nil {
+		return err
+	} else if err := r.Workspace.CheckStep(ctx, r.projectID, step); err != nil {
+		return r.blocked(ctx, chain, step, err)
+	}
+	return r.search(ctx, members, chain)
+}
+
+// chain builds each member on the one before. One that conflicts with the target is refused.
+// One that conflicts only with another member waits, so that its agent is asked once that has landed.
+func (r *round) chain(ctx context.Context, members []*member) (chain []*member, err error) {
+	tip, left := r.target.Commit, map[string]bool{}
+	var squashed []string
+	for _, m := range members {
+		if m.merged {
+			m.State, m.Reason, m.Code, m.Commit = wire.LandingLanded, m.Into+" had all its work already", "", r.target.Commit
+			if err := r.save(ctx, m.record); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if left[m.ID] = true; slices.ContainsFunc(m.After, func(id string) bool { return left[id] }) {
+			continue
+		}
+		onto, err := r.repo.Extend(ctx, m.line, tip, squashed)
+		if err == nil {
+			m.result, err = r.build(ctx, m, onto)
+		}
+		if _, conflicts := errors.AsType[*git.ConflictError](err); conflicts && len(chain) == 0 {
+			r.refuse(m, err)
+		} else if err == nil {
+			m.Onto = tip
+			chain, tip, left[m.ID] = append(chain, m), m.result, false
+			if m.Strategy != wire.StrategyMerge {
+				squashed = append(squashed, m.tip)
+			}
+		} else if !conflicts {
+			return nil, err
+		}
+	}
+	return chain, nil
+}
+
+// step is the move of the target to the end of a chain.
+func (r *round) step(ctx context.Context, chain []*member) (workspace.Step, error) {
+	last := chain[len(chain)-1]
+	step := workspace.Step{Move: git.Move{Ref: git.Heads + r.target.Branch, Head: git.Span{From: r.local, To: last.result}, Reason: "agentd: merge " + last.checkout.Name()}}
+	home, checkedOut, err := r.Workspace.CheckoutOf(ctx, r.projectID, r.target.Branch)
+	if err != nil || !checkedOut {
+		return step, err
+	}
+	step.Path, step.Move.Index, step.Move.Files = home.Path, step.Move.Head, step.Move.Head
+	return step, cmp.Or(r.Workspace.RequireIdle(ctx, r.projectID, home.Path), branch.RequireSettled(ctx, home))
+}
+
+// blocked refuses the first member that would overwrite the user's files. Any other cause ends the round.
+func (r *round) blocked(ctx context.Context, chain []*member, step workspace.Step, cause error) error {
+	refusal := branch.InTheWay(cause, problem.BaseDirty, problem.BaseMoved, r.target.Branch, step.Path)
+	inTheWay, ok := errors.AsType[*git.InTheWayError](cause)
+	if !ok {
+		return refusal
+	}
+	for _, m := range chain {
+		paths, err := r.repo.ChangedPaths(ctx, r.target.Commit, m.result)
+		if err != nil {
+			return err
+		} else if slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(inTheWay.Paths, path) }) {
+			r.refuse(m, refusal)
+			return nil
+		}
+	}
+	return refusal
+}
+
+// land moves the target to the end of a chain, which has passed.
+func (r *round) land(ctx context.Context, chain []*member, passed *wire.Check) error {
+	tx := r.tx
+	if tx == nil {
+		var err error
+		if tx, err = r.Workspace.Begin(ctx, r.projectID); err != nil {
+			return err
+		}
+		defer tx.End(ctx) //nolint:errcheck // what it cannot take back, the next use of the checkout does
+	}
+	step, err := r.step(ctx, chain)
+	if err == nil && step.Path != "" {
+		err = tx.Own(ctx, step.Path)
+	}
+	if err != nil {
+		return err
+	}
+	change, err := r.plan(ctx, tx, step, chain)
+	if err != nil {
+		return err
+	}
+
+	r.deciding.Lock()
+	defer r.deciding.Unlock()
+	records := make([]*record, len(chain))
+	for i, m := range chain {
+		m.State, m.Code, m.Candidate, records[i] = wire.LandingChecking, "", m.result, m.record
+		if passed != nil {
+			m.CheckID, m.Flaky = passed.ID, passed.Flaky
+		}
+	}
+	if err := r.write(ctx, records...); err != nil {
+		return err
+	}
+	if err := tx.Apply(ctx, change); err != nil {
+		return r.blocked(ctx, chain, step, err)
+	}
+	outcome, err := tx.End(ctx)
+	for _, m := range chain {
+		m.State, m.Reason, m.Commit = wire.LandingLanded, "", m.result
+		m.noteCaveats(outcome, err)
+		m.Warnings = append(m.Warnings, m.checkout.Git().BypassedHooks(ctx, m.result, m.tip, m.Onto)...)
+	}
+	r.Review.Touch(r.projectID, step.Path)
+	r.target.Commit, r.local = step.Move.Head.To, step.Move.Head.To
+	return r.write(ctx, records...)
+}
+
+func (m *member) warn(format string, args ...any) {
+	m.Warnings = append(m.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (m *member) noteCaveats(outcome workspace.Outcome, unfinished error) {
+	m.Warnings = append(m.Warnings, outcome.Warnings...)
+	if len(m.dropped) > 0 {
+		m.warn("%s, so only the branch's own work was merged", branch.DroppedBy(m.base, m.dropped))
+	}
+	if m.Flaky {
+		m.warn("the check is flaky: it failed, and then passed on the same files")
+	}
+	if failure := cmp.Or(unfinished, outcome.Failed[m.checkout.Path]); failure != nil {
+		m.warn("%s could not be moved on to the result: %v", m.checkout.Name(), failure)
+	}
+}
+
+// plan follows the target's move with one for each branch that was squashed or rebased, and that nobody is using.
+func (r *round) plan(ctx context.Context, tx *workspace.Transaction, first workspace.Step, chain []*member) (workspace.Change, error) {
+	change := workspace.Change{Steps: []workspace.Step{first}}
+	for _, m := range chain {
+		news := workspace.BranchNews{Branch: m.checkout.Branch, Merged: m.tip, Result: m.result}
+		step, err := m.follow(ctx)
+		if err != nil {
+			return change, err
+		}
+		if step != nil && (m.Merge || tx.TryOwn(ctx, step.Path)) {
+			change.Steps = append(change.Steps, *step)
+			if m.base.Branch == r.target.Branch {
+				if news.Starts, err = m.base.StartsAt(ctx, r.repo, r.target.Commit); err != nil {
+					return change, err
+				}
+			}
+		}
+		change.Branches = append(change.Branches, news)
+	}
+	return change, nil
+}

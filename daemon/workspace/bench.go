@@ -1,0 +1,122 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
+	"agentd/store"
+)
+
+// benchName is the worktree in which a project's commits are checked before they land. It is on no branch, nobody
+// works in it, and nothing in it is worth keeping but its ignored files, which make the next set-up and check faster.
+const benchName = ".landing"
+
+func isBench(path string) bool { return filepath.Base(path) == benchName }
+
+func (c Checkout) isBench() bool { return c.Managed && isBench(c.Path) }
+
+// OnBench reports whether a check ran in the worktree that is kept for landings.
+func OnBench(check wire.Check) bool { return isBench(check.Worktree) }
+
+// CheckCommit runs the project's set-up and then its check on a commit, in a worktree kept for this.
+// It returns the set-up's run if that fails, and otherwise what [Service.Check] would.
+func (s *Service) CheckCommit(ctx context.Context, projectID, commit string, limit time.Duration) (*wire.CommandRun, error) {
+	run, err := s.checkCommit(ctx, projectID, commit, limit)
+	return run, Explain(err)
+}
+
+func (s *Service) checkCommit(ctx context.Context, projectID, commit string, limit time.Duration) (*wire.CommandRun, error) {
+	p, err := s.Project(ctx, projectID)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(s.folderOf(p), benchName)
+	release, err := s.own(ctx, projectID, path)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	c, err := s.benchAt(context.WithoutCancel(ctx), p, path, commit)
+	if err != nil {
+		return nil, err
+	}
+	c.leased = true
+
+	commands, err := s.commandsOf(p)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range editedCopies(os.DirFS(path), os.DirFS(p.Path), commands.Copy) { // the copy overwrites nothing
+		if ignored, _ := c.repo.Ignored(ctx, []string{name}); ignored[name] {
+			_ = os.Remove(filepath.Join(path, name))
+		}
+	}
+	setup, err := s.StartCommand(ctx, c, wire.CommandSetup)
+	if err != nil {
+		return nil, err
+	}
+	if run, err := awaitRun(ctx, setup, limit); err != nil || run.Status != wire.RunSucceeded {
+		return run, err
+	}
+	return s.Check(ctx, c, limit)
+}
+
+// benchAt returns the bench with exactly the files of a commit, and any ignored ones. One that is damaged is made anew.
+func (s *Service) benchAt(ctx context.Context, p Project, path, commit string) (Checkout, error) {
+	c, err := s.CheckoutAt(ctx, p.ID, path)
+	if err == nil {
+		err = c.repo.Overwrite(ctx, commit)
+	}
+	if err == nil || problem.Is(err, problem.Untrusted, problem.WorktreeConfig) {
+		return c, err
+	}
+	repo, err := p.open(ctx)
+	if err != nil {
+		return c, err
+	}
+	unlock, err := s.making.Lock(ctx, p.ID)
+	if err != nil {
+		return c, err
+	}
+	defer unlock()
+	in := intent{ProjectID: p.ID, Path: path, Making: &making{Branch: commit}}
+	if err := errors.Join(s.deleteWorktree(ctx, repo, path, path), s.begin(ctx, repo, in)); err != nil {
+		return c, err
+	}
+	row, err := s.make(ctx, p, repo, in, "", nil)
+	if err != nil {
+		return c, errors.Join(err, s.unmake(ctx, repo, in))
+	}
+	if err := s.dropIntent(ctx, repo, in, func(tx *store.Tx) error { return tx.PutWorktree(row) }); err != nil {
+		return c, err
+	}
+	return s.open(ctx, p, row)
+}
+
+// LacksSetup lists the ignored files and folders that the main checkout has and the bench has not, if nothing is set to put them there.
+func (s *Service) LacksSetup(ctx context.Context, projectID string) (lacking []string, err error) {
+	p, err := s.Project(ctx, projectID)
+	if err != nil || p.bare() {
+		return nil, err
+	}
+	if commands, err := s.commandsOf(p); err != nil || commands.Setup != "" {
+		return nil, err
+	}
+	var repo *git.Repo
+	if repo, err = p.open(ctx); err != nil {
+		return nil, err
+	}
+	ignored, err := repo.IgnoredTops(ctx)
+	for _, name := range ignored {
+		if !exists(filepath.Join(s.folderOf(p), benchName, name)) {
+			lacking = append(lacking, name)
+		}
+	}
+	return lacking, err
+}

@@ -1,0 +1,96 @@
+package workspace
+
+import (
+	"context"
+
+	"agentd/daemon/system/git"
+	"agentd/daemon/wire/problem"
+	"agentd/store"
+)
+
+// TargetOf returns where a branch's work is to land: on the branch into, or with "" on its own base.
+func (s *Service) TargetOf(ctx context.Context, projectID, branch, into string) (Base, error) {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return Base{}, err
+	}
+	name := into
+	if into == "" {
+		known, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Branch, error) { return tx.Branch(projectID, branch) })
+		if err != nil {
+			return Base{}, err
+		}
+		name = known.Base
+	}
+	target, err := baseNamed(ctx, repo, name)
+	if err == nil && into != "" && target.Branch != into {
+		return target, problem.UnknownBase.New("there is no branch %.200q to land on; make it with `git branch`", into)
+	}
+	return target, Explain(err)
+}
+
+// HasLanded reports whether a commit is in a branch's history.
+func (s *Service) HasLanded(ctx context.Context, projectID, target, commit string) (bool, error) {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil || commit == "" {
+		return false, err
+	}
+	for _, name := range []string{git.Heads + target, commit} {
+		if found, err := repo.Resolve(ctx, name); err != nil || found == "" {
+			return false, err
+		}
+	}
+	return repo.Contains(ctx, git.Heads+target, commit)
+}
+
+// mergedTip returns where a branch is if a target has all its work, and otherwise "".
+func (s *Service) mergedTip(ctx context.Context, repo *git.Repo, projectID, branch, into string) (string, error) {
+	tip, err := repo.Resolve(ctx, git.Heads+branch)
+	if err != nil || tip == "" {
+		return "", err
+	}
+	target, err := repo.Resolve(ctx, git.Heads+into)
+	if err != nil || target == "" {
+		return "", err
+	}
+	line, err := s.lineAt(ctx, repo, projectID, target, tip)
+	if err != nil {
+		return "", err
+	}
+	if merged, err := repo.Merged(ctx, tip, line.Whole); err != nil || !merged {
+		return "", err
+	}
+	return tip, nil
+}
+
+// IsMerged reports whether a target is known to have all of a branch's work.
+func (s *Service) IsMerged(ctx context.Context, projectID, branch, into string) bool {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return false
+	}
+	tip, _ := s.mergedTip(ctx, repo, projectID, branch, into)
+	return tip != ""
+}
+
+// DeleteMerged deletes a branch that has no checkout, if a target has all its work. One that is gone already is no error.
+func (s *Service) DeleteMerged(ctx context.Context, projectID, branch, into string) error {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return err
+	}
+	unlock, err := s.making.Lock(ctx, projectID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if at, err := repo.Resolve(ctx, git.Heads+branch); err != nil || at == "" {
+		return Explain(err)
+	}
+	if tip, err := s.mergedTip(ctx, repo, projectID, branch, into); err != nil {
+		return Explain(err)
+	} else if tip == "" {
+		return problem.UnsavedWork.New("%s has commits that %s lacks", branch, into)
+	}
+	return Explain(repo.DeleteBranch(ctx, branch))
+}
