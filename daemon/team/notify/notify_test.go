@@ -35,7 +35,7 @@ func (*failedTurn) ReadEntry(_ context.Context, _ string, index int) (providers.
 	return providers.Entry{Index: index}, nil
 }
 
-func (f *failedTurn) Ending(context.Context, string, int) (view.TurnResult, error) {
+func (f *failedTurn) LastTurn(context.Context, string, int) (view.TurnResult, error) {
 	return view.TurnResult{Outcome: providers.Failed, Error: providers.Entry{Type: providers.Error, Index: 1}}, f.err
 }
 
