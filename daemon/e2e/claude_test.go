@@ -43,7 +43,7 @@ func TestClaudeModesOutrankRulesSkillsAndHooks(t *testing.T) {
 	planRefuses()
 
 	s.Set(harness.Fields{"mode": providers.AskMode})
-	for _, prompt := range writers {
+	for _, prompt := range append(writers, "@bash ln -s a by-PermissionRequest") {
 		s.Send(prompt)
 		request := s.Approval()
 		equal(t, "a grant is offered for "+prompt, len(request.Grants), 1)
@@ -57,6 +57,8 @@ func TestClaudeModesOutrankRulesSkillsAndHooks(t *testing.T) {
 	s.Finish()
 	s.Turn("@bash ls && git log --oneline")
 	equal(t, "what ask mode wrote", s.Dir().Git("status", "--short"), "")
+	equal(t, "requests about a command that is allowed", allowAll(s, "@bash git tag allowed", func() {}), 1)
+	equal(t, "tags", s.Dir().Git("tag"), "allowed")
 
 	s.Set(harness.Fields{"mode": providers.EditMode})
 	for _, prompt := range writers {

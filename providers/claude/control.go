@@ -46,6 +46,9 @@ type response struct {
 
 		Servers []server `json:"mcpServers"`
 
+		Hooks []struct {
+			Event string `json:"event"`
+		} `json:"hooks"`
 		Bare   *struct{} `json:"bareMode"`
 		Policy struct {
 			NoHooks bool `json:"disabledByPolicy"`
@@ -69,6 +72,10 @@ func (m *machine) onResponse(step *providers.Step, r *response) {
 		m.onServers(step, r.Body.Servers)
 	case kind == listHooks && m.Guarded && (r.Body.Bare != nil || r.Body.Policy.NoHooks):
 		m.refuseMode(step, "bare mode or a managed policy has turned off the hook that agentd needs. Run it without --bare and CLAUDE_CODE_SIMPLE, or choose edit mode.")
+	case kind == listHooks:
+		for _, hook := range r.Body.Hooks {
+			m.Deputy = m.Deputy || hook.Event == "PermissionRequest"
+		}
 	case (kind == initialize || kind == setSettings) && failed && m.Guarded:
 		m.refuseMode(step, "it is too old ("+r.Error+"). Run `claude update`.")
 	case kind == setMode && failed:
@@ -170,6 +177,10 @@ func (m *machine) approval(id string, r *request) providers.Entry {
 }
 
 func (m *machine) Answer(request providers.Entry, answer providers.Answer) (step providers.Step) {
+	if id, asked := strings.CutPrefix(request.RequestID, byGuard); asked {
+		m.answerGuard(&step, id, answer)
+		return step
+	}
 	if answer.Decision != providers.Allow && !answer.Decision.Lasting() {
 		reply(&step, request.RequestID, denial(cmp.Or(answer.Message, "The user denied this.")))
 		return step

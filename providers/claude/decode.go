@@ -46,6 +46,9 @@ func (m *machine) Decode(data []byte) (step providers.Step) {
 		m.onResponse(&step, l.Response)
 	case "control_cancel_request":
 		step.Emit(providers.Settled{RequestID: l.RequestID})
+		if m.Deputy {
+			step.Emit(providers.Settled{RequestID: byGuard + l.RequestID})
+		}
 	case "rate_limit_event":
 		m.onRateLimit(&step, l.RateLimit)
 	case "conversation_reset": // the new id comes with the next init line

@@ -28,6 +28,7 @@ type machine struct {
 
 	Guarded    bool     `json:"guarded,omitempty"`     // see modes.go
 	FixedHooks bool     `json:"fixed_hooks,omitempty"` // the CLI is too old to take the guard while it runs
+	Deputy     bool     `json:"deputy,omitempty"`      // the user has a PermissionRequest hook
 	Lookups    []lookup `json:"lookups,omitempty"`
 	PlansDir   string   `json:"plans_dir,omitempty"`
 

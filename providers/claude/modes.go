@@ -8,16 +8,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"agentd/providers"
 )
 
 // In any of its modes, the CLI runs what an allow rule, a skill, a sub-agent's definition or a hook permits.
 // So in plan and ask mode a guard is on: a hook of agentd's own, whose refusal or question outranks
-// them all. It never permits anything. What it lets pass still goes through the CLI's own checks.
+// them all. It permits only what the user has. What it lets pass still goes through the CLI's own checks.
 
 const (
 	guardHook    = "guard"
 	worktreeHook = "worktree"
+	byGuard      = "guard:" // starts the id of a request that the guard makes, in place of the CLI
 	// hookSeconds is how long the CLI waits for a daemon that is away. In milliseconds, it must fit 31 bits.
 	hookSeconds = 20 * 24 * 60 * 60
 
@@ -28,8 +31,9 @@ const (
 
 // lookup is a call of an MCP tool that the guard holds until the CLI says whether the tool only reads.
 type lookup struct {
-	RequestID string `json:"request_id"`
-	Tool      string `json:"tool"`
+	RequestID string  `json:"request_id"`
+	Tool      string  `json:"tool"`
+	Call      request `json:"call,omitzero"`
 }
 
 func needsGuard(mode providers.Mode) bool {
@@ -106,35 +110,54 @@ func (m *machine) onHook(step *providers.Step, id string, r *request) {
 		refuse(step, id, worktreeRefusal)
 		return
 	}
-	var call struct {
-		Tool  string    `json:"tool_name"`
-		Input toolInput `json:"tool_input"`
+	var hooked struct {
+		Tool  string         `json:"tool_name"`
+		ID    string         `json:"tool_use_id"`
+		Input jsontext.Value `json:"tool_input"`
 	}
-	_ = unmarshal(r.Input, &call) // a call that cannot be read counts as one that writes
+	_ = unmarshal(r.Input, &hooked) // a call that cannot be read counts as one that writes
+	call, in := request{Tool: hooked.Tool, ToolUseID: hooked.ID, Input: hooked.Input}, parseInput(rawInput(hooked.Input))
 	isOwn := func(server string) bool { return strings.HasPrefix(call.Tool, mcpPrefix+server+"__") }
 	switch {
 	case slices.ContainsFunc(m.Servers, isOwn):
-		m.judge(step, id, true)
+		m.judge(step, id, &call, true)
 	case strings.HasPrefix(call.Tool, mcpPrefix):
-		m.Lookups = append(m.Lookups, lookup{RequestID: id, Tool: call.Tool})
+		m.Lookups = append(m.Lookups, lookup{RequestID: id, Tool: call.Tool, Call: call})
 		m.control(step, listServers, object{})
 	case actions[call.Tool] == providers.EditFiles:
-		m.judge(step, id, m.isPlanFile(call.Input.FilePath))
+		m.judge(step, id, &call, m.isPlanFile(in.FilePath))
 	default:
-		m.judge(step, id, call.Tool != "PowerShell" && onlyReads(call.Input.Command))
+		m.judge(step, id, &call, call.Tool != "PowerShell" && onlyReads(in.Command))
 	}
 }
 
 // judge answers the guard's hook.
-func (m *machine) judge(step *providers.Step, id string, harmless bool) {
-	if harmless || !needsGuard(m.Settings.Mode) {
+func (m *machine) judge(step *providers.Step, id string, call *request, harmless bool) {
+	switch {
+	case harmless || !needsGuard(m.Settings.Mode):
 		reply(step, id, object{})
-		return
+	case m.Settings.Mode == providers.PlanMode:
+		decide(step, id, "deny", planRefusal)
+	case m.Deputy: // it would answer the CLI's question, so the guard asks the user itself
+		step.Emit(put(m.approval(byGuard+id, call)))
+	default:
+		decide(step, id, "ask", askReason)
 	}
-	decision, reason := "ask", askReason
-	if m.Settings.Mode == providers.PlanMode {
-		decision, reason = "deny", planRefusal
+}
+
+// answerGuard passes on the user's answer to a question of the guard's own.
+func (m *machine) answerGuard(step *providers.Step, id string, answer providers.Answer) {
+	switch {
+	case answer.Decision != providers.Allow && !answer.Decision.Lasting():
+		decide(step, id, "deny", cmp.Or(answer.Message, "The user denied this."))
+	case m.Settings.Mode == providers.PlanMode: // asked before the mode changed
+		decide(step, id, "deny", planRefusal)
+	default:
+		decide(step, id, "allow", "The user allowed this.")
 	}
+}
+
+func decide(step *providers.Step, id, decision, reason string) {
 	reply(step, id, object{"hookSpecificOutput": object{
 		"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
 	}})
@@ -156,7 +179,7 @@ func (m *machine) onServers(step *providers.Step, servers []server) {
 		}
 	}
 	for _, call := range m.Lookups {
-		m.judge(step, call.RequestID, readOnly[call.Tool])
+		m.judge(step, call.RequestID, &call.Call, readOnly[call.Tool])
 	}
 	m.Lookups = nil
 }
