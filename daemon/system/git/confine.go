@@ -82,8 +82,8 @@ func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) err
 		return err
 	}
 	before := len(c.config)
-	c.addPrograms(r.programs)
-	c.addViewers(readPrograms(viewers, false))
+	c.addPrograms(slices.Concat(r.programs, r.dormant(ctx, programKeys)))
+	c.addViewers(slices.Concat(readPrograms(viewers, false), r.dormant(ctx, viewerKeys)))
 	if len(c.config) > before {
 		c.heldBack = append(c.heldBack, filepath.Join(path, ".git/config"))
 	}
@@ -109,6 +109,23 @@ func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) err
 		}
 	}
 	return err
+}
+
+// dormant lists the programs in files that the repository includes only on a condition, such as another branch.
+func (r *Repo) dormant(ctx context.Context, keys string) (programs []program) {
+	// Each exits with an error if it finds nothing.
+	includes, _ := r.list(ctx, "config", "-z", "--local", "--includes", "--show-origin", "--type=path", "--get-regexp", `^includeif\..*\.path$`)
+	for pair := range slices.Chunk(includes, 2) {
+		_, file, _ := strings.Cut(pair[len(pair)-1], "\n")
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(filepath.Dir(strings.TrimPrefix(pair[0], "file:")), file)
+		}
+		lines, _ := r.list(ctx, "config", "-z", "--file", file, "--includes", "--get-regexp", keys)
+		for _, line := range lines {
+			programs = append(programs, readPrograms([]string{"local", line}, false)...)
+		}
+	}
+	return programs
 }
 
 func (c *confiner) addPrograms(programs []program) {

@@ -39,6 +39,8 @@ func TestConfine(t *testing.T) {
 	for _, key := range []string{"filter.crypt.clean", "filter.crypt.smudge", "diff.crypt.textconv", "diff.external", "core.fsmonitor", "core.editor", "core.sshCommand"} {
 		d.Git("config", key, program)
 	}
+	d.Git("config", "includeIf.onbranch:later.path", "later")
+	d.Git("config", "--file", ".git/later", "alias.later", "!"+program)
 	d.Git("config", "alias.st", "!"+program)
 	d.At("inner").Git("config", "filter.inner.clean", program)
 	d.Write("inner/.gitattributes", "* filter=inner\n")
@@ -69,6 +71,7 @@ func TestConfine(t *testing.T) {
 		{"git commit --no-verify -am all", refused, false},
 		{"git stash", refused, false},
 		{"git st", refused, false},
+		{"git branch later && git symbolic-ref HEAD refs/heads/later && git later", refused, false},
 		{"git fetch", "not allowed", false},
 		{"git show :a.secret", "old", true},
 		{"rm a.secret && git commit -m past-the-hook", refused, false},
