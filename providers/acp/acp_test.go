@@ -135,7 +135,7 @@ func TestModesDependOnTheAgent(t *testing.T) {
 	for words, modes := range map[string]string{
 		"opencode /opt/wrapper":              "[plan ask edit full]",
 		"mine npx -y opencode-ai@1.18 acp":   "[plan ask edit full]",
-		"mine npx @google/gemini-cli --acp":  "[ask edit full]",
+		"mine npx @google/gemini-cli --acp":  "[edit full]",
 		"goose goose acp --provider gemini":  "[edit full]",
 		"mine /opt/opencode/bin/other --acp": "[edit full]",
 	} {

@@ -58,7 +58,7 @@ func dialectOf(name string) dialect {
 	case gemini:
 		return dialect{
 			title: "Gemini CLI", launch: geminiLaunch, askingMode: "default", lateHistory: true,
-			modes:         []providers.Mode{providers.AskMode, providers.EditMode, providers.FullMode},
+			modes:         []providers.Mode{providers.EditMode, providers.FullMode}, // what its policies allow, it does unasked
 			configuration: []string{".gemini/settings.json", ".gemini/.env", ".gemini/commands", ".gemini/policies"},
 		}
 	}
