@@ -73,9 +73,11 @@ prefix_rule(pattern=["mkdir"], decision="forbidden")`)
 	d.User.Write(".codex/config.toml", d.User.Read(".codex/config.toml")+
 		fmt.Sprintf("[mcp_servers.fs]\ncommand = %q\nargs = [%q]\nrequired = true\ntools.put.approval_mode = 'approve'\n", d.Program("file-server", fileServer), p.Path))
 	s := p.Session("codex", harness.Fields{"mode": providers.AskMode})
-	s.Turn("@bash mkdir forbidden")
+	equal(t, "the command that a rule forbids", only(t, "call", s.Turn("@bash mkdir forbidden").Of(providers.ToolUse)).Command, "mkdir forbidden")
 	s.Set(harness.Fields{"mode": providers.EditMode})
 	s.Turn("@bash git tag allowed @then @tool mcp__fs.put @then @tool mcp__fs.mild")
+	s.Set(harness.Fields{"mode": providers.AskMode})
+	equal(t, "requests about what a rule allows, back in ask mode", allowAll(s, "@bash git tag --list", func() {}), 1)
 	s.Set(harness.Fields{"mode": providers.PlanMode})
 	equal(t, "a tool that only reads, in plan mode", s.Turn("@tool mcp__fs.get").Of(providers.ToolResult).Last().Output, "served")
 	equal(t, "tags", p.Git("tag"), "allowed")
@@ -143,14 +145,17 @@ func TestCodexInterruptStopsTheCommandButNotAnEarlierJob(t *testing.T) {
 	contains(t, "the jobs", fmt.Sprint(s.Info().Jobs), "sleep 86400")
 }
 
-func TestCodexReviews(t *testing.T) {
+func TestCodexReviewsAndCompacts(t *testing.T) {
 	t.Parallel()
-	s := harness.Start(t).Project().Session("codex")
+	d := harness.Start(t)
+	s := d.Project().Session("codex")
 	turn := s.Turn("/review @say looks fine")
 	equal(t, "the replies", turn.Of(providers.Assistant).Contents(), []string{"looks fine"})
 	equal(t, "the outcome", turn.Outcome(), providers.Succeeded)
 	s.Stop()
 	remembers(t, s, "fine")
+	s.Turn("/compact keep the kumquats")
+	equal(t, "what followed /compact reached the model", d.Model.Last().Contains("kumquats"), true)
 }
 
 func TestCodexLoggedOut(t *testing.T) {

@@ -149,10 +149,7 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) provi
 	}
 	// A denial has no field for a reason. So the reason goes in first, and the model reads both at once.
 	reason := "The user denied the last request, and said: " + answer.Message
-	m.request(awaited{Method: "thread/inject_items", Reply: wire.Encode(reply)}, object{
-		"threadId": pending.Thread,
-		"items":    []object{{"type": "message", "role": "developer", "content": []object{{"type": "input_text", "text": reason}}}},
-	})
+	m.request(awaited{Method: "thread/inject_items", Reply: wire.Encode(reply)}, aside(pending.Thread, reason))
 	return m.flush()
 }
 

@@ -17,6 +17,7 @@ type machine struct {
 
 	Config        object            `json:"config,omitempty"`         // gathered for the thread, until it is open
 	Hooked        bool              `json:"hooked,omitempty"`         // Codex runs agentd's hook
+	Rivals        bool              `json:"rivals,omitempty"`         // there are hooks that must be off in ask mode, and on otherwise
 	ToolApprovals map[string]string `json:"tool_approvals,omitempty"` // when the user's settings ask, by MCP tool or its server's prefix
 	Plugins       map[string]bool   `json:"plugins,omitempty"`        // those that may have MCP servers
 	ToldPlugins   bool              `json:"told_plugins,omitempty"`
@@ -102,7 +103,9 @@ func (m *machine) onResponse(f wire.Frame) {
 	case "turn/start", "thread/compact/start", "review/start":
 		m.acknowledged(asked, f)
 	case "thread/inject_items":
-		m.write(asked.Reply)
+		if asked.Reply != nil {
+			m.write(asked.Reply)
+		}
 	case "thread/backgroundTerminals/list":
 		m.terminalsListed(asked, f)
 	}
@@ -145,7 +148,7 @@ func (m *machine) onNotice(method string, n notice) {
 	case "warning", "configWarning", "mcpServer/startupStatus/updated":
 		m.note(warning(n))
 	case "hook/completed":
-		m.hookRan(n.Run)
+		m.hookCompleted(m.thread(n.ThreadID), n.Run)
 	}
 }
 

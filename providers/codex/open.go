@@ -127,6 +127,9 @@ func (m *machine) configRead(f wire.Frame) {
 			layers = append(layers, layer.Config)
 		}
 	}
+	if m.Distrust {
+		m.lacks("Codex starts without AGENTS.md: its own config.toml trusts this repository, and overriding that drops the file too. Run `agentd project trust`.")
+	}
 	m.guardTools(layers)
 	m.request(awaited{Method: "hooks/list"}, object{"cwds": []string{m.Options.Dir}})
 	m.request(awaited{Method: "plugin/installed"}, object{})
@@ -140,11 +143,9 @@ func (m *machine) configure(key string, value any) {
 	m.Config[key] = value
 }
 
-// lacks says what the agent goes without, once in a conversation.
+// lacks says what the agent goes without.
 func (m *machine) lacks(text string) {
-	if m.Options.Resume.NativeID == "" {
-		m.emit(providers.Put{Entry: providers.Entry{Type: providers.System, Code: providers.CodeMissing, Content: text}})
-	}
+	m.emit(providers.Put{Entry: providers.Entry{Type: providers.System, Code: providers.CodeMissing, Content: text}})
 }
 
 // openWhenKnown opens the thread after the last answer about hooks and plug-ins.

@@ -68,6 +68,13 @@ func TestOpening(t *testing.T) {
 				`{"key":"new","source":"user","enabled":true,"trustStatus":"modified"}`),
 			expect{"in your place", "/hooks", "hooks.state:{answers:{enabled:false},ours:{enabled:true,trusted_hash:h0},repo:{trusted_hash:h1}}"},
 		},
+		"a hook that could rewrite a command is off in ask mode, which then needs a process of its own": {
+			start(inMode(providers.AskMode)), greet,
+			discover(userLayer, `{"key":"all","enabled":true,"eventName":"preToolUse","matcher":"*","trustStatus":"trusted"}`,
+				`{"key":"edits","enabled":true,"eventName":"preToolUse","matcher":"apply_patch","trustStatus":"trusted"}`),
+			expect{"could rewrite", "hooks.state:{all:{enabled:false},ours"},
+			respond("thread/start", threadOpened), forget, configure(providers.Settings{Mode: providers.EditMode}), expect{"new process"},
+		},
 		"a plug-in that may have MCP servers is off in plan mode": {
 			start(inMode(providers.PlanMode)), greet, respond("config/read", `{"layers":[{"config":{"plugins":{"unlisted":{},"off":{"enabled":false}}}}]}`),
 			respond("hooks/list", `{}`), forget,

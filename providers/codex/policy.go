@@ -36,12 +36,8 @@ func policyOf(mode providers.Mode) policy {
 // Configure implements providers.Machine.
 func (m *machine) Configure(s providers.Settings) (providers.Step, error) {
 	was := m.Options.Settings
-	unguarded := m.Options.RunDir == "" // the process is older than agentd's hook
-	if s.Trusted != was.Trusted || s.Network != was.Network || s.Mode != was.Mode && unguarded {
+	if s.Trusted != was.Trusted || s.Network != was.Network || s.Mode != was.Mode && !m.canChangeTo(s.Mode) {
 		return providers.Step{}, providers.ErrRelaunch
-	}
-	if m.Main != "" && s.Mode != was.Mode && s.Mode == providers.AskMode && !m.Hooked {
-		return providers.Step{}, providers.ErrRelaunch // the new process finds its hook, or says why not
 	}
 	m.Options.Settings = s
 	if m.Main != "" && s.Mode != was.Mode {
@@ -52,6 +48,17 @@ func (m *machine) Configure(s providers.Settings) (providers.Step, error) {
 		m.emit(providers.Described{Model: m.model()})
 	}
 	return m.flush(), nil
+}
+
+// canChangeTo reports whether this process has the hooks that another mode needs. A new one gets them, or says why not.
+func (m *machine) canChangeTo(mode providers.Mode) bool {
+	switch {
+	case m.Options.RunDir == "": // the process is older than agentd's hook
+		return false
+	case mode == providers.AskMode:
+		return m.Hooked && !m.Rivals
+	}
+	return m.Options.Mode != providers.AskMode || !m.Rivals
 }
 
 // pushSettings is for the turns that no message starts. Each message carries the settings itself.

@@ -186,6 +186,10 @@ func turnOff(threadID, status string) string {
 	return on(threadID, "turn/completed", `"turn":{"id":"U","durationMs":5,"status":"`+status+`"}`)
 }
 
+func announce(callID, command string) string {
+	return on("T", "hook/completed", `"run":{"id":"pre-tool-use:1:/f:`+callID+`","source":"sessionFlags","entries":[{"text":"agentd: `+command+`"}]}`)
+}
+
 func asks(id int, method, fields string) string {
 	return fmt.Sprintf(`{"id":%d,"method":%q,"params":{"threadId":"T",%s}}`, id, method, fields)
 }

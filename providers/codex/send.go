@@ -59,6 +59,11 @@ func (m *machine) send(message providers.Message) {
 	if method == "review/start" {
 		m.guardReview()
 	}
+	focus := strings.TrimPrefix(strings.TrimSpace(message.Text), "/compact")
+	if method == "thread/compact/start" && focus != "" {
+		// The request takes no instructions, so they go into the conversation that is about to be summarised.
+		m.request(awaited{Method: "thread/inject_items"}, aside(m.Main, "The user wants this of the coming summary:"+focus))
+	}
 	m.request(awaited{Method: method, Message: message.ID}, params)
 }
 
@@ -78,6 +83,14 @@ func (m *machine) slashCommand(message providers.Message) (method string, params
 		return "review/start", object{"threadId": m.Main, "target": object{"type": "custom", "instructions": argument}}
 	}
 	return "", nil
+}
+
+// aside is the request that tells the model something outside a message.
+func aside(threadID, text string) object {
+	return object{
+		"threadId": threadID,
+		"items":    []object{{"type": "message", "role": "developer", "content": []object{{"type": "input_text", "text": text}}}},
+	}
 }
 
 func input(message providers.Message) []object {

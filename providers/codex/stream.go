@@ -20,6 +20,7 @@ type call struct {
 
 func (m *machine) itemStarted(t *thread, it item) {
 	t.Trouble = ""
+	t.told(it.ID)
 	switch it.Type {
 	case "userMessage":
 		m.fold(t) // a steer cuts the text, which then never completes
@@ -28,6 +29,7 @@ func (m *machine) itemStarted(t *thread, it item) {
 		}
 	case "agentMessage", "reasoning":
 		m.fold(t) // so does a retry
+		m.showUntold(t)
 	case "contextCompaction":
 		t.Compacting = true
 	default:
@@ -39,6 +41,7 @@ func (m *machine) itemStarted(t *thread, it item) {
 }
 
 func (m *machine) itemCompleted(t *thread, it item) {
+	t.told(it.ID)
 	switch it.Type {
 	case "agentMessage", "reasoning":
 		m.finishText(t, it)

@@ -74,8 +74,8 @@ func warning(n notice) string {
 }
 
 type hookRun struct {
-	EventName, Status string
-	Entries           []struct{ Kind, Text string }
+	ID, Source, EventName, Status string
+	Entries                       []struct{ Kind, Text string }
 }
 
 // report is what the user should read of a hook's run: why it blocked or failed, and its warnings.

@@ -20,10 +20,11 @@ type thread struct {
 	Expected bool   `json:"expected,omitempty"` // a turn is about to start
 	Stop     bool   `json:"stop,omitempty"`     // an interrupt waits to be sent
 
-	Growing    []string `json:"growing,omitempty"` // items whose text is being streamed
-	Compacting bool     `json:"compacting,omitempty"`
-	Trouble    string   `json:"trouble,omitempty"` // the retry or error that was shown last
-	Counted    *tokens  `json:"counted,omitempty"` // the running total at the last count
+	Growing    []string    `json:"growing,omitempty"` // items whose text is being streamed
+	Announced  []announced `json:"announced,omitempty"`
+	Compacting bool        `json:"compacting,omitempty"`
+	Trouble    string      `json:"trouble,omitempty"` // the retry or error that was shown last
+	Counted    *tokens     `json:"counted,omitempty"` // the running total at the last count
 }
 
 // thread finds a thread by id. A notification without one is about the main thread.
@@ -57,6 +58,7 @@ func (m *machine) turnCompleted(t *thread, ended turn) {
 	}
 	t.Turn, t.LastTurn, t.Expected, t.Stop, t.Compacting = "", ended.ID, false, false, false
 	m.fold(t)
+	m.showUntold(t)
 	for _, id := range slices.Sorted(maps.Keys(m.Approvals)) {
 		if m.Approvals[id].Thread == t.ID {
 			m.withdraw(id)

@@ -50,6 +50,11 @@ func TestDelivery(t *testing.T) {
 			idle(), send("m", "hi"), forget,
 			refuse("turn/start", "too long"), expect{"type:error * too long", "TurnEnded * Outcome:error"},
 		},
+		"a command of which only the hook tells is shown too": {
+			running(), announce("c", "make"), started(`"type":"commandExecution","id":"c","command":"make"`), expect{"tool_use_id:c"},
+			announce("d", "rm a /b"), expect{},
+			started(`"type":"agentMessage","id":"x"`), expect{"tool_use_id:d * command:rm a /b", "tool_use_id:d * is_error:true"},
+		},
 		"compact, which cannot be steered": {
 			idle(), send("m", "/compact"), respond("thread/compact/start", `{}`), expect{"thread/compact/start", "Delivered"},
 			turnOn("T"), steer("s", "hi"), refuse("turn/start", "not steerable"), expect{"TurnStarted", "turn/start"},
