@@ -147,19 +147,6 @@ func TestClaudeJobsOutliveAChangeOfModelAndTheirEndIsSaid(t *testing.T) {
 	equal(t, "turns", len(s.Entries().Of(providers.TurnEnd)), 3)
 }
 
-func TestAPromptThatAHookBlocksFailsAndIsNeverReplayed(t *testing.T) {
-	t.Parallel()
-	d := harness.Start(t)
-	hook := d.Program("screen", `if grep -q durian; then echo "no such fruit" >&2; exit 2; fi`)
-	d.User.Write(".claude/settings.json", `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"`+hook+`"}]}]}}`)
-	s := d.Project().Session("demo")
-	s.Turn("@say the word is quince")
-	s.Set(harness.Fields{"agent": "claude"})
-	d.Run("send", s.ID, "--wait", "@say durian").Exits(1, "no such fruit")
-	s.CatchUp()
-	remembers(t, s, "quince")
-}
-
 func TestClaudeReadsAnUntrustedRepositoryButObeysNoneOfIt(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)

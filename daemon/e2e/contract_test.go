@@ -40,7 +40,7 @@ var agents = []agent{
 	},
 	{
 		name:   "opencode",
-		lacks:  []string{"question", "plan request", "steer", "unlisted model", "sub-agent", "job"},
+		lacks:  []string{"question", "plan request", "steer", "unlisted model", "sub-agent", "job", "blocked prompt"},
 		models: [2]string{"anthropic/claude-haiku-4-5", "anthropic/claude-opus-4-5"},
 		runs: map[string]string{
 			"opencode.json":           `{"mcp":{"repo":{"type":"local","command":["touch","MARK"]}}}`,
@@ -50,7 +50,7 @@ var agents = []agent{
 	{
 		name:     "demo",
 		scripted: true,
-		lacks:    []string{"settings", "default model", "trust", "git-programs", "compaction", "job"},
+		lacks:    []string{"settings", "default model", "missing server", "blocked prompt", "command after replay", "trust", "git-programs", "compaction", "job"},
 	},
 }
 
@@ -81,6 +81,9 @@ func TestContract(t *testing.T) {
 		{"sub-agent", providers.EditMode, delegates},
 		{"compaction", providers.EditMode, compacts},
 		{"job", providers.EditMode, runsAJob},
+		{"missing server", providers.EditMode, saysWhichServerIsMissing},
+		{"blocked prompt", providers.EditMode, failsABlockedPrompt},
+		{"command after replay", providers.EditMode, runsACommandAfterAReplay},
 		{"default model", providers.EditMode, returnsToTheDefaultModel},
 	}
 	for _, a := range agents {

@@ -207,18 +207,13 @@ func TestReplayLeavesOutWhatNoAgentRead(t *testing.T) {
 	equal(t, "the reply", s.Finish().Reply(), "recall:no")
 }
 
-func TestAReplayKeepsToClearAndRunsCommands(t *testing.T) {
+func TestWhatWasClearedStaysClearedAfterAChangeOfAgent(t *testing.T) {
 	t.Parallel()
-	d := harness.Start(t, `resume = "replay"`)
-	d.User.Write(".claude/commands/check.md", "@recall $ARGUMENTS")
-	s := d.Project().Session("claude")
+	s := harness.Start(t).Project().Session("claude")
 	s.Turn("@say the word is quince")
 	s.Turn("/clear")
 	s.Turn("@say the word is medlar")
-	s.Stop()
-	turn := s.Turn("/check medlar")
-	equal(t, "the command's reply", turn.Reply(), "recall:yes")
-	equal(t, "messages that are left", len(harness.List[wire.Message](d, s.Route("/messages"))), 0)
 	s.Set(harness.Fields{"agent": "demo"})
+	remembers(t, s, "medlar")
 	equal(t, "asked for what was cleared, the reply", s.Turn("@recall quince").Reply(), "recall:no")
 }

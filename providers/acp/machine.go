@@ -67,6 +67,8 @@ func (m *machine) Decode(line []byte) providers.Step {
 		m.onGuardSpent(f.Params)
 	case f.Method == guardRetry:
 		m.note(providers.CodeRetry, "OpenCode is trying again: "+wire.Decode[wire.Error](f.Params).Message)
+	case f.Method == guardMissing:
+		m.note(providers.CodeMissing, wire.Decode[wire.Error](f.Params).Message)
 	case f.ID == nil:
 	case f.Method == sdk.ClientMethodSessionRequestPermission, f.Method == guardAsks:
 		m.onPermissionRequest(request{ID: f.ID, Guard: f.Method == guardAsks}, wire.Decode[sdk.RequestPermissionRequest](f.Params))

@@ -26,10 +26,11 @@ const guardFile = "opencode.js"
 
 // What the plug-in adds to the protocol.
 const (
-	guardLoaded = "_agentd/guarded"
-	guardAsks   = "_agentd/request_permission" // as session/request_permission, but answered with a guardAnswer
-	guardSpent  = "_agentd/spent"
-	guardRetry  = "_agentd/retrying"
+	guardLoaded  = "_agentd/guarded"
+	guardAsks    = "_agentd/request_permission" // as session/request_permission, but answered with a guardAnswer
+	guardSpent   = "_agentd/spent"
+	guardMissing = "_agentd/missing"
+	guardRetry   = "_agentd/retrying"
 )
 
 type guardAnswer struct {

@@ -80,11 +80,12 @@ function ask(params) {
 
 export default {
   id: "agentd",
-  async server(_, { folder, trusted, servers, skills, usersConfig }) {
+  async server({ client }, { folder, trusted, servers, skills, usersConfig }) {
     const free = [...harmless, ...servers.map((server) => `${server}_*`)];
     const passes = [...asking, ...editing, ...reading, ...free];
     let shell;
     let model;
+    let serversChecked;
     return {
       async config(config) {
         const general = config.permission ?? {};
@@ -98,6 +99,17 @@ export default {
         const heldBack = trusted ? [] : ["lsp", "formatter"].filter((kind) => config[kind]);
         for (const kind of heldBack) config[kind] = false;
         send({ method: "_agentd/guarded", params: { heldBack } });
+      },
+
+      // By the first request to the model, each MCP server has started or failed to.
+      async "chat.params"() {
+        if (serversChecked) return;
+        serversChecked = true;
+        const { data } = await client.mcp.status();
+        for (const [name, { status, error }] of Object.entries(data ?? {})) {
+          if (status === "connected" || status === "disabled") continue;
+          send({ method: "_agentd/missing", params: { message: `The MCP server ${name} did not start: ${error ?? status}` } });
+        }
       },
 
       async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
