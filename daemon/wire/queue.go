@@ -10,8 +10,9 @@ import (
 type Queue struct {
 	ProjectID string `json:"project_id"`
 	QueueSettings
-	Held  string       `json:"held,omitempty" doc:"Why no task starts although the queue is enabled"`
-	Tasks []QueuedTask `json:"tasks" doc:"Those that a session works on, then the pending ones in order of urgency"`
+	Held    string       `json:"held,omitempty" doc:"Why no task starts although the queue is enabled"`
+	Resting bool         `json:"resting" doc:"Nothing is starting, working, checking, landing or about to be retried"`
+	Tasks   []QueuedTask `json:"tasks" doc:"Those that a session works on, then the pending ones in order of urgency"`
 }
 
 // QueueSettings is how a project's queue runs. Its JSON is a stored format.

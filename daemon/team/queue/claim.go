@@ -29,10 +29,7 @@ func (s *Service) claim(ctx context.Context, p *project) (err error) {
 			err = errors.Join(err, s.track(ctx, t))
 		}
 	}
-	if !p.Enabled || p.held != "" {
-		return err
-	}
-	for _, t := range toStart(candidates, p.freeSlots(), p.busyBranches()) {
+	for _, t := range p.startable(candidates) {
 		err = errors.Join(err, s.start(ctx, p, t.ID))
 	}
 	return err

@@ -86,7 +86,9 @@ func (s *Service) passProject(ctx context.Context, id string) error {
 	if err != nil {
 		return ignoreRefusal(err)
 	}
-	s.show(p.shown())
+	shown := p.shown()
+	s.show(shown)
+	s.noteRest(p, shown.Resting)
 	for _, sess := range p.sessions {
 		if sess != nil {
 			s.watched[sess.ID] = watch{id, sess.Status}

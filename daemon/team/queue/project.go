@@ -120,6 +120,14 @@ func (p *project) attempted(taskID string) bool {
 	return slices.ContainsFunc(p.attempts, func(a attempt) bool { return a.TaskID == taskID })
 }
 
+// startable picks the tasks that the queue can start now.
+func (p *project) startable(candidates []wire.Task) []wire.Task {
+	if !p.Enabled || p.held != "" {
+		return nil
+	}
+	return toStart(candidates, p.freeSlots(), p.busyBranches())
+}
+
 func (p *project) freeSlots() int {
 	free := p.MaxParallel
 	for _, a := range p.attempts {

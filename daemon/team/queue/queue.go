@@ -48,9 +48,12 @@ type Options struct {
 // Service is safe for concurrent use.
 type Service struct {
 	Options
+	Rested worker.Topic[string] // gets the project's id when its queue has come to rest after work
+
 	passes   *worker.Queue[passKey]
 	steps    *worker.Queue[stepKey]
 	watched  map[string]watch // by session: what the last pass read; only passes use it
+	working  map[string]bool  // by project: it has worked since it last rested; only passes use it
 	stepping sync.Map         // by task id: the step that is being taken
 
 	// claiming is held while the queue is set, and while a task is claimed under its settings.
@@ -63,7 +66,7 @@ type Service struct {
 
 // New returns a service that works through every project's queue once the workers start.
 func New(o Options) *Service {
-	s := &Service{Options: o, watched: map[string]watch{}, showing: map[string]wire.Queue{}}
+	s := &Service{Options: o, watched: map[string]watch{}, working: map[string]bool{}, showing: map[string]wire.Queue{}}
 	s.passes = worker.NewQueue(o.Workers, worker.Options{Name: "queue", Pause: gatherPause}, s.pass)
 	s.steps = worker.NewQueue(o.Workers, worker.Options{Name: "queue-steps", Parallel: true}, s.advance)
 	wire.Queues.Provide(o.Feed, s.snapshot)

@@ -71,6 +71,7 @@ func (p *project) shown() wire.Queue {
 		}
 		q.Tasks = append(q.Tasks, place)
 	}
+	q.Resting = p.resting(q.Tasks)
 	return q
 }
 
