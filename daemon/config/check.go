@@ -37,10 +37,7 @@ func (f *faults) unless(ok bool, key []string, format string, args ...any) {
 
 func key(parts ...string) []string { return parts }
 
-var (
-	agentName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
-	hostName  = regexp.MustCompile(`^[A-Za-z0-9._:-]+$`)
-)
+var hostName = regexp.MustCompile(`^[A-Za-z0-9._:-]+$`)
 
 func (c *Config) check() faults {
 	var f faults
@@ -80,6 +77,7 @@ func (c *Config) check() faults {
 }
 
 func (f *faults) checkAgent(name string, agent Agent) {
+	agentName := regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`) // not a variable of the package, which every keeper would pay for
 	f.unless(agentName.MatchString(name), key("agents", name), "an agent's name is letters, digits, dots, dashes and underscores")
 	f.checkCommand(key("agents", name, "command"), agent.Command)
 	f.checkEnv(key("agents", name, "env"), agent.Env)

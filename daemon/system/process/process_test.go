@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -83,18 +84,20 @@ func TestLeftoversAreThoseUnderWayOnThisRecord(t *testing.T) {
 	check := script(t, "trap 'touch ended; exit' TERM; echo; while :; do sleep 1; done")
 	finishing := script(t, "echo; until test -e "+check.Dir+"/ended; do sleep 0.01; done")
 	finishing.Finish = true
-	checked, finished := begin(t.Context(), t, check), begin(t.Context(), t, finishing)
+	begin(t.Context(), t, check)
+	finished := begin(t.Context(), t, finishing)
 
 	if n := EndLeftovers(dir); n != 3 || alive(check) > 0 || alive(service) != 1 || alive(stranger) != 1 {
 		t.Errorf("%d were ended, which left %d of the check, %d of the service and %d of another home", n, alive(check), alive(service), alive(stranger))
 	}
-	<-checked
 	must(t, <-finished)
 	if err := <-stopped; Status(err) != 7 {
 		t.Errorf("a stopped process ended with %v, and not by its own clean-up", err)
 	}
 	EndLeftovers(other)
-	<-strangerEnded
+	if err := <-strangerEnded; Status(err) != 128+int(syscall.SIGTERM) {
+		t.Errorf("by its own record, the other home's process ended with %v", err)
+	}
 }
 
 func TestEnv(t *testing.T) {
