@@ -30,6 +30,12 @@ type Lease struct {
 	Release func()
 }
 
+// Shared is the checkout for use after the lease was released.
+func (l Lease) Shared() Checkout {
+	l.leased = false
+	return l.Checkout
+}
+
 // Share returns once nobody has the checkout alone. If it has to wait, it calls waiting first.
 func (s *Service) Share(ctx context.Context, path string, waiting func()) error {
 	unlock, _ := s.leases.TryLock(path)

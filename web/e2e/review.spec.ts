@@ -60,6 +60,11 @@ function write(folder: string, file: string, content: string) {
   writeFileSync(join(folder, file), content);
 }
 
+const gitIn =
+  (daemon: Daemon, cwd: string) =>
+  (...args: string[]) =>
+    execFileSync("git", args, { cwd, env: daemon.env, encoding: "utf8" });
+
 const read = (folder: string, file: string) => readFileSync(join(folder, file), "utf8");
 const card = (page: Page, path: string) => page.getByRole("article", { name: path, exact: true });
 
@@ -147,8 +152,7 @@ test("the radar warns, one branch merges, and the other is refused and handed ov
   expect(await hears(daemon, second, 2)).toContain("git merge");
 
   // The address names a web site, and git goes to a folder.
-  const git = (...args: string[]) =>
-    execFileSync("git", args, { cwd: project.path, env: daemon.env, encoding: "utf8" });
+  const git = gitIn(daemon, project.path);
   const [remote, address] = [join(daemon.scratch, "remote"), "git@forge.invalid:team/shop.git"];
   git("init", "-q", "--bare", remote);
   git("remote", "add", "origin", address);
@@ -169,10 +173,10 @@ test("Cancel during the check lands nothing, and the radar sees what was done by
   open,
 }) => {
   const project = await shop(daemon, `check = "echo checking; sleep 600"`);
+  const git = gitIn(daemon, project.path);
   const session = await project.session("work");
   await turn(daemon, session, "@write README.md Mine");
-  await open(session);
-  await page.goto(`${page.url()}/changes`);
+  await open(session, "/changes");
   await button(page, "Merge…").click();
   await page.getByLabel("Remove the worktree").check();
   await submit(page, "Merge");

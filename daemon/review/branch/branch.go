@@ -119,7 +119,7 @@ func InTheWay(err error, dirty, moved problem.Kind, branch, path string) error {
 	if errors.Is(err, git.ErrMoved) {
 		return moved.New("%s has moved meanwhile; try again", branch)
 	}
-	what := err.Error()
+	var what string
 	if blocked, ok := errors.AsType[*git.InTheWayError](err); ok {
 		what = Some(blocked.Paths)
 	} else if refusal, ok := errors.AsType[*git.Error](err); ok && path != "" {

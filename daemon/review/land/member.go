@@ -34,28 +34,43 @@ type member struct {
 	refusal error
 }
 
-// commit makes a queued branch ready, and keeps the commit of its uncommitted work whatever comes of the round.
+// commit makes a queued branch ready. The commit of its uncommitted work then stays, whatever comes of the round.
 func (r *round) commit(ctx context.Context, m *member) (err error) {
 	if m.session, err = r.Sessions.Get(ctx, m.SessionID); err != nil {
 		return err
 	}
-	c, err := r.Workspace.Checkout(ctx, m.ProjectID, m.Branch, "") // its worktree may have been removed
-	if err != nil {
-		return err
-	}
-	lease, err := r.Workspace.Own(ctx, m.ProjectID, c.Path)
+	lease, err := r.own(ctx, m)
 	if err != nil {
 		return err
 	}
 	defer lease.Release()
 	tx := lease.Begin()
 	m.checkout = lease.Checkout
-	if err := r.prepare(ctx, m, tx, false); err != nil {
+	err = r.prepare(ctx, m, tx, false)
+	m.checkout = lease.Shared()
+	if err != nil {
 		_, undone := tx.End(ctx)
 		return cmp.Or(undone, err)
 	}
-	m.checkout = c // one that shares the lease again
 	return tx.Keep(ctx)
+}
+
+// own takes the lease of a member's checkout, which is not its session's if that was removed or is on another branch by now.
+func (r *round) own(ctx context.Context, m *member) (workspace.Lease, error) {
+	lease, err := r.Workspace.Own(ctx, m.ProjectID, m.session.Worktree)
+	if err == nil && lease.Branch != m.Branch {
+		lease.Release()
+	} else if !problem.Is(err, problem.FolderMissing) {
+		return lease, err
+	}
+	if at, err := r.repo.Resolve(ctx, git.Heads+m.Branch); err != nil || at == "" {
+		return lease, cmp.Or(err, error(problem.InvalidBranch.New("the branch %s is gone, so there is nothing to land", m.Branch)))
+	}
+	c, err := r.Workspace.Checkout(ctx, m.ProjectID, m.Branch, "")
+	if err != nil {
+		return lease, err
+	}
+	return r.Workspace.Own(ctx, m.ProjectID, c.Path)
 }
 
 // prepare commits a branch's uncommitted work within a transaction, and refuses what could never land.
@@ -69,7 +84,10 @@ func (r *round) prepare(ctx context.Context, m *member, tx *workspace.Transactio
 	var pending branch.Pending
 	if m.base = base; again {
 		work = git.Snapshot{Head: m.tip, Commit: m.tip}
-	} else if pending, err = branch.PendingWork(ctx, c, ownWork); err != nil {
+	} else if work.Dirty() || c.Git().HasSubmodules() {
+		pending, err = branch.PendingWork(ctx, c, ownWork)
+	}
+	if err != nil {
 		return err
 	} else if len(pending.UsersOwn) > 0 {
 		return problem.WorktreeDirty.New("%s is a checkout of your own, and has uncommitted work: %s; commit it, or merge with --commit", c.Path, branch.Some(pending.UsersOwn))

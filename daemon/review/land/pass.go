@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
@@ -203,11 +206,21 @@ func (s *Service) putOff(ctx context.Context, members []*member, cause error) er
 
 // prepareAll commits each branch's work, and puts those that can be tried in the order of their dependencies.
 func (s *Service) prepareAll(ctx context.Context, round *round, batch, live []*record) (members []*member, err error) {
-	for _, r := range batch {
-		m := &member{record: r}
-		switch err := round.commit(ctx, m); {
+	all, failures := make([]*member, len(batch)), make([]error, len(batch))
+	var preparing errgroup.Group
+	preparing.SetLimit(runtime.NumCPU())
+	for i, r := range batch {
+		all[i] = &member{record: r}
+		preparing.Go(func() error {
+			failures[i] = round.commit(ctx, all[i])
+			return nil
+		})
+	}
+	_ = preparing.Wait()
+	for i, m := range all {
+		switch err := failures[i]; {
 		case problem.Is(err, problem.SessionBusy):
-			if err := s.hold(ctx, r, fmt.Sprint("it waits: ", err)); err != nil {
+			if err := s.hold(ctx, m.record, fmt.Sprint("it waits: ", err)); err != nil {
 				return nil, err
 			}
 		case problem.Code(workspace.Explain(err)) != "":

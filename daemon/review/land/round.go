@@ -93,22 +93,24 @@ func (r *round) chain(ctx context.Context, members []*member) (chain []*member, 
 			}
 			continue
 		}
-		if left[m.ID] = true; slices.ContainsFunc(m.After, func(id string) bool { return left[id] }) {
+		left[m.ID] = true
+		if slices.ContainsFunc(m.After, func(id string) bool { return left[id] }) {
 			continue
 		}
 		onto, err := r.repo.Extend(ctx, m.line, tip, squashed)
 		if err == nil {
 			m.result, err = r.build(ctx, m, onto)
 		}
-		if _, conflicts := errors.AsType[*git.ConflictError](err); conflicts && len(chain) == 0 {
-			r.refuse(m, err)
-		} else if err == nil {
-			m.Onto = tip
-			chain, tip, left[m.ID] = append(chain, m), m.result, false
+		switch _, conflicts := errors.AsType[*git.ConflictError](err); {
+		case err == nil:
+			m.Onto, tip = tip, m.result
+			chain, left[m.ID] = append(chain, m), false
 			if m.Strategy != wire.StrategyMerge {
 				squashed = append(squashed, m.tip)
 			}
-		} else if !conflicts {
+		case conflicts && len(chain) == 0, problem.Code(err) != "": // such as a hook that refuses a squash's message
+			r.refuse(m, err)
+		case !conflicts:
 			return nil, err
 		}
 	}
