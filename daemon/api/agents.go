@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func agentRoutes(r *router) {
-	route(r, "GET /agents", "listAgents", "List the agents, installed or not",
-		func(ctx context.Context, _ *none) (*reply[wire.List[wire.Agent]], error) {
-			return respondList(r.Agents.List(ctx), nil)
-		})
+	handleList(r, route.ListAgents, func(ctx context.Context, _ *route.None) ([]wire.Agent, error) {
+		return r.Agents.List(ctx), nil
+	})
 }

@@ -30,8 +30,8 @@ import (
 	"agentd/web"
 )
 
-// Services is what the routes call. Registering a route must not touch
-// them, because the OpenAPI document is also made without a daemon.
+// Services is what the routes call. They are nil while the OpenAPI document is made
+// without a daemon, so registering a route may name their methods, but not call them.
 type Services struct {
 	Log          *slog.Logger
 	AllowedHosts []string

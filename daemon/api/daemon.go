@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 // Daemon is the running process.
@@ -14,12 +15,10 @@ type Daemon interface {
 }
 
 func daemonRoutes(r *router) {
-	route(r, "GET /daemon", "getDaemon", "Describe the daemon",
-		func(context.Context, *none) (*reply[wire.DaemonInfo], error) {
-			return respond(r.Daemon.Info(), nil)
-		})
-	route(r, "POST /daemon/stop", "stopDaemon", "Stop the daemon",
-		func(ctx context.Context, in *struct{ Body wire.StopRequest }) (*reply[wire.StopResult], error) {
-			return respond(r.Daemon.Stop(ctx, in.Body.KeepAgents))
-		})
+	handle(r, route.GetDaemon, func(context.Context, *route.None) (wire.DaemonInfo, error) {
+		return r.Daemon.Info(), nil
+	})
+	handle(r, route.StopDaemon, func(ctx context.Context, in *route.Body[wire.StopRequest]) (wire.StopResult, error) {
+		return r.Daemon.Stop(ctx, in.Body.KeepAgents)
+	})
 }

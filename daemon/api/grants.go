@@ -2,29 +2,17 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func grantRoutes(r *router) {
-	route(r, "GET /projects/{id}/grants", "listGrants", "List the grants of a project and of its sessions",
-		func(ctx context.Context, in *projectInput) (*reply[wire.List[wire.Grant]], error) {
-			return respondList(r.Sessions.Grants(ctx, in.ID))
-		})
-	route(r, "POST /projects/{id}/grants", "addGrant", "Grant a rule to a project, and allow the waiting requests that it covers",
-		func(ctx context.Context, in *struct {
-			ID   string `path:"id"`
-			Body wire.NewGrant
-		},
-		) (*reply[wire.Grant], error) {
-			return respond(r.Sessions.AddGrant(ctx, in.ID, in.Body.Rule))
-		}, status(http.StatusCreated))
-	route(r, "DELETE /grants/{id}", "removeGrant", "Take a grant back, from awake agents too",
-		func(ctx context.Context, in *struct {
-			ID string `path:"id"`
-		},
-		) (*none, error) {
-			return nil, r.Sessions.RemoveGrant(ctx, in.ID)
-		})
+	handleList(r, route.ListGrants, byID(r.Sessions.Grants))
+	handle(r, route.AddGrant, func(ctx context.Context, in *route.IDBody[wire.NewGrant]) (wire.Grant, error) {
+		return r.Sessions.AddGrant(ctx, in.ID, in.Body.Rule)
+	})
+	handleAction(r, route.RemoveGrant, func(ctx context.Context, in *route.ID) error {
+		return r.Sessions.RemoveGrant(ctx, in.ID)
+	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/api/auth"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/route"
 )
 
 // checkAddress keeps other web pages out: one that rebinds its own name to this
@@ -92,7 +93,7 @@ func (r *router) requireToken(next http.Handler) http.Handler {
 
 // public reports whether a request needs no token: the dashboard's files, /healthz, and signing in.
 func public(req *http.Request) bool {
-	if req.Method == http.MethodPost && req.URL.EscapedPath() == prefix+"/auth/exchange" {
+	if req.Method == http.MethodPost && req.URL.EscapedPath() == route.Prefix+"/auth/exchange" {
 		return true
 	}
 	// The mux cleans the escaped path, so a/..%2F.. is clean to it: judge both forms.

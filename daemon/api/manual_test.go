@@ -14,7 +14,7 @@ import (
 )
 
 func TestManual(t *testing.T) {
-	manual.Check(t, "api", "the OpenAPI document", reference(newRouter(Services{}).api.OpenAPI()))
+	manual.Check(t, "api", "the OpenAPI document", reference(idleRouter().api.OpenAPI()))
 }
 
 // page writes the routes, and then each type that they link to.

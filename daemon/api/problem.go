@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/validation"
 
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/route"
 	"agentd/store"
 )
 
@@ -102,7 +103,7 @@ func invalidRequest(causes []error) error {
 			faults = append(faults, fmt.Sprintf("%.80s: %.300s", field, detail.Message))
 		}
 	}
-	return problem.InvalidRequest.New("%s; %s/openapi.json describes what this route takes", strings.Join(faults, "; "), prefix)
+	return problem.InvalidRequest.New("%s; %s/openapi.json describes what this route takes", strings.Join(faults, "; "), route.Prefix)
 }
 
 func detailOf(err error) *huma.ErrorDetail {

@@ -11,6 +11,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/route"
 )
 
 // socketFunc serves one WebSocket, which is closed when it returns. Its context
@@ -20,8 +21,8 @@ type socketFunc = func(ctx context.Context, conn *websocket.Conn)
 // socket registers a WebSocket route. Its parameters are parsed as any route's are,
 // and accept may refuse with a problem before the upgrade. The function that accept
 // returns is not called if the handshake fails, so it is the place to acquire things.
-func socket[In any](r *router, pattern, id, summary string, accept func(context.Context, *In) (socketFunc, error)) {
-	route(r, pattern, id, summary, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
+func socket[In any](r *router, to route.Route[In, route.Socket], accept func(context.Context, *In) (socketFunc, error)) {
+	handleRaw(r, to, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		serve, err := accept(ctx, in)
 		if err != nil {
 			return nil, err
@@ -30,7 +31,7 @@ func socket[In any](r *router, pattern, id, summary string, accept func(context.
 			req, w := humago.Unwrap(call)
 			upgrade(w, req, serve)
 		}}, nil
-	}, status(http.StatusSwitchingProtocols))
+	})
 }
 
 func upgrade(w http.ResponseWriter, req *http.Request, serve socketFunc) {

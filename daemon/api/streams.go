@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"agentd/daemon/session/view"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/route"
 )
 
 const (
@@ -20,30 +22,20 @@ const (
 	closeDeleted = 4404
 )
 
-type streamQuery struct {
-	SessionPath
-	Tail  optionalInt `query:"tail" minimum:"0" doc:"How many entries the snapshot has: 200 by default, at most 10,000"`
-	Since string      `query:"since" doc:"The last cursor of a client that kept its document"`
-}
-
-func (q *streamQuery) options() view.StreamOptions {
+func streamOptions(q *route.StreamQuery) view.StreamOptions {
 	const defaultTail, longestTail = 200, 10000
-	if !q.Tail.set {
-		q.Tail.value = defaultTail
-	}
-	return view.StreamOptions{Tail: min(q.Tail.value, longestTail), Since: q.Since}
+	tail := cmp.Or(q.Tail.Get(), new(defaultTail))
+	return view.StreamOptions{Tail: min(*tail, longestTail), Since: q.Since}
 }
 
 func streamRoutes(r *router) {
-	socket(r, "GET /stream", "streamOverview", "Follow projects, sessions and tasks as JSON Patch",
-		func(context.Context, *none) (socketFunc, error) { return push(r.Feed.Stream), nil })
-	socket(r, "GET /sessions/{id}/stream", "streamSession", "Follow a conversation as JSON Patch",
-		func(ctx context.Context, in *streamQuery) (socketFunc, error) {
-			_, err := r.Sessions.Get(ctx, in.ID)
-			return push(func(ctx context.Context, send func([]byte) error) error {
-				return r.Sessions.Stream(ctx, in.ID, in.options(), send)
-			}), err
-		})
+	socket(r, route.StreamOverview, func(context.Context, *route.None) (socketFunc, error) { return push(r.Feed.Stream), nil })
+	socket(r, route.StreamSession, func(ctx context.Context, in *route.StreamQuery) (socketFunc, error) {
+		_, err := r.Sessions.Get(ctx, in.ID)
+		return push(func(ctx context.Context, send func([]byte) error) error {
+			return r.Sessions.Stream(ctx, in.ID, streamOptions(in), send)
+		}), err
+	})
 }
 
 // describeOverview adds the schema of the overview's document, from which the dashboard takes its type.

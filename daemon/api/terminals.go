@@ -3,12 +3,11 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"time"
 
 	"github.com/gorilla/websocket"
 
-	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/daemon/workspace/terminal"
 )
 
@@ -18,33 +17,16 @@ const (
 	terminalStall = time.Minute
 )
 
-type terminalsInput struct {
-	ID string `path:"id"`
-}
-
-type terminalInput struct {
-	ID         string `path:"id"`
-	TerminalID string `path:"terminal_id"`
-}
-
 func terminalRoutes(r *router) {
-	route(r, "GET /sessions/{id}/terminals", "listTerminals", "List a session's terminals",
-		func(ctx context.Context, in *terminalsInput) (*reply[wire.List[wire.Terminal]], error) {
-			return respondList(r.Terminals.List(ctx, in.ID))
-		})
-	route(r, "POST /sessions/{id}/terminals", "openTerminal", "Start a shell in a session's folder",
-		func(ctx context.Context, in *terminalsInput) (*reply[wire.Terminal], error) {
-			return respond(r.Terminals.Open(ctx, in.ID))
-		}, status(http.StatusCreated))
-	route(r, "DELETE /sessions/{id}/terminals/{terminal_id}", "deleteTerminal", "End a shell and all that it started",
-		func(_ context.Context, in *terminalInput) (*none, error) {
-			return nil, r.Terminals.Delete(in.ID, in.TerminalID)
-		})
-	socket(r, "GET /sessions/{id}/terminals/{terminal_id}/stream", "streamTerminal", "Attach to a terminal",
-		func(_ context.Context, in *terminalInput) (socketFunc, error) {
-			shell, err := r.Terminals.Shell(in.ID, in.TerminalID)
-			return func(_ context.Context, conn *websocket.Conn) { serveTerminal(conn, shell) }, err
-		})
+	handleList(r, route.ListTerminals, byID(r.Terminals.List))
+	handle(r, route.OpenTerminal, byID(r.Terminals.Open))
+	handleAction(r, route.DeleteTerminal, func(_ context.Context, in *route.TerminalPath) error {
+		return r.Terminals.Delete(in.ID, in.TerminalID)
+	})
+	socket(r, route.StreamTerminal, func(_ context.Context, in *route.TerminalPath) (socketFunc, error) {
+		shell, err := r.Terminals.Shell(in.ID, in.TerminalID)
+		return func(_ context.Context, conn *websocket.Conn) { serveTerminal(conn, shell) }, err
+	})
 }
 
 func serveTerminal(conn *websocket.Conn, shell *terminal.Shell) {

@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) agentsCommand() *cobra.Command {
@@ -18,11 +19,11 @@ func (a *app) agentsCommand() *cobra.Command {
   agentd agents --json | jq '.items[] | {name, models}'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			all, err := client.List[wire.Agent](cmd.Context(), a.daemon, "/agents")
+			all, err := client.List(cmd.Context(), a.daemon, route.ListAgents, route.None{})
 			if err != nil {
 				return err
 			}
-			return a.print(items(all), func() {
+			return a.print(wire.ListOf(all), func() {
 				var rows [][]any
 				for _, agent := range all {
 					rows = append(rows, agentRow(agent))

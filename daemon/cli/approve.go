@@ -11,16 +11,9 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
-
-type approvalReply struct {
-	Decision providers.Decision  `json:"decision"`
-	Message  string              `json:"message,omitempty"`
-	Answers  map[string][]string `json:"answers,omitempty"`
-	Plan     string              `json:"plan,omitempty"`
-	Rule     string              `json:"rule,omitempty"`
-}
 
 func (a *app) approveCommand() *cobra.Command {
 	var (
@@ -46,7 +39,7 @@ REQUEST is the number that "agentd session show" gives, or a request_id; the def
 		if err != nil {
 			return err
 		}
-		reply := approvalReply{Decision: providers.Allow, Rule: rule}
+		reply := wire.AnswerRequest{Decision: providers.Allow, Rule: rule}
 		if forSession {
 			reply.Decision = providers.AllowSession
 		} else if forProject {
@@ -75,7 +68,7 @@ REQUEST is the number that "agentd session show" gives, or a request_id; the def
 }
 
 func (a *app) denyCommand() *cobra.Command {
-	reply := approvalReply{Decision: providers.Deny}
+	reply := wire.AnswerRequest{Decision: providers.Deny}
 	cmd := a.onSession(&cobra.Command{
 		Use:     "deny SESSION [REQUEST]",
 		Short:   "Refuse what an agent asks for",
@@ -104,7 +97,7 @@ func (a *app) acceptPlanCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.act(cmd.Context(), s, "accept-plan", map[string]string{"plan": plan}, "Accepted the plan; %s goes on in edit mode.")
+		return act(cmd.Context(), a, route.AcceptPlan, route.OnWith(s.ID, wire.AcceptPlanRequest{Plan: plan}), "Accepted the plan; %s goes on in edit mode.")
 	})
 	cmd.Flags().StringVar(&planFile, "plan", "", "accept the plan as edited in `FILE`; - is stdin")
 	return cmd
@@ -150,11 +143,11 @@ func (a *app) waitingRequest(ctx context.Context, s wire.Session, which []string
 	return providers.Entry{}, fmt.Errorf("request %q does not wait for an answer; `agentd session show %s` lists those that do", which[0], shortID(s.ID))
 }
 
-func (a *app) answer(ctx context.Context, sessionID string, request providers.Entry, reply approvalReply) (providers.Entry, error) {
-	return client.Post[providers.Entry](ctx, a.daemon, client.Path("/sessions/%s/approvals/%s", sessionID, request.RequestID), reply)
+func (a *app) answer(ctx context.Context, sessionID string, request providers.Entry, reply wire.AnswerRequest) (providers.Entry, error) {
+	return client.Call(ctx, a.daemon, route.AnswerApproval, route.Answer{ID: sessionID, RequestID: request.RequestID, Body: reply})
 }
 
-func (a *app) settle(ctx context.Context, s wire.Session, request providers.Entry, reply approvalReply) error {
+func (a *app) settle(ctx context.Context, s wire.Session, request providers.Entry, reply wire.AnswerRequest) error {
 	request, err := a.answer(ctx, s.ID, request, reply)
 	if err != nil {
 		return err
@@ -168,14 +161,14 @@ func (a *app) settle(ctx context.Context, s wire.Session, request providers.Entr
 		} else if reply.Decision.Lasting() {
 			a.notes.Linef("No rule can cover this request, so it was allowed once.")
 		}
-		if after, err := client.Get[wire.Session](ctx, a.daemon, client.Path("/sessions/%s", s.ID)); err == nil && len(after.Approvals) > 0 {
+		if after, err := client.Call(ctx, a.daemon, route.GetSession, route.On(s.ID)); err == nil && len(after.Approvals) > 0 {
 			a.notes.Linef("Still waiting: %s.", plural(len(after.Approvals), "request"))
 		}
 	})
 }
 
 // matchAnswers pairs the answers given with a request's questions, in order.
-func matchAnswers(request providers.Entry, given []string) (map[string][]string, error) {
+func matchAnswers(request providers.Entry, given []string) (map[string]wire.Choices, error) {
 	if len(given) != len(request.Questions) {
 		var asked strings.Builder
 		for _, question := range request.Questions {
@@ -186,7 +179,7 @@ func matchAnswers(request providers.Entry, given []string) (map[string][]string,
 		}
 		return nil, usagef("the agent asks %s; give one --answer for each%s", plural(len(request.Questions), "question"), &asked)
 	}
-	answers := map[string][]string{}
+	answers := map[string]wire.Choices{}
 	for i, question := range request.Questions {
 		answers[question.ID] = chosen(question, given[i])
 	}

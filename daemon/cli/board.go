@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 // onProject completes a command that works on the current repository's project, which it adds if it is new.
@@ -42,6 +43,14 @@ func given[T any](cmd *cobra.Command, flag string, value T) *T {
 		return nil
 	}
 	return &value
+}
+
+// orZero is the reverse of given.
+func orZero[T any](given *T) (value T) {
+	if given != nil {
+		value = *given
+	}
+	return value
 }
 
 // readStdinFor replaces each text that is "-" with what stdin holds.
@@ -107,10 +116,9 @@ flags name. Every agent is given the goal and the instructions when it starts. A
 		if err := a.readStdinFor(change.Goal, change.Instructions, change.FallbackActivity); err != nil {
 			return err
 		}
-		route := client.Path("/projects/%s/board", p.ID)
-		s, err := client.Get[wire.Board](ctx, a.daemon, route)
+		s, err := client.Call(ctx, a.daemon, route.GetBoard, route.On(p.ID))
 		if err == nil && change != (wire.BoardChange{}) {
-			s, err = client.Patch[wire.Board](ctx, a.daemon, route, change)
+			s, err = client.Call(ctx, a.daemon, route.UpdateBoard, route.OnWith(p.ID, change))
 		}
 		if err != nil {
 			return err
@@ -124,11 +132,11 @@ flags name. Every agent is given the goal and the instructions when it starts. A
 	})
 }
 
-// deleteCommand completes a command that deletes what its one argument names under route.
-func (a *app) deleteCommand(cmd *cobra.Command, route, done string) *cobra.Command {
+// deleteCommand completes a command that deletes what its one argument names.
+func (a *app) deleteCommand(cmd *cobra.Command, remove route.Route[route.ID, route.None], done string) *cobra.Command {
 	cmd.Args = cobra.ExactArgs(1)
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		if _, err := client.Delete[client.None](ctx, a.daemon, client.Path(route, args[0])); err != nil {
+		if _, err := client.Call(ctx, a.daemon, remove, route.On(args[0])); err != nil {
 			return err
 		}
 		return a.print(map[string]string{"id": args[0]}, func() { a.out.Linef(done, args[0]) })

@@ -17,6 +17,7 @@ import (
 	"agentd/daemon/cli/client"
 	"agentd/daemon/config"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers/demo"
 )
 
@@ -138,15 +139,12 @@ func (a *app) startTasks(ctx context.Context, repository string, tasks []demo.Ta
 	if err != nil {
 		return err
 	}
-	if _, err := client.Patch[client.None](ctx, a.daemon, client.Path("/projects/%s", p.ID), map[string]bool{"trusted": true}); err != nil {
+	if _, err := client.Call(ctx, a.daemon, route.UpdateProject, route.OnWith(p.ID, wire.ProjectChange{Trusted: new(true)})); err != nil {
 		return err
 	}
 	for _, task := range tasks {
-		s, err := client.Post[wire.Session](ctx, a.daemon, "/sessions", map[string]string{"project_id": p.ID, "branch": task.Branch})
-		if err != nil {
-			return err
-		}
-		if _, err := client.Post[client.None](ctx, a.daemon, client.Path("/sessions/%s/messages", s.ID), map[string]string{"content": task.Prompt}); err != nil {
+		request := wire.RunRequest{Path: repository, Branch: task.Branch, Message: wire.Prompt{Content: task.Prompt}}
+		if _, err := client.Call(ctx, a.daemon, route.Run, route.With(request)); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"agentd/daemon/system/systemd"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/route"
 )
 
 // reportFlag names the descriptor on which a detached daemon says how its start went.
@@ -45,7 +46,7 @@ func (a *app) ensureDaemon(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = client.Retry(ctx, handoverTime, func() (client.None, error) {
+	_, err = client.Retry(ctx, handoverTime, func() (route.None, error) {
 		if _, held, _ := daemon.Holder(paths); !held { // if the lock cannot be read, the start says why
 			if err := a.launchDaemon(ctx, paths); err == nil {
 				a.notes.Linef("%s", dim("Started agentd in the background; `agentd stop` ends it."))
@@ -54,10 +55,10 @@ func (a *app) ensureDaemon(ctx context.Context) error {
 					a.announceImport(info)
 				}
 			} else if !problem.Is(err, problem.AlreadyRunning) {
-				return client.None{}, err
+				return route.None{}, err
 			}
 		}
-		return client.None{}, a.ping(ctx)
+		return route.None{}, a.ping(ctx)
 	})
 	if pid, held, _ := daemon.Holder(paths); held && client.Transient(err) {
 		return unresponsive(pid, paths)

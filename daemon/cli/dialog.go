@@ -13,13 +13,14 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
 
 // dialog is the request that the prompt is asking about.
 type dialog struct {
 	request  *providers.Entry // nil while the prompt takes messages, or nothing
-	answers  map[string][]string
+	answers  map[string]wire.Choices
 	answered string // the request that was answered here, until the stream confirms it
 }
 
@@ -41,7 +42,7 @@ func (w *watch) steerPrompt() {
 		line.Set("") // keys pressed before a question must not answer it
 	}
 	if request, ok := w.oldestRequest(); ok && d.request == nil && line.Empty() && request.RequestID != d.answered {
-		d.request, d.answers = &request, map[string][]string{}
+		d.request, d.answers = &request, map[string]wire.Choices{}
 	}
 	line.Hidden = d.question() != nil && d.question().Secret
 }
@@ -146,7 +147,7 @@ func (w *watch) typed(ctx context.Context, input []byte) error {
 // tell sends a line from attach's prompt. Other slash commands are the agent's own.
 func (w *watch) tell(ctx context.Context, text string) error {
 	if text == "/interrupt" {
-		_, err := client.Post[client.None](ctx, w.daemon, client.Path("/sessions/%s/interrupt", w.session.ID), nil)
+		_, err := client.Call(ctx, w.daemon, route.InterruptSession, route.On(w.session.ID))
 		return err
 	}
 	text, steer := strings.CutPrefix(text, "/steer ")
@@ -172,7 +173,7 @@ func (w *watch) respond(ctx context.Context, text string) error {
 	return nil
 }
 
-func (w *watch) parseReply(ctx context.Context, text string) (reply approvalReply, complete bool, err error) {
+func (w *watch) parseReply(ctx context.Context, text string) (reply wire.AnswerRequest, complete bool, err error) {
 	d := &w.dialog
 	word, rest, _ := strings.Cut(text, " ")
 	word, rest = strings.ToLower(strings.TrimRight(word, ",:")), strings.TrimSpace(rest)
@@ -184,20 +185,20 @@ func (w *watch) parseReply(ctx context.Context, text string) (reply approvalRepl
 	always := !plan && (rest == "" || rule != "")
 	switch {
 	case word == "/deny", question == nil && (word == "n" || word == "no"):
-		return approvalReply{Decision: providers.Deny, Message: rest}, true, nil
+		return wire.AnswerRequest{Decision: providers.Deny, Message: rest}, true, nil
 	case question != nil:
 		d.answers[question.ID] = chosen(*question, text)
-		return approvalReply{Decision: providers.Allow, Answers: d.answers}, d.question() == nil, nil
+		return wire.AnswerRequest{Decision: providers.Allow, Answers: d.answers}, d.question() == nil, nil
 	case always && (word == "s" || word == "session"):
-		return approvalReply{Decision: providers.AllowSession, Rule: rule}, true, nil
+		return wire.AnswerRequest{Decision: providers.AllowSession, Rule: rule}, true, nil
 	case always && (word == "p" || word == "project"):
-		return approvalReply{Decision: providers.AllowProject, Rule: rule}, true, nil
+		return wire.AnswerRequest{Decision: providers.AllowProject, Rule: rule}, true, nil
 	case rest != "": // a sentence that starts with "yes" may go on with "but"
 	case word == "y" || word == "yes":
-		return approvalReply{Decision: providers.Allow}, true, nil
+		return wire.AnswerRequest{Decision: providers.Allow}, true, nil
 	case plan && (word == "e" || word == "edit"):
 		edited, err := w.editPlan(ctx, d.request.Plan)
-		return approvalReply{Decision: providers.Allow, Plan: edited}, true, err
+		return wire.AnswerRequest{Decision: providers.Allow, Plan: edited}, true, err
 	}
 	return reply, false, fmt.Errorf("%q is not one of the choices", cut(oneLine(text), 40))
 }

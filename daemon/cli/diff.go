@@ -12,10 +12,12 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) diffCommand() *cobra.Command {
 	var stat bool
+	var index int
 	cmd := a.onSession(&cobra.Command{
 		Use:   "diff SESSION [PATH...]",
 		Short: "Show a branch's changes against its base, committed or not, or those of one turn",
@@ -26,20 +28,16 @@ func (a *app) diffCommand() *cobra.Command {
   agentd diff fix-login --turn 12 auth/`,
 		Args: cobra.MinimumNArgs(1),
 	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
-		var turn string
-		if flag := cmd.Flag("turn"); flag.Changed {
-			turn = flag.Value.String()
+		var turn route.OptionalInt
+		if cmd.Flag("turn").Changed {
+			turn = route.Int(index)
 		}
 		specs, err := a.pathspecs(cmd.Context(), s, rest)
 		if err != nil {
 			return err
 		}
 		fetch := func(ctx context.Context, path string) (wire.Diff, error) {
-			query := []any{"turn", turn, "path", path, "summary", stat}
-			for _, spec := range specs {
-				query = append(query, "pathspec", spec)
-			}
-			return client.Get[wire.Diff](ctx, a.daemon, client.Path("/sessions/%s/diff", s.ID)+client.Query(query...))
+			return client.Call(ctx, a.daemon, route.GetDiff, route.DiffQuery{ID: s.ID, Turn: turn, Path: path, Pathspec: specs, Summary: stat})
 		}
 		diff, err := fetch(cmd.Context(), "")
 		if err != nil {
@@ -57,7 +55,7 @@ func (a *app) diffCommand() *cobra.Command {
 		}
 		return a.print(diff, func() { a.printChanges(diff, stat, specs) })
 	})
-	cmd.Flags().Int("turn", 0, "show only the turn that began with message `INDEX`; agentd checkpoints lists them")
+	cmd.Flags().IntVar(&index, "turn", 0, "show only the turn that began with message `INDEX`; agentd checkpoints lists them")
 	cmd.Flags().BoolVar(&stat, "stat", false, "list the files, without their lines")
 	return cmd
 }

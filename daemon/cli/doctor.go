@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/cli/doctor"
 	"agentd/daemon/config"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -27,7 +28,7 @@ the database, the projects, disk space and stray runs. It needs no daemon and ca
 				return err
 			}
 			findings := doctor.Examine(cmd.Context(), paths, a.runningDaemon(cmd.Context()))
-			if err := a.print(items(findings), func() { a.printFindings(findings) }); err != nil {
+			if err := a.print(wire.ListOf(findings), func() { a.printFindings(findings) }); err != nil {
 				return err
 			}
 			if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Failed }) {
@@ -46,7 +47,7 @@ func (a *app) runningDaemon(ctx context.Context) *doctor.Running {
 	if err != nil {
 		return nil
 	}
-	list, err := client.List[wire.Agent](ctx, a.daemon, "/agents")
+	list, err := client.List(ctx, a.daemon, route.ListAgents, route.None{})
 	if err != nil {
 		return nil
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -26,20 +26,20 @@ func (a *app) exportCommand() *cobra.Command {
 		if format == "" && (a.json || strings.HasSuffix(output, ".jsonl")) {
 			format = "jsonl"
 		}
-		response, err := a.daemon.Do(cmd.Context(), http.MethodGet, client.Path("/sessions/%s/export", s.ID)+client.Query("format", format), nil)
+		content, err := client.Download(cmd.Context(), a.daemon, route.ExportSession, route.ExportQuery{ID: s.ID, Format: format})
 		if err != nil {
 			return err
 		}
-		defer response.Body.Close()
+		defer content.Close()
 		switch {
 		case output != "":
-			return saveWhole(a.local(output), response.Body)
+			return saveWhole(a.local(output), content)
 		case a.out.tty != nil: // an agent's text must not steer the terminal
-			text, err := io.ReadAll(response.Body)
+			text, err := io.ReadAll(content)
 			a.out.Printf("%s", string(text))
 			return err
 		}
-		_, err = io.Copy(a.out, response.Body)
+		_, err = io.Copy(a.out, content)
 		return err
 	})
 	choiceFlag(cmd, &format, "format", "write this `FORMAT`", "markdown", "jsonl")
@@ -78,7 +78,7 @@ func (a *app) importCommand() *cobra.Command {
 			if err := a.ensureDaemon(cmd.Context()); err != nil {
 				return err
 			}
-			s, err := client.Post[wire.Session](cmd.Context(), a.daemon, "/import", file)
+			s, err := client.Call(cmd.Context(), a.daemon, route.ImportSession, route.Upload{Content: file})
 			if err != nil {
 				return err
 			}

@@ -8,7 +8,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
+	"agentd/daemon/wire/route"
 )
 
 // fixVerdict returns what tells, once the agent is done, whether the problem is gone.
@@ -33,7 +33,7 @@ func (a *app) fixVerdict(ctx context.Context, s wire.Session, request wire.FixRe
 
 // conflictsOf lists a session's conflicts with one branch, or with any.
 func (a *app) conflictsOf(ctx context.Context, s wire.Session, with string) ([]wire.BranchPair, error) {
-	radar, err := client.Get[wire.Radar](ctx, a.daemon, client.Path("/projects/%s/conflicts", s.ProjectID))
+	radar, err := client.Call(ctx, a.daemon, route.ListConflicts, route.On(s.ProjectID))
 	return slices.DeleteFunc(radar.Conflicts, func(p wire.BranchPair) bool {
 		return !slices.Contains(p.Worktrees, s.Worktree) || with != "" && !slices.Contains(p.Branches, with)
 	}), err
@@ -41,14 +41,14 @@ func (a *app) conflictsOf(ctx context.Context, s wire.Session, with string) ([]w
 
 // requirePass runs one of the project's commands again.
 func (a *app) requirePass(ctx context.Context, s wire.Session, kind wire.CommandKind) error {
-	route := commandRoute(workspace.WorktreeID(s.Worktree), kind)
-	run, err := client.Post[wire.CommandRun](ctx, a.daemon, route, nil)
+	command := route.CommandPath{ID: wire.WorktreeID(s.Worktree), Kind: kind}
+	run, err := client.Call(ctx, a.daemon, route.StartCommand, command)
 	if err == nil {
 		a.notes.Linef("Running the %s again.", kind)
 		err = a.streamRun(ctx, run, func(string) {})
 	}
 	if err == nil {
-		run, err = client.Get[wire.CommandRun](ctx, a.daemon, route)
+		run, err = client.Call(ctx, a.daemon, route.GetCommand, command)
 	}
 	if err == nil && run.Status != wire.RunSucceeded {
 		err = fmt.Errorf("not fixed: the %s %s", kind, run.Outcome())

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
-	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 // choice is a flag that takes one of a few words.
@@ -49,12 +49,7 @@ func verboseFlag(cmd *cobra.Command, verbose *bool) {
 }
 
 // agentChoices are what both run and session set can choose.
-type agentChoices struct {
-	Agent  string `json:"agent,omitempty"`
-	Model  string `json:"model,omitempty"`
-	Effort string `json:"effort,omitempty"`
-	Mode   string `json:"mode,omitempty"`
-}
+type agentChoices struct{ Agent, Model, Effort, Mode string }
 
 func (a *app) settingFlags(cmd *cobra.Command, s *agentChoices) {
 	a.agentFlag(cmd, &s.Agent)
@@ -62,7 +57,7 @@ func (a *app) settingFlags(cmd *cobra.Command, s *agentChoices) {
 	cmd.Flags().StringVar(&s.Effort, "effort", "", "reason at this `LEVEL`, such as low or high")
 	choiceFlag(cmd, &s.Mode, "mode", "the `MODE` of what it may do unasked", "plan", "ask", "edit", "full")
 	completeFlag(cmd, "model", func(ctx context.Context) (ids []string) {
-		all, _ := client.List[wire.Agent](ctx, a.daemon, "/agents") // no daemon, no offers
+		all, _ := client.List(ctx, a.daemon, route.ListAgents, route.None{}) // no daemon, no offers
 		for _, agent := range all {
 			if agent.Name == s.Agent || s.Agent == "" && agent.Default {
 				for _, model := range agent.Models {
@@ -80,7 +75,7 @@ func (a *app) agentFlag(cmd *cobra.Command, agent *string) {
 }
 
 func (a *app) completeAgent(ctx context.Context) (names []string) {
-	all, _ := client.List[wire.Agent](ctx, a.daemon, "/agents") // no daemon, no offers
+	all, _ := client.List(ctx, a.daemon, route.ListAgents, route.None{}) // no daemon, no offers
 	for _, agent := range all {
 		if agent.Found {
 			names = append(names, agent.Name)
@@ -92,7 +87,7 @@ func (a *app) completeAgent(ctx context.Context) (names []string) {
 // completeBranch offers the branches of this repository that have a session.
 func (a *app) completeBranch(ctx context.Context) (branches []string) {
 	if here, _ := a.knownProject(ctx); here.ID != "" { // no daemon, no offers
-		recent, _ := a.sessions(ctx, "project_id", here.ID, "limit", maxSessionsPage)
+		recent, _ := client.List(ctx, a.daemon, route.ListSessions, route.SessionQuery{ProjectID: here.ID, Limit: maxSessionsPage})
 		for _, s := range recent {
 			branches = append(branches, oneLine(s.Branch))
 		}

@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) grantCommand() *cobra.Command {
@@ -24,7 +25,7 @@ func (a *app) grantCommand() *cobra.Command {
 		a.grantAddCommand(),
 		a.deleteCommand(&cobra.Command{
 			Use: "rm ID", Short: "Take a grant back, from awake agents too", Example: "  agentd grant rm 5f0c9a31b7e2",
-		}, "/grants/%s", "Removed %s."),
+		}, route.RemoveGrant, "Removed %s."),
 	)
 	return cmd
 }
@@ -32,11 +33,11 @@ func (a *app) grantCommand() *cobra.Command {
 func (a *app) grantListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "ls", Short: "List the grants of the project and of its sessions", Example: "  agentd grant ls", Args: cobra.NoArgs}
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		grants, err := client.List[wire.Grant](ctx, a.daemon, client.Path("/projects/%s/grants", p.ID))
+		grants, err := client.List(ctx, a.daemon, route.ListGrants, route.On(p.ID))
 		if err != nil {
 			return err
 		}
-		return a.print(items(grants), func() {
+		return a.print(wire.ListOf(grants), func() {
 			if len(grants) == 0 {
 				a.notes.Linef("No grants. `agentd grant add 'Bash(make *)'` adds one.")
 			}
@@ -59,7 +60,7 @@ func (a *app) grantAddCommand() *cobra.Command {
   agentd grant add 'Edit(./docs/**)'`,
 		Args: cobra.ExactArgs(1),
 	}, func(ctx context.Context, p project, args []string) error {
-		g, err := client.Post[wire.Grant](ctx, a.daemon, client.Path("/projects/%s/grants", p.ID), wire.NewGrant{Rule: args[0]})
+		g, err := client.Call(ctx, a.daemon, route.AddGrant, route.OnWith(p.ID, wire.NewGrant{Rule: args[0]}))
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) handoffCommand() *cobra.Command {
@@ -23,17 +24,12 @@ func (a *app) handoffCommand() *cobra.Command {
 	return cmd
 }
 
-// handoffRoute returns a path under one handoff, with more of a query.
-type handoffRoute func(rest string, query ...any) string
-
 // onHandoff completes a command that works on the project's handoff, or with --branch on a branch's.
-func (a *app) onHandoff(cmd *cobra.Command, run func(ctx context.Context, route handoffRoute, args []string) error) *cobra.Command {
+func (a *app) onHandoff(cmd *cobra.Command, run func(ctx context.Context, p project, branch string, args []string) error) *cobra.Command {
 	branch := cmd.Flags().StringP("branch", "b", "", "the handoff of this `BRANCH`, and not the project's")
 	completeFlag(cmd, "branch", a.completeBranch)
 	return a.onProject(cmd, func(ctx context.Context, p project, args []string) error {
-		return run(ctx, func(rest string, query ...any) string {
-			return client.Path("/projects/%s/handoff", p.ID) + rest + client.Query(append(query, "branch", *branch)...)
-		}, args)
+		return run(ctx, p, *branch, args)
 	})
 }
 
@@ -55,12 +51,12 @@ func (a *app) handoffShowCommand() *cobra.Command {
 		Short:   "Show a handoff, and how far the repository has moved since",
 		Example: "  agentd handoff show\n  agentd handoff show 3 -b fix-login",
 		Args:    cobra.MaximumNArgs(1),
-	}, func(ctx context.Context, route handoffRoute, args []string) error {
+	}, func(ctx context.Context, p project, branch string, args []string) error {
 		version, err := handoffVersion(args)
 		if err != nil {
 			return err
 		}
-		r, err := client.Get[wire.Resumption](ctx, a.daemon, route("", "version", version))
+		r, err := client.Call(ctx, a.daemon, route.GetHandoff, route.HandoffVersion{ID: p.ID, Branch: branch, Version: version})
 		if err != nil {
 			return err
 		}
@@ -89,7 +85,7 @@ func (a *app) printResumption(r wire.Resumption) {
 func (a *app) handoffListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "ls", Short: "List the handoffs of the project and its branches", Example: "  agentd handoff ls"}
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		return a.printHandoffs(client.List[wire.Handoff](ctx, a.daemon, client.Path("/projects/%s/handoffs", p.ID)))
+		return a.printHandoffs(client.List(ctx, a.daemon, route.ListHandoffs, route.On(p.ID)))
 	})
 }
 
@@ -97,8 +93,11 @@ func (a *app) handoffLogCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "log", Short: "List a handoff's versions, newest first", Example: "  agentd handoff log"}
 	limit := cmd.Flags().IntP("limit", "n", 20, "at most `N`, up to 200")
 	from := cmd.Flags().Int("from", 0, "start at this `VERSION`")
-	return a.onHandoff(cmd, func(ctx context.Context, route handoffRoute, _ []string) error {
-		return a.printHandoffs(client.List[wire.Handoff](ctx, a.daemon, route("/versions", "limit", *limit, "from", *from)))
+	return a.onHandoff(cmd, func(ctx context.Context, p project, branch string, _ []string) error {
+		if *limit < 1 {
+			return usagef("--limit must be 1 or more")
+		}
+		return a.printHandoffs(client.List(ctx, a.daemon, route.ListHandoffVersions, route.HandoffLog{ID: p.ID, Branch: branch, From: *from, Limit: *limit}))
 	})
 }
 
@@ -106,7 +105,7 @@ func (a *app) printHandoffs(handoffs []wire.Handoff, err error) error {
 	if err != nil {
 		return err
 	}
-	return a.print(items(handoffs), func() {
+	return a.print(wire.ListOf(handoffs), func() {
 		var rows [][]any
 		for _, h := range handoffs {
 			summary := h.LastSummary
@@ -132,7 +131,7 @@ func (a *app) handoffSaveCommand() *cobra.Command {
 	active := flags.String("active-branch", "", "the `BRANCH` that the work is on")
 	expected := flags.Int("expect", 0, "refuse unless this is the current `VERSION`")
 	cmd.MarkFlagsOneRequired("summary", "context", "todo", "active-branch")
-	return a.onHandoff(cmd, func(ctx context.Context, route handoffRoute, _ []string) error {
+	return a.onHandoff(cmd, func(ctx context.Context, p project, branch string, _ []string) error {
 		change := wire.HandoffChange{
 			LastSummary: given(cmd, "summary", *summary), KeyContext: given(cmd, "context", *keyContext), OpenTodos: given(cmd, "todo", *todos),
 			ActiveBranch: given(cmd, "active-branch", *active), ExpectedVersion: given(cmd, "expect", *expected),
@@ -140,7 +139,7 @@ func (a *app) handoffSaveCommand() *cobra.Command {
 		if err := a.readStdinFor(change.LastSummary, change.KeyContext); err != nil {
 			return err
 		}
-		h, err := client.Post[wire.Handoff](ctx, a.daemon, route(""), change)
+		h, err := client.Call(ctx, a.daemon, route.SaveHandoff, route.HandoffBody[wire.HandoffChange]{ID: p.ID, Branch: branch, Body: change})
 		if err != nil {
 			return err
 		}
@@ -154,12 +153,13 @@ func (a *app) handoffRevertCommand() *cobra.Command {
 		Short:   "Go back to an earlier version, by adding a copy of it",
 		Example: "  agentd handoff revert 3",
 		Args:    cobra.ExactArgs(1),
-	}, func(ctx context.Context, route handoffRoute, args []string) error {
+	}, func(ctx context.Context, p project, branch string, args []string) error {
 		version, err := handoffVersion(args)
 		if err != nil {
 			return err
 		}
-		h, err := client.Post[wire.Handoff](ctx, a.daemon, route("/revert"), wire.HandoffRevert{Version: version})
+		request := route.HandoffBody[wire.HandoffRevert]{ID: p.ID, Branch: branch, Body: wire.HandoffRevert{Version: version}}
+		h, err := client.Call(ctx, a.daemon, route.RevertHandoff, request)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) jobCommand() *cobra.Command {
@@ -14,7 +15,7 @@ func (a *app) jobCommand() *cobra.Command {
 		Short:   "List the commands and sub-agents that run in the background",
 		Example: `  agentd job ls fix-login`,
 	}, func(_ *cobra.Command, s wire.Session, _ []string) error {
-		return a.print(items(s.Jobs), func() {
+		return a.print(wire.ListOf(s.Jobs), func() {
 			var rows [][]any
 			for _, job := range s.Jobs {
 				rows = append(rows, []any{job.ID, job.Kind, job.Description})
@@ -27,7 +28,7 @@ func (a *app) jobCommand() *cobra.Command {
 		Example: `  agentd job stop fix-login b7k2x9`,
 		Args:    cobra.ExactArgs(2),
 	}, func(cmd *cobra.Command, s wire.Session, job []string) error {
-		s, err := client.Post[wire.Session](cmd.Context(), a.daemon, client.Path("/sessions/%s/jobs/%s/stop", s.ID, job[0]), nil)
+		s, err := client.Call(cmd.Context(), a.daemon, route.StopJob, route.JobPath{ID: s.ID, JobID: job[0]})
 		if err != nil {
 			return err
 		}

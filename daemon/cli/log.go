@@ -13,9 +13,6 @@ import (
 	"agentd/providers"
 )
 
-// recentEntries is how far attach and wait look back.
-const recentEntries = 50
-
 func tailFrom(s wire.Session, entries int) int {
 	if entries < 0 {
 		return 0
@@ -67,7 +64,7 @@ func (a *app) printLog(ctx context.Context, s wire.Session, from int, verbose bo
 			t.apply(client.Change{Index: entry.Index, Entry: &entry})
 		}
 	}
-	return a.print(items(entries), func() {})
+	return a.print(wire.ListOf(entries), func() {})
 }
 
 func (a *app) attachCommand() *cobra.Command {
@@ -92,7 +89,7 @@ Other slash commands go to the agent. Alt-Enter starts a new line. Ctrl-C or Ctr
 		a.sayDetached(w.session)
 		return nil
 	})
-	cmd.Flags().IntVarP(&tail, "tail", "n", recentEntries, "start `N` entries from the end; -1 is all")
+	cmd.Flags().IntVarP(&tail, "tail", "n", wire.RecentEntries, "start `N` entries from the end; -1 is all")
 	verboseFlag(cmd, &verbose)
 	return cmd
 }
@@ -113,7 +110,7 @@ Returns at once if nothing is running. Exits 1 unless the last turn succeeded.`,
 			ctx, cancel = context.WithTimeoutCause(ctx, timeout, errors.New("the session is still at work after "+timeout.String()))
 			defer cancel()
 		}
-		return a.awaitTurn(ctx, &watch{app: a, session: s, from: tailFrom(s, recentEntries)}, new(turn))
+		return a.awaitTurn(ctx, &watch{app: a, session: s, from: tailFrom(s, wire.RecentEntries)}, wire.Turn{})
 	})
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this `DURATION`, such as 90s or 1h")
 	return cmd

@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) lsCommand() *cobra.Command {
@@ -31,27 +33,27 @@ func (a *app) lsCommand() *cobra.Command {
 				return usagef("--limit must be 1 or more")
 			}
 			ctx := cmd.Context()
-			filter := []any{"agent", agent, "status", status, "source", source, "archived", archived, "order", "updated"}
+			filter := route.SessionQuery{Agent: agent, Status: status, Source: source, Archived: strconv.FormatBool(archived), Order: "updated"}
 			if source == "" && !archived {
-				filter = append(filter, "mirrored", false)
+				filter.Mirrored = "false"
 			}
 			if here {
 				p, err := a.namedProject(ctx, nil)
 				if err != nil {
 					return err
 				}
-				filter = append(filter, "project_id", p.ID)
+				filter.ProjectID = p.ID
 			}
 			found, err := a.firstSessions(ctx, limit+1, filter)
 			if err != nil {
 				return err
 			}
-			projects, err := client.List[project](ctx, a.daemon, "/projects")
+			projects, err := client.List(ctx, a.daemon, route.ListProjects, route.None{})
 			if err != nil {
 				return err
 			}
 			shown := found[:min(len(found), limit)]
-			return a.print(items(shown), func() {
+			return a.print(wire.ListOf(shown), func() {
 				a.sessionTable(shown, projects)
 				if len(found) > limit {
 					a.notes.Linef("%s", dim("There are more; -n shows them."))
@@ -72,12 +74,13 @@ func (a *app) lsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) firstSessions(ctx context.Context, n int, filter []any) ([]wire.Session, error) {
+func (a *app) firstSessions(ctx context.Context, n int, filter route.SessionQuery) ([]wire.Session, error) {
 	var found []wire.Session
 	for len(found) < n {
-		want := min(n-len(found), maxSessionsPage)
-		page, err := a.sessions(ctx, append([]any{"limit", want, "offset", len(found)}, filter...)...)
-		if found = append(found, page...); err != nil || len(page) < want {
+		filter.Limit, filter.Offset = min(n-len(found), maxSessionsPage), len(found)
+		page, err := client.List(ctx, a.daemon, route.ListSessions, filter)
+		found = append(found, page...)
+		if err != nil || len(page) < filter.Limit {
 			return found, err
 		}
 	}

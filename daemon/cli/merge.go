@@ -1,18 +1,12 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
+	"agentd/daemon/wire/route"
 )
-
-func postTo[T any](ctx context.Context, a *app, s wire.Session, action string, body any) (T, error) {
-	return client.Post[T](ctx, a.daemon, client.Path("/sessions/%s/", s.ID)+action, body)
-}
 
 func (a *app) warnOf(warnings []string) {
 	for _, warning := range warnings {
@@ -44,7 +38,7 @@ func (a *app) updateCommand() *cobra.Command {
 		if rebase {
 			request.Strategy = wire.StrategyRebase
 		}
-		result, err := postTo[wire.UpdateResult](cmd.Context(), a, s, "update", request)
+		result, err := client.Call(cmd.Context(), a.daemon, route.UpdateBranch, route.OnWith(s.ID, request))
 		if err != nil {
 			return err
 		}
@@ -79,8 +73,8 @@ func (a *app) mergeCommand() *cobra.Command {
 		case rebase:
 			request.Strategy = wire.StrategyRebase
 		}
-		stopShowing := a.showRuns(cmd.Context(), workspace.WorktreeID(s.Worktree))
-		result, err := postTo[wire.MergeResult](cmd.Context(), a, s, "merge", request)
+		stopShowing := a.showRuns(cmd.Context(), wire.WorktreeID(s.Worktree))
+		result, err := client.Call(cmd.Context(), a.daemon, route.Merge, route.OnWith(s.ID, request))
 		if stopShowing(); err != nil {
 			return err
 		}
@@ -125,7 +119,7 @@ func (a *app) pushCommand() *cobra.Command {
   agentd push fix-login --pr --draft`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		request.PullRequest = request.PullRequest || request.Draft || request.Title != "" || request.Body != ""
-		result, err := postTo[wire.PushResult](cmd.Context(), a, s, "push", request)
+		result, err := client.Call(cmd.Context(), a.daemon, route.Push, route.OnWith(s.ID, request))
 		if err != nil {
 			return err
 		}

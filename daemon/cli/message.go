@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) messageCommand() *cobra.Command {
@@ -23,11 +24,11 @@ func (a *app) messageListCommand() *cobra.Command {
 		Short:   "List the messages that are queued or have failed",
 		Example: `  agentd message ls fix-login`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		messages, err := client.List[wire.Message](cmd.Context(), a.daemon, client.Path("/sessions/%s/messages", s.ID))
+		messages, err := client.List(cmd.Context(), a.daemon, route.ListMessages, route.On(s.ID))
 		if err != nil {
 			return err
 		}
-		return a.print(items(messages), func() {
+		return a.print(wire.ListOf(messages), func() {
 			var rows [][]any
 			for _, message := range messages {
 				rows = append(rows, []any{shortID(message.ID), message.State, dim(ago(message.CreatedAt)), cut(oneLine(message.Content), toolLineSize)})
@@ -48,17 +49,18 @@ func (a *app) messageEditCommand() *cobra.Command {
   agentd message edit fix-login 4be1      # try a failed one again, unchanged`,
 		Args: cobra.MinimumNArgs(2),
 	}, func(cmd *cobra.Command, s wire.Session, args []string) error {
-		_, path, err := a.waitingMessage(cmd.Context(), s, args[0])
+		message, err := a.waitingMessage(cmd.Context(), s, args[0])
 		if err != nil {
 			return err
 		}
-		change := map[string]string{}
+		edit := route.MessageEdit{ID: s.ID, MessageID: message.ID}
 		if len(args) > 1 {
-			if change["content"], err = a.readText(args[1:]); err != nil {
+			edit.Body.Content = new("")
+			if *edit.Body.Content, err = a.readText(args[1:]); err != nil {
 				return err
 			}
 		}
-		message, err := client.Patch[wire.Message](cmd.Context(), a.daemon, path, change)
+		message, err = client.Call(cmd.Context(), a.daemon, route.EditMessage, edit)
 		if err != nil {
 			return err
 		}
@@ -74,11 +76,11 @@ func (a *app) messageWithdrawCommand() *cobra.Command {
 		Example: `  agentd message withdraw fix-login 4be1`,
 		Args:    cobra.ExactArgs(2),
 	}, func(cmd *cobra.Command, s wire.Session, args []string) error {
-		message, path, err := a.waitingMessage(cmd.Context(), s, args[0])
+		message, err := a.waitingMessage(cmd.Context(), s, args[0])
 		if err != nil {
 			return err
 		}
-		if _, err := client.Delete[client.None](cmd.Context(), a.daemon, path); err != nil {
+		if _, err := client.Call(cmd.Context(), a.daemon, route.WithdrawMessage, route.MessagePath{ID: s.ID, MessageID: message.ID}); err != nil {
 			return err
 		}
 		message.State = wire.MessageWithdrawn
@@ -86,12 +88,11 @@ func (a *app) messageWithdrawCommand() *cobra.Command {
 	})
 }
 
-// waitingMessage finds a message by its id or a unique prefix of it, and returns its route too.
-func (a *app) waitingMessage(ctx context.Context, s wire.Session, prefix string) (wire.Message, string, error) {
-	path := client.Path("/sessions/%s/messages", s.ID)
-	messages, err := client.List[wire.Message](ctx, a.daemon, path)
+// waitingMessage finds a message by its id or a unique prefix of it.
+func (a *app) waitingMessage(ctx context.Context, s wire.Session, prefix string) (wire.Message, error) {
+	messages, err := client.List(ctx, a.daemon, route.ListMessages, route.On(s.ID))
 	if err != nil {
-		return wire.Message{}, "", err
+		return wire.Message{}, err
 	}
 	var found []wire.Message
 	for _, message := range messages {
@@ -103,10 +104,10 @@ func (a *app) waitingMessage(ctx context.Context, s wire.Session, prefix string)
 		}
 	}
 	if len(found) != 1 {
-		return wire.Message{}, "", fmt.Errorf("%q names %s; `agentd message ls %s --json` gives their ids",
+		return wire.Message{}, fmt.Errorf("%q names %s; `agentd message ls %s --json` gives their ids",
 			prefix, plural(len(found), "waiting message"), shortID(s.ID))
 	}
-	return found[0], path + client.Path("/%s", found[0].ID), nil
+	return found[0], nil
 }
 
 func (a *app) printMessage(m wire.Message) error {

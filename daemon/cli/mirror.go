@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) mirrorCommand() *cobra.Command {
@@ -20,7 +21,7 @@ func (a *app) mirrorCommand() *cobra.Command {
 		Example: `  agentd mirror status`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := client.Get[wire.Mirror](cmd.Context(), a.daemon, "/mirror")
+			status, err := client.Call(cmd.Context(), a.daemon, route.GetMirror, route.None{})
 			if err != nil {
 				return err
 			}
@@ -36,7 +37,7 @@ func (a *app) mirrorCommand() *cobra.Command {
 		if err != nil || index < 0 {
 			return usagef("INDEX is the number of an entry, not %q", rest[0])
 		}
-		origin, err := client.Get[wire.EntryOrigin](cmd.Context(), a.daemon, client.Path("/sessions/%s/entries/%s/origin", s.ID, index))
+		origin, err := client.Call(cmd.Context(), a.daemon, route.GetEntryOrigin, route.OriginPath{ID: s.ID, Index: index})
 		if err != nil {
 			return err
 		}
@@ -74,7 +75,7 @@ func describeMirrored(status wire.Mirror) string {
 
 // mentionMirrored says what a list of sessions leaves out.
 func (a *app) mentionMirrored(ctx context.Context) {
-	if status, err := client.Get[wire.Mirror](ctx, a.daemon, "/mirror"); err == nil && status.Sessions > 0 {
+	if status, err := client.Call(ctx, a.daemon, route.GetMirror, route.None{}); err == nil && status.Sessions > 0 {
 		a.notes.Linef("%s", dim("Not shown: "+describeMirrored(status)))
 	}
 }

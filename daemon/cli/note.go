@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 var (
@@ -28,7 +29,7 @@ func (a *app) noteCommand() *cobra.Command {
 		a.noteShowCommand(),
 		a.noteResolveCommand(),
 		a.noteSetCommand(),
-		a.deleteCommand(&cobra.Command{Use: "rm NOTE", Short: "Delete a note", Example: "  agentd note rm n7"}, "/notes/%s", "Deleted %s."),
+		a.deleteCommand(&cobra.Command{Use: "rm NOTE", Short: "Delete a note", Example: "  agentd note rm n7"}, route.DeleteNote, "Deleted %s."),
 	)
 	return cmd
 }
@@ -52,7 +53,7 @@ func (a *app) noteAddCommand() *cobra.Command {
 		if err := a.readStdinFor(&add.Content); err != nil {
 			return err
 		}
-		n, err := client.Post[wire.Note](ctx, a.daemon, client.Path("/projects/%s/notes", p.ID), add)
+		n, err := client.Call(ctx, a.daemon, route.AddNote, route.OnWith(p.ID, add))
 		if err != nil {
 			return err
 		}
@@ -70,11 +71,11 @@ func (a *app) noteListCommand() *cobra.Command {
 		if *all {
 			status = ""
 		}
-		notes, err := client.List[wire.Note](ctx, a.daemon, client.Path("/projects/%s/notes", p.ID)+client.Query("kind", kind, "status", status))
+		notes, err := client.List(ctx, a.daemon, route.ListNotes, route.NoteQuery{ID: p.ID, Kind: wire.NoteKind(kind), Status: status})
 		if err != nil {
 			return err
 		}
-		return a.print(items(notes), func() {
+		return a.print(wire.ListOf(notes), func() {
 			var rows [][]any
 			for _, n := range notes {
 				rows = append(rows, []any{cyan(n.ID), n.Kind, cmp.Or(n.State, n.Status), n.Author.Name, ago(n.CreatedAt), n.Content})
@@ -87,7 +88,7 @@ func (a *app) noteListCommand() *cobra.Command {
 func (a *app) noteShowCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show NOTE", Short: "Show all of a note", Example: "  agentd note show n7", Args: cobra.ExactArgs(1)}
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		n, err := client.Get[wire.Note](ctx, a.daemon, client.Path("/notes/%s", args[0]))
+		n, err := client.Call(ctx, a.daemon, route.GetNote, route.On(args[0]))
 		if err != nil {
 			return err
 		}
@@ -145,7 +146,7 @@ func (a *app) changeNote(ctx context.Context, id string, change wire.NoteChange)
 	if err := a.readStdinFor(change.Content, change.Answer); err != nil {
 		return err
 	}
-	n, err := client.Patch[wire.Note](ctx, a.daemon, client.Path("/notes/%s", id), change)
+	n, err := client.Call(ctx, a.daemon, route.UpdateNote, route.OnWith(id, change))
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 type openFlags struct {
@@ -62,7 +63,7 @@ func (a *app) open(ctx context.Context, args []string, flags openFlags) error {
 		if err != nil {
 			return err
 		}
-		page = client.Path("/sessions/%s", s.ID)
+		page = "/sessions/" + url.PathEscape(s.ID)
 	}
 	switch {
 	case flags.qr:
@@ -116,7 +117,7 @@ func (a *app) printQR(text string) {
 }
 
 func (a *app) signInLink(ctx context.Context, page string) (string, error) {
-	code, err := client.Post[wire.SignInCode](ctx, a.daemon, "/auth/codes", nil)
+	code, err := client.Call(ctx, a.daemon, route.CreateSignInCode, route.None{})
 	return page + "#code=" + code.Code, err
 }
 

@@ -18,7 +18,7 @@ func (a *app) pathspecs(ctx context.Context, s wire.Session, typed []string) ([]
 	}
 	tops, dir := []string{s.Worktree}, ""
 	if here, err := a.locate(ctx, ""); err == nil { // otherwise this is no repository
-		p, err := a.projectAt(ctx, here)
+		p, err := a.knownProject(ctx)
 		if err != nil {
 			return nil, err
 		} else if p.ID == s.ProjectID {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/wire/route"
+
 	"github.com/spf13/cobra"
 )
 
@@ -55,19 +57,20 @@ func (s *scope) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.session, "session", "", "only in this `SESSION`")
 }
 
-// scopeQuery gives the scope as pairs for client.Query.
-func (a *app) scopeQuery(ctx context.Context, s *scope) ([]any, error) {
-	pairs := []any{"since", s.since.String(), "until", s.until.String()}
+// scopeQuery resolves the names in a scope.
+func (a *app) scopeQuery(ctx context.Context, s *scope) (route.UsageQuery, error) {
+	query := route.UsageQuery{Since: s.since.Time, Until: s.until.Time}
 	if s.here {
 		p, err := a.namedProject(ctx, nil)
 		if err != nil {
-			return nil, err
+			return query, err
 		}
-		pairs = append(pairs, "project_id", p.ID)
+		query.ProjectID = p.ID
 	}
 	if s.session == "" {
-		return pairs, nil
+		return query, nil
 	}
 	named, err := a.session(ctx, s.session)
-	return append(pairs, "session_id", named.ID), err
+	query.SessionID = named.ID
+	return query, err
 }

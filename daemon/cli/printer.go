@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"golang.org/x/term"
-
-	"agentd/daemon/cli/client"
 )
 
 // styled is text that gets its colour if the printer has colours.
@@ -184,14 +182,6 @@ func (a *app) print(value any, human func()) error {
 	}
 	human()
 	return nil
-}
-
-// items wraps a list for --json, as the API does.
-func items[T any](list []T) client.Items[T] {
-	if list == nil {
-		list = []T{}
-	}
-	return client.Items[T]{Items: list}
 }
 
 // list prints a table, or on stderr why there is none.

@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) projectCommand() *cobra.Command {
@@ -57,11 +53,11 @@ func (a *app) projectListCommand() *cobra.Command {
 		Example: `  agentd project ls`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			projects, err := client.List[project](cmd.Context(), a.daemon, "/projects")
+			projects, err := client.List(cmd.Context(), a.daemon, route.ListProjects, route.None{})
 			if err != nil {
 				return err
 			}
-			return a.print(items(projects), func() {
+			return a.print(wire.ListOf(projects), func() {
 				var rows [][]any
 				for _, p := range projects {
 					rows = append(rows, []any{bold(p.Name), yesNo(p.Trusted), yesNo(p.Network), p.Path})
@@ -78,7 +74,8 @@ func (a *app) projectTrustCommand() *cobra.Command {
 		Short: "Let a repository's own set-up commands, hooks and MCP servers run",
 		Example: `  agentd project trust
   agentd project trust shop --revoke`,
-	}, "trusted", "%s is trusted.", "%s is not trusted; nothing that it configures will run.")
+	}, func(on *bool) wire.ProjectChange { return wire.ProjectChange{Trusted: on} },
+		"%s is trusted.", "%s is not trusted; nothing that it configures will run.")
 }
 
 func (a *app) projectNetworkCommand() *cobra.Command {
@@ -87,11 +84,12 @@ func (a *app) projectNetworkCommand() *cobra.Command {
 		Short: "Let sandboxed commands in a project use the network",
 		Example: `  agentd project network
   agentd project network shop --revoke`,
-	}, "network", "Sandboxed commands in %s may use the network.", "Sandboxed commands in %s may not use the network.")
+	}, func(on *bool) wire.ProjectChange { return wire.ProjectChange{Network: on} },
+		"Sandboxed commands in %s may use the network.", "Sandboxed commands in %s may not use the network.")
 }
 
 // projectSwitch completes a command that grants or revokes one of a project's permissions.
-func (a *app) projectSwitch(cmd *cobra.Command, field, granted, revoked string) *cobra.Command {
+func (a *app) projectSwitch(cmd *cobra.Command, change func(on *bool) wire.ProjectChange, granted, revoked string) *cobra.Command {
 	revoke := cmd.Flags().Bool("revoke", false, "take it back")
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -99,14 +97,11 @@ func (a *app) projectSwitch(cmd *cobra.Command, field, granted, revoked string) 
 		if err := a.ensureDaemon(ctx); err != nil {
 			return err
 		}
-		p, err := a.namedProject(ctx, args)
-		if errors.Is(err, errNotAProject) {
-			p, err = a.addProject(ctx, strings.Join(args, ""))
-		}
+		p, err := a.ensureProject(ctx, args)
 		if err != nil {
 			return err
 		}
-		if p, err = client.Patch[project](ctx, a.daemon, client.Path("/projects/%s", p.ID), map[string]bool{field: !*revoke}); err != nil {
+		if p, err = client.Call(ctx, a.daemon, route.UpdateProject, route.OnWith(p.ID, change(new(!*revoke)))); err != nil {
 			return err
 		}
 		if *revoke {
@@ -138,7 +133,7 @@ func (a *app) projectMoveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			moved, err := client.Post[wire.MovedProject](ctx, a.daemon, client.Path("/projects/%s/move", p.ID), map[string]string{"path": path})
+			moved, err := client.Call(ctx, a.daemon, route.MoveProject, route.OnWith(p.ID, wire.NewProject{Path: path}))
 			if err != nil {
 				return err
 			}
@@ -161,43 +156,10 @@ func (a *app) projectRemoveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, err := client.Delete[client.None](cmd.Context(), a.daemon, client.Path("/projects/%s", p.ID)); err != nil {
+			if _, err := client.Call(cmd.Context(), a.daemon, route.RemoveProject, route.On(p.ID)); err != nil {
 				return err
 			}
 			return a.print(p, func() { a.out.Linef("Forgot %s.", p.Path) })
 		},
 	}
-}
-
-var errNotAProject = errors.New("is not a project yet; `agentd project add` adds it")
-
-// namedProject finds the project that args name, if they do, by its id, its name or a path in it.
-func (a *app) namedProject(ctx context.Context, args []string) (project, error) {
-	name := strings.Join(args, "")
-	path, err := a.absolute(name)
-	if err != nil {
-		return project{}, err
-	}
-	projects, err := client.List[project](ctx, a.daemon, "/projects")
-	if err != nil {
-		return project{}, err
-	}
-	// The path is compared as it is, too, since the folder may be gone.
-	if parent, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && a.link == nil {
-		path = filepath.Join(parent, filepath.Base(path))
-	}
-	named := slices.DeleteFunc(slices.Clone(projects), func(p project) bool { return p.ID != name && p.Name != name && p.Path != path })
-	if len(named) == 1 {
-		return named[0], nil
-	} else if len(named) > 1 {
-		return project{}, fmt.Errorf("%q names both %s and %s; give the full path", name, named[0].Path, named[1].Path)
-	}
-	here, err := a.locate(ctx, name)
-	if err != nil {
-		return project{}, err
-	}
-	if p, err := a.projectAt(ctx, here); err != nil || p.ID != "" {
-		return p, err
-	}
-	return project{}, fmt.Errorf("%s %w", here.ProjectPath, errNotAProject)
 }

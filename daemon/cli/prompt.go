@@ -17,6 +17,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
 
@@ -88,6 +89,6 @@ func (a *app) sendMessage(ctx context.Context, sessionID string, message wire.Pr
 		message.ID = uuid.NewString()
 	}
 	return client.Retry(ctx, restartPatience, func() (wire.Message, error) {
-		return client.Post[wire.Message](ctx, a.daemon, client.Path("/sessions/%s/messages", sessionID), message)
+		return client.Call(ctx, a.daemon, route.SendMessage, route.OnWith(sessionID, message))
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
 
@@ -23,7 +24,7 @@ their work. It runs the project's check after the agent's turn, and commits the 
 		a.onProject(&cobra.Command{
 			Use: "status", Aliases: []string{"ls", "show"}, Short: "Show the queue, and where each task stands", Example: "  agentd queue status",
 		}, func(ctx context.Context, p project, _ []string) error {
-			return a.showQueue(client.Get[wire.Queue](ctx, a.daemon, client.Path("/projects/%s/queue", p.ID)))
+			return a.showQueue(client.Call(ctx, a.daemon, route.GetQueue, route.On(p.ID)))
 		}),
 		a.queueChangeCommand(&cobra.Command{
 			Use: "start", Short: "Start pending tasks, from now on", Example: "  agentd queue start --max-parallel 3 --resume-after-limit",
@@ -65,7 +66,7 @@ func (a *app) queueChangeCommand(cmd *cobra.Command, enabled *bool) *cobra.Comma
 }
 
 func (a *app) changeQueue(ctx context.Context, p project, change wire.QueueChange) error {
-	return a.showQueue(client.Patch[wire.Queue](ctx, a.daemon, client.Path("/projects/%s/queue", p.ID), change))
+	return a.showQueue(client.Call(ctx, a.daemon, route.UpdateQueue, route.OnWith(p.ID, change)))
 }
 
 func (a *app) showQueue(q wire.Queue, err error) error {

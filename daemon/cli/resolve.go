@@ -2,10 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"net/http"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +12,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/route"
 )
 
 const (
@@ -50,7 +48,7 @@ func (a *app) locate(ctx context.Context, path string) (wire.Location, error) {
 	if err != nil {
 		return wire.Location{}, err
 	}
-	return client.Get[wire.Location](ctx, a.daemon, "/locate"+client.Query("path", path))
+	return client.Call(ctx, a.daemon, route.Locate, route.PathQuery{Path: path})
 }
 
 // project returns the project of the current folder, and adds it if it is new.
@@ -61,91 +59,44 @@ func (a *app) addProject(ctx context.Context, path string) (project, error) {
 	if err != nil {
 		return project{}, err
 	}
-	return client.Post[project](ctx, a.daemon, "/projects", map[string]string{"path": path})
+	return client.Call(ctx, a.daemon, route.AddProject, route.With(wire.NewProject{Path: path}))
+}
+
+// namedProject finds the project that args name, if they do, by its id, its name or a path in it.
+func (a *app) namedProject(ctx context.Context, args []string) (project, error) {
+	name := strings.Join(args, "")
+	path, err := a.absolute(name)
+	if err != nil {
+		return project{}, err
+	}
+	return client.Call(ctx, a.daemon, route.LocateProject, route.NameQuery{Name: name, Path: path})
 }
 
 // knownProject returns the project of the current folder, or the zero one if agentd has none there.
 func (a *app) knownProject(ctx context.Context) (project, error) {
-	here, err := a.locate(ctx, "")
-	if status := client.Status(err); status >= http.StatusBadRequest && status < http.StatusInternalServerError {
-		return project{}, nil // not a repository
-	} else if err != nil {
-		return project{}, err
+	p, err := a.namedProject(ctx, nil)
+	if client.Status(err)/100 == 4 && !problem.Is(err, problem.UnknownRoute) {
+		return project{}, nil
 	}
-	return a.projectAt(ctx, here)
+	return p, err
 }
 
-func (a *app) projectAt(ctx context.Context, here wire.Location) (project, error) {
-	projects, err := client.List[project](ctx, a.daemon, "/projects")
-	for _, p := range projects {
-		if p.Path == here.ProjectPath {
-			return p, nil
-		}
+// ensureProject is namedProject, but adds a repository that is new.
+func (a *app) ensureProject(ctx context.Context, args []string) (project, error) {
+	p, err := a.namedProject(ctx, args)
+	if problem.Is(err, problem.NotAProject) {
+		return a.addProject(ctx, strings.Join(args, ""))
 	}
-	return project{}, err
+	return p, err
 }
 
-func (a *app) sessions(ctx context.Context, query ...any) ([]wire.Session, error) {
-	return client.List[wire.Session](ctx, a.daemon, "/sessions"+client.Query(query...))
-}
-
-// session resolves an id, a branch of the current repository, or a unique prefix of an id, in that order.
+// session resolves SESSION.
 func (a *app) session(ctx context.Context, name string) (wire.Session, error) {
 	if name == "" {
 		return wire.Session{}, usagef("SESSION is empty")
 	}
-	if !strings.ContainsAny(name, "/.") {
-		found, err := client.Get[wire.Session](ctx, a.daemon, client.Path("/sessions/%s", name))
-		if client.Status(err) != http.StatusNotFound {
-			return found, err
-		}
-	}
-	here, err := a.knownProject(ctx)
-	if err != nil {
-		return wire.Session{}, err
-	}
-	if here.ID != "" {
-		found, err := a.sessions(ctx, "project_id", here.ID, "branch", name, "limit", maxSessionsPage)
-		if err != nil || len(found) > 0 {
-			return currentOf(found), err
-		}
-	}
-	return a.sessionByPrefix(ctx, name)
-}
-
-// currentOf picks the session that `run` would continue, or failing that the nearest thing to it.
-func currentOf(newestFirst []wire.Session) wire.Session {
-	for _, fits := range []func(wire.Session) bool{
-		func(s wire.Session) bool {
-			return !s.Archived && !s.Ephemeral && s.ReviewOf == "" && s.Source == wire.FromAgentd
-		},
-		func(s wire.Session) bool { return !s.Archived },
-		func(wire.Session) bool { return true },
-	} {
-		if i := slices.IndexFunc(newestFirst, fits); i >= 0 {
-			return newestFirst[i]
-		}
-	}
-	return wire.Session{}
-}
-
-func (a *app) sessionByPrefix(ctx context.Context, prefix string) (wire.Session, error) {
-	found, err := a.sessions(ctx, "prefix", prefix)
-	if err != nil {
-		return wire.Session{}, err
-	}
-	switch len(found) {
-	case 0:
-		return wire.Session{}, problem.UnknownSession.New(
-			"no session has the id %q, or that branch in this repository; `agentd ls` lists them", prefix)
-	case 1:
-		return found[0], nil
-	}
-	var choices strings.Builder
-	for _, s := range found {
-		fmt.Fprintf(&choices, "\n  %s  %s", s.ID, oneLine(s.Title))
-	}
-	return wire.Session{}, fmt.Errorf("%q starts the id of several sessions; give more of it:%s", prefix, &choices)
+	here, _ := a.absolute("") // from a folder that is gone, an id still works
+	return client.Call(ctx, a.daemon, route.LocateSession, route.NameQuery{Name: name, Path: here})
 }
 
 // onSession completes a command whose first argument is SESSION, and by default its only one.
@@ -174,7 +125,7 @@ func (a *app) completeSession(cmd *cobra.Command, args []string, typed string) (
 	defer cancel()
 	// With no daemon there is nothing to offer, and no place to say why.
 	here, _ := a.knownProject(ctx)
-	recent, _ := a.sessions(ctx, "archived", false, "order", "updated", "limit", maxSessionsPage)
+	recent, _ := client.List(ctx, a.daemon, route.ListSessions, route.SessionQuery{Archived: "false", Order: "updated", Limit: maxSessionsPage})
 
 	var names []cobra.Completion
 	offered := map[string]bool{"": true}

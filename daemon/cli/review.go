@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) conflictsCommand() *cobra.Command {
@@ -30,7 +31,7 @@ func (a *app) conflictsCommand() *cobra.Command {
 			all := wire.Radar{Conflicts: []wire.BranchPair{}, Overlaps: []wire.BranchPair{}}
 			var rows [][]any
 			for _, p := range projects {
-				found, err := client.Get[wire.Radar](cmd.Context(), a.daemon, client.Path("/projects/%s/conflicts", p.ID))
+				found, err := client.Call(cmd.Context(), a.daemon, route.ListConflicts, route.On(p.ID))
 				if err != nil {
 					return err
 				}
@@ -60,7 +61,7 @@ func (a *app) projectsInView(ctx context.Context, args []string) ([]project, err
 	if p, err := a.knownProject(ctx); err != nil || p.ID != "" {
 		return []project{p}, err
 	}
-	return client.List[project](ctx, a.daemon, "/projects")
+	return client.List(ctx, a.daemon, route.ListProjects, route.None{})
 }
 
 func (a *app) fixCommand() *cobra.Command {
@@ -82,11 +83,11 @@ func (a *app) fixCommand() *cobra.Command {
 			request.Problem = "setup"
 		}
 		if !wait {
-			return a.tell(cmd, s, "fix", request)
+			return tell(cmd, a, s, route.HandToAgent, request)
 		}
 		verdict, err := a.fixVerdict(cmd.Context(), s, request)
 		if err == nil {
-			err = a.tell(cmd, s, "fix", request)
+			err = tell(cmd, a, s, route.HandToAgent, request)
 		}
 		if err != nil {
 			return err
@@ -100,9 +101,9 @@ func (a *app) fixCommand() *cobra.Command {
 	return cmd
 }
 
-// tell posts an action that becomes a message to the agent.
-func (a *app) tell(cmd *cobra.Command, s wire.Session, action string, body any) error {
-	sent, err := postTo[wire.Message](cmd.Context(), a, s, action, body)
+// tell calls an action that becomes a message to the agent.
+func tell[T any](cmd *cobra.Command, a *app, s wire.Session, action route.Route[route.IDBody[T], wire.Message], body T) error {
+	sent, err := client.Call(cmd.Context(), a.daemon, action, route.OnWith(s.ID, body))
 	if err != nil {
 		return err
 	} else if cmd.Flag("wait").Value.String() == "true" {
@@ -130,7 +131,7 @@ func (a *app) commentCommand() *cobra.Command {
 			end, _ := strconv.Atoi(place[3])
 			comments.Comments = append(comments.Comments, wire.LineComment{Path: place[1], Line: line, EndLine: end, Body: pair[1]})
 		}
-		return a.tell(cmd, s, "comments", comments)
+		return tell(cmd, a, s, route.SendComments, comments)
 	})
 	cmd.Flags().StringVarP(&comments.Summary, "message", "m", "", "add this `TEXT` about the work as a whole")
 	cmd.Flags().BoolP("wait", "w", false, "show the conversation until the turn ends, as run does")
@@ -148,7 +149,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 	}, func(cmd *cobra.Command, s wire.Session, words []string) error {
 		request.Instructions = strings.Join(words, " ")
-		reviewer, err := postTo[wire.Session](cmd.Context(), a, s, "review", request)
+		reviewer, err := client.Call(cmd.Context(), a.daemon, route.AskReviewer, route.OnWith(s.ID, request))
 		if err != nil {
 			return err
 		}
@@ -158,7 +159,7 @@ func (a *app) reviewCommand() *cobra.Command {
 			return a.print(reviewer, func() { a.out.Linef(started, reviewer.Agent, name, shortID(reviewer.ID)) })
 		}
 		a.notes.Linef(started, reviewer.Agent, name, shortID(reviewer.ID))
-		return a.awaitTurn(cmd.Context(), &watch{app: a, session: reviewer, ask: true}, new(turn))
+		return a.awaitTurn(cmd.Context(), &watch{app: a, session: reviewer, ask: true}, wire.Turn{})
 	})
 	a.agentFlag(cmd, &request.Agent)
 	cmd.Flags().StringVar(&request.Model, "model", "", "use this `MODEL`")

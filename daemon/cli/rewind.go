@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
 
@@ -19,13 +20,13 @@ func (a *app) checkpointsCommand() *cobra.Command {
 		Short:   "List a session's turns, with the indexes that diff, rewind and fork take",
 		Example: `  agentd checkpoints fix-login`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		turns, err := client.List[wire.TurnCheckpoint](cmd.Context(), a.daemon, client.Path("/sessions/%s/checkpoints", s.ID))
+		turns, err := client.List(cmd.Context(), a.daemon, route.ListCheckpoints, route.On(s.ID))
 		if err != nil {
 			return err
 		}
 		var rows [][]any
 		for _, t := range turns {
-			entries, err := client.List[providers.Entry](cmd.Context(), a.daemon, client.Path("/sessions/%s/entries", s.ID)+client.Query("before", t.Index+1, "limit", 1))
+			entries, err := client.List(cmd.Context(), a.daemon, route.ListEntries, route.EntryQuery{ID: s.ID, Before: route.Int(t.Index + 1), Limit: 1})
 			if err != nil {
 				return err
 			}
@@ -37,7 +38,7 @@ func (a *app) checkpointsCommand() *cobra.Command {
 			}
 			rows = append(rows, []any{t.Index, ago(t.CreatedAt), plural(t.FilesChanged, "file"), message})
 		}
-		return a.print(items(turns), func() { a.list([]string{"INDEX", "WHEN", "CHANGED", "MESSAGE"}, rows, "No turn has ended yet.") })
+		return a.print(wire.ListOf(turns), func() { a.list([]string{"INDEX", "WHEN", "CHANGED", "MESSAGE"}, rows, "No turn has ended yet.") })
 	})
 }
 
@@ -64,13 +65,14 @@ func (a *app) rewindCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		action, body := "rewind/undo", any(map[string]any{"dry_run": dryRun})
-		if !undo {
-			action, body = "rewind", wire.RewindRequest{Index: *index, Files: new(!conversationOnly), Conversation: new(!filesOnly), DryRun: dryRun}
-		} else if index != nil {
-			body = map[string]any{"id": *index, "dry_run": dryRun}
+		var result wire.RewindResult
+		if undo {
+			request := wire.UndoRequest{ID: int64(orZero(index)), DryRun: dryRun}
+			result, err = client.Call(cmd.Context(), a.daemon, route.UndoRewind, route.OnWith(s.ID, request))
+		} else {
+			request := wire.RewindRequest{Index: *index, Files: new(!conversationOnly), Conversation: new(!filesOnly), DryRun: dryRun}
+			result, err = client.Call(cmd.Context(), a.daemon, route.Rewind, route.OnWith(s.ID, request))
 		}
-		result, err := postTo[wire.RewindResult](cmd.Context(), a, s, action, body)
 		if err != nil {
 			return err
 		}
@@ -115,13 +117,14 @@ func optionalIndex(args []string) (*int, error) {
 // lastMessage finds the last one that is not undone.
 func (a *app) lastMessage(ctx context.Context, s wire.Session) (*int, error) {
 	for before := s.EntryCount; before > 0; {
-		entries, err := client.List[providers.Entry](ctx, a.daemon, client.Path("/sessions/%s/entries", s.ID)+client.Query("before", before))
+		entries, err := client.List(ctx, a.daemon, route.ListEntries, route.EntryQuery{ID: s.ID, Before: route.Int(before)})
 		if err != nil {
 			return nil, err
 		}
 		before = 0
 		for _, e := range slices.Backward(entries) {
-			if before = e.Index; e.Type == providers.User && e.ParentID == "" && !e.Undone {
+			before = e.Index
+			if e.Type == providers.User && e.ParentID == "" && !e.Undone {
 				return &e.Index, nil
 			}
 		}
@@ -143,9 +146,9 @@ func (a *app) sessionForkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fork, err := postTo[wire.Session](cmd.Context(), a, s, "fork", wire.ForkRequest{
+		fork, err := client.Call(cmd.Context(), a.daemon, route.ForkSession, route.OnWith(s.ID, wire.ForkRequest{
 			Index: index, Branch: branch, Agent: choices.Agent, Model: choices.Model, Effort: choices.Effort, Mode: providers.Mode(choices.Mode),
-		})
+		}))
 		if err != nil {
 			return err
 		}

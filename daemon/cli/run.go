@@ -3,21 +3,20 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"net/http"
 
+	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 	"agentd/providers/builtin"
 )
 
 func (a *app) runCommand() *cobra.Command {
 	var (
-		request         wire.OpenRequest
+		request         wire.RunRequest
 		choices         agentChoices
 		images          []string
 		detach, verbose bool
@@ -38,22 +37,27 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 			if request.Base != "" && request.Branch == "" {
 				return usagef("--base is where a new branch starts; name the branch with -b")
 			}
-			message, err := a.readMessage(args, images)
-			if err != nil {
+			var err error
+			if request.Message, err = a.readMessage(args, images); err != nil {
 				return err
 			}
 			request.Agent, request.Model, request.Effort, request.Mode = choices.Agent, choices.Model, choices.Effort, providers.Mode(choices.Mode)
-			s, sent, err := a.begin(cmd.Context(), request, message)
+			begun, err := a.begin(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
+			s, sent := begun.Session, begun.Message
+			if request.Agent == "" && s.Agent == builtin.DemoAgent {
+				a.notes.Linef("%s the demo agent only follows a script. For real work, name another with --agent; `agentd doctor` says which are installed.", yellow("note:"))
+			}
+			a.introduce(s, begun.Created)
 			if !detach {
 				return a.followMessage(cmd.Context(), s, sent, verbose)
 			}
-			if now, err := client.Get[wire.Session](cmd.Context(), a.daemon, client.Path("/sessions/%s", s.ID)); err == nil {
+			if now, err := client.Call(cmd.Context(), a.daemon, route.GetSession, route.On(s.ID)); err == nil {
 				s = now // otherwise the message is still sent, which is what counts
 			}
-			return a.print(turnResult{Session: s, MessageID: sent.ID}, func() { a.out.Linef("%s", s.ID) })
+			return a.print(wire.TurnResult{Session: s, MessageID: sent.ID}, func() { a.out.Linef("%s", s.ID) })
 		},
 	}
 	flags := cmd.Flags()
@@ -70,80 +74,21 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 	return cmd
 }
 
-// begin gets the session and sends it the message. If that fails, it takes back what it added.
-func (a *app) begin(ctx context.Context, request wire.OpenRequest, message wire.Prompt) (s wire.Session, sent wire.Message, err error) {
+// begin sends the request once, however often it has to be repeated.
+func (a *app) begin(ctx context.Context, request wire.RunRequest) (_ wire.RunResult, err error) {
 	if err := a.ensureDaemon(ctx); err != nil {
-		return s, sent, err
+		return wire.RunResult{}, err
 	}
-	here, err := a.locate(ctx, "")
-	if err != nil {
-		return s, sent, err
+	if err := a.askTrust(ctx); err != nil {
+		return wire.RunResult{}, err
 	}
-	p, err := a.projectAt(ctx, here)
-	projectIsNew := p.ID == ""
-	if err == nil && projectIsNew {
-		p, err = a.project(ctx)
+	if request.Path, err = a.absolute(""); err != nil {
+		return wire.RunResult{}, err
 	}
-	if err != nil {
-		return s, sent, err
-	}
-	sessionIsNew := false
-	defer func() {
-		if client.Status(err) == 0 {
-			return // with no refusal, the message may have arrived
-		}
-		if sessionIsNew {
-			a.discardSession(ctx, s)
-		}
-		if projectIsNew {
-			a.discardProject(ctx, p.ID)
-		}
-	}()
-	if err := a.askTrust(ctx, p); err != nil {
-		return s, sent, err
-	}
-
-	request.ProjectID, request.Dir = p.ID, here.Dir
-	if request.Branch == "" && here.Worktree != here.ProjectPath {
-		if request.Branch = here.Branch; here.Branch == "" {
-			return s, sent, errors.New("this worktree is not on a branch; check one out, or name one with -b")
-		}
-	}
-	if s, sessionIsNew, err = a.openSession(ctx, request); err != nil {
-		return s, sent, err
-	}
-	if sent, err = a.sendMessage(ctx, s.ID, message); err == nil {
-		if request.Agent == "" && s.Agent == builtin.DemoAgent {
-			a.notes.Linef("%s the demo agent only follows a script. For real work, name another with --agent; `agentd doctor` says which are installed.", yellow("note:"))
-		}
-		a.introduce(s, sessionIsNew)
-	}
-	return s, sent, err
-}
-
-func (a *app) openSession(ctx context.Context, request wire.OpenRequest) (s wire.Session, isNew bool, err error) {
-	response, err := a.daemon.Do(ctx, http.MethodPost, "/sessions", request)
-	if err != nil {
-		return s, false, err
-	}
-	defer response.Body.Close()
-	err = json.NewDecoder(response.Body).Decode(&s)
-	return s, response.StatusCode == http.StatusCreated, err
-}
-
-// discardSession deletes a session, unless it has found a use meanwhile.
-func (a *app) discardSession(ctx context.Context, made wire.Session) {
-	path := client.Path("/sessions/%s", made.ID)
-	if s, err := client.Get[wire.Session](ctx, a.daemon, path); err == nil && s.EntryCount == made.EntryCount && !s.Status.Busy() {
-		_, _ = client.Delete[client.None](ctx, a.daemon, path) // the refusal that led here is the error to report
-	}
-}
-
-// discardProject forgets a project, unless it has found a use meanwhile.
-func (a *app) discardProject(ctx context.Context, id string) {
-	if used, err := a.sessions(ctx, "project_id", id, "source", wire.FromAgentd, "limit", 1); err == nil && len(used) == 0 {
-		_, _ = client.Delete[client.None](ctx, a.daemon, client.Path("/projects/%s", id)) // as above
-	}
+	request.Message.ID = uuid.NewString()
+	return client.Retry(ctx, restartPatience, func() (wire.RunResult, error) {
+		return client.Call(ctx, a.daemon, route.Run, route.With(request))
+	})
 }
 
 func (a *app) introduce(s wire.Session, isNew bool) {

@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) searchCommand() *cobra.Command {
@@ -26,16 +27,21 @@ phrase in double quotes. Case and accents do not matter, and no text is a syntax
   agentd search 'migrat*' --type user --agent codex`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if limit < 1 {
+				return usagef("--limit must be 1 or more")
+			}
 			query, err := a.scopeQuery(cmd.Context(), &within)
 			if err != nil {
 				return err
 			}
-			query = append(query, "q", strings.Join(args, " "), "agent", agent, "type", kind, "limit", limit)
-			hits, err := client.List[wire.SearchHit](cmd.Context(), a.daemon, "/search"+client.Query(query...))
+			hits, err := client.List(cmd.Context(), a.daemon, route.Search, route.SearchQuery{
+				Text: strings.Join(args, " "), Agent: agent, Type: kind, Limit: limit,
+				ProjectID: query.ProjectID, SessionID: query.SessionID, Since: query.Since, Until: query.Until,
+			})
 			if err != nil {
 				return err
 			}
-			return a.print(items(hits), func() { a.printHits(hits) })
+			return a.print(wire.ListOf(hits), func() { a.printHits(hits) })
 		},
 	}
 	within.addFlags(cmd)

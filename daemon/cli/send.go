@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) sendCommand() *cobra.Command {
@@ -62,15 +63,15 @@ func (a *app) interruptCommand() *cobra.Command {
 		if !s.Status.Busy() {
 			done = "Nothing is running in %s."
 		}
-		return a.act(cmd.Context(), s, "interrupt", nil, done)
+		return act(cmd.Context(), a, route.InterruptSession, route.On(s.ID), done)
 	})
 }
 
-// act posts one of a session's actions, and prints the session as it is afterwards. done has a %s for its name.
-func (a *app) act(ctx context.Context, s wire.Session, action string, body any, done string) error {
-	after, err := client.Post[wire.Session](ctx, a.daemon, client.Path("/sessions/%s/%s", s.ID, action), body)
+// act calls one of a session's actions, and prints the session as it is afterwards. done has a %s for its name.
+func act[In any](ctx context.Context, a *app, action route.Route[In, wire.Session], in In, done string) error {
+	after, err := client.Call(ctx, a.daemon, action, in)
 	if err != nil {
 		return err
 	}
-	return a.print(after, func() { a.out.Linef(done, shortID(s.ID)) })
+	return a.print(after, func() { a.out.Linef(done, shortID(after.ID)) })
 }

@@ -12,6 +12,8 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
+	"agentd/providers"
 )
 
 func (a *app) sessionCommand() *cobra.Command {
@@ -99,8 +101,9 @@ func (a *app) describeSession(s wire.Session) {
 
 func (a *app) sessionSetCommand() *cobra.Command {
 	var (
-		budget string
-		pinned bool
+		choices       agentChoices
+		title, budget string
+		pinned        bool
 	)
 	cmd := a.onSession(&cobra.Command{
 		Use:   "set SESSION",
@@ -110,46 +113,41 @@ func (a *app) sessionSetCommand() *cobra.Command {
   agentd session set fix-login --title "Flaky login" --budget 5 --pinned
   agentd session set fix-login --model "" --budget none --pinned=false`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		changes := map[string]any{}
-		for _, name := range []string{"title", "agent", "model", "effort", "mode"} {
-			if flag := cmd.Flag(name); flag.Changed {
-				changes[name] = flag.Value.String()
-			}
+		changes := wire.SessionChange{
+			Title: given(cmd, "title", title), Agent: given(cmd, "agent", choices.Agent), Model: given(cmd, "model", choices.Model),
+			Effort: given(cmd, "effort", choices.Effort), Mode: given(cmd, "mode", providers.Mode(choices.Mode)), Pinned: given(cmd, "pinned", pinned),
 		}
 		if flag := cmd.Flag("folder"); flag.Changed {
 			folder, err := filepath.Abs(flag.Value.String())
 			if err != nil {
 				return err
 			}
-			changes["cwd"] = folder
-		}
-		if cmd.Flag("pinned").Changed {
-			changes["pinned"] = pinned
+			changes.Cwd = &folder
 		}
 		if budget == "none" {
-			changes["budget_usd"] = nil
+			changes.BudgetUSD = new(0.0)
 		} else if cmd.Flag("budget").Changed {
 			usd, err := strconv.ParseFloat(budget, 64)
 			if err != nil || !(usd > 0 && usd <= math.MaxFloat64) {
 				return usagef(`--budget takes an amount of dollars, such as 2.50, or "none"`)
 			}
-			changes["budget_usd"] = usd
+			changes.BudgetUSD = &usd
 		}
-		if len(changes) == 0 {
+		if changes == (wire.SessionChange{}) {
 			return usagef("nothing to change; give a flag such as --mode or --title")
 		}
 		return a.changeSession(cmd.Context(), s, changes, a.describeSession)
 	})
-	a.settingFlags(cmd, new(agentChoices))
-	cmd.Flags().String("title", "", "rename it to `TITLE`")
+	a.settingFlags(cmd, &choices)
+	cmd.Flags().StringVar(&title, "title", "", "rename it to `TITLE`")
 	cmd.Flags().String("folder", "", "have it work in `PATH` from now on, if its own folder is gone")
 	cmd.Flags().StringVar(&budget, "budget", "", "let it spend this many `DOLLARS` in all, or none for no limit")
 	cmd.Flags().BoolVar(&pinned, "pinned", false, "keep it at the top of the dashboard")
 	return cmd
 }
 
-func (a *app) changeSession(ctx context.Context, s wire.Session, changes map[string]any, human func(wire.Session)) error {
-	s, err := client.Patch[wire.Session](ctx, a.daemon, client.Path("/sessions/%s", s.ID), changes)
+func (a *app) changeSession(ctx context.Context, s wire.Session, changes wire.SessionChange, human func(wire.Session)) error {
+	s, err := client.Call(ctx, a.daemon, route.UpdateSession, route.OnWith(s.ID, changes))
 	if err != nil {
 		return err
 	}
@@ -163,21 +161,21 @@ func (a *app) sessionStopCommand() *cobra.Command {
 		Example: `  agentd session stop fix-login`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		if s.Ephemeral {
-			return a.act(cmd.Context(), s, "stop", nil, "Stopped and erased %s.")
+			return act(cmd.Context(), a, route.StopSession, route.On(s.ID), "Stopped and erased %s.")
 		}
-		return a.act(cmd.Context(), s, "stop", nil, "Stopped %s.")
+		return act(cmd.Context(), a, route.StopSession, route.On(s.ID), "Stopped %s.")
 	})
 }
 
 func (a *app) sessionRestartCommand() *cobra.Command {
-	var change agentChoices
+	var change wire.RestartRequest
 	cmd := a.onSession(&cobra.Command{
 		Use:   "restart SESSION",
 		Short: "Start over with an empty conversation; the old one is archived",
 		Example: `  agentd session restart fix-login
   agentd session restart fix-login --agent codex`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		return a.act(cmd.Context(), s, "restart", change, "Restarted %s with an empty conversation.")
+		return act(cmd.Context(), a, route.RestartSession, route.OnWith(s.ID, change), "Restarted %s with an empty conversation.")
 	})
 	a.agentFlag(cmd, &change.Agent)
 	return cmd
@@ -191,7 +189,7 @@ func (a *app) sessionArchiveCommand() *cobra.Command {
 		Example: `  agentd session archive fix-login
   agentd session archive fix-login --undo`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		return a.changeSession(cmd.Context(), s, map[string]any{"archived": !undo}, func(s wire.Session) {
+		return a.changeSession(cmd.Context(), s, wire.SessionChange{Archived: new(!undo)}, func(s wire.Session) {
 			if s.Archived {
 				a.out.Linef("Archived %s.", shortID(s.ID))
 			} else {
@@ -209,7 +207,7 @@ func (a *app) sessionRemoveCommand() *cobra.Command {
 		Short:   "Delete a session and its conversation for good; its branch and worktree stay",
 		Example: `  agentd session rm fix-login`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		if _, err := client.Delete[client.None](cmd.Context(), a.daemon, client.Path("/sessions/%s", s.ID)); err != nil {
+		if _, err := client.Call(cmd.Context(), a.daemon, route.DeleteSession, route.On(s.ID)); err != nil {
 			return err
 		}
 		return a.print(s, func() { a.out.Linef("Deleted %s.", shortID(s.ID)) })

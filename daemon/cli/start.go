@@ -15,6 +15,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/system/systemd"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 type startFlags struct {
@@ -164,7 +165,7 @@ func (a *app) daemonInfo(ctx context.Context) (wire.DaemonInfo, error) {
 	stuck := fmt.Errorf("agentd has not answered for %v; `agentd doctor` says what to do", answerTime)
 	ctx, cancel := context.WithTimeoutCause(ctx, answerTime, stuck)
 	defer cancel()
-	return client.Get[wire.DaemonInfo](ctx, a.daemon, "/daemon")
+	return client.Call(ctx, a.daemon, route.GetDaemon, route.None{})
 }
 
 func (a *app) ping(ctx context.Context) error {

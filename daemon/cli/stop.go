@@ -15,6 +15,7 @@ import (
 	"agentd/daemon/system/systemd"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/route"
 	"agentd/daemon/workspace/terminal"
 )
 
@@ -57,7 +58,8 @@ func (a *app) stopDaemon(ctx context.Context, keepAgents bool) (stopResult, erro
 	if err != nil {
 		return result, err
 	}
-	if result.WasRunning = held; held {
+	result.WasRunning = held
+	if held {
 		stopped, err := a.askToStop(ctx, paths, pid, keepAgents)
 		if err == nil {
 			err = awaitExit(ctx, paths, pid)
@@ -84,7 +86,8 @@ func (a *app) askToStop(ctx context.Context, paths config.Paths, pid int, keepAg
 		if holder, held, err := daemon.Holder(paths); err != nil || !held || holder != pid {
 			return nil, err
 		}
-		return client.Post[*wire.StopResult](ctx, a.daemon, "/daemon/stop", map[string]bool{"keep_agents": keepAgents})
+		stopped, err := client.Call(ctx, a.daemon, route.StopDaemon, route.With(wire.StopRequest{KeepAgents: keepAgents}))
+		return &stopped, err
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) sweepCommand() *cobra.Command {
@@ -22,7 +23,7 @@ A conversation that is awake, open or pinned stays, and what a removed one cost 
 			if cmd.Flags().Changed("days") && request.Days < 1 {
 				return usagef("--days must be 1 or more")
 			}
-			sweep, err := client.Post[wire.SweepResult](cmd.Context(), a.daemon, "/retention/sweep", request)
+			sweep, err := client.Call(cmd.Context(), a.daemon, route.Sweep, route.With(request))
 			if err != nil {
 				return err
 			}

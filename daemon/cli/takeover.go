@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/cli/client"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) takeoverCommand() *cobra.Command {
@@ -30,7 +31,7 @@ printed instead of run.`,
 		if err != nil {
 			return err
 		}
-		t, err := client.Post[wire.Takeover](cmd.Context(), a.daemon, client.Path("/sessions/%s/takeover", s.ID), nil)
+		t, err := client.Call(cmd.Context(), a.daemon, route.TakeOverSession, route.On(s.ID))
 		if err != nil {
 			return err
 		}
@@ -52,7 +53,7 @@ func (a *app) agentEnvironment(ctx context.Context, s wire.Session) (process.Env
 	}
 	var p wire.Project
 	if s.ProjectID != "" {
-		if p, err = client.Get[wire.Project](ctx, a.daemon, client.Path("/projects/%s", s.ProjectID)); err != nil {
+		if p, err = client.Call(ctx, a.daemon, route.GetProject, route.On(s.ProjectID)); err != nil {
 			return nil, err
 		}
 	}

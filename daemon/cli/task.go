@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 var taskStatuses = []string{"pending", "in_progress", "review", "done", "failed", "cancelled"}
@@ -28,7 +29,7 @@ func (a *app) taskCommand() *cobra.Command {
 		a.taskMoveCommand("done", "Mark a task done, or accept one that is in review", wire.TaskDone),
 		a.taskMoveCommand("retry", "Set a task back to pending, also one that is in review", wire.TaskPending),
 		a.taskMoveCommand("cancel", "Cancel a task", wire.TaskCancelled),
-		a.deleteCommand(&cobra.Command{Use: "rm TASK", Short: "Delete a task", Example: "  agentd task rm t12"}, "/tasks/%s", "Deleted %s."),
+		a.deleteCommand(&cobra.Command{Use: "rm TASK", Short: "Delete a task", Example: "  agentd task rm t12"}, route.DeleteTask, "Deleted %s."),
 	)
 	return cmd
 }
@@ -65,12 +66,15 @@ func (a *app) taskAddCommand() *cobra.Command {
 	}
 	fields := a.taskFlags(cmd)
 	return a.onProject(cmd, func(ctx context.Context, p project, args []string) error {
-		add, err := fields()
+		flags, err := fields()
 		if err != nil {
 			return err
 		}
-		add.Title = new(strings.Join(args, " "))
-		t, err := client.Post[wire.Task](ctx, a.daemon, client.Path("/projects/%s/tasks", p.ID), add)
+		add := wire.NewTask{
+			Title: strings.Join(args, " "), Description: orZero(flags.Description), Priority: flags.Priority, EstimateMinutes: orZero(flags.EstimateMinutes),
+			DependsOn: orZero(flags.DependsOn), Branch: orZero(flags.Branch), Agent: orZero(flags.Agent),
+		}
+		t, err := client.Call(ctx, a.daemon, route.AddTask, route.OnWith(p.ID, add))
 		if err != nil {
 			return err
 		}
@@ -89,14 +93,17 @@ func (a *app) taskListCommand() *cobra.Command {
 	open := cmd.Flags().Bool("open", false, "only those that are pending, in progress or in review")
 	cmd.MarkFlagsMutuallyExclusive("status", "open")
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
+		query := route.TaskQuery{ID: p.ID}
 		if *open {
-			status = "pending,in_progress,review"
+			query.Status = []wire.TaskStatus{wire.TaskPending, wire.TaskInProgress, wire.TaskInReview}
+		} else if status != "" {
+			query.Status = []wire.TaskStatus{wire.TaskStatus(status)}
 		}
-		tasks, err := client.List[wire.Task](ctx, a.daemon, client.Path("/projects/%s/tasks", p.ID)+client.Query("status", status))
+		tasks, err := client.List(ctx, a.daemon, route.ListTasks, query)
 		if err != nil {
 			return err
 		}
-		return a.print(items(tasks), func() {
+		return a.print(wire.ListOf(tasks), func() {
 			var rows [][]any
 			for _, t := range tasks {
 				rows = append(rows, []any{cyan(t.ID), taskStatus(t), t.Priority, t.Branch, t.Title})
@@ -124,7 +131,7 @@ func taskStatus(t wire.Task) styled {
 func (a *app) taskShowCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show TASK", Short: "Show all of a task", Example: "  agentd task show t12", Args: cobra.ExactArgs(1)}
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		t, err := client.Get[wire.Task](ctx, a.daemon, client.Path("/tasks/%s", args[0]))
+		t, err := client.Call(ctx, a.daemon, route.GetTask, route.On(args[0]))
 		if err != nil {
 			return err
 		}
@@ -184,7 +191,7 @@ func (a *app) taskMoveCommand(verb, short string, to wire.TaskStatus) *cobra.Com
 }
 
 func (a *app) changeTask(ctx context.Context, id string, change wire.TaskChange) error {
-	t, err := client.Patch[wire.Task](ctx, a.daemon, client.Path("/tasks/%s", id), change)
+	t, err := client.Call(ctx, a.daemon, route.UpdateTask, route.OnWith(id, change))
 	if err != nil {
 		return err
 	}

@@ -3,13 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) tokenCommand() *cobra.Command {
@@ -33,14 +32,11 @@ PROJECT is a path in one, or its name or id; the default is the current folder.`
 	}
 	name := cmd.Flags().String("name", "", "list it under this `NAME`")
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		p, err := a.namedProject(ctx, args)
-		if errors.Is(err, errNotAProject) {
-			p, err = a.addProject(ctx, strings.Join(args, ""))
-		}
+		p, err := a.ensureProject(ctx, args)
 		if err != nil {
 			return err
 		}
-		token, err := client.Post[wire.IssuedToken](ctx, a.daemon, "/auth/tokens", wire.NewToken{ProjectID: p.ID, Name: *name})
+		token, err := client.Call(ctx, a.daemon, route.CreateToken, route.With(wire.NewToken{ProjectID: p.ID, Name: *name}))
 		if err != nil {
 			return err
 		}
@@ -61,11 +57,11 @@ func (a *app) tokenListCommand() *cobra.Command {
 			if err := a.ensureDaemon(cmd.Context()); err != nil {
 				return err
 			}
-			issued, err := client.List[wire.Token](cmd.Context(), a.daemon, "/auth/tokens")
+			issued, err := client.List(cmd.Context(), a.daemon, route.ListTokens, route.None{})
 			if err != nil {
 				return err
 			}
-			return a.print(items(issued), func() {
+			return a.print(wire.ListOf(issued), func() {
 				if len(issued) == 0 {
 					a.notes.Linef("No token was issued; `agentd open` signs a browser in.")
 					return
@@ -90,7 +86,7 @@ func (a *app) tokenRevokeCommand() *cobra.Command {
 			if err := a.ensureDaemon(cmd.Context()); err != nil {
 				return err
 			}
-			if _, err := client.Delete[client.None](cmd.Context(), a.daemon, client.Path("/auth/tokens/%s", args[0])); err != nil {
+			if _, err := client.Call(cmd.Context(), a.daemon, route.RevokeToken, route.On(args[0])); err != nil {
 				return err
 			}
 			return a.print(map[string]string{"id": args[0]}, func() { a.out.Linef("Revoked %s.", args[0]) })
@@ -109,7 +105,7 @@ func (a *app) tokenRotateCommand() *cobra.Command {
 			if err := a.ensureDaemon(cmd.Context()); err != nil {
 				return err
 			}
-			rotation, err := client.Post[wire.TokenRotation](cmd.Context(), a.daemon, "/auth/rotate", nil)
+			rotation, err := client.Call(cmd.Context(), a.daemon, route.RotateToken, route.None{})
 			if err != nil {
 				return err
 			}

@@ -7,14 +7,19 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 // askTrust puts the question once for each project, and only to a user at a terminal.
-func (a *app) askTrust(ctx context.Context, p project) error {
-	if p.Trusted || p.TrustAsked || !a.interactive() {
+func (a *app) askTrust(ctx context.Context) error {
+	if !a.interactive() {
 		return nil
 	}
-	commands, err := client.Get[wire.ProjectCommands](ctx, a.daemon, client.Path("/projects/%s/commands", p.ID))
+	p, err := a.project(ctx)
+	if err != nil || p.Trusted || p.TrustAsked {
+		return err
+	}
+	commands, err := client.Call(ctx, a.daemon, route.GetProjectCommands, route.On(p.ID))
 	if err != nil {
 		a.notes.Linef("%s", yellow(err.Error())) // it stays untrusted, and the question is left for next time
 		return nil
@@ -37,7 +42,7 @@ func (a *app) askTrust(ctx context.Context, p project) error {
 		a.out.Linef("%s", dim("`agentd project trust` changes this later."))
 	}
 	a.out.Linef("")
-	answer := map[string]any{"trusted": trusted, "fingerprint": commands.Fingerprint}
-	_, err = client.Patch[client.None](ctx, a.daemon, client.Path("/projects/%s", p.ID), answer)
+	answer := wire.ProjectChange{Trusted: &trusted, Fingerprint: commands.Fingerprint}
+	_, err = client.Call(ctx, a.daemon, route.UpdateProject, route.OnWith(p.ID, answer))
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) usageCommand() *cobra.Command {
@@ -35,7 +36,7 @@ Costs are at the API's list prices: with a subscription they are an equivalent, 
 			if by == "tool" {
 				return a.showToolUsage(cmd.Context(), query)
 			}
-			report, err := client.Get[wire.UsageReport](cmd.Context(), a.daemon, "/usage"+client.Query(append(query, "by", by, "tz", localZone())...))
+			report, err := client.Call(cmd.Context(), a.daemon, route.GetUsage, route.ReportQuery{UsageQuery: query, By: by, Zone: localZone()})
 			if err != nil {
 				return err
 			}
@@ -83,12 +84,12 @@ func (a *app) printUsage(by string, report wire.UsageReport) {
 	a.list([]string{strings.ToUpper(by), "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "COST"}, rows, "Nothing was spent.")
 }
 
-func (a *app) showToolUsage(ctx context.Context, query []any) error {
-	tools, err := client.List[wire.ToolUsage](ctx, a.daemon, "/usage/tools"+client.Query(query...))
+func (a *app) showToolUsage(ctx context.Context, query route.UsageQuery) error {
+	tools, err := client.List(ctx, a.daemon, route.GetToolUsage, query)
 	if err != nil {
 		return err
 	}
-	return a.print(items(tools), func() {
+	return a.print(wire.ListOf(tools), func() {
 		var rows [][]any
 		for _, t := range tools {
 			rows = append(rows, []any{t.Tool, t.Calls, humanize.IBytes(uint64(t.InputBytes)), humanize.IBytes(uint64(t.OutputBytes))})
@@ -124,11 +125,11 @@ warned. At 100% they are interrupted, and their messages wait until midnight or 
 
 func (a *app) budget(ctx context.Context, args []string) (wire.Budget, error) {
 	if len(args) == 0 {
-		return client.Get[wire.Budget](ctx, a.daemon, "/budget")
+		return client.Call(ctx, a.daemon, route.GetBudget, route.None{})
 	}
 	usd, err := strconv.ParseFloat(strings.TrimPrefix(args[0], "$"), 64)
 	if err != nil || usd < 0 || math.IsInf(usd, 0) || math.IsNaN(usd) {
 		return wire.Budget{}, usagef("%q is not an amount; give US dollars, such as 12.50, or 0 for no budget", args[0])
 	}
-	return client.Patch[wire.Budget](ctx, a.daemon, "/budget", map[string]float64{"daily_usd": usd})
+	return client.Call(ctx, a.daemon, route.SetBudget, route.With(wire.BudgetChange{DailyUSD: usd}))
 }

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) workerCommand() *cobra.Command {
@@ -20,11 +21,11 @@ func (a *app) workerCommand() *cobra.Command {
 func (a *app) workerListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "ls", Short: "List the agents that are present, and what they hold", Example: "  agentd worker ls"}
 	return a.onProject(cmd, func(ctx context.Context, p project, _ []string) error {
-		workers, err := client.List[wire.Presence](ctx, a.daemon, client.Path("/projects/%s/workers", p.ID))
+		workers, err := client.List(ctx, a.daemon, route.ListWorkers, route.On(p.ID))
 		if err != nil {
 			return err
 		}
-		return a.print(items(workers), func() {
+		return a.print(wire.ListOf(workers), func() {
 			var rows [][]any
 			for _, w := range workers {
 				rows = append(rows, []any{
@@ -45,7 +46,7 @@ func (a *app) workerDismissCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	return a.onDaemon(cmd, func(ctx context.Context, args []string) error {
-		d, err := client.Delete[wire.Departure](ctx, a.daemon, client.Path("/workers/%s", args[0]))
+		d, err := client.Call(ctx, a.daemon, route.DismissWorker, route.On(args[0]))
 		if err != nil {
 			return err
 		}
@@ -60,7 +61,7 @@ func (a *app) claimCommand() *cobra.Command {
 	cmd.AddCommand(
 		a.onProject(&cobra.Command{Use: "ls", Short: "List the claimed files", Example: "  agentd claim ls"},
 			func(ctx context.Context, p project, _ []string) error {
-				return a.printClaims(client.List[wire.Claim](ctx, a.daemon, client.Path("/projects/%s/claims", p.ID)))
+				return a.printClaims(client.List(ctx, a.daemon, route.ListClaims, route.On(p.ID)))
 			}),
 		a.onProject(&cobra.Command{
 			Use:     "add PATH...",
@@ -68,10 +69,10 @@ func (a *app) claimCommand() *cobra.Command {
 			Example: "  agentd claim add go.mod 'migrations/**'",
 			Args:    cobra.MinimumNArgs(1),
 		}, func(ctx context.Context, p project, paths []string) error {
-			held, err := client.Post[client.Items[wire.Claim]](ctx, a.daemon, client.Path("/projects/%s/claims", p.ID), wire.NewClaims{Paths: paths})
+			held, err := client.Call(ctx, a.daemon, route.ClaimFiles, route.OnWith(p.ID, wire.NewClaims{Paths: paths}))
 			return a.printClaims(held.Items, err)
 		}),
-		a.deleteCommand(&cobra.Command{Use: "rm ID", Short: "End a claim, whoever holds it", Example: "  agentd claim rm c3"}, "/claims/%s", "Released %s."),
+		a.deleteCommand(&cobra.Command{Use: "rm ID", Short: "End a claim, whoever holds it", Example: "  agentd claim rm c3"}, route.ReleaseClaim, "Released %s."),
 	)
 	return cmd
 }
@@ -80,7 +81,7 @@ func (a *app) printClaims(claims []wire.Claim, err error) error {
 	if err != nil {
 		return err
 	}
-	return a.print(items(claims), func() {
+	return a.print(wire.ListOf(claims), func() {
 		var rows [][]any
 		for _, c := range claims {
 			rows = append(rows, []any{cyan(c.ID), c.Holder.Name, ago(c.CreatedAt), c.Path})

@@ -12,7 +12,7 @@ import (
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/workspace"
+	"agentd/daemon/wire/route"
 )
 
 func (a *app) worktreeCommand() *cobra.Command {
@@ -38,7 +38,7 @@ func (a *app) worktreesOf(ctx context.Context, args []string, size bool) (all []
 		return nil, err
 	}
 	for _, p := range projects {
-		worktrees, err := client.List[wire.Worktree](ctx, a.daemon, client.Path("/projects/%s/worktrees", p.ID)+client.Query("size", size))
+		worktrees, err := client.List(ctx, a.daemon, route.ListWorktrees, route.WorktreeQuery{ID: p.ID, Size: size})
 		if problem.Is(err, problem.FolderMissing) && len(projects) > 1 {
 			a.warnOf([]string{err.Error()})
 		} else if err != nil {
@@ -60,7 +60,7 @@ func (a *app) worktreeListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(items(worktrees), func() {
+			return a.print(wire.ListOf(worktrees), func() {
 				var rows [][]any
 				for _, w := range worktrees {
 					size, port := "-", "-"
@@ -121,7 +121,7 @@ func (a *app) worktreeID(ctx context.Context, name string) (string, error) {
 	if problem.Is(err, problem.UnknownSession) {
 		err = problem.UnknownWorktree.New("%q is no branch, path or session with a worktree; `agentd worktree ls` lists them", name)
 	}
-	return workspace.WorktreeID(s.Worktree), err
+	return wire.WorktreeID(s.Worktree), err
 }
 
 func (a *app) worktreeRemoveCommand() *cobra.Command {
@@ -139,7 +139,7 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 				return err
 			}
 			stopShowing := a.showRuns(cmd.Context(), id)
-			removal, err := client.Delete[wire.WorktreeRemoval](cmd.Context(), a.daemon, client.Path("/worktrees/%s", id)+client.Query("force", force))
+			removal, err := client.Call(cmd.Context(), a.daemon, route.RemoveWorktree, route.RemovalQuery{ID: id, Force: force})
 			if stopShowing(); err != nil {
 				return err
 			}
@@ -174,7 +174,7 @@ func (a *app) worktreePruneCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			done, err := client.Post[wire.PruneResult](cmd.Context(), a.daemon, client.Path("/projects/%s/worktrees/prune", p.ID), map[string]bool{"dry_run": dryRun})
+			done, err := client.Call(cmd.Context(), a.daemon, route.PruneWorktrees, route.OnWith(p.ID, wire.PruneRequest{DryRun: dryRun}))
 			if err != nil {
 				return err
 			}

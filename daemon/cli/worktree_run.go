@@ -13,11 +13,8 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
-
-func commandRoute(worktreeID string, kind wire.CommandKind) string {
-	return client.Path("/worktrees/%s/commands/%s", worktreeID, kind)
-}
 
 func (a *app) worktreeRunCommand(kind wire.CommandKind, short string) *cobra.Command {
 	var detach, stop bool
@@ -33,12 +30,11 @@ func (a *app) worktreeRunCommand(kind wire.CommandKind, short string) *cobra.Com
 			if err != nil {
 				return err
 			}
-			var run wire.CommandRun
+			action := route.StartCommand
 			if stop {
-				run, err = client.Delete[wire.CommandRun](ctx, a.daemon, commandRoute(id, kind))
-			} else {
-				run, err = client.Post[wire.CommandRun](ctx, a.daemon, commandRoute(id, kind), nil)
+				action = route.StopCommand
 			}
+			run, err := client.Call(ctx, a.daemon, action, route.CommandPath{ID: id, Kind: kind})
 			switch {
 			case err != nil:
 				return err
@@ -70,7 +66,7 @@ func (a *app) followRun(ctx context.Context, run wire.CommandRun) error {
 	} else if err != nil {
 		return err
 	}
-	run, err := client.Get[wire.CommandRun](ctx, a.daemon, commandRoute(run.WorktreeID, run.Kind))
+	run, err := client.Call(ctx, a.daemon, route.GetCommand, route.CommandPath{ID: run.WorktreeID, Kind: run.Kind})
 	if err == nil {
 		err = a.print(run, func() {})
 	}
@@ -83,7 +79,7 @@ func (a *app) followRun(ctx context.Context, run wire.CommandRun) error {
 var errRunEnded = errors.New("the run has ended")
 
 func (a *app) streamRun(ctx context.Context, run wire.CommandRun, show func(string)) error {
-	err := a.eachAddition(ctx, commandRoute(run.WorktreeID, run.Kind)+"/stream", func(path string, value []byte) error {
+	err := eachAddition(ctx, a.daemon, route.StreamCommand, route.CommandPath{ID: run.WorktreeID, Kind: run.Kind}, func(path string, value []byte) error {
 		var text string
 		if path == "/output/-" && json.Unmarshal(value, &text) == nil {
 			show(text)
@@ -99,8 +95,8 @@ func (a *app) streamRun(ctx context.Context, run wire.CommandRun, show func(stri
 }
 
 // eachAddition hands on what a stream adds to its document, until that or visit fails.
-func (a *app) eachAddition(ctx context.Context, route string, visit func(path string, value []byte) error) error {
-	conn, err := a.daemon.Socket(ctx, route)
+func eachAddition[In any](ctx context.Context, c *client.Client, stream route.Route[In, route.Socket], in In, visit func(path string, value []byte) error) error {
+	conn, err := client.Socket(ctx, c, stream, in)
 	if err != nil {
 		return err
 	}
@@ -146,12 +142,12 @@ func (a *app) showRuns(ctx context.Context, worktreeID string) (stop func()) {
 	go func() {
 		defer close(done)
 		// The request's own answer says how it went, so a failure here loses nothing.
-		_ = a.eachAddition(ctx, "/stream", func(path string, value []byte) (err error) {
-			if strings.HasPrefix(path, "/commands/") {
+		_ = eachAddition(ctx, a.daemon, route.StreamOverview, route.None{}, func(path string, value []byte) (err error) {
+			if strings.HasPrefix(path, "/"+wire.Commands.Name+"/") {
 				return show(value)
 			}
 			var begun map[string]json.RawMessage
-			if path == "/commands" {
+			if path == "/"+wire.Commands.Name {
 				err = json.Unmarshal(value, &begun)
 			}
 			for _, run := range begun {

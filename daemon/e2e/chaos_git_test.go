@@ -17,7 +17,6 @@ import (
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
 )
 
 var (
@@ -387,7 +386,7 @@ func (c *gitChaos) fork() {
 func (c *gitChaos) remove() {
 	s, dir := c.pick()
 	before, branch := c.look(dir), s.Info().Branch
-	c.attempt("remove", "DELETE", "/worktrees/"+workspace.WorktreeID(dir.Path)+"?force=true", nil)
+	c.attempt("remove", "DELETE", "/worktrees/"+wire.WorktreeID(dir.Path)+"?force=true", nil)
 	if _, listed := c.worktreeOf(branch); listed {
 		equal(c.t, "after no removal, the worktree", c.look(dir).state, before.state)
 		return

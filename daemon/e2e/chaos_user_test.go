@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -144,7 +146,7 @@ func (u *chaosUser) seeThrough(ctx context.Context) {
 		case request.Index != answered:
 			answered = request.Index
 			time.Sleep(time.Duration(answered%5) * 40 * time.Millisecond) // it takes a person a while
-			u.post(ctx, client.Path("/approvals/%s", request.RequestID), harness.Fields{"decision": u.sent[turns].decision})
+			u.post(ctx, "/approvals/"+url.PathEscape(request.RequestID), harness.Fields{"decision": u.sent[turns].decision})
 		case time.Now().After(deadline):
 			u.t.Errorf("%s is stuck after %d of %d turns: %+v", u.agent, turns, len(u.sent), latest)
 		}
@@ -157,9 +159,13 @@ func (u *chaosUser) post(ctx context.Context, route string, body any) {
 	default:
 	}
 	attempts := 0
-	_, err := client.Retry(ctx, harness.Patience(), func() (client.None, error) {
+	_, err := client.Retry(ctx, harness.Patience(), func() (struct{}, error) {
 		attempts++
-		return client.Post[client.None](ctx, u.daemon, u.session.Route(route), body)
+		response, err := u.daemon.Do(ctx, http.MethodPost, u.session.Route(route), body)
+		if err != nil {
+			return struct{}{}, err
+		}
+		return struct{}{}, response.Body.Close()
 	})
 	if took := attempts > 1 && problem.Is(err, problem.ApprovalSettled); err != nil && !took && ctx.Err() == nil {
 		u.t.Errorf("%s: POST %s: %v", u.agent, route, err)

@@ -180,8 +180,8 @@ func (c *candidate) pair(projectID string, paths []string) wire.BranchPair {
 	var other string
 	if c.b != nil {
 		p.Branches[1], p.Worktrees, p.Sessions = c.b.branch, append(p.Worktrees, c.b.worktree), append(p.Sessions, c.b.sessionID)
-		other = workspace.WorktreeID(c.b.worktree)
+		other = wire.WorktreeID(c.b.worktree)
 	}
-	p.ID = workspace.WorktreeID(c.a.worktree) + "-" + cmp.Or(other, "base")
+	p.ID = wire.WorktreeID(c.a.worktree) + "-" + cmp.Or(other, "base")
 	return p
 }

@@ -93,7 +93,7 @@ func (m *Manager) current(ctx context.Context, r wire.OpenRequest, checkout work
 	}
 	candidates, err := m.List(ctx, store.SessionFilter{ProjectID: r.ProjectID, Branch: checkout.Branch, Source: wire.FromAgentd, Archived: new(false)})
 	for _, s := range candidates {
-		if !s.Ephemeral && s.ReviewOf == "" && s.Branch == checkout.Branch {
+		if continuable(s) && s.Branch == checkout.Branch {
 			return &s, nil
 		}
 	}

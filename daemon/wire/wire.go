@@ -15,3 +15,11 @@ func Set[T any](field, value *T) {
 		*field = *value
 	}
 }
+
+// ListOf wraps items, which are then never null.
+func ListOf[T any](items []T) List[T] {
+	if items == nil {
+		items = []T{}
+	}
+	return List[T]{items}
+}

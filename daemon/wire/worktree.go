@@ -1,5 +1,10 @@
 package wire
 
+import (
+	"crypto/sha256"
+	"fmt"
+)
+
 // Worktree is how a checkout stands against its base.
 type Worktree struct {
 	ID        string `json:"id"`
@@ -56,3 +61,6 @@ type SkippedWorktree struct {
 type PruneRequest struct {
 	DryRun bool `json:"dry_run,omitempty"`
 }
+
+// WorktreeID is the id of the checkout at path.
+func WorktreeID(path string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(path)))[:12] }

@@ -115,7 +115,7 @@ func (t *Transaction) TryOwn(ctx context.Context, path string) bool {
 		return false
 	}
 	t.others[path] = release
-	run, err := t.s.Runs.Latest(WorktreeID(path), wire.CommandCheck)
+	run, err := t.s.Runs.Latest(wire.WorktreeID(path), wire.CommandCheck)
 	checking := err == nil && run.Running()
 	return !checking && t.s.RequireIdle(ctx, t.in.ProjectID, path) == nil && t.s.settle(ctx, path) == nil
 }

@@ -47,9 +47,6 @@ func (c Checkout) Name() string {
 	return c.Branch
 }
 
-// WorktreeID is the id of the checkout at path.
-func WorktreeID(path string) string { return digest(path)[:12] }
-
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 // Checkout returns the checkout of a branch. If there is none, it makes a worktree from the local
@@ -241,7 +238,7 @@ func (s *Service) manages(path string) bool { return strings.HasPrefix(path, s.o
 
 // remember returns a checkout's row, and adds one the first time that it sees the checkout.
 func (s *Service) remember(ctx context.Context, p Project, path string) (store.Worktree, error) {
-	row, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Worktree, error) { return tx.Worktree(WorktreeID(path)) })
+	row, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Worktree, error) { return tx.Worktree(wire.WorktreeID(path)) })
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return row, err
 	}
@@ -256,7 +253,7 @@ func (s *Service) remember(ctx context.Context, p Project, path string) (store.W
 	if err != nil || row.ProjectID == p.ID && row.GitDir == gitDir {
 		return row, err
 	}
-	row = store.Worktree{ID: WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Port: row.Port, Setup: wire.SetupDone}
+	row = store.Worktree{ID: wire.WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Port: row.Port, Setup: wire.SetupDone}
 	if s.manages(path) {
 		row.Setup = wire.SetupPending
 	}

@@ -97,7 +97,7 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 
 // begin stores the intent to make a worktree, in place of the row of any that was there.
 func (s *Service) begin(ctx context.Context, repo *git.Repo, in intent) error {
-	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteWorktree(WorktreeID(in.Path)) }); err != nil {
+	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteWorktree(wire.WorktreeID(in.Path)) }); err != nil {
 		return err
 	}
 	return s.storeIntent(ctx, repo, in)
@@ -147,7 +147,7 @@ func (s *Service) make(ctx context.Context, p Project, repo *git.Repo, in intent
 	} else if err != nil {
 		s.opts.Log.WarnContext(ctx, "the post-checkout hook failed", "worktree", in.Path, "error", err)
 	}
-	row = store.Worktree{ID: WorktreeID(in.Path), ProjectID: p.ID, Path: in.Path, GitDir: folders.GitDir, Setup: wire.SetupPending}
+	row = store.Worktree{ID: wire.WorktreeID(in.Path), ProjectID: p.ID, Path: in.Path, GitDir: folders.GitDir, Setup: wire.SetupPending}
 	if fill == nil {
 		return row, nil
 	}

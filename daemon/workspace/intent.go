@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/system/crash"
 	"agentd/daemon/system/git"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
@@ -44,7 +45,7 @@ func (in intent) commits() (commits []string) {
 	return commits
 }
 
-func (in intent) ref() string { return intentRefs + WorktreeID(in.Path) }
+func (in intent) ref() string { return intentRefs + wire.WorktreeID(in.Path) }
 
 func (in intent) touches(path string) bool {
 	return in.Path == path || in.Change != nil && slices.ContainsFunc(in.Change.Steps, func(step Step) bool { return step.Path == path })

@@ -65,7 +65,7 @@ func (s *Service) Own(ctx context.Context, projectID, path string) (Lease, error
 		return Lease{}, err
 	}
 	for _, kind := range []wire.CommandKind{wire.CommandSetup, wire.CommandCheck} {
-		if run, none := s.Runs.Latest(WorktreeID(path), kind); none == nil && err == nil {
+		if run, none := s.Runs.Latest(wire.WorktreeID(path), kind); none == nil && err == nil {
 			_, err = run.Wait(ctx)
 		}
 	}

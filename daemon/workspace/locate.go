@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentd/daemon/config"
@@ -99,4 +100,28 @@ func Explain(err error) error {
 		return problem.GitRefused.New("%v", refusal)
 	}
 	return err
+}
+
+// FindProject returns the project that has this id or name, or else the one that holds path.
+func (s *Service) FindProject(ctx context.Context, name, path string) (Project, error) {
+	projects, err := s.Projects(ctx)
+	if err != nil {
+		return Project{}, err
+	}
+	// The path is compared as it is, too, since the folder may be gone.
+	exact := filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))
+	named := slices.DeleteFunc(slices.Clone(projects), func(p Project) bool { return p.ID != name && p.Name != name && p.Path != exact })
+	if len(named) == 1 {
+		return named[0], nil
+	} else if len(named) > 1 {
+		return Project{}, problem.AmbiguousProject.New("%q names both %s and %s; give the full path", name, named[0].Path, named[1].Path)
+	}
+	here, err := Locate(ctx, path)
+	if err != nil {
+		return Project{}, err
+	}
+	if i := slices.IndexFunc(projects, func(p Project) bool { return p.Path == here.ProjectPath }); i >= 0 {
+		return projects[i], nil
+	}
+	return Project{}, problem.NotAProject.New("%s is not a project yet; `agentd project add` adds it", here.ProjectPath)
 }

@@ -90,7 +90,7 @@ func (s *Service) moveProject(ctx context.Context, id, path string, follow func(
 	}
 	s.Added.Publish(id) // conversations that were mirrored from the new place join it
 	result := wire.MovedProject{Project: moved.Project, Warnings: s.strandedSettings(p.Path, moved.Path)}
-	return result, os.RemoveAll(s.cacheDir(WorktreeID(p.Path)))
+	return result, os.RemoveAll(s.cacheDir(wire.WorktreeID(p.Path)))
 }
 
 // planMove refuses a place that is plainly another repository's, since the project's trust goes with it.
@@ -142,7 +142,7 @@ func (m Move) store(tx *store.Tx, id string, at Location) (store.Project, error)
 			return row, err
 		}
 		tree.Path, tree.GitDir = m.Path(tree.Path), at.repo.CommonDir+strings.TrimPrefix(tree.GitDir, row.CommonDir)
-		tree.ID = WorktreeID(tree.Path)
+		tree.ID = wire.WorktreeID(tree.Path)
 		if err := tx.PutWorktree(tree); err != nil {
 			return row, err
 		}
@@ -183,7 +183,7 @@ func (s *Service) requireNotMoved(ctx context.Context, at Location) error {
 	return s.db.Read(ctx, func(tx *store.Tx) error {
 		var owners []string // a row that is not there gives ""
 		for path := range git.LinkedGitDirs(at.repo.CommonDir) {
-			tree, _ := tx.Worktree(WorktreeID(path))
+			tree, _ := tx.Worktree(wire.WorktreeID(path))
 			owners = append(owners, tree.ProjectID)
 		}
 		for _, ref := range refs {

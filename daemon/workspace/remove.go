@@ -50,7 +50,7 @@ func (s *Service) WorktreePath(ctx context.Context, id string) (projectID, path 
 }
 
 func (s *Service) removeWorktree(ctx context.Context, projectID, path, landedOn string, force bool) (wire.WorktreeRemoval, error) {
-	done := wire.WorktreeRemoval{ID: WorktreeID(path), Path: path}
+	done := wire.WorktreeRemoval{ID: wire.WorktreeID(path), Path: path}
 	if !s.manages(path) {
 		return done, problem.NotManaged.New("agentd did not make %s, so it does not remove it; use `git worktree remove`", path)
 	}
@@ -85,12 +85,12 @@ func (s *Service) removeWorktree(ctx context.Context, projectID, path, landedOn 
 }
 
 func (s *Service) trashOf(path string) string {
-	return filepath.Join(s.opts.Dir, trashPrefix+WorktreeID(path))
+	return filepath.Join(s.opts.Dir, trashPrefix+wire.WorktreeID(path))
 }
 
 // erase deletes a worktree and all that agentd keeps for it.
 func (s *Service) erase(ctx context.Context, repo *git.Repo, in intent) error {
-	s.Runs.Forget(WorktreeID(in.Path), wire.CommandDev, wire.CommandCheck, wire.CommandSetup, wire.CommandTeardown)
+	s.Runs.Forget(wire.WorktreeID(in.Path), wire.CommandDev, wire.CommandCheck, wire.CommandSetup, wire.CommandTeardown)
 	unlock, err := s.making.Lock(ctx, in.ProjectID)
 	if err != nil {
 		return err
@@ -117,7 +117,7 @@ func (s *Service) finishRemoval(ctx context.Context, repo *git.Repo, in intent) 
 	if err := s.deleteWorktree(ctx, repo, in.Path, s.trashOf(in.Path)); err != nil {
 		return err
 	}
-	return s.dropIntent(ctx, repo, in, func(tx *store.Tx) error { return tx.DeleteWorktree(WorktreeID(in.Path)) })
+	return s.dropIntent(ctx, repo, in, func(tx *store.Tx) error { return tx.DeleteWorktree(wire.WorktreeID(in.Path)) })
 }
 
 // deleteWorktree deletes the worktree that was at path, whose files are in folder, whatever they hold.
@@ -134,7 +134,7 @@ func (s *Service) deleteWorktree(ctx context.Context, repo *git.Repo, path, fold
 	if err := repo.ForgetWorktree(ctx, path); err != nil {
 		return err
 	}
-	return errors.Join(removeAll(trash), os.RemoveAll(s.cacheDir(WorktreeID(path))))
+	return errors.Join(removeAll(trash), os.RemoveAll(s.cacheDir(wire.WorktreeID(path))))
 }
 
 // removeAll also removes read-only folders, such as those of a Go module cache.

@@ -42,7 +42,7 @@ func (s *Service) Worktrees(ctx context.Context, projectID string, measure bool)
 // survey reports a checkout that cannot be read instead of failing, so that it hides no other.
 func (s *Service) survey(ctx context.Context, projectID string, tree git.Worktree) wire.Worktree {
 	w := wire.Worktree{
-		ID: WorktreeID(tree.WorkTree), ProjectID: projectID, Path: tree.WorkTree, Branch: tree.Branch,
+		ID: wire.WorktreeID(tree.WorkTree), ProjectID: projectID, Path: tree.WorkTree, Branch: tree.Branch,
 		Head: tree.Head, Managed: s.manages(tree.WorkTree), Missing: tree.Missing,
 	}
 	if w.Missing {

@@ -7,84 +7,93 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"reflect"
+	"strings"
 	"time"
+
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
-// None is the result of a call whose answer doesn't matter.
-type None struct{}
-
-// Items is how the API and --json wrap a list.
-type Items[T any] struct {
-	Items []T `json:"items"`
+// Call sends a route its input, and returns its answer.
+func Call[In, Out any](ctx context.Context, c *Client, to route.Route[In, Out], in In) (answer Out, err error) {
+	response, err := send(ctx, c, to, in)
+	if err != nil {
+		return answer, err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		return answer, transportError(ctx, err)
+	}
+	if len(text) == 0 {
+		return answer, nil
+	}
+	if err := json.Unmarshal(text, &answer); err != nil {
+		return answer, fmt.Errorf("cannot read the answer to %s %s: %w", to.Method, to.Path, err)
+	}
+	return answer, nil
 }
 
-// Get reads one thing.
-func Get[T any](ctx context.Context, c *Client, path string) (T, error) {
-	return call[T](ctx, c, http.MethodGet, path, nil)
-}
-
-// List reads a list.
-func List[T any](ctx context.Context, c *Client, path string) ([]T, error) {
-	list, err := Get[Items[T]](ctx, c, path)
+// List is Call for a route that answers with a list.
+func List[In, T any](ctx context.Context, c *Client, to route.Route[In, wire.List[T]], in In) ([]T, error) {
+	list, err := Call(ctx, c, to, in)
 	return list.Items, err
 }
 
-// Post makes or does something. The body may be nil.
-func Post[T any](ctx context.Context, c *Client, path string, body any) (T, error) {
-	return call[T](ctx, c, http.MethodPost, path, body)
-}
-
-// Patch changes the fields that body has.
-func Patch[T any](ctx context.Context, c *Client, path string, body any) (T, error) {
-	return call[T](ctx, c, http.MethodPatch, path, body)
-}
-
-// Delete removes something.
-func Delete[T any](ctx context.Context, c *Client, path string) (T, error) {
-	return call[T](ctx, c, http.MethodDelete, path, nil)
-}
-
-func call[T any](ctx context.Context, c *Client, method, path string, body any) (T, error) {
-	var result T
-	response, err := c.Do(ctx, method, path, body)
+// Download returns an answer as it comes. The caller closes it.
+func Download[In any](ctx context.Context, c *Client, from route.Route[In, route.File], in In) (io.ReadCloser, error) {
+	response, err := send(ctx, c, from, in)
 	if err != nil {
-		return result, err
+		return nil, err
 	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if err != nil {
-		return result, transportError(ctx, err)
-	}
-	if _, ignored := any(result).(None); ignored || len(answer) == 0 {
-		return result, nil
-	}
-	if err := json.Unmarshal(answer, &result); err != nil {
-		return result, fmt.Errorf("cannot read the answer to %s %s: %w", method, path, err)
-	}
-	return result, nil
+	return response.Body, nil
 }
 
-// Path fills each %s of format with one escaped segment.
-func Path(format string, segments ...any) string {
-	escaped := make([]any, len(segments))
-	for i, segment := range segments {
-		escaped[i] = url.PathEscape(fmt.Sprint(segment))
+func send[In, Out any](ctx context.Context, c *Client, to route.Route[In, Out], in In) (*http.Response, error) {
+	var body any
+	if upload, ok := any(in).(route.Upload); ok {
+		body = upload.Content
+	} else if field := reflect.ValueOf(in).FieldByName("Body"); field.IsValid() {
+		body = field.Interface()
 	}
-	return fmt.Sprintf(format, escaped...)
+	return c.Do(ctx, to.Method, target(to.Path, in), body)
 }
 
-// Query builds "?key=value&…" from keys and values in turn, leaving out empty strings.
-func Query(pairs ...any) string {
-	values := url.Values{}
-	for i := 0; i+1 < len(pairs); i += 2 {
-		if value := fmt.Sprint(pairs[i+1]); value != "" {
-			values.Add(fmt.Sprint(pairs[i]), value)
+// target fills in a route's path and query from the tagged fields of its input.
+func target(path string, in any) string {
+	query := url.Values{}
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(in)) {
+		value := reflect.ValueOf(in).FieldByIndex(field.Index)
+		if name := field.Tag.Get("path"); name != "" {
+			path = strings.Replace(path, "{"+name+"}", url.PathEscape(fmt.Sprint(value)), 1)
+		}
+		name, explode := strings.CutSuffix(field.Tag.Get("query"), ",explode")
+		if name == "" || value.IsZero() && value.Kind() != reflect.Bool { // a default may be true
+			continue
+		}
+		query[name] = parameter(value)
+		if !explode {
+			query.Set(name, strings.Join(query[name], ","))
 		}
 	}
-	if len(values) == 0 {
-		return ""
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
+func parameter(value reflect.Value) (texts []string) {
+	switch v := value.Interface().(type) {
+	case time.Time:
+		return []string{v.Format(time.RFC3339)}
+	case route.OptionalInt:
+		return []string{fmt.Sprint(*v.Get())}
 	}
-	return "?" + values.Encode()
+	if value.Kind() != reflect.Slice {
+		return []string{fmt.Sprint(value)}
+	}
+	for _, item := range value.Seq2() {
+		texts = append(texts, fmt.Sprint(item))
+	}
+	return texts
 }
 
 // Retry repeats a call that is safe to repeat while the daemon restarts, for at most patience.

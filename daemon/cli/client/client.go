@@ -19,10 +19,11 @@ import (
 	"syscall"
 
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/route"
 )
 
 // The dialer decides where requests go, so the host only has to be one that the daemon accepts.
-const apiRoot = "localhost/api/v1"
+const apiRoot = "localhost" + route.Prefix
 
 const maxProblemSize = 1 << 20
 
@@ -71,7 +72,8 @@ func New(dial Dialer) *Client {
 	return &Client{dial: dial, http: &http.Client{Transport: transport}}
 }
 
-// Do sends a request to a path under /api/v1. A body is sent as JSON, unless it is an io.Reader.
+// Do is what [Call] is built on: it sends a request to a path under /api/v1.
+// A body is sent as JSON, unless it is an io.Reader.
 // The caller closes the response, whose status is always a success.
 func (c *Client) Do(ctx context.Context, method, path string, body any) (*http.Response, error) {
 	content, isReader := body.(io.Reader)
@@ -122,6 +124,9 @@ func refusal(response *http.Response) error {
 	}
 	// Anything that is not a problem document is reported by its status alone.
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxProblemSize)).Decode(&document)
+	if document.Code == problem.UnknownRoute.Code {
+		document.Detail = "the daemon is older than this command; `agentd restart` replaces it, and the agents go on"
+	}
 	err := problem.New(response.StatusCode, document.Code, "%s", cmp.Or(document.Detail, "agentd answered "+response.Status))
 	if document.Data != nil {
 		return err.With(document.Data)

@@ -12,6 +12,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
 
@@ -46,7 +47,8 @@ func (c *Client) Follow(ctx context.Context, sessionID string, from int) iter.Se
 			}
 			if Transient(err) {
 				// A connection that is replaced at once is not worth a word.
-				if f.failures++; f.failures == quietFailures && !yield(Update{Session: f.session, Messages: f.messages, Offline: true}, nil) {
+				f.failures++
+				if f.failures == quietFailures && !yield(Update{Session: f.session, Messages: f.messages, Offline: true}, nil) {
 					return
 				}
 				err = f.delay.wait(ctx)
@@ -88,7 +90,7 @@ type follower struct {
 
 // connect reads one connection. It returns nil when the reader has had enough.
 func (f *follower) connect(ctx context.Context, deliver func(Update) bool) error {
-	conn, err := f.client.Socket(ctx, Path("/sessions/%s/stream", f.id)+Query("since", f.cursor))
+	conn, err := Socket(ctx, f.client, route.StreamSession, route.StreamQuery{ID: f.id, Since: f.cursor})
 	if err != nil {
 		return err
 	}
@@ -208,10 +210,10 @@ func (f *follower) changes() ([]Change, error) {
 	return changes, nil
 }
 
-// Socket opens a WebSocket to a path under /api/v1.
-func (c *Client) Socket(ctx context.Context, path string) (*websocket.Conn, error) {
+// Socket opens a WebSocket to a route.
+func Socket[In any](ctx context.Context, c *Client, to route.Route[In, route.Socket], in In) (*websocket.Conn, error) {
 	dialer := websocket.Dialer{NetDialContext: c.dial.dialContext}
-	conn, response, err := dialer.DialContext(ctx, "ws://"+apiRoot+path, nil)
+	conn, response, err := dialer.DialContext(ctx, "ws://"+apiRoot+target(to.Path, in), nil)
 	if response != nil {
 		defer response.Body.Close()
 	}

@@ -16,6 +16,7 @@ import (
 
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
 
@@ -161,7 +162,7 @@ func TestFollow(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.EscapedPath() != "/api/v1/things/a%2Fb" {
+		if r.URL.EscapedPath() != "/api/v1/tasks/a%2Fb" {
 			panic(http.ErrAbortHandler)
 		}
 		http.Error(w, `{"code":"taken","detail":"100% taken","data":["x"]}`, http.StatusConflict)
@@ -169,16 +170,16 @@ func TestErrors(t *testing.T) {
 	defer server.Close()
 	c := client.New(dialer(server))
 
-	_, err := client.Get[client.None](t.Context(), c, client.Path("/things/%s", "a/b"))
+	_, err := client.Call(t.Context(), c, route.GetTask, route.On("a/b"))
 	refusal, _ := errors.AsType[*problem.Error](err)
 	if refusal == nil || fmt.Sprintf("%d %s %s %s", refusal.Status, refusal.Code, refusal.Message, refusal.Data) != `409 taken 100% taken ["x"]` {
 		t.Errorf("a refusal = %#v", err)
 	}
-	if _, err := client.Post[client.None](t.Context(), c, "/crash", nil); !errors.Is(err, client.ErrDisconnected) {
+	if _, err := client.Call(t.Context(), c, route.RotateToken, route.None{}); !errors.Is(err, client.ErrDisconnected) {
 		t.Errorf("with no answer: %v", err)
 	}
 	absent := client.New(client.Unix("no.sock"))
-	if _, err := client.Get[client.None](t.Context(), absent, "/"); !errors.Is(err, client.ErrNoDaemon) {
+	if _, err := client.Call(t.Context(), absent, route.GetDaemon, route.None{}); !errors.Is(err, client.ErrNoDaemon) {
 		t.Errorf("with no daemon: %v", err)
 	}
 }

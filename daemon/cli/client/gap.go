@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
 
@@ -15,8 +16,8 @@ const entriesPerPage = 1000
 func (c *Client) Entries(ctx context.Context, sessionID string, from, to int) iter.Seq2[providers.Entry, error] {
 	return func(yield func(providers.Entry, error) bool) {
 		for from < to {
-			query := Query("after", from-1, "limit", min(to-from, entriesPerPage))
-			page, err := List[providers.Entry](ctx, c, Path("/sessions/%s/entries", sessionID)+query)
+			query := route.EntryQuery{ID: sessionID, After: route.Int(from - 1), Limit: min(to-from, entriesPerPage)}
+			page, err := List(ctx, c, route.ListEntries, query)
 			if err != nil {
 				yield(providers.Entry{}, err)
 				return
@@ -36,7 +37,7 @@ func (c *Client) Entries(ctx context.Context, sessionID string, from, to int) it
 
 // Entry reads one entry, uncut.
 func (c *Client) Entry(ctx context.Context, sessionID string, index int) (providers.Entry, error) {
-	return Get[providers.Entry](ctx, c, Path("/sessions/%s/entries/%s", sessionID, index))
+	return Call(ctx, c, route.GetEntry, route.EntryPath{ID: sessionID, Index: index})
 }
 
 // Unsettled reports whether an entry still grows, or waits for an answer.

@@ -91,7 +91,7 @@ func (s *Service) Fix(ctx context.Context, id string, req wire.FixRequest) (wire
 	}
 	landings = slices.DeleteFunc(landings, func(r *record) bool { return r.SessionID != id })
 	if last := len(landings) - 1; last >= 0 && landings[last].Evidence != "" {
-		run, none := s.Workspace.Runs.Latest(workspace.WorktreeID(sess.Worktree), wire.CommandCheck)
+		run, none := s.Workspace.Runs.Latest(wire.WorktreeID(sess.Worktree), wire.CommandCheck)
 		if none != nil || run.State().StartedAt.Before(landings[last].CreatedAt) {
 			return s.Sessions.Send(ctx, id, wire.Prompt{Content: landings[last].Evidence})
 		}

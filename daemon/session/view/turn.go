@@ -100,3 +100,36 @@ func isUnnamed(tx *store.Tx, r record.Record) (bool, error) {
 	}
 	return tx.CommandUnanswered(r.ID, r.State.Turn.Start)
 }
+
+// TurnOf says how far the turn that a message began has come, or with no message all of a session's work.
+func (v *Reader) TurnOf(ctx context.Context, id, messageID string) (turn wire.Turn, err error) {
+	// Messages come first: one that has left the queue is in any conversation that is read later.
+	messages, err := v.Messages(ctx, id)
+	var message wire.Message
+	if err == nil && messageID != "" {
+		message, err = v.Message(ctx, id, messageID)
+	}
+	if err != nil {
+		return turn, err
+	}
+	s, err := v.Get(ctx, id)
+	from := max(s.EntryCount-wire.RecentEntries, 0)
+	if message.Index != nil {
+		from = *message.Index
+	}
+	turn.MessageID = messageID
+	for index := from; index < s.EntryCount && err == nil; index++ {
+		var entry providers.Entry
+		entry, err = v.ReadEntry(ctx, id, index)
+		turn.Note(entry)
+		if entry.Type == providers.TurnEnd && entry.ParentID == "" && message.Index != nil {
+			break
+		}
+	}
+	waiting := map[string]wire.Message{}
+	for _, message := range messages {
+		waiting[message.ID] = message
+	}
+	turn.Judge(s, waiting, false)
+	return turn, err
+}

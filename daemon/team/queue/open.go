@@ -171,7 +171,7 @@ func (s *Service) BeforeTurn(_ context.Context, sess wire.Session, turn record.T
 	if !strings.HasPrefix(turn.MessageID, messagePrefix) || !strings.HasSuffix(turn.MessageID, openingSuffix) {
 		return nil
 	}
-	run, err := s.Workspace.Runs.Latest(workspace.WorktreeID(sess.Worktree), wire.CommandSetup)
+	run, err := s.Workspace.Runs.Latest(wire.WorktreeID(sess.Worktree), wire.CommandSetup)
 	if err != nil || run.State().Status == wire.RunSucceeded {
 		return nil //nolint:nilerr // there was nothing to set up
 	}
