@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"agentd/providers"
+	"agentd/providers/internal/files"
 )
 
 const maxKeptInput = 64 << 10 // a larger edit keeps the diff that its input gives
@@ -129,7 +129,7 @@ func toolEntry(id, name string, raw json.RawMessage, in *toolInput, from origin)
 		Type: providers.ToolUse, ParentID: from.Parent, Time: from.Time,
 		ToolUseID: id, Tool: name, Input: raw, Action: actions[name],
 	}
-	file := relative(cmp.Or(in.FilePath, in.NotebookPath), from.Dir)
+	file := files.RelativeTo(from.Dir, cmp.Or(in.FilePath, in.NotebookPath))
 	switch entry.Action {
 	case providers.RunCommand:
 		entry.Command = in.Command
@@ -137,7 +137,7 @@ func toolEntry(id, name string, raw json.RawMessage, in *toolInput, from origin)
 		entry.Changes = []providers.Change{proposedChange(name, file, in)}
 	default:
 	}
-	subject := cmp.Or(in.Command, file, in.Pattern, in.URL, in.Query, in.Skill, in.Description, relative(in.Path, from.Dir), in.Plan)
+	subject := cmp.Or(in.Command, file, in.Pattern, in.URL, in.Query, in.Skill, in.Description, files.RelativeTo(from.Dir, in.Path), in.Plan)
 	if len(in.Questions) > 0 {
 		subject = in.Questions[0].Question
 	}
@@ -229,12 +229,4 @@ func progress(list []providers.Todo) string {
 		}
 	}
 	return fmt.Sprintf("%d of %d done", done, len(list))
-}
-
-// relative shortens a path inside dir, and leaves any other as it is.
-func relative(path, dir string) string {
-	if inside, err := filepath.Rel(dir, path); path != "" && dir != "" && err == nil && filepath.IsLocal(inside) {
-		return inside
-	}
-	return path
 }

@@ -31,6 +31,10 @@ func (l *Log) History(tx *store.Tx, pending []*record.Message) ([]providers.Entr
 		talk, tools  int
 		blocked      bool // by a hook: the next message up
 	)
+	budgets := map[providers.EntryType]*int{ // a replay leaves out every other type
+		providers.User: &talk, providers.Assistant: &talk,
+		providers.ToolUse: &tools, providers.ToolResult: &tools, providers.ApprovalRequest: &tools,
+	}
 	keep := func(row store.Entry) error {
 		e, err := replayable(tx, l.rec.ID, row)
 		if e != nil {
@@ -45,7 +49,7 @@ pages:
 			return nil, err
 		}
 		for _, row := range slices.Backward(rows) {
-			used := budgetOf(providers.EntryType(row.Type), &talk, &tools)
+			used := budgets[providers.EntryType(row.Type)]
 			switch {
 			case unread[row.Index] || record.Covers(l.rec.State.Undone, row.Index):
 			case used == nil && hasCode(row, providers.CodeCleared):
@@ -74,18 +78,6 @@ pages:
 
 func hasCode(row store.Entry, code string) bool {
 	return bytes.Contains(row.Data, []byte(`"code":"`+code+`"`)) // inside a text, the quotes would be escaped
-}
-
-// budgetOf returns the count that a type of entry adds to, or nil if a replay leaves it out.
-func budgetOf(kind providers.EntryType, talk, tools *int) *int {
-	switch kind {
-	case providers.User, providers.Assistant:
-		return talk
-	case providers.ToolUse, providers.ToolResult, providers.ApprovalRequest:
-		return tools
-	default:
-		return nil
-	}
 }
 
 // replayable decodes a row. What was said is replayed whole, and tool traffic is cut anyway.

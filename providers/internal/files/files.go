@@ -15,7 +15,7 @@ import (
 
 // RelativeTo returns path relative to root if it lies inside, and otherwise as it is.
 func RelativeTo(root, path string) string {
-	if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
+	if inside, err := filepath.Rel(root, path); path != "" && root != "" && err == nil && filepath.IsLocal(inside) {
 		return inside
 	}
 	return path
