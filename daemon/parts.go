@@ -135,7 +135,7 @@ func (d *Daemon) buildHistory(ctx context.Context, s *api.Services, db *store.St
 	s.Mirror = d.mirror
 	s.Search = search.New(db, d.workers, s.Sessions, func() bool { return d.mirror.Import() != nil })
 	s.Export = &export.Service{Store: db, Sessions: s.Sessions, Workspace: s.Workspace, TempDir: d.Paths.Home}
-	s.Usage = usage.New(db, d.workers, s.Sessions, d.Config.DailyBudgetUSD)
+	s.Usage = usage.New(db, d.workers, s.Sessions, s.Sessions.Prices, d.Config.DailyBudgetUSD)
 	s.Retention = &retention.Service{
 		Days: d.Config.RetentionDays, Paths: d.Paths, DemoDir: builtin.DemoDir(d.Paths.Home), Log: d.log, Store: db, Sessions: s.Sessions,
 		CatchUp: s.Mirror.CatchUp, DeleteCheckpoints: s.Review.DeleteCheckpoints,

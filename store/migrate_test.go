@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -57,5 +58,19 @@ func TestReleasedGrantsKeepTheirMeaning(t *testing.T) {
 		if want := slices.Sorted(maps.Values(list)); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s has %q, %v; want %q", protocol, got, err, want)
 		}
+	}
+}
+
+func TestWhatTheReleaseCouldNotPriceIsKnownToBeFast(t *testing.T) {
+	db, path := released(t)
+	_, err := db.ExecContext(t.Context(), `INSERT INTO spend (session_id, project_id, time, model, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens)
+		SELECT 's', 'p', 0, column1, 1, 0, 0, 0 FROM (VALUES ('gpt-6-sol'), ('gpt-5-2025-08-07'), ('gpt-5-nano'))`)
+	must(t, errors.Join(err, db.Close()))
+	s := openAt(t, path)
+	defer s.Close()
+	fast := map[string]bool{}
+	must(t, s.Read(t.Context(), func(tx *Tx) error { return tx.EachUnpriced(func(row Spend) { fast[row.Model] = row.Fast }) }))
+	if want := map[string]bool{"gpt-6-sol": true, "gpt-5-2025-08-07": true, "gpt-5-nano": false}; !maps.Equal(fast, want) {
+		t.Errorf("fast = %v, want %v", fast, want)
 	}
 }

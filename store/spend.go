@@ -4,10 +4,13 @@ import "time"
 
 // Spend is tokens that one model used for a session.
 type Spend struct {
+	ID                                   int64
 	SessionID, ProjectID, Model          string
 	Time                                 time.Time
 	Input, Output, CacheRead, CacheWrite int64
 	CostUSD                              *float64 // nil if unknown
+	LongCacheWrite                       int64    // the part of CacheWrite that is kept for an hour or more
+	Fast                                 bool
 
 	// A response that was read from a transcript has its name there, and the index that the next entry got.
 	Key   string
@@ -17,24 +20,58 @@ type Spend struct {
 // AddSpend records usage.
 func (tx *Tx) AddSpend(s Spend) error {
 	return tx.exec(`INSERT INTO spend (session_id, project_id, time, model,
-			input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, key, idx)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?)`,
-		s.SessionID, s.ProjectID, s.Time.UnixMicro(), s.Model, s.Input, s.Output, s.CacheRead, s.CacheWrite, s.CostUSD, s.Key, s.Index)
+			input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, key, idx, long_cache_write_tokens, fast)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?)`,
+		s.SessionID, s.ProjectID, s.Time.UnixMicro(), s.Model, s.Input, s.Output, s.CacheRead, s.CacheWrite, s.CostUSD, s.Key, s.Index,
+		s.LongCacheWrite, s.Fast)
 }
 
-// SpendOf returns the session, figures and index of a named response, or ErrNotFound.
+const selectSpend = `SELECT id, session_id, model, time, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens,
+	cost_usd, long_cache_write_tokens, fast, coalesce(key, ''), coalesce(idx, 0) FROM spend `
+
+func scanSpend(row scanner) (s Spend, err error) {
+	var at int64
+	err = row.Scan(&s.ID, &s.SessionID, &s.Model, &at, &s.Input, &s.Output, &s.CacheRead, &s.CacheWrite,
+		&s.CostUSD, &s.LongCacheWrite, &s.Fast, &s.Key, &s.Index)
+	s.Time = fromMicros(at)
+	return s, err
+}
+
+// SpendOf returns a named response, or ErrNotFound.
 func (tx *Tx) SpendOf(key string) (Spend, error) {
-	return one(tx, func(row scanner) (s Spend, err error) {
-		err = row.Scan(&s.Key, &s.SessionID, &s.Index, &s.Input, &s.Output, &s.CacheRead, &s.CacheWrite, &s.CostUSD)
-		return s, err
-	}, `SELECT key, session_id, idx, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd
-		FROM spend WHERE key = ?`, key)
+	return one(tx, scanSpend, selectSpend+`WHERE key = ?`, key)
+}
+
+// SessionSpend lists what a session has spent, in the order of its entries.
+func (tx *Tx) SessionSpend(session string) ([]Spend, error) {
+	return all(tx, scanSpend, selectSpend+`WHERE session_id = ? ORDER BY idx`, session)
+}
+
+// EachUnpriced visits what was spent at an unknown cost.
+func (tx *Tx) EachUnpriced(visit func(Spend)) error {
+	return tx.each(func(row scanner) error {
+		s, err := scanSpend(row)
+		if err == nil {
+			visit(s)
+		}
+		return err
+	}, selectSpend+`WHERE cost_usd IS NULL`)
+}
+
+// PriceSpend stores the costs of rows that still have none.
+func (tx *Tx) PriceSpend(rows []Spend) error {
+	for _, s := range rows {
+		if err := tx.exec(`UPDATE spend SET cost_usd = ? WHERE id = ? AND cost_usd IS NULL`, s.CostUSD, s.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CorrectSpend replaces the figures of a named response.
 func (tx *Tx) CorrectSpend(s Spend) error {
-	return tx.exec(`UPDATE spend SET input_tokens = ?, output_tokens = ?, cache_read_tokens = ?, cache_write_tokens = ?, cost_usd = ?
-		WHERE key = ?`, s.Input, s.Output, s.CacheRead, s.CacheWrite, s.CostUSD, s.Key)
+	return tx.exec(`UPDATE spend SET input_tokens = ?, output_tokens = ?, cache_read_tokens = ?, cache_write_tokens = ?, cost_usd = ?,
+		long_cache_write_tokens = ?, fast = ? WHERE key = ?`, s.Input, s.Output, s.CacheRead, s.CacheWrite, s.CostUSD, s.LongCacheWrite, s.Fast, s.Key)
 }
 
 // AddOwnResponse names a response that was counted live.
@@ -47,10 +84,19 @@ func (tx *Tx) IsOwnResponse(key string) (bool, error) {
 	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM own_responses WHERE key = ?)`, key)
 }
 
+const selectTurnEnds = `SELECT idx, anchor, data FROM entries WHERE session_id = ? AND idx >= ? AND type = 'turn_end' ORDER BY idx`
+
+func scanTurnEnd(row scanner) (e Entry, err error) {
+	err = row.Scan(&e.Index, &e.Anchor, &e.Data)
+	return e, err
+}
+
 // TurnEndFrom returns the index, anchor and data of the first turn_end from an index on, or ErrNotFound.
 func (tx *Tx) TurnEndFrom(session string, index int) (Entry, error) {
-	return one(tx, func(row scanner) (e Entry, err error) {
-		err = row.Scan(&e.Index, &e.Anchor, &e.Data)
-		return e, err
-	}, `SELECT idx, anchor, data FROM entries WHERE session_id = ? AND idx >= ? AND type = 'turn_end' ORDER BY idx LIMIT 1`, session, index)
+	return one(tx, scanTurnEnd, selectTurnEnds+` LIMIT 1`, session, index)
+}
+
+// TurnEnds returns those of every turn_end.
+func (tx *Tx) TurnEnds(session string) ([]Entry, error) {
+	return all(tx, scanTurnEnd, selectTurnEnds, session, 0)
 }

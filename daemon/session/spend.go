@@ -30,7 +30,7 @@ func (a *actor) spend(spent providers.Spent) {
 	row := store.Spend{
 		SessionID: a.id, ProjectID: a.rec.ProjectID, Model: spent.Model, Time: spent.Time, CostUSD: usage.CostUSD,
 		Input: usage.InputTokens, Output: usage.OutputTokens, CacheRead: usage.CacheReadTokens, CacheWrite: usage.CacheWriteTokens,
-		Key: spent.Key, Index: a.rec.EntryCount,
+		LongCacheWrite: spent.LongCacheWriteTokens, Fast: spent.Fast, Key: spent.Key, Index: a.rec.EntryCount,
 	}
 	a.batch.Save(func(tx *store.Tx) error { return tx.AddSpend(row) })
 	if a.run != nil {
@@ -114,6 +114,7 @@ func (a *actor) respend(old store.Spend, spent providers.Spent) providers.Usage 
 	a.rec.Usage = a.rec.Usage.Plus(delta)
 	old.Input, old.Output, old.CostUSD = usage.InputTokens, usage.OutputTokens, usage.CostUSD
 	old.CacheRead, old.CacheWrite = usage.CacheReadTokens, usage.CacheWriteTokens
+	old.LongCacheWrite, old.Fast = spent.LongCacheWriteTokens, spent.Fast
 	a.batch.Save(func(tx *store.Tx) error { return tx.CorrectSpend(old) })
 	return delta
 }

@@ -35,6 +35,7 @@ type Service struct {
 
 	db       *store.Store
 	sessions *session.Manager
+	prices   providers.Prices
 	daily    float64 // as configured
 
 	mu   sync.Mutex
@@ -42,12 +43,13 @@ type Service struct {
 }
 
 // New returns a service that holds turns back as a hook, and warns and interrupts as it handles events.
-func New(db *store.Store, workers *worker.Group, sessions *session.Manager, dailyUSD float64) *Service {
-	s := &Service{db: db, sessions: sessions, daily: dailyUSD, held: map[chan struct{}]string{}}
+func New(db *store.Store, workers *worker.Group, sessions *session.Manager, prices providers.Prices, dailyUSD float64) *Service {
+	s := &Service{db: db, sessions: sessions, prices: prices, daily: dailyUSD, held: map[chan struct{}]string{}}
 	// A budget that was set under an earlier config.toml must not return if that file is changed back.
 	worker.NewJob(workers, "budgets", func(ctx context.Context) error {
 		return db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteSettings(dailySetting, s.settingName()) })
 	}).Wake()
+	worker.NewJob(workers, "prices", s.reprice).Wake()
 	return s
 }
 
@@ -233,7 +235,7 @@ func (s *Service) enforce(ctx context.Context, id string) (spent *limit, err err
 		}
 		if unpriced {
 			err = errors.Join(err, s.tellOnce(ctx, id, CodeBudgetUnenforced, about, fmt.Sprintf(
-				"This session has used a model that has no price, so %s cannot be enforced for it. Add the model under [prices] in config.toml.", l.name)))
+				"This session has used a model that has no price, so %s cannot be enforced for it. Add the model under [prices] in config.toml, and run `agentd restart`.", l.name)))
 		}
 	}
 	return spent, err
