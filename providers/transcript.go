@@ -17,6 +17,14 @@ type Transcripts interface {
 	InUse(getenv func(string) string, nativeID string) bool
 }
 
+// Titles is implemented by a Protocol whose agents name their conversations in a file apart from the transcripts.
+type Titles interface {
+	// TitlesPath is that JSON Lines file, which need not exist. Its last line about a conversation wins.
+	TitlesPath(getenv func(string) string) string
+	// Title reads one line. It returns empty strings for one that it doesn't know.
+	Title(line []byte) (nativeID, title string)
+}
+
 // Transcript is one file of a conversation. A conversation can have several: its sub-agents', and one for each revert.
 type Transcript struct {
 	Path       string

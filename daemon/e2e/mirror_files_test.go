@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -246,4 +247,84 @@ func TestTheFirstImportGoesNewestFirstAndSurvivesCrashes(t *testing.T) {
 	if i := slices.IndexFunc(all, func(s harness.Info) bool { return s.EntryCount != 3*turns || time.Since(s.UpdatedAt) < 24*time.Hour }); i >= 0 {
 		t.Errorf("a session has %d entries, and was last active at %v", all[i].EntryCount, all[i].UpdatedAt)
 	}
+}
+
+func TestLinesThatACompactionRepeatsAreShownOnce(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	f := claudeTranscript(d, "/work")
+	one, two := f.turn("one"), f.turn("two")
+	f.add(one, two)
+	s := sessionWith(d, "two")
+	f.add(f.line(harness.Fields{"type": "system", "subtype": "compact_boundary", "uuid": "boundary"}), one)
+	s.AwaitEntry(providers.System, "")
+	d.Restart()
+	later := regexp.MustCompile(`"timestamp":"[^"]*"`).ReplaceAllString(two, `"timestamp":"`+time.Now().UTC().Format(time.RFC3339)+`"`)
+	f.also = harness.Fields{"parentUuid": "boundary"}
+	prompt := f.prompt("three?")
+	f.also = nil
+	f.add(later, prompt, f.reply("three"))
+	sessionWith(d, "three")
+	f.add(one, f.turn("four"))
+	sessionWith(d, "four")
+	equal(t, "what was said", dialogue(s), []string{"one?", "one", "two?", "two", "three?", "three", "four?", "four"})
+	equal(t, "entries that were taken back", len(s.Entries().Where(func(e harness.Entry) bool { return e.Undone })), 0)
+	equal(t, "turns and tokens", []int64{int64(len(s.Entries().Of(providers.TurnEnd))), tokensInAll(d)}, []int64{4, 40})
+}
+
+func TestCodexsIndexNamesAConversation(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	f := codexTranscript(d, "/work", "P")
+	index := &transcript{t: t, path: d.User.At(".codex/session_index.jsonl").Path}
+	name := func(title string) string { return index.line(harness.Fields{"id": "P", "thread_name": title}) }
+	index.add("\uFEFF", name("First"), "damage\n", name("Second"), index.line(harness.Fields{"id": "other", "thread_name": "Other"}))
+	f.add(f.codexHeader(nil, 0), f.codexTurn("one"))
+	s := sessionWith(d, "one")
+	titled := func(want string) {
+		harness.Eventually(t, "the title "+want, func() bool { return s.Info().Title == want })
+	}
+	titled("Second")
+	index.add(name("Third"))
+	titled("Third")
+	d.Stop()
+	index.replace(name("Fourth"))
+	d.Start()
+	titled("Fourth")
+
+	s.Set(harness.Fields{"title": "Mine"})
+	index.add(name("Fifth"))
+	f.add(f.codexTurn("two"))
+	equal(t, "the user's own title", sessionWith(d, "two").Info().Title, "Mine")
+}
+
+func TestAPriceThatIsAddedLaterPricesWhatWasUnknown(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	talk := func(name string) *harness.Session {
+		f := codexTranscript(d, "/work", name)
+		use := func(tier string) string {
+			return f.codex("event_msg", harness.Fields{"type": "thread_settings_applied", "thread_settings": harness.Fields{"model": "house", "service_tier": tier}})
+		}
+		f.add(f.codexHeader(nil, 0), use("default"), f.codexTurn("slow"), use("priority"), f.codexTurn(name))
+		return sessionWith(d, name)
+	}
+	s := talk("kept")
+	d.Do("DELETE", talk("deleted").Route(""), nil).OK()
+	costs := func() []int {
+		turns := s.Entries().Of(providers.TurnEnd)
+		return []int{microdollars(turns[0].Usage.CostUSD), microdollars(turns[1].Usage.CostUSD), microdollars(s.Info().Usage.CostUSD)}
+	}
+	restartWith := func(price string, priced int) {
+		d.Configure("[prices.house]\n" + price)
+		d.Restart()
+		harness.Eventually(t, "the new price to apply", func() bool {
+			return microdollars(new(harness.Get[wire.UsageReport](d, "/usage").Total.PricedUSD)) == priced
+		})
+	}
+	equal(t, "costs without a price", costs(), []int{-1, -1, -1})
+	restartWith("input = 2", 200)
+	equal(t, "costs without a fast price", costs(), []int{100, -1, -1})
+	restartWith("input = 4\nfast_factor = 3", 1400)
+	equal(t, "costs", costs(), []int{100, 600, 700})
 }

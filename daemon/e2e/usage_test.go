@@ -123,3 +123,22 @@ func TestAnUnpricedModelCostsUnknownUntilItIsConfigured(t *testing.T) {
 	equal(t, "the total and its priced part", []int{microdollars(total.CostUSD), microdollars(&total.PricedUSD)}, []int{-1, microdollars(used.CostUSD)})
 	d.Run("usage", "--by", "model").OK("mystery", "unknown")
 }
+
+func TestAnAdvisorIsBilledLiveAndInATerminal(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := d.Project()
+	opus := func(s *harness.Session) []int {
+		for _, sum := range harness.Get[wire.UsageReport](d, "/usage?by=model&session_id="+s.ID).Items {
+			if sum.Key == "claude-opus-4-1" {
+				return []int{int(sum.OutputTokens), microdollars(sum.CostUSD)}
+			}
+		}
+		return nil
+	}
+	live := p.Session("claude")
+	live.Turn("@advise claude-opus-4-1")
+	equal(t, "the advisor's tokens and cost, live", opus(live), []int{8000, 600_000})
+	outside(d, "claude", p.Path, "", "@advise claude-opus-4-1")
+	equal(t, "and mirrored", opus(sessionWith(d, "advised", live.ID)), []int{8000, 600_000})
+}

@@ -130,7 +130,7 @@ func (m *machine) onStream(step *providers.Step, l *line) {
 		m.Turn.Growing = nil
 	case "message_delta":
 		if l.Event.Usage != nil {
-			step.Emit(providers.Accrued{Request: l.Event.Usage.spent(m.Model)})
+			accrue(step, *l.Event.Usage, m.Model)
 		}
 	case "content_block_delta":
 		open, text := openBlock{l.Event.Index, providers.Assistant}, l.Event.Delta.Text

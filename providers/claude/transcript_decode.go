@@ -24,6 +24,8 @@ type storedLine struct {
 	Branch        string `json:"gitBranch"`
 	Version       string `json:"version"`
 	Entrypoint    string `json:"entrypoint"`
+	RequestID     string `json:"requestId"`
+	AdvisorModel  string `json:"advisorModel"`
 
 	Message    message     `json:"message"`
 	Outcome    toolOutcome `json:"toolUseResult"`
@@ -64,6 +66,8 @@ type decoder struct {
 	Delegate string    `json:"delegate,omitempty"` // the last call of a sub-agent
 	Response string    `json:"response,omitempty"` // the last one counted, with its usage
 	Usage    apiUsage  `json:"usage,omitzero"`
+
+	Lines responseLines `json:"lines,omitzero"`
 }
 
 func (d *decoder) Facts() providers.Facts { return d.Known }
@@ -155,37 +159,20 @@ func (d *decoder) onAssistant(r *providers.Record, l *storedLine, from origin) {
 			}
 		}
 	}
-	d.count(r, l)
+	response := d.nameResponse(l)
+	d.count(r, l, response)
 	if !main {
 		return
 	}
 	d.Anchor = l.UUID
-	if msg.ID != "" && msg.ID == d.Ended {
+	if msg.ID != "" && response == d.Ended {
 		return
 	}
 	d.InTurn, d.Replied = true, d.Now
 	// Every line of a response has its stop reason, and the thinking comes before the text.
 	if msg.StopReason == "end_turn" && slices.ContainsFunc(msg.Content, func(b block) bool { return b.Type == "text" }) {
-		d.Ended = msg.ID
+		d.Ended = response
 		d.endTurn(r, providers.Succeeded, d.Now)
-	}
-}
-
-// count reports a response's usage, which each of its lines repeats or corrects.
-func (d *decoder) count(r *providers.Record, l *storedLine) {
-	msg := &l.Message
-	key := cmp.Or(msg.ID, l.UUID)
-	if msg.Model == syntheticModel || key == d.Response && msg.Usage == d.Usage {
-		return
-	}
-	d.Response, d.Usage = key, msg.Usage
-	if spent := msg.Usage.spent(msg.Model); spent.Usage.Tokens() > 0 {
-		spent.Key, spent.Time = key, d.Now
-		r.Emit(spent)
-		if !r.Sidechain {
-			d.Known.Model = spent.Model
-			r.Emit(providers.ContextFill{Used: msg.Usage.prompt()})
-		}
 	}
 }
 
@@ -195,7 +182,7 @@ func (d *decoder) onUser(r *providers.Record, l *storedLine, from origin) {
 		if b.Type != "tool_result" {
 			continue
 		}
-		hasResult = true
+		hasResult, d.Lines.Answered = true, true
 		for _, entry := range d.Tools.result(b, l.Outcome, from) {
 			r.Emit(put(entry))
 		}
@@ -210,12 +197,17 @@ func (d *decoder) onUser(r *providers.Record, l *storedLine, from origin) {
 	case slices.ContainsFunc(blocks, isInterruption):
 		d.Anchor = l.UUID
 		d.endTurn(r, providers.Interrupted, d.Now)
-	case hasResult || l.IsMeta || l.IsSummary || !ok:
+	case l.IsMeta || l.IsSummary || !ok:
+	case hasResult: // what the user said with an answer to a request
+		entry.Images = nil
+		if entry.Content != "" {
+			d.put(r, entry)
+		}
 	case entry.Type == providers.User:
 		if d.InTurn { // older CLIs do not always mark a turn's end
 			d.endTurn(r, d.unmarkedOutcome(), d.Replied)
 		}
-		d.Began = d.Now
+		d.Began, d.Lines.Prompted = d.Now, true
 		d.put(r, entry)
 	default:
 		d.put(r, entry)

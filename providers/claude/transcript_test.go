@@ -88,6 +88,10 @@ func TestTranscriptEntries(t *testing.T) {
 			[]string{assistant(hi), `{"type":"attachment","attachment":{"type":"queued_command","prompt":"also this"}}`},
 			[]string{"assistant: hi", "user: also this"},
 		},
+		"words that came with an answer": {
+			[]string{toolUse("Bash", "{}"), `{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1"},{"type":"text","text":"then test"}]}}`},
+			[]string{"tool_use: ", "tool_result: ", "user: then test"},
+		},
 		"commands read as they were typed": {
 			[]string{
 				prompt("<command-name>/model</command-name>\n<command-args>opus</command-args>"), prompt("<local-command-stdout>Set</local-command-stdout>"),
@@ -116,14 +120,14 @@ func TestTranscriptEntries(t *testing.T) {
 
 func TestAResponseCountsOnceWithItsLastFigure(t *testing.T) {
 	line := func(output int) string {
-		return `{"type":"assistant","message":{"id":"m1","model":"opus","usage":{"input_tokens":2,"output_tokens":` + strconv.Itoa(output) + `}}}`
+		return `{"type":"assistant","message":{"id":"msg_01XFDUDYJgAACzvnptvVoYEL","model":"opus","usage":{"input_tokens":2,"output_tokens":` + strconv.Itoa(output) + `}}}`
 	}
 	records, _ := read(t, providers.Transcript{}, line(1), line(1), line(300))
 	byKey := map[string]providers.Usage{}
 	for _, spent := range only[providers.Spent](allEvents(records)) {
 		byKey[spent.Key] = spent.Usage
 	}
-	equal(t, byKey, map[string]providers.Usage{"m1": {InputTokens: 2, OutputTokens: 300}})
+	equal(t, byKey, map[string]providers.Usage{"msg_01XFDUDYJgAACzvnptvVoYEL": {InputTokens: 2, OutputTokens: 300}})
 }
 
 func TestCountsThatAnotherProgramRespelled(t *testing.T) {

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,8 +12,8 @@ import (
 	"agentd/providers/internal/wire"
 )
 
-// apiUsage counts tokens as the model's API does.
-type apiUsage struct {
+// apiTokens counts tokens as the model's API does.
+type apiTokens struct {
 	Input      wire.Count `json:"input_tokens"`
 	Output     wire.Count `json:"output_tokens"`
 	CacheRead  wire.Count `json:"cache_read_input_tokens"`
@@ -20,29 +21,94 @@ type apiUsage struct {
 	Written    struct {
 		OneHour wire.Count `json:"ephemeral_1h_input_tokens"`
 	} `json:"cache_creation"`
-	Speed string `json:"speed"`
 }
 
-func (u apiUsage) prompt() int64 { return int64(u.Input + u.CacheRead + u.CacheWrite) }
-
-func (u apiUsage) spent(model string) providers.Spent {
+func (t apiTokens) spent(model string, fast bool) providers.Spent {
 	return providers.Spent{
 		Model:                modelName(model),
-		Usage:                providers.Usage{InputTokens: int64(u.Input), OutputTokens: int64(u.Output), CacheReadTokens: int64(u.CacheRead), CacheWriteTokens: int64(u.CacheWrite)},
-		LongCacheWriteTokens: int64(u.Written.OneHour),
-		Fast:                 u.Speed == "fast",
+		Usage:                providers.Usage{InputTokens: int64(t.Input), OutputTokens: int64(t.Output), CacheReadTokens: int64(t.CacheRead), CacheWriteTokens: int64(t.CacheWrite)},
+		LongCacheWriteTokens: int64(t.Written.OneHour),
+		Fast:                 fast,
+	}
+}
+
+// apiUsage is what one response took.
+type apiUsage struct {
+	apiTokens
+	Speed      string      `json:"speed"`
+	Iterations []iteration `json:"iterations,omitempty"`
+}
+
+// iteration is one of the requests that the API made of a model for a response. Each is billed by itself.
+type iteration struct {
+	apiTokens
+	Type  string `json:"type"`
+	Model string `json:"model,omitempty"`
+}
+
+// answers tells the conversation's own requests from an advisor's or a compaction's, which the response's totals leave out.
+func (i iteration) answers() bool { return i.Type == "message" || i.isFallback() }
+
+func (i iteration) isFallback() bool { return i.Type == "fallback_message" }
+
+// prompt is how much of its context the model had to read in the end.
+func (u apiUsage) prompt() int64 {
+	last := u.apiTokens
+	if own := u.own(); len(own) > 1 {
+		last = own[len(own)-1].apiTokens
+	}
+	return int64(last.Input + last.CacheRead + last.CacheWrite)
+}
+
+func (u apiUsage) own() []iteration {
+	return slices.DeleteFunc(slices.Clone(u.Iterations), func(i iteration) bool { return !i.answers() })
+}
+
+func (u apiUsage) spent(model string) providers.Spent {
+	return u.apiTokens.spent(model, u.Speed == "fast")
+}
+
+// requests returns what is billed for a response. The first is one of the model's own, which is
+// all that the response's early lines tell of, and the others keep their places as it grows.
+func (u apiUsage) requests(model, advisor string) []providers.Spent {
+	// With several requests of its own, the totals may have the input of only one.
+	itemised, fellBack := len(u.own()) > 1, slices.ContainsFunc(u.Iterations, iteration.isFallback)
+	list, first := []providers.Spent{u.spent(model)}, true
+	for _, i := range u.Iterations {
+		spent := i.spent(cmp.Or(i.Model, model), u.Speed == "fast")
+		switch {
+		case i.Type == "advisor_message":
+			list = append(list, i.spent(cmp.Or(i.Model, advisor, "advisor"), false))
+		case !i.answers():
+			list = append(list, spent)
+		case !itemised, fellBack && !i.isFallback() && i.Output == 0: // a model that declined without a word is free
+		case first && spent.Model == list[0].Model:
+			list[0], first = spent, false
+		default:
+			list = append(list, spent)
+		}
+	}
+	if itemised && first { // each request is listed under another name than the response's
+		list[0] = apiTokens{}.spent(model, false)
+	}
+	return list
+}
+
+func accrue(step *providers.Step, usage apiUsage, model string) {
+	for _, request := range usage.requests(model, "") {
+		step.Emit(providers.Accrued{Request: request})
 	}
 }
 
 // accrueDelegated notes a sub-agent's request, which has no stream events. Each block of its reply repeats the usage.
 func (m *machine) accrueDelegated(step *providers.Step, reply message) {
 	const remembered = 32
-	request := reply.Usage.spent(reply.Model)
-	if isNothing(request.Usage) || slices.Contains(m.Delegated, reply.ID) {
+	name := fmt.Sprint(reply.ID, "/", reply.Usage.prompt()) // a gateway may give every reply one id
+	if isNothing(reply.Usage.spent(reply.Model).Usage) || slices.Contains(m.Delegated, name) {
 		return
 	}
-	m.Delegated = append(m.Delegated[max(0, len(m.Delegated)-remembered):], reply.ID)
-	step.Emit(providers.Accrued{Request: request})
+	m.Delegated = append(m.Delegated[max(0, len(m.Delegated)-remembered):], name)
+	accrue(step, reply.Usage, reply.Model)
 }
 
 // modelUsage is the CLI's own account for one model, with sub-agents, compaction and aborted replies.

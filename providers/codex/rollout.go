@@ -22,6 +22,7 @@ type rollout struct {
 	Copied  bool            `json:"copied,omitempty"` // the lines are the parent's, written again with new times
 	Review  bool            `json:"review,omitempty"`
 	Failure string          `json:"failure,omitempty"`
+	Goal    uint32          `json:"goal,omitempty"` // a checksum of the last one shown
 
 	Evented bool                `json:"evented,omitempty"` // it tells of prompts and replies as events
 	Said    []saying            `json:"said,omitempty"`
@@ -32,6 +33,7 @@ type rollout struct {
 	Itemised bool           `json:"itemised,omitempty"` // it has a usage record for each response
 	Answered bool           `json:"answered,omitempty"` // the model has said something
 	Counted  *rolloutTokens `json:"counted,omitempty"`
+	Response string         `json:"response,omitempty"` // the id of the last one
 
 	record providers.Record
 }
@@ -41,12 +43,12 @@ type payload struct {
 	Type, ID, Cwd, Model, Originator string
 
 	// session_meta
-	CLIVersion   string `json:"cli_version"`
-	HistoryMode  string `json:"history_mode"`
-	SessionID    string `json:"session_id"`
-	ForkedFromID string `json:"forked_from_id"`
-	ParentThread string `json:"parent_thread_id"`
-	Source       struct{ Subagent json.RawMessage }
+	CLIVersion   string          `json:"cli_version"`
+	HistoryMode  string          `json:"history_mode"`
+	SessionID    string          `json:"session_id"`
+	ForkedFromID string          `json:"forked_from_id"`
+	ParentThread string          `json:"parent_thread_id"`
+	Source       json.RawMessage // in exec_command_end too
 	Git          struct{ Branch string }
 	HistoryBase  struct {
 		ThreadID string `json:"thread_id"`
@@ -65,11 +67,13 @@ type payload struct {
 		Model       string
 		ServiceTier string `json:"service_tier"`
 	} `json:"thread_settings"`
-	Message    string
-	Success    bool
-	Images     []string
-	Item       storedItem
-	storedItem // older files have an item's fields in the event itself
+	Goal        struct{ Objective string }
+	Message     string
+	Success     bool
+	Images      []string
+	LocalImages []string `json:"local_images"`
+	Item        storedItem
+	storedItem  // older files have an item's fields in the event itself
 
 	// response_item
 	Role, Name, Namespace string
@@ -130,7 +134,7 @@ func (r *rollout) Decode(data []byte) providers.Record {
 		r.responseItem(p)
 	case "token_usage_record":
 		r.Itemised = true
-		r.spend(p.ResponseID, p.Usage)
+		r.spend(r.nameResponse(p.ResponseID, line.Timestamp, p.Usage), p.Usage)
 	case "compacted":
 		r.put(compacted())
 	}
@@ -151,14 +155,15 @@ func (r *rollout) header(p *payload) {
 		Cwd: p.Cwd, Branch: p.Git.Branch, Version: p.CLIVersion, Originator: p.Originator,
 		Base: providers.Base{Key: p.HistoryBase.ThreadID, Offset: p.HistoryBase.Offset},
 	}
-	if p.Source.Subagent == nil {
+	subagent := wire.Decode[struct{ Subagent json.RawMessage }](p.Source).Subagent
+	if subagent == nil {
 		return
 	}
 	spawn := wire.Decode[struct {
 		ThreadSpawn *struct {
 			Parent string `json:"parent_thread_id"`
 		} `json:"thread_spawn"`
-	}](p.Source.Subagent).ThreadSpawn
+	}](subagent).ThreadSpawn
 	r.Known.SubAgent, r.Known.ParentID, r.Helper = r.Thread, p.ParentThread, spawn == nil
 	if spawn != nil {
 		r.Known.ParentID, r.Known.ToolUseID = spawn.Parent, subagentID(r.Thread)
@@ -192,6 +197,8 @@ func (r *rollout) event(p *payload) {
 		r.Known.Model, r.Fast = cmp.Or(p.Settings.Model, r.Known.Model), isFast(p.Settings.ServiceTier)
 	case "thread_name_updated":
 		r.Known.Title = p.ThreadName
+	case "thread_goal_updated":
+		r.goalSet(p.Goal.Objective)
 	case "thread_rolled_back":
 		r.put(providers.Entry{Type: providers.System, Content: fmt.Sprintf("Codex was taken back by %d turn(s).", p.NumTurns)})
 	case "item_completed":

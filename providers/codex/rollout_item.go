@@ -24,6 +24,7 @@ type storedItem struct {
 
 	Command          []string
 	Cwd              string
+	Source           json.RawMessage
 	ParsedCmd        []commandAction `json:"parsed_cmd"`
 	AggregatedOutput string          `json:"aggregated_output"`
 	ExitCode         *int            `json:"exit_code"`
@@ -93,19 +94,26 @@ func (r *rollout) item(s storedItem) {
 			r.spawned(s.ID, s.AgentThread)
 		}
 	default:
-		r.finished(s.live())
+		if it := s.live(); wire.Decode[string](s.Source) == "user_shell" {
+			r.userRan(fromItem, unwrap(it.Command), it.AggregatedOutput)
+		} else {
+			r.finished(it)
+		}
 	}
 }
 
 // olderEvent reads the events that came before item_completed.
 func (r *rollout) olderEvent(p *payload) {
 	s := p.storedItem
-	s.ID, s.Cwd = p.CallID, p.Cwd
+	s.ID, s.Cwd, s.Source = p.CallID, p.Cwd, p.Source
 	switch p.Type {
 	case "user_message":
 		parts := []contentPart{{Text: p.Message}}
 		for _, image := range p.Images {
 			parts = append(parts, contentPart{ImageURL: image})
+		}
+		for _, path := range p.LocalImages {
+			parts = append(parts, contentPart{Type: localImage, Path: path})
 		}
 		if s.Kind == "" || s.Kind == "plain" { // the other kinds are injected context
 			r.prompted(fromEvent, prompt(s.ClientID, parts))

@@ -57,6 +57,7 @@ func TestRollout(t *testing.T) {
 	askedItem := storedAs(`"type":"UserMessage","content":[{"text":"hi"}]`)
 	repliedItem := storedAs(`"type":"AgentMessage","content":[{"text":"ok"}]`)
 	context := modelSaw("user", "<environment_context><cwd>/old</cwd></environment_context>")
+	userRan := modelSaw("user", "<user_shell_command>\n<command>\necho a\n</command>\n<result>\nExit code: 0\nDuration: 0.1 seconds\nOutput:\na\n\n</result>\n</user_shell_command>")
 	exchange := expect{"type:user * content:hi * time:2026-01-02T03:04:05Z", "type:assistant * content:ok"}
 	for name, tt := range map[string]struct {
 		lines []string
@@ -112,6 +113,17 @@ func TestRollout(t *testing.T) {
 			expect{"content:ok * parent_id:agent-" + fork}},
 		"under the call that started it": {
 			[]string{modelCalled("spawn_agent", `{"message":"look"}`), callGave(`{"agent_id":"S"}`)}, expect{"tool_use_id:agent-S * summary:look", "tool_result"}},
+		"a command that the user ran": {
+			[]string{storedAs(`"type":"CommandExecution","id":"c","source":"user_shell","command":["/bin/bash","-lc","echo a"],"aggregated_output":"a\n"`), userRan},
+			expect{"type:user * content:!echo a", "content:a, * code:command_output"}},
+		"in a file that only tells the model": {[]string{askedItem, userRan}, expect{"content:hi", "type:user * content:!echo a", "content:a,"}},
+		"a goal, once": {
+			[]string{event("thread_goal_updated", `"goal":{"objective":"ship"}`), event("thread_goal_updated", `"goal":{"objective":"ship","tokensUsed":9}`)},
+			expect{"content:The goal is: ship"}},
+		"a picture from a file": {[]string{storedAs(`"type":"UserMessage","content":[{"type":"local_image","path":"/a.png"}]`)}, expect{"content:[image: /a.png]"}},
+		"a gateway's one id": {
+			[]string{stored("token_usage_record", `"response_id":"r","usage":{"input_tokens":100}`), stored("token_usage_record", `"response_id":"r","usage":{"input_tokens":150}`)},
+			expect{"Key:r/ * /100/0", "Key:r/ * /150/0"}},
 		"damage": {[]string{"{", "", stored("new", `"type":3`), replied}, expect{"Damaged", "content:ok"}},
 	} {
 		t.Run(name, func(t *testing.T) {

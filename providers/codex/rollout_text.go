@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"hash/crc32"
 	"regexp"
 	"strings"
@@ -28,15 +29,18 @@ type saying struct {
 	Seen source `json:"seen"`
 }
 
+// localImage is a picture that a rollout has only the path of.
+const localImage = "local_image"
+
 type contentPart struct {
-	Type, Text string
-	ImageURL   string `json:"image_url"`
+	Type, Text, Path string
+	ImageURL         string `json:"image_url"`
 }
 
 // say puts a text, unless it is a copy. The same text from the same source was said twice.
-func (r *rollout) say(from source, entry providers.Entry) {
+func (r *rollout) say(from source, entry providers.Entry) (isNew bool) {
 	if strings.TrimSpace(entry.Content) == "" && len(entry.Images) == 0 {
-		return
+		return false
 	}
 	if entry.Type == providers.User {
 		r.Held = nil
@@ -48,11 +52,12 @@ func (r *rollout) say(from source, entry providers.Entry) {
 	for i, said := range r.Said {
 		if said.Sum == sum && said.Seen&from == 0 {
 			r.Said[i].Seen |= from
-			return
+			return false
 		}
 	}
 	r.Said = append(r.Said[max(0, len(r.Said)-sayingsKept+1):], saying{sum, from})
 	r.put(entry)
+	return true
 }
 
 func (r *rollout) modelSpoke() {
@@ -79,7 +84,35 @@ var injected = regexp.MustCompile(`^\s*(# AGENTS\.md|<(environment_context|user_
 
 var injectedCwd = regexp.MustCompile(`<cwd>(.+)</cwd>|Current working directory: (.+)`)
 
+// userShell matches how the model is told of a command that the user ran with "!".
+var userShell = regexp.MustCompile(`(?s)^\s*<user_shell_command>\s*<command>\n(.*?)\n</command>\s*<result>.*?\nOutput:\n(.*)</result>\s*</user_shell_command>`)
+
+// userRan shows such a command as it was typed.
+func (r *rollout) userRan(from source, command, output string) {
+	r.releasePrompt()
+	isNew := r.say(from, providers.Entry{Type: providers.User, Content: "!" + command})
+	output = strings.TrimSpace(output)
+	if isNew && output != "" {
+		r.put(providers.Entry{Type: providers.System, Code: codeCommandOutput, Content: output})
+	}
+}
+
+const codeCommandOutput = "command_output"
+
+// goalSet shows a goal once, though it is stored again whenever its figures change.
+func (r *rollout) goalSet(objective string) {
+	if sum := crc32.ChecksumIEEE([]byte(objective)); objective != "" && sum != r.Goal {
+		r.Goal = sum
+		r.put(providers.Entry{Type: providers.System, Content: "The goal is: " + objective})
+	}
+}
+
 func (r *rollout) message(p *payload) {
+	if p.Role == "user" && bytes.Contains(p.Content, []byte("user_shell_command")) {
+		if ran := userShell.FindStringSubmatch(textOf(wire.Decode[[]contentPart](p.Content), "")); ran != nil {
+			r.userRan(fromResponse, ran[1], ran[2])
+		}
+	}
 	if r.Evented {
 		return
 	}
@@ -114,6 +147,8 @@ func prompt(id string, parts []contentPart) providers.Entry {
 	for _, part := range parts {
 		if kind, data, ok := strings.Cut(part.ImageURL, ";base64,"); ok && strings.HasPrefix(kind, "data:image/") {
 			entry.Images = append(entry.Images, providers.Image{MediaType: strings.TrimPrefix(kind, "data:"), Data: data})
+		} else if part.Type == localImage {
+			entry.Content = strings.TrimSpace(entry.Content + "\n[image: " + part.Path + "]")
 		}
 	}
 	return entry

@@ -55,6 +55,16 @@ func (r *rollout) tokensCounted(p *payload) {
 	}
 }
 
+// nameResponse is the response's id, unless that may be a gateway's name for many.
+func (r *rollout) nameResponse(id, timestamp string, count rolloutTokens) string {
+	repeated := id == r.Response
+	r.Response = id
+	if wire.LooksUnique(id) && !repeated {
+		return id
+	}
+	return fmt.Sprintf("%s/%s/%s/%d/%d", id, cmp.Or(r.Turn, r.Lineage), timestamp, count.Input, count.Output)
+}
+
 // spend leaves out what a fork copied, which would move the cost to the fork's session and day.
 func (r *rollout) spend(key string, count rolloutTokens) {
 	if used := tokens(count).usage(); used.Tokens() > 0 && !r.Copied {

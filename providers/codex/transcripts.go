@@ -6,12 +6,17 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 
 	"agentd/providers"
+	"agentd/providers/internal/wire"
 )
 
-var _ providers.Transcripts = Protocol{}
+var (
+	_ providers.Transcripts = Protocol{}
+	_ providers.Titles      = Protocol{}
+)
 
 // rolloutName captures the thread, the file's own id if a revert began it, and the compression.
 var rolloutName = regexp.MustCompile(`^rollout-\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-([[:alnum:]-]+)(?:_([[:alnum:]-]+))?\.jsonl(\.zst)?$`)
@@ -27,6 +32,20 @@ func (Protocol) Roots(getenv func(string) string) []string {
 		return nil
 	}
 	return []string{filepath.Join(dir, "sessions"), filepath.Join(dir, "archived_sessions")}
+}
+
+// TitlesPath implements providers.Titles.
+func (Protocol) TitlesPath(getenv func(string) string) string {
+	return filepath.Join(home(getenv), "session_index.jsonl")
+}
+
+// Title implements providers.Titles.
+func (Protocol) Title(line []byte) (nativeID, title string) {
+	named := wire.Decode[struct {
+		ID   string
+		Name string `json:"thread_name"`
+	}](line)
+	return named.ID, strings.TrimSpace(named.Name)
 }
 
 // Recognise implements providers.Transcripts. A file's key is the last id in its name, as history_base has it.

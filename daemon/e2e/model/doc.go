@@ -8,6 +8,7 @@
 //	@stream N MS       N text deltas "w0 w1 ...", MS milliseconds apart
 //	@hold GATE         stream "before", wait until GATE is released, stream " after"
 //	@think TEXT        think TEXT, then answer "done"
+//	@advise MODEL      answer "advised", and bill an advisor of that model too; Anthropic's API only
 //	@recall WORD       "recall:yes" if WORD is elsewhere in the request, else "recall:no"
 //	@fail STATUS       that HTTP error, on every retry too
 //

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -102,6 +103,14 @@ func (api messagesAPI) answer(out *response, request Request, parts []part) {
 		index = api.stream(out, p, index)
 	}
 	usage["output_tokens"] = OutputTokens
+	if advisor := parts[len(parts)-1].advisor; advisor != "" {
+		own := maps.Clone(usage)
+		own["type"] = "message"
+		usage["iterations"] = []object{own, {
+			"type": "advisor_message", "model": advisor,
+			"input_tokens": 0, "output_tokens": AdvisorTokens, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 0,
+		}}
+	}
 	out.event("message_delta", object{"delta": object{"stop_reason": stop, "stop_sequence": nil}, "usage": usage})
 	out.event("message_stop", object{})
 }

@@ -18,6 +18,7 @@ const (
 	InputTokens     = 100 // without cached ones
 	OutputTokens    = 20
 	CacheReadTokens = 1000
+	AdvisorTokens   = 8000 // of output, with @advise
 )
 
 // part is one block of a reply: text, a thought, or calls of one tool.
@@ -26,6 +27,7 @@ type part struct {
 	pause    time.Duration // between deltas
 	gate     string        // if set, deltas after the first wait for it
 	thinking bool
+	advisor  string // a model that is said to have been consulted
 
 	tool   string
 	inputs []any // one for each parallel call
@@ -42,7 +44,7 @@ type statusError int
 func (e statusError) Error() string { return fmt.Sprintf("scripted failure %d", int(e)) }
 
 var (
-	directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|bash|escalate|job|write|ask|plan|todo|agent|tool)\b`)
+	directive = regexp.MustCompile(`\B@(say|stream|hold|think|advise|recall|fail|bash|escalate|job|write|ask|plan|todo|agent|tool)\b`)
 	reminder  = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>`)
 	injected  = regexp.MustCompile(`^(<(environment_context|turn_aborted|subagent_notification|/?image)\b|# AGENTS\.md|\[Image|\[Request interrupted)`)
 )
@@ -93,6 +95,8 @@ func obey(verb, arg string, request Request, tools *toolbox) ([]part, error) {
 		return []part{{deltas: []string{"before", " after"}, gate: first}}, nil
 	case "think":
 		return []part{{deltas: []string{arg}, thinking: true}}, nil
+	case "advise":
+		return []part{{deltas: []string{"advised"}, advisor: first}}, nil
 	case "recall":
 		if strings.Contains(strings.ReplaceAll(request.plain(), "@recall "+first, ""), first) {
 			return []part{say("recall:yes")}, nil

@@ -114,8 +114,11 @@ func (p *pass) rewoundBy(ctx context.Context, s *source) (*int, error) {
 	}
 	defer past.close()
 	var first time.Time
+	read := map[string]bool{}
 	for after := false; ; {
 		l, more, err := past.read()
+		repeated := read[l.ID]
+		read[l.ID] = true
 		switch {
 		case !more:
 			return nil, err
@@ -125,7 +128,7 @@ func (p *pass) rewoundBy(ctx context.Context, s *source) (*int, error) {
 			return p.promptAt(ctx, first)
 		case l.ID == s.head.ParentID || slices.ContainsFunc(l.Events, isCompaction): // which links lines anew, and drops none
 			after, first = l.ID == s.head.ParentID, time.Time{}
-		case after && first.IsZero() && slices.ContainsFunc(l.Events, isPrompt):
+		case after && !repeated && first.IsZero() && slices.ContainsFunc(l.Events, isPrompt):
 			first = past.timeOf(l.Time)
 		}
 	}

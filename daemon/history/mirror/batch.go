@@ -85,6 +85,7 @@ func (p *pass) prepare(s *source, l line) []providers.Event {
 			if e.Entry.Action == providers.Delegate {
 				p.notes.Delegate = e.Entry.ToolUseID
 			}
+			s.Compacted = e.Entry.Code == providers.CodeCompacted || s.Compacted && e.Entry.Type != providers.Assistant
 			if e.Entry.Type == providers.User {
 				p.batch.prompt = cmp.Or(p.batch.prompt, e.Entry.Content)
 			}

@@ -49,7 +49,8 @@ func (p *pass) facts() (all providers.Facts) {
 		all.Cwd, all.Branch = cmp.Or(all.Cwd, f.Cwd), cmp.Or(f.Branch, all.Branch)
 		all.Title, all.Model = cmp.Or(session.TitleFrom(f.Title), all.Title), cmp.Or(f.Model, all.Model)
 	}
-	if all.Cwd = cmp.Or(all.Cwd, fallback); all.Branch == "HEAD" { // detached
+	all.Cwd, all.Title = cmp.Or(all.Cwd, fallback), cmp.Or(session.TitleFrom(p.titleOf(p.nativeID)), all.Title)
+	if all.Branch == "HEAD" { // detached
 		all.Branch = ""
 	}
 	return all

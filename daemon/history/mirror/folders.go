@@ -44,10 +44,11 @@ func stampOf(info fs.FileInfo) store.FileStamp {
 // folders finds transcripts and watches for more. But for describe, it is for one goroutine.
 type folders struct {
 	*tail.Folders
-	roots    []*root
-	watched  map[string]bool
-	lookouts []string // the nearest folders above roots that do not exist
-	trouble  func(error)
+	roots      []*root
+	titleFiles []titleFile
+	watched    map[string]bool
+	lookouts   []string // the nearest folders above roots that do not exist, and those of titleFiles
+	trouble    func(error)
 }
 
 func newFolders(o Options) *folders {
@@ -66,6 +67,12 @@ func newFolders(o Options) *folders {
 		format, keepsThem := agent.Protocol.(providers.Transcripts)
 		if !keepsThem || agent.Scripted {
 			continue
+		}
+		if titled, ok := agent.Protocol.(providers.Titles); ok {
+			if path := resolve(titled.TitlesPath(agent.Getenv)); filepath.IsAbs(path) && !seen[path] {
+				seen[path] = true
+				f.titleFiles = append(f.titleFiles, titleFile{path, titled})
+			}
 		}
 		for _, path := range format.Roots(agent.Getenv) {
 			if resolved := resolve(path); filepath.IsAbs(path) && !seen[resolved] {
@@ -115,7 +122,7 @@ func (f *folders) all() (files []file) {
 	return files
 }
 
-// lookOut watches for the roots that do not exist yet.
+// lookOut watches for the roots that do not exist yet, and for new titles.
 func (f *folders) lookOut() {
 	var next []string
 	for _, r := range f.roots {
@@ -123,6 +130,11 @@ func (f *folders) lookOut() {
 		for last, nearest := "", nearestFolder(r.path); nearest != last && nearest != r.path; last, nearest = nearest, nearestFolder(r.path) {
 			_ = f.Add(nearest) // a folder above that cannot be watched only hides an agent that was never used
 			next = append(next, nearest)
+		}
+	}
+	for _, file := range f.titleFiles {
+		if dir := filepath.Dir(file.path); f.Add(dir) == nil { // if it is missing, so is a root below it
+			next = append(next, dir)
 		}
 	}
 	for _, old := range f.lookouts {

@@ -33,6 +33,7 @@ func (m *Service) survey(ctx context.Context) {
 		files = slices.DeleteFunc(files, func(f file) bool { return stamps[f.Path] == f.stamp })
 	}
 	m.backlog.addFiles(files)
+	m.titles.job.Wake()
 	m.Log.Info("transcripts surveyed", "changed", len(files))
 }
 
@@ -60,6 +61,9 @@ func (m *Service) takeChanges(ctx context.Context) {
 	var files []file
 	for _, path := range paths {
 		files = m.folders.at(files, path)
+		if slices.ContainsFunc(m.folders.titleFiles, func(f titleFile) bool { return within(f.path, path) }) {
+			m.titles.job.Wake()
+		}
 	}
 	if len(files) == 0 {
 		return

@@ -46,6 +46,7 @@ type Service struct {
 	backlog  backlog
 	waiting  waitlist
 	homes    homes
+	titles   titles
 
 	reading     workspace.Locks // by conversation
 	registering sync.Mutex
@@ -58,6 +59,10 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	m.backlog.job = worker.NewJob(o.Workers, "mirror-import", m.importBacklog)
 	m.waiting.job = worker.NewJob(o.Workers, "mirror-waiting", m.readWaiting)
 	m.homes.job = worker.NewJob(o.Workers, "mirror-projects", m.assignProjects)
+	m.titles = titles{
+		job:     worker.NewJob(o.Workers, "mirror-titles", m.applyTitles),
+		applied: map[string]string{}, stamps: map[string]store.FileStamp{}, byID: map[string]string{},
+	}
 	m.backlog.publish = m.showImport
 	wire.Imports.Provide(o.Feed, m.imports)
 	if err := removeUnpacked(o.TempDir); err != nil {

@@ -48,8 +48,9 @@ func unpackMarks(packed store.Packed) (marks []mark, err error) {
 	return marks, err
 }
 
-// recallLines learns which lines the session has, since a file is being read again.
+// recallLines learns which lines the session has, since a file is being read again or repeats itself.
 func (p *pass) recallLines(tx *store.Tx) error {
+	p.recalled = true
 	return tx.EachBlockMarks(p.sessionID, p.nativeID, func(packed store.Packed) error {
 		marks, err := unpackMarks(packed)
 		for _, m := range marks {

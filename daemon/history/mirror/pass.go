@@ -34,9 +34,10 @@ type pass struct {
 	notes notes
 	rows  []store.Transcript
 
-	sources []*source
-	seen    map[string]bool // by markOf
-	batch   batch
+	sources  []*source
+	seen     map[string]bool // by markOf
+	recalled bool            // seen has the lines of earlier passes too
+	batch    batch
 }
 
 // read brings a conversation's session up to date. The caller holds its lock.
@@ -161,6 +162,11 @@ func (p *pass) fill(ctx context.Context, room int) (more bool, err error) {
 		s, err := p.earliest()
 		if s == nil || err != nil {
 			return false, err
+		}
+		if !p.recalled && s.mayRepeat() {
+			if err := p.Store.Read(ctx, p.recallLines); err != nil {
+				return false, err
+			}
 		}
 		if p.reverts(s) || p.rewinds(s) {
 			if p.batch.size > 0 { // what it undoes has to be stored first

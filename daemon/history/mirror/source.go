@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,12 +33,14 @@ type progress struct {
 	Cursor  int64           `json:"cursor,omitempty"`
 	Seal    uint32          `json:"seal,omitempty"` // a checksum of the bytes before the cursor
 	Decoder json.RawMessage `json:"decoder,omitempty"`
-	Time    time.Time       `json:"time,omitzero"` // of the last line that had one
+	Time    time.Time       `json:"time,omitzero"`   // of the last line that had one
+	Latest  time.Time       `json:"latest,omitzero"` // of any line
 
-	Parent   string `json:"parent,omitempty"`   // the call that started a sub-agent whose own file does not say
-	Begun    bool   `json:"begun,omitempty"`    // a line of it was taken
-	Replaced bool   `json:"replaced,omitempty"` // it was rewritten, so any line may have been taken before
-	Damaged  bool   `json:"damaged,omitempty"`  // damage was shown in this turn
+	Parent    string `json:"parent,omitempty"`    // the call that started a sub-agent whose own file does not say
+	Begun     bool   `json:"begun,omitempty"`     // a line of it was taken
+	Replaced  bool   `json:"replaced,omitempty"`  // it was rewritten, so any line may have been taken before
+	Damaged   bool   `json:"damaged,omitempty"`   // damage was shown in this turn
+	Compacted bool   `json:"compacted,omitempty"` // the agent has said nothing new since it compacted, and may be repeating lines
 }
 
 // line is one line of a transcript, decoded.
@@ -54,9 +57,10 @@ type source struct {
 	stamp    store.FileStamp // from before it was opened
 	ancestor *ancestor       // set if it is another conversation's, whose start this one goes on from
 
-	reader  *tail.Reader
-	decoder providers.TranscriptDecoder
-	ended   bool
+	reader   *tail.Reader
+	decoder  providers.TranscriptDecoder
+	ended    bool
+	openedAt time.Time // the latest time of the lines that earlier passes read
 
 	head       *line    // the next line that matters, which is decoded but not taken yet
 	beforeHead progress // so this is what can be stored
@@ -82,7 +86,7 @@ func (m *Service) open(format providers.Transcripts, t providers.Transcript, fro
 	if err != nil {
 		return nil, err
 	}
-	s := &source{progress: from, reader: reader, decoder: format.Decoder(t)}
+	s := &source{progress: from, reader: reader, decoder: format.Decoder(t), openedAt: cmp.Or(from.Latest, from.Time)}
 	if s.Parent == "" {
 		s.Parent = s.decoder.Facts().ToolUseID
 	}
@@ -153,7 +157,14 @@ func (s *source) read() (l line, more bool, err error) {
 		}
 		s.Cursor += int64(len(next.Data))
 	}
-	return s.decode(bytes.TrimSpace(bytes.TrimPrefix(next.Data, []byte("\uFEFF")))), true, nil
+	return s.decode(trimLine(next.Data)), true, nil
+}
+
+func trimLine(data []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF"))) }
+
+// mayRepeat reports whether the next line could be a copy of one that an earlier pass took.
+func (s *source) mayRepeat() bool {
+	return s.head.ID != "" && (s.Compacted || !s.head.Time.After(s.openedAt))
 }
 
 func (s *source) decode(raw []byte) line {
@@ -166,6 +177,9 @@ func (s *source) decode(raw []byte) line {
 	}
 	if plausible(l.Time) {
 		s.Time = l.Time
+		if l.Time.After(s.Latest) {
+			s.Latest = l.Time
+		}
 	}
 	return l
 }
@@ -232,7 +246,7 @@ func (s *source) taken() progress {
 	if s.head == nil {
 		p = s.snapshot()
 	}
-	p.Seal, p.Parent = seal(s.reader, p.Cursor), s.Parent
+	p.Seal, p.Parent, p.Compacted = seal(s.reader, p.Cursor), s.Parent, s.Compacted
 	return p
 }
 
