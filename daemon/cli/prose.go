@@ -4,6 +4,8 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"agentd/daemon/wire/quote"
 )
 
 const (
@@ -19,7 +21,7 @@ type prose struct {
 	first, rest string // the painted margins of the first line and of the others
 	sgr         string // the style of all of it; empty for Markdown
 	width       int    // room after the margin; 0 for no wrapping
-	cleaner     cleaner
+	cleaner     quote.Cleaner
 
 	word    []rune
 	spaces  string
@@ -41,7 +43,7 @@ func newProse(out *printer, first, rest, sgr string) *prose {
 
 func (p *prose) write(text string) {
 	var out strings.Builder
-	for _, r := range p.cleaner.clean(text) {
+	for _, r := range p.cleaner.Clean(text) {
 		switch {
 		case r == '\n':
 			p.flushWord(&out)
@@ -67,7 +69,7 @@ func (p *prose) write(text string) {
 
 // endLine finishes the line, so that something else can be printed. More text may follow later.
 func (p *prose) endLine() {
-	p.word = append(p.word, []rune(p.cleaner.flush())...)
+	p.word = append(p.word, []rune(p.cleaner.Flush())...)
 	if p.inLine || len(p.word) > 0 {
 		p.write("\n")
 	}

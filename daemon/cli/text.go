@@ -7,62 +7,14 @@ import (
 	"unicode"
 
 	"github.com/clipperhouse/displaywidth"
+
+	"agentd/daemon/wire/quote"
 )
 
 const (
 	escape = '\x1b'
 	bell   = '\a'
 )
-
-// cleaner strips terminal control sequences from text, also when one is split between two chunks.
-// Only colour codes vanish whole. Of any other sequence the printable part stays, so that nothing
-// can be hidden in one, least of all in a command that the user is asked to approve.
-type cleaner struct {
-	held []rune // what may yet turn out to be a colour code
-}
-
-func (c *cleaner) clean(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case len(c.held) == 1 && r == '[', len(c.held) > 1 && strings.ContainsRune("0123456789;:?", r):
-			c.held = append(c.held, r)
-			continue
-		case len(c.held) > 1 && (r == 'm' || r == 'K'):
-			c.held = nil
-			continue
-		}
-		out.WriteString(c.flush())
-		switch {
-		case r == escape:
-			c.held = []rune{r}
-		case r == '\n' || r == '\t' || !unicode.IsControl(r) && !reordersText(r):
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
-// flush gives up on the sequence that is being held.
-func (c *cleaner) flush() string {
-	if len(c.held) == 0 {
-		return ""
-	}
-	rest := string(c.held[1:])
-	c.held = nil
-	return rest
-}
-
-// reordersText reports whether r is a bidirectional override or isolate.
-func reordersText(r rune) bool {
-	return r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
-}
-
-// clean strips terminal control sequences from text. Newlines and tabs stay.
-func clean(text string) string {
-	var c cleaner
-	return c.clean(text) + c.flush()
-}
 
 // reveal spells out what clean would drop or a terminal would not show, for text that the user must see as it is.
 func reveal(text string) string {
@@ -77,8 +29,9 @@ func reveal(text string) string {
 	return out.String()
 }
 
-// oneLine cleans text and puts it on one line.
-func oneLine(text string) string { return strings.Join(strings.Fields(clean(text)), " ") }
+func clean(text string) string { return quote.Plain(text) }
+
+func oneLine(text string) string { return quote.Line(text) }
 
 // textWidth is the number of columns that clean text takes.
 func textWidth(text string) int { return displaywidth.String(text) }

@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/quote"
 	"agentd/patch"
 	"agentd/providers"
 	"agentd/store"
@@ -248,5 +249,5 @@ func (a *actor) settleFirstMessage(ended *record.RunningTurn) {
 // TitleFrom makes a session's title from its first prompt.
 func TitleFrom(prompt string) string {
 	const titleLimit = 60
-	return entrylog.Headline(prompt, titleLimit)
+	return quote.Line(entrylog.Headline(quote.Plain(entrylog.Prefix(prompt, 4096)), titleLimit))
 }

@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/quote"
 	"agentd/providers"
 )
 
@@ -62,7 +63,9 @@ func (m *Manager) applyChange(s wire.Session, c wire.SessionChange) (wire.Sessio
 			s.Agent, s.Model, s.Effort, s.ActiveModel, s.Quotas, s.Context = agent.Name, "", "", "", nil, nil
 		}
 	}
-	assign(&s.Title, c.Title)
+	if c.Title != nil {
+		s.Title = quote.Line(*c.Title)
+	}
 	assign(&s.Model, c.Model)
 	assign(&s.Effort, c.Effort)
 	assign(&s.Mode, c.Mode)

@@ -17,6 +17,7 @@ import (
 	"agentd/daemon/system/crash"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/quote"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -109,7 +110,7 @@ func (x *Service) Recover(ctx context.Context) error {
 func (x *Service) localise(ctx context.Context, h header) wire.Session {
 	from := h.Session
 	s := wire.Session{
-		Branch: from.Branch, Worktree: from.Worktree, Cwd: from.Cwd, Title: from.Title, Agent: from.Agent, Model: from.Model,
+		Branch: from.Branch, Worktree: from.Worktree, Cwd: from.Cwd, Title: quote.Line(from.Title), Agent: from.Agent, Model: from.Model,
 		Effort: from.Effort, Mode: from.Mode, Source: from.Source, BudgetUSD: from.BudgetUSD, Archived: from.Archived,
 		Pinned: from.Pinned, CreatedAt: from.CreatedAt, LastOutcome: from.LastOutcome,
 	}

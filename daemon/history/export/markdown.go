@@ -18,8 +18,8 @@ import (
 // Markdown writes a session for people to read, without what a rewind has undone.
 func (x *Service) Markdown(ctx context.Context, s wire.Session, w io.Writer) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "# %s\n\n%s in %s, from %s\n", quote.Line(cmp.Or(s.Title, s.ID)), s.Agent,
-		quote.Span(cmp.Or(s.Branch, s.Cwd)), s.CreatedAt.Format(time.RFC3339))
+	fmt.Fprintf(out, "# %s\n\n%s in %s, from %s\n", inline(cmp.Or(s.Title, s.ID)), inline(s.Agent),
+		quote.Span(quote.Plain(cmp.Or(s.Branch, s.Cwd))), s.CreatedAt.Format(time.RFC3339))
 	speaker := ""
 	for data, err := range x.entries(ctx, s) {
 		var e providers.Entry
@@ -58,21 +58,21 @@ func speakerOf(e providers.Entry) string {
 func markdownOf(e providers.Entry) string {
 	switch e.Type {
 	case providers.User:
-		return strings.TrimSpace(e.Content + strings.Repeat("\n\n*(an image)*", len(e.Images)))
+		return strings.TrimSpace(prose(e.Content) + strings.Repeat("\n\n*(an image)*", len(e.Images)))
 	case providers.Assistant:
-		return strings.TrimSpace(e.Content)
+		return prose(e.Content)
 	case providers.Thinking:
-		return quoted("*Thinking:* " + e.Content)
+		return quoted(prose("*Thinking:* " + e.Content))
 	case providers.ToolUse:
-		return "**" + quote.Line(e.Tool) + "**" + details(e)
+		return "**" + inline(e.Tool) + "**" + details(e)
 	case providers.ToolResult:
-		return quote.Block("", e.Output)
+		return code("", e.Output)
 	case providers.ApprovalRequest:
-		return fmt.Sprintf("**Asked about a %s: %s** %s", strings.ReplaceAll(string(e.Kind), "_", " "), e.Decision, quote.Line(e.Message)) + details(e)
+		return fmt.Sprintf("**Asked about a %s: %s** %s", strings.ReplaceAll(string(e.Kind), "_", " "), e.Decision, inline(e.Message)) + details(e)
 	case providers.System:
-		return quoted(e.Content)
+		return quoted(prose(e.Content))
 	case providers.Error:
-		return quoted("**Error:** " + e.Content)
+		return quoted(prose("**Error:** " + e.Content))
 	case providers.TurnEnd:
 		return turnSummary(e)
 	}
@@ -82,18 +82,18 @@ func markdownOf(e providers.Entry) string {
 func details(e providers.Entry) string {
 	var blocks []string
 	for _, change := range e.Changes {
-		blocks = append(blocks, quote.Span(change.Path), quote.Block("diff", change.Diff))
+		blocks = append(blocks, quote.Span(quote.Plain(change.Path)), code("diff", change.Diff))
 	}
 	for _, todo := range e.Todos {
-		blocks = append(blocks, fmt.Sprintf("- %s (%s)", quote.Line(todo.Text), todo.Status))
+		blocks = append(blocks, fmt.Sprintf("- %s (%s)", inline(todo.Text), inline(todo.Status)))
 	}
 	for _, q := range e.Questions {
-		blocks = append(blocks, fmt.Sprintf("- %s **%s**", quote.Line(q.Question), quote.Line(strings.Join(e.Answers[q.ID], ", "))))
+		blocks = append(blocks, fmt.Sprintf("- %s **%s**", inline(q.Question), inline(strings.Join(e.Answers[q.ID], ", "))))
 	}
-	if said := cmp.Or(quote.Block("sh", e.Command), e.Plan); said != "" {
+	if said := cmp.Or(code("sh", e.Command), prose(e.Plan)); said != "" {
 		blocks = append(blocks, said)
 	} else if len(blocks) == 0 {
-		blocks = []string{quote.Block("json", string(e.Input))}
+		blocks = []string{code("json", string(e.Input))}
 	}
 	return "\n\n" + strings.Join(blocks, "\n\n")
 }
@@ -109,3 +109,6 @@ func turnSummary(e providers.Entry) string {
 func quoted(text string) string {
 	return "> " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n> ")
 }
+
+// code cleans first, since that can join two runs of backticks.
+func code(language, text string) string { return quote.Block(language, quote.Plain(text)) }

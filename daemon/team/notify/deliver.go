@@ -16,7 +16,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
 	"agentd/daemon/version"
-	"agentd/daemon/worker"
+	"agentd/daemon/wire/quote"
 )
 
 const (
@@ -50,7 +50,7 @@ func (s *Service) runCommand(ctx context.Context, n Notification) error {
 	case ctx.Err() != nil:
 		return fmt.Errorf("it did not end within %s", s.Config.Timeout)
 	case stderr.String() != "":
-		return fmt.Errorf("%w: %s", err, strings.TrimSpace(plain(stderr.String())))
+		return fmt.Errorf("%w: %s", err, strings.TrimSpace(quote.Plain(stderr.String())))
 	default:
 		return err
 	}
@@ -59,27 +59,26 @@ func (s *Service) runCommand(ctx context.Context, n Notification) error {
 // client follows no redirect, which would turn the POST into a GET without its body.
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
-// callWebhook tries again while the failure may pass, for as long as the timeout allows.
+// passingError is a failure that may be over when the hook is tried again.
+type passingError struct{ error }
+
 func (s *Service) callWebhook(ctx context.Context, n Notification) error {
 	ctx, cancel := context.WithTimeout(ctx, s.Config.Timeout.Duration)
 	defer cancel()
-	for pause := time.Second; ; pause *= 2 {
-		status, err := s.post(ctx, n)
-		switch {
-		case errors.Is(err, context.DeadlineExceeded):
-			return fmt.Errorf("it did not answer within %s", s.Config.Timeout)
-		case err == nil && status < http.StatusMultipleChoices:
-			return nil
-		case err == nil:
-			err = fmt.Errorf("it answered %d %s", status, http.StatusText(status))
-			if status < http.StatusInternalServerError && status != http.StatusTooManyRequests {
-				return err
-			}
-		}
-		if !worker.Sleep(ctx, pause) {
-			return err
-		}
+	status, err := s.post(ctx, n)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return passingError{fmt.Errorf("it did not answer within %s", s.Config.Timeout)}
+	case err != nil:
+		return passingError{err}
+	case status < http.StatusMultipleChoices:
+		return nil
 	}
+	err = fmt.Errorf("it answered %d %s", status, http.StatusText(status))
+	if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests {
+		return passingError{err}
+	}
+	return err
 }
 
 func (s *Service) post(ctx context.Context, n Notification) (status int, err error) {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"agentd/daemon/config"
 	"agentd/daemon/history/usage"
@@ -44,7 +44,15 @@ var headlines = map[string]string{
 	config.OnTaskDone:    "task done",
 }
 
-var chatEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+var (
+	chatEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	callsAll    = regexp.MustCompile(`(?i)\B@(all|channel|everyone|here)\b`)
+)
+
+// forChat keeps a chat service from reading text as markup, or as a call to everyone in the room.
+func forChat(text string) string {
+	return callsAll.ReplaceAllString(chatEscapes.Replace(text), "@\u200b$1")
+}
 
 // describe returns a notification without an Event if there is nothing to tell.
 func (h hook) describe(ctx context.Context, e session.Event) (n Notification, err error) {
@@ -68,9 +76,9 @@ func (h hook) describe(ctx context.Context, e session.Event) (n Notification, er
 	project, _ := h.Workspace.Project(ctx, sess.ProjectID) // a session may have none
 	n.ID, n.Time, n.URL = fmt.Sprintf("%s-%d-%d", sess.ID, entry.Index, entry.Time.Unix()), entry.Time, h.URL+"/sessions/"+sess.ID
 	n.SessionID, n.Project, n.Branch, n.Agent = sess.ID, project.Name, sess.Branch, sess.Agent
-	n.Title = plain(fmt.Sprintf("%s: %s", cmp.Or(sess.Title, sess.Branch, sess.ID), headlines[n.Event]))
-	n.Message = plain(quote.Excerpt(n.Message, maxMessage))
-	n.Text = chatEscapes.Replace(strings.TrimSpace(n.Title + "\n" + n.Message))
+	n.Title = quote.Line(fmt.Sprintf("%s: %s", cmp.Or(sess.Title, sess.Branch, sess.ID), headlines[n.Event]))
+	n.Message = quote.Excerpt(quote.Plain(n.Message), maxMessage)
+	n.Text = forChat(strings.TrimSpace(n.Title + "\n" + n.Message))
 	return n, nil
 }
 
@@ -124,14 +132,4 @@ func request(e providers.Entry) string {
 		return "It asks to change " + e.Changes[0].Path
 	}
 	return "It asks to use " + cmp.Or(e.Tool, "a tool")
-}
-
-// plain drops what could control a terminal, and the zero byte that no variable can hold.
-func plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
 }

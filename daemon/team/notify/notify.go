@@ -7,8 +7,10 @@ package notify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"agentd/daemon/config"
 	"agentd/daemon/session"
@@ -34,6 +36,9 @@ type Sessions interface {
 type Workspace interface {
 	Project(ctx context.Context, id string) (workspace.Project, error)
 }
+
+// retryFor is the age up to which a notification is still worth sending, once the network is back.
+const retryFor = 12 * time.Hour
 
 // Service sends notifications.
 type Service struct {
@@ -84,9 +89,12 @@ func (h hook) handle(ctx context.Context, e session.Event) error {
 		return err
 	}
 	var alert string
-	if err = h.deliver(ctx, n); ctx.Err() != nil {
-		return err
-	} else if err != nil {
+	err = h.deliver(ctx, n)
+	_, passing := errors.AsType[passingError](err)
+	switch {
+	case ctx.Err() != nil, passing && time.Since(n.Time) < retryFor:
+		return err // the event stays unseen, and is tried again
+	case err != nil:
 		alert = fmt.Sprintf("The notify %s failed, so a notification was lost: %v. Check [notify] in config.toml.", h.name, err)
 		h.Log.Warn("a notification was lost", "hook", h.name, "session", e.SessionID, "error", err)
 	}

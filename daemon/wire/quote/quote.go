@@ -13,9 +13,6 @@ func Excerpt(text string, limit int) string {
 	return text
 }
 
-// Line puts text on one line.
-func Line(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // Block is a Markdown code block that nothing in text can close. No text gives no block.
 func Block(language, text string) string {
 	if text == "" {
