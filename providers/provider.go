@@ -80,6 +80,12 @@ const (
 	FullMode Mode = "full"
 )
 
+// Stricter reports whether m is a mode that allows less than other.
+func (m Mode) Stricter(other Mode) bool {
+	order := []Mode{PlanMode, AskMode, EditMode, FullMode}
+	return slices.Contains(order, m) && slices.Index(order, m) < slices.Index(order, other)
+}
+
 // Capabilities lets clients hide what an agent cannot do, and the session refuse it.
 type Capabilities struct {
 	Modes  []Mode `json:"modes" doc:"The modes that it can enforce"`

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Backup writes a consistent copy to path while writers go on, with nothing of what was deleted.
@@ -29,13 +30,25 @@ func (s *Store) copyTo(ctx context.Context, path string) error {
 	if _, err := s.db.ExecContext(ctx, "VACUUM INTO ?", partial.Name()); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	if err := editCopy(ctx, partial.Name(), (*Tx).purgeIfOwed); err != nil {
+	if err := editCopy(ctx, partial.Name(), (*Tx).finishCopy); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	if err := partial.Sync(); err != nil {
 		return err
 	}
 	return os.Rename(partial.Name(), path)
+}
+
+// finishCopy drops the issued tokens, or a restore would bring back those that are revoked from now on.
+func (tx *Tx) finishCopy() error {
+	tables, err := all(tx, column[string], `SELECT name FROM sqlite_schema WHERE type = 'table'`)
+	if err == nil && slices.Contains(tables, "tokens") {
+		err = tx.exec(`DELETE FROM tokens`)
+	}
+	if err != nil {
+		return err
+	}
+	return tx.purgeIfOwed(tables)
 }
 
 // Check reads the whole database and reports the first damage that it finds.

@@ -134,10 +134,9 @@ func (tx *Tx) purgeCopy() error {
 }
 
 // purgeIfOwed purges a new backup, whose original may be behind with that, or from before there were purges.
-func (tx *Tx) purgeIfOwed() error {
-	tables, err := all(tx, column[string], `SELECT name FROM sqlite_schema WHERE name IN ('erasures', 'search')`)
-	if err != nil || !slices.Contains(tables, "search") {
-		return err
+func (tx *Tx) purgeIfOwed(tables []string) error {
+	if !slices.Contains(tables, "search") {
+		return nil
 	}
 	if slices.Contains(tables, "erasures") {
 		if owed, err := tx.erasures(); err != nil || !anyIndexed(owed) {

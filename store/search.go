@@ -35,12 +35,12 @@ func (tx *Tx) SessionsToIndex() ([]string, error) {
 func (tx *Tx) UnindexedEntries(session string, maxBytes int) (page []Unindexed, err error) {
 	err = tx.each(func(row scanner) error {
 		var e Unindexed
-		err := row.Scan(&e.SearchKey, &e.Index, &e.Rev, &e.Type, &e.Phase, &e.Data)
-		if page, maxBytes = append(page, e), maxBytes-len(e.Data); err == nil && maxBytes <= 0 {
+		err := row.Scan(&e.SearchKey, &e.Index, &e.Rev, &e.Type, &e.Phase, &e.Size, &e.Data)
+		if page, maxBytes = append(page, e), maxBytes-max(len(e.Data), e.Size); err == nil && maxBytes <= 0 {
 			return errEnough
 		}
 		return err
-	}, `SELECT `+searchKey+`, idx, rev, type, phase, data FROM entries e WHERE session_id = ?1 AND (rev, idx) > (
+	}, `SELECT `+searchKey+`, idx, rev, type, phase, size, data FROM entries e WHERE session_id = ?1 AND (rev, idx) > (
 			coalesce((SELECT rev FROM search_cursors WHERE session_id = ?1), 0),
 			coalesce((SELECT idx FROM search_cursors WHERE session_id = ?1), 0))
 		ORDER BY rev, idx`, session)
@@ -74,9 +74,9 @@ func (tx *Tx) Search(expression string, since, until time.Time, limit, offset in
 		to = until.Unix() << 30
 	}
 	return all(tx, func(row scanner) (hit SearchHit, err error) {
-		err = row.Scan(&hit.SessionID, &hit.Index, &hit.Type, &hit.Data)
+		err = row.Scan(&hit.SessionID, &hit.Index, &hit.Type, &hit.Size, &hit.Data)
 		return hit, err
-	}, `SELECT e.session_id, e.idx, e.type, e.data FROM (
+	}, `SELECT e.session_id, e.idx, e.type, e.size, e.data FROM (
 			SELECT rowid AS key FROM search WHERE search MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ? OFFSET ?
 		) found JOIN entries e ON e.id = found.key & ? ORDER BY found.key DESC`, expression, from, to, limit, offset, entryIDMax)
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +38,9 @@ PROJECT is a path in one, or its name or id; the default is the current folder.`
 		if err != nil {
 			return err
 		}
+		if err := makePrivate(os.Stdout); err != nil {
+			return err
+		}
 		token, err := client.Call(ctx, a.daemon, route.CreateToken, route.With(wire.NewToken{ProjectID: p.ID, Name: *name}))
 		if err != nil {
 			return err
@@ -45,6 +50,18 @@ PROJECT is a path in one, or its name or id; the default is the current folder.`
 			a.notes.Linef("It reaches %s at /mcp, or through `agentd mcp --token-file FILE`. `agentd token revoke %s` ends it.", p.Name, token.ID)
 		})
 	})
+}
+
+// makePrivate closes a file to other users. One that a shell made for a redirection is usually open to all.
+func makePrivate(file *os.File) error {
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() {
+		err = file.Chmod(info.Mode().Perm() & 0o700)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot keep other users from reading the token: %w; write it to a file of your own", err)
+	}
+	return nil
 }
 
 func (a *app) tokenListCommand() *cobra.Command {

@@ -265,3 +265,21 @@ func TestQueueTakesAnAgentsWord(t *testing.T) {
 	q.d.Session(q.await(failed, wire.TaskFailed).SessionID).AwaitEntry(providers.System, failed+" failed")
 	contains(t, "the reason", q.await(handedBack, wire.TaskFailed).Reason, "set back to pending 3 times")
 }
+
+func TestAnAgentCannotGetRoundItsModeThroughTheQueue(t *testing.T) {
+	t.Parallel()
+	q := newShift(harness.Start(t), "")
+	q.set(harness.Fields{"enabled": true})
+	add := func(mode providers.Mode) {
+		q.Session("demo", harness.Fields{"mode": mode, "branch": "by-" + string(mode)}).
+			Turn(`@tool mcp__agentd__add_task {"title":"Write","description":"\u0040write a.txt a"}`)
+	}
+	add(providers.PlanMode)
+	add(providers.EditMode)
+	q.await("t2", wire.TaskDone)
+	held := q.get().Tasks[0]
+	equal(t, "the planner's task", []any{held.TaskID, held.State}, []any{"t1", wire.QueueBlocked})
+	contains(t, "the reason", held.Reason, "plan mode", "agentd queue start")
+	q.Run("queue", "start").OK()
+	q.await("t1", wire.TaskDone)
+}

@@ -36,6 +36,11 @@ func TestSearch(t *testing.T) {
 	s.Turn(strings.Repeat("filler ", 20000) + "beyondthecut @say ok")
 	elsewhere.Turn("@say authentication elsewhere")
 	awaitFound(d, "beyondthecut")
+	long := d.Project().Session("demo", harness.Fields{"mode": "full"})
+	long.Turn("@write big.txt " + strings.Repeat("filler ", 20000) + "lastinput @then @say " + strings.Repeat("filler ", 20000) + "lastreply")
+	awaitFound(d, "lastinput", "type=tool_use")
+	awaitFound(d, "lastreply", "type=assistant")
+	d.Do("DELETE", long.Route(""), nil).OK()
 	awaitFound(d, "elsewhere", "type=assistant")
 
 	for _, text := range []string{

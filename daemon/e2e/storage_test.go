@@ -128,7 +128,11 @@ func TestBackupFromMidTurnCanBeRestored(t *testing.T) {
 	s.Send("go")
 	s.AwaitEntry(providers.Assistant, "20")
 	backup := d.Root.At("backup.db").Path
+	tokenFile := d.Root.At("shop.token").Path
+	d.Exec("sh", "-c", `umask 022; agentd token create "$1" > "$2"`, "-", s.Info().ProjectID, tokenFile).OK()
+	equal(t, "the mode of a token's file", d.Exec("stat", "-c", "%a", tokenFile).Stdout, "600\n")
 	d.Run("backup", backup).OK()
+	equal(t, "tokens that a restore would bring back", query(t, backup, "SELECT count(*) FROM tokens"), "0")
 	equal(t, "the copy's own check", query(t, backup, "PRAGMA integrity_check"), "ok")
 	copied := s.Info().EntryCount
 	harness.Eventually(t, "the agent to go on", func() bool { return s.Info().EntryCount > copied })

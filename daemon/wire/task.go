@@ -2,6 +2,8 @@ package wire
 
 import (
 	"time"
+
+	"agentd/providers"
 )
 
 // DefaultPriority is in the middle of the usual 1 to 5.
@@ -25,28 +27,29 @@ func (s TaskStatus) Open() bool { return s == TaskPending || s == TaskInProgress
 
 // Task is a piece of work.
 type Task struct {
-	ID              string       `json:"id"`
-	ProjectID       string       `json:"project_id"`
-	Title           string       `json:"title"`
-	Description     string       `json:"description"`
-	Status          TaskStatus   `json:"status" enum:"pending,in_progress,review,done,failed,cancelled"`
-	Reason          string       `json:"reason,omitempty" doc:"Why it has this status"`
-	Priority        int          `json:"priority" doc:"A lower number is more urgent"`
-	EstimateMinutes int          `json:"estimate_minutes,omitempty"`
-	DependsOn       []string     `json:"depends_on"`
-	BlockedBy       []string     `json:"blocked_by" doc:"Those of depends_on that are not done"`
-	Branch          string       `json:"branch"`
-	Agent           string       `json:"agent" doc:"The agent that the queue starts; empty for the default"`
-	SessionID       string       `json:"session_id,omitempty" doc:"The session that works or worked on it"`
-	Assignee        *Actor       `json:"assignee,omitempty" doc:"Who took it"`
-	MarkedDone      bool         `json:"marked_done,omitempty" doc:"Its agent says that it is done; the end of the turn and the check decide"`
-	AcceptedBy      *Actor       `json:"accepted_by,omitempty" doc:"Who took it from review to done"`
-	Author          Actor        `json:"author"`
-	CreatedAt       time.Time    `json:"created_at"`
-	UpdatedAt       time.Time    `json:"updated_at"`
-	StartedAt       time.Time    `json:"started_at,omitzero" doc:"When it last went into progress"`
-	FinishedAt      time.Time    `json:"finished_at,omitzero"`
-	Landed          *TaskLanding `json:"landed,omitempty" doc:"Where its work has landed, by a landing or a merge"`
+	ID              string         `json:"id"`
+	ProjectID       string         `json:"project_id"`
+	Title           string         `json:"title"`
+	Description     string         `json:"description"`
+	Status          TaskStatus     `json:"status" enum:"pending,in_progress,review,done,failed,cancelled"`
+	Reason          string         `json:"reason,omitempty" doc:"Why it has this status"`
+	Priority        int            `json:"priority" doc:"A lower number is more urgent"`
+	EstimateMinutes int            `json:"estimate_minutes,omitempty"`
+	DependsOn       []string       `json:"depends_on"`
+	BlockedBy       []string       `json:"blocked_by" doc:"Those of depends_on that are not done"`
+	Branch          string         `json:"branch"`
+	Agent           string         `json:"agent" doc:"The agent that the queue starts; empty for the default"`
+	SessionID       string         `json:"session_id,omitempty" doc:"The session that works or worked on it"`
+	Assignee        *Actor         `json:"assignee,omitempty" doc:"Who took it"`
+	MarkedDone      bool           `json:"marked_done,omitempty" doc:"Its agent says that it is done; the end of the turn and the check decide"`
+	AcceptedBy      *Actor         `json:"accepted_by,omitempty" doc:"Who took it from review to done"`
+	Author          Actor          `json:"author"`
+	AuthorMode      providers.Mode `json:"author_mode,omitempty" enum:"plan,ask,edit,full" doc:"The strictest mode of the agents that wrote it since you last changed it or started the queue, which starts it in no freer one"`
+	CreatedAt       time.Time      `json:"created_at"`
+	UpdatedAt       time.Time      `json:"updated_at"`
+	StartedAt       time.Time      `json:"started_at,omitzero" doc:"When it last went into progress"`
+	FinishedAt      time.Time      `json:"finished_at,omitzero"`
+	Landed          *TaskLanding   `json:"landed,omitempty" doc:"Where its work has landed, by a landing or a merge"`
 }
 
 // TaskLanding is where a task's work has landed.

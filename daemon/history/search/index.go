@@ -176,7 +176,7 @@ func (x *Index) nextPiece(ctx context.Context, id string, room int) (p piece, si
 	}
 	p = piece{sessionID: id, projectID: s.ProjectID, last: entries[len(entries)-1].Entry}
 	for _, row := range entries {
-		size += len(row.Data)
+		size += max(len(row.Data), row.Size)
 		e, err := x.read(ctx, id, row.Entry)
 		if err != nil {
 			return p, 0, err

@@ -17,7 +17,10 @@ import (
 	"agentd/store"
 )
 
-const maxQueryBytes = 1000
+const (
+	maxQueryBytes = 1000
+	maxToolBytes  = 2 << 20
+)
 
 // Query is a search. Zero filters select all.
 type Query struct {
@@ -102,12 +105,12 @@ func tags(projectID, sessionID, agent string, kind providers.EntryType) (words [
 	return words
 }
 
-// read decodes a row. A message counts whole; anything else as far as lists show it.
+// read decodes a row. An entry counts whole, but a tool's huge input or output only as far as lists show it.
 func (x *Index) read(ctx context.Context, sessionID string, row store.Entry) (e providers.Entry, err error) {
 	if err := wire.Decode(row.Data, &e); err != nil {
 		return e, err
 	}
-	if e.Type == providers.User && e.Truncated {
+	if e.Truncated && row.Size <= maxToolBytes && row.Phase != store.Growing {
 		return x.sessions.ReadEntry(ctx, sessionID, row.Index)
 	}
 	return e, nil

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/quote"
+	"agentd/providers"
 	"agentd/store"
 )
 
@@ -42,9 +43,13 @@ func (s *Service) AddTask(ctx context.Context, by wire.Actor, projectID string, 
 	if err := s.checkAssignment(ctx, &n.Branch, &n.Agent); err != nil {
 		return wire.Task{}, err
 	}
+	mode, err := s.modeOf(ctx, by)
+	if err != nil {
+		return wire.Task{}, err
+	}
 	t := wire.Task{
 		ProjectID: projectID, Title: n.Title, Description: n.Description, Status: wire.TaskPending, Priority: wire.DefaultPriority,
-		EstimateMinutes: n.EstimateMinutes, DependsOn: n.DependsOn, Branch: n.Branch, Agent: n.Agent, Author: by, CreatedAt: store.Now(),
+		EstimateMinutes: n.EstimateMinutes, DependsOn: n.DependsOn, Branch: n.Branch, Agent: n.Agent, Author: by, AuthorMode: mode, CreatedAt: store.Now(),
 	}
 	wire.Set(&t.Priority, n.Priority)
 	return writeIn(ctx, s, projectID, func(c *change) (_ wire.Task, err error) {
@@ -60,6 +65,10 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 	if err := s.checkAssignment(ctx, to.Branch, to.Agent); err != nil {
 		return wire.Task{}, err
 	}
+	mode, err := s.modeOfChange(ctx, by, to)
+	if err != nil {
+		return wire.Task{}, err
+	}
 	return write(ctx, s, func(c *change) (wire.Task, error) {
 		t, err := find[wire.Task](c.Tx, by, id)
 		if err != nil {
@@ -70,6 +79,9 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 		}
 		if t.Status == wire.TaskInProgress && t.SessionID != "" && to.Branch != nil && *to.Branch != t.Branch {
 			return t, problem.TaskStarted.New("%s is being worked on in %s; set it back to pending before you change its branch", t.ID, t.Branch)
+		}
+		if by.Kind == wire.ByUser || t.AuthorMode == "" || mode.Stricter(t.AuthorMode) {
+			t.AuthorMode = mode
 		}
 		wire.Set(&t.Title, to.Title)
 		wire.Set(&t.Description, to.Description)
@@ -91,6 +103,24 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 		wire.Set(&t.Reason, to.Reason)
 		return c.saveTask(t)
 	})
+}
+
+// modeOf returns the mode of an agent that agentd runs, and "" for anyone else.
+func (s *Service) modeOf(ctx context.Context, by wire.Actor) (providers.Mode, error) {
+	if by.SessionID == "" {
+		return "", nil
+	}
+	sess, err := s.Sessions.Get(ctx, by.SessionID)
+	return sess.Mode, err
+}
+
+// modeOfChange is modeOf for a change that has a say in a task's prompt, or in whether it starts.
+func (s *Service) modeOfChange(ctx context.Context, by wire.Actor, to wire.TaskChange) (providers.Mode, error) {
+	reopens := to.Status != nil && *to.Status == wire.TaskPending
+	if !reopens && cmp.Or(to.Title, to.Description, to.Reason, to.Branch) == nil {
+		return "", nil
+	}
+	return s.modeOf(ctx, by)
 }
 
 // EditTask changes a task in agentd's own name, with none of the rules on who may do what. Edit sees
@@ -158,7 +188,7 @@ func CheckBranch(ctx context.Context, branch string) error {
 
 // saveTask checks and stores a task, and brings blocked_by up to date in it and in those that depend on it.
 func (c *change) saveTask(t wire.Task) (wire.Task, error) {
-	t.Title = strings.Join(strings.Fields(t.Title), " ")
+	t.Title = quote.Line(t.Title)
 	t.DependsOn = distinct(t.DependsOn)
 	t.UpdatedAt = store.Now()
 	if err := checkTask(t); err != nil {

@@ -25,14 +25,15 @@ import (
 type failedTurn struct {
 	Sessions
 	err error
+	at  time.Time // of its entries
 }
 
 func (*failedTurn) Get(_ context.Context, id string) (wire.Session, error) {
 	return wire.Session{ID: id}, nil
 }
 
-func (*failedTurn) ReadEntry(_ context.Context, _ string, index int) (providers.Entry, error) {
-	return providers.Entry{Index: index}, nil
+func (f *failedTurn) ReadEntry(_ context.Context, _ string, index int) (providers.Entry, error) {
+	return providers.Entry{Index: index, Time: f.at}, nil
 }
 
 func (f *failedTurn) LastTurn(context.Context, string, int) (view.TurnResult, error) {
@@ -41,10 +42,10 @@ func (f *failedTurn) LastTurn(context.Context, string, int) (view.TurnResult, er
 
 func (*failedTurn) Project(context.Context, string) (p workspace.Project, _ error) { return p, nil }
 
-func TestOnlyAFailedReadIsRetried(t *testing.T) {
+func TestOnlyAPassingFailureIsRetried(t *testing.T) {
 	rig, turn := workertest.New(t), &failedTurn{}
 	var delivery error
-	sent := 0
+	sent, away := 0, passingError{errors.New("away")}
 	h := hook{
 		Service: &Service{Log: rig.Log, Workers: rig.Group, Sessions: turn, Workspace: turn}, name: "test", failures: map[string]int{},
 		deliver: func(context.Context, Notification) error { sent++; return delivery },
@@ -54,17 +55,20 @@ func TestOnlyAFailedReadIsRetried(t *testing.T) {
 		name           string
 		event          session.Event
 		read, delivery error
+		age            time.Duration
 		retried        bool
 		sent           int
 		alerts         []string
 	}{
 		{name: "a dead hook loses the notification", event: failed, delivery: errors.New("dead"), sent: 1, alerts: []string{"notify-test"}},
+		{name: "or one that has been away for too long", event: failed, delivery: away, age: retryFor, sent: 1, alerts: []string{"notify-test"}},
 		{name: "its next success ends the alert", event: failed, sent: 1},
+		{name: "a hook is away", event: failed, delivery: away, retried: true, sent: 1},
 		{name: "a read fails", event: ended, read: errors.New("cannot read"), retried: true},
 		{name: "the retry does not repeat the failure that was sent", event: ended},
 		{name: "the session is gone", event: ended, read: problem.UnknownSession.New("gone")},
 	} {
-		turn.err, delivery, sent = step.read, step.delivery, 0
+		turn.err, turn.at, delivery, sent = step.read, time.Now().Add(-step.age), step.delivery, 0
 		if err := h.handle(t.Context(), step.event); (err != nil) != step.retried || sent != step.sent {
 			t.Errorf("%s: got %v and %d sent", step.name, err, sent)
 		}
@@ -79,36 +83,35 @@ func (f transport) RoundTrip(r *http.Request) (*http.Response, error) { return f
 func TestWebhookIsRetriedOnlyWhileThatMayHelp(t *testing.T) {
 	const unreachable, silent = 0, 1
 	for _, tt := range []struct {
-		answers []int // the last one repeats
-		calls   int
+		answer  int
+		passing bool
 		failure string
 	}{
-		{[]int{unreachable, 503, 429, 204}, 4, ""},
-		{[]int{404}, 1, "it answered 404 Not Found"},
-		{[]int{302}, 1, "it answered 302 Found"},
-		{[]int{500}, 4, "it answered 500 Internal Server Error"},
-		{[]int{unreachable}, 4, "connection refused"}, // and not the address, which is a secret
-		{[]int{silent}, 1, "it did not answer within 10s"},
+		{204, false, ""},
+		{404, false, "it answered 404 Not Found"},
+		{302, false, "it answered 302 Found"},
+		{429, true, "it answered 429 Too Many Requests"},
+		{500, true, "it answered 500 Internal Server Error"},
+		{unreachable, true, "connection refused"}, // and not the address, which is a secret
+		{silent, true, "it did not answer within 10s"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			calls := 0
 			defer func(usual http.RoundTripper) { client.Transport = usual }(client.Transport)
 			client.Transport = transport(func(r *http.Request) (*http.Response, error) {
-				status := tt.answers[min(calls, len(tt.answers)-1)]
-				calls++
-				switch status {
+				switch tt.answer {
 				case unreachable:
 					return nil, errors.New("connection refused")
 				case silent:
 					<-r.Context().Done()
 					return nil, r.Context().Err()
 				}
-				return &http.Response{StatusCode: status, Header: http.Header{"Location": {"/moved"}}, Body: io.NopCloser(strings.NewReader(""))}, nil
+				return &http.Response{StatusCode: tt.answer, Header: http.Header{"Location": {"/moved"}}, Body: io.NopCloser(strings.NewReader(""))}, nil
 			})
 			s := &Service{Config: config.Notify{Webhook: "http://hook.invalid/secret", Timeout: config.Duration{Duration: 10 * time.Second}}}
 			err := s.callWebhook(t.Context(), Notification{})
-			if got := strings.TrimPrefix(fmt.Sprint(err), "<nil>"); got != tt.failure || calls != tt.calls {
-				t.Errorf("%v: %q after %d calls, want %q after %d", tt.answers, got, calls, tt.failure, tt.calls)
+			_, passing := errors.AsType[passingError](err)
+			if got := strings.TrimPrefix(fmt.Sprint(err), "<nil>"); got != tt.failure || passing != tt.passing {
+				t.Errorf("%d gives %q, passing %v; want %q, %v", tt.answer, got, passing, tt.failure, tt.passing)
 			}
 		})
 	}

@@ -62,7 +62,7 @@ func (s *Service) start(ctx context.Context, p *project, taskID string) error {
 		switch {
 		case err != nil || errSettings != nil:
 			return errors.Join(err, errSettings)
-		case !t.Ready() || settings != p.QueueSettings:
+		case !t.Ready() || p.awaitsUser(*t) || settings != p.QueueSettings:
 			return errStale
 		case last.Requeued >= maxRequeues:
 			board.MoveTask(t, wire.TaskFailed, fmt.Sprintf("it was set back to pending %d times while its agent was at work; %s", last.Requeued, retryAdvice(t.ID)))

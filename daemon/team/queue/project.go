@@ -125,7 +125,7 @@ func (p *project) startable(candidates []wire.Task) []wire.Task {
 	if !p.Enabled || p.held != "" {
 		return nil
 	}
-	return toStart(candidates, p.freeSlots(), p.busyBranches())
+	return toStart(slices.DeleteFunc(slices.Clone(candidates), p.awaitsUser), p.freeSlots(), p.busyBranches())
 }
 
 func (p *project) freeSlots() int {

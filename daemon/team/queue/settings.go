@@ -62,6 +62,9 @@ func (s *Service) Update(ctx context.Context, projectID string, c wire.QueueChan
 		return tx.PutQueue(projectID, wire.EncodeString(changeSettings(settings, c)))
 	})
 	s.claiming.Unlock()
+	if err == nil && c.Enabled != nil && *c.Enabled {
+		err = s.releaseTasks(ctx, projectID)
+	}
 	if err != nil {
 		return wire.Queue{}, err
 	}

@@ -66,6 +66,8 @@ func (p *project) shown() wire.Queue {
 		place := wire.QueuedTask{TaskID: t.ID, Title: t.Title, State: wire.QueueReady, Branch: t.Branch}
 		if len(t.BlockedBy) > 0 {
 			place.State, place.Reason = wire.QueueBlocked, p.blockedReason(t)
+		} else if p.awaitsUser(t) {
+			place.State, place.Reason = wire.QueueBlocked, p.awaitsUserReason(t)
 		} else if slices.Contains(busy, branchFor(t)) {
 			place.Reason = "other work is under way on its branch"
 		}
