@@ -148,6 +148,31 @@ func TestLandingHandsBackWhatDoesNotLand(t *testing.T) {
 	equal(t, "what the others' agents were told", len(after.Entries().Of("user"))+len(other.Entries().Of("user")), 0)
 }
 
+func TestLandingDoesNotFollowAUserWhoSwitchesBranch(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := landingProject{d.Project(), d}
+	p.Git("branch", "old")
+	p.Commit(".agentd.toml", fmt.Sprintf(`check = "test ! -e bad || { cd %s; touch checking; until [ -s verdict ]; do sleep 0.02; done; false; }"`, d.Root.Path))
+	p.Trust()
+	p.Git("worktree", "add", "--quiet", "../mine")
+	s := onBranch(p.Project, "demo", "mine")
+	s.Dir().Commit("bad", "text\n")
+	p.Commit("news", "text\n")
+
+	p.Git("switch", "--quiet", "old")
+	d.Do("POST", s.Route("/merge"), nil).Refused("no_command", "has a check", "--no-check")
+	p.Git("switch", "--quiet", "main")
+
+	var landings []wire.Landing
+	old, check := p.Git("rev-parse", "old"), gatedCheck{d}
+	check.during(func() { landings = p.start(nil, s) })
+	s.Dir().Git("switch", "--quiet", "old")
+	check.exit(1)
+	contains(t, "the reason", p.await(landings)[0].Reason, "no longer on mine")
+	equal(t, "the other branch, and the messages", []any{p.Git("rev-parse", "old"), len(s.Entries().Of("user"))}, []any{old, 0})
+}
+
 func TestRedTargetBlamesNoAgent(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)

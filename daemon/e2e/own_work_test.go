@@ -118,6 +118,67 @@ func TestWorkIsWhatABranchAddedSinceItsStart(t *testing.T) {
 	}
 }
 
+func TestDroppedCommitsStayOutHoweverTheyCameIn(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	for name, bring := range map[string]func(*harness.Project, *harness.Session, func()){
+		"by an update that was undone": func(p *harness.Project, s *harness.Session, drop func()) {
+			p.Run("update", "work").OK()
+			before := s.Dir().Git("rev-parse", "HEAD")
+			drop()
+			p.Run("update", "work", "--rebase").OK()
+			s.Dir().Git("reset", "--quiet", "--hard", before)
+		},
+		"by hand, between turns": func(_ *harness.Project, s *harness.Session, drop func()) {
+			s.Turn("@say one")
+			d.Do("GET", s.Route("/checkpoints"), nil).OK()
+			s.Dir().Git("merge", "--quiet", "main")
+			s.Turn("@say two")
+			s.Await("idle")
+			drop()
+		},
+		"in a batch": func(p *harness.Project, s *harness.Session, drop func()) {
+			p.Git("reset", "--quiet", "--hard", "HEAD^")
+			other := onBranch(p, "demo", "other")
+			other.Dir().Commit("secret", "hunter2\n")
+			landingProject{p, d}.land(harness.Fields{"strategy": "squash"}, other, s)
+			p.Git("reset", "--quiet", "--hard", "HEAD^")
+			drop()
+		},
+	} {
+		p := d.Project()
+		s := onBranch(p, "demo", "work")
+		s.Dir().Commit("mine", "text\n")
+		p.Commit("secret", "hunter2\n")
+		bring(p, s, func() {
+			p.Git("reset", "--quiet", "--hard", "HEAD^")
+			p.Commit("theirs", "text\n")
+		})
+		p.Run("merge", "work", "--squash").OK()
+		equal(t, name+": main", p.Git("ls-tree", "--name-only", "main"), "README.md\nmine\ntheirs")
+	}
+}
+
+func TestWhatTheRemoteHasIsNeitherDroppedNorRewound(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	origin := gittest.New(t)
+	p := d.AddProject(origin.Clone())
+	origin.Commit("teammate", "text\n")
+	s := onBranch(p, "demo", "work")
+	p.Commit("local", "text\n")
+	p.Run("update", "work").OK("diverged")
+	equal(t, "after the update, the teammate's file is there", s.Dir().Has("teammate"), true)
+
+	p.Run("push", "work").OK()
+	origin.Git("switch", "--quiet", "work")
+	origin.Commit("pulled", "text\n")
+	origin.Git("switch", "--quiet", "main")
+	shell(t, s, "echo text > own; git add own; git commit -qm Own; git pull -q --rebase origin work; git push -q origin work")
+	p.Run("rewind", "work").OK("pulled (merged in)")
+	equal(t, "after the rewind", s.Dir().Git("status", "--porcelain"), "D own")
+}
+
 func TestBranchThatBuildsOnASquashedOne(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)

@@ -33,13 +33,7 @@ func (s *Service) ownChange(ctx context.Context, sub subject, t turnRecord, othe
 		}
 	}
 	slices.Sort(changed)
-	if t.MergedIn != nil {
-		paths, err := repo.ChangedPaths(ctx, t.MergedIn.From, t.MergedIn.To)
-		if err != nil {
-			return change, err
-		}
-		except(git.MergedIn, paths, func(string) bool { return false })
-	}
+	except(git.MergedIn, t.MergedIn, func(string) bool { return false })
 	others = slices.DeleteFunc(slices.Clone(others), func(other otherTurn) bool { return !t.overlaps(other.turnRecord) })
 	if t.MessageID != "" && len(others) == 0 {
 		return change, nil
@@ -118,34 +112,4 @@ func (c calls) name(file string) bool {
 		return slices.ContainsFunc(words, isFile) ||
 			slices.ContainsFunc(e.Changes, func(change providers.Change) bool { return isFile(change.Path) || isFile(change.MovedTo) })
 	})
-}
-
-// mergedIn finds the commits of others that a turn brought into its branch: the base's, or on the base itself its upstream's.
-// It also moves the branch's start on to them.
-func mergedIn(ctx context.Context, sub subject, t turnRecord) (*git.Span, error) {
-	if t.Before.Head == t.After.Head || t.Before.Head == "" || t.After.Head == "" {
-		return nil, nil
-	}
-	c, repo := sub.checkout, sub.checkout.Git()
-	base, err := c.Baseline(ctx, t.After.Head)
-	if err != nil {
-		return nil, err
-	}
-	theirs := base.Commit
-	if c.Branch == base.Branch {
-		if theirs, _ = repo.Resolve(ctx, "@{upstream}"); theirs == "" { // git fails if there is none
-			return nil, nil
-		}
-	}
-	var span git.Span
-	if span.From, err = repo.MergeBase(ctx, theirs, t.Before.Head); err == nil {
-		span.To, err = repo.MergeBase(ctx, theirs, t.After.Head)
-	}
-	if err != nil || span.From == span.To || span.From == "" || span.To == "" {
-		return nil, err
-	}
-	if c.Branch != base.Branch {
-		err = c.Advance(ctx, base, span.To)
-	}
-	return &span, err
 }

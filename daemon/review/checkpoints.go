@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"agentd/daemon/session/record"
-	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -22,7 +21,7 @@ import (
 type turnRecord struct {
 	wire.TurnCheckpoint
 	EndedAt  time.Time `json:"ended_at,omitzero"`
-	MergedIn *git.Span `json:"merged_in,omitempty"` // the commits of others that it brought into the branch
+	MergedIn []string  `json:"merged_in,omitempty"` // the files that came with commits which were not made in it
 
 	id int64
 }
@@ -77,6 +76,10 @@ func (s *Service) turnAt(ctx context.Context, id string, index int) (turnRecord,
 	return s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.TurnCheckpointAt(id, index) })
 }
 
+func (s *Service) lastTurn(ctx context.Context, id string) (turnRecord, error) {
+	return s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.LastTurnCheckpoint(id) })
+}
+
 // recordBefore replaces what is there of a turn that never began.
 func (s *Service) recordBefore(ctx context.Context, sub subject, turn record.TurnInfo) error {
 	unended, err := s.turnAt(ctx, sub.ID, store.Unended)
@@ -86,6 +89,13 @@ func (s *Service) recordBefore(ctx context.Context, sub subject, turn record.Tur
 	before, err := s.Workspace.Checkpoint(ctx, sub.checkout)
 	if err != nil {
 		return err
+	}
+	last, err := s.lastTurn(ctx, sub.ID)
+	if err == nil {
+		err = sub.checkout.Advance(ctx, last.After.Head, before.Head) // the user may have merged the base by hand
+	}
+	if err != nil {
+		s.Log.WarnContext(ctx, "cannot move a branch's start on", "session", sub.ID, "error", err)
 	}
 	return s.saveTurns(ctx, sub, turnRecord{id: unended.id, TurnCheckpoint: wire.TurnCheckpoint{
 		Index: store.Unended, EndIndex: store.Unended, MessageID: turn.MessageID, Before: before, CreatedAt: time.Now().UTC(),
@@ -117,14 +127,16 @@ func (s *Service) recordAfter(ctx context.Context, sub subject, turn record.Turn
 		}
 	}
 	t.Index, t.EndIndex, t.EndedAt = turn.Start, turn.End, time.Now().UTC()
-	t.MergedIn, err = mergedIn(ctx, sub, t)
-	return errors.Join(err, s.saveTurns(ctx, sub, t))
+	brought, err := sub.checkout.Git().BroughtIn(ctx, t.Before.Head, t.After.Head)
+	slices.Sort(brought)
+	t.MergedIn = slices.Compact(brought)
+	return errors.Join(err, sub.checkout.Advance(ctx, t.Before.Head, t.After.Head), s.saveTurns(ctx, sub, t))
 }
 
 // beginningOf finds what a turn began with. One that the agent began itself goes on from the last.
 func (s *Service) beginningOf(ctx context.Context, id string, turn record.TurnInfo) (turnRecord, error) {
 	if turn.MessageID == "" {
-		last, err := s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.LastTurnCheckpoint(id) })
+		last, err := s.lastTurn(ctx, id)
 		return turnRecord{TurnCheckpoint: wire.TurnCheckpoint{Before: last.After, EndIndex: store.Unended, CreatedAt: time.Now().UTC()}}, err
 	}
 	t, err := s.turnAt(ctx, id, store.Unended)

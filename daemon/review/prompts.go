@@ -129,5 +129,5 @@ func basePrompt(ctx context.Context, sub subject, work string, base workspace.Ba
 		return "", err
 	}
 	dropped, err := base.Dropped(ctx, repo, work)
-	return branch.ConflictPrompt(refusal.Data.(wire.Clash), base.Commit, dropped), err
+	return branch.ConflictPrompt(refusal.Data.(wire.Clash), base.Commit, dropped, wire.StrategyMerge), err
 }

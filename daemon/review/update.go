@@ -117,22 +117,30 @@ func moveUnder(ctx context.Context, c workspace.Checkout, tx *workspace.Transact
 
 // TakeIn merges the committed work of another branch into a checkout. With the problem merge_conflict, nothing is changed.
 func (s *Service) TakeIn(ctx context.Context, c workspace.Checkout, other string) error {
+	return s.TakeInAt(ctx, c, other, git.Heads+other)
+}
+
+// TakeInAt is TakeIn for the other branch as it is at a commit.
+func (s *Service) TakeInAt(ctx context.Context, c workspace.Checkout, other, commit string) error {
 	lease, err := s.Workspace.Own(ctx, c.Project.ID, c.Path)
 	if err != nil {
 		return err
 	}
 	defer lease.Release()
 	defer s.radar.touch(c.Project.ID, c.Path)
+	if lease.Branch != c.Branch {
+		return problem.WorktreeChanged.New("%s is no longer on %s; switch it back", c.Path, c.Branch)
+	}
 	tx := lease.Begin()
-	if err := takeIn(ctx, lease.Checkout, tx, other); err != nil {
+	if err := takeIn(ctx, lease.Checkout, tx, other, commit); err != nil {
 		return tx.Refuse(ctx, err)
 	}
 	return nil
 }
 
-func takeIn(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction, other string) error {
+func takeIn(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction, other, at string) error {
 	repo := c.Git()
-	commit, err := repo.Resolve(ctx, git.Heads+other)
+	commit, err := repo.Resolve(ctx, at)
 	if err != nil || commit == "" { // merged and deleted
 		return err
 	}
@@ -161,7 +169,10 @@ func takeIn(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 	if news.Starts, err = c.StartsWith(ctx, other); err != nil {
 		return err
 	}
-	return moveUnder(ctx, c, tx, work, tip, news)
+	if err := moveUnder(ctx, c, tx, work, tip, news); err != nil {
+		return err
+	}
+	return c.Advance(ctx, work.Head, tip)
 }
 
 // Check runs the project's check in a session's worktree. See [workspace.Service.Check].

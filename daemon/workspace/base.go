@@ -22,7 +22,8 @@ type Base struct {
 	Source git.RemoteBranch // what it is fetched from; zero if there is no remote
 	Caveat string           // what Commit lacks of the remote's work, and why; usually empty
 
-	unshared bool // a side branch that the remote is not known to have
+	diverged string // the remote's commit, if Commit lacks some of its work
+	unshared bool   // a side branch that the remote is not known to have
 }
 
 // Base returns the base of a checkout.
@@ -94,6 +95,7 @@ func (b Base) reconciled(ctx context.Context, repo *git.Repo, remote string) (Ba
 	if ahead == 0 {
 		b.Commit = remote
 	} else if behind > 0 {
+		b.diverged = remote
 		b.Caveat = fmt.Sprintf("left out %s of %s, because your %s has diverged from it with %d of its own; run `git pull --rebase` or `git pull --no-rebase` on %[3]s first",
 			english.Plural(behind, "commit", ""), b.Source, b.Branch, ahead)
 	}

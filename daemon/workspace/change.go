@@ -45,12 +45,12 @@ type Outcome struct {
 // Transaction is the work of a lease's holder: perhaps a commit of uncommitted work, and then perhaps a Change.
 // Whenever the daemon dies, the next one finishes the change if its first step was made, and otherwise takes all of it back.
 type Transaction struct {
-	s       *Service
-	repo    *git.Repo
-	in      intent
-	begun   bool
-	others  map[string]func() // what releases the other leases that it holds, by path
-	unheard []string
+	s      *Service
+	repo   *git.Repo
+	in     intent
+	begun  bool
+	others map[string]func() // what releases the other leases that it holds, by path
+	moved  *git.Repo         // the checkout of the first step, once that is made
 }
 
 // Begin returns a transaction that has done nothing yet. End it.
@@ -150,10 +150,7 @@ func (t *Transaction) Apply(ctx context.Context, change Change) error {
 		return err
 	}
 	if first.Path != "" {
-		t.unheard = repo.SkippedHooks(ctx, "post-merge")
-		if err := repo.WithHooks().AfterMerge(ctx, first.Move); err != nil {
-			t.s.opts.Log.WarnContext(ctx, "the post-merge hook failed", "checkout", first.Path, "error", err)
-		}
+		t.moved = repo
 	}
 	return nil
 }
@@ -197,8 +194,14 @@ func (t *Transaction) End(ctx context.Context) (Outcome, error) {
 		return Outcome{}, nil
 	}
 	t.begun = false
-	outcome, err := t.s.conclude(context.WithoutCancel(ctx), t.repo, t.in)
-	outcome.Warnings = t.unheard
+	ctx = context.WithoutCancel(ctx)
+	outcome, err := t.s.conclude(ctx, t.repo, t.in)
+	if t.moved != nil {
+		outcome.Warnings = t.moved.SkippedHooks(ctx, "post-merge")
+		if failure := t.moved.WithHooks().AfterMerge(ctx, t.in.Change.Steps[0].Move); failure != nil {
+			outcome.Warnings = append(outcome.Warnings, fmt.Sprint("the post-merge hook failed: ", failure))
+		}
+	}
 	return outcome, err
 }
 

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"agentd/daemon/system/git"
 	"agentd/store"
@@ -17,7 +18,8 @@ type Baseline struct {
 	Line   git.Line
 	Starts []string // the commits of the base that the branch started from or was updated to
 
-	lost []string // the commits up to those that the base no longer has
+	lost         []string // the commits up to those that the base no longer has
+	unreconciled []string // the lost starts whose changes the files may still hold
 }
 
 // Baseline returns what the work at tip, a commit of this checkout's, is measured against.
@@ -32,10 +34,23 @@ func (c Checkout) Baseline(ctx context.Context, tip string) (b Baseline, err err
 	if b.Starts, err = c.startsOf(ctx, c.Branch); err != nil {
 		return b, err
 	}
-	// An update has reconciled the files with the earlier starts, so only the last one counts in a merge.
-	if b.lost, err = c.repo.Commits(ctx, b.Starts, b.Commit); err == nil {
-		b.Line, err = c.LineAt(ctx, b.Commit, tip, b.lostOf(b.Starts[max(0, len(b.Starts)-1):])...)
+	// What the remote has and the local branch lacks was not dropped: it is yet to be pulled.
+	if b.lost, err = c.repo.Commits(ctx, b.Starts, strings.Fields(b.Commit+" "+b.diverged)...); err != nil {
+		return b, err
 	}
+	if len(b.lost) > 0 {
+		lacking, err := c.repo.Commits(ctx, b.Starts, tip)
+		if err != nil {
+			return b, err
+		}
+		// The update to a start has reconciled the files with those before it, unless tip is from before that update.
+		last := len(b.Starts) - 1
+		for last > 0 && slices.Contains(lacking, b.Starts[last]) {
+			last--
+		}
+		b.unreconciled = b.lostOf(b.Starts[last:])
+	}
+	b.Line, err = c.LineAt(ctx, b.Commit, tip, b.unreconciled...)
 	return b, err
 }
 
@@ -47,7 +62,7 @@ func (b Baseline) lostOf(commits []string) []string {
 // LineOnto returns the line at a commit of any target, with every start that the base has lost: no commit that it has is the branch's own.
 func (c Checkout) LineOnto(ctx context.Context, b Baseline, commit, tip string) (line git.Line, err error) {
 	if line = b.Line; commit != b.Commit {
-		line, err = c.LineAt(ctx, commit, tip, b.lostOf(b.Starts[max(0, len(b.Starts)-1):])...)
+		line, err = c.LineAt(ctx, commit, tip, b.unreconciled...)
 	}
 	line.Former = slices.Concat(line.Former, b.lostOf(b.Starts))
 	return line, err
@@ -110,13 +125,36 @@ func (b Baseline) StartsAt(ctx context.Context, repo *git.Repo, commit string) (
 	return append(starts, commit), err
 }
 
-// Advance records that the checkout's branch took in a commit of its base by other means than an update.
+// Advance moves the branch's start on if it took in commits of its base between two of its own, by other means than an update.
 // If the base was rewritten and the branch still has its old start, that start stays, since only an update removes what was dropped.
-func (c Checkout) Advance(ctx context.Context, b Baseline, commit string) error {
-	if dropped, err := b.Dropped(ctx, c.repo, "HEAD"); err != nil || len(dropped) > 0 {
+func (c Checkout) Advance(ctx context.Context, from, to string) error {
+	if from == to || from == "" || to == "" {
+		return nil
+	}
+	b, err := c.Baseline(ctx, to)
+	if err != nil || c.Branch == b.Branch {
 		return err
 	}
-	return c.setStarts(ctx, []string{commit})
+	was, err := c.repo.MergeBase(ctx, b.Commit, from)
+	if err != nil {
+		return err
+	}
+	is, err := c.repo.MergeBase(ctx, b.Commit, to)
+	if err != nil || is == was || is == "" || slices.Contains(b.Starts, is) {
+		return err
+	}
+	own, err := store.Get(ctx, c.service.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTipsOf(c.Project.ID, c.Branch) })
+	if err != nil || slices.Contains(own, is) { // it was the base that took in the branch
+		return err
+	}
+	if dropped, err := b.Dropped(ctx, c.repo, to); err != nil || len(dropped) > 0 {
+		return err
+	}
+	starts, err := b.StartsAt(ctx, c.repo, is)
+	if err != nil {
+		return err
+	}
+	return c.setStarts(ctx, starts)
 }
 
 // Inherit gives the checkout's branch the starts of the one that it was made from, unless it has its own.

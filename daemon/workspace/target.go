@@ -29,6 +29,25 @@ func (s *Service) TargetOf(ctx context.Context, projectID, branch, into string) 
 	return target, Explain(err)
 }
 
+// HasCheck reports whether a project has a check. It refuses if only the target's own file has one,
+// as while the main checkout is on an older branch, since what landed would then go unchecked.
+func (s *Service) HasCheck(ctx context.Context, projectID string, target Base) (bool, error) {
+	p, err := s.Project(ctx, projectID)
+	if err != nil {
+		return false, err
+	}
+	commands, err := s.commandsOf(p)
+	if err != nil || commands.Check != "" || Settings(s.opts.Projects, p.Path).Check != nil {
+		return commands.Check != "", err
+	}
+	repo, err := p.open(ctx)
+	if err == nil && repo.Matches(ctx, target.Commit, commandsFile, `^[^#a-z]*check[[:space:]]*=[[:space:]]*("[^"]|'[^']|"""|''')`) {
+		err = problem.NoCommand.New("%s on %s has a check, but the one in %s, which agentd reads, has none; "+
+			"switch that checkout back, set the check in config.toml, or pass --no-check", commandsFile, target.Branch, p.Path)
+	}
+	return false, err
+}
+
 // HasLanded reports whether a commit is in a branch's history.
 func (s *Service) HasLanded(ctx context.Context, projectID, target, commit string) (bool, error) {
 	repo, err := s.Repo(ctx, projectID)

@@ -140,7 +140,7 @@ func Some(names []string) string {
 }
 
 // ConflictPrompt asks an agent to resolve a clash with a target, which is at a commit and has dropped some of the branch's.
-func ConflictPrompt(clash wire.Clash, commit string, dropped []string) string {
+func ConflictPrompt(clash wire.Clash, commit string, dropped []string, strategy wire.Strategy) string {
 	if clash.Markers {
 		return fmt.Sprintf("Your work still has conflict markers in:\n\n%s\n\n"+
 			"Resolve each conflict so that the intent of both sides is kept, and remove the markers.", Bullets(clash.Paths))
@@ -148,6 +148,8 @@ func ConflictPrompt(clash wire.Clash, commit string, dropped []string) string {
 	command, end := "git merge "+commit, "commit the merge"
 	if len(dropped) > 0 { // a merge would keep them
 		command, end = "git rebase --onto "+commit+" "+dropped[0], "finish the rebase"
+	} else if strategy == wire.StrategyRebase { // which would drop the merge, and its resolution with it
+		command, end = "git rebase "+commit, "finish the rebase"
 	}
 	return fmt.Sprintf("Your work conflicts with its base, %s, in:\n\n%s\n\nCommit what you have, run `%s`, "+
 		"resolve each conflict so that the intent of both sides is kept, and %s.", quote.Span(clash.Branches[1]), Bullets(clash.Paths), command, end)

@@ -45,7 +45,9 @@ func (s *Service) handBack(ctx context.Context, r *round, m *member) error {
 		return s.fail(ctx, m.record, refusal)
 	}
 	prompt, err := r.prompt(ctx, m, refusal)
-	if err != nil {
+	if problem.Code(err) != "" {
+		return s.fail(ctx, m.record, fmt.Errorf("%w\nIt could not go back to its agent: %s", refusal, err.Error()))
+	} else if err != nil {
 		return err
 	}
 	m.State, m.Reason, m.Code, m.Candidate = wire.LandingFixing, refusal.Error(), problem.Code(refusal), ""
@@ -56,14 +58,17 @@ func (s *Service) handBack(ctx context.Context, r *round, m *member) error {
 
 func (r *round) prompt(ctx context.Context, m *member, refusal error) (string, error) {
 	parts := []string{fmt.Sprintf("agentd is landing your branch on %s, and it does not land as it is. It tries again when your turn ends.", quote.Span(m.Into))}
+	if now, err := r.Workspace.CheckoutAt(ctx, r.projectID, m.session.Worktree); err == nil && now.Branch != m.Branch {
+		return "", problem.WorktreeChanged.New("%s is no longer on %s", now.Path, m.Branch)
+	}
 	failure, _ := errors.AsType[*problem.Error](refusal)
 	var paths []string
 	switch evidence := failure.Data.(type) {
 	case wire.Clash:
 		paths = evidence.Paths
-		parts = append(parts, branch.ConflictPrompt(evidence, r.target.Commit, m.dropped))
+		parts = append(parts, branch.ConflictPrompt(evidence, r.target.Commit, m.dropped, m.Strategy))
 	case *wire.CommandRun:
-		if err := r.Review.TakeIn(ctx, m.checkout, m.Into); problem.Code(err) != "" {
+		if err := r.Review.TakeInAt(ctx, m.checkout, m.Into, r.target.Commit); problem.Code(err) != "" {
 			parts = append(parts, r.togetherWith())
 		} else if err != nil {
 			return "", err

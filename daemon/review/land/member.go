@@ -182,6 +182,9 @@ func (m *member) follow(ctx context.Context) (*workspace.Step, error) {
 		}
 	}
 	span := git.Span{From: m.tip, To: to}
-	ref, err := repo.HeadRef(ctx)
-	return &workspace.Step{Path: m.checkout.Path, Move: git.Move{Ref: ref, Head: span, Index: span, Files: span, Reason: "agentd: merged into " + m.Into}}, err
+	ref := "HEAD"
+	if m.checkout.Branch != "" {
+		ref = git.Heads + m.checkout.Branch
+	}
+	return &workspace.Step{Path: m.checkout.Path, Move: git.Move{Ref: ref, Head: span, Index: span, Files: span, Reason: "agentd: merged into " + m.Into}}, nil
 }

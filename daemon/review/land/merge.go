@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"agentd/daemon/review"
 	"agentd/daemon/wire"
@@ -102,8 +103,9 @@ func (s *Service) Fix(ctx context.Context, id string, req wire.FixRequest) (wire
 func (s *Service) refuseMerge(ctx context.Context, m *member, refusal error) error {
 	m.State, m.Reason, m.Code = wire.LandingFailed, refusal.Error(), problem.Code(refusal)
 	if ctx.Err() != nil || errors.Is(refusal, errCancelled) {
-		m.State, m.Reason, m.Code = wire.LandingCancelled, "it was called off", ""
-		refusal = problem.Cancelled.New("the merge was called off")
+		left := m.Reason[strings.LastIndex(m.Reason, "\n")+1:] // its last line says what could not be taken back
+		refusal = problem.Cancelled.New("the merge was called off. %s", left)
+		m.State, m.Reason, m.Code = wire.LandingCancelled, refusal.Error(), ""
 	}
 	m.Tidied = true
 	if err := s.save(ctx, m.record); err != nil && !errors.Is(err, errCancelled) {

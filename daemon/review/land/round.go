@@ -48,8 +48,7 @@ func (s *Service) newRound(ctx context.Context, first *record) (r *round, err er
 	if r.target, err = s.Workspace.TargetOf(ctx, r.projectID, "", first.Into); err != nil || first.Options.SkipCheck {
 		return r, err
 	}
-	commands, err := s.Workspace.Commands(ctx, r.projectID)
-	r.checked = commands.Check != ""
+	r.checked, err = s.Workspace.HasCheck(ctx, r.projectID, r.target)
 	return r, err
 }
 
@@ -170,8 +169,6 @@ func (r *round) land(ctx context.Context, chain []*member, passed *wire.Check) e
 		return err
 	}
 
-	r.deciding.Lock()
-	defer r.deciding.Unlock()
 	records := make([]*record, len(chain))
 	for i, m := range chain {
 		m.State, m.Code, m.Candidate, records[i] = wire.LandingChecking, "", m.result, m.record
@@ -179,10 +176,9 @@ func (r *round) land(ctx context.Context, chain []*member, passed *wire.Check) e
 			m.CheckID, m.Flaky = passed.ID, passed.Flaky
 		}
 	}
-	if err := r.write(ctx, records...); err != nil {
+	if err := r.move(ctx, tx, change, records); errors.Is(err, errCancelled) {
 		return err
-	}
-	if err := tx.Apply(ctx, change); err != nil {
+	} else if err != nil {
 		return r.blocked(ctx, chain, step, err)
 	}
 	outcome, err := tx.End(ctx)
@@ -193,7 +189,17 @@ func (r *round) land(ctx context.Context, chain []*member, passed *wire.Check) e
 	}
 	r.Review.Touch(r.projectID, step.Path)
 	r.target.Commit, r.local = step.Move.Head.To, step.Move.Head.To
-	return r.write(ctx, records...)
+	return r.save(ctx, records...)
+}
+
+// move stores what the target is about to get, and moves it, with no cancel in between.
+func (r *round) move(ctx context.Context, tx *workspace.Transaction, change workspace.Change, records []*record) error {
+	r.deciding.Lock()
+	defer r.deciding.Unlock()
+	if err := r.write(ctx, records...); err != nil {
+		return err
+	}
+	return tx.Apply(ctx, change)
 }
 
 func (m *member) warn(format string, args ...any) {
@@ -225,7 +231,7 @@ func (r *round) plan(ctx context.Context, tx *workspace.Transaction, first works
 		if step != nil && (m.Merge || tx.TryOwn(ctx, step.Path)) {
 			change.Steps = append(change.Steps, *step)
 			if m.base.Branch == r.target.Branch {
-				if news.Starts, err = m.base.StartsAt(ctx, r.repo, r.target.Commit); err != nil {
+				if news.Starts, err = m.base.StartsAt(ctx, r.repo, m.Onto); err != nil {
 					return change, err
 				}
 			}

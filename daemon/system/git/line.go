@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,6 +82,35 @@ func (r *Repo) ForkPoint(ctx context.Context, l Line, tip string) (string, error
 	return fork, nil
 }
 
+// madeHere is how the reflog tells of a commit that was made in the checkout, and not brought into it.
+var madeHere = regexp.MustCompile(`^(commit|cherry-pick|revert|am|agentd \w+)\b[^:]*:|^[^:]*\((pick|reword|edit|squash|fixup|continue)\):`)
+
+// BroughtIn lists the paths of the commits that came into the checkout between two of its own without being made there: by a merge, a pull or a rebase.
+func (r *Repo) BroughtIn(ctx context.Context, from, to string) ([]string, error) {
+	if from == to || from == "" || to == "" {
+		return nil, nil
+	}
+	commits, err := r.Commits(ctx, []string{"--no-merges", to}, from)
+	if err != nil || len(commits) == 0 {
+		return nil, err
+	}
+	reflog, err := r.list(ctx, "log", "-z", "--walk-reflogs", "--format=%H %gs", "HEAD", "--")
+	if err != nil || len(reflog) == 0 { // with the reflog turned off, nothing tells them apart
+		return nil, err
+	}
+	own := map[string]bool{}
+	for _, entry := range reflog {
+		commit, action, _ := strings.Cut(entry, " ")
+		own[commit] = own[commit] || madeHere.MatchString(action)
+	}
+	others := slices.DeleteFunc(commits, func(commit string) bool { return own[commit] })
+	if len(others) == 0 {
+		return nil, nil
+	}
+	out, err := r.feed(ctx, strings.NewReader(strings.Join(others, "\n")+"\n"), "diff-tree", "--stdin", "-r", "-z", "--root", "--name-only", "--no-renames", "--no-commit-id")
+	return fields(out), err
+}
+
 // markerSize is the length of git's conflict markers, unless a file's attributes say otherwise.
 const markerSize = 7
 
@@ -109,4 +139,9 @@ func (r *Repo) Markers(ctx context.Context, from, tip string) ([]string, error) 
 		}
 	}
 	return marked, nil
+}
+
+// Matches reports whether a commit has a file with a line that matches an extended regular expression.
+func (r *Repo) Matches(ctx context.Context, commit, path, pattern string) bool {
+	return r.do(ctx, "grep", "--quiet", "--no-textconv", "-E", "-e", pattern, commit, "--", ":(literal)"+path) == nil
 }
