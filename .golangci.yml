@@ -58,6 +58,24 @@ linters:
           files: ["!$test", "!**/daemon/{e2e,cli,system/process,system/git/gittest}/**", "!**/providers/demo/**"]
           deny:
             - { pkg: os/exec, desc: daemon/system/process starts and ends processes }
+        commands: # machine and doctor are the daemon itself, or must work without one
+          files: ["**/daemon/cli/**", "!$test", "!**/daemon/cli/{machine,doctor}/**"]
+          list-mode: lax
+          allow: [agentd/daemon/cli, agentd/daemon/wire, agentd/daemon/config, agentd/daemon/version, agentd/daemon/system/process]
+          deny:
+            - { pkg: agentd/daemon, desc: a command knows only the client }
+            - { pkg: agentd/store, desc: a command knows only the client }
+        beside-the-machine:
+          files: ["**/daemon/cli/*/**", "!$test", "!**/daemon/cli/machine/**"]
+          deny:
+            - { pkg: agentd/daemon/cli/machine, desc: what needs the daemon's packages is handed in through app.App }
+            - { pkg: agentd/daemon/cli/doctor, desc: it imports the daemon's packages }
+        wire:
+          files: ["**/daemon/wire/**", "!$test"]
+          list-mode: lax
+          allow: [agentd/daemon/wire, agentd/daemon/version, agentd/patch, agentd/providers$]
+          deny:
+            - { pkg: agentd/, desc: the wire imports no service }
         below-the-commands:
           files: ["**/daemon/**", "!$test", "!**/daemon/e2e/**", "!**/daemon/cli/**"]
           deny:

@@ -12,11 +12,11 @@ import (
 )
 
 func TestManual(t *testing.T) {
-	manual.Check(t, "cli", "the commands", reference(new(app).rootCommand()))
+	manual.Check(t, "cli", "the commands", reference(Commands()))
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, cmd := range leaves(new(app).rootCommand()) {
+	for _, cmd := range leaves(Commands()) {
 		if cmd.Parent().Name() != "completion" && !strings.Contains(cmd.Example, "agentd ") {
 			t.Errorf("%s has no example", cmd.CommandPath())
 		}

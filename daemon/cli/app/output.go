@@ -1,0 +1,58 @@
+package app
+
+import (
+	"agentd/daemon/cli/render"
+	"agentd/daemon/wire"
+)
+
+// Print gives a command's result: value with --json, and otherwise whatever human prints.
+func (a *App) Print(value any, human func()) error {
+	if a.JSON {
+		return a.Out.JSON(value)
+	}
+	human()
+	return nil
+}
+
+// List prints a table, or on stderr why there is none.
+func (a *App) List(head []string, rows [][]any, whenEmpty string) {
+	if len(rows) == 0 {
+		a.Notes.Linef("%s", whenEmpty)
+		return
+	}
+	a.Out.Table(head, rows)
+}
+
+// PrintFields prints name and value pairs, without those whose value is empty.
+func (a *App) PrintFields(pairs ...string) {
+	var rows [][]any
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			rows = append(rows, []any{render.Dim(pairs[i]), pairs[i+1]})
+		}
+	}
+	a.Out.Table(nil, rows)
+}
+
+// PrintSection prints a text of any length under a heading, unless it is empty.
+func (a *App) PrintSection(heading, text string) {
+	if text != "" {
+		a.Out.Linef("\n%s\n%s", render.Bold(heading), text)
+	}
+}
+
+// Warn prints each warning on stderr.
+func (a *App) Warn(warnings []string) {
+	for _, warning := range warnings {
+		a.Notes.Linef("%s %s", render.Yellow("warning:"), warning)
+	}
+}
+
+// PrintMessage says what state a message is in.
+func (a *App) PrintMessage(m wire.Message) error {
+	verb := "is"
+	if m.State == wire.MessageFailed {
+		verb = "has"
+	}
+	return a.Print(m, func() { a.Out.Linef("Message %s %s %s.", render.ShortID(m.ID), verb, m.State) })
+}

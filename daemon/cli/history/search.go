@@ -1,0 +1,77 @@
+package history
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/cli/app"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/render"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/quote"
+	"agentd/daemon/wire/route"
+)
+
+func searchCommand(a *app.App) *cobra.Command {
+	var (
+		within      scope
+		agent, kind string
+		limit       int
+	)
+	cmd := &cobra.Command{
+		Use:   "search QUERY",
+		Short: "Find words in all conversations, newest first",
+		Long: `Find the entries that hold every word of QUERY. End a word with * to match its start, and put a
+phrase in double quotes. Case and accents do not matter, and no text is a syntax error.`,
+		Example: `  agentd search main.go
+  agentd search '"connection refused"' --here --since 7d
+  agentd search 'migrat*' --type user --agent codex`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if limit < 1 {
+				return app.Usagef("--limit must be 1 or more")
+			}
+			query, err := scopeQuery(cmd.Context(), a, &within)
+			if err != nil {
+				return err
+			}
+			hits, err := client.List(cmd.Context(), a.Daemon, route.Search, route.SearchQuery{
+				Text: strings.Join(args, " "), Agent: agent, Type: kind, Limit: limit,
+				ProjectID: query.ProjectID, SessionID: query.SessionID, Since: query.Since, Until: query.Until,
+			})
+			if err != nil {
+				return err
+			}
+			return a.Print(wire.ListOf(hits), func() { printHits(a, hits) })
+		},
+	}
+	within.addFlags(cmd)
+	cmd.Flags().StringVar(&agent, "agent", "", "only with the agent of this `NAME`")
+	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "at most `N`, up to 200")
+	app.ChoiceFlag(cmd, &kind, "type", "only entries of this `TYPE`", "user", "assistant", "thinking", "tool_use", "tool_result", "approval_request", "system", "error")
+	app.CompleteFlag(cmd, "agent", a.CompleteAgent)
+	return cmd
+}
+
+func printHits(a *app.App, hits []wire.SearchHit) {
+	if len(hits) == 0 {
+		a.Notes.Linef("Nothing matches.")
+	}
+	for i, hit := range hits {
+		if i == 0 || hits[i-1].SessionID != hit.SessionID {
+			a.Out.Linef("%s  %s  %s", render.Cyan(render.ShortID(hit.SessionID)), render.Bold(quote.Line(cmp.Or(hit.Title, "untitled"))),
+				render.Dim(strings.TrimSpace(hit.Branch+"  "+hit.Agent+"  "+render.Ago(hit.Time))))
+		}
+		a.Out.Printf("  %s ", render.Dim(a.Out.Sprintf("#%d %s", hit.Index, hit.Type)))
+		for _, part := range hit.Parts {
+			if part.Match {
+				a.Out.Printf("%s", render.Yellow(part.Text))
+			} else {
+				a.Out.Printf("%s", part.Text)
+			}
+		}
+		a.Out.Linef("")
+	}
+}

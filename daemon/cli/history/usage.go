@@ -1,0 +1,138 @@
+package history
+
+import (
+	"context"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/cli/app"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/render"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/quote"
+	"agentd/daemon/wire/route"
+)
+
+func usageCommand(a *app.App) *cobra.Command {
+	var within scope
+	by := wire.ByDay
+	cmd := &cobra.Command{
+		Use:   "usage",
+		Short: "Show tokens and cost",
+		Long: `Show tokens and cost, for conversations in agentd and in terminals, or tool calls by count and size.
+Costs are at the API's list prices: with a subscription they are an equivalent, and not a bill.`,
+		Example: `  agentd usage --since 30d
+  agentd usage --by model --here
+  agentd usage --by tool --session fix-login`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			query, err := scopeQuery(cmd.Context(), a, &within)
+			if err != nil {
+				return err
+			}
+			if by == "tool" {
+				return showToolUsage(cmd.Context(), a, query)
+			}
+			report, err := client.Call(cmd.Context(), a.Daemon, route.GetUsage, route.ReportQuery{UsageQuery: query, By: by, Zone: localZone()})
+			if err != nil {
+				return err
+			}
+			return a.Print(report, func() { printUsage(a, by, report) })
+		},
+	}
+	within.addFlags(cmd)
+	app.ChoiceFlag(cmd, &by, "by", "sum by this `MEASURE`", wire.ByDay, wire.ByProject, wire.BySession, wire.ByModel, "tool")
+	return cmd
+}
+
+// localZone names this machine's time zone for a daemon that may be in another.
+func localZone() string {
+	name, set := os.LookupEnv("TZ")
+	if !set {
+		link, _ := os.Readlink("/etc/localtime") // without it, the offset will do
+		_, name, _ = strings.Cut(link, "zoneinfo/")
+	}
+	if _, err := time.LoadLocation(name); err != nil || name == "" {
+		return time.Now().Format("-07:00")
+	}
+	return name
+}
+
+func printUsage(a *app.App, by string, report wire.UsageReport) {
+	row := func(name any, t wire.UsageTotal) []any {
+		cost := "unknown"
+		if t.CostUSD != nil {
+			cost = render.Dollars(t.CostUSD)
+		} else if t.PricedUSD > 0 {
+			cost = render.Dollars(&t.PricedUSD) + " + unknown"
+		}
+		return []any{name, render.Tokens(t.InputTokens), render.Tokens(t.OutputTokens), render.Tokens(t.CacheReadTokens), render.Tokens(t.CacheWriteTokens), cost}
+	}
+	var rows [][]any
+	for _, sum := range report.Items {
+		if by == wire.BySession {
+			sum.Name = render.ShortID(sum.Key) + "  " + render.Cut(quote.Line(sum.Name), 40)
+		}
+		rows = append(rows, row(sum.Name, sum.UsageTotal))
+	}
+	if len(rows) > 1 {
+		rows = append(rows, row(render.Bold("total"), report.Total))
+	}
+	a.List([]string{strings.ToUpper(by), "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "COST"}, rows, "Nothing was spent.")
+}
+
+func showToolUsage(ctx context.Context, a *app.App, query route.UsageQuery) error {
+	tools, err := client.List(ctx, a.Daemon, route.GetToolUsage, query)
+	if err != nil {
+		return err
+	}
+	return a.Print(wire.ListOf(tools), func() {
+		var rows [][]any
+		for _, t := range tools {
+			rows = append(rows, []any{t.Tool, t.Calls, humanize.IBytes(uint64(t.InputBytes)), humanize.IBytes(uint64(t.OutputBytes))})
+		}
+		a.List([]string{"TOOL", "CALLS", "INPUT", "OUTPUT"}, rows, "No tool was called.")
+	})
+}
+
+func budgetCommand(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "budget [USD]",
+		Short: "Show or set the daily budget",
+		Long: `Show or set what all agents together may spend in a day; 0 means no limit. At 80% sessions are
+warned. At 100% they are interrupted, and their messages wait until midnight or until it is raised.`,
+		Example: `  agentd budget 25
+  agentd session set fix-login --budget 5   # for one session`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			budget, err := budget(cmd.Context(), a, args)
+			if err != nil {
+				return err
+			}
+			return a.Print(budget, func() {
+				if budget.DailyUSD == nil {
+					a.Out.Linef("Spent %s today. There is no daily budget.", render.Dollars(&budget.TodayUSD))
+				} else {
+					a.Out.Linef("Spent %s of %s today.", render.Dollars(&budget.TodayUSD), render.Dollars(budget.DailyUSD))
+				}
+			})
+		},
+	}
+}
+
+func budget(ctx context.Context, a *app.App, args []string) (wire.Budget, error) {
+	if len(args) == 0 {
+		return client.Call(ctx, a.Daemon, route.GetBudget, route.None{})
+	}
+	usd, err := strconv.ParseFloat(strings.TrimPrefix(args[0], "$"), 64)
+	if err != nil || usd < 0 || math.IsInf(usd, 0) || math.IsNaN(usd) {
+		return wire.Budget{}, app.Usagef("%q is not an amount; give US dollars, such as 12.50, or 0 for no budget", args[0])
+	}
+	return client.Call(ctx, a.Daemon, route.SetBudget, route.With(wire.BudgetChange{DailyUSD: usd}))
+}

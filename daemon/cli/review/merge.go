@@ -1,0 +1,147 @@
+package review
+
+import (
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/cli/app"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/render"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
+)
+
+const commitOwnUsage = "commit what is uncommitted even in a checkout of your own"
+
+func printNewFiles(a *app.App, paths []string) {
+	if len(paths) > 0 {
+		a.Out.Linef("Committed %s:", render.Plural(len(paths), "new file"))
+	}
+	for _, path := range paths {
+		a.Out.Linef("  %s", path)
+	}
+}
+
+func updateCommand(a *app.App) *cobra.Command {
+	var rebase bool
+	cmd := a.OnSession(&cobra.Command{
+		Use:   "update SESSION",
+		Short: "Fetch, and bring a session's branch up to date with its base",
+		Long:  "Fetch, and merge the base into a session's branch. Uncommitted work stays uncommitted, and a conflict changes nothing.",
+		Example: `  agentd update fix-login
+  agentd update fix-login --rebase`,
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		var request wire.UpdateRequest
+		if rebase {
+			request.Strategy = wire.StrategyRebase
+		}
+		result, err := client.Call(cmd.Context(), a.Daemon, route.UpdateBranch, route.OnWith(s.ID, request))
+		if err != nil {
+			return err
+		}
+		return a.Print(result, func() {
+			a.Warn(result.Warnings)
+			if result.Commits == 0 {
+				a.Out.Linef("%s is up to date with %s.", result.Branch, result.Base)
+			} else {
+				a.Out.Linef("Updated %s with %s from %s.", result.Branch, render.Plural(result.Commits, "commit"), result.Base)
+			}
+		})
+	})
+	cmd.Flags().BoolVar(&rebase, "rebase", false, "rebase the branch instead")
+	return cmd
+}
+
+func mergeCommand(a *app.App) *cobra.Command {
+	var request wire.MergeRequest
+	var squash, rebase bool
+	cmd := a.OnSession(&cobra.Command{
+		Use:   "merge SESSION",
+		Short: "Commit a session's work, run the check, and merge it into its base",
+		Long: "Commit what is uncommitted, run the project's check, and merge the branch into its base. " +
+			"A conflict or a failed check changes nothing, and uncommitted work in your own checkout is never overwritten.",
+		Example: `  agentd merge fix-login
+  agentd merge fix-login --squash -m "Fix the login race" --archive --remove`,
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		switch {
+		case squash && rebase:
+			return app.Usagef("give --squash or --rebase, not both")
+		case squash:
+			request.Strategy = wire.StrategySquash
+		case rebase:
+			request.Strategy = wire.StrategyRebase
+		}
+		stopShowing := showRuns(cmd.Context(), a, wire.WorktreeID(s.Worktree))
+		result, err := client.Call(cmd.Context(), a.Daemon, route.Merge, route.OnWith(s.ID, request))
+		stopShowing()
+		if err != nil {
+			return err
+		}
+		return a.Print(result, func() { printMerge(a, s, result) })
+	})
+	cmd.Flags().BoolVar(&squash, "squash", false, "make one commit of the work")
+	cmd.Flags().BoolVar(&rebase, "rebase", false, "put the branch's commits after the base's")
+	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
+	cmd.Flags().BoolVar(&request.Commit, "commit", false, commitOwnUsage)
+	cmd.Flags().BoolVar(&request.SkipCheck, "no-check", false, "do not run the check")
+	cmd.Flags().BoolVar(&request.IncludeUnaccepted, "include-unaccepted", false, "land it even with the work of a task that is cancelled or not accepted")
+	cmd.Flags().BoolVar(&request.Archive, "archive", false, "archive the session afterwards")
+	cmd.Flags().BoolVar(&request.RemoveWorktree, "remove", false, "remove the worktree afterwards")
+	return cmd
+}
+
+func printMerge(a *app.App, s wire.Session, result wire.MergeResult) {
+	printNewFiles(a, result.NewFiles)
+	if result.Checked {
+		a.Out.Linef("The check passed.")
+	}
+	if result.UpToDate {
+		a.Out.Linef("%s has all the work of %s already.", result.Base, result.Branch)
+	} else {
+		a.Out.Linef("Merged %s into %s, which is now at %s.", result.Branch, result.Base, render.ShortID(result.Commit))
+	}
+	if result.Archived {
+		a.Out.Linef("Archived %s.", render.ShortID(s.ID))
+	}
+	if result.Removal != nil {
+		printRemovedWorktree(a, *result.Removal)
+	}
+	a.Warn(result.Warnings)
+}
+
+func pushCommand(a *app.App) *cobra.Command {
+	var request wire.PushRequest
+	cmd := a.OnSession(&cobra.Command{
+		Use:   "push SESSION",
+		Short: "Commit a session's work, push its branch, and open a pull request",
+		Example: `  agentd push fix-login
+  agentd push fix-login --pr --draft`,
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		request.PullRequest = request.PullRequest || request.Draft || request.Title != "" || request.Body != ""
+		result, err := client.Call(cmd.Context(), a.Daemon, route.Push, route.OnWith(s.ID, request))
+		if err != nil {
+			return err
+		}
+		return a.Print(result, func() {
+			printNewFiles(a, result.NewFiles)
+			if result.RemoteBranch == result.Branch {
+				a.Out.Linef("Pushed %s to %s.", result.Branch, result.Remote)
+			} else {
+				a.Out.Linef("Pushed %s to %s as %s.", result.Branch, result.Remote, result.RemoteBranch)
+			}
+			a.Warn(result.Warnings)
+			if result.Opened {
+				a.Out.Linef("The pull request is at %s", result.URL)
+			} else if result.URL != "" {
+				a.Out.Linef("Open a pull request at %s", result.URL)
+			}
+		})
+	})
+	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
+	cmd.Flags().BoolVar(&request.Commit, "commit", false, commitOwnUsage)
+	cmd.Flags().BoolVar(&request.Force, "force", false, "replace the remote branch after a rebase, unless someone else added to it")
+	cmd.Flags().BoolVar(&request.PullRequest, "pr", false, "open a pull request with gh or glab")
+	cmd.Flags().BoolVar(&request.Draft, "draft", false, "open it as a draft")
+	cmd.Flags().StringVar(&request.Title, "title", "", "give it this `TITLE` instead of the session's")
+	cmd.Flags().StringVar(&request.Body, "body", "", "describe it with this `TEXT` instead of the commits' subjects")
+	return cmd
+}

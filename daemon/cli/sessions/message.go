@@ -1,0 +1,114 @@
+package sessions
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/cli/app"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/render"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/quote"
+	"agentd/daemon/wire/route"
+)
+
+func messageCommand(a *app.App) *cobra.Command {
+	cmd := &cobra.Command{Use: "message", Short: "List, edit and withdraw messages that have not reached the agent"}
+	cmd.AddCommand(messageListCommand(a), messageEditCommand(a), messageWithdrawCommand(a))
+	return cmd
+}
+
+func messageListCommand(a *app.App) *cobra.Command {
+	return a.OnSession(&cobra.Command{
+		Use:     "ls SESSION",
+		Short:   "List the messages that are queued or have failed",
+		Example: `  agentd message ls fix-login`,
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		messages, err := client.List(cmd.Context(), a.Daemon, route.ListMessages, route.On(s.ID))
+		if err != nil {
+			return err
+		}
+		return a.Print(wire.ListOf(messages), func() {
+			var rows [][]any
+			for _, message := range messages {
+				rows = append(rows, []any{render.ShortID(message.ID), message.State, render.Dim(render.Ago(message.CreatedAt)), render.Cut(quote.Line(message.Content), render.ToolLineSize)})
+				if message.Error != "" {
+					rows = append(rows, []any{"", "", "", render.Red(message.Error)})
+				}
+			}
+			a.List([]string{"ID", "STATE", "WRITTEN", "TEXT"}, rows, "No messages are waiting.")
+		})
+	})
+}
+
+func messageEditCommand(a *app.App) *cobra.Command {
+	return a.OnSession(&cobra.Command{
+		Use:   "edit SESSION MESSAGE [TEXT]",
+		Short: "Change a waiting message; a failed one is queued again",
+		Example: `  agentd message edit fix-login 4be1 "Add the test first"
+  agentd message edit fix-login 4be1      # try a failed one again, unchanged`,
+		Args: cobra.MinimumNArgs(2),
+	}, func(cmd *cobra.Command, s wire.Session, args []string) error {
+		message, err := waitingMessage(cmd.Context(), a, s, args[0])
+		if err != nil {
+			return err
+		}
+		edit := route.MessageEdit{ID: s.ID, MessageID: message.ID}
+		if len(args) > 1 {
+			edit.Body.Content = new("")
+			if *edit.Body.Content, err = a.ReadText(args[1:]); err != nil {
+				return err
+			}
+		}
+		message, err = client.Call(cmd.Context(), a.Daemon, route.EditMessage, edit)
+		if err != nil {
+			return err
+		}
+		return a.PrintMessage(message)
+	})
+}
+
+func messageWithdrawCommand(a *app.App) *cobra.Command {
+	return a.OnSession(&cobra.Command{
+		Use:     "withdraw SESSION MESSAGE",
+		Aliases: []string{"rm"},
+		Short:   "Take a waiting message back",
+		Example: `  agentd message withdraw fix-login 4be1`,
+		Args:    cobra.ExactArgs(2),
+	}, func(cmd *cobra.Command, s wire.Session, args []string) error {
+		message, err := waitingMessage(cmd.Context(), a, s, args[0])
+		if err != nil {
+			return err
+		}
+		if _, err := client.Call(cmd.Context(), a.Daemon, route.WithdrawMessage, route.MessagePath{ID: s.ID, MessageID: message.ID}); err != nil {
+			return err
+		}
+		message.State = wire.MessageWithdrawn
+		return a.PrintMessage(message)
+	})
+}
+
+// waitingMessage finds a message by its id or a unique prefix of it.
+func waitingMessage(ctx context.Context, a *app.App, s wire.Session, prefix string) (wire.Message, error) {
+	messages, err := client.List(ctx, a.Daemon, route.ListMessages, route.On(s.ID))
+	if err != nil {
+		return wire.Message{}, err
+	}
+	var found []wire.Message
+	for _, message := range messages {
+		if message.ID == prefix {
+			found = []wire.Message{message}
+			break
+		} else if prefix != "" && strings.HasPrefix(message.ID, prefix) {
+			found = append(found, message)
+		}
+	}
+	if len(found) != 1 {
+		return wire.Message{}, fmt.Errorf("%q names %s; `agentd message ls %s --json` gives their ids",
+			prefix, render.Plural(len(found), "waiting message"), render.ShortID(s.ID))
+	}
+	return found[0], nil
+}

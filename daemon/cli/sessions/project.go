@@ -1,0 +1,167 @@
+package sessions
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/cli/app"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/render"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
+)
+
+func projectCommand(a *app.App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "project",
+		Short: "Add, list, trust, move and remove repositories",
+		Long:  "A project is a git repository. PROJECT is a path in one, or its name or id; the default is the current folder.",
+	}
+	cmd.AddCommand(
+		projectAddCommand(a),
+		projectListCommand(a),
+		projectTrustCommand(a),
+		projectNetworkCommand(a),
+		projectMoveCommand(a),
+		projectRemoveCommand(a),
+	)
+	return cmd
+}
+
+func projectAddCommand(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:     "add [PATH]",
+		Short:   "Add a repository, as run does by itself",
+		Example: `  agentd project add ~/src/shop`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.EnsureDaemon(cmd.Context()); err != nil {
+				return err
+			}
+			p, err := a.AddProject(cmd.Context(), strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
+			return a.Print(p, func() { a.Out.Linef("%s is the project %s.", p.Path, render.Bold(p.Name)) })
+		},
+	}
+}
+
+func projectListCommand(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:     "ls",
+		Short:   "List projects",
+		Example: `  agentd project ls`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			projects, err := client.List(cmd.Context(), a.Daemon, route.ListProjects, route.None{})
+			if err != nil {
+				return err
+			}
+			return a.Print(wire.ListOf(projects), func() {
+				var rows [][]any
+				for _, p := range projects {
+					rows = append(rows, []any{render.Bold(p.Name), render.YesNo(p.Trusted), render.YesNo(p.Network), p.Path})
+				}
+				a.List([]string{"NAME", "TRUSTED", "NETWORK", "PATH"}, rows, "No projects. `agentd project add` adds the current repository.")
+			})
+		},
+	}
+}
+
+func projectTrustCommand(a *app.App) *cobra.Command {
+	return projectSwitch(a, &cobra.Command{
+		Use:   "trust [PROJECT]",
+		Short: "Let a repository's own set-up commands, hooks and MCP servers run",
+		Example: `  agentd project trust
+  agentd project trust shop --revoke`,
+	}, func(on *bool) wire.ProjectChange { return wire.ProjectChange{Trusted: on} },
+		"%s is trusted.", "%s is not trusted; nothing that it configures will run.")
+}
+
+func projectNetworkCommand(a *app.App) *cobra.Command {
+	return projectSwitch(a, &cobra.Command{
+		Use:   "network [PROJECT]",
+		Short: "Let sandboxed commands in a project use the network",
+		Example: `  agentd project network
+  agentd project network shop --revoke`,
+	}, func(on *bool) wire.ProjectChange { return wire.ProjectChange{Network: on} },
+		"Sandboxed commands in %s may use the network.", "Sandboxed commands in %s may not use the network.")
+}
+
+// projectSwitch completes a command that grants or revokes one of a project's permissions.
+func projectSwitch(a *app.App, cmd *cobra.Command, change func(on *bool) wire.ProjectChange, granted, revoked string) *cobra.Command {
+	revoke := cmd.Flags().Bool("revoke", false, "take it back")
+	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		if err := a.EnsureDaemon(ctx); err != nil {
+			return err
+		}
+		p, err := a.EnsureProject(ctx, args)
+		if err != nil {
+			return err
+		}
+		if p, err = client.Call(ctx, a.Daemon, route.UpdateProject, route.OnWith(p.ID, change(new(!*revoke)))); err != nil {
+			return err
+		}
+		if *revoke {
+			granted = revoked
+		}
+		return a.Print(p, func() { a.Out.Linef(granted, p.Path) })
+	}
+	return cmd
+}
+
+func projectMoveCommand(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:   "move OLD NEW",
+		Short: "Follow a repository whose folder you have moved or renamed",
+		Long: "Follow a repository whose folder you have moved or renamed; agentd itself moves no files. OLD is the project's old path, its name " +
+			"or its id. Its sessions, worktrees, tasks and trust go on at NEW, with those of any project that was added there meanwhile.",
+		Example: `  mv ~/src/shop ~/src/store && agentd project move ~/src/shop ~/src/store`,
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			if err := a.EnsureDaemon(ctx); err != nil {
+				return err
+			}
+			p, err := a.NamedProject(ctx, args[:1])
+			if err != nil {
+				return err
+			}
+			path, err := a.Absolute(args[1])
+			if err != nil {
+				return err
+			}
+			moved, err := client.Call(ctx, a.Daemon, route.MoveProject, route.OnWith(p.ID, wire.NewProject{Path: path}))
+			if err != nil {
+				return err
+			}
+			return a.Print(moved, func() {
+				a.Out.Linef("The project %s is now at %s.", render.Bold(moved.Name), moved.Path)
+				a.Warn(moved.Warnings)
+			})
+		},
+	}
+}
+
+func projectRemoveCommand(a *app.App) *cobra.Command {
+	return &cobra.Command{
+		Use:     "rm [PROJECT]",
+		Short:   "Forget a project; the repository is left alone",
+		Example: `  agentd project rm shop`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := a.NamedProject(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			if _, err := client.Call(cmd.Context(), a.Daemon, route.RemoveProject, route.On(p.ID)); err != nil {
+				return err
+			}
+			return a.Print(p, func() { a.Out.Linef("Forgot %s.", p.Path) })
+		},
+	}
+}

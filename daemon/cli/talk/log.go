@@ -1,0 +1,120 @@
+package talk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/cli/app"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/render"
+	"agentd/daemon/cli/watch"
+	"agentd/daemon/wire"
+	"agentd/providers"
+)
+
+func tailFrom(s wire.Session, entries int) int {
+	if entries < 0 {
+		return 0
+	}
+	return max(s.EntryCount-entries, 0)
+}
+
+func logCommand(a *app.App) *cobra.Command {
+	var (
+		follow, verbose bool
+		tail            int
+	)
+	cmd := a.OnSession(&cobra.Command{
+		Use:   "log SESSION",
+		Short: "Print a conversation",
+		Example: `  agentd log fix-login
+  agentd log -f -n 20 fix-login
+  agentd log fix-login --json | jq -r '.items[] | select(.type == "assistant").content'`,
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		if !follow {
+			return printLog(cmd.Context(), a, s, tailFrom(s, tail), verbose)
+		}
+		w := &watch.Watch{App: a, Session: s, From: tailFrom(s, tail), Show: true, Verbose: verbose}
+		if err := w.Follow(cmd.Context()); !errors.Is(err, watch.ErrDetached) {
+			return err
+		}
+		return nil
+	})
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing as it grows")
+	cmd.Flags().IntVarP(&tail, "tail", "n", -1, "start `N` entries from the end; -1 is all")
+	app.VerboseFlag(cmd, &verbose)
+	return cmd
+}
+
+func printLog(ctx context.Context, a *app.App, s wire.Session, from int, verbose bool) error {
+	var entries []providers.Entry
+	t := render.NewTranscript(a.Out, s.Worktree, verbose)
+	defer t.Pause()
+	for entry, err := range a.Daemon.Entries(ctx, s.ID, from, s.EntryCount) {
+		if err == nil {
+			err = watch.FetchWhole(ctx, a, s.ID, &entry, verbose || a.JSON)
+		}
+		if err = cmp.Or(err, a.Out.Err); err != nil {
+			return err
+		}
+		if a.JSON {
+			entries = append(entries, entry)
+		} else {
+			t.Apply(client.Change{Index: entry.Index, Entry: &entry})
+		}
+	}
+	return a.Print(wire.ListOf(entries), func() {})
+}
+
+func attachCommand(a *app.App) *cobra.Command {
+	var (
+		verbose bool
+		tail    int
+	)
+	cmd := a.OnSession(&cobra.Command{
+		Use:   "attach SESSION",
+		Short: "Join a conversation: read it live, answer it and write to it",
+		Long: `Join a conversation: read it live, answer its requests and write to it.
+
+A message waits for the running turn; "/steer TEXT" joins that turn, and "/interrupt" ends it.
+Other slash commands go to the agent. Alt-Enter starts a new line. Ctrl-C or Ctrl-D detaches.`,
+		Example: `  agentd attach fix-login`,
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		a.Notes.Linef("Attached to %s on %s %s\n", render.Bold(render.ShortID(s.ID)), render.Bold(s.Branch), render.Dim("("+s.Agent+", "+string(s.Mode)+" mode)"))
+		w := &watch.Watch{App: a, Session: s, From: tailFrom(s, tail), Show: true, Verbose: verbose, Ask: true, Converse: true}
+		if err := w.Follow(cmd.Context()); !errors.Is(err, watch.ErrDetached) {
+			return err
+		}
+		watch.SayDetached(a, w.Session)
+		return nil
+	})
+	cmd.Flags().IntVarP(&tail, "tail", "n", wire.RecentEntries, "start `N` entries from the end; -1 is all")
+	app.VerboseFlag(cmd, &verbose)
+	return cmd
+}
+
+func waitCommand(a *app.App) *cobra.Command {
+	var timeout time.Duration
+	cmd := a.OnSession(&cobra.Command{
+		Use:   "wait SESSION",
+		Short: "Wait until a session has finished, and print its reply",
+		Long: `Wait until a session's turn, and any messages queued behind it, have finished, and print the last reply.
+Returns at once if nothing is running. Exits 1 unless the last turn succeeded.`,
+		Example: `  agentd wait fix-login && agentd diff fix-login
+  agentd wait fix-login --timeout 10m --json`,
+	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+		ctx := cmd.Context()
+		if timeout > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeoutCause(ctx, timeout, errors.New("the session is still at work after "+timeout.String()))
+			defer cancel()
+		}
+		return watch.AwaitTurn(ctx, a, &watch.Watch{App: a, Session: s, From: tailFrom(s, wire.RecentEntries)}, wire.Turn{})
+	})
+	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this `DURATION`, such as 90s or 1h")
+	return cmd
+}

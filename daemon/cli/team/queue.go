@@ -1,0 +1,127 @@
+package team
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/cli/app"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/render"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/quote"
+	"agentd/daemon/wire/route"
+	"agentd/providers"
+)
+
+func queueCommand(a *app.App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "queue",
+		Short: "Have agents work through the project's tasks",
+		Long: `The queue starts the most urgent task whose dependencies are done, on a branch of its own that holds
+their work. It runs the project's check after the agent's turn, and commits the work once that passes.`,
+	}
+	cmd.AddCommand(
+		a.OnProject(&cobra.Command{
+			Use: "status", Aliases: []string{"ls", "show"}, Short: "Show the queue, and where each task stands", Example: "  agentd queue status",
+		}, func(ctx context.Context, p wire.Project, _ []string) error {
+			q, err := client.Call(ctx, a.Daemon, route.GetQueue, route.On(p.ID))
+			if err != nil {
+				return err
+			}
+			return showQueue(a, q)
+		}),
+		queueChangeCommand(a, &cobra.Command{
+			Use: "start", Short: "Start pending tasks, from now on", Example: "  agentd queue start --max-parallel 3 --resume-after-limit",
+		}, new(true)),
+		a.OnProject(&cobra.Command{
+			Use: "stop", Short: "Start no more tasks; those under way go on", Example: "  agentd queue stop",
+		}, func(ctx context.Context, p wire.Project, _ []string) error {
+			return changeQueue(ctx, a, p, wire.QueueChange{Enabled: new(false)})
+		}),
+		queueChangeCommand(a, &cobra.Command{
+			Use: "set", Short: "Change the queue's settings", Example: "  agentd queue set --fallback-agent codex --check-retries 3",
+		}, nil),
+	)
+	return cmd
+}
+
+// queueChangeCommand completes a command that takes the queue's settings as flags.
+func queueChangeCommand(a *app.App, cmd *cobra.Command, enabled *bool) *cobra.Command {
+	var mode string
+	flags := cmd.Flags()
+	parallel := flags.IntP("max-parallel", "j", 0, "work on at most `N` tasks at once")
+	app.ChoiceFlag(cmd, &mode, "mode", "the `MODE` of its agents", "plan", "ask", "edit", "full")
+	retries := flags.Int("check-retries", 0, "hand a failed check back to the agent `N` times")
+	timeout := flags.Duration("check-timeout", 0, "fail a check after this `DURATION`; 0 for never")
+	resume := flags.Bool("resume-after-limit", false, "go on when a usage limit resets; =false turns it off")
+	fallback := flags.String("fallback-agent", "", "at a usage limit, go on with the agent of this `NAME`; \"\" for none")
+	app.CompleteFlag(cmd, "fallback-agent", a.CompleteAgent)
+	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
+		change := wire.QueueChange{
+			Enabled: enabled, MaxParallel: app.Given(cmd, "max-parallel", *parallel), Mode: app.Given(cmd, "mode", providers.Mode(mode)),
+			CheckRetries: app.Given(cmd, "check-retries", *retries), CheckTimeoutMinutes: app.Given(cmd, "check-timeout", timeout.Minutes()),
+			ResumeAfterLimit: app.Given(cmd, "resume-after-limit", *resume), FallbackAgent: app.Given(cmd, "fallback-agent", *fallback),
+		}
+		if change == (wire.QueueChange{}) {
+			return app.Usagef("give a setting to change")
+		}
+		return changeQueue(ctx, a, p, change)
+	})
+}
+
+func changeQueue(ctx context.Context, a *app.App, p wire.Project, change wire.QueueChange) error {
+	q, err := client.Call(ctx, a.Daemon, route.UpdateQueue, route.OnWith(p.ID, change))
+	if err != nil {
+		return err
+	}
+	return showQueue(a, q)
+}
+
+func showQueue(a *app.App, q wire.Queue) error {
+	return a.Print(q, func() {
+		state := render.Bold("off")
+		if q.Enabled {
+			state = render.Green("on")
+		}
+		a.Out.Linef("The queue is %s: %d at a time, in %s mode. A failed check goes back %s.", state, q.MaxParallel, q.Mode, render.Plural(q.CheckRetries, "time"))
+		if q.FallbackAgent != "" {
+			a.Out.Linef("At a usage limit, %s takes over.", q.FallbackAgent)
+		}
+		if q.ResumeAfterLimit {
+			a.Out.Linef("A session that hit a usage limit goes on when that resets.")
+		}
+		if q.Held != "" {
+			a.Out.Linef("%s %s.", render.Yellow("Nothing starts:"), q.Held)
+		}
+		var rows [][]any
+		for _, t := range q.Tasks {
+			rows = append(rows, []any{render.Bold(t.TaskID), queueState(t.State), render.ShortID(t.SessionID), render.Cut(quote.Line(t.Title), queueTitleWidth), queueRemark(t)})
+		}
+		a.List([]string{"TASK", "STATE", "SESSION", "TITLE", "WHY"}, rows, "No task is pending or under way. `agentd task ls` shows the others, and `agentd task add` adds one.")
+	})
+}
+
+const queueTitleWidth = 40
+
+func queueState(state wire.QueueState) render.Styled {
+	switch state {
+	case wire.QueueWaiting, wire.QueuePaused:
+		return render.Yellow(string(state))
+	case wire.QueueReady, wire.QueueBlocked:
+		return render.Dim(string(state))
+	}
+	return render.Cyan(string(state))
+}
+
+func queueRemark(t wire.QueuedTask) string {
+	switch {
+	case !t.ResumeAt.IsZero():
+		return fmt.Sprintf("until %s; %s", t.ResumeAt.In(time.Local).Format("Mon 15:04"), t.Reason)
+	case t.Reason == "" && t.FailedChecks > 0:
+		return "after " + render.Plural(t.FailedChecks, "failed check")
+	}
+	return t.Reason
+}

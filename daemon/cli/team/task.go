@@ -1,0 +1,201 @@
+package team
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentd/daemon/cli/app"
+	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/render"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
+)
+
+var taskStatuses = []string{"pending", "in_progress", "review", "done", "failed", "cancelled"}
+
+func taskCommand(a *app.App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "task",
+		Short: "Add, list and settle a project's tasks",
+		Long:  "Tasks belong to the current repository. TASK is an id such as t12.",
+	}
+	cmd.AddCommand(
+		taskAddCommand(a),
+		taskListCommand(a),
+		taskShowCommand(a),
+		taskSetCommand(a),
+		taskMoveCommand(a, "done", "Mark a task done, or accept one that is in review", wire.TaskDone),
+		taskMoveCommand(a, "retry", "Set a task back to pending, also one that is in review", wire.TaskPending),
+		taskMoveCommand(a, "cancel", "Cancel a task", wire.TaskCancelled),
+		a.OnDelete(&cobra.Command{Use: "rm TASK", Short: "Delete a task", Example: "  agentd task rm t12"}, route.DeleteTask, "Deleted %s."),
+	)
+	return cmd
+}
+
+// taskFlags adds the flags of add and set. Its result reads those that were given.
+func taskFlags(a *app.App, cmd *cobra.Command) func() (wire.TaskChange, error) {
+	var agent string
+	flags := cmd.Flags()
+	description := flags.StringP("description", "d", "", "the details, as `TEXT`; \"-\" reads stdin")
+	priority := flags.IntP("priority", "p", wire.DefaultPriority, "urgency `N`; 1 comes first")
+	estimate := flags.Duration("estimate", 0, "how long it should take, a `DURATION` such as 45m")
+	needs := flags.StringSlice("depends-on", nil, "the `TASKS` that must be done first, separated by commas")
+	branch := flags.StringP("branch", "b", "", "assign it to this `BRANCH`")
+	a.AgentFlag(cmd, &agent)
+	app.CompleteFlag(cmd, "branch", a.CompleteBranch)
+	return func() (wire.TaskChange, error) {
+		change := wire.TaskChange{
+			Description: app.Given(cmd, "description", *description), Priority: app.Given(cmd, "priority", *priority),
+			EstimateMinutes: app.Given(cmd, "estimate", int(estimate.Round(time.Minute).Minutes())),
+			DependsOn:       app.Given(cmd, "depends-on", append([]string{}, *needs...)),
+			Branch:          app.Given(cmd, "branch", *branch), Agent: app.Given(cmd, "agent", agent),
+		}
+		return change, a.ReadStdinFor(change.Description)
+	}
+}
+
+func taskAddCommand(a *app.App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "add TITLE",
+		Short: "Add a task",
+		Example: `  agentd task add "Store sessions in Redis" -p 1
+  agentd task add "Drop the sessions table" --depends-on t1 -d - < notes.md`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	fields := taskFlags(a, cmd)
+	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, args []string) error {
+		flags, err := fields()
+		if err != nil {
+			return err
+		}
+		add := wire.NewTask{
+			Title: strings.Join(args, " "), Description: app.OrZero(flags.Description), Priority: flags.Priority, EstimateMinutes: app.OrZero(flags.EstimateMinutes),
+			DependsOn: app.OrZero(flags.DependsOn), Branch: app.OrZero(flags.Branch), Agent: app.OrZero(flags.Agent),
+		}
+		t, err := client.Call(ctx, a.Daemon, route.AddTask, route.OnWith(p.ID, add))
+		if err != nil {
+			return err
+		}
+		return a.Print(t, func() { a.Out.Linef("Added %s: %s", render.Cyan(t.ID), t.Title) })
+	})
+}
+
+func taskListCommand(a *app.App) *cobra.Command {
+	var status string
+	cmd := &cobra.Command{
+		Use:     "ls",
+		Short:   "List tasks, the most urgent first",
+		Example: "  agentd task ls\n  agentd task ls --status review",
+	}
+	app.ChoiceFlag(cmd, &status, "status", "only those with this `STATUS`", taskStatuses...)
+	open := cmd.Flags().Bool("open", false, "only those that are pending, in progress or in review")
+	cmd.MarkFlagsMutuallyExclusive("status", "open")
+	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
+		query := route.TaskQuery{ID: p.ID}
+		if *open {
+			query.Status = []wire.TaskStatus{wire.TaskPending, wire.TaskInProgress, wire.TaskInReview}
+		} else if status != "" {
+			query.Status = []wire.TaskStatus{wire.TaskStatus(status)}
+		}
+		tasks, err := client.List(ctx, a.Daemon, route.ListTasks, query)
+		if err != nil {
+			return err
+		}
+		return a.Print(wire.ListOf(tasks), func() {
+			var rows [][]any
+			for _, t := range tasks {
+				rows = append(rows, []any{render.Cyan(t.ID), taskStatus(t), t.Priority, t.Branch, t.Title})
+			}
+			a.List([]string{"ID", "STATUS", "PRIORITY", "BRANCH", "TITLE"}, rows, "No tasks. `agentd task add TITLE` adds one.")
+		})
+	})
+}
+
+func taskStatus(t wire.Task) render.Styled {
+	status := string(t.Status)
+	switch {
+	case t.Status == wire.TaskPending && len(t.BlockedBy) > 0:
+		return render.Dim("after " + strings.Join(t.BlockedBy, ","))
+	case t.Status == wire.TaskDone:
+		return render.Green(status)
+	case t.Status == wire.TaskFailed:
+		return render.Red(status)
+	case t.Status == wire.TaskInReview:
+		return render.Yellow(status)
+	}
+	return render.Plain(status)
+}
+
+func taskShowCommand(a *app.App) *cobra.Command {
+	cmd := &cobra.Command{Use: "show TASK", Short: "Show all of a task", Example: "  agentd task show t12", Args: cobra.ExactArgs(1)}
+	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
+		t, err := client.Call(ctx, a.Daemon, route.GetTask, route.On(args[0]))
+		if err != nil {
+			return err
+		}
+		return a.Print(t, func() {
+			var estimate string
+			if t.EstimateMinutes > 0 {
+				estimate = render.Plural(t.EstimateMinutes, "minute")
+			}
+			a.Out.Linef("%s %s", render.Cyan(t.ID), render.Bold(t.Title))
+			a.PrintFields("status", string(t.Status), "priority", fmt.Sprint(t.Priority), "estimate", estimate,
+				"depends on", strings.Join(t.DependsOn, ", "), "waits for", strings.Join(t.BlockedBy, ", "),
+				"branch", t.Branch, "agent", t.Agent, "session", t.SessionID, "taken by", nameOf(t.Assignee),
+				"accepted by", nameOf(t.AcceptedBy), "added", render.Ago(t.CreatedAt)+" by "+t.Author.Name)
+			a.PrintSection("Description", t.Description)
+			a.PrintSection("Reason", t.Reason)
+		})
+	})
+}
+
+func nameOf(actor *wire.Actor) string {
+	if actor == nil {
+		return ""
+	}
+	return actor.Name
+}
+
+func taskSetCommand(a *app.App) *cobra.Command {
+	var status string
+	cmd := &cobra.Command{
+		Use:     "set TASK",
+		Short:   "Change a task",
+		Example: "  agentd task set t12 -p 1 -b fix-login\n  agentd task set t12 --depends-on ''",
+		Args:    cobra.ExactArgs(1),
+	}
+	fields := taskFlags(a, cmd)
+	title := cmd.Flags().String("title", "", "a new `TITLE`")
+	app.ChoiceFlag(cmd, &status, "status", "a new `STATUS`", taskStatuses...)
+	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
+		change, err := fields()
+		if err != nil {
+			return err
+		}
+		change.Title, change.Status = app.Given(cmd, "title", *title), app.Given(cmd, "status", wire.TaskStatus(status))
+		if change == (wire.TaskChange{}) {
+			return app.Usagef("give a flag that says what to change")
+		}
+		return changeTask(ctx, a, args[0], change)
+	})
+}
+
+func taskMoveCommand(a *app.App, verb, short string, to wire.TaskStatus) *cobra.Command {
+	cmd := &cobra.Command{Use: verb + " TASK", Short: short, Example: "  agentd task " + verb + " t12", Args: cobra.ExactArgs(1)}
+	reason := cmd.Flags().StringP("reason", "m", "", "say why, as `TEXT` that agents see")
+	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
+		return changeTask(ctx, a, args[0], wire.TaskChange{Status: &to, Reason: app.Given(cmd, "reason", *reason)})
+	})
+}
+
+func changeTask(ctx context.Context, a *app.App, id string, change wire.TaskChange) error {
+	t, err := client.Call(ctx, a.Daemon, route.UpdateTask, route.OnWith(id, change))
+	if err != nil {
+		return err
+	}
+	return a.Print(t, func() { a.Out.Linef("%s  %s  %s", render.Cyan(t.ID), taskStatus(t), t.Title) })
+}
