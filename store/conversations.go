@@ -78,12 +78,12 @@ func (tx *Tx) WasEverRun(nativeID string) (bool, error) {
 	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM custody WHERE native_id = ?)`, nativeID)
 }
 
-// Homeless is a mirrored session that is in no project.
-type Homeless struct{ ID, Cwd string }
+// Unassigned is a mirrored session that is in no project.
+type Unassigned struct{ ID, Cwd string }
 
-// HomelessSessions lists them.
-func (tx *Tx) HomelessSessions() ([]Homeless, error) {
-	return all(tx, func(row scanner) (h Homeless, err error) {
+// UnassignedSessions lists them.
+func (tx *Tx) UnassignedSessions() ([]Unassigned, error) {
+	return all(tx, func(row scanner) (h Unassigned, err error) {
 		err = row.Scan(&h.ID, &h.Cwd)
 		return h, err
 	}, `SELECT id, doc ->> 'cwd' FROM sessions WHERE project_id = '' AND source = 'terminal'`)

@@ -37,7 +37,7 @@ type backlog struct {
 	jobs     []job  // the most urgent last
 	progress wire.ImportProgress
 	shown    bool
-	surveyed bool // until then, an empty backlog does not mean that the import is over
+	scanned  bool // until then, an empty backlog does not mean that the import is over
 }
 
 // byUrgency puts the newest first, but agentd's own before all: a fork may have copied
@@ -73,7 +73,7 @@ func (b *backlog) current() *wire.ImportProgress {
 }
 
 func (b *backlog) addFiles(files []file) {
-	b.change(func() { b.files, b.surveyed = append(b.files, files...), true })
+	b.change(func() { b.files, b.scanned = append(b.files, files...), true })
 	b.job.Wake()
 }
 
@@ -109,7 +109,7 @@ func (b *backlog) next() (files []file, j job, ok bool) {
 func (b *backlog) finish() (done *wire.ImportProgress) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.surveyed || len(b.files)+len(b.jobs) > 0 {
+	if !b.scanned || len(b.files)+len(b.jobs) > 0 {
 		return nil
 	}
 	done, b.progress, b.shown, b.jobs = b.current(), wire.ImportProgress{}, false, nil
@@ -130,7 +130,7 @@ func (m *Service) importBacklog(ctx context.Context) (err error) {
 		switch {
 		case len(files) > 0:
 			err = m.registerAll(ctx, files)
-		case j.own: // over before the next begins; see byUrgency
+		case j.own: // finished before the next begins; see byUrgency
 			err = m.importOne(ctx, j)
 		default:
 			imports.Go(func() error { return m.importOne(ctx, j) })

@@ -36,7 +36,8 @@ func (p *pass) take(s *source, l line) {
 	p.link(l.Spawned)
 
 	author, afterOwn := p.author(l, p.notes.Terminal), !p.notes.Terminal && len(p.changes) > 0
-	if p.notes.Terminal = author == ""; author != "" {
+	p.notes.Terminal = author == ""
+	if author != "" {
 		b.own = append(b.own, responsesIn(l.Events)...)
 	}
 	if author != "" && author == p.sessionID {

@@ -17,9 +17,9 @@ import (
 func (p *pass) commit(ctx context.Context) error {
 	b := &p.batch
 	facts, lines := p.facts(), store.Pack(b.raw)
-	var at home
+	var at location
 	if p.sessionID == "" && len(b.lines) > 0 {
-		at = p.homeOf(ctx, facts.Cwd)
+		at = p.locate(ctx, facts.Cwd)
 	}
 	p.counting.Lock()
 	defer p.counting.Unlock()
@@ -56,7 +56,7 @@ func (p *pass) facts() (all providers.Facts) {
 	return all
 }
 
-func (p *pass) create(ctx context.Context, facts providers.Facts, at home, lines store.Packed) (err error) {
+func (p *pass) create(ctx context.Context, facts providers.Facts, at location, lines store.Packed) (err error) {
 	s := wire.Session{
 		ProjectID: at.projectID, Worktree: cmp.Or(at.worktree, facts.Cwd), Cwd: facts.Cwd, CreatedAt: p.batch.began,
 		Agent: p.rows[0].Agent, Mode: providers.EditMode, Source: wire.FromTerminal,
@@ -68,8 +68,8 @@ func (p *pass) create(ctx context.Context, facts providers.Facts, at home, lines
 		p.apply(d, facts, lines)
 		return nil
 	})
-	if at.projectID == "" && p.homes.outdates(at) {
-		p.homes.job.Wake()
+	if at.projectID == "" && p.locator.isStale(at) {
+		p.locator.job.Wake()
 	}
 	return err
 }
@@ -78,7 +78,8 @@ func (p *pass) extend(ctx context.Context, facts providers.Facts, lines store.Pa
 	b, disowned := &p.batch, false
 	err := p.Sessions.Edit(ctx, p.sessionID, func(d session.Draft) error {
 		// After a fork, a rewind or a change of agent, the session has gone another way.
-		if disowned = len(b.raw) > 0 && d.Resume() != (providers.Resume{NativeID: p.nativeID}); disowned {
+		disowned = len(b.raw) > 0 && d.Resume() != (providers.Resume{NativeID: p.nativeID})
+		if disowned {
 			d.Also(func(tx *store.Tx) error { return tx.DisownConversation(p.nativeID) })
 			return nil
 		}
@@ -142,13 +143,15 @@ func (p *pass) advance() func(*store.Tx) error {
 	var rows []store.Transcript
 	for _, s := range p.sources {
 		if s.ancestor != nil {
-			if s.ancestor.Progress = s.taken(); s.exhausted() {
+			s.ancestor.Progress = s.taken()
+			if s.exhausted() {
 				p.notes.Ancestors = slices.DeleteFunc(p.notes.Ancestors, func(a *ancestor) bool { return a == s.ancestor })
 			}
 			continue
 		}
 		row := s.row
-		if row.Progress = wire.EncodeString(s.taken()); s.exhausted() {
+		row.Progress = wire.EncodeString(s.taken())
+		if s.exhausted() {
 			row.Stamp = s.stamp
 		}
 		if row != s.row {

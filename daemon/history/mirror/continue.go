@@ -53,7 +53,7 @@ func (m *Service) BeforeTurn(ctx context.Context, s wire.Session, _ record.TurnI
 	} else if err != nil {
 		return err
 	}
-	return errors.Join(m.assignProject(ctx, s.ID, home{projectID: project.ID, worktree: top}), ctx.Err())
+	return errors.Join(m.assignProject(ctx, s.ID, location{projectID: project.ID, worktree: top}), ctx.Err())
 }
 
 // AfterTurn implements session.TurnHook.

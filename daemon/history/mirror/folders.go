@@ -47,13 +47,13 @@ type folders struct {
 	roots      []*root
 	titleFiles []titleFile
 	watched    map[string]bool
-	lookouts   []string // the nearest folders above roots that do not exist, and those of titleFiles
-	trouble    func(error)
+	parents    []string // the nearest folders above roots that do not exist, and those of titleFiles
+	alert      func(error)
 }
 
 func newFolders(o Options) *folders {
 	f := &folders{Folders: o.Watcher.Folders(), watched: map[string]bool{}}
-	f.trouble = func(err error) {
+	f.alert = func(err error) {
 		o.Feed.SetAlert("mirror", "The mirror misses some terminal conversations: "+err.Error()+". Fix that, then run `agentd restart`.")
 	}
 	if !o.Enabled {
@@ -115,15 +115,15 @@ func (f *folders) describe() []wire.TranscriptFolder {
 
 // all lists every transcript, and watches every folder from now on.
 func (f *folders) all() (files []file) {
-	f.lookOut()
+	f.watchParents()
 	for _, r := range f.roots {
 		files = f.walk(files, r, r.path, 0, true)
 	}
 	return files
 }
 
-// lookOut watches for the roots that do not exist yet, and for new titles.
-func (f *folders) lookOut() {
+// watchParents watches for the roots that do not exist yet, and for new titles.
+func (f *folders) watchParents() {
 	var next []string
 	for _, r := range f.roots {
 		// One that is made before the watch begins sends no event, so look again after each.
@@ -137,12 +137,12 @@ func (f *folders) lookOut() {
 			next = append(next, dir)
 		}
 	}
-	for _, old := range f.lookouts {
+	for _, old := range f.parents {
 		if !slices.Contains(next, old) && !f.watched[old] {
 			f.Remove(old)
 		}
 	}
-	f.lookouts = next
+	f.parents = next
 }
 
 func nearestFolder(path string) string {
@@ -158,7 +158,7 @@ func (f *folders) at(files []file, path string) []file {
 		switch {
 		case within(r.path, path): // the root, or a folder above it, has come or gone
 			f.forget(r.path)
-			f.lookOut()
+			f.watchParents()
 			files = f.walk(files, r, r.path, 0, true)
 		case within(path, r.path):
 			return f.inRoot(files, r, path)
@@ -229,6 +229,6 @@ func (f *folders) walk(files []file, r *root, folder string, depth int, watch bo
 
 func (f *folders) report(err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		f.trouble(err)
+		f.alert(err)
 	}
 }

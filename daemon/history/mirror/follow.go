@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// What is more than this goes to the backlog, so that no new line waits behind it.
-	promptFiles = 64
-	promptBytes = 2 << 20
+	// Anything larger goes to the backlog, so that no new line waits behind it.
+	maxLiveFiles = 64
+	maxLiveBytes = 2 << 20
 
 	gatherPause  = 20 * time.Millisecond // an agent writes several lines at once
 	recheckPause = 200 * time.Millisecond
@@ -25,8 +25,8 @@ const (
 // errLater means that agentd's own agent may be writing the lines, which only its session can tell.
 var errLater = errors.New("the conversation has to wait for a session")
 
-// survey hands every file that has changed since it was read to the backlog.
-func (m *Service) survey(ctx context.Context) {
+// scan hands every file that has changed since it was read to the backlog.
+func (m *Service) scan(ctx context.Context) {
 	files := m.folders.all()
 	if len(files) > 0 {
 		stamps, _ := store.Get(ctx, m.Store, (*store.Tx).TranscriptStamps) // without them, each file is looked up
@@ -39,8 +39,8 @@ func (m *Service) survey(ctx context.Context) {
 
 // follow reads each change as the kernel reports it.
 func (m *Service) follow(ctx context.Context) {
-	m.survey(ctx)
-	m.homes.job.Wake()
+	m.scan(ctx)
+	m.locator.job.Wake()
 	for {
 		select {
 		case <-m.folders.Changed():
@@ -55,7 +55,7 @@ func (m *Service) follow(ctx context.Context) {
 func (m *Service) takeChanges(ctx context.Context) {
 	paths, gap := m.folders.Take()
 	if gap {
-		m.survey(ctx)
+		m.scan(ctx)
 		return
 	}
 	var files []file
@@ -68,18 +68,18 @@ func (m *Service) takeChanges(ctx context.Context) {
 	if len(files) == 0 {
 		return
 	}
-	if len(files) <= promptFiles {
+	if len(files) <= maxLiveFiles {
 		if jobs, err := m.register(ctx, files); err == nil {
-			m.readPromptly(ctx, jobs)
+			m.readNow(ctx, jobs)
 			return
 		}
 	}
 	m.backlog.addFiles(files)
 }
 
-func (m *Service) readPromptly(ctx context.Context, jobs map[string]job) {
+func (m *Service) readNow(ctx context.Context, jobs map[string]job) {
 	for _, j := range slices.SortedFunc(maps.Values(jobs), byUrgency) {
-		if j.bytes > promptBytes || !m.tryRead(ctx, j) {
+		if j.bytes > maxLiveBytes || !m.tryRead(ctx, j) {
 			m.backlog.add(j)
 		}
 	}
@@ -122,7 +122,7 @@ type waitlist struct {
 }
 
 func (m *Service) readWaiting(ctx context.Context) error {
-	m.readPromptly(ctx, m.waiting.take())
+	m.readNow(ctx, m.waiting.take())
 	return nil
 }
 

@@ -8,6 +8,7 @@ package mirror
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"sync"
@@ -22,6 +23,22 @@ import (
 	"agentd/store"
 )
 
+// Sessions is what this package needs of a session.Manager.
+type Sessions interface {
+	Edit(ctx context.Context, id string, change func(session.Draft) error) error
+	Entry(ctx context.Context, id string, index int) (json.RawMessage, error)
+	Get(ctx context.Context, id string) (wire.Session, error)
+	HandOver(ctx context.Context, id string) (wire.Session, error)
+	Import(ctx context.Context, s wire.Session, fill func(session.Draft) error) (string, error)
+	Streaming() bool
+}
+
+// Workspace is what this package needs of a workspace.Service.
+type Workspace interface {
+	AddProject(ctx context.Context, path string) (p workspace.Project, added bool, err error)
+	Projects(ctx context.Context) ([]workspace.Project, error)
+}
+
 // Options is what a Service is built from.
 type Options struct {
 	Enabled bool
@@ -34,8 +51,8 @@ type Options struct {
 	Workers   *worker.Group
 	Watcher   *tail.Watcher
 	Agents    *agents.Roster
-	Workspace *workspace.Service
-	Sessions  *session.Manager
+	Workspace Workspace
+	Sessions  Sessions
 }
 
 // Service is the mirror. It is safe for concurrent use.
@@ -45,7 +62,7 @@ type Service struct {
 	excluded exclusions
 	backlog  backlog
 	waiting  waitlist
-	homes    homes
+	locator  locator
 	titles   titles
 
 	reading     workspace.Locks // by conversation
@@ -58,7 +75,7 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	m := &Service{Options: o, folders: newFolders(o), excluded: exclusionsOf(o.Exclude)}
 	m.backlog.job = worker.NewJob(o.Workers, "mirror-import", m.importBacklog)
 	m.waiting.job = worker.NewJob(o.Workers, "mirror-waiting", m.readWaiting)
-	m.homes.job = worker.NewJob(o.Workers, "mirror-projects", m.assignProjects)
+	m.locator.job = worker.NewJob(o.Workers, "mirror-projects", m.assignProjects)
 	m.titles = titles{
 		job:     worker.NewJob(o.Workers, "mirror-titles", m.applyTitles),
 		applied: map[string]string{}, stamps: map[string]store.FileStamp{}, byID: map[string]string{},

@@ -48,8 +48,8 @@ func unpackMarks(packed store.Packed) (marks []mark, err error) {
 	return marks, err
 }
 
-// recallLines learns which lines the session has, since a file is being read again or repeats itself.
-func (p *pass) recallLines(tx *store.Tx) error {
+// loadSeenLines learns which lines the session has, since a file is being read again or repeats itself.
+func (p *pass) loadSeenLines(tx *store.Tx) error {
 	p.recalled = true
 	return tx.EachBlockMarks(p.sessionID, p.nativeID, func(packed store.Packed) error {
 		marks, err := unpackMarks(packed)

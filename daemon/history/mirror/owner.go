@@ -9,7 +9,7 @@ import (
 	"agentd/store"
 )
 
-// owner is whose a conversation is, and when agentd's own processes had it.
+// owner says which session a conversation belongs to, and when agentd's own processes had it.
 type owner struct {
 	sessionID string
 	deleted   bool
@@ -39,7 +39,7 @@ func (s owner) author(l line, afterTerminal bool) string {
 		switch {
 		case c.Since.After(l.Time):
 			continue
-		case l.Terminal && c.Since.Unix() > 0: // since 1970 is for the history that a fork of agentd's copies
+		case l.Terminal && c.Since.Unix() > 0: // a time of zero marks the history that one of agentd's forks copied
 			return ""
 		case c.State == store.NoProcess, c.State == store.ProcessIdle && (afterTerminal || slices.ContainsFunc(l.Events, isPrompt)):
 			return ""

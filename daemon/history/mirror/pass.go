@@ -14,8 +14,8 @@ import (
 
 var batches = worker.Batches{QuietBytes: 512 << 10, BusyBytes: 32 << 10, RestFactor: 4}
 
-// errStale means that the conversation has changed hands since it was loaded.
-var errStale = errors.New("the conversation has changed hands")
+// errStale means that the conversation's owner has changed since it was loaded.
+var errStale = errors.New("the conversation has another owner now")
 
 // notes is what is remembered of a conversation across its files. It is stored as JSON.
 type notes struct {
@@ -124,7 +124,7 @@ func (p *pass) openAll(ctx context.Context) error {
 		}
 	}
 	if slices.ContainsFunc(p.sources, func(s *source) bool { return s.Replaced }) {
-		return p.Store.Read(ctx, p.recallLines)
+		return p.Store.Read(ctx, p.loadSeenLines)
 	}
 	return nil
 }
@@ -164,7 +164,7 @@ func (p *pass) fill(ctx context.Context, room int) (more bool, err error) {
 			return false, err
 		}
 		if !p.recalled && s.mayRepeat() {
-			if err := p.Store.Read(ctx, p.recallLines); err != nil {
+			if err := p.Store.Read(ctx, p.loadSeenLines); err != nil {
 				return false, err
 			}
 		}
@@ -199,7 +199,8 @@ func (p *pass) earliest() (next *source, err error) {
 		}
 	}
 	if next == nil && unplaced != nil {
-		if unplaced.Parent = p.notes.Delegate; unplaced.Parent == "" {
+		unplaced.Parent = p.notes.Delegate
+		if unplaced.Parent == "" {
 			unplaced.Parent = unplaced.facts.SubAgent
 		}
 		return unplaced, nil

@@ -34,30 +34,31 @@ func (m *Service) register(ctx context.Context, files []file) (map[string]job, e
 		return nil, err
 	}
 	jobs := map[string]job{}
-	var placed, passedOver []store.Transcript
+	var placed, skipped []store.Transcript
 	for _, f := range files {
 		before := known[f.Key]
-		row, usable := m.place(f, before)
+		row, usable := m.rowOf(f, before)
 		if !usable {
 			continue
 		}
-		if known[f.Key] = row; row != before {
+		known[f.Key] = row
+		if row != before {
 			placed = append(placed, row)
 		}
 		switch {
 		case row.Stamp == f.stamp, m.excluded.cover(factsOf(row).Cwd):
-		case row.NativeID == "": // it has to say whose it is first
+		case row.NativeID == "": // its conversation is not known yet
 			row.Stamp = f.stamp
-			passedOver = append(passedOver, row)
+			skipped = append(skipped, row)
 		default:
 			unread := max(f.stamp.Size-row.Stamp.Size, 0)
 			jobs[row.NativeID] = jobs[row.NativeID].plus(job{nativeID: row.NativeID, files: 1, bytes: unread, modified: f.stamp.Modified})
 		}
 	}
-	if err := m.saveRows(ctx, placed, passedOver); err != nil {
+	if err := m.saveRows(ctx, placed, skipped); err != nil {
 		return nil, err
 	}
-	return jobs, m.Store.Read(ctx, func(tx *store.Tx) error { return weigh(tx, jobs) })
+	return jobs, m.Store.Read(ctx, func(tx *store.Tx) error { return classifyJobs(tx, jobs) })
 }
 
 func (m *Service) rowsOf(ctx context.Context, files []file) (map[string]store.Transcript, error) {
@@ -74,23 +75,23 @@ func (m *Service) rowsOf(ctx context.Context, files []file) (map[string]store.Tr
 	})
 }
 
-func (m *Service) saveRows(ctx context.Context, placed, passedOver []store.Transcript) error {
-	if len(placed)+len(passedOver) == 0 {
+func (m *Service) saveRows(ctx context.Context, placed, skipped []store.Transcript) error {
+	if len(placed)+len(skipped) == 0 {
 		return nil
 	}
 	return m.Store.Write(ctx, func(tx *store.Tx) (err error) {
 		for _, row := range placed {
 			err = cmp.Or(err, tx.PlaceTranscript(row))
 		}
-		for _, row := range passedOver {
+		for _, row := range skipped {
 			err = cmp.Or(err, tx.AdvanceTranscript(row))
 		}
 		return err
 	})
 }
 
-// weigh drops the conversations whose session was deleted, and marks agentd's own.
-func weigh(tx *store.Tx, jobs map[string]job) error {
+// classifyJobs drops the conversations whose session was deleted, and marks agentd's own.
+func classifyJobs(tx *store.Tx, jobs map[string]job) error {
 	for id, j := range jobs {
 		conversation, err := tx.Conversation(id)
 		switch claimed, err := found(err); {
@@ -108,8 +109,8 @@ func weigh(tx *store.Tx, jobs map[string]job) error {
 	return nil
 }
 
-// place returns a file's row as it should be now. Of two files with one key, the newer counts.
-func (m *Service) place(f file, row store.Transcript) (_ store.Transcript, usable bool) {
+// rowOf returns a file's row as it should be now. Of two files with one key, the newer counts.
+func (m *Service) rowOf(f file, row store.Transcript) (_ store.Transcript, usable bool) {
 	if row.Path != f.Path {
 		if other, err := os.Stat(row.Path); err == nil && stampOf(other).Modified >= f.stamp.Modified {
 			return row, false
@@ -119,20 +120,21 @@ func (m *Service) place(f file, row store.Transcript) (_ store.Transcript, usabl
 	if row.Stamp == f.stamp || factsOf(row).Cwd != "" {
 		return row, true
 	}
-	facts, told, err := m.identify(f)
+	facts, identified, err := m.identify(f)
 	if err != nil {
 		m.unreadable(f.Path, err)
 		return row, false
 	}
-	if row.Facts = wire.EncodeString(facts); told {
+	row.Facts = wire.EncodeString(facts)
+	if identified {
 		row.NativeID = cmp.Or(facts.ParentID, f.NativeID)
 	}
 	return row, true
 }
 
 // identify reads a file as far as it takes to learn its folder, and with that whose it is.
-// A file that holds only bookkeeping has not told yet.
-func (m *Service) identify(f file) (facts providers.Facts, told bool, err error) {
+// A file that holds only bookkeeping is not identified yet.
+func (m *Service) identify(f file) (facts providers.Facts, identified bool, err error) {
 	s, err := m.open(f.root.format, f.Transcript, progress{})
 	if err != nil {
 		return facts, false, err
@@ -141,14 +143,14 @@ func (m *Service) identify(f file) (facts providers.Facts, told bool, err error)
 	for {
 		l, more, err := s.read()
 		if !more {
-			return facts, told, err
+			return facts, identified, err
 		}
 		all := s.decoder.Facts()
 		facts = providers.Facts{Cwd: all.Cwd, ParentID: all.ParentID, SubAgent: all.SubAgent, Base: all.Base}
 		if facts.Cwd != "" || slices.ContainsFunc(l.Events, is[providers.Put]) {
 			return facts, true, nil
 		}
-		told = told || slices.ContainsFunc(l.Events, is[providers.Damaged])
+		identified = identified || slices.ContainsFunc(l.Events, is[providers.Damaged])
 	}
 }
 

@@ -23,18 +23,18 @@ import (
 )
 
 const (
-	maxLine     = 64 << 20
-	sealedBytes = 1 << 10
-	damageShown = 2000
+	maxLine       = 64 << 20
+	checksumBytes = 1 << 10
+	damageShown   = 2000
 )
 
 // progress is how far a file has been read. It is stored as JSON, so its field names are a format.
 type progress struct {
-	Cursor  int64           `json:"cursor,omitempty"`
-	Seal    uint32          `json:"seal,omitempty"` // a checksum of the bytes before the cursor
-	Decoder json.RawMessage `json:"decoder,omitempty"`
-	Time    time.Time       `json:"time,omitzero"`   // of the last line that had one
-	Latest  time.Time       `json:"latest,omitzero"` // of any line
+	Cursor   int64           `json:"cursor,omitempty"`
+	Checksum uint32          `json:"seal,omitempty"` // of the bytes before the cursor
+	Decoder  json.RawMessage `json:"decoder,omitempty"`
+	Time     time.Time       `json:"time,omitzero"`   // of the last line that had one
+	Latest   time.Time       `json:"latest,omitzero"` // of any line
 
 	Parent    string `json:"parent,omitempty"`    // the call that started a sub-agent whose own file does not say
 	Begun     bool   `json:"begun,omitempty"`     // a line of it was taken
@@ -63,7 +63,7 @@ type source struct {
 	openedAt time.Time // the latest time of the lines that earlier passes read
 
 	head       *line    // the next line that matters, which is decoded but not taken yet
-	beforeHead progress // so this is what can be stored
+	beforeHead progress // the progress to store while head is not taken
 }
 
 // open goes on from where a file was left, or from its start if it is no longer the file that it was.
@@ -78,7 +78,7 @@ func (m *Service) open(format providers.Transcripts, t providers.Transcript, fro
 		path = unpacked
 	}
 	reader, err := tail.Open(path, from.Cursor, maxLine)
-	if err == nil && seal(reader, from.Cursor) != from.Seal {
+	if err == nil && checksum(reader, from.Cursor) != from.Checksum {
 		from = progress{Parent: from.Parent, Begun: from.Begun, Damaged: from.Damaged, Replaced: true}
 		_ = reader.Close()
 		reader, err = tail.Open(path, 0, maxLine)
@@ -131,8 +131,8 @@ func unpack(path, tempDir string) (_ string, err error) {
 	return copied.Name(), nil
 }
 
-func seal(reader *tail.Reader, cursor int64) uint32 {
-	return crc32.ChecksumIEEE(reader.Preceding(cursor, sealedBytes))
+func checksum(reader *tail.Reader, cursor int64) uint32 {
+	return crc32.ChecksumIEEE(reader.Preceding(cursor, checksumBytes))
 }
 
 func (s *source) close() { _ = s.reader.Close() }
@@ -152,7 +152,8 @@ func (s *source) read() (l line, more bool, err error) {
 		l.Emit(providers.Damaged{Text: fmt.Sprintf("(a line of %d MiB; the limit is %d MiB)", next.Skipped>>20, maxLine>>20)})
 		return l, true, nil
 	case !whole: // an object that lacks only its newline can be nothing else
-		if next.Data = s.reader.Rest(); !bytes.HasSuffix(bytes.TrimSpace(next.Data), []byte("}")) || !json.Valid(next.Data) {
+		next.Data = s.reader.Rest()
+		if !bytes.HasSuffix(bytes.TrimSpace(next.Data), []byte("}")) || !json.Valid(next.Data) {
 			return l, false, nil
 		}
 		s.Cursor += int64(len(next.Data))
@@ -213,12 +214,12 @@ func (s *source) timeOf(t time.Time) time.Time {
 	return time.Now().UTC()
 }
 
-// peek finds the next line that matters. With lasting, it may stay untaken over a commit.
-func (s *source) peek(lasting bool) error {
+// peek finds the next line that matters. With keep, it saves the progress before that line, so a commit can leave it out.
+func (s *source) peek(keep bool) error {
 	if s.head != nil || s.ended {
 		return nil
 	}
-	if lasting {
+	if keep {
 		s.beforeHead = s.snapshot()
 	}
 	for {
@@ -246,7 +247,7 @@ func (s *source) taken() progress {
 	if s.head == nil {
 		p = s.snapshot()
 	}
-	p.Seal, p.Parent, p.Compacted = seal(s.reader, p.Cursor), s.Parent, s.Compacted
+	p.Checksum, p.Parent, p.Compacted = checksum(s.reader, p.Cursor), s.Parent, s.Compacted
 	return p
 }
 

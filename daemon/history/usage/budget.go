@@ -28,13 +28,21 @@ const (
 	dailySetting = "daily_budget_usd"
 )
 
+// Sessions is what this package needs of a session.Manager.
+type Sessions interface {
+	Awake(ctx context.Context) ([]wire.Session, error)
+	Edit(ctx context.Context, id string, change func(session.Draft) error) error
+	Get(ctx context.Context, id string) (wire.Session, error)
+	InterruptWork(ctx context.Context, id string) error
+}
+
 // Service reports usage and enforces budgets.
 type Service struct {
 	// DailyChanged gets the daily budget whenever it is set.
 	DailyChanged worker.Topic[float64]
 
 	db       *store.Store
-	sessions *session.Manager
+	sessions Sessions
 	prices   providers.Prices
 	daily    float64 // as configured
 
@@ -43,7 +51,7 @@ type Service struct {
 }
 
 // New returns a service that holds turns back as a hook, and warns and interrupts as it handles events.
-func New(db *store.Store, workers *worker.Group, sessions *session.Manager, prices providers.Prices, dailyUSD float64) *Service {
+func New(db *store.Store, workers *worker.Group, sessions Sessions, prices providers.Prices, dailyUSD float64) *Service {
 	s := &Service{db: db, sessions: sessions, prices: prices, daily: dailyUSD, held: map[chan struct{}]string{}}
 	// A budget that was set under an earlier config.toml must not return if that file is changed back.
 	worker.NewJob(workers, "budgets", func(ctx context.Context) error {

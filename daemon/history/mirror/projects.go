@@ -13,14 +13,14 @@ import (
 	"agentd/store"
 )
 
-// home is the project and checkout that hold a folder. Both are empty if it is in no project.
-type home struct {
+// location is the project and checkout that hold a folder. Both are empty if it is in no project.
+type location struct {
 	projectID, worktree string
 	round               int // of assignProjects, when it was looked up
 }
 
-// homes remembers what git said about checkouts, since thousands of conversations share a few.
-type homes struct {
+// locator remembers what git said about checkouts, since thousands of conversations share a few.
+type locator struct {
 	job worker.Job // runs assignProjects
 
 	mu       sync.Mutex
@@ -28,10 +28,10 @@ type homes struct {
 	round    int
 }
 
-// outdates reports whether a project may have been added since a home was looked up.
-func (h *homes) outdates(at home) bool { return at.round != h.nextRound(0) }
+// isStale reports whether a project may have been added since a location was looked up.
+func (h *locator) isStale(at location) bool { return at.round != h.nextRound(0) }
 
-func (h *homes) nextRound(step int) int {
+func (h *locator) nextRound(step int) int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.round += step
@@ -39,7 +39,7 @@ func (h *homes) nextRound(step int) int {
 }
 
 // mainCheckout asks git only about a checkout that is not its own main one.
-func (h *homes) mainCheckout(ctx context.Context, top string) string {
+func (h *locator) mainCheckout(ctx context.Context, top string) string {
 	if isFolder(filepath.Join(top, ".git")) {
 		return top
 	}
@@ -68,15 +68,15 @@ func checkoutTop(folder string) string {
 	return ""
 }
 
-// homeOf adds no project: a user has talked to agents in far more repositories than they work on.
-func (m *Service) homeOf(ctx context.Context, folder string) home {
-	at := home{round: m.homes.nextRound(0)}
+// locate adds no project: a user has talked to agents in far more repositories than they work on.
+func (m *Service) locate(ctx context.Context, folder string) location {
+	at := location{round: m.locator.nextRound(0)}
 	projects, _ := m.Workspace.Projects(ctx) // assignProjects makes up for a failure
 	if len(projects) == 0 {
 		return at
 	}
 	if top := checkoutTop(folder); top != "" {
-		main := m.homes.mainCheckout(ctx, top)
+		main := m.locator.mainCheckout(ctx, top)
 		for _, project := range projects {
 			if project.Path == main {
 				at.projectID, at.worktree = project.ID, top
@@ -89,18 +89,18 @@ func (m *Service) homeOf(ctx context.Context, folder string) home {
 // ProjectAdded has mirrored sessions moved into the project that holds their folder.
 func (m *Service) ProjectAdded(string) {
 	if m.Enabled {
-		m.homes.job.Wake()
+		m.locator.job.Wake()
 	}
 }
 
 func (m *Service) assignProjects(ctx context.Context) error {
-	m.homes.nextRound(1)
-	homeless, err := store.Get(ctx, m.Store, (*store.Tx).HomelessSessions)
-	byFolder := map[string]home{}
-	for _, s := range homeless {
+	m.locator.nextRound(1)
+	unassigned, err := store.Get(ctx, m.Store, (*store.Tx).UnassignedSessions)
+	byFolder := map[string]location{}
+	for _, s := range unassigned {
 		at, known := byFolder[s.Cwd]
 		if !known {
-			at = m.homeOf(ctx, s.Cwd)
+			at = m.locate(ctx, s.Cwd)
 			byFolder[s.Cwd] = at
 		}
 		if at.projectID != "" {
@@ -112,7 +112,7 @@ func (m *Service) assignProjects(ctx context.Context) error {
 	return err
 }
 
-func (m *Service) assignProject(ctx context.Context, id string, at home) error {
+func (m *Service) assignProject(ctx context.Context, id string, at location) error {
 	return m.Sessions.Edit(ctx, id, func(d session.Draft) error {
 		if d.Session.ProjectID == "" {
 			d.JoinProject(at.projectID, at.worktree)
