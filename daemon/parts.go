@@ -69,6 +69,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	s.Review = review.New(review.Options{
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
 	})
+	s.Checkpoints, s.Radar = s.Review.Checkpoints, s.Review.Radar
 	s.Land = land.New(land.Options{
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Workspace: s.Workspace, Sessions: s.Sessions, Review: s.Review,
 	})
@@ -86,7 +87,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 
 // recoverAll takes over from the last daemon. The repositories are put in order before a turn can begin in them.
 func recoverAll(ctx context.Context, s api.Services) error {
-	for _, part := range []func(context.Context) error{s.Workspace.Recover, s.Review.Recover, s.Sessions.Recover, s.Export.Recover} {
+	for _, part := range []func(context.Context) error{s.Workspace.Recover, s.Checkpoints.Recover, s.Sessions.Recover, s.Export.Recover} {
 		if err := part(ctx); err != nil {
 			return err
 		}
@@ -138,7 +139,7 @@ func (d *Daemon) buildHistory(ctx context.Context, s *api.Services, db *store.St
 	s.Usage = usage.New(db, d.workers, s.Sessions, s.Sessions.Prices, d.Config.DailyBudgetUSD)
 	s.Retention = &retention.Service{
 		Days: d.Config.RetentionDays, Paths: d.Paths, DemoDir: builtin.DemoDir(d.Paths.Home), Log: d.log, Store: db, Sessions: s.Sessions,
-		CatchUp: s.Mirror.CatchUp, DeleteCheckpoints: s.Review.DeleteCheckpoints,
+		CatchUp: s.Mirror.CatchUp, DeleteCheckpoints: s.Checkpoints.Delete,
 	}
 	s.Retention.Schedule(d.workers)
 	return nil

@@ -19,7 +19,9 @@ import (
 	"agentd/daemon/history/search"
 	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
+	"agentd/daemon/review/checkpoint"
 	"agentd/daemon/review/land"
+	"agentd/daemon/review/radar"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
 	"agentd/daemon/team/handoff"
@@ -47,6 +49,8 @@ type Services struct {
 	Retention    *retention.Service
 	Usage        *usage.Service
 	Review       *review.Service
+	Checkpoints  *checkpoint.Service
+	Radar        *radar.Radar
 	Land         *land.Service
 	Board        *board.Service
 	Handoffs     *handoff.Service

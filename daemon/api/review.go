@@ -16,15 +16,15 @@ func reviewRoutes(r *router) {
 	handle(r, route.AskReviewer, withBody(r.Review.AskReviewer))
 	handle(r, route.HandToAgent, withBody(r.Land.Fix))
 
-	handleList(r, route.ListCheckpoints, byID(r.Review.Checkpoints))
-	handle(r, route.Rewind, withBody(r.Review.Rewind))
+	handleList(r, route.ListCheckpoints, byID(r.Checkpoints.List))
+	handle(r, route.Rewind, withBody(r.Checkpoints.Rewind))
 	handle(r, route.UndoRewind, func(ctx context.Context, in *route.IDBody[wire.UndoRequest]) (wire.RewindResult, error) {
-		return r.Review.UndoRewind(ctx, in.ID, in.Body.ID, in.Body.DryRun)
+		return r.Checkpoints.UndoRewind(ctx, in.ID, in.Body.ID, in.Body.DryRun)
 	})
-	handleList(r, route.ListRewinds, byID(r.Review.Rewinds))
-	handle(r, route.ForkSession, withBody(r.Review.Fork))
+	handleList(r, route.ListRewinds, byID(r.Checkpoints.Rewinds))
+	handle(r, route.ForkSession, withBody(r.Checkpoints.Fork))
 
-	handle(r, route.ListConflicts, byID(r.Review.Conflicts))
+	handle(r, route.ListConflicts, byID(r.Radar.Conflicts))
 	handle(r, route.UpdateBranch, withBody(r.Review.Update))
 	handle(r, route.Merge, withBody(r.Land.Merge))
 	handle(r, route.Push, withBody(r.Review.Push))

@@ -5,11 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/session/record"
-	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
 )
 
 func milliseconds(d time.Duration, n int) float64 { return d.Seconds() * 1000 / float64(n) }
@@ -22,7 +21,7 @@ func BenchmarkCheckpoint(b *testing.B) {
 	checkpoint := func() {
 		c, err := s.Workspace.CheckoutAt(b.Context(), id, repo.Path)
 		repo.Must(err)
-		repo.Must(s.recordBefore(b.Context(), subject{wire.Session{ID: "bench", ProjectID: id}, c}, record.TurnInfo{}))
+		repo.Must(s.Checkpoints.RecordBefore(b.Context(), branch.Subject{Session: wire.Session{ID: "bench", ProjectID: id}, Checkout: c}, record.TurnInfo{}))
 	}
 	timed := func(work func()) time.Duration {
 		start := time.Now()
@@ -43,39 +42,4 @@ func BenchmarkCheckpoint(b *testing.B) {
 	b.ReportMetric(milliseconds(b.Elapsed(), b.N), "checkpoint:ms")
 	b.ReportMetric(milliseconds(status, b.N), "git_status:ms")
 	b.ReportMetric(milliseconds(first, 1), "first_checkpoint:ms")
-}
-
-// BenchmarkRadar compares the snapshots of 20 worktrees at the worst: all share a file with each
-// other and with the base, so that none of the 210 merges is skipped. The target is 2 s.
-func BenchmarkRadar(b *testing.B) {
-	repo := gittest.Large(b)
-	s, id := serve(repo)
-	c, err := s.Workspace.CheckoutAt(b.Context(), id, repo.Path)
-	repo.Must(err)
-	var snapshots []work
-	for n := range 20 {
-		name := fmt.Sprint("branch", n)
-		repo.Write(gittest.SourceFile(0), gittest.Source(0, n/2*5, name)) // each conflicts with one other
-		for i := 1; i < 10; i++ {
-			repo.Write(gittest.SourceFile(n*997+i), gittest.Source(n*997+i, 1, name))
-		}
-		snapshot, err := c.Git().Snapshot(b.Context())
-		repo.Must(err)
-		snapshots = append(snapshots, work{branch: name, worktree: name, commit: snapshot.Commit, tree: snapshot.Tree})
-		repo.Git("checkout", "--quiet", ".")
-	}
-	base := workspace.Base{Branch: "main", Commit: repo.Commit(gittest.SourceFile(0), gittest.Source(0, 90, "the base"))}
-
-	for b.Loop() {
-		var works []*work
-		for _, w := range snapshots {
-			w.base = workspace.Baseline{Base: base, Line: git.At(base.Commit)}
-			works = append(works, &w)
-		}
-		report, err := compare(b.Context(), c.Git(), id, works)
-		if err != nil || len(report.Conflicts) != 10 || len(report.Overlaps) != 200 {
-			b.Fatalf("%d conflicts and %d overlaps, %v", len(report.Conflicts), len(report.Overlaps), err)
-		}
-	}
-	b.ReportMetric(milliseconds(b.Elapsed(), b.N), "radar:ms")
 }

@@ -27,7 +27,7 @@ type DiffRequest struct {
 
 // Diff compares a session's worktree, as it is now, with the point where it left its base; or shows one turn.
 func (s *Service) Diff(ctx context.Context, id string, req DiffRequest) (wire.Diff, error) {
-	sub, err := s.subject(ctx, id)
+	sub, err := s.Subjects.Open(ctx, id)
 	if err != nil {
 		return wire.Diff{}, err
 	}
@@ -35,7 +35,7 @@ func (s *Service) Diff(ctx context.Context, id string, req DiffRequest) (wire.Di
 	if req.Turn != nil {
 		d, err = s.turnSides(ctx, sub, *req.Turn)
 	} else {
-		d, err = branchSides(ctx, sub.checkout)
+		d, err = branchSides(ctx, sub.Checkout)
 	}
 	if err != nil {
 		return d, workspace.Explain(err)
@@ -47,17 +47,17 @@ func (s *Service) Diff(ctx context.Context, id string, req DiffRequest) (wire.Di
 		opts.FileLimit = wholePatchLimit
 	}
 	d.Omitted = append([]wire.Omission{}, d.Omitted...)
-	d.Files, err = sub.checkout.Git().Diff(ctx, d.From, d.To, opts)
+	d.Files, err = sub.Checkout.Git().Diff(ctx, d.From, d.To, opts)
 	for _, file := range d.Files {
 		d.Additions, d.Deletions = d.Additions+file.Additions, d.Deletions+file.Deletions
 	}
 	return d, workspace.Explain(err)
 }
 
-func (s *Service) turnSides(ctx context.Context, sub subject, index int) (wire.Diff, error) {
-	t, err := s.Turn(ctx, sub.ID, index)
+func (s *Service) turnSides(ctx context.Context, sub branch.Subject, index int) (wire.Diff, error) {
+	t, err := s.Checkpoints.Turn(ctx, sub.ID, index)
 	if err == nil && t.After.Commit == "" {
-		t.After, err = s.Workspace.Checkpoint(ctx, sub.checkout)
+		t.After, err = s.Workspace.Checkpoint(ctx, sub.Checkout)
 	}
 	return wire.Diff{From: t.Before.Commit, To: t.After.Tree, Omitted: t.After.Omitted}, err
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
@@ -20,8 +21,8 @@ import (
 const forgeLimit = time.Minute
 
 // propose gives a branch that was pushed its pull request, or the page that opens one.
-func (s *Service) propose(ctx context.Context, sub subject, base workspace.Base, req wire.PushRequest, result *wire.PushResult) {
-	repo, into := sub.checkout.Git(), cmp.Or(base.Source.Branch, base.Branch)
+func (s *Service) propose(ctx context.Context, sub branch.Subject, base workspace.Base, req wire.PushRequest, result *wire.PushResult) {
+	repo, into := sub.Checkout.Git(), cmp.Or(base.Source.Branch, base.Branch)
 	site, ok := forgeOf(repo.RemoteURL(ctx, result.Remote))
 	if !ok || into == result.RemoteBranch {
 		if req.PullRequest {
@@ -34,7 +35,7 @@ func (s *Service) propose(ctx context.Context, sub subject, base workspace.Base,
 		return
 	}
 	subjects, _ := repo.Subjects(ctx, base.Commit, "HEAD") // only a default
-	req.Title, req.Body = sub.commitMessage(req.Title), cmp.Or(req.Body, "- "+strings.Join(subjects, "\n- "))
+	req.Title, req.Body = sub.CommitMessage(req.Title), cmp.Or(req.Body, "- "+strings.Join(subjects, "\n- "))
 	address, err := s.openPullRequest(ctx, sub, site.command(into, result.RemoteBranch, req))
 	result.URL, result.Opened = cmp.Or(address, result.URL), err == nil
 	if err != nil {
@@ -90,11 +91,11 @@ func (f forge) command(base, branch string, req wire.PushRequest) []string {
 var pullRequestAddress = regexp.MustCompile(`https?://\S+/(pull|merge_requests)/\d+`)
 
 // openPullRequest also succeeds if there is one already, since gh then prints its address.
-func (s *Service) openPullRequest(ctx context.Context, sub subject, command []string) (string, error) {
+func (s *Service) openPullRequest(ctx context.Context, sub branch.Subject, command []string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, forgeLimit)
 	defer cancel()
-	spec := process.Spec{Command: command, Dir: sub.Worktree, Env: sub.checkout.Project.Env(), Grace: time.Second, Background: true}
-	if !sub.checkout.Project.Trusted {
+	spec := process.Spec{Command: command, Dir: sub.Worktree, Env: sub.Checkout.Project.Env(), Grace: time.Second, Background: true}
+	if !sub.Checkout.Project.Trusted {
 		spec.Dir = os.TempDir() // they run git, which would obey the repository
 	}
 	stdout, stderr, err := process.Output(ctx, spec)

@@ -50,7 +50,7 @@ func commentsPrompt(r wire.CommentsRequest) string {
 
 // Fix describes a conflict or a failed command to the agent, and asks it to deal with that.
 func (s *Service) Fix(ctx context.Context, id string, req wire.FixRequest) (wire.Message, error) {
-	sub, err := s.subject(ctx, id)
+	sub, err := s.Subjects.Open(ctx, id)
 	if err != nil {
 		return wire.Message{}, err
 	}
@@ -66,8 +66,8 @@ func (s *Service) Fix(ctx context.Context, id string, req wire.FixRequest) (wire
 	return s.Sessions.Send(ctx, id, wire.Prompt{Content: prompt})
 }
 
-func (s *Service) failurePrompt(sub subject, kind wire.CommandKind) (string, error) {
-	run, err := s.Workspace.Runs.Latest(sub.checkout.ID, kind)
+func (s *Service) failurePrompt(sub branch.Subject, kind wire.CommandKind) (string, error) {
+	run, err := s.Workspace.Runs.Latest(sub.Checkout.ID, kind)
 	if err != nil || run.State().Status != wire.RunFailed {
 		return "", problem.NothingToFix.New("no failed run of %s is known in this worktree; run it with `agentd worktree %[1]s %s`", kind, sub.ID)
 	}
@@ -87,8 +87,8 @@ func FailurePrompt(run wire.CommandRun) string {
 	return strings.Join(append(parts, "Find the cause and fix it. Do not weaken the command or what it tests."), "\n\n")
 }
 
-func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) (string, error) {
-	work, base, err := branch.Work(ctx, sub.checkout)
+func (s *Service) conflictPrompt(ctx context.Context, sub branch.Subject, with string) (string, error) {
+	work, base, err := branch.Work(ctx, sub.Checkout)
 	if err != nil {
 		return "", err
 	}
@@ -97,7 +97,7 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 			return prompt, err
 		}
 	}
-	report, err := s.Conflicts(ctx, sub.ProjectID)
+	report, err := s.Radar.Conflicts(ctx, sub.ProjectID)
 	if err != nil {
 		return "", err
 	}
@@ -111,20 +111,20 @@ func (s *Service) conflictPrompt(ctx context.Context, sub subject, with string) 
 			quote.Span(pair.Branches[1-mine]), quote.Span(pair.Worktrees[1-mine]), branch.Bullets(pair.Paths)))
 	}
 	if len(peers) == 0 {
-		return "", problem.NothingToFix.New("%s conflicts with nothing at the moment; `agentd conflicts` shows what does", sub.checkout.Name())
+		return "", problem.NothingToFix.New("%s conflicts with nothing at the moment; `agentd conflicts` shows what does", sub.Checkout.Name())
 	}
 	return strings.Join(peers, "\n\n") + "\n\nRead those files there, but change nothing outside your own worktree. " +
 		"Rework your changes so that both merge cleanly, or say why they cannot.", nil
 }
 
 // basePrompt is "" if nothing keeps the work from its base.
-func basePrompt(ctx context.Context, sub subject, work string, base workspace.Baseline) (string, error) {
-	repo := sub.checkout.Git()
+func basePrompt(ctx context.Context, sub branch.Subject, work string, base workspace.Baseline) (string, error) {
+	repo := sub.Checkout.Git()
 	err := branch.WouldMerge(ctx, repo, work, base.Branch, base.Line)
 	if err == nil {
 		err = branch.RequireNoMarkers(ctx, repo, work, base.Line)
 	}
-	refusal, refused := errors.AsType[*problem.Error](branch.ExplainConflict(err, sub.ID, sub.checkout.Name(), base.Branch, ""))
+	refusal, refused := errors.AsType[*problem.Error](branch.ExplainConflict(err, sub.ID, sub.Checkout.Name(), base.Branch, ""))
 	if !refused || !problem.Is(refusal, problem.MergeConflict) {
 		return "", err
 	}

@@ -20,8 +20,8 @@ const maxBaseCommits = 100
 // Push commits what is uncommitted, unless it may be the user's own, and pushes the branch.
 // If the push fails, the commit is taken back.
 func (s *Service) Push(ctx context.Context, id string, req wire.PushRequest) (wire.PushResult, error) {
-	return exclusively(ctx, s, id, func(sub owned) (wire.PushResult, error) {
-		base, err := sub.checkout.Base(ctx)
+	return branch.Exclusively(ctx, s.Subjects, id, func(sub branch.Owned) (wire.PushResult, error) {
+		base, err := sub.Checkout.Base(ctx)
 		if err != nil {
 			return wire.PushResult{}, err
 		}
@@ -29,20 +29,20 @@ func (s *Service) Push(ctx context.Context, id string, req wire.PushRequest) (wi
 		if err != nil {
 			return result, err
 		}
-		s.propose(ctx, sub.subject, base, req, &result)
-		s.note(ctx, id, CodePushed, strings.TrimSpace(fmt.Sprintf("Pushed %s to %s. %s", result.Branch, result.Remote, result.URL)))
+		s.propose(ctx, sub.Subject, base, req, &result)
+		s.Subjects.Note(ctx, id, CodePushed, strings.TrimSpace(fmt.Sprintf("Pushed %s to %s. %s", result.Branch, result.Remote, result.URL)))
 		return result, nil
 	})
 }
 
-func onNoBranch(sub subject) error {
+func onNoBranch(sub branch.Subject) error {
 	return problem.DetachedHead.New("%s is on no branch; run `git switch -c NAME` there first", sub.Worktree)
 }
 
-func push(ctx context.Context, sub owned, base workspace.Base, req wire.PushRequest) (result wire.PushResult, err error) {
-	c, repo := sub.checkout, sub.checkout.Git()
+func push(ctx context.Context, sub branch.Owned, base workspace.Base, req wire.PushRequest) (result wire.PushResult, err error) {
+	c, repo := sub.Checkout, sub.Checkout.Git()
 	if c.Branch == "" {
-		return result, onNoBranch(sub.subject)
+		return result, onNoBranch(sub.Subject)
 	}
 	routes, err := repo.Routes(ctx)
 	if err != nil {
@@ -68,11 +68,11 @@ func push(ctx context.Context, sub owned, base workspace.Base, req wire.PushRequ
 		result.Warnings = append(result.Warnings, fmt.Sprintf("commits of %s that you had not pushed went with the branch: %s", base.Branch, branch.Some(result.BaseCommits)))
 	}
 
-	tx := sub.lease.Begin()
+	tx := sub.Lease.Begin()
 	if len(work.UsersOwn) > 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the checkout is your own, so its uncommitted work was not pushed: %s; commit it, or use --commit", branch.Some(work.UsersOwn)))
 	} else if c.Managed || req.Commit {
-		if _, err := tx.Commit(ctx, sub.commitMessage(req.Message)); err != nil {
+		if _, err := tx.Commit(ctx, sub.CommitMessage(req.Message)); err != nil {
 			return result, tx.Refuse(ctx, err)
 		}
 	}

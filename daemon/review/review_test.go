@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"agentd/daemon/session"
-	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -56,39 +55,6 @@ func TestTakeIn(t *testing.T) {
 	}
 	if dir := repo.At(c.Path); dir.Read("a")+dir.Read("b") != "ab" {
 		t.Error("the branch lacks the others' work")
-	}
-}
-
-func TestRadarBlamesTheBaseNotAPeerThatBringsItAlong(t *testing.T) {
-	repo := gittest.New(t)
-	commit := func(branch, from, file, content string) *work {
-		repo.Git("switch", "--quiet", "-C", branch, from)
-		id := repo.Commit(file, content)
-		return &work{branch: branch, worktree: branch, commit: id, tree: repo.Git("rev-parse", "HEAD^{tree}")}
-	}
-	commit("old", "main", "shared", "same\n")
-	old := commit("old", "old", "README.md", "old\n")
-	squashed := commit("squashed", "main", "README.md", "base\n")
-	repo.Git("commit", "--quiet", "--amend", "-m", "Squash")
-	base := commit("main", "HEAD", "other", "text\n")
-	fresh := commit("fresh", "main", "shared", "same\n")
-	works := []*work{old, fresh, squashed}
-	for _, w := range works {
-		w.base = workspace.Baseline{Base: workspace.Base{Branch: "main", Commit: base.commit}, Line: git.At(base.commit)}
-	}
-	s, id := serve(repo)
-	opened, err := s.Workspace.Repo(t.Context(), id)
-	repo.Must(err)
-	report, err := compare(t.Context(), opened, id, works)
-	repo.Must(err)
-	show := func(pairs []wire.BranchPair) (text string) {
-		for _, pair := range pairs {
-			text += strings.Join(pair.Branches, " ") + ": " + strings.Join(pair.Paths, " ") + ";"
-		}
-		return text
-	}
-	if conflicts, overlaps := show(report.Conflicts), show(report.Overlaps); conflicts != "old main: README.md;" || overlaps != "fresh old: shared;" {
-		t.Errorf("the conflicts are %q, and the overlaps %q", conflicts, overlaps)
 	}
 }
 

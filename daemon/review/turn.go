@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/session"
 	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
@@ -30,12 +31,12 @@ func (s *Service) BeforeTurn(ctx context.Context, sess wire.Session, turn record
 	if err != nil {
 		return err
 	}
-	sub := subject{sess, c}
+	sub := branch.Subject{Session: sess, Checkout: c}
 	if err := s.awaitSetup(ctx, sub, turn, hold); err != nil {
 		return err
 	}
-	if err := s.recordBefore(ctx, sub, turn); err != nil && ctx.Err() == nil {
-		s.note(ctx, sess.ID, CodeNoCheckpoint, "No checkpoint could be taken, so a rewind cannot restore the files to this point: "+err.Error())
+	if err := s.Checkpoints.RecordBefore(ctx, sub, turn); err != nil && ctx.Err() == nil {
+		s.Subjects.Note(ctx, sess.ID, CodeNoCheckpoint, "No checkpoint could be taken, so a rewind cannot restore the files to this point: "+err.Error())
 	}
 	return ctx.Err()
 }
@@ -56,7 +57,7 @@ func (s *Service) AfterTurn(ctx context.Context, sess wire.Session, turn record.
 		})
 		err = errors.Join(err, c.Inherit(ctx, sess.Branch))
 	}
-	return errors.Join(err, s.recordAfter(ctx, subject{sess, c}, turn))
+	return errors.Join(err, s.Checkpoints.RecordAfter(ctx, branch.Subject{Session: sess, Checkout: c}, turn))
 }
 
 func (s *Service) beforeLaunch(ctx context.Context, sess wire.Session, extras *session.LaunchExtras) error {
@@ -69,12 +70,12 @@ func (s *Service) beforeLaunch(ctx context.Context, sess wire.Session, extras *s
 }
 
 // awaitSetup reports a set-up that fails or is held back, and lets the turn go on: the agent may be asked to fix it.
-func (s *Service) awaitSetup(ctx context.Context, sub subject, turn record.TurnInfo, hold func(string)) error {
-	run, err := s.Workspace.Prepare(ctx, sub.checkout)
+func (s *Service) awaitSetup(ctx context.Context, sub branch.Subject, turn record.TurnInfo, hold func(string)) error {
+	run, err := s.Workspace.Prepare(ctx, sub.Checkout)
 	switch {
 	case problem.Is(err, problem.Untrusted, problem.InvalidConfig):
 		if _, told := s.heldBack.LoadOrStore(sub.Worktree, true); !told || sub.EntryCount == 0 {
-			s.note(ctx, sub.ID, providers.CodeUntrusted, "The worktree is not set up: "+err.Error()+".")
+			s.Subjects.Note(ctx, sub.ID, providers.CodeUntrusted, "The worktree is not set up: "+err.Error()+".")
 		}
 		return nil
 	case err != nil || run == nil:
@@ -83,7 +84,7 @@ func (s *Service) awaitSetup(ctx context.Context, sub subject, turn record.TurnI
 	hold("waiting for the worktree's set-up")
 	result, err := s.showSetup(ctx, sub.ID, "setup-"+turn.MessageID, run)
 	if err == nil && result.Status != wire.RunSucceeded {
-		s.add(ctx, sub.ID, providers.Entry{Type: providers.Error, Code: CodeSetupFailed, ExitCode: result.ExitCode, Content: fmt.Sprintf(
+		s.Subjects.Add(ctx, sub.ID, providers.Entry{Type: providers.Error, Code: CodeSetupFailed, ExitCode: result.ExitCode, Content: fmt.Sprintf(
 			"The worktree's set-up %s, so the agent starts without it. Run it again with `agentd worktree setup %s`.", result.Outcome(), sub.ID)})
 	}
 	return err

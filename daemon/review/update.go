@@ -22,15 +22,15 @@ const fetchLimit = time.Minute
 // Update fetches, and merges the base into a session's branch or rebases that onto it.
 // Uncommitted work stays uncommitted, and a conflict changes nothing.
 func (s *Service) Update(ctx context.Context, id string, req wire.UpdateRequest) (wire.UpdateResult, error) {
-	return exclusively(ctx, s, id, func(sub owned) (wire.UpdateResult, error) {
-		tx := sub.lease.Begin()
-		result, err := update(ctx, sub.checkout, tx, cmp.Or(req.Strategy, wire.StrategyMerge))
+	return branch.Exclusively(ctx, s.Subjects, id, func(sub branch.Owned) (wire.UpdateResult, error) {
+		tx := sub.Lease.Begin()
+		result, err := update(ctx, sub.Checkout, tx, cmp.Or(req.Strategy, wire.StrategyMerge))
 		if err != nil {
-			return result, tx.Refuse(ctx, branch.ExplainConflict(err, sub.ID, sub.checkout.Name(), result.Base, req.Strategy))
+			return result, tx.Refuse(ctx, branch.ExplainConflict(err, sub.ID, sub.Checkout.Name(), result.Base, req.Strategy))
 		}
 		if result.Commits > 0 {
-			result.Warnings = append(result.Warnings, sub.checkout.Git().SkippedHooks(ctx, "post-merge")...)
-			s.note(ctx, id, CodeUpdated, fmt.Sprintf("Updated %s with %s from %s.", result.Branch, english.Plural(result.Commits, "commit", ""), result.Base))
+			result.Warnings = append(result.Warnings, sub.Checkout.Git().SkippedHooks(ctx, "post-merge")...)
+			s.Subjects.Note(ctx, id, CodeUpdated, fmt.Sprintf("Updated %s with %s from %s.", result.Branch, english.Plural(result.Commits, "commit", ""), result.Base))
 		}
 		return result, nil
 	})
@@ -127,7 +127,7 @@ func (s *Service) TakeInAt(ctx context.Context, c workspace.Checkout, other, com
 		return err
 	}
 	defer lease.Release()
-	defer s.radar.touch(c.Project.ID, c.Path)
+	defer s.Subjects.Touch(c.Project.ID, c.Path)
 	if lease.Branch != c.Branch {
 		return problem.WorktreeChanged.New("%s is no longer on %s; switch it back", c.Path, c.Branch)
 	}
@@ -177,9 +177,9 @@ func takeIn(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 
 // Check runs the project's check in a session's worktree. See [workspace.Service.Check].
 func (s *Service) Check(ctx context.Context, id string, limit time.Duration) (*wire.CommandRun, error) {
-	sub, err := s.subject(ctx, id)
+	sub, err := s.Subjects.Open(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return s.Workspace.Check(ctx, sub.checkout, limit)
+	return s.Workspace.Check(ctx, sub.Checkout, limit)
 }

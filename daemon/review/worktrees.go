@@ -8,20 +8,20 @@ import (
 
 // Worktree says how a session's checkout stands against its base.
 func (s *Service) Worktree(ctx context.Context, id string) (wire.Worktree, error) {
-	sub, err := s.subject(ctx, id)
+	sub, err := s.Subjects.Open(ctx, id)
 	if err != nil {
 		return wire.Worktree{}, err
 	}
-	return sub.checkout.Describe(ctx)
+	return sub.Checkout.Describe(ctx)
 }
 
 // FindFiles completes the name of a file, relative to the folder that a session works in.
 func (s *Service) FindFiles(ctx context.Context, id, query string) ([]string, error) {
-	sub, err := s.subject(ctx, id)
+	sub, err := s.Subjects.Open(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return sub.checkout.FindFiles(ctx, sub.Cwd, query)
+	return sub.Checkout.FindFiles(ctx, sub.Cwd, query)
 }
 
 // RemoveWorktree removes a worktree in which no agent is at work, and stops the idle ones.
@@ -30,7 +30,7 @@ func (s *Service) RemoveWorktree(ctx context.Context, worktreeID string, force b
 	if err != nil {
 		return wire.WorktreeRemoval{}, err
 	}
-	defer s.radar.touch(projectID, path)
+	defer s.Subjects.Touch(projectID, path)
 	return s.Workspace.RemoveWorktree(ctx, projectID, path, force)
 }
 
@@ -50,7 +50,7 @@ func (s *Service) Prune(ctx context.Context, projectID string, dryRun bool) (wir
 			err = s.Workspace.RequireIdle(ctx, projectID, w.Path)
 		} else {
 			removal, err = s.Workspace.RemoveWorktree(ctx, projectID, w.Path, false)
-			s.radar.touch(projectID, w.Path)
+			s.Subjects.Touch(projectID, w.Path)
 		}
 		if err != nil {
 			done.Skipped = append(done.Skipped, wire.SkippedWorktree{Path: w.Path, Branch: w.Branch, Reason: err.Error()})

@@ -1,19 +1,10 @@
 package branch
 
 import (
-	"cmp"
 	"context"
-	"strings"
 
-	"agentd/daemon/wire"
-	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace"
 )
-
-// CommitMessage is the one that was given, or else the session's title.
-func CommitMessage(given string, s wire.Session, c workspace.Checkout) string {
-	return cmp.Or(strings.TrimSpace(quote.Plain(given)), quote.Line(s.Title), "Work on "+c.Name())
-}
 
 // Pending is a checkout's uncommitted work, before a push or a merge.
 type Pending struct {

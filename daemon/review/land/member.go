@@ -129,7 +129,7 @@ func (r *round) prepare(ctx context.Context, m *member, tx *workspace.Transactio
 }
 
 func (m *member) commitMessage(given string) string {
-	return branch.CommitMessage(given, m.session, m.checkout)
+	return branch.Subject{Session: m.session, Checkout: m.checkout}.CommitMessage(given)
 }
 
 // build returns the commit that a line would move to with the member's work. It moves no ref.

@@ -18,11 +18,11 @@ const mergeRounds = 3
 // Merge is a landing of one that the caller waits for. It hands nothing to an agent, and holds the worktree throughout,
 // so a refusal, or the end of ctx before the base moves, leaves the uncommitted work as it was.
 func (s *Service) Merge(ctx context.Context, id string, req wire.MergeRequest) (wire.MergeResult, error) {
-	sess, lease, err := s.Review.Own(ctx, id)
+	sess, lease, err := s.Review.Subjects.Own(ctx, id)
 	if err != nil {
 		return wire.MergeResult{}, err
 	}
-	defer s.Review.Touch(sess.ProjectID, sess.Worktree)
+	defer s.Review.Subjects.Touch(sess.ProjectID, sess.Worktree)
 	defer lease.Release()
 	base, err := lease.Base(ctx)
 	if err != nil {

@@ -187,7 +187,7 @@ func (r *round) land(ctx context.Context, chain []*member, passed *wire.Check) e
 		m.noteCaveats(outcome, err)
 		m.Warnings = append(m.Warnings, m.checkout.Git().BypassedHooks(ctx, m.result, m.tip, m.Onto)...)
 	}
-	r.Review.Touch(r.projectID, step.Path)
+	r.Review.Subjects.Touch(r.projectID, step.Path)
 	r.target.Commit, r.local = step.Move.Head.To, step.Move.Head.To
 	return r.save(ctx, records...)
 }

@@ -88,7 +88,7 @@ func (s *Service) adopt(ctx context.Context, sess wire.Session, ending view.Turn
 	if !slices.ContainsFunc(tasks, func(t wire.Task) bool { return t.Branch == sess.Branch }) {
 		return ignoreRefusal(err)
 	}
-	turn, err := s.Review.Turn(ctx, sess.ID, ending.Index)
+	turn, err := s.Review.Checkpoints.Turn(ctx, sess.ID, ending.Index)
 	found, ok := toAdopt(tasks, sess, turn.CreatedAt)
 	if err != nil || !ok || turn.FilesChanged == 0 {
 		return ignoreRefusal(err)

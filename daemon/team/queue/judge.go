@@ -74,7 +74,7 @@ func (s *Service) collectEvidence(ctx context.Context, a attempt, sess wire.Sess
 }
 
 func (s *Service) changedSince(ctx context.Context, sessionID string, since time.Time) (bool, error) {
-	turns, err := s.Review.Checkpoints(ctx, sessionID)
+	turns, err := s.Review.Checkpoints.List(ctx, sessionID)
 	for _, turn := range slices.Backward(turns) {
 		end, err := s.Sessions.ReadEntry(ctx, sessionID, turn.EndIndex)
 		if err != nil || !end.Time.After(since) {

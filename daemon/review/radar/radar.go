@@ -1,8 +1,10 @@
-package review
+// Package radar finds the work that would not merge. It runs beside the sessions, and nothing waits for it.
+package radar
 
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"maps"
 	"sync"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
+	"agentd/patch"
 	"agentd/store"
 )
 
@@ -22,9 +25,24 @@ const (
 	snapshotLife = 30 * time.Second
 )
 
-// radar finds the work that would not merge. It runs beside the sessions, and nothing waits for it.
-type radar struct {
-	*Service
+// Sessions lists the sessions, whose worktrees are those to watch.
+type Sessions interface {
+	List(context.Context, store.SessionFilter) ([]wire.Session, error)
+}
+
+// Options is what a Radar is built from.
+type Options struct {
+	Log       *slog.Logger
+	Store     *store.Store
+	Feed      *patch.Feed
+	Workers   *worker.Group
+	Workspace *workspace.Service
+	Sessions  Sessions
+}
+
+// Radar is safe for concurrent use.
+type Radar struct {
+	Options
 	scanning workspace.Locks       // by project
 	due      *worker.Queue[string] // projects
 
@@ -38,11 +56,12 @@ type snapshot struct {
 	taken time.Time
 }
 
-func newRadar(s *Service) *radar {
-	r := &radar{Service: s, touched: map[string]bool{}, snapshots: map[string]*snapshot{}}
-	r.due = worker.NewQueue(s.Workers, worker.Options{Name: "radar"}, r.rescan)
+// New returns a radar that publishes its pairs on the feed.
+func New(o Options) *Radar {
+	r := &Radar{Options: o, touched: map[string]bool{}, snapshots: map[string]*snapshot{}}
+	r.due = worker.NewQueue(o.Workers, worker.Options{Name: "radar"}, r.rescan)
 	for collection, pairsOf := range radarCollections {
-		collection.Provide(s.Feed, func(ctx context.Context) ([]wire.BranchPair, error) {
+		collection.Provide(o.Feed, func(ctx context.Context) ([]wire.BranchPair, error) {
 			report, err := r.stored(ctx, "")
 			return pairsOf(report), err
 		})
@@ -56,15 +75,15 @@ var radarCollections = map[*wire.Collection[wire.BranchPair]]func(wire.Radar) []
 	wire.Overlaps:  func(r wire.Radar) []wire.BranchPair { return r.Overlaps },
 }
 
-// touch asks for a scan of a project in which a worktree has changed. It returns at once.
-func (r *radar) touch(projectID, worktree string) {
+// Touch asks for a scan of a project in which a worktree has changed. It returns at once.
+func (r *Radar) Touch(projectID, worktree string) {
 	r.mu.Lock()
 	r.touched[worktree] = true
 	r.mu.Unlock()
 	r.due.Add(projectID)
 }
 
-func (r *radar) rescan(ctx context.Context, projectID string) error {
+func (r *Radar) rescan(ctx context.Context, projectID string) error {
 	r.mu.Lock()
 	maps.DeleteFunc(r.snapshots, func(_ string, s *snapshot) bool { return time.Since(s.taken) > snapshotLife })
 	r.mu.Unlock()
@@ -76,12 +95,12 @@ func (r *radar) rescan(ctx context.Context, projectID string) error {
 }
 
 // Conflicts compares a project's active worktrees, as they are now, with each other and with their bases.
-func (s *Service) Conflicts(ctx context.Context, projectID string) (wire.Radar, error) {
-	report, err := s.radar.scan(ctx, projectID, 0)
+func (r *Radar) Conflicts(ctx context.Context, projectID string) (wire.Radar, error) {
+	report, err := r.scan(ctx, projectID, 0)
 	return report, workspace.Explain(err)
 }
 
-func (r *radar) scan(ctx context.Context, projectID string, maxAge time.Duration) (wire.Radar, error) {
+func (r *Radar) scan(ctx context.Context, projectID string, maxAge time.Duration) (wire.Radar, error) {
 	unlock, err := r.scanning.Lock(ctx, projectID)
 	if err != nil {
 		return wire.Radar{}, err
@@ -115,7 +134,7 @@ func (r *radar) scan(ctx context.Context, projectID string, maxAge time.Duration
 	return report, r.publish(ctx, projectID, report)
 }
 
-func (r *radar) workOf(ctx context.Context, sess wire.Session, maxAge time.Duration) (*work, error) {
+func (r *Radar) workOf(ctx context.Context, sess wire.Session, maxAge time.Duration) (*work, error) {
 	c, err := r.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
 	if err != nil {
 		return nil, err
@@ -138,7 +157,7 @@ func (r *radar) workOf(ctx context.Context, sess wire.Session, maxAge time.Durat
 	return &work{branch: c.Name(), worktree: c.Path, sessionID: sess.ID, commit: last.Commit, tree: last.Tree, base: base}, err
 }
 
-func (r *radar) stored(ctx context.Context, projectID string) (all wire.Radar, err error) {
+func (r *Radar) stored(ctx context.Context, projectID string) (all wire.Radar, err error) {
 	docs, err := store.Get(ctx, r.Store, func(tx *store.Tx) ([]string, error) { return tx.Radars(projectID) })
 	for _, doc := range docs {
 		var report wire.Radar
@@ -150,7 +169,7 @@ func (r *radar) stored(ctx context.Context, projectID string) (all wire.Radar, e
 	return all, err
 }
 
-func (r *radar) publish(ctx context.Context, projectID string, report wire.Radar) error {
+func (r *Radar) publish(ctx context.Context, projectID string, report wire.Radar) error {
 	old, err := r.stored(ctx, projectID)
 	if err != nil || wire.EncodeString(old) == wire.EncodeString(report) {
 		return err

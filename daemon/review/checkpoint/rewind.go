@@ -1,4 +1,4 @@
-package review
+package checkpoint
 
 import (
 	"cmp"
@@ -51,7 +51,7 @@ func (s *Service) Rewind(ctx context.Context, id string, req wire.RewindRequest)
 	back := goingBack{rewindRecord: rewindRecord{Rewind: r}, conversation: func(ctx context.Context, also session.WithTimeline) error {
 		return s.Sessions.Rewind(ctx, id, req.Index, also)
 	}}
-	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (_ wire.RewindResult, err error) {
+	return s.withFilesIf(ctx, id, r.Files, func(sub branch.Subject) (_ wire.RewindResult, err error) {
 		if _, err = s.Sessions.UserEntry(ctx, id, req.Index); err == nil && r.Files {
 			back.changes, err = s.changesSince(ctx, sub, req.Index)
 		}
@@ -83,11 +83,11 @@ func (s *Service) UndoRewind(ctx context.Context, id string, rewindID int64, dry
 	if r.Files {
 		back.changes = []git.Change{git.ChangeOf(*old.Left.Checkpoint, *old.Reached)}
 	}
-	return s.withFilesIf(ctx, id, r.Files, func(sub subject) (wire.RewindResult, error) { return s.goBack(ctx, sub, back, dryRun) })
+	return s.withFilesIf(ctx, id, r.Files, func(sub branch.Subject) (wire.RewindResult, error) { return s.goBack(ctx, sub, back, dryRun) })
 }
 
 // changesSince lists what a session has done to the files from a message on, oldest first: its turns, and its rewinds.
-func (s *Service) changesSince(ctx context.Context, sub subject, index int) ([]git.Change, error) {
+func (s *Service) changesSince(ctx context.Context, sub branch.Subject, index int) ([]git.Change, error) {
 	first, err := s.turnBegunBy(ctx, sub.ID, index)
 	if err != nil {
 		return nil, err
@@ -128,19 +128,19 @@ func (s *Service) changesSince(ctx context.Context, sub subject, index int) ([]g
 }
 
 // withFilesIf is exclusively, but a change to the conversation alone needs no worktree.
-func (s *Service) withFilesIf(ctx context.Context, id string, files bool, change func(subject) (wire.RewindResult, error)) (wire.RewindResult, error) {
+func (s *Service) withFilesIf(ctx context.Context, id string, files bool, change func(branch.Subject) (wire.RewindResult, error)) (wire.RewindResult, error) {
 	if files {
-		return exclusively(ctx, s, id, func(sub owned) (wire.RewindResult, error) { return change(sub.subject) })
+		return branch.Exclusively(ctx, s.Subjects, id, func(sub branch.Owned) (wire.RewindResult, error) { return change(sub.Subject) })
 	}
 	sess, err := s.Sessions.Get(ctx, id)
 	if err != nil {
 		return wire.RewindResult{}, err
 	}
-	return change(subject{Session: sess})
+	return change(branch.Subject{Session: sess})
 }
 
 // goBack stores the rewind in one commit with the conversation's change, and only then touches a file.
-func (s *Service) goBack(ctx context.Context, sub subject, back goingBack, dryRun bool) (result wire.RewindResult, err error) {
+func (s *Service) goBack(ctx context.Context, sub branch.Subject, back goingBack, dryRun bool) (result wire.RewindResult, err error) {
 	result = wire.RewindResult{Rewind: back.Rewind, Restored: wire.Restored{Written: []string{}, Removed: []string{}, Omitted: []wire.Omission{}}, Summary: "The files are as they were."}
 	if dryRun {
 		return s.preview(ctx, sub, back, result)
@@ -166,11 +166,11 @@ func (s *Service) goBack(ctx context.Context, sub subject, back goingBack, dryRu
 		return result, problem.RewindIncomplete.New("not every file could be restored: %v; fix that and rewind again, or go back with `agentd rewind %s --undo`", err, sub.ID)
 	}
 	err = describeRewind(ctx, &result, sub, back.changes, false)
-	s.note(ctx, sub.ID, CodeFilesRewound, result.Summary)
+	s.Subjects.Note(ctx, sub.ID, CodeFilesRewound, result.Summary)
 	return result, err
 }
 
-func (b *goingBack) store(tx *store.Tx, sub subject) error {
+func (b *goingBack) store(tx *store.Tx, sub branch.Subject) error {
 	if b.undoes != nil {
 		b.undoes.Undone = true
 		if err := b.undoes.put(tx, sub); err != nil {
@@ -183,18 +183,18 @@ func (b *goingBack) store(tx *store.Tx, sub subject) error {
 	return tx.PutIntent(rewindIntent, sub.ID, wire.EncodeString(rewinding{sub.ID, b.ID, b.changes}))
 }
 
-func (r *rewindRecord) put(tx *store.Tx, sub subject) (err error) {
+func (r *rewindRecord) put(tx *store.Tx, sub branch.Subject) (err error) {
 	r.ID, err = tx.PutRewind(store.Rewind{ID: r.ID, SessionID: sub.ID, ProjectID: sub.ProjectID, Doc: wire.EncodeString(r)})
 	return err
 }
 
-func (s *Service) preview(ctx context.Context, sub subject, back goingBack, result wire.RewindResult) (wire.RewindResult, error) {
+func (s *Service) preview(ctx context.Context, sub branch.Subject, back goingBack, result wire.RewindResult) (wire.RewindResult, error) {
 	if !back.Files {
 		return result, nil
 	}
 	now, target, err := s.planRevert(ctx, sub, back.changes)
 	if err == nil {
-		result.Restored, err = sub.checkout.Git().Preview(ctx, now, target)
+		result.Restored, err = sub.Checkout.Git().Preview(ctx, now, target)
 	}
 	if err == nil {
 		err = describeRewind(ctx, &result, sub, back.changes, true)
@@ -203,8 +203,8 @@ func (s *Service) preview(ctx context.Context, sub subject, back goingBack, resu
 }
 
 // describe counts the commits since the changes began, and writes the summary.
-func describeRewind(ctx context.Context, r *wire.RewindResult, sub subject, changes []git.Change, dryRun bool) (err error) {
-	repo, what := sub.checkout.Git(), fmt.Sprintf("what was changed from message %d on", r.Index)
+func describeRewind(ctx context.Context, r *wire.RewindResult, sub branch.Subject, changes []git.Change, dryRun bool) (err error) {
+	repo, what := sub.Checkout.Git(), fmt.Sprintf("what was changed from message %d on", r.Index)
 	if r.Undoes != 0 {
 		what = "what the rewind changed"
 	}

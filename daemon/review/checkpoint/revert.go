@@ -1,4 +1,4 @@
-package review
+package checkpoint
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/store"
@@ -21,19 +22,19 @@ type rewinding struct {
 	Changes   []git.Change `json:"changes"`
 }
 
-func (s *Service) planRevert(ctx context.Context, sub subject, changes []git.Change) (now, target wire.Checkpoint, err error) {
-	paths, err := sub.checkout.Git().Touched(ctx, changes)
+func (s *Service) planRevert(ctx context.Context, sub branch.Subject, changes []git.Change) (now, target wire.Checkpoint, err error) {
+	paths, err := sub.Checkout.Git().Touched(ctx, changes)
 	if err == nil {
-		now, err = s.Workspace.Checkpoint(ctx, sub.checkout, paths...)
+		now, err = s.Workspace.Checkpoint(ctx, sub.Checkout, paths...)
 	}
 	if err == nil {
-		target, err = sub.checkout.Git().Revert(ctx, now, changes)
+		target, err = sub.Checkout.Git().Revert(ctx, now, changes)
 	}
 	return now, target, err
 }
 
 // revertFiles stores the way back before it overwrites a file, and ends the rewind's intent whatever comes of that.
-func (s *Service) revertFiles(ctx context.Context, sub subject, r *rewindRecord, changes []git.Change) (done wire.Restored, err error) {
+func (s *Service) revertFiles(ctx context.Context, sub branch.Subject, r *rewindRecord, changes []git.Change) (done wire.Restored, err error) {
 	defer func() { err = errors.Join(err, s.endRewinding(ctx, sub.ID)) }()
 	resumed := r.Reached != nil
 	if resumed { // what is left is the way from there to here, for whichever files have not gone it
@@ -43,7 +44,7 @@ func (s *Service) revertFiles(ctx context.Context, sub subject, r *rewindRecord,
 	if err != nil {
 		return done, err
 	}
-	repo := sub.checkout.Git()
+	repo := sub.Checkout.Git()
 	if !resumed {
 		r.Left.Checkpoint, r.Reached = &now, &target
 		if err := repo.SetRefs(ctx, map[string]string{checkpointRef(sub.ID, "rewind", r.ID): target.Commit}); err != nil {
@@ -77,7 +78,7 @@ func (s *Service) Recover(ctx context.Context) error {
 }
 
 func (s *Service) resume(ctx context.Context, in rewinding) error {
-	sub, err := s.subject(ctx, in.SessionID)
+	sub, err := s.Subjects.Open(ctx, in.SessionID)
 	if err != nil {
 		return err
 	}

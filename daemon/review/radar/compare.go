@@ -1,4 +1,4 @@
-package review
+package radar
 
 import (
 	"cmp"

@@ -1,21 +1,39 @@
-package review
+// Package checkpoint records a worktree before and after every turn, so that any turn can be shown, taken back or forked from.
+package checkpoint
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"path"
 	"slices"
 	"time"
 
+	"agentd/daemon/agents"
+	"agentd/daemon/review/branch"
+	"agentd/daemon/session"
 	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
 )
+
+// CodeFilesRewound is the code of the entry that says what a rewind did to the files.
+const CodeFilesRewound = "files_rewound"
+
+// Service is safe for concurrent use.
+type Service struct {
+	Log       *slog.Logger
+	Store     *store.Store
+	Agents    *agents.Roster
+	Workspace *workspace.Service
+	Sessions  *session.Manager
+	Subjects  *branch.Subjects
+}
 
 // turnRecord is a TurnCheckpoint as it is stored.
 type turnRecord struct {
@@ -41,7 +59,7 @@ func (t turnRecord) refs(sessionID string) map[string]string {
 	return map[string]string{checkpointRef(sessionID, "before", t.id): t.Before.Commit, checkpointRef(sessionID, "after", t.id): t.After.Commit}
 }
 
-func (s *Service) saveTurns(ctx context.Context, sub subject, turns ...turnRecord) error {
+func (s *Service) saveTurns(ctx context.Context, sub branch.Subject, turns ...turnRecord) error {
 	refs := map[string]string{}
 	err := s.Store.Write(ctx, func(tx *store.Tx) (err error) {
 		for _, t := range turns {
@@ -58,7 +76,7 @@ func (s *Service) saveTurns(ctx context.Context, sub subject, turns ...turnRecor
 	if err != nil {
 		return err
 	}
-	return sub.checkout.Git().SetRefs(context.WithoutCancel(ctx), refs)
+	return sub.Checkout.Git().SetRefs(context.WithoutCancel(ctx), refs)
 }
 
 // findTurn returns the zero turn, whose id is 0, if there is none.
@@ -80,19 +98,19 @@ func (s *Service) lastTurn(ctx context.Context, id string) (turnRecord, error) {
 	return s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.LastTurnCheckpoint(id) })
 }
 
-// recordBefore replaces what is there of a turn that never began.
-func (s *Service) recordBefore(ctx context.Context, sub subject, turn record.TurnInfo) error {
+// RecordBefore takes the checkpoint before a turn. It replaces what is there of a turn that never began.
+func (s *Service) RecordBefore(ctx context.Context, sub branch.Subject, turn record.TurnInfo) error {
 	unended, err := s.turnAt(ctx, sub.ID, store.Unended)
 	if err != nil {
 		return err
 	}
-	before, err := s.Workspace.Checkpoint(ctx, sub.checkout)
+	before, err := s.Workspace.Checkpoint(ctx, sub.Checkout)
 	if err != nil {
 		return err
 	}
 	last, err := s.lastTurn(ctx, sub.ID)
 	if err == nil {
-		err = sub.checkout.Advance(ctx, last.After.Head, before.Head) // the user may have merged the base by hand
+		err = sub.Checkout.Advance(ctx, last.After.Head, before.Head) // the user may have merged the base by hand
 	}
 	if err != nil {
 		s.Log.WarnContext(ctx, "cannot move a branch's start on", "session", sub.ID, "error", err)
@@ -102,7 +120,8 @@ func (s *Service) recordBefore(ctx context.Context, sub subject, turn record.Tur
 	}})
 }
 
-func (s *Service) recordAfter(ctx context.Context, sub subject, turn record.TurnInfo) error {
+// RecordAfter takes the checkpoint after a turn. It may be called twice.
+func (s *Service) RecordAfter(ctx context.Context, sub branch.Subject, turn record.TurnInfo) error {
 	t, err := s.turnAt(ctx, sub.ID, turn.Start) // there already if its message had to be sent again
 	if err == nil && t.id == 0 {
 		t, err = s.beginningOf(ctx, sub.ID, turn)
@@ -110,27 +129,27 @@ func (s *Service) recordAfter(ctx context.Context, sub subject, turn record.Turn
 	if err != nil || t.Before.Commit == "" || t.EndIndex == turn.End {
 		return err
 	}
-	if t.After, err = s.Workspace.Checkpoint(ctx, sub.checkout); err != nil {
+	if t.After, err = s.Workspace.Checkpoint(ctx, sub.Checkout); err != nil {
 		return err
 	}
 	if t.Before.Tree != t.After.Tree {
-		changed, err := sub.checkout.Git().ChangedPaths(ctx, t.Before.Tree, t.After.Tree)
+		changed, err := sub.Checkout.Git().ChangedPaths(ctx, t.Before.Tree, t.After.Tree)
 		if err != nil {
 			return err
 		}
 		t.FilesChanged = len(changed)
 		// A file that the turn has come to ignore is not one that it deleted.
 		if slices.ContainsFunc(changed, func(name string) bool { return path.Base(name) == ".gitignore" }) {
-			if t.After, err = s.Workspace.Checkpoint(ctx, sub.checkout, changed...); err != nil {
+			if t.After, err = s.Workspace.Checkpoint(ctx, sub.Checkout, changed...); err != nil {
 				return err
 			}
 		}
 	}
 	t.Index, t.EndIndex, t.EndedAt = turn.Start, turn.End, time.Now().UTC()
-	brought, err := sub.checkout.Git().BroughtIn(ctx, t.Before.Head, t.After.Head)
+	brought, err := sub.Checkout.Git().BroughtIn(ctx, t.Before.Head, t.After.Head)
 	slices.Sort(brought)
 	t.MergedIn = slices.Compact(brought)
-	return errors.Join(err, sub.checkout.Advance(ctx, t.Before.Head, t.After.Head), s.saveTurns(ctx, sub, t))
+	return errors.Join(err, sub.Checkout.Advance(ctx, t.Before.Head, t.After.Head), s.saveTurns(ctx, sub, t))
 }
 
 // beginningOf finds what a turn began with. One that the agent began itself goes on from the last.
@@ -146,8 +165,8 @@ func (s *Service) beginningOf(ctx context.Context, id string, turn record.TurnIn
 	return t, err
 }
 
-// Checkpoints lists those of a session's ended turns, oldest first.
-func (s *Service) Checkpoints(ctx context.Context, id string) ([]wire.TurnCheckpoint, error) {
+// List returns those of a session's ended turns, oldest first.
+func (s *Service) List(ctx context.Context, id string) ([]wire.TurnCheckpoint, error) {
 	if err := s.Sessions.AwaitHooks(ctx, id); err != nil {
 		return nil, err
 	}
@@ -213,9 +232,14 @@ func (s *Service) turnBegunBy(ctx context.Context, id string, index int) (turnRe
 	return t, err
 }
 
-// DeleteCheckpoints deletes a session's checkpoints, and what would undo its rewinds. Git frees their space in its own time.
-func (s *Service) DeleteCheckpoints(ctx context.Context, id string) error {
+// Delete deletes a session's checkpoints, and what would undo its rewinds. Git frees their space in its own time.
+func (s *Service) Delete(ctx context.Context, id string) error {
 	return s.deleteCheckpoints(ctx, id, false)
+}
+
+// DeleteEnded is Delete, but for the checkpoint of a turn that is under way.
+func (s *Service) DeleteEnded(ctx context.Context, id string) error {
+	return s.deleteCheckpoints(ctx, id, true)
 }
 
 func (s *Service) deleteCheckpoints(ctx context.Context, id string, keepUnended bool) error {
@@ -238,7 +262,7 @@ func (s *Service) deleteCheckpoints(ctx context.Context, id string, keepUnended 
 	if err != nil || projectID == "" {
 		return err
 	}
-	s.radar.touch(projectID, "")
+	s.Subjects.Touch(projectID, "")
 	repo, err := s.Workspace.Repo(ctx, projectID)
 	if problem.Code(err) != "" {
 		return nil // the repository is gone, or no longer agentd's to change

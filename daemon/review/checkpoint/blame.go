@@ -1,4 +1,4 @@
-package review
+package checkpoint
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/session/view"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
@@ -16,8 +17,8 @@ import (
 // A turn's checkpoints show all that happened to the files meanwhile. This file tells the turn's own changes from the rest.
 
 // ownChange is what a turn itself changed: not what it merged in, nor what may be someone else's.
-func (s *Service) ownChange(ctx context.Context, sub subject, t turnRecord, others []otherTurn) (git.Change, error) {
-	repo, change := sub.checkout.Git(), git.ChangeOf(t.Before, t.After)
+func (s *Service) ownChange(ctx context.Context, sub branch.Subject, t turnRecord, others []otherTurn) (git.Change, error) {
+	repo, change := sub.Checkout.Git(), git.ChangeOf(t.Before, t.After)
 	if t.Before.Tree == t.After.Tree {
 		return change, nil
 	}
@@ -70,7 +71,7 @@ func (t turnRecord) overlaps(other turnRecord) bool {
 }
 
 // othersTurns lists the turns that other sessions have had in a session's worktree. A reviewer's change nothing.
-func (s *Service) othersTurns(ctx context.Context, sub subject) (turns []otherTurn, err error) {
+func (s *Service) othersTurns(ctx context.Context, sub branch.Subject) (turns []otherTurn, err error) {
 	sessions, err := s.Sessions.List(ctx, store.SessionFilter{ProjectID: sub.ProjectID, Mirrored: new(false)})
 	if err != nil {
 		return nil, err

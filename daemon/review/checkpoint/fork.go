@@ -1,4 +1,4 @@
-package review
+package checkpoint
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
@@ -19,7 +20,7 @@ func (s *Service) Fork(ctx context.Context, id string, req wire.ForkRequest) (wi
 }
 
 func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fork wire.Session, err error) {
-	source, err := s.subject(ctx, id)
+	source, err := s.Subjects.Open(ctx, id)
 	if err != nil {
 		return fork, err
 	}
@@ -36,7 +37,7 @@ func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fo
 		t, err = s.turnBegunBy(ctx, id, before)
 		files = t.Before
 	} else {
-		files, err = s.Workspace.Checkpoint(ctx, source.checkout)
+		files, err = s.Workspace.Checkpoint(ctx, source.Checkout)
 	}
 	if err != nil {
 		return fork, err
@@ -50,7 +51,7 @@ func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fo
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	c, err := s.branchOff(ctx, source.checkout, req.Branch, files)
+	c, err := s.branchOff(ctx, source.Checkout, req.Branch, files)
 	if err != nil {
 		return fork, err
 	}
@@ -62,8 +63,8 @@ func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fo
 	for i := range turns {
 		turns[i].id = 0
 	}
-	s.radar.touch(fork.ProjectID, fork.Worktree)
-	return fork, s.saveTurns(ctx, subject{fork, c}, turns...)
+	s.Subjects.Touch(fork.ProjectID, fork.Worktree)
+	return fork, s.saveTurns(ctx, branch.Subject{Session: fork, Checkout: c}, turns...)
 }
 
 func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch string, files wire.Checkpoint) (workspace.Checkout, error) {

@@ -1,0 +1,148 @@
+package branch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"agentd/daemon/session"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
+	"agentd/daemon/workspace"
+	"agentd/providers"
+	"agentd/store"
+)
+
+// Subjects joins sessions to their checkouts, and makes their turns share those checkouts' leases.
+type Subjects struct {
+	Log       *slog.Logger
+	Workspace *workspace.Service
+	Sessions  *session.Manager
+	Changed   worker.Topic[Place] // after agentd has changed a checkout
+}
+
+// Place names a checkout.
+type Place struct{ ProjectID, Worktree string }
+
+// NewSubjects must be called before the sessions are recovered.
+func NewSubjects(log *slog.Logger, w *workspace.Service, sessions *session.Manager) *Subjects {
+	s := &Subjects{Log: log, Workspace: w, Sessions: sessions}
+	w.AddTenant(workspace.Tenant{Idle: s.requireNoTurn, Evict: s.stopIdle})
+	return s
+}
+
+// Subject is a session with its checkout.
+type Subject struct {
+	wire.Session
+	Checkout workspace.Checkout
+}
+
+func (s *Subjects) inProject(ctx context.Context, id string) (wire.Session, error) {
+	sess, err := s.Sessions.Get(ctx, id)
+	if err == nil && sess.ProjectID == "" {
+		err = problem.NoProject.New("session %s works in %s, which is in no project; start a session in a git repository", id, sess.Cwd)
+	}
+	return sess, err
+}
+
+// Open returns a session with its checkout.
+func (s *Subjects) Open(ctx context.Context, id string) (Subject, error) {
+	sess, err := s.inProject(ctx, id)
+	if err != nil {
+		return Subject{}, err
+	}
+	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
+	return Subject{Session: sess, Checkout: c}, err
+}
+
+// Owned is a Subject whose checkout nobody else is using.
+type Owned struct {
+	Subject
+	Lease workspace.Lease
+}
+
+// Exclusively runs change while it holds the lease of the session's worktree.
+func Exclusively[T any](ctx context.Context, s *Subjects, id string, change func(Owned) (T, error)) (result T, err error) {
+	sess, lease, err := s.Own(ctx, id)
+	if err != nil {
+		return result, err
+	}
+	defer s.Touch(sess.ProjectID, sess.Worktree)
+	defer lease.Release()
+	result, err = change(Owned{Subject{sess, lease.Checkout}, lease})
+	return result, workspace.Explain(err)
+}
+
+// Own returns a session with the lease of its worktree.
+func (s *Subjects) Own(ctx context.Context, id string) (sess wire.Session, lease workspace.Lease, err error) {
+	if sess, err = s.inProject(ctx, id); err == nil {
+		lease, err = s.Workspace.Own(ctx, sess.ProjectID, sess.Worktree)
+	}
+	if err != nil {
+		return sess, lease, err
+	}
+	if sess, err = s.Sessions.Get(ctx, id); err != nil { // again: it may have waited long
+		lease.Release()
+	}
+	return sess, lease, err
+}
+
+// Touch says that a checkout has changed.
+func (s *Subjects) Touch(projectID, worktree string) { s.Changed.Publish(Place{projectID, worktree}) }
+
+// requireNoTurn refuses while any session is at work in a worktree. Otherwise their last checkpoints are taken when it returns.
+func (s *Subjects) requireNoTurn(ctx context.Context, projectID, worktree string) error {
+	sessions, err := s.sessionsIn(ctx, projectID, worktree)
+	for _, sess := range sessions {
+		if err == nil && sess.Own() && !sess.Status.Busy() {
+			// This also passes through the session's loop, so a message that it has just taken shows in its status.
+			if err = s.Sessions.AwaitHooks(ctx, sess.ID); err == nil {
+				sess, err = s.Sessions.Get(ctx, sess.ID)
+			}
+		}
+		if problem.Is(err, problem.UnknownSession) {
+			err = nil
+		} else if err == nil && sess.Status.Busy() {
+			err = problem.SessionBusy.New("session %s is %s in %s; interrupt it, or wait for its turn to end", sess.ID, sess.Status, worktree).
+				With(map[string]string{"session_id": sess.ID})
+		}
+	}
+	return err
+}
+
+func (s *Subjects) stopIdle(ctx context.Context, projectID, worktree string) error {
+	sessions, err := s.sessionsIn(ctx, projectID, worktree)
+	for _, sess := range sessions {
+		if sess.Status == wire.SessionIdle {
+			_, stopErr := s.Sessions.Stop(ctx, sess.ID)
+			err = errors.Join(err, stopErr)
+		}
+	}
+	return err
+}
+
+func (s *Subjects) sessionsIn(ctx context.Context, projectID, worktree string) ([]wire.Session, error) {
+	sessions, err := s.Sessions.List(ctx, store.SessionFilter{ProjectID: projectID, Archived: new(false)})
+	return slices.DeleteFunc(sessions, func(other wire.Session) bool { return other.Worktree != worktree }), err
+}
+
+// Note records in a conversation what has happened, so a failure to do so undoes nothing.
+func (s *Subjects) Note(ctx context.Context, id, code, text string) {
+	s.Add(ctx, id, providers.Entry{Type: providers.System, Code: code, Content: text})
+}
+
+// Add is Note for any entry.
+func (s *Subjects) Add(ctx context.Context, id string, e providers.Entry) {
+	if err := s.Sessions.Note(context.WithoutCancel(ctx), id, e); err != nil {
+		s.Log.WarnContext(ctx, "cannot add an entry", "session", id, "code", e.Code, "error", err)
+	}
+}
+
+// CommitMessage is the one that was given, or else the session's title.
+func (sub Subject) CommitMessage(given string) string {
+	return cmp.Or(strings.TrimSpace(given), strings.TrimSpace(sub.Title), "Work on "+sub.Checkout.Name())
+}
