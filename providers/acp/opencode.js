@@ -23,7 +23,10 @@ printf '(This command was not run. If you need its output, run it with your shel
 `;
 
 function matches(pattern, name) {
-  const source = pattern.replace(/[.+^${}()|[\]\\]/g, "\\$&").replaceAll("*", ".*").replaceAll("?", ".");
+  const source = pattern
+    .replace(/[.+^${}()|[\]\\]/g, "\\$&")
+    .replaceAll("*", ".*")
+    .replaceAll("?", ".");
   return new RegExp(`^${source}$`).test(name);
 }
 
@@ -54,7 +57,10 @@ function overrule(layers, free) {
 // guardShell returns the user's shell, as OpenCode would pick it, and puts agentd's under the same name.
 function guardShell(config, folder) {
   const wanted = config.shell ?? process.env.SHELL;
-  const shell = (wanted && !["fish", "nu"].includes(basename(wanted)) && Bun.which(wanted)) || Bun.which("bash") || "/bin/sh";
+  const shell =
+    (wanted && !["fish", "nu"].includes(basename(wanted)) && Bun.which(wanted)) ||
+    Bun.which("bash") ||
+    "/bin/sh";
   config.shell = join(folder, basename(shell));
   writeFileSync(config.shell, shellScript, { mode: 0o700 });
   return shell;
@@ -62,15 +68,20 @@ function guardShell(config, folder) {
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 const waiting = new Map();
-let listener;
+
+function onLine(line) {
+  if (!line.startsWith('{"id":"agentd-')) return;
+  const { id, result } = JSON.parse(line);
+  waiting.get(id)?.(result);
+  waiting.delete(id);
+}
+
+// It listens only from the first request on, when OpenCode has long been reading too.
+let listening = false;
 
 function ask(params) {
-  listener ??= createInterface({ input: process.stdin, terminal: false }).on("line", (line) => {
-    if (!line.startsWith('{"id":"agentd-')) return;
-    const { id, result } = JSON.parse(line);
-    waiting.get(id)?.(result);
-    waiting.delete(id);
-  });
+  if (!listening) createInterface({ input: process.stdin, terminal: false }).on("line", onLine);
+  listening = true;
   const id = `agentd-${crypto.randomUUID()}`;
   return new Promise((resolve) => {
     waiting.set(id, resolve);
@@ -115,7 +126,12 @@ export default {
       async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
         if (refused.includes(tool)) throw new Error(`${tool} is not available here.`);
         if (passes.some((pattern) => matches(pattern, tool))) return;
-        const toolCall = { toolCallId: callID, title: tool, kind: tool === "bash" ? "execute" : "other", rawInput: args };
+        const toolCall = {
+          toolCallId: callID,
+          title: tool,
+          kind: tool === "bash" ? "execute" : "other",
+          rawInput: args,
+        };
         const answer = await ask({ sessionId: sessionID, toolCall, options: [] });
         if (!answer?.allowed) throw new Error(answer?.reason || "The user refused this call.");
       },
@@ -138,7 +154,9 @@ export default {
 
       // A command that would start a sub-agent, as /review does, runs in the conversation itself.
       async "command.execute.before"(_, { parts }) {
-        const inline = parts.filter((part) => part.type !== "agent").map((part) => (part.type === "subtask" ? { type: "text", text: part.prompt } : part));
+        const inline = parts
+          .filter((part) => part.type !== "agent")
+          .map((part) => (part.type === "subtask" ? { type: "text", text: part.prompt } : part));
         parts.splice(0, parts.length, ...inline);
       },
     };

@@ -177,7 +177,7 @@ func (c *confiner) addHooks(ctx context.Context, r *Repo, path string) error {
 	gates := []string{"pre-commit", "prepare-commit-msg", "commit-msg", "pre-merge-commit", "pre-rebase", "pre-push", "applypatch-msg", "pre-applypatch"}
 	folder, usersOwn := filepath.Join(r.CommonDir, "hooks"), false
 	for _, p := range r.programs {
-		if p.role() == hooksFolder && p.scope != "command" { // that one is agentd's own
+		if p.role() == hooksFolder {
 			folder, usersOwn = "", !p.withheld && (filepath.IsAbs(p.value) || strings.HasPrefix(p.value, "~"))
 		}
 	}
