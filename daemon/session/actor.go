@@ -118,7 +118,7 @@ func (a *actor) advance() error {
 		return err
 	}
 	for {
-		a.mgr.slots.keep(a.id, a.atWork(), a.gate != nil)
+		a.mgr.slots.Keep(a.id, a.atWork(), a.gate != nil)
 		a.startAfterTurn()
 		moved, err := a.dispatch()
 		if err != nil {

@@ -198,7 +198,7 @@ func (a *actor) erase() error {
 		close(w.done)
 	}
 	a.waiters = nil
-	a.mgr.slots.keep(a.id, false, false)
+	a.mgr.slots.Keep(a.id, false, false)
 	wire.Sessions.Remove(a.mgr.Feed, a.id)
 	a.mgr.hub.Invalidate(a.id)
 	a.mgr.newEvents.Publish(a.id)

@@ -3,8 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"slices"
-	"sync"
 	"time"
 
 	"agentd/daemon/session/record"
@@ -74,7 +72,7 @@ func (m *Manager) admit(ctx context.Context, s wire.Session, turn record.TurnInf
 	}
 	holdWithoutSlot := func(reason string) {
 		if ctx.Err() == nil {
-			m.slots.keep(s.ID, false, false)
+			m.slots.Keep(s.ID, false, false)
 			hold(reason)
 		}
 	}
@@ -88,75 +86,14 @@ func (m *Manager) admit(ctx context.Context, s wire.Session, turn record.TurnInf
 				return checkout, err
 			}
 		}
-		granted := m.slots.take(ctx, s.ID, since)
+		granted := m.slots.Take(ctx, s.ID, since)
 		if granted == nil {
 			return checkout, nil
 		}
-		hold(fmt.Sprintf("waiting for a slot: max_running is %d", m.slots.limit))
+		hold(fmt.Sprintf("waiting for a slot: max_running is %d", m.slots.Limit))
 		if err := m.wait(ctx, granted); err != nil {
 			return checkout, err
 		}
 		// Go round again: what the hooks saw may be hours old.
 	}
-}
-
-// slots bounds how many sessions are at work. The oldest message is served first, also after a restart.
-type slots struct {
-	limit int // zero: no limit
-
-	mu      sync.Mutex
-	held    map[string]bool
-	waiting []ticket
-}
-
-type ticket struct {
-	id        string
-	since     time.Time
-	cancelled <-chan struct{}
-	granted   chan struct{}
-}
-
-// take returns nil if the session has a slot now, and otherwise a channel that is closed once it has.
-func (s *slots) take(ctx context.Context, id string, since time.Time) <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.limit == 0 || s.held[id] || ctx.Err() != nil {
-		return nil
-	}
-	if len(s.held) < s.limit {
-		s.held[id] = true
-		return nil
-	}
-	t := ticket{id: id, since: since, cancelled: ctx.Done(), granted: make(chan struct{})}
-	s.waiting = append(s.waiting, t)
-	slices.SortStableFunc(s.waiting, func(x, y ticket) int { return x.since.Compare(y.since) })
-	return t.granted
-}
-
-// keep updates a session's slot, and hands out those that are free. A session at work has one even over
-// the limit, as when its agent starts a turn by itself. One that is starting a turn keeps the one that it has.
-func (s *slots) keep(id string, atWork, starting bool) {
-	if s.limit == 0 {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if atWork {
-		s.held[id] = true
-	} else if !starting {
-		delete(s.held, id)
-	}
-	s.waiting = slices.DeleteFunc(s.waiting, func(t ticket) bool {
-		select {
-		case <-t.cancelled:
-			return true
-		default:
-		}
-		if len(s.held) >= s.limit {
-			return false
-		}
-		s.held[t.id] = true
-		close(t.granted)
-		return true
-	})
 }

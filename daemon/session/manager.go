@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/config"
 	"agentd/daemon/session/entrylog"
+	"agentd/daemon/session/slots"
 	"agentd/daemon/session/view"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/system/tail"
@@ -54,7 +55,7 @@ type Manager struct {
 
 	boot         string
 	hub          patch.Hub
-	slots        slots
+	slots        *slots.Pool
 	recovered    chan struct{} // closed once every run is adopted, and so counts towards max_running
 	draining     atomic.Bool   // no turn starts any more
 	lastOutputAt atomic.Int64  // when any agent's output was last read, in Unix milliseconds
@@ -71,7 +72,7 @@ type Manager struct {
 // New returns a manager that runs nothing until Recover.
 func New(o Options) *Manager {
 	m := &Manager{
-		Options: o, boot: randomHex(3), slots: slots{limit: o.Config.MaxRunning, held: map[string]bool{}},
+		Options: o, boot: randomHex(3), slots: slots.New(o.Config.MaxRunning),
 		recovered: make(chan struct{}), actors: map[string]*actor{},
 	}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
@@ -110,7 +111,7 @@ func (m *Manager) Recover(ctx context.Context) error {
 	m.removeStrayRuns(runs)
 	m.forEach(awake, func(id string) error {
 		return m.do(ctx, id, func(a *actor) error {
-			a.mgr.slots.keep(id, a.atWork(), false)
+			a.mgr.slots.Keep(id, a.atWork(), false)
 			return a.allowCovered() // the last daemon may have died between storing a grant and applying it
 		})
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"agentd/daemon/session"
+	"agentd/daemon/session/entrylog"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
@@ -14,7 +15,7 @@ func (s *Service) reprice(ctx context.Context) error {
 	bySession := map[string][]store.Spend{}
 	err := s.db.Read(ctx, func(tx *store.Tx) error {
 		return tx.EachUnpriced(func(row store.Spend) {
-			if cost, known := s.prices.Cost(session.SpentOf(row)); known {
+			if cost, known := s.prices.Cost(entrylog.SpentOf(row)); known {
 				row.CostUSD = &cost
 				bySession[row.SessionID] = append(bySession[row.SessionID], row)
 			}

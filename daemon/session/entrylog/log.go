@@ -94,7 +94,7 @@ func (l *Log) Add(e providers.Entry) int { return l.AddAnchored(e, nil) }
 // AddAnchored is Add, with the point in the agent's own record from which a rewind could resume there.
 func (l *Log) AddAnchored(e providers.Entry, anchor []byte) int {
 	l.place(&e)
-	l.Write(e, store.Entry{Anchor: anchor})
+	l.write(e, store.Entry{Anchor: anchor})
 	return e.Index
 }
 
@@ -144,7 +144,7 @@ func (l *Log) Put(key string, e providers.Entry) {
 		row.Key = key
 		l.remember(key, e.Index)
 	}
-	l.Write(e, row)
+	l.write(e, row)
 }
 
 func (l *Log) remember(key string, index int) {
@@ -154,8 +154,8 @@ func (l *Log) remember(key string, index int) {
 	}
 }
 
-// Write encodes a whole entry once, for the store and for every subscriber.
-func (l *Log) Write(e providers.Entry, row store.Entry) {
+// write encodes a whole entry once, for the store and for every subscriber.
+func (l *Log) write(e providers.Entry, row store.Entry) {
 	e.Input, e.Chunks, e.Truncated = validInput(e), nil, false
 	cut := cutEntry(e)
 	row.Data = encodeEntry(cut, false)
@@ -256,7 +256,7 @@ func (l *Log) Settle(requestID string, answer providers.Answer) {
 	e := open.entry
 	e.Decision, e.Message, e.Answers, e.Plan = answer.Decision, answer.Message, shownAnswers(e, answer), cmp.Or(answer.Plan, e.Plan)
 	l.remember(key, e.Index)
-	l.Write(e, store.Entry{Key: key, Replaces: true})
+	l.write(e, store.Entry{Key: key, Replaces: true})
 }
 
 // Close folds or withdraws the open entries that match, or with nil all, oldest first.
