@@ -8,7 +8,6 @@ package problem
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 )
 
@@ -46,21 +45,6 @@ func Is(err error, kinds ...Kind) bool {
 // New passes on a refusal whose status was chosen elsewhere. Any other comes from its [Kind].
 func New(status int, code, format string, args ...any) *Error {
 	return &Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-// Invalid refuses input that can never work.
-func Invalid(code, format string, args ...any) *Error {
-	return New(http.StatusBadRequest, code, format, args...)
-}
-
-// NotFound refuses a name that names nothing.
-func NotFound(code, format string, args ...any) *Error {
-	return New(http.StatusNotFound, code, format, args...)
-}
-
-// Conflict refuses what cannot be done in the present state.
-func Conflict(code, format string, args ...any) *Error {
-	return New(http.StatusConflict, code, format, args...)
 }
 
 // Code returns the code of the refusal in err's chain, or "" if there is none.
