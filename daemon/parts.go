@@ -20,6 +20,7 @@ import (
 	"agentd/daemon/team/handoff"
 	"agentd/daemon/team/notify"
 	"agentd/daemon/team/queue"
+	"agentd/daemon/team/report"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/providers"
@@ -162,8 +163,13 @@ func (d *Daemon) buildTeam(s *api.Services, db *store.Store, env process.Env) {
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
 		Board: s.Board, Review: s.Review, Usage: s.Usage,
 	})
+	s.Report = &report.Service{
+		Workspace: s.Workspace, Sessions: s.Sessions, Review: s.Review, Land: s.Land, Board: s.Board, Queue: s.Queue, Usage: s.Usage,
+	}
 	notifier := &notify.Service{
-		Config: d.Config.Notify, Log: d.log, Store: db, Workers: d.workers, Workspace: s.Workspace, Sessions: s.Sessions, URL: d.info.URL, Env: env,
+		Config: d.Config.Notify, Log: d.log, Store: db, Workers: d.workers, Workspace: s.Workspace, Sessions: s.Sessions,
+		Report: s.Report.Get, URL: d.info.URL, Env: env,
 	}
 	notifier.Subscribe()
+	s.Queue.Rested.Subscribe(notifier.QueueRested)
 }

@@ -26,6 +26,7 @@ import (
 	"agentd/daemon/team/board"
 	"agentd/daemon/team/handoff"
 	"agentd/daemon/team/queue"
+	"agentd/daemon/team/report"
 	"agentd/daemon/workspace"
 	"agentd/daemon/workspace/terminal"
 	"agentd/patch"
@@ -56,6 +57,7 @@ type Services struct {
 	Handoffs     *handoff.Service
 	MCP          *mcp.Server
 	Queue        *queue.Service
+	Report       *report.Service
 	Terminals    *terminal.Service
 }
 

@@ -85,7 +85,7 @@ func Default() Config {
 		OrphanAfter:   Duration{time.Hour},
 		StartTimeout:  Duration{time.Minute},
 		WorkerTimeout: Duration{5 * time.Minute},
-		Notify:        Notify{Timeout: Duration{10 * time.Second}},
+		Notify:        Notify{Format: FormatJSON, Timeout: Duration{10 * time.Second}},
 	}
 }
 

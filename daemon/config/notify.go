@@ -16,14 +16,26 @@ const (
 	OnTaskWaiting = "task_waiting"
 	OnTaskFailed  = "task_failed"
 	OnTaskDone    = "task_done"
+	OnReport      = "report"
 )
 
-var events = []string{OnWaiting, OnFailed, OnFinished, OnTaskWaiting, OnTaskFailed, OnTaskDone}
+var events = []string{OnWaiting, OnFailed, OnFinished, OnTaskWaiting, OnTaskFailed, OnTaskDone, OnReport}
+
+// The forms that a webhook's request can take.
+const (
+	FormatJSON    = "json"
+	FormatSlack   = "slack"
+	FormatDiscord = "discord"
+	FormatNtfy    = "ntfy"
+)
+
+var formats = []string{FormatJSON, FormatSlack, FormatDiscord, FormatNtfy}
 
 // Notify says whom to tell when a session needs its user. Either hook may be set, or both.
 type Notify struct {
 	Command []string          `toml:"command"`
 	Webhook string            `toml:"webhook"`
+	Format  string            `toml:"format"`  // of the webhook's request
 	Headers map[string]string `toml:"headers"` // of the webhook's request
 	On      []string          `toml:"on"`      // nil: every event
 	Timeout Duration          `toml:"timeout"`
@@ -40,6 +52,7 @@ func (f *faults) checkNotify(n Notify) {
 	address, err := url.Parse(n.Webhook)
 	f.unless(n.Webhook == "" || err == nil && (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != "",
 		key("notify", "webhook"), `it is not a web address; write one like "https://example.com/hook"`)
+	f.unless(slices.Contains(formats, n.Format), key("notify", "format"), "%q is not a format; use one of %s", n.Format, strings.Join(formats, ", "))
 	for _, name := range slices.Sorted(maps.Keys(n.Headers)) {
 		at := key("notify", "headers", name)
 		f.unless(headerName.MatchString(name), at, "a header's name is letters, digits, dashes and underscores")

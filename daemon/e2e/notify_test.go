@@ -58,7 +58,8 @@ func TestNotifyTellsACommandAndAWebhook(t *testing.T) {
 		}
 		return http.StatusOK
 	})
-	d := harness.New(t, fmt.Sprintf("[notify]\ncommand = ['tell', 'a b']\nwebhook = %q\nheaders = {X-Key = 'dummy'}", hook.URL))
+	d := harness.New(t, fmt.Sprintf("[notify]\ncommand = ['tell', 'a b']\nwebhook = %q\nheaders = {X-Key = 'dummy'}\non = %s", hook.URL,
+		"['waiting', 'failed', 'finished', 'task_waiting', 'task_failed', 'task_done']"))
 	d.Program("tell", `cat >> json; printf '%s|%s|%s\n' "$1" "$AGENTD_NOTIFY_EVENT" "$AGENTD_NOTIFY_MESSAGE" >> told`)
 	d.Start()
 	q := newShift(d, "")

@@ -2,6 +2,9 @@ package wire
 
 import "time"
 
+// LandingWorktree is the name of the worktree that a project keeps for checking what is to land.
+const LandingWorktree = ".landing"
+
 // Check is the stored result of one run of a project's check. Its JSON is a stored format.
 type Check struct {
 	ID        string    `json:"id"`
@@ -56,6 +59,7 @@ type Landing struct {
 	Reason    string       `json:"reason" doc:"Why it has this state"`
 	Code      string       `json:"code,omitempty" doc:"The problem that its agent was handed, or that it failed with"`
 	Commit    string       `json:"commit" doc:"Once it has landed: the commit of the target that took it in"`
+	Onto      string       `json:"onto,omitempty" doc:"The commit that it was last built on"`
 	CheckID   string       `json:"check_id,omitempty" doc:"The check that it passed, or last failed"`
 	Flaky     bool         `json:"flaky,omitempty" doc:"That check passed after it had failed on the same files"`
 	Fixes     int          `json:"fixes,omitempty" doc:"How often it went back to its agent"`

@@ -101,7 +101,6 @@ type record struct {
 	After   []string         `json:"after,omitempty"` // the landings whose work it builds on
 
 	Candidate string `json:"candidate,omitempty"` // stored before the target moves: if the target has this, it has landed
-	Onto      string `json:"onto,omitempty"`      // the commit that it was built on
 	Evidence  string `json:"evidence,omitempty"`  // a merge's failed check, in words for its agent
 	Unsent    string `json:"unsent,omitempty"`    // the latest message to its agent
 	Asked     string `json:"asked,omitempty"`     // the commit that its agent was last asked to merge

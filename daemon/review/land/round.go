@@ -87,6 +87,7 @@ func (r *round) chain(ctx context.Context, members []*member) (chain []*member, 
 	for _, m := range members {
 		if m.merged {
 			m.State, m.Reason, m.Code, m.Commit = wire.LandingLanded, m.Into+" had all its work already", "", r.target.Commit
+			m.Onto = m.Commit
 			if err := r.save(ctx, m.record); err != nil {
 				return nil, err
 			}

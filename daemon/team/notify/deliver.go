@@ -82,11 +82,15 @@ func (s *Service) callWebhook(ctx context.Context, n Notification) error {
 }
 
 func (s *Service) post(ctx context.Context, n Notification) (status int, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.Config.Webhook, bytes.NewReader(n.json()))
+	p := formats[s.Config.Format](n)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.Config.Webhook, strings.NewReader(p.body))
 	if err != nil {
 		return 0, withoutAddress(err)
 	}
-	request.Header.Set("Content-Type", "application/json")
+	if p.query != nil {
+		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+p.query.Encode(), "&")
+	}
+	request.Header.Set("Content-Type", p.contentType)
 	request.Header.Set("User-Agent", "agentd/"+version.Version)
 	for name, value := range s.Config.Headers {
 		request.Header.Set(name, value)

@@ -54,6 +54,11 @@ func forChat(text string) string {
 	return callsAll.ReplaceAllString(chatEscapes.Replace(text), "@\u200b$1")
 }
 
+func (n *Notification) setText(title, message string, limit int) {
+	n.Title, n.Message = quote.Line(title), quote.Excerpt(quote.Plain(message), limit)
+	n.Text = forChat(strings.TrimSpace(n.Title + "\n" + n.Message))
+}
+
 // describe returns a notification without an Event if there is nothing to tell.
 func (h hook) describe(ctx context.Context, e session.Event) (n Notification, err error) {
 	if e.Kind == session.Deleted || e.Kind == session.Restarted {
@@ -76,9 +81,7 @@ func (h hook) describe(ctx context.Context, e session.Event) (n Notification, er
 	project, _ := h.Workspace.Project(ctx, sess.ProjectID) // a session may have none
 	n.ID, n.Time, n.URL = fmt.Sprintf("%s-%d-%d", sess.ID, entry.Index, entry.Time.Unix()), entry.Time, h.URL+"/sessions/"+sess.ID
 	n.SessionID, n.Project, n.Branch, n.Agent = sess.ID, project.Name, sess.Branch, sess.Agent
-	n.Title = quote.Line(fmt.Sprintf("%s: %s", cmp.Or(sess.Title, sess.Branch, sess.ID), headlines[n.Event]))
-	n.Message = quote.Excerpt(quote.Plain(n.Message), maxMessage)
-	n.Text = forChat(strings.TrimSpace(n.Title + "\n" + n.Message))
+	n.setText(cmp.Or(sess.Title, sess.Branch, sess.ID)+": "+headlines[n.Event], n.Message, maxMessage)
 	return n, nil
 }
 

@@ -1,8 +1,8 @@
-// Package notify tells the user's command or webhook when a session waits, fails or finishes.
+// Package notify tells the user's command or webhook when a session waits, fails or finishes, and when a queue comes to rest.
 //
 // Each hook follows the stored events at its own pace, so one that is slow or dead delays only its
 // own next notification, and a crash drops none, though it may repeat one. What an agent or a user
-// wrote reaches a hook as data alone: in JSON, or in a variable.
+// wrote reaches a hook as data alone: in JSON, in a variable, or escaped for the service that shows it.
 package notify
 
 import (
@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"agentd/daemon/config"
@@ -48,8 +49,12 @@ type Service struct {
 	Workers   *worker.Group
 	Workspace Workspace
 	Sessions  Sessions
+	Report    func(ctx context.Context, projectID string, since time.Time) (wire.Report, error)
 	URL       string      // of the dashboard
 	Env       process.Env // of the command
+
+	reports []*worker.Queue[string] // one for each hook, by project
+	rested  sync.Map                // by project: when its queue last came to rest
 }
 
 // Subscribe has each configured hook follow the sessions' events.
@@ -58,8 +63,11 @@ func (s *Service) Subscribe() {
 		{name: "command", configured: len(s.Config.Command) > 0, deliver: s.runCommand},
 		{name: "webhook", configured: s.Config.Webhook != "", deliver: s.callWebhook},
 	} {
-		h.Service, h.failures = s, map[string]int{}
+		h.Service, h.sending, h.failures = s, new(sync.Mutex), map[string]int{}
 		follower := "notify-" + h.name
+		if h.configured && s.Config.Wants(config.OnReport) {
+			s.reports = append(s.reports, worker.NewQueue(s.Workers, worker.Options{Name: follower + "-reports"}, h.sendReport))
+		}
 		if h.configured {
 			s.Sessions.Follow(follower, h.handle)
 			continue
@@ -78,6 +86,7 @@ type hook struct {
 	configured bool
 	deliver    func(context.Context, Notification) error
 
+	sending  *sync.Mutex    // a hook gets one notification at a time
 	failures map[string]int // by session: the error entry that was last told of, until its turn ends
 }
 
@@ -88,15 +97,21 @@ func (h hook) handle(ctx context.Context, e session.Event) error {
 	} else if err != nil || n.Event == "" || !h.Config.Wants(n.Event) {
 		return err
 	}
+	return h.send(ctx, n)
+}
+
+func (h hook) send(ctx context.Context, n Notification) error {
+	h.sending.Lock()
+	defer h.sending.Unlock()
 	var alert string
-	err = h.deliver(ctx, n)
+	err := h.deliver(ctx, n)
 	_, passing := errors.AsType[passingError](err)
 	switch {
 	case ctx.Err() != nil, passing && time.Since(n.Time) < retryFor:
 		return err // the event stays unseen, and is tried again
 	case err != nil:
 		alert = fmt.Sprintf("The notify %s failed, so a notification was lost: %v. Check [notify] in config.toml.", h.name, err)
-		h.Log.Warn("a notification was lost", "hook", h.name, "session", e.SessionID, "error", err)
+		h.Log.Warn("a notification was lost", "hook", h.name, "session", n.SessionID, "error", err)
 	}
 	h.Workers.Alert("notify-"+h.name, alert)
 	return nil // a dead hook must not build up stale notifications

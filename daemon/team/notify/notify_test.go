@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -47,7 +48,7 @@ func TestOnlyAPassingFailureIsRetried(t *testing.T) {
 	var delivery error
 	sent, away := 0, passingError{errors.New("away")}
 	h := hook{
-		Service: &Service{Log: rig.Log, Workers: rig.Group, Sessions: turn, Workspace: turn}, name: "test", failures: map[string]int{},
+		Service: &Service{Log: rig.Log, Workers: rig.Group, Sessions: turn, Workspace: turn}, name: "test", sending: new(sync.Mutex), failures: map[string]int{},
 		deliver: func(context.Context, Notification) error { sent++; return delivery },
 	}
 	failed, ended := session.Event{SessionID: "s", Kind: session.Failed, Index: 1}, session.Event{SessionID: "s", Kind: session.TurnEnded, Index: 2}
@@ -107,7 +108,7 @@ func TestWebhookIsRetriedOnlyWhileThatMayHelp(t *testing.T) {
 				}
 				return &http.Response{StatusCode: tt.answer, Header: http.Header{"Location": {"/moved"}}, Body: io.NopCloser(strings.NewReader(""))}, nil
 			})
-			s := &Service{Config: config.Notify{Webhook: "http://hook.invalid/secret", Timeout: config.Duration{Duration: 10 * time.Second}}}
+			s := &Service{Config: config.Notify{Format: config.FormatJSON, Webhook: "http://hook.invalid/secret", Timeout: config.Duration{Duration: 10 * time.Second}}}
 			err := s.callWebhook(t.Context(), Notification{})
 			_, passing := errors.AsType[passingError](err)
 			if got := strings.TrimPrefix(fmt.Sprint(err), "<nil>"); got != tt.failure || passing != tt.passing {

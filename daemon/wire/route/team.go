@@ -29,6 +29,7 @@ var (
 
 	GetQueue    = declare[ID, wire.Queue]("GET /projects/{id}/queue", "getQueue", "Get a project's queue: its settings, and where each task stands")
 	UpdateQueue = declare[IDBody[wire.QueueChange], wire.Queue]("PATCH /projects/{id}/queue", "updateQueue", "Enable, disable or change a project's queue")
+	GetReport   = declare[ProjectPeriod, wire.Report]("GET /projects/{id}/report", "getReport", "Say what needs the user, what failed, what landed and what is ready")
 
 	ListHandoffs         = declare[ID, wire.List[wire.Handoff]]("GET /projects/{id}/handoffs", "listHandoffs", "List the current version of each of a project's handoffs")
 	GetHandoff           = declare[HandoffVersion, wire.Resumption]("GET /projects/{id}/handoff", "getHandoff", "Get a handoff, with recent progress and how far the repository has moved since")
@@ -46,6 +47,12 @@ var (
 type TaskQuery struct {
 	ID     string            `path:"id"`
 	Status []wire.TaskStatus `query:"status" doc:"One or more, separated by commas"`
+}
+
+// ProjectPeriod is a project from some time on.
+type ProjectPeriod struct {
+	ID    string    `path:"id"`
+	Since time.Time `query:"since" doc:"By default 24 hours ago"`
 }
 
 // NoteQuery selects notes.

@@ -1,0 +1,204 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"agentd/daemon/review/land"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
+	"agentd/providers"
+)
+
+// state is all that a report is made from.
+type state struct {
+	tasks    []wire.Task
+	landings []wire.Landing // oldest first
+	queue    wire.Queue
+	notes    []wire.Note
+	sessions []wire.Session
+}
+
+// item is a report's item, with what it takes to measure it.
+type item struct {
+	wire.ReportItem
+	landing     wire.Landing // zero if it is about none
+	toLand      bool         // it is listed only for work that its target lacks
+	nothingLeft bool         // the target has it all, as after a merge by hand
+}
+
+type lists struct{ needsYou, failed, ready, landing, landed []*item }
+
+// sorter puts each piece of work into the first list that wants it.
+type sorter struct {
+	state
+	lists
+	since   time.Time
+	session map[string]wire.Session
+	listed  map[string]bool // sessions and tasks
+}
+
+func (now state) sort(since time.Time) lists {
+	s := &sorter{state: now, since: since, session: map[string]wire.Session{}, listed: map[string]bool{}}
+	for _, sess := range s.sessions {
+		s.session[sess.ID] = sess
+	}
+	s.addApprovals()
+	s.addQueue()
+	s.addOpenTasks()
+	s.addLandings()
+	s.addReadyTasks()
+	s.addFailedSessions()
+	s.addNotes()
+	return s.lists
+}
+
+// add lists the work of a task, a session or both.
+func (s *sorter) add(list *[]*item, i *item) {
+	if s.listed[cmp.Or(i.TaskID, i.SessionID)] {
+		return
+	}
+	s.listed[i.TaskID], s.listed[i.SessionID] = true, true
+	*list = append(*list, s.describe(i))
+}
+
+func (s *sorter) describe(i *item) *item {
+	sess, task := s.session[i.SessionID], s.task(func(t wire.Task) bool { return t.ID == i.TaskID })
+	i.Branch = cmp.Or(i.Branch, task.Branch, sess.Branch)
+	i.Title = cmp.Or(task.Title, sess.Title, i.Branch, i.SessionID)
+	i.CostUSD = sess.Usage.CostUSD
+	return i
+}
+
+func (s *sorter) task(match func(wire.Task) bool) wire.Task {
+	if i := slices.IndexFunc(s.tasks, match); i >= 0 {
+		return s.tasks[i]
+	}
+	return wire.Task{}
+}
+
+// putAway reports whether the user has archived or deleted a session.
+func (s *sorter) putAway(id string) bool {
+	sess, exists := s.session[id]
+	return !exists || sess.Archived
+}
+
+func ofTask(t wire.Task, kind wire.ReportKind, reason, next string) *item {
+	return &item{ReportItem: wire.ReportItem{Kind: kind, TaskID: t.ID, SessionID: t.SessionID, At: t.UpdatedAt, Reason: reason, Next: next}}
+}
+
+func (s *sorter) addApprovals() {
+	for _, sess := range s.sessions {
+		if sess.Status != wire.SessionWaiting || sess.Ephemeral {
+			continue
+		}
+		t := s.task(func(t wire.Task) bool { return t.SessionID == sess.ID && t.Status == wire.TaskInProgress })
+		s.add(&s.needsYou, &item{ReportItem: wire.ReportItem{
+			Kind: wire.ReportApproval, TaskID: t.ID, SessionID: sess.ID, At: sess.UpdatedAt,
+			Reason: cmp.Or(sess.Activity, "its agent needs an answer"), Next: "agentd attach " + cmp.Or(t.ID, sess.ID),
+		}})
+	}
+}
+
+func (s *sorter) addQueue() {
+	for _, queued := range s.queue.Tasks {
+		// While the queue works, a pause is for a set-up or a slot, and ends by itself.
+		stuck := queued.State == wire.QueuePaused && queued.ResumeAt.IsZero() && s.queue.Resting
+		if queued.State == wire.QueueWaiting || stuck {
+			t := s.task(func(t wire.Task) bool { return t.ID == queued.TaskID })
+			s.add(&s.needsYou, ofTask(t, wire.ReportTask, queued.Reason, "agentd attach "+t.ID))
+		}
+	}
+	if s.queue.Held != "" && slices.ContainsFunc(s.tasks, wire.Task.Ready) {
+		held := wire.ReportItem{Kind: wire.ReportQueue, Title: "The queue starts nothing", Reason: s.queue.Held, Next: "agentd queue status"}
+		s.needsYou = append(s.needsYou, &item{ReportItem: held})
+	}
+}
+
+func (s *sorter) addOpenTasks() {
+	for _, t := range s.tasks {
+		switch t.Status {
+		case wire.TaskInReview:
+			s.add(&s.needsYou, ofTask(t, wire.ReportReview, cmp.Or(t.Reason, "it waits for your review"), "agentd task done "+t.ID))
+		case wire.TaskFailed:
+			s.add(&s.failed, ofTask(t, wire.ReportTask, t.Reason, "agentd task retry "+t.ID))
+		}
+	}
+}
+
+func (s *sorter) addLandings() {
+	superseded := map[string]bool{} // by branch
+	for _, l := range slices.Backward(s.landings) {
+		i := &item{landing: l, ReportItem: wire.ReportItem{
+			Kind: wire.ReportLanding, TaskID: l.TaskID, SessionID: l.SessionID, Branch: l.Branch, Into: l.Into, Commit: l.Commit, At: l.UpdatedAt, Reason: l.Reason,
+		}}
+		recent, task := !l.UpdatedAt.Before(s.since), s.task(func(t wire.Task) bool { return t.ID == l.TaskID })
+		switch {
+		case l.State == wire.LandingLanded:
+			if recent && l.Onto != l.Commit {
+				i.Next = "git diff " + l.Onto[:min(12, len(l.Onto))] + " " + l.Commit[:min(12, len(l.Commit))]
+				s.landed = append(s.landed, s.describe(i))
+			}
+			if !task.FinishedAt.After(l.UpdatedAt) && task.Status == wire.TaskDone {
+				s.listed[task.ID] = true // it is marked a moment later
+			}
+		case l.State.Live():
+			i.Reason, i.Next = cmp.Or(l.Reason, string(l.State)), "agentd land --status"
+			s.add(&s.landing, i)
+		case l.State == wire.LandingFailed && !superseded[l.Branch] && !s.putAway(l.SessionID) && (recent || land.Ready(task)):
+			i.Next, i.toLand = afterFailure(l), true
+			s.add(&s.failed, i)
+		}
+		superseded[l.Branch] = true
+	}
+}
+
+func afterFailure(l wire.Landing) string {
+	name := cmp.Or(l.TaskID, l.SessionID)
+	switch {
+	case l.Code == problem.MergeConflict.Code:
+		return "agentd fix " + name
+	case l.Code == problem.CheckFailed.Code && l.CheckID != "":
+		return "agentd land --log " + l.CheckID
+	}
+	return "agentd land " + name
+}
+
+func (s *sorter) addReadyTasks() {
+	for _, t := range s.tasks {
+		if land.Ready(t) && !s.putAway(t.SessionID) {
+			i := ofTask(t, wire.ReportTask, "", "agentd land "+t.ID)
+			i.toLand = true
+			s.add(&s.ready, i)
+		}
+	}
+}
+
+// addFailedSessions leaves out those of a task that is under way, which the queue answers for.
+func (s *sorter) addFailedSessions() {
+	for _, sess := range s.sessions {
+		failed := sess.Status == wire.SessionErrored || !sess.Status.Busy() && sess.LastOutcome == providers.Failed
+		queued := slices.ContainsFunc(s.queue.Tasks, func(t wire.QueuedTask) bool { return t.SessionID == sess.ID })
+		if failed && !queued && !sess.Archived && !sess.Ephemeral && !sess.UpdatedAt.Before(s.since) {
+			s.add(&s.failed, &item{ReportItem: wire.ReportItem{
+				Kind: wire.ReportSession, SessionID: sess.ID, At: sess.UpdatedAt, Reason: cmp.Or(sess.StatusReason, sess.Activity), Next: "agentd log " + sess.ID,
+			}})
+		}
+	}
+}
+
+func (s *sorter) addNotes() {
+	for _, n := range s.notes {
+		if callsForUser(n) {
+			note := wire.ReportItem{Kind: wire.ReportNote, Title: "An agent's " + string(n.Kind), Reason: n.Content, At: n.CreatedAt, Next: "agentd note show " + n.ID}
+			s.needsYou = append(s.needsYou, &item{ReportItem: note})
+		}
+	}
+}
+
+// callsForUser reports whether an agent asks for something, and has not turned to another agent with it.
+func callsForUser(n wire.Note) bool {
+	calls := n.Kind == wire.NoteQuestion || n.Kind == wire.NoteBlocker || n.Kind == wire.NoteRequest
+	return calls && n.Status == wire.NoteOpen && n.Author.Kind != wire.ByUser && n.For == nil
+}
