@@ -69,7 +69,7 @@ test("tasks are listed, run by the queue in order, and accepted", async ({ page,
   await expectAccessible(page);
 
   await page.getByRole("link", { name: "Home" }).click();
-  await page.getByRole("link", { name: "1 task to review" }).click();
+  await region(page, "Report").getByRole("link", { name: "Store the cart" }).click();
   await button(page, "Accept").click();
   await expect(region(page, "Closed")).toContainText("accepted by you");
   await expect(region(page, "In progress")).toContainText("Show the cart");

@@ -73,6 +73,7 @@ export const features: Features = {
   homeSections: [
     HomeBudgets,
     NeedsYou,
+    lazy(() => import("../report/HomeReport")),
     lazy(() => import("../board/HomeBoards")),
     lazy(() => import("../radar/HomeRadar")),
     SessionCards,

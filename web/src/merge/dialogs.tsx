@@ -1,7 +1,7 @@
 import { ExternalLink } from "lucide-react";
 import { useState } from "react";
 import { review, type Worktree } from "../api/review";
-import { useRun } from "../api/runs";
+import { useMergeRun } from "../api/runs";
 import type { Schemas, Session } from "../api/types";
 import { Dialog } from "../ui/Dialog";
 import { Choice, Field } from "../ui/Field";
@@ -50,7 +50,7 @@ function report(outcome: string, warnings: string[], added: string[] = []) {
 export function Merge({ session, worktree }: Props) {
   const { branch, base, managed } = worktree;
   const check = useProjectCommands(session)?.check;
-  const run = useRun(session.worktree, "check");
+  const run = useMergeRun(session);
   const merge = async (field: (name: string) => string, signal: AbortSignal) => {
     const { up_to_date, checked, new_files, removal, warnings } = await review.merge(
       session.id,
@@ -61,6 +61,7 @@ export function Merge({ session, worktree }: Props) {
         skip_check: Boolean(check) && !field("check"),
         archive: Boolean(field("archive")),
         remove_worktree: Boolean(field("remove")),
+        delete_branch: Boolean(field("delete")),
       },
       signal,
     );
@@ -89,6 +90,7 @@ export function Merge({ session, worktree }: Props) {
           )}
           <Choice name="archive" label="Archive the session" hint="It stays in the history" />
           {managed && <Choice name="remove" label="Remove the worktree" hint="The branch stays" />}
+          {managed && <Choice name="delete" label="Delete the branch" hint="Its worktree goes too" />}
         </div>
       </div>
       <CommitOwn worktree={worktree} />
@@ -97,7 +99,7 @@ export function Merge({ session, worktree }: Props) {
         name="message"
         placeholder="The messages of the branch's commits, or the session's title"
       />
-      {run?.status === "running" && (
+      {run && (
         <div className="card rows">
           <RunOutput key={run.started_at} run={run} preview={10} />
         </div>
