@@ -18,7 +18,12 @@ func answerOf(r wire.AnswerRequest) providers.Answer {
 
 func messageRoutes(r *router) {
 	handle(r, route.Run, func(ctx context.Context, in *route.Body[wire.RunRequest]) (wire.RunResult, error) {
-		return r.Sessions.Begin(ctx, in.Body)
+		begun, err := r.Sessions.Begin(ctx, in.Body)
+		if err == nil && in.Body.Branch != "" {
+			base, _ := r.Workspace.TargetOf(ctx, begun.Session.ProjectID, begun.Session.Branch, "") // the message is sent, which is what counts
+			begun.Base = base.Branch
+		}
+		return begun, err
 	}, bodyLimit(maxImagesBody))
 	handle(r, route.GetTurn, func(ctx context.Context, in *route.TurnQuery) (wire.Turn, error) {
 		return r.Sessions.TurnOf(ctx, in.ID, in.MessageID)

@@ -16,24 +16,6 @@ import (
 	"agentd/store"
 )
 
-// Problem is the body of every refusal, as RFC 9457 describes it.
-type Problem struct { //nolint:errname // its name is the schema's, in the OpenAPI document
-	Type   string `json:"type" doc:"Always about:blank; code tells problems apart"`
-	Title  string `json:"title"`
-	Status int    `json:"status"`
-	Code   string `json:"code" doc:"Stable across releases"`
-	Detail string `json:"detail" doc:"The cause and the fix, for a person"`
-	Data   any    `json:"data,omitempty" doc:"Details for programs; the shape depends on code"`
-}
-
-func (p *Problem) Error() string { return p.Detail }
-
-// GetStatus implements huma.StatusError.
-func (p *Problem) GetStatus() int { return p.Status }
-
-// ContentType implements huma.ContentTypeFilter.
-func (p *Problem) ContentType(string) string { return "application/problem+json" }
-
 // huma is configured through package variables.
 func init() {
 	huma.DefaultArrayNullable = false
@@ -57,7 +39,7 @@ func writeProblem(w http.ResponseWriter, req *http.Request, err error) {
 }
 
 // toProblem maps any error onto the wire, and logs one that nobody foresaw.
-func toProblem(ctx context.Context, err error) *Problem {
+func toProblem(ctx context.Context, err error) *problem.Problem {
 	refusal, ok := errors.AsType[*problem.Error](err)
 	_, storage := errors.AsType[*store.FaultError](err)
 	switch {
@@ -70,10 +52,7 @@ func toProblem(ctx context.Context, err error) *Problem {
 		requestLog(ctx).Error("request failed", "error", err)
 		refusal = problem.Internal.New("internal error: %v; `agentd status` says where the log is", err)
 	}
-	return &Problem{
-		Type: "about:blank", Title: http.StatusText(refusal.Status), Status: refusal.Status,
-		Code: refusal.Code, Detail: refusal.Message, Data: refusal.Data,
-	}
+	return refusal.Document()
 }
 
 // fromHuma turns what huma reports, a handler's error or a refusal of its own, into an error of ours.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/route"
 	"agentd/store"
 )
@@ -41,9 +42,7 @@ func sessionRoutes(r *router) {
 	handleList(r, route.ListSessions, func(ctx context.Context, in *route.SessionQuery) ([]wire.Session, error) {
 		return r.Sessions.List(ctx, sessionFilter(in))
 	})
-	handle(r, route.LocateSession, func(ctx context.Context, in *route.NameQuery) (wire.Session, error) {
-		return r.Sessions.Find(ctx, in.Name, in.Path)
-	})
+	handle(r, route.LocateSession, r.locateSession)
 	handle(r, route.GetSession, byID(r.Sessions.Get))
 	handle(r, route.UpdateSession, withBody(r.Sessions.Update))
 	handleAction(r, route.DeleteSession, func(ctx context.Context, in *route.ID) error {
@@ -70,4 +69,21 @@ func controlRoutes(r *router) {
 	handle(r, route.StopJob, func(ctx context.Context, in *route.JobPath) (wire.Session, error) {
 		return r.Sessions.StopJob(ctx, in.ID, in.JobID)
 	})
+}
+
+func (r *router) locateSession(ctx context.Context, in *route.NameQuery) (wire.Session, error) {
+	found, unknown := r.Sessions.Find(ctx, in.Name, in.Path)
+	if !problem.Is(unknown, problem.UnknownSession) {
+		return found, unknown
+	}
+	task, err := r.Board.Task(ctx, wire.Actor{Kind: wire.ByUser}, in.Name)
+	switch {
+	case problem.Code(err) != "":
+		return found, unknown
+	case err != nil:
+		return found, err
+	case task.SessionID == "":
+		return found, problem.UnknownSession.New("no session has worked on %s; `agentd queue status` says what it waits for", task.ID)
+	}
+	return r.Sessions.Get(ctx, task.SessionID)
 }

@@ -9,15 +9,17 @@ package cli
 import (
 	"context"
 	"errors"
+	"net/http"
 	"strings"
-
-	"agentd/daemon/wire"
 
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
+	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/machine"
 	"agentd/daemon/cli/render"
+	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 )
 
 // Main runs the command that args name, without the program's own name, and returns its exit code.
@@ -46,7 +48,7 @@ func rootCommand(a *app.App) *cobra.Command {
 		Short: "Run coding agents side by side in git worktrees, and lose nothing",
 		Long: `agentd runs coding agents side by side in git worktrees, and keeps every conversation.
 
-SESSION is a session's id, a unique prefix of one, or a branch of the current repository.`,
+SESSION is a session's id, a unique prefix of one, a branch of the current repository, or a task's id.`,
 		Example: `  agentd demo
   agentd run -b fix-login --agent claude "The login test is flaky. Find out why, and fix it."
   agentd ls
@@ -130,9 +132,31 @@ func report(a *app.App, cmd *cobra.Command, err error) int {
 	}
 	a.Notes.Linef("%s %s", render.Red("agentd:"), err)
 	_, ran := errors.AsType[runError](err)
-	if _, misused := errors.AsType[app.UsageError](err); a.Out.Err == nil && (misused || !ran) {
+	_, misused := errors.AsType[app.UsageError](err)
+	misused = a.Out.Err == nil && (misused || !ran)
+	if a.JSON && !a.Out.Used { // otherwise the result says what went wrong
+		_ = a.Out.JSON(problemOf(err, misused)) // the error has been told
+	}
+	if misused {
 		a.Notes.Linef("Usage: %s\nSee `%s --help`.", cmd.UseLine(), cmd.CommandPath())
 		return app.ExitUsage
 	}
 	return app.ExitFailure
+}
+
+// problemOf gives a failure of the command's own the form of the daemon's refusals.
+func problemOf(err error, misused bool) *problem.Problem {
+	refusal, refused := errors.AsType[*problem.Error](err)
+	switch {
+	case refused:
+	case misused:
+		refusal = &problem.Error{Status: http.StatusBadRequest, Code: "wrong_usage"}
+	case client.Transient(err):
+		refusal = &problem.Error{Status: http.StatusServiceUnavailable, Code: "no_daemon"}
+	default:
+		refusal = &problem.Error{Status: http.StatusInternalServerError, Code: "command_failed"}
+	}
+	document := refusal.Document()
+	document.Detail = err.Error()
+	return document
 }

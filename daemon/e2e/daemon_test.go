@@ -218,6 +218,11 @@ func TestDemoTouchesNothingAndCleansUp(t *testing.T) {
 		}
 		return statuses[wire.SessionWaiting] == 2 && statuses[wire.SessionIdle] == 1 && opened.Has("")
 	})
+	project := harness.List[wire.Project](&demo, "/projects")[0]
+	harness.Eventually(t, "the finished work to be checked and landed", func() bool {
+		landed := harness.Get[wire.Report](&demo, "/projects/"+project.ID+"/report").Landed
+		return len(landed) == 1 && landed[0].Check != nil && landed[0].Check.Passed
+	})
 	contains(t, "what the browser got", d.Root.Read("opened"), d.User.Path+" "+demo.URL+"/#code=")
 
 	d.SignalProcess(cmd.Process.Pid, syscall.SIGINT)

@@ -26,6 +26,7 @@ type RunResult struct {
 	Session Session `json:"session" doc:"As it was before the message"`
 	Created bool    `json:"created" doc:"Whether the session is new"`
 	Message Message `json:"message"`
+	Base    string  `json:"base,omitempty" doc:"If a branch was named: the one that it is compared with, and lands on"`
 }
 
 // TurnResult is a session, and how a turn of it went.

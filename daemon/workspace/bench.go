@@ -15,7 +15,7 @@ import (
 
 // benchName is the worktree in which a project's commits are checked before they land. It is on no branch, nobody
 // works in it, and nothing in it is worth keeping but its ignored files, which make the next set-up and check faster.
-const benchName = ".landing"
+const benchName = wire.LandingWorktree
 
 func isBench(path string) bool { return filepath.Base(path) == benchName }
 

@@ -7,20 +7,21 @@ import (
 	"strings"
 )
 
-//go:embed showcase
+//go:embed all:showcase
 var showcase embed.FS
 
 // Task is work that the demo agent has a script for.
 type Task struct {
 	Branch, Prompt string
+	Lands          bool // it asks nothing and conflicts with nothing, so it can land unattended
 	story          func(*turn) story
 }
 
 func showcaseTasks() []Task {
 	return []Task{
-		{"fix-minor-bump", "Bumping the minor version of 1.4.7 gives 1.5.7 instead of 1.5.0. Find out why and fix it.", fixBump},
-		{"release-tags", "Add a command that prints the git tag for a version.", addTags},
-		{"document-commands", "Document every command in the README, with examples.", document},
+		{"fix-minor-bump", "Bumping the minor version of 1.4.7 gives 1.5.7 instead of 1.5.0. Find out why and fix it.", false, fixBump},
+		{"release-tags", "Add a command that prints the git tag for a version.", false, addTags},
+		{"document-commands", "Document every command in the README, with examples.", true, document},
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 	"agentd/daemon/cli/app"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
+	"agentd/daemon/cli/watch"
 	"agentd/daemon/config"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
@@ -41,8 +43,9 @@ func demoCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch three scripted agents at work in a throw-away repository",
-		Long: `Open the dashboard on three scripted agents in a throw-away repository. It needs no account, reads
-and writes nothing of yours, runs beside your own daemon, and deletes all it made on Ctrl-C.`,
+		Long: `Open the dashboard on three scripted agents in a throw-away repository. The first to finish has its work
+checked and landed. It needs no account, reads and writes nothing of yours, runs beside your own daemon,
+and deletes all it made on Ctrl-C.`,
 		Example: "  agentd demo",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -86,7 +89,8 @@ func runDemo(ctx context.Context, a *app.App, root, listen string, flags openFla
 		err = errors.Join(err, stopErr, waitErr, orphanErr)
 	}()
 
-	if err := startTasks(ctx, a, repository, tasks); err != nil {
+	toLand, err := startTasks(ctx, a, repository, tasks)
+	if err != nil {
 		return err
 	}
 	a.Notes.Linef("Three %s agents are at work in %s; no model is behind them.", render.Bold("scripted"), repository)
@@ -95,6 +99,15 @@ func runDemo(ctx context.Context, a *app.App, root, listen string, flags openFla
 		return err
 	}
 	a.Notes.Linef("%s", render.Dim("Ctrl-C ends the demo and deletes it."))
+	showing, stopShowing := context.WithCancel(ctx)
+	var landing sync.WaitGroup
+	defer landing.Wait()
+	defer stopShowing()
+	landing.Go(func() {
+		if err := showLanding(showing, a, toLand); err != nil && showing.Err() == nil {
+			a.Notes.Linef("%s %s", render.Yellow("warning:"), err)
+		}
+	})
 	select {
 	case <-signals:
 	case <-d.Done():
@@ -136,19 +149,43 @@ func makeRepository(ctx context.Context, dir string, files fs.FS) error {
 	return nil
 }
 
-func startTasks(ctx context.Context, a *app.App, repository string, tasks []demo.Task) error {
+func startTasks(ctx context.Context, a *app.App, repository string, tasks []demo.Task) (toLand wire.RunResult, err error) {
 	p, err := a.AddProject(ctx, repository)
 	if err != nil {
-		return err
+		return toLand, err
 	}
 	if _, err := client.Call(ctx, a.Daemon, route.UpdateProject, route.OnWith(p.ID, wire.ProjectChange{Trusted: new(true)})); err != nil {
-		return err
+		return toLand, err
 	}
 	for _, task := range tasks {
 		request := wire.RunRequest{Path: repository, Branch: task.Branch, Message: wire.Prompt{Content: task.Prompt}}
-		if _, err := client.Call(ctx, a.Daemon, route.Run, route.With(request)); err != nil {
-			return err
+		begun, err := client.Call(ctx, a.Daemon, route.Run, route.With(request))
+		if err != nil {
+			return toLand, err
+		} else if task.Lands {
+			toLand = begun
 		}
 	}
-	return nil
+	return toLand, nil
+}
+
+// showLanding lands a session's work once its turn has ended.
+func showLanding(ctx context.Context, a *app.App, begun wire.RunResult) error {
+	s := begun.Session
+	for update, err := range a.Daemon.Follow(ctx, s.ID, 0) {
+		if err != nil {
+			return err
+		} else if !update.Offline && !update.Session.Status.Busy() {
+			break
+		}
+	}
+	a.Notes.Linef("\nOne agent has finished: %s", render.Bold("agentd land "+s.Branch))
+	landings, err := client.List(ctx, a.Daemon, route.Land, route.OnWith(s.ProjectID, wire.LandRequest{SessionIDs: []string{s.ID}}))
+	if err == nil {
+		err = watch.AwaitLandings(ctx, a, landings)
+	}
+	if err == nil {
+		a.Notes.Linef("%s %s; the report on Home shows it.", render.Bold(s.Branch+":"), watch.LandingStep(landings[0]))
+	}
+	return err
 }

@@ -40,6 +40,7 @@ type Printer struct {
 	w      io.Writer
 	TTY    *os.File // nil unless w is a terminal
 	colour bool
+	Used   bool  // something has been written
 	Err    error // the first write that failed
 }
 
@@ -70,6 +71,7 @@ func (p *Printer) Width() int {
 // Write passes bytes on unchanged, for content that must stay exact.
 func (p *Printer) Write(data []byte) (int, error) {
 	n, err := p.w.Write(data)
+	p.Used = true
 	if p.Err == nil {
 		p.Err = err
 	}

@@ -19,6 +19,7 @@ func Commands(a *app.App) []*cobra.Command {
 		fixCommand(a),
 		updateCommand(a),
 		mergeCommand(a),
+		landCommand(a),
 		pushCommand(a),
 		worktreeCommand(a),
 	}

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"path"
+
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
@@ -16,8 +18,8 @@ func printNewFiles(a *app.App, paths []string) {
 	if len(paths) > 0 {
 		a.Out.Linef("Committed %s:", render.Plural(len(paths), "new file"))
 	}
-	for _, path := range paths {
-		a.Out.Linef("  %s", path)
+	for _, name := range paths {
+		a.Out.Linef("  %s", name)
 	}
 }
 
@@ -53,7 +55,7 @@ func updateCommand(a *app.App) *cobra.Command {
 
 func mergeCommand(a *app.App) *cobra.Command {
 	var request wire.MergeRequest
-	var squash, rebase bool
+	var finish func() error
 	cmd := a.OnSession(&cobra.Command{
 		Use:   "merge SESSION",
 		Short: "Commit a session's work, run the check, and merge it into its base",
@@ -62,15 +64,12 @@ func mergeCommand(a *app.App) *cobra.Command {
 		Example: `  agentd merge fix-login
   agentd merge fix-login --squash -m "Fix the login race" --archive --remove`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		switch {
-		case squash && rebase:
-			return app.Usagef("give --squash or --rebase, not both")
-		case squash:
-			request.Strategy = wire.StrategySquash
-		case rebase:
-			request.Strategy = wire.StrategyRebase
+		if err := finish(); err != nil {
+			return err
 		}
-		stopShowing := showRuns(cmd.Context(), a, wire.WorktreeID(s.Worktree))
+		stopShowing := showRuns(cmd.Context(), a, func(run wire.CommandRun) bool {
+			return run.Worktree == s.Worktree || run.ProjectID == s.ProjectID && path.Base(run.Worktree) == wire.LandingWorktree
+		})
 		result, err := client.Call(cmd.Context(), a.Daemon, route.Merge, route.OnWith(s.ID, request))
 		stopShowing()
 		if err != nil {
@@ -78,20 +77,17 @@ func mergeCommand(a *app.App) *cobra.Command {
 		}
 		return a.Print(result, func() { printMerge(a, s, result) })
 	})
-	cmd.Flags().BoolVar(&squash, "squash", false, "make one commit of the work")
-	cmd.Flags().BoolVar(&rebase, "rebase", false, "put the branch's commits after the base's")
+	finish = landFlags(cmd, &request.LandOptions)
 	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
 	cmd.Flags().BoolVar(&request.Commit, "commit", false, commitOwnUsage)
-	cmd.Flags().BoolVar(&request.SkipCheck, "no-check", false, "do not run the check")
-	cmd.Flags().BoolVar(&request.IncludeUnaccepted, "include-unaccepted", false, "land it even with the work of a task that is cancelled or not accepted")
-	cmd.Flags().BoolVar(&request.Archive, "archive", false, "archive the session afterwards")
-	cmd.Flags().BoolVar(&request.RemoveWorktree, "remove", false, "remove the worktree afterwards")
 	return cmd
 }
 
 func printMerge(a *app.App, s wire.Session, result wire.MergeResult) {
 	printNewFiles(a, result.NewFiles)
-	if result.Checked {
+	if result.Flaky {
+		a.Out.Linef("The check passed, but it is flaky.")
+	} else if result.Checked {
 		a.Out.Linef("The check passed.")
 	}
 	if result.UpToDate {
@@ -104,6 +100,9 @@ func printMerge(a *app.App, s wire.Session, result wire.MergeResult) {
 	}
 	if result.Removal != nil {
 		printRemovedWorktree(a, *result.Removal)
+	}
+	if result.BranchDeleted {
+		a.Out.Linef("Deleted the branch %s.", result.Branch)
 	}
 	a.Warn(result.Warnings)
 }

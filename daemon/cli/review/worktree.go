@@ -140,7 +140,7 @@ func worktreeRemoveCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stopShowing := showRuns(cmd.Context(), a, id)
+			stopShowing := showRuns(cmd.Context(), a, func(run wire.CommandRun) bool { return run.WorktreeID == id })
 			removal, err := client.Call(cmd.Context(), a.Daemon, route.RemoveWorktree, route.RemovalQuery{ID: id, Force: force})
 			stopShowing()
 			if err != nil {

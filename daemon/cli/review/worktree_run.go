@@ -126,7 +126,7 @@ func eachAddition[In any](ctx context.Context, c *client.Client, stream route.Ro
 }
 
 // showRuns shows a user at a terminal the check or teardown that a request is waiting for.
-func showRuns(ctx context.Context, a *app.App, worktreeID string) (stop func()) {
+func showRuns(ctx context.Context, a *app.App, awaited func(wire.CommandRun) bool) (stop func()) {
 	if a.Notes.TTY == nil {
 		return func() {}
 	}
@@ -135,7 +135,7 @@ func showRuns(ctx context.Context, a *app.App, worktreeID string) (stop func()) 
 	show := func(value []byte) error {
 		var run wire.CommandRun
 		err := json.Unmarshal(value, &run)
-		if err != nil || run.WorktreeID != worktreeID || run.Status != wire.RunRunning || run.Kind == wire.CommandDev {
+		if err != nil || !awaited(run) || run.Command == "" || run.Status != wire.RunRunning || run.Kind == wire.CommandDev {
 			return err
 		}
 		a.Notes.Linef("%s", render.Dim("$ "+run.Command))

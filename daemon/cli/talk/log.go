@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -94,27 +93,5 @@ Other slash commands go to the agent. Alt-Enter starts a new line. Ctrl-C or Ctr
 	})
 	cmd.Flags().IntVarP(&tail, "tail", "n", wire.RecentEntries, "start `N` entries from the end; -1 is all")
 	app.VerboseFlag(cmd, &verbose)
-	return cmd
-}
-
-func waitCommand(a *app.App) *cobra.Command {
-	var timeout time.Duration
-	cmd := a.OnSession(&cobra.Command{
-		Use:   "wait SESSION",
-		Short: "Wait until a session has finished, and print its reply",
-		Long: `Wait until a session's turn, and any messages queued behind it, have finished, and print the last reply.
-Returns at once if nothing is running. Exits 1 unless the last turn succeeded.`,
-		Example: `  agentd wait fix-login && agentd diff fix-login
-  agentd wait fix-login --timeout 10m --json`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		ctx := cmd.Context()
-		if timeout > 0 {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, timeout, errors.New("the session is still at work after "+timeout.String()))
-			defer cancel()
-		}
-		return watch.AwaitTurn(ctx, a, &watch.Watch{App: a, Session: s, From: tailFrom(s, wire.RecentEntries)}, wire.Turn{})
-	})
-	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this `DURATION`, such as 90s or 1h")
 	return cmd
 }

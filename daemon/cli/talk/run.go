@@ -53,7 +53,7 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 			if request.Agent == "" && s.Agent == builtin.DemoAgent {
 				a.Notes.Linef("%s the demo agent only follows a script. For real work, name another with --agent; `agentd doctor` says which are installed.", render.Yellow("note:"))
 			}
-			introduce(a, s, begun.Created)
+			introduce(a, begun)
 			if !detach {
 				return watch.FollowMessage(cmd.Context(), a, s, sent, verbose)
 			}
@@ -94,12 +94,15 @@ func begin(ctx context.Context, a *app.App, request wire.RunRequest) (_ wire.Run
 	})
 }
 
-func introduce(a *app.App, s wire.Session, isNew bool) {
-	verb, hint := "Started", ""
-	if !isNew {
+func introduce(a *app.App, begun wire.RunResult) {
+	s, verb, base, hint := begun.Session, "Started", "", ""
+	if begun.Base != "" && begun.Base != s.Branch {
+		base = ", based on " + begun.Base
+	}
+	if !begun.Created {
 		verb, hint = "Continuing", "; --new starts another"
 	}
-	a.Notes.Linef("%s session %s on %s %s", verb, render.Bold(render.ShortID(s.ID)), render.Bold(cmp.Or(s.Branch, "a detached HEAD")),
+	a.Notes.Linef("%s session %s on %s%s %s", verb, render.Bold(render.ShortID(s.ID)), render.Bold(cmp.Or(s.Branch, "a detached HEAD")), base,
 		render.Dim("("+s.Agent+", "+string(s.Mode)+" mode"+hint+")"))
 	a.Notes.Linef("%s\n", render.Dim(s.Cwd))
 }

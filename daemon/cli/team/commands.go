@@ -12,6 +12,7 @@ func Commands(a *app.App) []*cobra.Command {
 	return []*cobra.Command{
 		taskCommand(a),
 		queueCommand(a),
+		reportCommand(a),
 		boardCommand(a),
 		noteCommand(a),
 		workerCommand(a),

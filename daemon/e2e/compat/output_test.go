@@ -150,6 +150,13 @@ func (tr tour) review() {
 	reviewer := tr.run("review --detach", "work", "--agent", "demo")["id"].(string)
 	tr.run("session stop", reviewer)
 	tr.run("merge", "work")
+	tr.run("run", "-b", "landing", "@write landing.txt text")
+	tr.read("agentd wait, for several", "", []byte(tr.p.Run("wait", "work", "landing", "--json").OK().Stdout))
+	landed := tr.run("land", "landing")["items"].([]any)[0].(harness.Fields)
+	tr.run("land --status")
+	tr.run("land --log", landed["check_id"].(string))
+	tr.read("any command, when it is refused", "", []byte(tr.p.Run("land", "--cancel", "landing", "--json").Exits(1).Stdout))
+	tr.run("report")
 	tr.run("worktree rm", "second-try", "--force")
 	tr.run("worktree prune")
 }

@@ -11,7 +11,7 @@ import (
 // The routes of conversations.
 var (
 	Run              = declare[Body[wire.RunRequest], wire.RunResult]("POST /run", "run", "Add a path's repository, get or create the session, and send it a message; a refusal takes back what was added").answers(http.StatusAccepted)
-	LocateSession    = declare[NameQuery, wire.Session]("GET /locate/session", "locateSession", "Find a session by its id, by a branch of the repository that path is in, or by the start of its id")
+	LocateSession    = declare[NameQuery, wire.Session]("GET /locate/session", "locateSession", "Find a session by its id, by a branch of the repository that path is in, by the start of its id, or by the id of its task")
 	GetTurn          = declare[TurnQuery, wire.Turn]("GET /sessions/{id}/turn", "getTurn", "Say whether a message's turn has ended, and how")
 	OpenSession      = declare[Body[wire.OpenRequest], wire.Session]("POST /sessions", "openSession", "Get a branch's current session (200), or create one (201)")
 	ListSessions     = declare[SessionQuery, wire.List[wire.Session]]("GET /sessions", "listSessions", "List sessions, newest first")
