@@ -66,3 +66,18 @@ func TestNoRunIsRemovedWhileTheOpenOnesAreUnknown(t *testing.T) {
 		t.Errorf("the next sweep: %+v; want the folder removed", got)
 	}
 }
+
+func TestAnEphemeralSessionThatNobodyStoppedIsErased(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rig := workertest.New(t)
+		s, m := newService(t, rig), sessiontest.New(t, rig)
+		s.Days, s.Sessions, s.CatchUp = 0, m, func(context.Context, wire.Session) error { return nil }
+		left := sessiontest.Add(t, m, wire.Session{Ephemeral: true}, "old")
+		sessiontest.Add(t, m, wire.Session{}, "old")
+		time.Sleep(48 * time.Hour)
+		sessiontest.Add(t, m, wire.Session{Ephemeral: true}, "new")
+		if got, err := s.Sweep(t.Context(), wire.SweepRequest{}); err != nil || len(got.Sessions) != 1 || got.Sessions[0].ID != left.ID {
+			t.Errorf("got %+v, %v; want only %s removed", got, err, left.ID)
+		}
+	})
+}
