@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"os/signal"
 	"slices"
@@ -52,7 +51,7 @@ With several sessions or --until-asked, the result is a list, in the order given
 			}
 			if timeout > 0 {
 				var cancel context.CancelFunc
-				ctx, cancel = context.WithTimeoutCause(ctx, timeout, problem.New(http.StatusRequestTimeout, "timed_out", "the session is still at work after %s", timeout))
+				ctx, cancel = context.WithTimeoutCause(ctx, timeout, problem.TimedOut.New("the session is still at work after %s", timeout))
 				defer cancel()
 			}
 			if s := turns[0].Session; len(turns) == 1 && !untilAsked {

@@ -165,7 +165,7 @@ func TestAFilterThatOnlyANewWorktreeSeesDoesNotRun(t *testing.T) {
 	d.Write(".git/late", "[filter \"late\"]\nsmudge = echo ran\n")
 	d.Git("config", "includeIf.onbranch:work.path", "late")
 	err := open(d, false).AddWorktree(t.Context(), d.At("../work").Path, "work")
-	if problem.Code(err) != "untrusted" || d.Has("../work/README.md") {
+	if !problem.Is(err, problem.Untrusted) || d.Has("../work/README.md") {
 		t.Errorf("got %v; want a refusal, and no files", err)
 	}
 }
