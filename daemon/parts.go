@@ -123,6 +123,7 @@ func connect(s api.Services) {
 	s.Workspace.Added.Subscribe(s.Mirror.ProjectAdded)
 	s.Workspace.Changed.Subscribe(s.Queue.RecheckProject)
 	s.Board.TaskChanged.Subscribe(s.Queue.RecheckProject)
+	s.Land.Changed.Subscribe(s.Queue.LandingChanged)
 	s.Usage.DailyChanged.Subscribe(func(float64) { s.Queue.Recheck() })
 }
 
@@ -161,7 +162,7 @@ func (d *Daemon) buildTeam(s *api.Services, db *store.Store, env process.Env) {
 	d.workers.Go(s.MCP.Run)
 	s.Queue = queue.New(queue.Options{
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
-		Board: s.Board, Review: s.Review, Usage: s.Usage,
+		Board: s.Board, Review: s.Review, Land: s.Land, Usage: s.Usage,
 	})
 	s.Report = &report.Service{
 		Workspace: s.Workspace, Sessions: s.Sessions, Review: s.Review, Land: s.Land, Board: s.Board, Queue: s.Queue, Usage: s.Usage,

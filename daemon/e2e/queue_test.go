@@ -220,8 +220,8 @@ func TestQueueGivesUpTheSlotOfATaskThatWaits(t *testing.T) {
 func TestQueueSettings(t *testing.T) {
 	t.Parallel()
 	q := newShift(harness.Start(t), "")
-	equal(t, "defaults", q.get().QueueSettings, wire.QueueSettings{MaxParallel: 2, Mode: providers.EditMode, CheckRetries: 2, CheckTimeoutMinutes: 60})
-	for field, value := range map[string]any{"max_parallel": 0, "mode": "yolo", "check_retries": -1, "fallback_agent": "nobody"} {
+	equal(t, "defaults", q.get().QueueSettings, wire.QueueSettings{MaxParallel: 2, Mode: providers.EditMode, TurnRetries: 3, CheckRetries: 2, CheckTimeoutMinutes: 60})
+	for field, value := range map[string]any{"max_parallel": 0, "mode": "yolo", "check_retries": -1, "fallback_agent": "nobody", "reviewer": "nobody", "agent": "nobody"} {
 		reply := q.d.Do("PATCH", q.Route("/queue"), harness.Fields{field: value, "enabled": true})
 		equal(t, "the class of the status", reply.Status/100, 4)
 		contains(t, "the refusal", string(reply.Body), field)

@@ -19,9 +19,11 @@ func TestQueueExplainsFailuresAndRecoversFromThem(t *testing.T) {
 	after := q.add("After", "@write after yes", crashes)
 	later := q.add("Later", "@write later yes", after)
 	stubborn := q.add("Stubborn", "@write bad yes")
-	q.set(harness.Fields{"enabled": true, "check_retries": 1, "mode": "full"})
+	q.set(harness.Fields{"enabled": true, "check_retries": 1, "turn_retries": 1, "mode": "full"})
 
 	contains(t, "the reason", q.await(crashes, wire.TaskFailed).Reason, "exited with code 7", "agentd task retry "+crashes)
+	equal(t, "tries", len(q.prompts(crashes)), 2)
+	q.awaitState(crashes, wire.QueueFailed, "exited with code 7")
 	q.awaitState(later, wire.QueueBlocked, "waits for "+after+"; "+crashes+" failed")
 	failed := q.await(stubborn, wire.TaskFailed)
 	contains(t, "the reason", failed.Reason, "check command failed with exit status 3", "it is fine")

@@ -55,9 +55,12 @@ func (s *Service) Fix(ctx context.Context, id string, req wire.FixRequest) (wire
 		return wire.Message{}, err
 	}
 	var prompt string
-	if req.Problem == "" || req.Problem == "conflict" {
+	switch req.Problem {
+	case "", "conflict":
 		prompt, err = s.conflictPrompt(ctx, sub, req.With)
-	} else {
+	case "review":
+		prompt, err = s.findingsPrompt(ctx, id)
+	default:
 		prompt, err = s.failurePrompt(sub, wire.CommandKind(req.Problem))
 	}
 	if err != nil {

@@ -65,6 +65,19 @@ func (m *Manager) Stop(ctx context.Context, id string) (wire.Session, error) {
 	return m.stop(ctx, id, run.ByUser)
 }
 
+// Park does now what park_after would do later: it ends the process of a session that is idle.
+func (m *Manager) Park(ctx context.Context, id string) (wire.Session, error) {
+	return m.change(ctx, id, func(a *actor) error {
+		if a.run == nil || a.run.Behind {
+			return nil
+		}
+		if kind, _ := nextAlarm(a.rec.Session, a.run.State, 0, m.Config.ParkAfter.Duration); kind == idleTooLong {
+			a.stop(run.Parked)
+		}
+		return nil
+	})
+}
+
 // stop ends the current process only: a message that comes while it exits starts a new one.
 func (m *Manager) stop(ctx context.Context, id string, reason run.StopReason) (s wire.Session, err error) {
 	ctx = context.WithoutCancel(ctx)

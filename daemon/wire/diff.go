@@ -57,6 +57,6 @@ type ReviewerRequest struct {
 
 // FixRequest hands a problem to a session's agent.
 type FixRequest struct {
-	Problem string `json:"problem,omitempty" enum:"conflict,check,setup" doc:"conflict by default. For the others, the agent gets the output of the command's last run"`
+	Problem string `json:"problem,omitempty" enum:"conflict,check,setup,review" doc:"conflict by default. For check and setup, the agent gets the output of the command's last run; for review, the findings of its last reviewer"`
 	With    string `json:"with,omitempty" doc:"conflict: the other branch; by default the base if that conflicts, else every other"`
 }

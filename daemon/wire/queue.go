@@ -12,7 +12,7 @@ type Queue struct {
 	QueueSettings
 	Held    string       `json:"held,omitempty" doc:"Why no task starts although the queue is enabled"`
 	Resting bool         `json:"resting" doc:"Nothing is starting, working, checking, landing or about to be retried"`
-	Tasks   []QueuedTask `json:"tasks" doc:"Those that a session works on, then the pending ones in order of urgency"`
+	Tasks   []QueuedTask `json:"tasks" doc:"Those that a session works on, then in order of urgency those that are pending, failed, in review or yet to land"`
 }
 
 // QueueSettings is how a project's queue runs. Its JSON is a stored format.
@@ -20,6 +20,12 @@ type QueueSettings struct {
 	Enabled             bool           `json:"enabled" doc:"Pending tasks are started; those under way go on either way"`
 	MaxParallel         int            `json:"max_parallel"`
 	Mode                providers.Mode `json:"mode" enum:"plan,ask,edit,full"`
+	Agent               string         `json:"agent" doc:"The agent of a task that names none; empty for the default"`
+	Model               string         `json:"model" doc:"The model of a task that names none, and no other agent; empty for the agent's default"`
+	Reviewer            string         `json:"reviewer" doc:"With validation on, the agent that accepts a task or sends it back; empty for none"`
+	LandInto            string         `json:"land_into" doc:"The branch that tasks start from, and land on once they are done and accepted; empty: nothing lands"`
+	LandSince           time.Time      `json:"land_since,omitzero" doc:"When land_into was set. Tasks that were done before do not land by themselves"`
+	TurnRetries         int            `json:"turn_retries" doc:"How often in a row a failed turn is tried again before the task fails"`
 	CheckRetries        int            `json:"check_retries" doc:"How often a failed check goes back to the agent before the task fails"`
 	CheckTimeoutMinutes float64        `json:"check_timeout_minutes" doc:"A check that takes longer has failed; 0 for no limit"`
 	ResumeAfterLimit    bool           `json:"resume_after_limit" doc:"A session of the project that hit a usage limit goes on when that resets"`
@@ -31,6 +37,11 @@ type QueueChange struct {
 	Enabled             *bool           `json:"enabled,omitempty"`
 	MaxParallel         *int            `json:"max_parallel,omitempty" minimum:"1" maximum:"1000"`
 	Mode                *providers.Mode `json:"mode,omitempty" enum:"plan,ask,edit,full"`
+	Agent               *string         `json:"agent,omitempty"`
+	Model               *string         `json:"model,omitempty" maxLength:"200"`
+	Reviewer            *string         `json:"reviewer,omitempty"`
+	LandInto            *string         `json:"land_into,omitempty" maxLength:"1000" doc:"It is made if it is missing"`
+	TurnRetries         *int            `json:"turn_retries,omitempty" minimum:"0" maximum:"100"`
 	CheckRetries        *int            `json:"check_retries,omitempty" minimum:"0" maximum:"100"`
 	CheckTimeoutMinutes *float64        `json:"check_timeout_minutes,omitempty" minimum:"0" maximum:"10080"`
 	ResumeAfterLimit    *bool           `json:"resume_after_limit,omitempty"`
@@ -41,12 +52,12 @@ type QueueChange struct {
 type QueuedTask struct {
 	TaskID       string     `json:"task_id"`
 	Title        string     `json:"title"`
-	State        QueueState `json:"state" enum:"starting,working,checking,waiting,paused,ready,blocked"`
+	State        QueueState `json:"state" enum:"starting,working,checking,waiting,paused,ready,blocked,failed,review,reviewing,landing,not_landed"`
 	Reason       string     `json:"reason,omitempty"`
 	Branch       string     `json:"branch,omitempty"`
 	SessionID    string     `json:"session_id,omitempty"`
 	FailedChecks int        `json:"failed_checks,omitempty"`
-	ResumeAt     time.Time  `json:"resume_at,omitzero" doc:"When it goes on by itself after a usage limit"`
+	ResumeAt     time.Time  `json:"resume_at,omitzero" doc:"When it goes on by itself after a usage limit or a failed turn"`
 }
 
 // QueueState is where a task stands in the queue.
@@ -54,11 +65,16 @@ type QueueState string
 
 // The states. The first five are those of an attempt.
 const (
-	QueueStarting QueueState = "starting" // its branch and session are being made
-	QueueWorking  QueueState = "working"
-	QueueChecking QueueState = "checking"
-	QueueWaiting  QueueState = "waiting" // for the user; it has no slot
-	QueuePaused   QueueState = "paused"  // by what would stop the next task too, so it keeps its slot
-	QueueReady    QueueState = "ready"
-	QueueBlocked  QueueState = "blocked"
+	QueueStarting  QueueState = "starting" // its branch and session are being made
+	QueueWorking   QueueState = "working"
+	QueueChecking  QueueState = "checking"
+	QueueWaiting   QueueState = "waiting" // for the user
+	QueuePaused    QueueState = "paused"  // by what would stop the next task too, so it keeps its slot
+	QueueReady     QueueState = "ready"
+	QueueBlocked   QueueState = "blocked"
+	QueueFailed    QueueState = "failed"
+	QueueInReview  QueueState = "review"    // until the user accepts it
+	QueueReviewing QueueState = "reviewing" // by the queue's reviewer
+	QueueLanding   QueueState = "landing"
+	QueueNotLanded QueueState = "not_landed" // it is done, and its landing failed or was cancelled
 )

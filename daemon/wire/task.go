@@ -38,7 +38,9 @@ type Task struct {
 	DependsOn       []string       `json:"depends_on"`
 	BlockedBy       []string       `json:"blocked_by" doc:"Those of depends_on that are not done"`
 	Branch          string         `json:"branch"`
-	Agent           string         `json:"agent" doc:"The agent that the queue starts; empty for the default"`
+	Agent           string         `json:"agent" doc:"The agent that the queue starts; empty for the queue's own"`
+	Model           string         `json:"model,omitempty" doc:"That agent's model"`
+	Base            string         `json:"base,omitempty" doc:"Where its branch starts, if that is new; by default the queue's land_into, or the default branch"`
 	SessionID       string         `json:"session_id,omitempty" doc:"The session that works or worked on it"`
 	Assignee        *Actor         `json:"assignee,omitempty" doc:"Who took it"`
 	MarkedDone      bool           `json:"marked_done,omitempty" doc:"Its agent says that it is done; the end of the turn and the check decide"`
@@ -80,6 +82,8 @@ type NewTask struct {
 	DependsOn       []string `json:"depends_on,omitempty"`
 	Branch          string   `json:"branch,omitempty"`
 	Agent           string   `json:"agent,omitempty"`
+	Model           string   `json:"model,omitempty"`
+	Base            string   `json:"base,omitempty"`
 }
 
 // TaskChange is the fields to change; nil leaves one as it is.
@@ -93,4 +97,6 @@ type TaskChange struct {
 	DependsOn       *[]string   `json:"depends_on,omitempty"`
 	Branch          *string     `json:"branch,omitempty"`
 	Agent           *string     `json:"agent,omitempty"`
+	Model           *string     `json:"model,omitempty"`
+	Base            *string     `json:"base,omitempty"`
 }

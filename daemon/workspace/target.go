@@ -113,3 +113,23 @@ func (s *Service) DeleteMerged(ctx context.Context, projectID, branch, into stri
 	}
 	return Explain(repo.DeleteBranch(ctx, branch))
 }
+
+// MakeTarget makes a branch to land on from the default branch, unless there is one of that name.
+func (s *Service) MakeTarget(ctx context.Context, projectID, name string) error {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return err
+	} else if !git.ValidBranch(ctx, name) {
+		return invalidBranch(name)
+	}
+	unlock, err := s.making.Lock(ctx, projectID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	found, err := baseNamed(ctx, repo, name)
+	if err == nil && found.Branch != name {
+		err = repo.CreateBranch(ctx, name, found.Commit, false)
+	}
+	return Explain(err)
+}

@@ -11,6 +11,7 @@
 //	@advise MODEL      answer "advised", and bill an advisor of that model too; Anthropic's API only
 //	@recall WORD       "recall:yes" if WORD is elsewhere in the request, else "recall:no"
 //	@fail STATUS       that HTTP error, on every retry too
+//	@flake STATUS      the same, unless an earlier prompt of the conversation had it too
 //
 // These call a tool, in the form that the asking CLI knows, and answer "done" to its result:
 //

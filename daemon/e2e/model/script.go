@@ -44,7 +44,7 @@ type statusError int
 func (e statusError) Error() string { return fmt.Sprintf("scripted failure %d", int(e)) }
 
 var (
-	directive = regexp.MustCompile(`\B@(say|stream|hold|think|advise|recall|fail|bash|escalate|job|write|ask|plan|todo|agent|tool)\b`)
+	directive = regexp.MustCompile(`\B@(say|stream|hold|think|advise|recall|fail|flake|bash|escalate|job|write|ask|plan|todo|agent|tool)\b`)
 	reminder  = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>`)
 	injected  = regexp.MustCompile(`^(<(environment_context|turn_aborted|subagent_notification|/?image)\b|# AGENTS\.md|\[Image|\[Request interrupted)`)
 )
@@ -102,6 +102,11 @@ func obey(verb, arg string, request Request, tools *toolbox) ([]part, error) {
 			return []part{say("recall:yes")}, nil
 		}
 		return []part{say("recall:no")}, nil
+	case "flake":
+		if strings.Count(request.plain(), "@flake "+first) > 1 {
+			return []part{say("ok")}, nil
+		}
+		fallthrough
 	case "fail":
 		status, err := strconv.Atoi(first)
 		if err != nil || status < 400 || status > 599 {

@@ -37,7 +37,7 @@ func infoOf(item any) itemInfo {
 	case wire.Board:
 		return itemInfo{"board", wire.Boards.Name, i.ProjectID, i.ProjectID, true, i}
 	case wire.Task:
-		return itemInfo{"task", wire.Tasks.Name, i.ID, i.ProjectID, i.Status.Open(), i}
+		return itemInfo{"task", wire.Tasks.Name, i.ID, i.ProjectID, i.Status.Open() || i.Status == wire.TaskFailed, i}
 	case wire.Note: // nobody resolves progress, so it counts as history from the start
 		return itemInfo{"note", wire.Notes.Name, i.ID, i.ProjectID, i.Status == wire.NoteOpen && i.Kind != wire.NoteProgress, i}
 	case wire.Claim:

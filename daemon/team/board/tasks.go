@@ -33,6 +33,12 @@ func (s *Service) Tasks(ctx context.Context, projectID string, statuses ...wire.
 	return byUrgency(filter(tasks, func(t wire.Task) bool { return len(statuses) == 0 || slices.Contains(statuses, t.Status) })), err
 }
 
+// TasksIn is Tasks for a caller that has to see them together with rows of its own.
+func TasksIn(tx *store.Tx, projectID string) ([]wire.Task, error) {
+	tasks, err := listAll[wire.Task](tx, projectID)
+	return byUrgency(tasks), err
+}
+
 func byUrgency(tasks []wire.Task) []wire.Task {
 	slices.SortStableFunc(tasks, func(a, b wire.Task) int { return cmp.Compare(a.Priority, b.Priority) })
 	return tasks
@@ -49,7 +55,8 @@ func (s *Service) AddTask(ctx context.Context, by wire.Actor, projectID string, 
 	}
 	t := wire.Task{
 		ProjectID: projectID, Title: n.Title, Description: n.Description, Status: wire.TaskPending, Priority: wire.DefaultPriority,
-		EstimateMinutes: n.EstimateMinutes, DependsOn: n.DependsOn, Branch: n.Branch, Agent: n.Agent, Author: by, AuthorMode: mode, CreatedAt: store.Now(),
+		EstimateMinutes: n.EstimateMinutes, DependsOn: n.DependsOn, Branch: n.Branch, Agent: n.Agent, Model: n.Model, Base: n.Base,
+		Author: by, AuthorMode: mode, CreatedAt: store.Now(),
 	}
 	wire.Set(&t.Priority, n.Priority)
 	return writeIn(ctx, s, projectID, func(c *change) (_ wire.Task, err error) {
@@ -90,6 +97,8 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 		wire.Set(&t.DependsOn, to.DependsOn)
 		wire.Set(&t.Branch, to.Branch)
 		wire.Set(&t.Agent, to.Agent)
+		wire.Set(&t.Model, to.Model)
+		wire.Set(&t.Base, to.Base)
 		if to.Status != nil && to.DependsOn != nil { // the new dependencies decide whether it can be taken
 			if t, err = c.saveTask(t); err != nil {
 				return t, err
@@ -224,7 +233,8 @@ func checkTask(t wire.Task) error {
 	case t.EstimateMinutes < 0:
 		return problem.InvalidEstimate.New("the estimate is negative; give it in minutes, or 0 for none")
 	}
-	return cmp.Or(checkRequired("title", t.Title, MaxLine), problem.CheckLength("description", t.Description, MaxText), problem.CheckLength("reason", t.Reason, MaxText))
+	return cmp.Or(checkRequired("title", t.Title, MaxLine), problem.CheckLength("description", t.Description, MaxText), problem.CheckLength("reason", t.Reason, MaxText),
+		problem.CheckLength("model", t.Model, MaxLine), problem.CheckLength("base", t.Base, MaxLine))
 }
 
 func distinct(values []string) []string {

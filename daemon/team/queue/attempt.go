@@ -36,6 +36,13 @@ type attempt struct {
 	FailedChecks int       `json:"failed_checks,omitempty"`
 	Unmerged     []merge   `json:"unmerged,omitempty"`
 	Requeued     int       `json:"handed_back,omitempty"` // how many attempts in a row ended with the task pending
+	Rejections   int       `json:"rejections,omitempty"`  // how many in a row the reviewer sent back
+
+	FailedTurns int       `json:"failed_turns,omitempty"` // in a row
+	RetryAt     time.Time `json:"retry_at,omitzero"`
+	RedBase     string    `json:"red_base,omitempty"`  // the commit of its base that failed the check by itself
+	CaughtUp    bool      `json:"caught_up,omitempty"` // its base was merged in since the last turn
+	Sequel      sequel    `json:"sequel,omitzero"`
 
 	// Messages and notices are stored with the decision, and sent after it.
 	FollowUps int     `json:"follow_ups,omitempty"` // messages after the opening one
@@ -161,6 +168,9 @@ func (s *Service) send(ctx context.Context, a attempt) error {
 func (s *Service) deliverNotice(ctx context.Context, a attempt) error {
 	entry := providers.Entry{Type: providers.System, Code: a.Notice.Code, Content: a.Notice.Text}
 	a.Notice = nil
+	if a.Queued {
+		defer s.parks.Add(a.SessionID)
+	}
 	err := s.Sessions.Edit(ctx, a.SessionID, func(d session.Draft) error {
 		d.Announce(session.TaskChanged, d.Add(entry))
 		d.Also(a.put)
@@ -183,6 +193,9 @@ func (s *Service) release(ctx context.Context, a attempt, t wire.Task) error {
 		}
 		if err != nil && problem.Code(err) == "" {
 			return err
+		}
+		if t.Status != wire.TaskPending && t.Status != wire.TaskInProgress {
+			s.parks.Add(a.SessionID)
 		}
 	}
 	a.Requeued++

@@ -72,7 +72,7 @@ func (s *Service) start(ctx context.Context, p *project, taskID string) error {
 		board.MoveTask(t, wire.TaskInProgress, t.Reason)
 		t.Assignee, t.Branch = new(board.Agentd()), branchFor(*t)
 		a := attemptAt(*t)
-		a.State, a.Requeued = wire.QueueStarting, last.Requeued
+		a.State, a.Requeued, a.Rejections = wire.QueueStarting, last.Requeued, last.Rejections
 		return a.put(tx)
 	})
 	return ignoreStale(err)

@@ -22,8 +22,10 @@ const (
 	open    // make its branch and session
 	abandon // its session is archived or deleted
 	send
-	resume // its session is at work again
-	judge  // its session is no longer busy
+	resume  // its session is at work again
+	judge   // its session is no longer busy
+	retry   // the pause after a failed turn is over
+	catchUp // its base was red, and has moved
 )
 
 // nextStep is given a nil session if there is none, or it was deleted.
@@ -53,7 +55,7 @@ func nextStep(a attempt, t wire.Task, s *wire.Session, checkHeld bool) step {
 func shownState(a attempt, s *wire.Session, checkHeld string) (wire.QueueState, string) {
 	switch {
 	case s != nil && s.Status == wire.SessionWaiting:
-		return wire.QueueWaiting, "its agent needs an answer; see `agentd attach " + s.ID + "`"
+		return wire.QueueWaiting, needsAnswer(s)
 	case s != nil && s.Status == wire.SessionQueued:
 		return wire.QueuePaused, s.StatusReason
 	case s != nil && s.Status == wire.SessionRunning:
@@ -62,6 +64,10 @@ func shownState(a attempt, s *wire.Session, checkHeld string) (wire.QueueState, 
 		return wire.QueueWaiting, checkHeld
 	}
 	return a.State, a.Reason
+}
+
+func needsAnswer(s *wire.Session) string {
+	return "its agent needs an answer; see `agentd attach " + s.ID + "`"
 }
 
 // verdict is what the turns since the last one mean for a task.
@@ -74,6 +80,7 @@ const (
 	resend               // an outage came before the agent had read its message
 	askUser
 	pause
+	backOff // its turn failed for a cause that may pass
 	giveUp
 )
 
@@ -99,8 +106,10 @@ func decide(a attempt, e evidence) (verdict, string) {
 		return pause, "its agent hit a usage limit: " + failure
 	case e.turn.Outcome == providers.Failed && code == providers.CodeAuth:
 		return pause, "its agent is not logged in; send it a message once it is: " + failure
-	case e.turn.Outcome == providers.Failed && a.Queued:
+	case e.turn.Outcome == providers.Failed && a.Queued && code == providers.CodeBlocked:
 		return giveUp, failure
+	case e.turn.Outcome == providers.Failed && a.Queued:
+		return backOff, failure
 	case e.turn.Outcome == providers.Failed:
 		return askUser, "its last turn failed: " + failure
 	case !a.Queued || !e.turn.Outage && !slices.Contains(e.turn.Notes, usage.CodeBudgetSpent):
@@ -116,6 +125,8 @@ func decideWithoutTurn(a attempt, message wire.Message) (verdict, string) {
 	switch {
 	case a.State == wire.QueueWaiting || a.State == wire.QueuePaused:
 		return unchanged, ""
+	case a.CaughtUp && a.State == wire.QueueChecking:
+		return verify, ""
 	case message.State == wire.MessageFailed && a.Queued:
 		return giveUp, "its message was not sent: " + message.Error
 	}

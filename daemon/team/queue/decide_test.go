@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentd/daemon/history/usage"
+	"agentd/daemon/session"
 	"agentd/daemon/session/view"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
@@ -79,7 +80,10 @@ func TestDecide(t *testing.T) {
 		"marked done":                 {own, evidence{turn: succeeded, marked: true}, verify, ""},
 		"changed before a follow-up":  {attempt{Changed: true}, evidence{turn: succeeded}, verify, ""},
 		"a plan or a question":        {queued, evidence{turn: succeeded}, askUser, "changed no file"},
-		"a failed turn is never done": {queued, evidence{turn: failed(""), changed: true, marked: true}, giveUp, "the cause"},
+		"a failed turn is never done": {queued, evidence{turn: failed(""), changed: true, marked: true}, backOff, "the cause"},
+		"a crash may pass":            {queued, evidence{turn: failed(session.CodeAgentFailed)}, backOff, "the cause"},
+		"a hook would block it again": {queued, evidence{turn: failed(providers.CodeBlocked)}, giveUp, "the cause"},
+		"its base was merged in":      {attempt{Queued: true, State: wire.QueueChecking, CaughtUp: true}, evidence{}, verify, ""},
 		"the user's own may go on":    {own, evidence{turn: failed(""), changed: true}, askUser, "the cause"},
 		"a usage limit":               {queued, evidence{turn: failed(providers.CodeUsageLimit)}, pause, "usage limit"},
 		"logged out":                  {queued, evidence{turn: failed(providers.CodeAuth)}, pause, "not logged in"},

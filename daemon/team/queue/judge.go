@@ -33,6 +33,10 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess wire.Se
 	a.SeenEntries = sess.EntryCount
 	if e.turn != nil {
 		a.Judged, a.Changed = e.turn.At, (a.Changed || e.changed) && found != askUser
+		a.RetryAt, a.RedBase, a.CaughtUp = time.Time{}, "", false
+		if found != backOff {
+			a.FailedTurns = 0
+		}
 	}
 	switch found {
 	case verify:
@@ -49,7 +53,12 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess wire.Se
 	case askUser:
 		return s.suspend(ctx, a, wire.QueueWaiting, why)
 	case pause:
+		if err := s.recordLimit(ctx, sess, *e.turn); err != nil { // so that the pause never shows without its end
+			return err
+		}
 		return s.suspend(ctx, a, wire.QueuePaused, why)
+	case backOff:
+		return s.backOff(ctx, p, a, why)
 	case giveUp:
 		return s.giveUp(ctx, a, why)
 	}
@@ -112,6 +121,9 @@ func (s *Service) verify(ctx context.Context, p *project, a attempt, sess wire.S
 	case run != nil && run.Status == wire.RunStopped:
 		return s.suspend(ctx, a, wire.QueueWaiting, "its check was stopped; send its session a message, and the check runs after that turn")
 	case run != nil && run.Status != wire.RunSucceeded:
+		if excused, err := s.excuse(ctx, a, sess, run); err != nil || excused {
+			return err
+		}
 		found = &objection{failureOf(*run), review.FailurePrompt(*run)}
 	case a.Queued:
 		if found, err = s.commit(ctx, a, p.task(a.TaskID), sess); err != nil {

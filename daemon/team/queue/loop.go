@@ -88,7 +88,7 @@ func (s *Service) passProject(ctx context.Context, id string) error {
 	}
 	shown := p.shown()
 	s.show(shown)
-	s.noteRest(p, shown.Resting)
+	s.noteRest(p, shown)
 	for _, sess := range p.sessions {
 		if sess != nil {
 			s.watched[sess.ID] = watch{id, sess.Status}
@@ -101,17 +101,29 @@ func (s *Service) passProject(ctx context.Context, id string) error {
 		}
 		if next != nothing {
 			s.steps.Add(key)
+		} else if a.backsOff() {
+			s.recheckAt(id, a.RetryAt)
+		} else if a.waitsForBase() {
+			s.recheckAt(id, time.Now().Add(basePoll))
 		}
 	}
 	if p.overBudget {
 		year, month, day := time.Now().Date()
 		s.recheckAt(id, time.Date(year, month, day+1, 0, 0, 0, 0, time.Local))
 	}
-	return errors.Join(s.resumeLimited(ctx, p), s.claim(ctx, p))
+	return errors.Join(s.resumeLimited(ctx, p), s.requestLandings(ctx, p), s.advanceReviews(ctx, p), s.claim(ctx, p))
 }
 
 func (p *project) nextStep(a attempt) step {
-	return nextStep(a, p.task(a.TaskID), p.sessions[a.SessionID], p.checkHeld != "")
+	switch next := nextStep(a, p.task(a.TaskID), p.sessions[a.SessionID], p.checkHeld != ""); {
+	case next != nothing:
+		return next
+	case a.backsOff() && !time.Now().Before(a.RetryAt):
+		return retry
+	case p.baseMoved[a.TaskID]:
+		return catchUp
+	}
+	return nothing
 }
 
 // advance takes an attempt's next step. It reads the project again, since the last step may have ended after the pass.
@@ -171,6 +183,10 @@ func (s *Service) take(ctx context.Context, next step, p *project, a attempt) er
 		return s.abandon(ctx, a, "archived")
 	case send:
 		return s.send(ctx, a)
+	case retry:
+		return s.retry(ctx, a)
+	case catchUp:
+		return s.catchUp(ctx, a, *sess)
 	case resume:
 		a.State, a.Reason = wire.QueueWorking, ""
 		return s.save(ctx, a)

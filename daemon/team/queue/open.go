@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,13 +19,14 @@ import (
 
 // open gives a task its branch, with its dependencies' work, and a session there. Taken twice, it finds both.
 func (s *Service) open(ctx context.Context, p *project, a attempt, t wire.Task) error {
+	t.Agent, t.Model = agentFor(t, p.QueueSettings)
 	if err := s.requireAgent(t); err != nil {
 		return err // before a worktree is made
 	}
 	if err := s.requireOwnWork(ctx, t); err != nil {
 		return err
 	}
-	if err := s.requireSideBranch(ctx, t); err != nil {
+	if err := s.requireSideBranch(ctx, p, t); err != nil {
 		return err
 	}
 	sources := p.sourcesOf(t)
@@ -33,13 +35,17 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t wire.Task) 
 			return s.explainDelay(ctx, a, err)
 		}
 	}
-	checkout, unmerged, err := s.combine(ctx, t, sources)
+	base, err := s.baseFor(ctx, p, t)
+	if err != nil {
+		return err
+	}
+	checkout, unmerged, err := s.combine(ctx, t, base, sources)
 	if err != nil {
 		return s.explainDelay(ctx, a, err)
 	}
-	sess, _, err := s.Sessions.Open(ctx, wire.OpenRequest{ProjectID: t.ProjectID, Branch: t.Branch, Agent: t.Agent, Mode: p.Mode})
+	sess, _, err := s.Sessions.Open(ctx, wire.OpenRequest{ProjectID: t.ProjectID, Branch: t.Branch, Agent: t.Agent, Model: t.Model, Mode: p.Mode})
 	if err == nil && t.Agent == "" && sess.Agent == builtin.DemoAgent { // the branch may have had it from before a real one was installed
-		sess, err = s.Sessions.Update(ctx, sess.ID, wire.SessionChange{Agent: new(s.Agents.Default())})
+		sess, err = s.Sessions.Update(ctx, sess.ID, wire.SessionChange{Agent: new(s.Agents.Default()), Model: &t.Model})
 	}
 	if err == nil && sess.Title == "" {
 		_, err = s.Sessions.Update(ctx, sess.ID, wire.SessionChange{Title: &t.Title})
@@ -55,6 +61,14 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t wire.Task) 
 	a.SessionID, a.Unmerged, a.Judged = sess.ID, unmerged, store.Now()
 	a.State, a.Reason, a.Unsent = wire.QueueWorking, "", openingPrompt(t, sources, unmerged)
 	return s.save(ctx, a)
+}
+
+// agentFor fills in the queue's choices. Its model is one of its own agent's, so a task with another agent does not get it.
+func agentFor(t wire.Task, q wire.QueueSettings) (agent, model string) {
+	if t.Agent != "" && t.Agent != q.Agent {
+		return t.Agent, t.Model
+	}
+	return q.Agent, cmp.Or(t.Model, q.Model)
 }
 
 func (s *Service) requireAgent(t wire.Task) error {
@@ -84,7 +98,7 @@ func (s *Service) requireOwnWork(ctx context.Context, t wire.Task) error {
 }
 
 // requireSideBranch keeps what an agent asked for from being committed where only the user may decide to.
-func (s *Service) requireSideBranch(ctx context.Context, t wire.Task) error {
+func (s *Service) requireSideBranch(ctx context.Context, p *project, t wire.Task) error {
 	if t.Author.Kind != wire.ByAgent {
 		return nil
 	}
@@ -93,8 +107,8 @@ func (s *Service) requireSideBranch(ctx context.Context, t wire.Task) error {
 		return err
 	}
 	standard, err := s.Workspace.DefaultBranch(ctx, t.ProjectID)
-	if err == nil && (t.Branch == standard || state.Path != "" && !state.Managed) {
-		return problem.BranchInUse.New("the agent %s added it for %s, which is the default branch or a checkout of yours; give the task another branch", t.Author.Name, t.Branch)
+	if err == nil && (t.Branch == standard || t.Branch == p.LandInto || state.Path != "" && !state.Managed) {
+		return problem.BranchInUse.New("the agent %s added it for %s, which is the default branch, the one that tasks land on, or a checkout of yours; give the task another branch", t.Author.Name, t.Branch)
 	}
 	return err
 }
@@ -145,8 +159,8 @@ func (s *Service) commitLeftovers(ctx context.Context, source wire.Task) error {
 }
 
 // combine merges what merges cleanly, and returns the rest for the agent.
-func (s *Service) combine(ctx context.Context, t wire.Task, sources []wire.Task) (checkout workspace.Checkout, unmerged []merge, err error) {
-	if checkout, err = s.Workspace.Checkout(ctx, t.ProjectID, t.Branch, ""); err != nil {
+func (s *Service) combine(ctx context.Context, t wire.Task, base string, sources []wire.Task) (checkout workspace.Checkout, unmerged []merge, err error) {
+	if checkout, err = s.Workspace.Checkout(ctx, t.ProjectID, t.Branch, base); err != nil {
 		return checkout, nil, err
 	}
 	for _, source := range sources {

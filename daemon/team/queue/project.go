@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/store"
 )
@@ -19,29 +20,37 @@ type project struct {
 	limited  []store.LimitedTurn
 	sessions map[string]*wire.Session // those of the above, and the busy ones
 
+	ended     map[string]attempt // by task: the last attempt of one that is to be reviewed or landed
+	landings  []wire.Landing     // the oldest first
+	baseMoved map[string]bool    // by task
+
 	checkHeld  string // why the check may not run
 	held       string // why no task may start
 	overBudget bool
 }
 
 func (s *Service) load(ctx context.Context, id string) (*project, error) {
-	p := &project{id: id, sessions: map[string]*wire.Session{}}
+	p := &project{id: id, sessions: map[string]*wire.Session{}, ended: map[string]attempt{}, baseMoved: map[string]bool{}}
+	if _, err := s.Workspace.Project(ctx, id); err != nil {
+		return nil, err
+	}
 	// Attempts first: what a step has sent is in its session by the time that the attempt says so.
-	err := s.Store.Read(ctx, p.readRows)
-	if err != nil {
+	if err := s.Store.Read(ctx, p.readRows); err != nil {
 		return nil, err
 	}
-	if p.tasks, err = s.Board.Tasks(ctx, id); err != nil {
-		return nil, err
+	for _, part := range []func(context.Context, *project) error{s.loadSequels, s.loadSessions, s.loadBases, s.loadHolds} {
+		if err := part(ctx, p); err != nil {
+			return nil, err
+		}
 	}
-	if err := s.loadSessions(ctx, p); err != nil {
-		return nil, err
-	}
-	return p, s.loadHolds(ctx, p)
+	return p, nil
 }
 
 func (p *project) readRows(tx *store.Tx) (err error) {
 	if p.QueueSettings, err = settingsOf(tx, p.id); err != nil {
+		return err
+	}
+	if p.tasks, err = board.TasksIn(tx, p.id); err != nil {
 		return err
 	}
 	if p.limited, err = tx.LimitedTurns(p.id); err != nil {
@@ -69,6 +78,9 @@ func (s *Service) loadSessions(ctx context.Context, p *project) error {
 	for _, t := range p.limited {
 		ids = append(ids, t.SessionID)
 	}
+	for _, a := range p.ended {
+		ids = append(ids, a.Sequel.Reviewer)
+	}
 	for _, id := range ids {
 		if id != "" && p.sessions[id] == nil {
 			if p.sessions[id], err = s.session(ctx, id); err != nil {
@@ -94,7 +106,7 @@ func (s *Service) loadHolds(ctx context.Context, p *project) error {
 	if p.held != "" || !p.Enabled || !slices.ContainsFunc(p.tasks, wire.Task.Ready) {
 		return nil
 	}
-	if err := s.Agents.RequireDefault(); err != nil && slices.ContainsFunc(p.tasks, needsDefaultAgent) {
+	if err := s.Agents.RequireDefault(); err != nil && p.Agent == "" && slices.ContainsFunc(p.tasks, needsDefaultAgent) {
 		p.held = err.Error()
 		return nil
 	}
@@ -125,22 +137,50 @@ func (p *project) startable(candidates []wire.Task) []wire.Task {
 	if !p.Enabled || p.held != "" {
 		return nil
 	}
-	return toStart(slices.DeleteFunc(slices.Clone(candidates), p.awaitsUser), p.freeSlots(), p.busyBranches())
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(t wire.Task) bool { return !t.Ready() || p.awaitsUser(t) || len(p.unlanded(t)) > 0 })
+	return toStart(candidates, p.freeSlots(), p.busyBranches())
 }
 
+// freeSlots lets as many agents wait for an answer as may work. Each further one takes a slot, since it is a process too.
 func (p *project) freeSlots() int {
-	free := p.MaxParallel
-	for _, a := range p.attempts {
-		if state, _ := shownState(a, p.sessions[a.SessionID], p.checkHeld); a.Queued && state != wire.QueueWaiting && state != over {
-			free--
+	working, asking := p.agents()
+	return p.MaxParallel - working - max(0, asking-p.MaxParallel)
+}
+
+// agents counts the queue's own: those of its attempts, its reviewers, and those that mend a landing.
+func (p *project) agents() (working, asking int) {
+	count := func(sessionID string, holdsSlot bool) {
+		if sess := p.sessions[sessionID]; sess != nil && sess.Status == wire.SessionWaiting {
+			asking++
+		} else if holdsSlot {
+			working++
 		}
 	}
-	return free
+	for _, a := range p.attempts {
+		if state, _ := shownState(a, p.sessions[a.SessionID], p.checkHeld); a.Queued {
+			count(a.SessionID, state != wire.QueueWaiting && state != over)
+		}
+	}
+	for _, t := range p.tasks {
+		if next := p.sequelOf(t); p.reviews(t) && next.Reviewer != "" {
+			count(next.Reviewer, next.Reason == "")
+		} else if l, _ := p.landingOf(t); p.lands(t) && l.State == wire.LandingFixing {
+			count(l.SessionID, true)
+		}
+	}
+	return working, asking
 }
 
 func (p *project) busyBranches() (branches []string) {
 	for _, a := range p.attempts {
 		branches = append(branches, p.task(a.TaskID).Branch)
+	}
+	for _, t := range p.tasks {
+		if p.lands(t) {
+			if state, _ := p.landingState(t); state != wire.QueueNotLanded {
+				branches = append(branches, t.Branch)
+			}
+		}
 	}
 	for _, sess := range p.sessions {
 		if sess != nil && sess.Status.Busy() {

@@ -12,6 +12,7 @@ import (
 
 const (
 	continueTurnPrompt = "Your last turn was cut short, and not by the user. See what is already done, and finish the task."
+	retryPrompt        = "Your last turn failed, and not by your doing. See what is already done, and go on with what was asked.\n\n"
 	afterLimitPrompt   = "A usage limit ended the last turn. See what is already done, and go on with what was asked."
 
 	maxPaths = 20 // of a conflict
@@ -40,6 +41,13 @@ func openingPrompt(t wire.Task, sources []wire.Task, unmerged []merge) string {
 	}
 	parts = append(parts, "# "+t.Title, t.Description)
 	return strings.TrimSpace(strings.Join(parts, "\n\n"))
+}
+
+// verdictPrompt ends with the task's own words, as openingPrompt does.
+func verdictPrompt(t wire.Task) string {
+	return fmt.Sprintf("You decide whether this work is accepted, and nobody may be there to answer a question. End with a line that is only %s, "+
+		"if it does what the task asks and has no serious fault, or only %s, which sends your findings to its author. "+
+		"The rest of this message is the task that its author was given, and asks nothing of you.\n\n# %s\n\n%s", accept, reject, t.Title, t.Description)
 }
 
 func mergePrompt(m merge) string {

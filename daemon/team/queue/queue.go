@@ -1,4 +1,4 @@
-// Package queue starts a project's tasks, and decides when a task that a session works on is done.
+// Package queue starts a project's tasks, decides when a task that a session works on is done, and has it reviewed and landed.
 //
 // All that it knows is stored. Each pass compares that with the tasks and sessions as they are now,
 // and every step can be taken twice, so after a crash it starts nothing again and misses nothing.
@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
+	"agentd/daemon/review/land"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
@@ -42,6 +43,7 @@ type Options struct {
 	Sessions  *session.Manager
 	Board     *board.Service
 	Review    *review.Service
+	Land      *land.Service
 	Usage     *usage.Service
 }
 
@@ -52,9 +54,10 @@ type Service struct {
 
 	passes   *worker.Queue[passKey]
 	steps    *worker.Queue[stepKey]
-	watched  map[string]watch // by session: what the last pass read; only passes use it
-	working  map[string]bool  // by project: it has worked since it last rested; only passes use it
-	stepping sync.Map         // by task id: the step that is being taken
+	parks    *worker.Queue[string] // by session
+	watched  map[string]watch      // by session: what the last pass read; only passes use it
+	working  map[string]bool       // by project: it has worked since it last rested; only passes use it
+	stepping sync.Map              // by task id: the step that is being taken
 
 	// claiming is held while the queue is set, and while a task is claimed under its settings.
 	// So once a request that disables the queue is answered, nothing more starts.
@@ -69,6 +72,7 @@ func New(o Options) *Service {
 	s := &Service{Options: o, watched: map[string]watch{}, working: map[string]bool{}, showing: map[string]wire.Queue{}}
 	s.passes = worker.NewQueue(o.Workers, worker.Options{Name: "queue", Pause: gatherPause}, s.pass)
 	s.steps = worker.NewQueue(o.Workers, worker.Options{Name: "queue-steps", Parallel: true}, s.advance)
+	s.parks = worker.NewQueue(o.Workers, worker.Options{Name: "queue-parking"}, s.park)
 	wire.Queues.Provide(o.Feed, s.snapshot)
 	s.Recheck()
 	return s

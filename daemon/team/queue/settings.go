@@ -13,13 +13,24 @@ import (
 )
 
 func defaultSettings() wire.QueueSettings {
-	return wire.QueueSettings{MaxParallel: 2, Mode: providers.EditMode, CheckRetries: 2, CheckTimeoutMinutes: 60}
+	return wire.QueueSettings{MaxParallel: 2, Mode: providers.EditMode, TurnRetries: 3, CheckRetries: 2, CheckTimeoutMinutes: 60}
 }
 
 func changeSettings(s wire.QueueSettings, c wire.QueueChange) wire.QueueSettings {
+	if c.LandInto != nil && *c.LandInto != s.LandInto {
+		s.LandSince = store.Now()
+	}
+	if c.Agent != nil && *c.Agent != s.Agent {
+		s.Model = "" // it was the other agent's
+	}
 	wire.Set(&s.Enabled, c.Enabled)
 	wire.Set(&s.MaxParallel, c.MaxParallel)
 	wire.Set(&s.Mode, c.Mode)
+	wire.Set(&s.Agent, c.Agent)
+	wire.Set(&s.Model, c.Model)
+	wire.Set(&s.Reviewer, c.Reviewer)
+	wire.Set(&s.LandInto, c.LandInto)
+	wire.Set(&s.TurnRetries, c.TurnRetries)
 	wire.Set(&s.CheckRetries, c.CheckRetries)
 	wire.Set(&s.CheckTimeoutMinutes, c.CheckTimeoutMinutes)
 	wire.Set(&s.ResumeAfterLimit, c.ResumeAfterLimit)
@@ -43,13 +54,11 @@ func (s *Service) Update(ctx context.Context, projectID string, c wire.QueueChan
 	if _, err := s.Workspace.Project(ctx, projectID); err != nil {
 		return wire.Queue{}, err
 	}
-	if c.FallbackAgent != nil && *c.FallbackAgent != "" {
-		if _, err := s.Agents.Get(*c.FallbackAgent); err != nil {
-			return wire.Queue{}, problem.UnknownAgent.New("fallback_agent: %v", err)
-		}
+	if err := s.checkChange(ctx, projectID, c); err != nil {
+		return wire.Queue{}, err
 	}
-	if c.Enabled != nil && *c.Enabled {
-		if err := s.requireAgents(ctx, projectID); err != nil {
+	if c.LandInto != nil && *c.LandInto != "" {
+		if err := s.Workspace.MakeTarget(ctx, projectID, *c.LandInto); err != nil {
 			return wire.Queue{}, err
 		}
 	}
@@ -69,6 +78,22 @@ func (s *Service) Update(ctx context.Context, projectID string, c wire.QueueChan
 		return wire.Queue{}, err
 	}
 	return s.Get(ctx, projectID)
+}
+
+func (s *Service) checkChange(ctx context.Context, projectID string, c wire.QueueChange) error {
+	for field, name := range map[string]*string{"agent": c.Agent, "reviewer": c.Reviewer, "fallback_agent": c.FallbackAgent} {
+		if name == nil || *name == "" {
+			continue
+		}
+		if _, err := s.Agents.Get(*name); err != nil {
+			return problem.UnknownAgent.New("%s: %v", field, err)
+		}
+	}
+	settings, err := s.Settings(ctx, projectID)
+	if err != nil || c.Enabled == nil || !*c.Enabled || changeSettings(settings, c).Agent != "" {
+		return err
+	}
+	return s.requireAgents(ctx, projectID)
 }
 
 // requireAgents refuses to start a queue that has no real agent, unless all its tasks name their own.

@@ -52,6 +52,9 @@ func (p *project) shown() wire.Queue {
 	q := wire.Queue{ProjectID: p.id, QueueSettings: p.QueueSettings, Tasks: []wire.QueuedTask{}}
 	if p.Enabled {
 		q.Held = p.held
+		if _, asking := p.agents(); q.Held == "" && asking >= 2*p.MaxParallel {
+			q.Held = fmt.Sprintf("%d agents wait for an answer; answer one, or raise max_parallel", asking)
+		}
 	}
 	for _, a := range p.attempts {
 		if t := p.task(a.TaskID); a.isCurrent(t) {
@@ -60,26 +63,42 @@ func (p *project) shown() wire.Queue {
 	}
 	busy := p.busyBranches()
 	for _, t := range p.tasks {
-		if t.Status != wire.TaskPending {
-			continue
+		place := wire.QueuedTask{TaskID: t.ID, Title: t.Title, Branch: t.Branch, SessionID: t.SessionID}
+		if place.State, place.Reason = p.stateOf(t, busy); place.State != "" {
+			q.Tasks = append(q.Tasks, place)
 		}
-		place := wire.QueuedTask{TaskID: t.ID, Title: t.Title, State: wire.QueueReady, Branch: t.Branch}
-		if len(t.BlockedBy) > 0 {
-			place.State, place.Reason = wire.QueueBlocked, p.blockedReason(t)
-		} else if p.awaitsUser(t) {
-			place.State, place.Reason = wire.QueueBlocked, p.awaitsUserReason(t)
-		} else if slices.Contains(busy, branchFor(t)) {
-			place.Reason = "other work is under way on its branch"
-		}
-		q.Tasks = append(q.Tasks, place)
 	}
 	q.Resting = p.resting(q.Tasks)
 	return q
 }
 
+// stateOf is where a task without an attempt stands, or "" if it is not in the queue.
+func (p *project) stateOf(t wire.Task, busyBranches []string) (wire.QueueState, string) {
+	switch {
+	case t.Status == wire.TaskFailed:
+		return wire.QueueFailed, t.Reason
+	case t.Status == wire.TaskInReview:
+		return p.reviewState(t)
+	case t.Status != wire.TaskPending:
+		return p.landingState(t)
+	case len(t.BlockedBy) > 0:
+		return wire.QueueBlocked, p.blockedReason(t)
+	case p.awaitsUser(t):
+		return wire.QueueBlocked, p.awaitsUserReason(t)
+	case len(p.unlanded(t)) > 0:
+		return wire.QueueBlocked, "waits for " + strings.Join(p.unlanded(t), ", ") + " to land"
+	case slices.Contains(busyBranches, branchFor(t)):
+		return wire.QueueReady, "other work is under way on its branch"
+	}
+	return wire.QueueReady, ""
+}
+
 func (p *project) rowOfAttempt(a attempt, t wire.Task) wire.QueuedTask {
 	place := wire.QueuedTask{TaskID: t.ID, Title: t.Title, Branch: t.Branch, SessionID: a.SessionID, FailedChecks: a.FailedChecks}
 	place.State, place.Reason = shownState(a, p.sessions[a.SessionID], p.checkHeld)
+	if place.State == wire.QueuePaused && a.backsOff() {
+		place.ResumeAt = a.RetryAt
+	}
 	for _, turn := range p.limited {
 		if turn.SessionID == a.SessionID && place.State == wire.QueuePaused {
 			place.ResumeAt, _ = afterLimit(p.QueueSettings, turn)
