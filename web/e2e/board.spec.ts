@@ -57,7 +57,8 @@ test("tasks are listed, run by the queue in order, and accepted", async ({ page,
 
   await button(page, "Queue settings").click();
   await page.getByLabel("Tasks at a time").fill("3");
-  await page.getByLabel("Mode").selectOption("full");
+  await page.getByRole("combobox", { name: "Mode" }).selectOption("full");
+  await page.getByLabel("Land each task on").fill("night");
   await expectAccessible(page);
   await submit(page, "Save");
   await page.getByRole("switch", { name: "Run the queue" }).click();

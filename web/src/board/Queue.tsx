@@ -23,7 +23,7 @@ export function QueueCard({ project }: BoardProps) {
   const now = live ?? unused;
   if (!now) return <Failure error={error} />;
 
-  const { enabled, max_parallel, mode, held } = now;
+  const { enabled, max_parallel, mode, held, land_into } = now;
   const tools = (
     <>
       <button
@@ -45,7 +45,7 @@ export function QueueCard({ project }: BoardProps) {
     <Panel title="Queue" tools={tools}>
       <p className="muted">
         {enabled ? "On. It runs" : "Off. When on, it runs"} {plural(max_parallel, "task")} at a time in {mode}{" "}
-        mode, each on a branch of its own.
+        mode, each on a branch of its own.{land_into && ` Each lands on ${land_into}.`}
       </p>
       {held && <Notice tone="warn">{messageOf(held)}</Notice>}
     </Panel>
@@ -60,10 +60,17 @@ export function useAgentOptions(none: string, chosen = "") {
 
 function QueueForm({ now }: { now: Queue }) {
   const agents = useAgentOptions("None", now.fallback_agent);
+  const workers = useAgentOptions("Default", now.agent);
+  const reviewers = useAgentOptions("None", now.reviewer);
   const save = (field: (name: string) => string) =>
     queue.change(now.project_id, {
       max_parallel: Number(field("parallel")),
       mode: field("mode") as Mode,
+      agent: field("agent"),
+      model: field("model").trim(),
+      land_into: field("land_into").trim(),
+      reviewer: field("reviewer"),
+      turn_retries: Number(field("turn_retries")),
       check_retries: Number(field("retries")),
       check_timeout_minutes: Number(field("timeout")),
       resume_after_limit: Boolean(field("resume")),
@@ -76,6 +83,30 @@ function QueueForm({ now }: { now: Queue }) {
         <Field {...count} min={1} label="Tasks at a time" name="parallel" defaultValue={now.max_parallel} />
         <SelectField label="Mode" name="mode" options={modes} defaultValue={now.mode} />
       </div>
+      <div className="fields">
+        <SelectField label="Agent" name="agent" options={workers} defaultValue={now.agent} />
+        <Field label="Model" name="model" placeholder="The agent's default" defaultValue={now.model} />
+      </div>
+      <div className="fields">
+        <Field
+          label="Land each task on"
+          name="land_into"
+          placeholder="No branch"
+          defaultValue={now.land_into}
+        />
+        <SelectField
+          label="Reviewer, with validation on"
+          name="reviewer"
+          options={reviewers}
+          defaultValue={now.reviewer}
+        />
+      </div>
+      <Field
+        {...count}
+        label="Retries of a failed turn"
+        name="turn_retries"
+        defaultValue={now.turn_retries}
+      />
       <div className="fields">
         <Field {...count} label="Retries of a failed check" name="retries" defaultValue={now.check_retries} />
         <Field

@@ -17,7 +17,9 @@ const blank = {
   estimate_minutes: 0,
   depends_on: [] as string[],
   branch: "",
+  base: "",
   agent: "",
+  model: "",
 };
 
 /** Edits a task or, without one, adds one. */
@@ -38,7 +40,9 @@ export function TaskForm({ project, task }: BoardProps & { task?: Task }) {
       estimate_minutes: Number(field("estimate")),
       depends_on: needs,
       branch: field("branch").trim(),
+      base: field("base").trim(),
       agent: field("agent"),
+      model: field("model").trim(),
     };
     return task ? tasks.change(task.id, changed(before, after)) : tasks.add(project, after);
   };
@@ -61,7 +65,9 @@ export function TaskForm({ project, task }: BoardProps & { task?: Task }) {
           defaultValue={task?.estimate_minutes}
         />
         <Field label="Branch" name="branch" placeholder="A new one" defaultValue={before.branch} />
+        <Field label="Base" name="base" placeholder="The queue's" defaultValue={before.base} />
         <SelectField label="Agent" name="agent" options={agents} defaultValue={before.agent} />
+        <Field label="Model" name="model" placeholder="The queue's" defaultValue={before.model} />
       </div>
       <Dependencies {...{ project, task, needs, setNeeds }} />
       {task?.reason && (

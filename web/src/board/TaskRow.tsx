@@ -28,14 +28,16 @@ import { estimate, isOpen } from "./groups";
 import { Actions, Delete, Who } from "./parts";
 import { TaskForm } from "./TaskForm";
 
+const stalled: Record<string, string> = { waiting: "needs you", paused: "paused", not_landed: "not landed" };
+
 /** `refresh` is for a task that the overview no longer has, and so cannot report as deleted. */
 export function TaskRow({ task, refresh }: { task: Task; refresh: () => void }) {
   const { id, project_id, title, status, priority, session_id } = task;
   const entry = useOverview(({ queues }) =>
     queues?.[project_id]?.tasks.find(({ task_id }) => task_id === id),
   );
-  const running = status === "in_progress" ? entry : undefined;
-  const reason = running?.reason || task.reason;
+  const running = status === "pending" || entry?.state === status ? undefined : entry; // its group says that much
+  const reason = status === "done" ? running?.reason : (status !== "pending" && entry?.reason) || task.reason;
   const move = (status: Task["status"]) => () => attempt(tasks.change(id, { status }));
   const edit = () => openDialog(<TaskForm project={project_id} task={task} />);
   const remove = () => tasks.remove(id).then(refresh);
@@ -57,21 +59,22 @@ export function TaskRow({ task, refresh }: { task: Task; refresh: () => void }) 
           <Where task={task} />
           {status === "in_progress" && task.started_at && <Elapsed since={task.started_at} />}
           {running && running.state !== "working" && (
-            <span className={running.state === "waiting" || running.state === "paused" ? "warn" : undefined}>
-              {running.state === "waiting" ? "needs you" : running.state}
+            <span className={running.state in stalled ? "warn" : undefined}>
+              {stalled[running.state] ?? running.state}
               {running.resume_at && ` until ${new Date(running.resume_at).toLocaleString()}`}
             </span>
           )}
           {running?.failed_checks && (
             <span className="warn">{plural(running.failed_checks, "failed check")}</span>
           )}
+          {task.landed && <span title={task.landed.commit}>landed on {task.landed.into}</span>}
           {task.accepted_by && (
             <span>
               accepted by <Who actor={task.accepted_by} />
             </span>
           )}
         </div>
-        {reason && status !== "done" && (
+        {reason && (
           <p className={`clamp plain-text small ${status === "failed" ? "bad" : "muted"}`}>
             {messageOf(reason)}
           </p>
