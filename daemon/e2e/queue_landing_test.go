@@ -70,7 +70,7 @@ func TestANightOfRealAgentsEndsOnAGreenTarget(t *testing.T) {
 		}
 		ids = append(ids, q.addWith(task))
 	}
-	q.set(harness.Fields{"enabled": true, "land_into": "night", "agent": "codex", "mode": "full", "max_parallel": 3})
+	q.Run("queue", "start", "--land-into", "night", "--agent", "codex", "--mode", "full", "-j", "3").OK("lands on night")
 
 	for _, begun := range []int{0, 2, 4, 6, 8, 10, 12} { // in steps, since each wait has its own patience
 		harness.Eventually(t, fmt.Sprint(begun, " landings"), func() bool {
@@ -80,7 +80,7 @@ func TestANightOfRealAgentsEndsOnAGreenTarget(t *testing.T) {
 			d.Restart()
 		}
 	}
-	equal(t, "what is left", rowsOf(q.awaitRest()), nil)
+	q.Run("queue", "wait").OK()
 
 	landings := q.landings()
 	equal(t, "landings", len(landings), 12)
@@ -106,9 +106,12 @@ func TestQueueLandsWhatIsAcceptedOnce(t *testing.T) {
 	q.await(earlier, wire.TaskDone)
 	d.Do("PATCH", q.Route("/queue"), harness.Fields{"land_into": "a b"}).Refused("invalid_branch")
 	d.Do("PATCH", q.Route("/board"), harness.Fields{"validation": true}).OK()
-	q.set(harness.Fields{"land_into": "night", "model": "haiku"})
+	q.Run("queue", "set", "--land-into", "night", "--model", "haiku").OK()
 
-	a, clash := q.add("A", "@write a yes"), q.addWith(harness.Fields{"title": "Clash", "description": "@write clash yes", "model": "opus"})
+	var added wire.Task
+	a := q.add("A", "@write a yes")
+	q.Run("task", "add", "Clash", "-d", "@write clash yes", "--model", "opus", "--base", "main", "--json").Into(&added)
+	clash := added.ID
 	after := q.add("After", "@write after yes", clash)
 	equal(t, "the queue", rowsOf(q.awaitRest()), []string{a + " review", clash + " review", after + " blocked"})
 	equal(t, "landings before anything is accepted", len(q.landings()), 0)
@@ -120,6 +123,9 @@ func TestQueueLandsWhatIsAcceptedOnce(t *testing.T) {
 	d.Restart()
 	equal(t, "the queue", rowsOf(q.awaitRest()), []string{clash + " not_landed", after + " blocked"})
 	equal(t, "landings", len(q.landings()), 2)
+	q.Run("queue", "wait").Exits(1, "2 tasks left")
+	q.Run("task", "ls").OK("landed")
+	q.Run("task", "show", a).OK("on night")
 
 	q.sessionOf(clash).Dir().Git("mv", "clash", "mended")
 	d.Do("POST", q.Route("/landings"), harness.Fields{"session_ids": []string{clash}, "into": "night"}).Want(202)
@@ -169,8 +175,10 @@ func TestQueueHasTasksReviewed(t *testing.T) {
 	q.sessionOf(bad).Send("@write test yes")
 	q.awaitState(bad, wire.QueueInReview, "its reviewer rejects it: It lacks a test.")
 
-	d.Do("POST", q.sessionOf(vague).Route("/fix"), harness.Fields{"problem": "review"}).OK()
-	contains(t, "the findings", q.prompts(vague).Last().Content, "has reviewed your work", "I would not ACCEPT")
+	q.Run("fix", q.task(good).SessionID, "--review").OK()
+	contains(t, "the findings", q.sessionOf(good).AwaitEntry(providers.User, "has reviewed your work").Content, "Fine.")
+	q.Run("review", q.task(vague).SessionID, "--send", "@say Name it better.").OK()
+	contains(t, "the newest findings", q.sessionOf(vague).AwaitEntry(providers.User, "has reviewed your work").Content, "Name it better.")
 }
 
 func TestQueueBoundsTheAgentsThatAsk(t *testing.T) {

@@ -168,7 +168,7 @@ func TestQueueRunsTenTasksThroughAFailedCheckAndKills(t *testing.T) {
 func TestTaskOnABranchIsDoneByATurnThere(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)
-	d.Program("check", `[ -e good ] || { echo '@write good yes @then'; exit 1; }`)
+	d.Program("check", `[ ! -e work ] || [ -e good ] || { echo '@write good yes @then'; exit 1; }`)
 	q := newShift(d, `check = "check"`)
 	first := q.addWith(harness.Fields{"title": "First", "branch": "feature"})
 	second := q.addWith(harness.Fields{"title": "Second", "branch": "feature"})

@@ -23,6 +23,7 @@ func TestQueueExplainsFailuresAndRecoversFromThem(t *testing.T) {
 
 	contains(t, "the reason", q.await(crashes, wire.TaskFailed).Reason, "exited with code 7", "agentd task retry "+crashes)
 	equal(t, "tries", len(q.prompts(crashes)), 2)
+	q.Run("task", "ls", "--open").OK("Crashes")
 	q.awaitState(crashes, wire.QueueFailed, "exited with code 7")
 	q.awaitState(later, wire.QueueBlocked, "waits for "+after+"; "+crashes+" failed")
 	failed := q.await(stubborn, wire.TaskFailed)

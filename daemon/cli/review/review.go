@@ -69,23 +69,25 @@ func projectsInView(ctx context.Context, a *app.App, args []string) ([]wire.Proj
 
 func fixCommand(a *app.App) *cobra.Command {
 	var request wire.FixRequest
-	var check, setup, wait bool
+	var check, setup, review, wait bool
 	cmd := a.OnSession(&cobra.Command{
 		Use:   "fix SESSION",
-		Short: "Hand a conflict, a failed check or a failed set-up to the agent",
+		Short: "Hand a conflict, a failed check or set-up, or a review's findings to the agent",
 		Example: `  agentd fix fix-login
   agentd fix fix-login --with add-search
   agentd fix fix-login --check`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		switch {
-		case check && setup, (check || setup) && request.With != "":
-			return app.Usagef("give only one of --with, --check and --setup")
+		case check && setup, (check || setup) && review, (check || setup || review) && request.With != "":
+			return app.Usagef("give only one of --with, --check, --setup and --review")
+		case review:
+			request.Problem = "review"
 		case check:
 			request.Problem = "check"
 		case setup:
 			request.Problem = "setup"
 		}
-		if !wait {
+		if !wait || review { // nothing can tell whether findings were dealt with
 			return tell(cmd, a, s, route.HandToAgent, request)
 		}
 		verdict, err := fixVerdict(cmd.Context(), a, s, request)
@@ -100,6 +102,7 @@ func fixCommand(a *app.App) *cobra.Command {
 	cmd.Flags().StringVar(&request.With, "with", "", "the conflict with this `BRANCH`; by default that with the base, else all")
 	cmd.Flags().BoolVar(&check, "check", false, "the last failure of the check")
 	cmd.Flags().BoolVar(&setup, "setup", false, "the last failure of the set-up")
+	cmd.Flags().BoolVar(&review, "review", false, "the findings of its last reviewer")
 	cmd.Flags().BoolVarP(&wait, "wait", "w", false, "show the conversation until the turn ends, and fail unless the problem is then gone")
 	return cmd
 }
@@ -143,7 +146,7 @@ func commentCommand(a *app.App) *cobra.Command {
 
 func reviewCommand(a *app.App) *cobra.Command {
 	var request wire.ReviewerRequest
-	var detach bool
+	var detach, send bool
 	cmd := a.OnSession(&cobra.Command{
 		Use:   "review SESSION [INSTRUCTIONS]",
 		Short: "Have a second agent review a session's diff, read-only",
@@ -162,10 +165,20 @@ func reviewCommand(a *app.App) *cobra.Command {
 			return a.Print(reviewer, func() { a.Out.Linef(started, reviewer.Agent, name, render.ShortID(reviewer.ID)) })
 		}
 		a.Notes.Linef(started, reviewer.Agent, name, render.ShortID(reviewer.ID))
-		return watch.AwaitTurn(cmd.Context(), a, &watch.Watch{App: a, Session: reviewer, Ask: true}, wire.Turn{})
+		err = watch.AwaitTurn(cmd.Context(), a, &watch.Watch{App: a, Session: reviewer, Ask: true}, wire.Turn{})
+		if err != nil || !send {
+			return err
+		}
+		_, err = client.Call(cmd.Context(), a.Daemon, route.HandToAgent, route.OnWith(s.ID, wire.FixRequest{Problem: "review"}))
+		if err == nil {
+			a.Notes.Linef("Sent the findings to %s.", name)
+		}
+		return err
 	})
 	a.AgentFlag(cmd, &request.Agent)
 	cmd.Flags().StringVar(&request.Model, "model", "", "use this `MODEL`")
 	cmd.Flags().BoolVar(&detach, "detach", false, "return at once instead of waiting for the findings")
+	cmd.Flags().BoolVar(&send, "send", false, "then give the findings to the session's agent")
+	cmd.MarkFlagsMutuallyExclusive("detach", "send")
 	return cmd
 }

@@ -3,6 +3,7 @@ package team
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +22,8 @@ func queueCommand(a *app.App) *cobra.Command {
 		Use:   "queue",
 		Short: "Have agents work through the project's tasks",
 		Long: `The queue starts the most urgent task whose dependencies are done, on a branch of its own that holds
-their work. It runs the project's check after the agent's turn, and commits the work once that passes.`,
+their work. It runs the project's check after the agent's turn, and commits the work once that passes.
+With --land-into, each task then lands on that branch, and later ones start from it.`,
 	}
 	cmd.AddCommand(
 		a.OnProject(&cobra.Command{
@@ -34,7 +36,7 @@ their work. It runs the project's check after the agent's turn, and commits the 
 			return showQueue(a, q)
 		}),
 		queueChangeCommand(a, &cobra.Command{
-			Use: "start", Short: "Start pending tasks, from now on", Example: "  agentd queue start --max-parallel 3 --resume-after-limit",
+			Use: "start", Short: "Start pending tasks, from now on", Example: "  agentd queue start --max-parallel 3 --resume-after-limit --land-into night",
 		}, new(true)),
 		a.OnProject(&cobra.Command{
 			Use: "stop", Short: "Start no more tasks; those under way go on", Example: "  agentd queue stop",
@@ -44,6 +46,7 @@ their work. It runs the project's check after the agent's turn, and commits the 
 		queueChangeCommand(a, &cobra.Command{
 			Use: "set", Short: "Change the queue's settings", Example: "  agentd queue set --fallback-agent codex --check-retries 3",
 		}, nil),
+		queueWaitCommand(a),
 	)
 	return cmd
 }
@@ -58,12 +61,22 @@ func queueChangeCommand(a *app.App, cmd *cobra.Command, enabled *bool) *cobra.Co
 	timeout := flags.Duration("check-timeout", 0, "fail a check after this `DURATION`; 0 for never")
 	resume := flags.Bool("resume-after-limit", false, "go on when a usage limit resets; =false turns it off")
 	fallback := flags.String("fallback-agent", "", "at a usage limit, go on with the agent of this `NAME`; \"\" for none")
-	app.CompleteFlag(cmd, "fallback-agent", a.CompleteAgent)
+	agent := flags.String("agent", "", "give tasks that name none to the agent of this `NAME`; \"\" for the default")
+	model := flags.String("model", "", "that agent's `MODEL`; \"\" for its default")
+	reviewer := flags.String("reviewer", "", "with validation on, have the agent of this `NAME` review each task; \"\" for none")
+	into := flags.String("land-into", "", "land each task on this `BRANCH`, which is made if it is missing; \"\" for none")
+	turnRetries := flags.Int("turn-retries", 0, "try a failed turn again `N` times")
+	for _, name := range []string{"agent", "reviewer", "fallback-agent"} {
+		app.CompleteFlag(cmd, name, a.CompleteAgent)
+	}
+	app.CompleteFlag(cmd, "land-into", a.CompleteBranch)
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
 		change := wire.QueueChange{
 			Enabled: enabled, MaxParallel: app.Given(cmd, "max-parallel", *parallel), Mode: app.Given(cmd, "mode", providers.Mode(mode)),
 			CheckRetries: app.Given(cmd, "check-retries", *retries), CheckTimeoutMinutes: app.Given(cmd, "check-timeout", timeout.Minutes()),
 			ResumeAfterLimit: app.Given(cmd, "resume-after-limit", *resume), FallbackAgent: app.Given(cmd, "fallback-agent", *fallback),
+			Agent: app.Given(cmd, "agent", *agent), Model: app.Given(cmd, "model", *model), Reviewer: app.Given(cmd, "reviewer", *reviewer),
+			LandInto: app.Given(cmd, "land-into", *into), TurnRetries: app.Given(cmd, "turn-retries", *turnRetries),
 		}
 		if change == (wire.QueueChange{}) {
 			return app.Usagef("give a setting to change")
@@ -87,6 +100,15 @@ func showQueue(a *app.App, q wire.Queue) error {
 			state = render.Green("on")
 		}
 		a.Out.Linef("The queue is %s: %d at a time, in %s mode. A failed check goes back %s.", state, q.MaxParallel, q.Mode, render.Plural(q.CheckRetries, "time"))
+		if worker := strings.TrimSpace(q.Agent + " " + q.Model); worker != "" {
+			a.Out.Linef("A task that names no agent gets %s.", worker)
+		}
+		if q.Reviewer != "" {
+			a.Out.Linef("With validation on, %s reviews each task.", q.Reviewer)
+		}
+		if q.LandInto != "" {
+			a.Out.Linef("Each task lands on %s.", q.LandInto)
+		}
 		if q.FallbackAgent != "" {
 			a.Out.Linef("At a usage limit, %s takes over.", q.FallbackAgent)
 		}
@@ -98,17 +120,23 @@ func showQueue(a *app.App, q wire.Queue) error {
 		}
 		var rows [][]any
 		for _, t := range q.Tasks {
-			rows = append(rows, []any{render.Bold(t.TaskID), queueState(t.State), render.ShortID(t.SessionID), render.Cut(quote.Line(t.Title), queueTitleWidth), queueRemark(t)})
+			rows = append(rows, []any{render.Bold(t.TaskID), queueState(t.State), render.ShortID(t.SessionID), render.Cut(quote.Line(t.Title), queueTitleWidth),
+				quote.Excerpt(quote.Line(queueRemark(t)), queueRemarkLength)})
 		}
 		a.List([]string{"TASK", "STATE", "SESSION", "TITLE", "WHY"}, rows, "No task is pending or under way. `agentd task ls` shows the others, and `agentd task add` adds one.")
 	})
 }
 
-const queueTitleWidth = 40
+const (
+	queueTitleWidth   = 40
+	queueRemarkLength = 400 // a failed check's output is far longer, and --json has it
+)
 
 func queueState(state wire.QueueState) render.Styled {
 	switch state {
-	case wire.QueueWaiting, wire.QueuePaused:
+	case wire.QueueFailed, wire.QueueNotLanded:
+		return render.Red(string(state))
+	case wire.QueueWaiting, wire.QueuePaused, wire.QueueInReview:
 		return render.Yellow(string(state))
 	case wire.QueueReady, wire.QueueBlocked:
 		return render.Dim(string(state))

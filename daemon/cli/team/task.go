@@ -45,7 +45,10 @@ func taskFlags(a *app.App, cmd *cobra.Command) func() (wire.TaskChange, error) {
 	estimate := flags.Duration("estimate", 0, "how long it should take, a `DURATION` such as 45m")
 	needs := flags.StringSlice("depends-on", nil, "the `TASKS` that must be done first, separated by commas")
 	branch := flags.StringP("branch", "b", "", "assign it to this `BRANCH`")
+	base := flags.String("base", "", "start a new branch from this `REF`")
+	model := flags.String("model", "", "use this `MODEL`")
 	a.AgentFlag(cmd, &agent)
+	app.CompleteFlag(cmd, "base", a.CompleteBranch)
 	app.CompleteFlag(cmd, "branch", a.CompleteBranch)
 	return func() (wire.TaskChange, error) {
 		change := wire.TaskChange{
@@ -53,6 +56,7 @@ func taskFlags(a *app.App, cmd *cobra.Command) func() (wire.TaskChange, error) {
 			EstimateMinutes: app.Given(cmd, "estimate", int(estimate.Round(time.Minute).Minutes())),
 			DependsOn:       app.Given(cmd, "depends-on", append([]string{}, *needs...)),
 			Branch:          app.Given(cmd, "branch", *branch), Agent: app.Given(cmd, "agent", agent),
+			Base: app.Given(cmd, "base", *base), Model: app.Given(cmd, "model", *model),
 		}
 		return change, a.ReadStdinFor(change.Description)
 	}
@@ -75,6 +79,7 @@ func taskAddCommand(a *app.App) *cobra.Command {
 		add := wire.NewTask{
 			Title: strings.Join(args, " "), Description: app.OrZero(flags.Description), Priority: flags.Priority, EstimateMinutes: app.OrZero(flags.EstimateMinutes),
 			DependsOn: app.OrZero(flags.DependsOn), Branch: app.OrZero(flags.Branch), Agent: app.OrZero(flags.Agent),
+			Base: app.OrZero(flags.Base), Model: app.OrZero(flags.Model),
 		}
 		t, err := client.Call(ctx, a.Daemon, route.AddTask, route.OnWith(p.ID, add))
 		if err != nil {
@@ -92,12 +97,12 @@ func taskListCommand(a *app.App) *cobra.Command {
 		Example: "  agentd task ls\n  agentd task ls --status review",
 	}
 	app.ChoiceFlag(cmd, &status, "status", "only those with this `STATUS`", taskStatuses...)
-	open := cmd.Flags().Bool("open", false, "only those that are pending, in progress or in review")
+	open := cmd.Flags().Bool("open", false, "only those that are pending, in progress, in review or failed")
 	cmd.MarkFlagsMutuallyExclusive("status", "open")
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
 		query := route.TaskQuery{ID: p.ID}
 		if *open {
-			query.Status = []wire.TaskStatus{wire.TaskPending, wire.TaskInProgress, wire.TaskInReview}
+			query.Status = []wire.TaskStatus{wire.TaskPending, wire.TaskInProgress, wire.TaskInReview, wire.TaskFailed}
 		} else if status != "" {
 			query.Status = []wire.TaskStatus{wire.TaskStatus(status)}
 		}
@@ -120,6 +125,8 @@ func taskStatus(t wire.Task) render.Styled {
 	switch {
 	case t.Status == wire.TaskPending && len(t.BlockedBy) > 0:
 		return render.Dim("after " + strings.Join(t.BlockedBy, ","))
+	case t.Status == wire.TaskDone && t.Landed != nil:
+		return render.Green("landed")
 	case t.Status == wire.TaskDone:
 		return render.Green(status)
 	case t.Status == wire.TaskFailed:
@@ -138,14 +145,17 @@ func taskShowCommand(a *app.App) *cobra.Command {
 			return err
 		}
 		return a.Print(t, func() {
-			var estimate string
+			var estimate, landed string
+			if t.Landed != nil {
+				landed = fmt.Sprintf("on %s as %.12s, %s", t.Landed.Into, t.Landed.Commit, render.Ago(t.Landed.At))
+			}
 			if t.EstimateMinutes > 0 {
 				estimate = render.Plural(t.EstimateMinutes, "minute")
 			}
 			a.Out.Linef("%s %s", render.Cyan(t.ID), render.Bold(t.Title))
 			a.PrintFields("status", string(t.Status), "priority", fmt.Sprint(t.Priority), "estimate", estimate,
 				"depends on", strings.Join(t.DependsOn, ", "), "waits for", strings.Join(t.BlockedBy, ", "),
-				"branch", t.Branch, "agent", t.Agent, "session", t.SessionID, "taken by", nameOf(t.Assignee),
+				"branch", t.Branch, "base", t.Base, "landed", landed, "agent", t.Agent, "model", t.Model, "session", t.SessionID, "taken by", nameOf(t.Assignee),
 				"accepted by", nameOf(t.AcceptedBy), "added", render.Ago(t.CreatedAt)+" by "+t.Author.Name)
 			a.PrintSection("Description", t.Description)
 			a.PrintSection("Reason", t.Reason)

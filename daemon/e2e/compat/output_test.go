@@ -162,6 +162,7 @@ func (tr tour) review() {
 }
 
 func (tr tour) team() {
+	tr.run("queue wait")
 	tr.run("board", "--goal", "Open the shop")
 	first := tr.run("task add", "Add a basket")["id"].(string)
 	second := tr.run("task add", "Take payments", "--depends-on", first)["id"].(string)
