@@ -78,6 +78,12 @@ func TestLandCommand(t *testing.T) {
 	merge.await("Deleted the branch b")
 	merge.exits(0)
 	equal(t, "the branches", p.Git("branch", "--format=%(refname:short)"), "main")
+
+	p.Commit("check.sh", "test -e "+gate.Path)
+	p.branch("c", "c", "text\n")
+	equal(t, "a refused merge", refusalOf(t, p.Run("merge", "c", "--json").Exits(1)).Code, "check_failed")
+	d.Root.Write("gate", "")
+	p.Run("merge", "c").OK("The check passed, but it is flaky")
 }
 
 func TestWaitForSeveral(t *testing.T) {

@@ -96,10 +96,10 @@ func awaitTurns(ctx context.Context, a *app.App, turns []wire.Turn, untilAsked b
 		case ctx.Err() != nil:
 			a.Notes.Linef("\nDetached; the agents go on.")
 			return app.ErrInterrupted
+		case next.Offline || next.turn.Ended: // one that has ended may be deleted meanwhile
+			continue
 		case next.err != nil:
 			return next.err
-		case next.Offline || next.turn.Ended:
-			continue
 		}
 		t := next.turn
 		if !untilAsked && next.Session.Status == wire.SessionWaiting && (!heard[t] || !asks(*t)) {
