@@ -45,7 +45,7 @@ func (s *Service) measureLanded(ctx context.Context, projectID string, i *item) 
 	}
 }
 
-// measureWork returns the tree that the item's worktree has now, or "" if it has none.
+// measureWork returns the tree that the item's worktree has now, or "" if it has no work.
 func (s *Service) measureWork(ctx context.Context, projectID string, i *item) (tree string) {
 	diff, err := s.Review.Diff(ctx, i.SessionID, review.DiffRequest{Summary: true})
 	if err != nil {
@@ -53,6 +53,9 @@ func (s *Service) measureWork(ctx context.Context, projectID string, i *item) (t
 		return ""
 	}
 	i.Diff, i.nothingLeft = sizeOf(diff.Files), len(diff.Files)+len(diff.Omitted) == 0 || diff.Base == i.Branch
+	if len(diff.Files) == 0 {
+		return "" // a check of these files was the base's
+	}
 	return diff.To
 }
 

@@ -105,7 +105,9 @@ func (s *sorter) addQueue() {
 	for _, queued := range s.queue.Tasks {
 		// While the queue works, a pause is for a set-up or a slot, and ends by itself.
 		stuck := queued.State == wire.QueuePaused && queued.ResumeAt.IsZero() && s.queue.Resting
-		if queued.State == wire.QueueWaiting || stuck {
+		if queued.State == wire.QueueReviewing {
+			s.listed[queued.TaskID] = true // its reviewer is an agent
+		} else if queued.State == wire.QueueWaiting || stuck {
 			t := s.task(func(t wire.Task) bool { return t.ID == queued.TaskID })
 			s.add(&s.needsYou, ofTask(t, wire.ReportTask, queued.Reason, "agentd attach "+t.ID))
 		}

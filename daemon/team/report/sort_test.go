@@ -30,6 +30,7 @@ func TestEachPieceOfWorkIsInOneList(t *testing.T) {
 		"a done task":               {state: state{tasks: task(wire.TaskDone)}, want: []string{"ready: agentd land t1"}},
 		"whose session is archived": {state: state{tasks: task(wire.TaskDone)}, session: wire.Session{Archived: true}},
 		"a task in review":          {state: state{tasks: task(wire.TaskInReview)}, want: []string{"needs you: agentd task done t1"}},
+		"that an agent reviews":     {state: state{tasks: task(wire.TaskInReview), queue: queued(wire.QueueReviewing, false)}},
 		"a failed task":             {state: state{tasks: task(wire.TaskFailed)}, session: broken, want: []string{"failed: agentd task retry t1"}},
 		"a failed turn":             {session: broken, want: []string{"failed: agentd log s"}},
 		"one that the queue has":    {state: state{tasks: task(wire.TaskInProgress), queue: queued(wire.QueuePaused, false)}, session: broken},
