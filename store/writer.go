@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 )
 
 // maxGroup bounds how long the first job of a group waits for the others.
@@ -100,12 +101,7 @@ func commit(tx *Tx, group []*job) error {
 }
 
 func wantsSync(group []*job) bool {
-	for _, j := range group {
-		if j.sync {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(group, func(j *job) bool { return j.sync })
 }
 
 // runAll keeps one job's failure from the others, unless the storage itself has failed.

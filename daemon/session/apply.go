@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/version"
 	"agentd/daemon/wire"
 	"agentd/providers"
+	"agentd/store"
 )
 
 // applyStep carries out a step of the run's machine.
@@ -73,7 +74,7 @@ func (a *actor) apply(event providers.Event, running *record.RunningTurn) {
 	case providers.Recording:
 		a.run.Recording = e.Active
 	case providers.JobsChanged:
-		a.rec.Jobs, a.rec.UpdatedAt = slices.Clone(e.Jobs), record.Now()
+		a.rec.Jobs, a.rec.UpdatedAt = slices.Clone(e.Jobs), store.Now()
 	case providers.Damaged:
 		a.showDamage(e.Text)
 	case providers.Fatal:

@@ -12,7 +12,6 @@ import (
 
 	"agentd/daemon/session/entrylog"
 	"agentd/daemon/session/grant"
-	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -57,7 +56,7 @@ func (a *actor) answer(waiting *providers.Entry, answer providers.Answer) (err e
 		return err
 	}
 	a.entries.Settle(request.RequestID, answer)
-	a.batch.Sync, a.rec.UpdatedAt = true, record.Now()
+	a.batch.Sync, a.rec.UpdatedAt = true, store.Now()
 	if request.Kind == providers.ApprovePlan && answer.Decision != providers.Deny {
 		a.rec.Mode, a.run.Settings.Mode = providers.EditMode, providers.EditMode
 	}
@@ -161,7 +160,7 @@ func (m *Manager) AddGrant(ctx context.Context, projectID, text string) (wire.Gr
 		if err := checkRoomForGrants(tx, projectID, 1); err != nil {
 			return err
 		}
-		row, err = tx.AddGrant(projectID, rule.String(), record.Now())
+		row, err = tx.AddGrant(projectID, rule.String(), store.Now())
 		return err
 	})
 	if err != nil {
@@ -264,7 +263,7 @@ func (a *actor) grantFor(request *providers.Entry, answer providers.Answer) (pro
 	}
 	for _, rule := range rules {
 		a.batch.Save(func(tx *store.Tx) error {
-			_, err := tx.AddGrant(scope, rule, record.Now())
+			_, err := tx.AddGrant(scope, rule, store.Now())
 			return err
 		})
 	}

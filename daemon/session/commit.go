@@ -93,7 +93,7 @@ func (a *actor) pause(cause error) {
 	}
 	a.mgr.Log.Error("cannot store a session's changes", "session", a.id, "error", cause)
 	if hadWork || len(a.waiters) > 0 {
-		a.faultSince = record.Now()
+		a.faultSince = store.Now()
 		a.mgr.SetFault(a.id, cause.Error())
 	}
 }

@@ -100,7 +100,7 @@ func (m *Manager) Import(ctx context.Context, s wire.Session, fill func(Draft) e
 	}
 	s.EntryCount, s.Usage = 0, providers.Usage{}.Plus(providers.Usage{})
 	if s.CreatedAt.IsZero() {
-		s.CreatedAt = record.Now()
+		s.CreatedAt = store.Now()
 	}
 	s.CreatedAt = s.CreatedAt.UTC().Truncate(time.Microsecond)
 	s.UpdatedAt = s.CreatedAt
@@ -118,7 +118,7 @@ var validID = regexp.MustCompile(`^[0-9a-f]{12}$`)
 func newID() string { return randomHex(6) }
 
 // ResetRetention has retention count from now, however old the conversation is.
-func (d Draft) ResetRetention() { d.actor.rec.State.KeptSince = record.Now() }
+func (d Draft) ResetRetention() { d.actor.rec.State.KeptSince = store.Now() }
 
 // ErrAtWork refuses entries from elsewhere while the session's own agent is in a turn.
 var ErrAtWork = problem.SessionBusy.New("the session's agent is at work; wait for its turn to end")

@@ -116,7 +116,7 @@ const maxAttempts = 3
 
 func (a *actor) enqueue(p wire.Prompt) *record.Message {
 	m := &record.Message{Message: wire.Message{
-		ID: cmp.Or(p.ID, uuid.NewString()), Content: p.Content, ImageCount: len(p.Images), Steer: p.Steer, CreatedAt: record.Now(),
+		ID: cmp.Or(p.ID, uuid.NewString()), Content: p.Content, ImageCount: len(p.Images), Steer: p.Steer, CreatedAt: store.Now(),
 	}}
 	a.messages, a.rec.State.Paused = append(a.messages, m), false
 	a.move(m, wire.MessageQueued, "")

@@ -85,7 +85,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 		Lock: a.lockFile(), OrphanAfter: a.mgr.Config.OrphanAfter.Duration,
 	}
 	a.run = &run.Run{ID: options.RunID, SessionID: a.id, State: run.State{
-		Agent: agent.Name, Protocol: agent.ProtocolName, Cwd: a.rec.Cwd, Settings: options.Settings, StartedAt: record.Now(),
+		Agent: agent.Name, Protocol: agent.ProtocolName, Cwd: a.rec.Cwd, Settings: options.Settings, StartedAt: store.Now(),
 		Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
 	}}
 	a.rec.State.Failure, a.rec.Adopted = "", a.rec.Source != wire.FromAgentd

@@ -2,7 +2,6 @@ package session
 
 import (
 	"agentd/daemon/session/entrylog"
-	"agentd/daemon/session/record"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -13,7 +12,7 @@ func (a *actor) spend(spent providers.Spent) {
 		return
 	}
 	if spent.Time.IsZero() {
-		spent.Time = record.Now()
+		spent.Time = store.Now()
 	}
 	usage := entrylog.Priced(spent, a.mgr.Prices)
 	a.rec.Usage, a.rec.State.TurnUsage = a.rec.Usage.Plus(usage), a.rec.State.TurnUsage.Plus(usage)

@@ -163,7 +163,7 @@ func (a *actor) restart(change wire.SessionChange) error {
 		a.move(m, m.State, m.Error)
 	}
 	next.Title, next.Activity, next.LastOutcome, next.Context, next.Source = "", "", "", nil, wire.FromAgentd
-	next.EntryCount, next.Usage, next.UpdatedAt, next.Adopted = 0, providers.Usage{}.Plus(providers.Usage{}), record.Now(), false
+	next.EntryCount, next.Usage, next.UpdatedAt, next.Adopted = 0, providers.Usage{}.Plus(providers.Usage{}), store.Now(), false
 	a.rec.Session, a.rec.State = next, record.State{Epochs: a.rec.State.Epochs}
 	a.rec.State.Epochs.Floor = a.rec.Rev + 1
 	a.entries = entrylog.New(&a.rec, &a.batch)

@@ -8,11 +8,12 @@ import (
 	"agentd/daemon/session/record"
 	"agentd/daemon/wire"
 	"agentd/providers"
+	"agentd/store"
 )
 
 func (a *actor) beginTurn(messageID string, start int) {
 	if a.rec.State.Turn == nil {
-		a.rec.State.Turn = &record.RunningTurn{MessageID: messageID, Start: start, StartedAt: record.Now()}
+		a.rec.State.Turn = &record.RunningTurn{MessageID: messageID, Start: start, StartedAt: store.Now()}
 		a.run.ShownDamage = false
 	}
 }

@@ -66,11 +66,11 @@ func (m *Manager) applyChange(s wire.Session, c wire.SessionChange) (wire.Sessio
 	if c.Title != nil {
 		s.Title = quote.Line(*c.Title)
 	}
-	assign(&s.Model, c.Model)
-	assign(&s.Effort, c.Effort)
-	assign(&s.Mode, c.Mode)
-	assign(&s.Archived, c.Archived)
-	assign(&s.Pinned, c.Pinned)
+	wire.Set(&s.Model, c.Model)
+	wire.Set(&s.Effort, c.Effort)
+	wire.Set(&s.Mode, c.Mode)
+	wire.Set(&s.Archived, c.Archived)
+	wire.Set(&s.Pinned, c.Pinned)
 	if c.BudgetUSD != nil {
 		s.BudgetUSD = new(*c.BudgetUSD)
 		if *c.BudgetUSD <= 0 {
@@ -84,12 +84,6 @@ func (m *Manager) applyChange(s wire.Session, c wire.SessionChange) (wire.Sessio
 		return s, nil
 	}
 	return s, m.checkSettings(s)
-}
-
-func assign[T any](field, value *T) {
-	if value != nil {
-		*field = *value
-	}
 }
 
 func (m *Manager) checkSettings(s wire.Session) error {

@@ -108,7 +108,7 @@ func (l *Log) place(e *providers.Entry) {
 	e.Index = l.rec.EntryCount
 	l.rec.EntryCount++
 	if e.Time.IsZero() {
-		e.Time = record.Now()
+		e.Time = store.Now()
 	}
 	if e.Undone { // as an import brings it
 		l.rec.State.Undone = record.Extend(l.rec.State.Undone, e.Index)
@@ -130,7 +130,7 @@ func (l *Log) Put(key string, e providers.Entry) {
 		e.Index, e.Time = open.entry.Index, open.entry.Time
 		delete(l.open, key)
 	case seen:
-		e.Index, e.Time = index, cmp.Or(e.Time, record.Now())
+		e.Index, e.Time = index, cmp.Or(e.Time, store.Now())
 	default:
 		l.place(&e)
 	}

@@ -118,9 +118,6 @@ func Read(tx *store.Tx, id string) (Record, error) {
 	return FromRow(row)
 }
 
-// Now is as exact as the store is.
-func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
-
 // Memory is where an agent keeps this conversation itself.
 type Memory struct {
 	Agent string `json:"agent"`

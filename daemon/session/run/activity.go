@@ -30,7 +30,7 @@ func (r *Run) RecordActivity(b *record.Batch, atWork bool, running *record.Runni
 	case running != nil:
 		r.saveActivity(b, next, running.StartedAt)
 	default:
-		r.saveActivity(b, next, record.Now())
+		r.saveActivity(b, next, store.Now())
 	}
 }
 
@@ -56,7 +56,7 @@ func (r *Run) RecordGone(b *record.Batch) {
 		r.saveActivity(b, Activity{r.NativeID, store.ProcessIdle}, r.quietSince())
 	}
 	if r.Recorded.State == store.ProcessIdle {
-		r.saveActivity(b, Activity{r.NativeID, store.NoProcess}, record.Now())
+		r.saveActivity(b, Activity{r.NativeID, store.NoProcess}, store.Now())
 	}
 }
 
@@ -74,7 +74,7 @@ func (r *Run) saveActivity(b *record.Batch, c Activity, since time.Time) {
 func (r *Run) quietSince() time.Time {
 	const lastWrites = 250 * time.Millisecond // to its transcript, after those to its output
 	if r.Process == nil {
-		return record.Now()
+		return store.Now()
 	}
 	info, err := os.Stat(r.Process.Output())
 	if err == nil && r.found != nil && r.found.Size() == info.Size() {
@@ -83,5 +83,5 @@ func (r *Run) quietSince() time.Time {
 	if err == nil && time.Since(info.ModTime()) > lastWrites {
 		return info.ModTime().Add(lastWrites)
 	}
-	return record.Now()
+	return store.Now()
 }

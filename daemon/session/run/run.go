@@ -131,7 +131,7 @@ func (r *Run) Adopt(dir string, watcher *tail.Watcher) error {
 
 // Attach starts to follow the process's output.
 func (r *Run) Attach(process *keeper.Run, watcher *tail.Watcher) (err error) {
-	r.Process, r.Behind, r.WatchedSince = process, true, record.Now()
+	r.Process, r.Behind, r.WatchedSince = process, true, store.Now()
 	r.found, _ = os.Stat(process.Output())
 	if r.changed, r.unwatch, err = watcher.Watch(process.Output()); err == nil {
 		r.Reader, err = tail.Open(process.Output(), r.Cursor, MaxLine)
