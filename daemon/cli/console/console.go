@@ -2,6 +2,9 @@
 //
 // It uses the normal screen, so all that was written stays in the scrollback, and it leaves
 // Ctrl-C and Ctrl-Z to the terminal. One goroutine at a time may use a Console.
+//
+// A readline library does not fit: it blocks until a line is entered, while here the prompt changes,
+// turns secret or goes away under a half-typed line, as when a request is answered in the browser.
 package console
 
 import (

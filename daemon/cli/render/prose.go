@@ -16,6 +16,7 @@ const (
 
 // prose writes text that arrives in pieces, after a margin. On a terminal it wraps between words
 // and colours Markdown's headings, code and bold. It never drops or changes a character.
+// Libraries wrap a whole text, and would hold a line back until it is complete.
 type prose struct {
 	out         *Printer
 	first, rest string // the painted margins of the first line and of the others
