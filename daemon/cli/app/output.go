@@ -23,6 +23,17 @@ func (a *App) List(head []string, rows [][]any, whenEmpty string) {
 	a.Out.Table(head, rows)
 }
 
+// PrintList gives a result that is a list, which people get as a table with a row for each item.
+func PrintList[T any](a *App, items []T, head []string, whenEmpty string, row func(T) []any) error {
+	return a.Print(wire.ListOf(items), func() {
+		var rows [][]any
+		for _, item := range items {
+			rows = append(rows, row(item))
+		}
+		a.List(head, rows, whenEmpty)
+	})
+}
+
 // PrintFields prints name and value pairs, without those whose value is empty.
 func (a *App) PrintFields(pairs ...string) {
 	var rows [][]any

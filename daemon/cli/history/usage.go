@@ -92,12 +92,9 @@ func showToolUsage(ctx context.Context, a *app.App, query route.UsageQuery) erro
 	if err != nil {
 		return err
 	}
-	return a.Print(wire.ListOf(tools), func() {
-		var rows [][]any
-		for _, t := range tools {
-			rows = append(rows, []any{t.Tool, t.Calls, humanize.IBytes(uint64(t.InputBytes)), humanize.IBytes(uint64(t.OutputBytes))})
-		}
-		a.List([]string{"TOOL", "CALLS", "INPUT", "OUTPUT"}, rows, "No tool was called.")
+	head := []string{"TOOL", "CALLS", "INPUT", "OUTPUT"}
+	return app.PrintList(a, tools, head, "No tool was called.", func(t wire.ToolUsage) []any {
+		return []any{t.Tool, t.Calls, humanize.IBytes(uint64(t.InputBytes)), humanize.IBytes(uint64(t.OutputBytes))}
 	})
 }
 

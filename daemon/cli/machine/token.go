@@ -67,71 +67,44 @@ func makePrivate(file *os.File) error {
 }
 
 func tokenListCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return a.OnDaemon(&cobra.Command{
 		Use:     "ls",
 		Short:   "List the tokens that were issued",
 		Example: "  agentd token ls",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.EnsureDaemon(cmd.Context()); err != nil {
-				return err
-			}
-			issued, err := client.List(cmd.Context(), a.Daemon, route.ListTokens, route.None{})
-			if err != nil {
-				return err
-			}
-			return a.Print(wire.ListOf(issued), func() {
-				if len(issued) == 0 {
-					a.Notes.Linef("No token was issued; `agentd open` signs a browser in.")
-					return
-				}
-				var rows [][]any
-				for _, token := range issued {
-					rows = append(rows, []any{token.ID, cmp.Or(token.ProjectID, "all"), render.Ago(token.CreatedAt), token.Name})
-				}
-				a.Out.Table([]string{"ID", "PROJECT", "ISSUED", "NAME"}, rows)
-			})
-		},
-	}
+	}, func(ctx context.Context, _ []string) error {
+		issued, err := client.List(ctx, a.Daemon, route.ListTokens, route.None{})
+		if err != nil {
+			return err
+		}
+		head := []string{"ID", "PROJECT", "ISSUED", "NAME"}
+		return app.PrintList(a, issued, head, "No token was issued; `agentd open` signs a browser in.", func(token wire.Token) []any {
+			return []any{token.ID, cmp.Or(token.ProjectID, "all"), render.Ago(token.CreatedAt), token.Name}
+		})
+	})
 }
 
 func tokenRevokeCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return a.OnDelete(&cobra.Command{
 		Use:     "revoke ID",
 		Short:   "Revoke one token, and close its streams",
 		Example: "  agentd token revoke k3v6qzt2ma",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.EnsureDaemon(cmd.Context()); err != nil {
-				return err
-			}
-			if _, err := client.Call(cmd.Context(), a.Daemon, route.RevokeToken, route.On(args[0])); err != nil {
-				return err
-			}
-			return a.Print(map[string]string{"id": args[0]}, func() { a.Out.Linef("Revoked %s.", args[0]) })
-		},
-	}
+	}, route.RevokeToken, "Revoked %s.")
 }
 
 func tokenRotateCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return a.OnDaemon(&cobra.Command{
 		Use:     "rotate",
 		Short:   "Replace the token file, and sign everyone out",
 		Long:    "Replace the token file, revoke every issued token and sign-in link, and close their streams. Agents go on.",
 		Example: "  agentd token rotate",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.EnsureDaemon(cmd.Context()); err != nil {
-				return err
-			}
-			rotation, err := client.Call(cmd.Context(), a.Daemon, route.RotateToken, route.None{})
-			if err != nil {
-				return err
-			}
-			return a.Print(rotation, func() {
-				a.Out.Linef("Everyone is signed out (%s revoked). The new token is in %s; `agentd open` signs in again.",
-					render.Plural(rotation.Revoked, "issued token"), rotation.TokenFile)
-			})
-		},
-	}
+	}, func(ctx context.Context, _ []string) error {
+		rotation, err := client.Call(ctx, a.Daemon, route.RotateToken, route.None{})
+		if err != nil {
+			return err
+		}
+		return a.Print(rotation, func() {
+			a.Out.Linef("Everyone is signed out (%s revoked). The new token is in %s; `agentd open` signs in again.",
+				render.Plural(rotation.Revoked, "issued token"), rotation.TokenFile)
+		})
+	})
 }

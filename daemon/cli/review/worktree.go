@@ -62,19 +62,16 @@ func worktreeListCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.Print(wire.ListOf(worktrees), func() {
-				var rows [][]any
-				for _, w := range worktrees {
-					size, port := "-", "-"
-					if w.SizeBytes != nil {
-						size = humanize.Bytes(uint64(*w.SizeBytes))
-					}
-					if w.Port != 0 {
-						port = fmt.Sprint(w.Port)
-					}
-					rows = append(rows, []any{render.Bold(cmp.Or(w.Branch, "(detached)")), w.Base, w.Ahead, w.Behind, worktreeState(w), size, port, w.Path})
+			head := []string{"BRANCH", "BASE", "AHEAD", "BEHIND", "STATE", "SIZE", "PORT", "PATH"}
+			return app.PrintList(a, worktrees, head, "No worktrees. `agentd run -b BRANCH` makes one.", func(w wire.Worktree) []any {
+				size, port := "-", "-"
+				if w.SizeBytes != nil {
+					size = humanize.Bytes(uint64(*w.SizeBytes))
 				}
-				a.List([]string{"BRANCH", "BASE", "AHEAD", "BEHIND", "STATE", "SIZE", "PORT", "PATH"}, rows, "No worktrees. `agentd run -b BRANCH` makes one.")
+				if w.Port != 0 {
+					port = fmt.Sprint(w.Port)
+				}
+				return []any{render.Bold(cmp.Or(w.Branch, "(detached)")), w.Base, w.Ahead, w.Behind, worktreeState(w), size, port, w.Path}
 			})
 		},
 	}

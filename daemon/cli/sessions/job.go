@@ -7,6 +7,7 @@ import (
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
+	"agentd/providers"
 )
 
 func jobCommand(a *app.App) *cobra.Command {
@@ -16,12 +17,9 @@ func jobCommand(a *app.App) *cobra.Command {
 		Short:   "List the commands and sub-agents that run in the background",
 		Example: `  agentd job ls fix-login`,
 	}, func(_ *cobra.Command, s wire.Session, _ []string) error {
-		return a.Print(wire.ListOf(s.Jobs), func() {
-			var rows [][]any
-			for _, job := range s.Jobs {
-				rows = append(rows, []any{job.ID, job.Kind, job.Description})
-			}
-			a.List([]string{"ID", "KIND", "DESCRIPTION"}, rows, "Nothing runs in the background.")
+		head := []string{"ID", "KIND", "DESCRIPTION"}
+		return app.PrintList(a, s.Jobs, head, "Nothing runs in the background.", func(job providers.Job) []any {
+			return []any{job.ID, job.Kind, job.Description}
 		})
 	}), a.OnSession(&cobra.Command{
 		Use:     "stop SESSION JOB",

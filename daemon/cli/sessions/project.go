@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,22 +31,18 @@ func projectCommand(a *app.App) *cobra.Command {
 }
 
 func projectAddCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return a.OnDaemon(&cobra.Command{
 		Use:     "add [PATH]",
 		Short:   "Add a repository, as run does by itself",
 		Example: `  agentd project add ~/src/shop`,
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.EnsureDaemon(cmd.Context()); err != nil {
-				return err
-			}
-			p, err := a.AddProject(cmd.Context(), strings.Join(args, ""))
-			if err != nil {
-				return err
-			}
-			return a.Print(p, func() { a.Out.Linef("%s is the project %s.", p.Path, render.Bold(p.Name)) })
-		},
-	}
+	}, func(ctx context.Context, args []string) error {
+		p, err := a.AddProject(ctx, strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		return a.Print(p, func() { a.Out.Linef("%s is the project %s.", p.Path, render.Bold(p.Name)) })
+	})
 }
 
 func projectListCommand(a *app.App) *cobra.Command {
@@ -59,12 +56,9 @@ func projectListCommand(a *app.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.Print(wire.ListOf(projects), func() {
-				var rows [][]any
-				for _, p := range projects {
-					rows = append(rows, []any{render.Bold(p.Name), render.YesNo(p.Trusted), render.YesNo(p.Network), p.Path})
-				}
-				a.List([]string{"NAME", "TRUSTED", "NETWORK", "PATH"}, rows, "No projects. `agentd project add` adds the current repository.")
+			head := []string{"NAME", "TRUSTED", "NETWORK", "PATH"}
+			return app.PrintList(a, projects, head, "No projects. `agentd project add` adds the current repository.", func(p wire.Project) []any {
+				return []any{render.Bold(p.Name), render.YesNo(p.Trusted), render.YesNo(p.Network), p.Path}
 			})
 		},
 	}
@@ -94,11 +88,7 @@ func projectNetworkCommand(a *app.App) *cobra.Command {
 func projectSwitch(a *app.App, cmd *cobra.Command, change func(on *bool) wire.ProjectChange, granted, revoked string) *cobra.Command {
 	revoke := cmd.Flags().Bool("revoke", false, "take it back")
 	cmd.Args = cobra.MaximumNArgs(1)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx := cmd.Context()
-		if err := a.EnsureDaemon(ctx); err != nil {
-			return err
-		}
+	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
 		p, err := a.EnsureProject(ctx, args)
 		if err != nil {
 			return err
@@ -110,41 +100,35 @@ func projectSwitch(a *app.App, cmd *cobra.Command, change func(on *bool) wire.Pr
 			granted = revoked
 		}
 		return a.Print(p, func() { a.Out.Linef(granted, p.Path) })
-	}
-	return cmd
+	})
 }
 
 func projectMoveCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return a.OnDaemon(&cobra.Command{
 		Use:   "move OLD NEW",
 		Short: "Follow a repository whose folder you have moved or renamed",
 		Long: "Follow a repository whose folder you have moved or renamed; agentd itself moves no files. OLD is the project's old path, its name " +
 			"or its id. Its sessions, worktrees, tasks and trust go on at NEW, with those of any project that was added there meanwhile.",
 		Example: `  mv ~/src/shop ~/src/store && agentd project move ~/src/shop ~/src/store`,
 		Args:    cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			if err := a.EnsureDaemon(ctx); err != nil {
-				return err
-			}
-			p, err := a.NamedProject(ctx, args[:1])
-			if err != nil {
-				return err
-			}
-			path, err := a.Absolute(args[1])
-			if err != nil {
-				return err
-			}
-			moved, err := client.Call(ctx, a.Daemon, route.MoveProject, route.OnWith(p.ID, wire.NewProject{Path: path}))
-			if err != nil {
-				return err
-			}
-			return a.Print(moved, func() {
-				a.Out.Linef("The project %s is now at %s.", render.Bold(moved.Name), moved.Path)
-				a.Warn(moved.Warnings)
-			})
-		},
-	}
+	}, func(ctx context.Context, args []string) error {
+		p, err := a.NamedProject(ctx, args[:1])
+		if err != nil {
+			return err
+		}
+		path, err := a.Absolute(args[1])
+		if err != nil {
+			return err
+		}
+		moved, err := client.Call(ctx, a.Daemon, route.MoveProject, route.OnWith(p.ID, wire.NewProject{Path: path}))
+		if err != nil {
+			return err
+		}
+		return a.Print(moved, func() {
+			a.Out.Linef("The project %s is now at %s.", render.Bold(moved.Name), moved.Path)
+			a.Warn(moved.Warnings)
+		})
+	})
 }
 
 func projectRemoveCommand(a *app.App) *cobra.Command {

@@ -112,16 +112,13 @@ func handoffLogCommand(a *app.App) *cobra.Command {
 }
 
 func printHandoffs(a *app.App, handoffs []wire.Handoff) error {
-	return a.Print(wire.ListOf(handoffs), func() {
-		var rows [][]any
-		for _, h := range handoffs {
-			summary := h.LastSummary
-			if h.RevertedTo > 0 {
-				summary = fmt.Sprintf("(back to %d) %s", h.RevertedTo, summary)
-			}
-			rows = append(rows, []any{render.Cyan(fmt.Sprint(h.Version)), cmp.Or(h.Branch, "-"), render.Ago(h.CreatedAt), h.Author.Name, summary})
+	head := []string{"VERSION", "BRANCH", "SAVED", "BY", "SUMMARY"}
+	return app.PrintList(a, handoffs, head, "No handoff was saved yet.", func(h wire.Handoff) []any {
+		summary := h.LastSummary
+		if h.RevertedTo > 0 {
+			summary = fmt.Sprintf("(back to %d) %s", h.RevertedTo, summary)
 		}
-		a.List([]string{"VERSION", "BRANCH", "SAVED", "BY", "SUMMARY"}, rows, "No handoff was saved yet.")
+		return []any{render.Cyan(fmt.Sprint(h.Version)), cmp.Or(h.Branch, "-"), render.Ago(h.CreatedAt), h.Author.Name, summary}
 	})
 }
 

@@ -77,12 +77,9 @@ func noteListCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.Print(wire.ListOf(notes), func() {
-			var rows [][]any
-			for _, n := range notes {
-				rows = append(rows, []any{render.Cyan(n.ID), n.Kind, cmp.Or(n.State, n.Status), n.Author.Name, render.Ago(n.CreatedAt), n.Content})
-			}
-			a.List([]string{"ID", "KIND", "STATUS", "BY", "ADDED", "TEXT"}, rows, "No notes. `agentd note add KIND TEXT` adds one.")
+		head := []string{"ID", "KIND", "STATUS", "BY", "ADDED", "TEXT"}
+		return app.PrintList(a, notes, head, "No notes. `agentd note add KIND TEXT` adds one.", func(n wire.Note) []any {
+			return []any{render.Cyan(n.ID), n.Kind, cmp.Or(n.State, n.Status), n.Author.Name, render.Ago(n.CreatedAt), n.Content}
 		})
 	})
 }

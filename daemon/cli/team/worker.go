@@ -28,15 +28,12 @@ func workerListCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.Print(wire.ListOf(workers), func() {
-			var rows [][]any
-			for _, w := range workers {
-				rows = append(rows, []any{
-					render.Cyan(w.ID), render.Bold(w.Persona), w.Agent, cmp.Or(w.Status, "outside"), w.Branch,
-					strings.Join(w.Tasks, ","), render.Cut(quote.Line(strings.Join(w.Files, " ")), 40), w.Activity,
-				})
+		head := []string{"ID", "PERSONA", "AGENT", "STATUS", "BRANCH", "TASKS", "FILES", "ACTIVITY"}
+		return app.PrintList(a, workers, head, "Nobody is at work in this project.", func(w wire.Presence) []any {
+			return []any{
+				render.Cyan(w.ID), render.Bold(w.Persona), w.Agent, cmp.Or(w.Status, "outside"), w.Branch,
+				strings.Join(w.Tasks, ","), render.Cut(quote.Line(strings.Join(w.Files, " ")), 40), w.Activity,
 			}
-			a.List([]string{"ID", "PERSONA", "AGENT", "STATUS", "BRANCH", "TASKS", "FILES", "ACTIVITY"}, rows, "Nobody is at work in this project.")
 		})
 	})
 }
@@ -88,11 +85,8 @@ func claimCommand(a *app.App) *cobra.Command {
 }
 
 func printClaims(a *app.App, claims []wire.Claim) error {
-	return a.Print(wire.ListOf(claims), func() {
-		var rows [][]any
-		for _, c := range claims {
-			rows = append(rows, []any{render.Cyan(c.ID), c.Holder.Name, render.Ago(c.CreatedAt), c.Path})
-		}
-		a.List([]string{"ID", "HOLDER", "SINCE", "PATH"}, rows, "No file is claimed.")
+	head := []string{"ID", "HOLDER", "SINCE", "PATH"}
+	return app.PrintList(a, claims, head, "No file is claimed.", func(c wire.Claim) []any {
+		return []any{render.Cyan(c.ID), c.Holder.Name, render.Ago(c.CreatedAt), c.Path}
 	})
 }
