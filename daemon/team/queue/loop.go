@@ -99,11 +99,12 @@ func (s *Service) passProject(ctx context.Context, id string) error {
 		if current, _ := s.stepping.Load(a.TaskID); current == judge && (next == release || next == abandon || next == resume) {
 			s.steps.Cancel(key) // a check of work that has moved on
 		}
-		if next != nothing {
+		switch {
+		case next != nothing:
 			s.steps.Add(key)
-		} else if a.backsOff() {
+		case a.backsOff():
 			s.recheckAt(id, a.RetryAt)
-		} else if a.waitsForBase() {
+		case a.waitsForBase():
 			s.recheckAt(id, time.Now().Add(basePoll))
 		}
 	}
