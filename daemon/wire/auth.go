@@ -36,6 +36,7 @@ type NewToken struct {
 	Name      string `json:"name,omitempty" maxLength:"200" doc:"To tell it from others"`
 }
 
+// ExchangeRequest offers a sign-in code.
 type ExchangeRequest struct {
 	Code string `json:"code"`
 }

@@ -44,6 +44,7 @@ type Actor struct {
 	ProjectID string    `json:"-"` // if set, the only project that it can see
 }
 
+// Sees reports whether a project is within the actor's reach.
 func (a Actor) Sees(projectID string) bool { return a.ProjectID == "" || a.ProjectID == projectID }
 
 // Worker is an agent at work in a project.
@@ -95,7 +96,7 @@ type Claim struct {
 	CreatedAt time.Time  `json:"created_at"`
 }
 
-// The user's claims have no worker.
+// HeldBy reports whether the claim is the actor's. The user's claims have no worker.
 func (c Claim) HeldBy(a Actor) bool {
 	return c.Holder.Kind == a.Kind && c.Holder.WorkerID == a.WorkerID
 }

@@ -28,6 +28,7 @@ type DaemonInfo struct {
 	Descriptors      int             `json:"descriptors" doc:"Open file descriptors"`
 }
 
+// StopRequest ends the daemon.
 type StopRequest struct {
 	KeepAgents bool `json:"keep_agents,omitempty" doc:"Leave the agents running for the next daemon"`
 }

@@ -43,6 +43,7 @@ type Note struct {
 	UpdatedAt  time.Time `json:"updated_at"`
 }
 
+// VisibleTo reports whether the actor may read the note.
 func (n Note) VisibleTo(a Actor) bool {
 	return n.For == nil || a.Kind != ByAgent || a.WorkerID != "" && (a.WorkerID == n.For.WorkerID || a.WorkerID == n.Author.WorkerID)
 }

@@ -66,6 +66,7 @@ type ProjectCommands struct {
 	Fingerprint string   `json:"fingerprint" doc:"Names what the repository's file says"`
 }
 
+// Holds reports whether a key is held back until the project is trusted.
 func (c ProjectCommands) Holds(key string) bool { return slices.Contains(c.HeldBack, key) }
 
 // NewProject names a repository.

@@ -69,6 +69,7 @@ func (t Task) Outside() bool {
 	return t.Assignee != nil && t.Assignee.Kind == ByAgent && t.Assignee.SessionID == ""
 }
 
+// HeldBy reports whether the actor has taken the task.
 func (t Task) HeldBy(a Actor) bool {
 	return a.SessionID != "" && a.SessionID == t.SessionID || a.WorkerID != "" && t.Assignee != nil && a.WorkerID == t.Assignee.WorkerID
 }

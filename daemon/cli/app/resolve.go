@@ -18,10 +18,10 @@ import (
 	"agentd/daemon/wire/route"
 )
 
-const (
-	MaxSessionsPage   = 200
-	completionTimeout = 2 * time.Second
-)
+// MaxSessionsPage is the most sessions that the daemon lists at once.
+const MaxSessionsPage = 200
+
+const completionTimeout = 2 * time.Second
 
 // Absolute resolves a path from the command line against -C; "" is the current folder.
 // With --host it is a path on that machine, so it is not for files that this process opens.

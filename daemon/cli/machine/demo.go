@@ -78,7 +78,7 @@ func runDemo(ctx context.Context, a *app.App, root, listen string, flags openFla
 	if err := makeRepository(ctx, repository, files); err != nil {
 		return err
 	}
-	d, err := startDaemon(ctx, a, startFlags{listen: listen}, false)
+	d, err := startDaemon(ctx, startFlags{listen: listen}, false)
 	if err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func runForeground(ctx context.Context, a *app.App, flags startFlags) error {
 	signals := stopSignals() // before the start, so that none is missed
 	defer signal.Stop(signals)
 
-	d, err := startDaemon(ctx, a, flags, notifier.Supervised())
+	d, err := startDaemon(ctx, flags, notifier.Supervised())
 	report(err)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func runForeground(ctx context.Context, a *app.App, flags startFlags) error {
 	return err
 }
 
-func startDaemon(ctx context.Context, a *app.App, flags startFlags, service bool) (*daemon.Daemon, error) {
+func startDaemon(ctx context.Context, flags startFlags, service bool) (*daemon.Daemon, error) {
 	paths, cfg, err := settings()
 	if err != nil {
 		return nil, err

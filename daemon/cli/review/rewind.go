@@ -77,31 +77,33 @@ func rewindCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.Print(result, func() {
-			if dryRun {
-				for _, path := range result.Written {
-					a.Out.Linef("restore %s", path)
-				}
-				for _, path := range result.Removed {
-					a.Out.Linef("remove  %s", path)
-				}
-				a.Out.Linef("%s", result.Summary)
-				return
-			}
-			if result.Conversation && undo {
-				a.Out.Linef("The conversation is as it was before the rewind.")
-			} else if result.Conversation {
-				a.Out.Linef("The conversation is as it was before message %d.", result.Index)
-			}
-			a.Out.Linef("%s", result.Summary)
-			a.Out.Linef("To take this back: agentd rewind %s --undo %d", render.ShortID(s.ID), result.ID)
-		})
+		return a.Print(result, func() { printRewind(a, s, result, undo, dryRun) })
 	})
 	cmd.Flags().BoolVar(&filesOnly, "files-only", false, "keep the conversation")
 	cmd.Flags().BoolVar(&conversationOnly, "conversation-only", false, "keep the files")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list the files that would change")
 	cmd.Flags().BoolVar(&undo, "undo", false, "put back what a rewind replaced")
 	return cmd
+}
+
+func printRewind(a *app.App, s wire.Session, result wire.RewindResult, undo, dryRun bool) {
+	if dryRun {
+		for _, path := range result.Written {
+			a.Out.Linef("restore %s", path)
+		}
+		for _, path := range result.Removed {
+			a.Out.Linef("remove  %s", path)
+		}
+		a.Out.Linef("%s", result.Summary)
+		return
+	}
+	if result.Conversation && undo {
+		a.Out.Linef("The conversation is as it was before the rewind.")
+	} else if result.Conversation {
+		a.Out.Linef("The conversation is as it was before message %d.", result.Index)
+	}
+	a.Out.Linef("%s", result.Summary)
+	a.Out.Linef("To take this back: agentd rewind %s --undo %d", render.ShortID(s.ID), result.ID)
 }
 
 // lastMessage finds the last one that is not undone.

@@ -43,11 +43,12 @@ REQUEST is the number that "agentd session show" gives, or a request_id; the def
 			return err
 		}
 		reply := wire.AnswerRequest{Decision: providers.Allow, Rule: rule}
-		if forSession {
+		switch {
+		case forSession:
 			reply.Decision = providers.AllowSession
-		} else if forProject {
+		case forProject:
 			reply.Decision = providers.AllowProject
-		} else if rule != "" {
+		case rule != "":
 			return app.Usagef("--rule needs --session or --project")
 		}
 		if reply.Answers, err = matchAnswers(request, answers); err != nil {
