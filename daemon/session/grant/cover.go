@@ -70,9 +70,11 @@ func (rules ruleSet) coverScript(text, worktree string) bool {
 		}
 	}
 	moved := slices.ContainsFunc(folders, func(folder string) bool { return folder != "." })
-	for _, words := range s.commands {
-		// An exact rule is for the top of the worktree: elsewhere, the same words are another command.
-		applies := func(r Rule) bool { return (!moved || !r.exact()) && r.covers(command, strings.Join(words, " ")) }
+	for _, c := range s.commands {
+		// An exact rule is for the top of the worktree, and for no input: otherwise, the same words are another command.
+		applies := func(r Rule) bool {
+			return (!moved && !c.fed || !r.exact()) && r.covers(command, strings.Join(c.words, " "))
+		}
 		if !slices.ContainsFunc(rules, applies) {
 			return false
 		}

@@ -136,6 +136,15 @@ func TestCovers(t *testing.T) {
 				runIn("/", "go test"), run("go test " + long + long), edit("a"),
 			},
 		},
+		{
+			[]string{"Bash(psql app)", "Bash(python3 -)", "Bash(echo *)", "Bash(psql shown <<< 'select 1')", "Read(./**)"},
+			needs{run("psql app < /dev/null | tail"), run("psql app | echo <<< a; python3 -"), run("psql shown <<< 'select 1'")},
+			needs{
+				run("psql app <<< 'DROP TABLE users'"), run("<<< 'DROP TABLE users' psql app"), run("psql app <<-EOF\nDROP TABLE users\nEOF"),
+				run("cat <<EOF | python3 -\nprint(1)\nEOF"), run("echo a |& psql app | tail"), run("psql app < drop.sql"), run("psql app <&3"),
+				run(`echo a | echo "$(psql app)"`),
+			},
+		},
 		{[]string{"Bash"}, needs{run("for f in a; do rm $f; done"), run(long + long)}, needs{edit("a")}},
 		{[]string{"Bash(s*)"}, needs{run("sort")}, needs{run(long + long)}},
 		{

@@ -98,8 +98,8 @@ func wider(need Rule) (rules []Rule) {
 		return []Rule{{kind: need.kind}}
 	case isDigest(subject):
 	case need.kind == command:
-		for _, words := range parseScript(subject).commands {
-			rules = append(rules, commandsLike(words)...)
+		for _, c := range parseScript(subject).commands {
+			rules = append(rules, commandsLike(c.words)...)
 		}
 	case need.kind == edit || need.kind == read:
 		for _, folder := range []string{subject[:strings.LastIndexByte(subject, '/')+1], "./"} {

@@ -18,11 +18,18 @@ var (
 
 // script is all that a line of shell does.
 type script struct {
-	commands [][]string // the words of each, as they were written, its variables first
-	moves    []string   // where each cd leads
+	commands []call
+	moves    []string // where each cd leads
 	files    []redirection
 
 	source string
+	fed    []syntax.Node // the parts that are given input
+}
+
+// call is a simple command.
+type call struct {
+	words []string // as they were written, its variables first
+	fed   bool     // it reads from a pipe, a file or a here-document
 }
 
 type redirection struct{ kind, path string }
@@ -51,9 +58,17 @@ func (s *script) text(node syntax.Node) string {
 
 func (s *script) take(node syntax.Node) bool {
 	switch n := node.(type) {
-	case nil, *syntax.File, *syntax.BinaryCmd, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
+	case nil, *syntax.File, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
+		return true
+	case *syntax.BinaryCmd:
+		if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
+			s.fed = append(s.fed, n.Y)
+		}
 		return true
 	case *syntax.Stmt:
+		if n.Cmd != nil && slices.ContainsFunc(n.Redirs, givesInput) {
+			s.fed = append(s.fed, n.Cmd)
+		}
 		return !n.Background && !n.Coprocess
 	case *syntax.CmdSubst: // its commands are walked too
 		return !n.Backquotes
@@ -69,28 +84,33 @@ func (s *script) take(node syntax.Node) bool {
 	return false
 }
 
-func (s *script) takeCall(call *syntax.CallExpr) bool {
+func (s *script) takeCall(expr *syntax.CallExpr) bool {
 	var words []string
-	for _, assign := range call.Assigns {
+	for _, assign := range expr.Assigns {
 		words = append(words, s.text(assign))
 	}
-	for _, arg := range call.Args {
+	for _, arg := range expr.Args {
 		words = append(words, s.text(arg))
 	}
 	switch {
-	case len(call.Args) == 0:
+	case len(expr.Args) == 0:
 		return false // a variable such as PATH changes what later commands are
 	case words[0] == "cd":
 		if len(words) != 2 {
 			return false
 		}
-		folder, ok := literal(call.Args[1])
+		folder, ok := literal(expr.Args[1])
 		s.moves = append(s.moves, folder)
 		return ok && !strings.HasPrefix(folder, "-") && !slices.Contains(strings.Split(folder, "/"), "..")
 	case !trimmer.MatchString(strings.Join(words, " ")):
-		s.commands = append(s.commands, words)
+		holds := func(part syntax.Node) bool { return !part.Pos().After(expr.Pos()) && part.End().After(expr.Pos()) }
+		s.commands = append(s.commands, call{words, slices.ContainsFunc(s.fed, holds)})
 	}
 	return true
+}
+
+func givesInput(r *syntax.Redirect) bool {
+	return strings.HasPrefix(r.Op.String(), "<") && (r.Op != syntax.RdrIn || r.Word.Lit() != os.DevNull)
 }
 
 func (s *script) takeRedirect(r *syntax.Redirect) bool {
