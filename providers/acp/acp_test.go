@@ -302,6 +302,16 @@ func TestPlanMode(t *testing.T) {
 		}
 		want(t, "turns", len(all[providers.TurnEnded](a)), 1)
 	})
+	t.Run("a request from before it cannot write", func(t *testing.T) {
+		for kind, option := range map[string]string{"execute": "no", "fetch": "once"} {
+			a := prompted(t, providers.Settings{Mode: providers.AskMode})
+			a.ask(`"kind":"` + kind + `","title":"x"`)
+			_, err := a.machine.Configure(providers.Settings{Mode: providers.PlanMode})
+			want(t, "the error", err, nil)
+			a.take(a.machine.Answer(a.entries(providers.ApprovalRequest)[0], providers.Answer{Decision: providers.Allow}))
+			holds(t, a.last(), `"optionId":"`+option+`"`)
+		}
+	})
 	t.Run("an agent that does not ask is stopped", func(t *testing.T) {
 		a := prompted(t, providers.Settings{Mode: providers.PlanMode})
 		a.update("tool_call", `"toolCallId":"c","kind":"execute","title":"make install","status":"completed"`)

@@ -21,7 +21,8 @@ type request struct {
 	Call   string                 `json:"call"`
 	Allow  sdk.PermissionOptionId `json:"allow"`
 	Reject sdk.PermissionOptionId `json:"reject"`
-	Guard  bool                   `json:"guard,omitempty"` // agentd's plug-in asks, and not the agent
+	Guard  bool                   `json:"guard,omitempty"`  // agentd's plug-in asks, and not the agent
+	Writes bool                   `json:"writes,omitempty"` // plan mode refuses it
 }
 
 // verdict is what the mode makes of a request.
@@ -59,13 +60,13 @@ func (m *machine) onPermissionRequest(pending request, asking sdk.RequestPermiss
 		r.input = c.Entry.Input
 	}
 	r.kind = cmp.Or(r.kind, c.Kind)
+	pending.Writes = !reads(c.Kind) || writes(r.kind)
 
-	switch m.judge(r, c) {
+	switch m.judge(pending, r, c) {
 	case allow:
 		m.permit(pending)
 	case refuse:
-		m.refuse(pending, "That call was refused. "+planNote)
-		m.Turn.Blocked = !pending.Guard
+		m.refuseInPlan(pending)
 	case askUser:
 		entry := m.approvalEntry(r, c)
 		entry.RequestID = m.uniqueID()
@@ -121,10 +122,13 @@ func (m *machine) approvalEntry(r report, c *call) providers.Entry {
 	return e
 }
 
-func (m *machine) judge(r report, c *call) verdict {
-	reads := c.Kind == sdk.ToolKindRead || c.Kind == sdk.ToolKindSearch || c.Kind == sdk.ToolKindFetch
+func reads(kind sdk.ToolKind) bool {
+	return kind == sdk.ToolKindRead || kind == sdk.ToolKindSearch || kind == sdk.ToolKindFetch
+}
+
+func (m *machine) judge(pending request, r report, c *call) verdict {
 	switch mode := m.Options.Mode; {
-	case mode == providers.PlanMode && (!reads || writes(r.kind)):
+	case mode == providers.PlanMode && pending.Writes:
 		return refuse
 	case r.kind == sdk.ToolKindSwitchMode && mode != providers.FullMode: // it might stop asking
 		return askUser
@@ -153,6 +157,10 @@ func (m *machine) Answer(entry providers.Entry, answer providers.Answer) provide
 		return providers.Step{}
 	}
 	delete(m.Turn.Requests, entry.RequestID)
+	if answer.Decision != providers.Deny && pending.Writes && m.Options.Mode == providers.PlanMode { // asked before the mode changed
+		m.refuseInPlan(pending)
+		return m.flush()
+	}
 	if answer.Decision != providers.Deny {
 		m.permit(pending)
 		return m.flush()
@@ -177,6 +185,11 @@ func (m *machine) permit(pending request) {
 	} else {
 		m.reply(pending, pending.Allow)
 	}
+}
+
+func (m *machine) refuseInPlan(pending request) {
+	m.refuse(pending, "That call was refused. "+planNote)
+	m.Turn.Blocked = !pending.Guard
 }
 
 // refuse passes the reason on only to the plug-in: the protocol has no room for it.

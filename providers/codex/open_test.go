@@ -127,6 +127,10 @@ func TestSettings(t *testing.T) {
 			expect{"settings:{model:big,reasoning_effort:high}", "Described * Model:big"},
 			configure(edit), expect{"settings:{model:gpt-x}", "Described * Model:gpt-x"},
 		},
+		"a running turn cannot be held to a stricter mode": {
+			running(), configure(providers.Settings{Mode: providers.PlanMode}), expect{"new process"},
+			configure(providers.Settings{Mode: providers.FullMode}), expect{"fs/writeFile", "danger-full-access", "Described"},
+		},
 		"trust and the network need a new process": {
 			idle(), configure(providers.Settings{Trusted: true}), configure(providers.Settings{Network: true}), configure(edit),
 			expect{"new process", "new process"},

@@ -39,6 +39,9 @@ func (m *machine) Configure(s providers.Settings) (providers.Step, error) {
 	if s.Trusted != was.Trusted || s.Network != was.Network || s.Mode != was.Mode && !m.canChangeTo(s.Mode) {
 		return providers.Step{}, providers.ErrRelaunch
 	}
+	if s.Mode.Stricter(was.Mode) && (m.busy() || len(m.subagents()) > 0) { // a turn keeps the sandbox that it began with
+		return providers.Step{}, providers.ErrRelaunch
+	}
 	m.Options.Settings = s
 	if m.Main != "" && s.Mode != was.Mode {
 		m.tellHook()
