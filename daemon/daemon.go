@@ -181,7 +181,7 @@ func (d *Daemon) describe() wire.DaemonInfo {
 		AllowedHosts: append([]string{}, d.Config.AllowedHosts...),
 		Home:         d.Paths.Home, Log: d.Paths.Log, Hostname: hostname,
 		AgentSettings: agents.Settings(env),
-		Service:       d.Service, ShellEnvironment: !d.Service && !d.Automatic, StartedAt: time.Now().UTC(),
+		Service:       d.Service, ShellEnvironment: new(!d.Service && !d.Automatic), StartedAt: time.Now().UTC(),
 	}
 }
 

@@ -20,7 +20,7 @@ type DaemonInfo struct {
 	Hostname         string          `json:"hostname"`
 	AgentSettings    []string        `json:"agent_settings" doc:"The names of the keys, proxies and the like that agents inherit"`
 	Service          bool            `json:"service" doc:"Whether systemd runs it"`
-	ShellEnvironment bool            `json:"shell_environment" doc:"It was started by hand, and passes on all of that shell's variables"`
+	ShellEnvironment *bool           `json:"shell_environment,omitempty" doc:"It was started by hand, and passes on all of that shell's variables. An older daemon does not say"`
 	StartedAt        time.Time       `json:"started_at"`
 	Alerts           []patch.Alert   `json:"alerts"`
 	Import           *ImportProgress `json:"import,omitempty" doc:"Set while conversations from a terminal are being imported"`

@@ -76,11 +76,15 @@ func launchDaemon(ctx context.Context, a *app.App, paths config.Paths) error {
 
 // explainEnvironment says what a daemon that has just started did not take from this shell.
 func explainEnvironment(a *app.App, info wire.DaemonInfo, paths config.Paths) {
-	if info.ShellEnvironment {
+	if hasShellEnvironment(info) {
 		return
 	}
-	a.Notes.Linef("%s", render.Dim("It serves every project, so it has only your general variables. Put others in "+paths.EnvFile+
+	a.Notes.Linef("%s", render.Dim("The daemon serves every project, so it has only your general variables. Put others in "+paths.EnvFile+
 		", or in a project's env in config.toml, and run `agentd restart`."))
+}
+
+func hasShellEnvironment(info wire.DaemonInfo) bool {
+	return info.ShellEnvironment != nil && *info.ShellEnvironment
 }
 
 // userEnvironment is this shell's, less what belongs to the project that it is in.

@@ -152,13 +152,22 @@ func restartDaemon(ctx context.Context, a *app.App) error {
 	if _, err := stopDaemon(ctx, a, true); err != nil {
 		return err
 	}
-	flags.automatic = !old.ShellEnvironment
+	flags.automatic = !hasShellEnvironment(old)
 	if err := spawnDaemon(a, flags); problem.Is(err, problem.AlreadyRunning) {
 		return a.EnsureDaemon(ctx) // another command was quicker
 	} else if err != nil {
 		return errors.Join(err, errors.New("the old daemon has stopped; its agents go on, and the next start adopts them"))
 	}
-	return nil
+	return explainUpgrade(a, old)
+}
+
+// explainUpgrade tells of the variables that are lost with a daemon too old to say how it was started: it had all of a shell's.
+func explainUpgrade(a *app.App, old wire.DaemonInfo) error {
+	paths, err := config.Locate()
+	if err == nil && old.ShellEnvironment == nil {
+		explainEnvironment(a, old, paths)
+	}
+	return err
 }
 
 // nextStartFlags checks all that can be checked while the old daemon runs, and says how to start the new one.
