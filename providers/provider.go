@@ -97,12 +97,11 @@ type Capabilities struct {
 
 // Settings can change while a process lives. An empty Model or Effort is the agent's default.
 type Settings struct {
-	Mode    Mode     `json:"mode"`
-	Model   string   `json:"model,omitempty"`
-	Effort  string   `json:"effort,omitempty"`
-	Grants  []string `json:"grants,omitempty"`  // stored with a run whose process was told these rules; no new process is
-	Trusted bool     `json:"trusted,omitempty"` // the repository's own configuration may be executed
-	Network bool     `json:"network,omitempty"` // a sandbox may use the network
+	Mode    Mode   `json:"mode"`
+	Model   string `json:"model,omitempty"`
+	Effort  string `json:"effort,omitempty"`
+	Trusted bool   `json:"trusted,omitempty"` // the repository's own configuration may be executed
+	Network bool   `json:"network,omitempty"` // a sandbox may use the network
 }
 
 // Options is all that a process is started with.

@@ -64,6 +64,22 @@ func TestUpgradeInMidTurn(t *testing.T) {
 	equal(t, "deliveries to the two agents", len(d.Model.Prompted("@hold upgrade")), 2)
 }
 
+func TestProcessOfAnOlderAgentdFinishesItsTurnAndIsReplaced(t *testing.T) {
+	t.Parallel()
+	d, s := fake(t, gates+`prompt; say "pid $$"; await go; finish false; prompt; say "pid $$"; finish false; linger`)
+	s.Send("one")
+	first := s.AwaitEntry(providers.Assistant, "pid").Content
+	d.Kill()
+	_, err := openDatabase(t, d.Paths.Database).Exec(`UPDATE runs SET state = json_set(json_remove(state, '$.version'), '$.settings.grants', json_array('Bash'))`)
+	harness.Must(t, err)
+	d.Start()
+	s.Dir().Write("go", "")
+	equal(t, "the running turn's outcome", s.Finish().Outcome(), providers.Succeeded)
+	second := s.Turn("two").Reply()
+	equal(t, "the next turn has the old process", second == first, false)
+	equal(t, "the process after that", s.Turn("three").Reply(), second)
+}
+
 func TestApprovalAndQueueOutlastTheDaemon(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)

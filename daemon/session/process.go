@@ -41,7 +41,7 @@ func (a *actor) settings() (s providers.Settings, project workspace.Project, err
 // reconfigure brings the process up to date with the session, or reports that only a new one can be.
 func (a *actor) reconfigure() (relaunch bool, err error) {
 	r := a.run
-	if r.Agent != a.rec.Agent || r.Cwd != a.rec.Cwd {
+	if r.Version < run.Version || r.Agent != a.rec.Agent || r.Cwd != a.rec.Cwd {
 		return true, nil
 	}
 	wanted, _, err := a.settings()
@@ -86,7 +86,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 	}
 	a.run = &run.Run{ID: options.RunID, SessionID: a.id, State: run.State{
 		Agent: agent.Name, Protocol: agent.ProtocolName, Cwd: a.rec.Cwd, Settings: options.Settings, StartedAt: store.Now(),
-		Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
+		Version: run.Version, Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
 	}}
 	a.rec.State.Failure, a.rec.Adopted = "", a.rec.Source != wire.FromAgentd
 	a.noteHeldBack(slices.Concat(plan.HeldBack, extras.HeldBack))

@@ -11,12 +11,9 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
-	"agentd/providers"
 )
 
 const maxTitleBytes = 500
-
-var modesByReach = []providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode}
 
 // Update applies a change. Settings reach a running agent at once where its CLI allows, and else with its next turn.
 func (m *Manager) Update(ctx context.Context, id string, c wire.SessionChange) (wire.Session, error) {
@@ -136,7 +133,7 @@ func (a *actor) update(next wire.Session) error {
 	case !relaunch:
 	case a.rec.Status == wire.SessionIdle && len(a.rec.Jobs) == 0:
 		a.stop(run.Replaced)
-	case slices.Index(modesByReach, a.rec.Mode) < slices.Index(modesByReach, a.run.Settings.Mode):
+	case a.rec.Mode.Stricter(a.run.Settings.Mode):
 		a.entries.Note(CodeSettings, "The agent's process is stopped, since it cannot be held to the stricter mode. A message wakes the session.")
 		a.stop(run.Replaced)
 	default:

@@ -30,7 +30,8 @@ type machine struct {
 	FixedHooks bool     `json:"fixed_hooks,omitempty"` // the CLI is too old to take the guard while it runs
 	Deputy     bool     `json:"deputy,omitempty"`      // the user has a PermissionRequest hook
 	Lookups    []lookup `json:"lookups,omitempty"`
-	PlansDir   string   `json:"plans_dir,omitempty"`
+	PlansDir   string   `json:"plans_dir,omitempty"` // as the user's settings have it
+	ConfigDir  string   `json:"config_dir,omitempty"`
 
 	DefaultModel string   `json:"default_model,omitempty"` // the one that the user's settings name
 	ResetModel   bool     `json:"reset_model,omitempty"`   // once that is known
@@ -92,6 +93,7 @@ func (m *machine) Start(o providers.Options) (step providers.Step) {
 		m.Servers = append(m.Servers, server.Name)
 	}
 	m.Guarded, m.ResetModel, m.DefaultModel = needsGuard(o.Mode), o.ResetModel, o.Getenv("ANTHROPIC_MODEL")
+	m.ConfigDir = configDir(o.Getenv)
 	m.initialize(&step)
 	m.control(&step, getSettings, object{})
 	if m.Guarded {
@@ -188,7 +190,7 @@ func (m *machine) applyModel(step *providers.Step) {
 // needsRelaunch reports whether a change is one that a live process cannot make, or cannot take back.
 func needsRelaunch(last, next providers.Settings) bool {
 	return (last.Mode == providers.FullMode) != (next.Mode == providers.FullMode) ||
-		last.Trusted != next.Trusted || last.Effort != next.Effort || len(last.Grants) > 0
+		last.Trusted != next.Trusted || last.Effort != next.Effort
 }
 
 func (m *machine) Exited(code int, stderr string) (step providers.Step) {

@@ -116,21 +116,19 @@ func TestFailedStarts(t *testing.T) {
 
 func TestConfigure(t *testing.T) {
 	type settings = providers.Settings
-	granted := []string{"Bash(make *)"}
 	for name, tt := range map[string]struct {
 		from, to settings
 		lines    []string
 		err      error
 	}{
-		"nothing":                        {from: settings{Mode: "ask"}, to: settings{Mode: "ask", Network: true}},
-		"model":                          {from: settings{Mode: "ask"}, to: settings{Mode: "ask", Model: "haiku"}, lines: []string{`"model":"haiku"`}},
-		"default model":                  {from: settings{Mode: "ask", Model: "haiku"}, to: settings{Mode: "ask"}, lines: []string{`"model":"default"`}},
-		"mode":                           {from: settings{Mode: "plan"}, to: settings{Mode: "edit"}, lines: []string{`"initialize"`, `"disableSkillShellExecution":null`, `"mode":"acceptEdits"`}},
-		"a process that was told grants": {from: settings{Mode: "ask", Grants: granted}, to: settings{Mode: "ask"}, err: providers.ErrRelaunch},
-		"into full":                      {from: settings{Mode: "ask"}, to: settings{Mode: "full"}, err: providers.ErrRelaunch},
-		"out of full":                    {from: settings{Mode: "full"}, to: settings{Mode: "plan"}, err: providers.ErrRelaunch},
-		"trust":                          {from: settings{Mode: "ask", Trusted: true}, to: settings{Mode: "ask"}, err: providers.ErrRelaunch},
-		"effort":                         {from: settings{Mode: "ask"}, to: settings{Mode: "ask", Effort: "low"}, err: providers.ErrRelaunch},
+		"nothing":       {from: settings{Mode: "ask"}, to: settings{Mode: "ask", Network: true}},
+		"model":         {from: settings{Mode: "ask"}, to: settings{Mode: "ask", Model: "haiku"}, lines: []string{`"model":"haiku"`}},
+		"default model": {from: settings{Mode: "ask", Model: "haiku"}, to: settings{Mode: "ask"}, lines: []string{`"model":"default"`}},
+		"mode":          {from: settings{Mode: "plan"}, to: settings{Mode: "edit"}, lines: []string{`"initialize"`, `"disableSkillShellExecution":null`, `"mode":"acceptEdits"`}},
+		"into full":     {from: settings{Mode: "ask"}, to: settings{Mode: "full"}, err: providers.ErrRelaunch},
+		"out of full":   {from: settings{Mode: "full"}, to: settings{Mode: "plan"}, err: providers.ErrRelaunch},
+		"trust":         {from: settings{Mode: "ask", Trusted: true}, to: settings{Mode: "ask"}, err: providers.ErrRelaunch},
+		"effort":        {from: settings{Mode: "ask"}, to: settings{Mode: "ask", Effort: "low"}, err: providers.ErrRelaunch},
 	} {
 		t.Run(name, func(t *testing.T) {
 			step, err := start(t, providers.Options{Settings: tt.from}).configure(tt.to)

@@ -29,8 +29,13 @@ const (
 // DamageShown is how much of a line that is not the protocol an error entry quotes.
 const DamageShown = 2000
 
+// Version grows when a process must be started differently to be held to its settings.
+// One that was started under an older version finishes its turn, and is replaced before the next.
+const Version = 1
+
 // State is stored as JSON, and a later agentd adopts it, so its field names are a format.
 type State struct {
+	Version   int                `json:"version,omitempty"`
 	Agent     string             `json:"agent"`
 	Protocol  string             `json:"protocol"`
 	Cwd       string             `json:"cwd"`
