@@ -191,6 +191,32 @@ func TestClaudeGrantsForFilesOutliveTheProcess(t *testing.T) {
 	contains(t, "the change to a file that exists", fmt.Sprint(edit.Changes), "update", "-two", "+three")
 }
 
+func TestClaudeGrantsAnswerOnlyWhatTheyName(t *testing.T) {
+	t.Parallel()
+	for name, otherHooks := range map[string]string{
+		"the CLI asks":   "",
+		"the guard asks": `,"PermissionRequest":[{"hooks":[{"type":"command","command":"true"}]}]`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := harness.Start(t)
+			hook := d.Program("hook", `grep -q by-hook && echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask"}}'; true`)
+			d.User.Write(".claude/settings.json", `{"env":{"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR":"0"},"permissions":{"ask":["Bash(mkdir asked*)"]},`+
+				`"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"`+hook+`"}]}]`+otherHooks+`}}`)
+			p := d.Project()
+			p.Run("grant", "add", "Bash(mkdir *)").OK()
+			s := p.Session("claude", harness.Fields{"mode": providers.AskMode})
+			for _, command := range []string{"mkdir src", "cd src", "mkdir build"} {
+				equal(t, "requests about "+command, allowAll(s, "@bash "+command, func() {}), 0)
+			}
+			equal(t, "a command ran at the top after a cd", p.Has("build"), true)
+			for _, command := range []string{"mkdir asked", "mkdir a && mkdir asked-too", "mkdir by-hook"} {
+				equal(t, "requests about "+command, allowAll(s, "@bash "+command, func() {}), 1)
+			}
+		})
+	}
+}
+
 func TestClaudeStaysRunningUntilASubAgentHasReported(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)

@@ -22,14 +22,15 @@ func TestNeeds(t *testing.T) {
 		line string
 		want []need
 	}{
-		"a command":           {asks("Bash", `{"command":"f x"}`, suggests(aRule)), []need{{Kind: providers.NeedCommand, Subject: "f x", Dir: "/repo"}}},
-		"an edit":             {asks("Write", `{"file_path":"a"}`, suggests("")), []need{{Kind: providers.NeedEdit, Subject: "/repo/a"}}},
-		"a file outside":      {asks("Read", `{"file_path":"/data/a"}`, suggests("")), []need{{Kind: providers.NeedRead, Subject: "/data/a"}}},
-		"a file at home":      {asks("Write", `{"file_path":"~/a"}`, suggests("")), []need{{Kind: providers.NeedTool, Tool: "Write", Subject: `{"file_path":"~/a"}`}}},
-		"a page":              {asks("WebFetch", `{"url":"https://go.dev"}`, suggests("")), []need{{Kind: providers.NeedFetch, Subject: "https://go.dev"}}},
-		"an MCP tool":         {asks("mcp__a__b", `{"c":1}`, suggests("")), []need{{Kind: providers.NeedTool, Tool: "mcp__a__b", Subject: `{"c":1}`}}},
-		"a sensitive file":    {asks("Write", `{"file_path":"a"}`, `"decision_reason_type":"safetyCheck"`), nil},
-		"the user's ask rule": {asks("Bash", `{"command":"f"}`, `"decision_reason_type":"rule"`), nil},
+		"a command":                         {asks("Bash", `{"command":"f x"}`, suggests(aRule)), []need{{Kind: providers.NeedCommand, Subject: "f x", Dir: "/repo"}}},
+		"an edit":                           {asks("Write", `{"file_path":"a"}`, suggests("")), []need{{Kind: providers.NeedEdit, Subject: "/repo/a"}}},
+		"a file outside":                    {asks("Read", `{"file_path":"/data/a"}`, suggests("")), []need{{Kind: providers.NeedRead, Subject: "/data/a"}}},
+		"a file at home":                    {asks("Write", `{"file_path":"~/a"}`, suggests("")), []need{{Kind: providers.NeedTool, Tool: "Write", Subject: `{"file_path":"~/a"}`}}},
+		"a page":                            {asks("WebFetch", `{"url":"https://go.dev"}`, suggests("")), []need{{Kind: providers.NeedFetch, Subject: "https://go.dev"}}},
+		"an MCP tool":                       {asks("mcp__a__b", `{"c":1}`, suggests("")), []need{{Kind: providers.NeedTool, Tool: "mcp__a__b", Subject: `{"c":1}`}}},
+		"a sensitive file":                  {asks("Write", `{"file_path":"a"}`, `"decision_reason_type":"safetyCheck"`), nil},
+		"an ask rule beside another reason": {asks("Bash", `{"command":"f"}`, `"decision_reason_type":"other","matched_ask_rule":{"tool_name":"Bash"}`), nil},
+		"the user's ask rule":               {asks("Bash", `{"command":"f"}`, `"decision_reason_type":"rule"`), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			equal(t, lastEntry(t, inTurn(t, providers.AskMode).feed(tt.line).Events).Needs, tt.want)
@@ -127,12 +128,15 @@ func TestTheGuardStopsWhatMayWrite(t *testing.T) {
 			passes: {
 				"ls", "git log -3 | head -1", `find . -name '*.go'`, `grep -rn "a b" src 2>/dev/null`, "cd api && ls *.go; git branch -a 2>&1",
 				`wc -l $(git ls-files) "$HOME"/a`, "sed -n 1,20p a.go | sort | uniq -c", "rg foo src/*.go",
+				"sed -n '1,$p' 'my notes'", "git --no-pager log --grep 'a b'", "git stash list", "git tag",
 			},
 			stops: {
 				"", "touch a", "ls; touch a", "ls > a", "> a", "ls >& a", "ls | sh", "ls || touch a", "cat $(touch a)", "cat `touch a`", "lsblk",
 				"git diff --output=a", "git -c x=y log", "git branch x", "git grep -nOsh x", `find . '-del'ete`, `find . \-delete`, `find . $'-delete'`,
 				"find . -exec rm +", "find *", `find ""*`, "find . -{delete,print}", "find $(echo -delete)", "rg --pre rm x", "ls\ntouch a", "ls &",
 				"PAGER=sh git log", "A=b", "sed -n 1p -i a", "sed -i 1d a", "sort -ro a", "uniq a b", "echo ${a:=b}", "echo $((a))", "cat <(touch a)", "./ls",
+				"sed -n '1p ;w a.txt' b", "sed -n '1p w' b", "sed '-n 1p' b", "git 'log x'", "git 'stash list'", "git stash", "git tag x", "git",
+				"uniq '-c -d'", "git grep -3Osh x", "true {PATH}>/dev/null; ls",
 			},
 		} {
 			for _, command := range commands {
@@ -142,8 +146,33 @@ func TestTheGuardStopsWhatMayWrite(t *testing.T) {
 		}
 	}
 	d := inTurn(t, providers.PlanMode)
-	wrote(t, d.feed(calls("Write", `{"file_path":"/home/u/.claude/plans/a.md"}`)), passes)
 	wrote(t, d.feed(asks("Write", `{}`, suggests("")), asks("Bash", `{"command":"cat /etc/shadow"}`, suggests(""))), `"deny"`, `"deny"`)
+}
+
+func TestPlanModeWritesOnlyInThePlansFolder(t *testing.T) {
+	for _, tt := range []struct {
+		env, setting, path string
+		passes             bool
+	}{
+		{"HOME=/u", "", "/u/.claude/plans/a.md", true},
+		{"CLAUDE_CONFIG_DIR=/work/", "", "/work/plans/a.md", true},
+		{"HOME=/u", "./notes", "/repo/notes/a.md", true},
+		{"HOME=/u", "", "/u/.claude/plans/a.sh", false},
+		{"HOME=/u", "", "/repo/docs/plans/a.md", false},
+		{"HOME=/u", "", "plans/a.md", false},
+		{"HOME=/u", "notes", "/repo/docs/notes/a.md", false},
+		{"HOME=/u", "../notes", "/notes/a.md", false},
+		{"", "", "/repo/plans/a.md", false},
+	} {
+		t.Run(tt.path, func(t *testing.T) {
+			o := options(providers.PlanMode)
+			o.Env = []string{tt.env}
+			d := start(t, o)
+			d.feed(replies("get_settings", `{"effective":{"plansDirectory":"`+tt.setting+`"}}`))
+			verdict := map[bool]string{true: `"response":{}`, false: `"deny"`}[tt.passes]
+			wrote(t, d.feed(calls("Write", `{"file_path":"`+tt.path+`"}`)), verdict)
+		})
+	}
 }
 
 func TestARequestFromBeforePlanModeCannotWrite(t *testing.T) {

@@ -83,7 +83,7 @@ func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
 		launch.Args = append(launch.Args, "--no-session-persistence")
 	}
 
-	instructions := o.Instructions
+	instructions := strings.TrimSpace(fixedFolderNote + "\n\n" + o.Instructions)
 	if !o.Trusted {
 		// This keeps out hooks, MCP servers, helpers, env, skills and agents, but CLAUDE.md too.
 		option("--setting-sources", "user")
@@ -101,6 +101,13 @@ func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
 	return launch, err
 }
 
+// A request does not say where its command would run, so each command starts in the session's folder, where grants
+// take it to. The CLI tells the model that a cd lasts, so the note corrects that.
+const (
+	fixedFolder     = "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR"
+	fixedFolderNote = "Each shell command starts in your primary working directory: a cd lasts only until the end of its own command."
+)
+
 // otherFolderTools would take the work to a place where no diff, checkpoint or merge sees it.
 var otherFolderTools = []string{"EnterWorktree", "ExitWorktree", "Agent(isolation:worktree)", "Agent(isolation:remote)"}
 
@@ -113,7 +120,7 @@ func launchSettings(o providers.Options, rules permissions) object {
 		rules.Deny = append(rules.Deny, "EnterPlanMode")
 	}
 	// By default a model judges which commands may run in plan mode.
-	return object{"permissions": rules, "useAutoModeDuringPlan": false}
+	return object{"permissions": rules, "useAutoModeDuringPlan": false, "env": object{fixedFolder: "1"}}
 }
 
 // object is a JSON object on its way to the CLI.

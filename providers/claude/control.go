@@ -19,6 +19,7 @@ type request struct {
 	Input      jsontext.Value `json:"input"`
 	Reason     string         `json:"decision_reason"`
 	ReasonType string         `json:"decision_reason_type"`
+	AskRule    *struct{}      `json:"matched_ask_rule"` // one of the user's applies, whatever the reason says
 	Hook       string         `json:"callback_id"`
 }
 

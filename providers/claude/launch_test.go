@@ -47,7 +47,7 @@ func TestLaunchNamesTheConversation(t *testing.T) {
 		o := options(providers.EditMode)
 		o.Resume, o.Trusted = resume, true
 		args := launch(t, o).Args
-		equal(t, strings.Join(args[slices.Index(args, "--settings")+2:], " "), want)
+		equal(t, strings.Join(args[slices.Index(args, "--settings")+2:slices.Index(args, "--append-system-prompt")], " "), want)
 	}
 }
 
@@ -75,7 +75,7 @@ func TestTrust(t *testing.T) {
 	l := launch(t, o)
 	equal(t, l.HeldBack, []string{".claude/settings.json", "api/.mcp.json", ".claude/settings.local.json"})
 	equal(t, l.value("--setting-sources"), "user")
-	contains(t, l.value("--settings"), `{"permissions":{"ask":["Bash(git push *)"],"deny":["Read(/`+o.Worktree+`/**/.env)","EnterWorktree"`)
+	contains(t, l.value("--settings"), `"permissions":{"ask":["Bash(git push *)"],"deny":["Read(/`+o.Worktree+`/**/.env)","EnterWorktree"`)
 	contains(t, strings.Join(l.Missing, ""), "settings.local.json do not apply")
 	contains(t, l.value("--append-system-prompt"), "Be brief.", "Use tabs.\n", "Use REST.")
 
@@ -84,7 +84,9 @@ func TestTrust(t *testing.T) {
 	equal(t, l.HeldBack, nil)
 	equal(t, l.value("--setting-sources"), "")
 	contains(t, l.value("--settings"), `"allow":["Bash(make *)"]`)
-	equal(t, l.value("--append-system-prompt"), "Be brief.")
+	note, instructions, _ := strings.Cut(l.value("--append-system-prompt"), "\n\n")
+	contains(t, note, "a cd lasts only")
+	equal(t, instructions, "Be brief.")
 }
 
 func TestAnUntrustedRepositoryCannotLeakOrBlock(t *testing.T) {

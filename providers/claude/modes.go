@@ -163,10 +163,22 @@ func decide(step *providers.Step, id, decision, reason string) {
 	}})
 }
 
-// isPlanFile need not be exact: in plan mode, the CLI itself asks about any file but the plan.
+// isPlanFile reports whether a file is in the CLI's own folder for plans, or in the one that the user's
+// settings name. The CLI ignores a setting that leads out of the session's folder.
 func (m *machine) isPlanFile(path string) bool {
-	return m.Settings.Mode == providers.PlanMode && filepath.Ext(path) == ".md" &&
-		filepath.Base(filepath.Dir(path)) == filepath.Base(cmp.Or(m.PlansDir, "plans"))
+	if m.Settings.Mode != providers.PlanMode || filepath.Ext(path) != ".md" {
+		return false
+	}
+	folder := filepath.Dir(m.absolute(path))
+	return m.ConfigDir != "" && folder == filepath.Join(m.absolute(m.ConfigDir), "plans") ||
+		m.PlansDir != "" && folder == m.absolute(m.PlansDir) && strings.HasPrefix(folder+"/", m.Dir+"/")
+}
+
+func (m *machine) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(m.Dir, path)
 }
 
 var notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)

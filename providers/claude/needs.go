@@ -20,7 +20,7 @@ func needs(r *request, in *toolInput, dir string) []providers.Need {
 	}
 	need := providers.Need{Kind: providers.NeedTool, Tool: r.Tool, Subject: string(rawInput(r.Input))}
 	switch action := actions[r.Tool]; {
-	case slices.Contains(deliberateAsks, r.ReasonType):
+	case slices.Contains(deliberateAsks, r.ReasonType), r.AskRule != nil:
 		return nil
 	case action == providers.RunCommand && r.Tool != "PowerShell":
 		need = providers.Need{Kind: providers.NeedCommand, Subject: in.Command, Dir: dir}

@@ -12,19 +12,47 @@ import (
 var readers = strings.Fields(`basename cat cd cmp cut df diff dirname du echo egrep fgrep grep head jq ls nl
 	pwd readlink realpath stat tac tail tr true wc which`)
 
-// carefulReaders only read if their arguments match the first pattern, and none of them the second.
-var carefulReaders = map[string]struct{ all, none *regexp.Regexp }{
-	"find": {none: regexp.MustCompile(`^-(delete|exec|ok|fls|fprint)`)},
-	"rg":   {none: regexp.MustCompile(`^--(pre|hostname-bin)`)},
-	"sort": {none: regexp.MustCompile(`^(-\w*o|--o|--co)`)},
-	"uniq": {all: regexp.MustCompile(`^( -[a-z]+)*$`)},
-	"sed":  {all: regexp.MustCompile(`^ -n [\d,$]+p( [^- ]\S*)*$`)},
+// forms are the ways in which a program only reads, if it does not in every way.
+var forms = map[string][]form{
+	"find": {newForm(`.*`)},
+	"rg":   {newForm(`.*`)},
+	"sort": {newForm(`.*`)},
+	"uniq": {newForm(`-[a-z]+`)},
+	"sed":  {newForm(`-n`, `[\d,$]+p`, `[^-].*`)},
 	"git": {
-		all: regexp.MustCompile(`^( --no-pager)? (` +
-			`(blame|cat-file|describe|diff|for-each-ref|grep|log|ls-files|ls-tree|merge-base|rev-list|rev-parse|shortlog|show|show-ref|status)( .*)?` +
-			`|(branch|remote)( -[arv]+| --(all|list|show-current))*|tag( -l| --list)?|(stash|worktree) list)$`),
-		none: regexp.MustCompile(`^(--ou|--ext|--op|-[a-zA-Z]*O)`),
+		newForm(`blame|cat-file|describe|diff|for-each-ref|grep|log|ls-files|ls-tree|merge-base|rev-list|rev-parse|shortlog|show|show-ref|status`, `.*`),
+		newForm(`branch|remote`, `-[arv]+|--(all|list|show-current)`),
+		newForm(`tag`, `-l|--list`),
+		newForm(`stash|worktree`, `list`, ``),
 	},
+}
+
+// writingOptions make those programs write or run something, wherever they stand.
+var writingOptions = map[string]*regexp.Regexp{
+	"find": regexp.MustCompile(`^-(delete|exec|ok|fls|fprint)`),
+	"rg":   regexp.MustCompile(`^--(pre|hostname-bin)`),
+	"sort": regexp.MustCompile(`^(-\w*o|--o|--co)`),
+	"git":  regexp.MustCompile(`^(--ou|--ext|--op|-\w*O)`),
+}
+
+// form has a pattern for each of the first arguments, and a last one for any that follow.
+type form []*regexp.Regexp
+
+func newForm(patterns ...string) (f form) {
+	for _, pattern := range patterns {
+		f = append(f, regexp.MustCompile(`(?s)^(`+pattern+`)$`))
+	}
+	return f
+}
+
+func (f form) matches(args []string) bool {
+	last := len(f) - 1
+	for i, arg := range args {
+		if !f[min(i, last)].MatchString(arg) {
+			return false
+		}
+	}
+	return len(args) >= last
 }
 
 var (
@@ -50,8 +78,8 @@ func onlyReads(command string) bool {
 		case *syntax.ParamExp:
 			safe = safe && plainVariable.MatchString(command[n.Pos().Offset():n.End().Offset()])
 		case *syntax.Redirect:
-			target := n.Word.Lit()
-			safe = safe && (target == "/dev/null" || n.Op == syntax.DplOut && (target == "1" || target == "2"))
+			target, setsVariable := n.Word.Lit(), n.N != nil && strings.HasPrefix(n.N.Value, "{")
+			safe = safe && !setsVariable && (target == "/dev/null" || n.Op == syntax.DplOut && (target == "1" || target == "2"))
 		case *syntax.CallExpr:
 			safe = safe && len(n.Assigns) == 0 && callOnlyReads(n.Args[0].Lit(), n.Args[1:])
 		default:
@@ -62,20 +90,22 @@ func onlyReads(command string) bool {
 	return safe
 }
 
-func callOnlyReads(program string, args []*syntax.Word) bool {
-	rule, known := carefulReaders[program]
-	if !known {
+func callOnlyReads(program string, words []*syntax.Word) bool {
+	if forms[program] == nil {
 		return slices.Contains(readers, program)
 	}
-	words := []string{""} // so that a space comes before each
-	for _, arg := range args {
-		text, ok := literal(arg)
-		if !ok || rule.none != nil && rule.none.MatchString(text) {
+	var args []string
+	for _, word := range words {
+		arg, ok := literal(word)
+		if writing := writingOptions[program]; !ok || writing != nil && writing.MatchString(arg) {
 			return false
 		}
-		words = append(words, text)
+		args = append(args, arg)
 	}
-	return rule.all == nil || rule.all.MatchString(strings.Join(words, " "))
+	if program == "git" && len(args) > 0 && args[0] == "--no-pager" {
+		args = args[1:]
+	}
+	return slices.ContainsFunc(forms[program], func(f form) bool { return f.matches(args) })
 }
 
 // literal returns a word without its quotes, unless the shell could turn it into an option.
