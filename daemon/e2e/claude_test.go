@@ -206,13 +206,15 @@ func TestClaudeGrantsAnswerOnlyWhatTheyName(t *testing.T) {
 			p := d.Project()
 			p.Run("grant", "add", "Bash(mkdir *)").OK()
 			s := p.Session("claude", harness.Fields{"mode": providers.AskMode})
-			for _, command := range []string{"mkdir src", "cd src", "mkdir build"} {
+			for _, command := range []string{"mkdir src", "cd src", "mkdir build", "mkdir b && mkdir c"} {
 				equal(t, "requests about "+command, allowAll(s, "@bash "+command, func() {}), 0)
 			}
 			equal(t, "a command ran at the top after a cd", p.Has("build"), true)
 			for _, command := range []string{"mkdir asked", "mkdir a && mkdir asked-too", "mkdir by-hook"} {
 				equal(t, "requests about "+command, allowAll(s, "@bash "+command, func() {}), 1)
 			}
+			s.Set(harness.Fields{"mode": providers.EditMode})
+			equal(t, "requests in edit mode", allowAll(s, "@bash mkdir d && mkdir asked-again", func() {}), 1)
 		})
 	}
 }

@@ -38,6 +38,15 @@ func TestNeeds(t *testing.T) {
 	}
 }
 
+func TestNoGrantAnswersForAnAskRuleInAListOfCommands(t *testing.T) {
+	d := inTurn(t, providers.EditMode)
+	d.feed(replies("get_settings", `{"effective":{"permissions":{"ask":["Read","Bash(git push:*)"]}}}`))
+	for line, want := range map[string]int{"make && git  push origin": 0, "make && git tag a": 1} {
+		step := d.feed(asks("Bash", `{"command":"`+line+`"}`, `"decision_reason_type":"subcommandResults"`))
+		equal(t, len(lastEntry(t, step.Events).Needs), want)
+	}
+}
+
 func TestAnswers(t *testing.T) {
 	command := asks("Bash", `{"command":"f"}`, suggests(aRule))
 	question := asks("AskUserQuestion", `{"questions":[{"question":"Which?"}]}`, suggests(""))

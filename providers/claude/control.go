@@ -96,6 +96,7 @@ func (m *machine) onResponse(step *providers.Step, r *response) {
 func (m *machine) onSettings(step *providers.Step, r *response) {
 	s := r.Body.Effective
 	m.DefaultModel, m.PlansDir = cmp.Or(s.Env.Model, m.DefaultModel, s.Model), s.PlansDir
+	m.AskRules = s.Permissions.Ask
 	for _, e := range r.Body.Errors {
 		m.tellOnce(step, "Claude Code skips settings in "+e.File+": "+providers.Summary(e.Message))
 	}
@@ -173,7 +174,9 @@ func (m *machine) approval(id string, r *request) providers.Entry {
 	default:
 		entry.Kind = providers.ApproveTool
 	}
-	entry.Needs = needs(r, &in, m.Dir)
+	if r.ReasonType != severalCommands || !m.mayBeDeliberate(in.Command) {
+		entry.Needs = needs(r, &in, m.Dir)
+	}
 	return entry
 }
 

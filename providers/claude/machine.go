@@ -32,6 +32,7 @@ type machine struct {
 	Lookups    []lookup `json:"lookups,omitempty"`
 	PlansDir   string   `json:"plans_dir,omitempty"` // as the user's settings have it
 	ConfigDir  string   `json:"config_dir,omitempty"`
+	AskRules   []string `json:"ask_rules,omitempty"`
 
 	DefaultModel string   `json:"default_model,omitempty"` // the one that the user's settings name
 	ResetModel   bool     `json:"reset_model,omitempty"`   // once that is known
