@@ -54,7 +54,7 @@ func mend(text string) (mended string, possible bool) {
 	document := goldmark.DefaultParser().Parse(mdtext.NewReader(source))
 	var html []mdtext.Segment
 	possible = true
-	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // it never fails
+	_ = ast.Walk(document, func(node ast.Node, _ bool) (ast.WalkStatus, error) { // it never fails
 		switch n := node.(type) {
 		case *ast.RawHTML:
 			html = append(html, n.Segments.At(0))

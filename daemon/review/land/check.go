@@ -33,11 +33,12 @@ func (r *round) search(ctx context.Context, members, chain []*member) error {
 	for bad-good > 1 {
 		half := (good + bad) / 2
 		v, err := r.check(ctx, chain[:half])
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if v.passed != nil {
+		case v.passed != nil:
 			good, passed = half, v.passed
-		} else {
+		default:
 			bad, failure = half, v
 		}
 	}
@@ -168,11 +169,12 @@ func (r *round) checkInPlace(ctx context.Context, m *member, tree string) (*wire
 func (r *round) requireStill(ctx context.Context, m *member) error {
 	repo := m.checkout.Git()
 	work, err := repo.Snapshot(ctx)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if work.Head != m.tip {
+	case work.Head != m.tip:
 		return problem.WorktreeChanged.New("%s got a new commit during the check, which would not land; merge again", m.checkout.Name())
-	} else if work.Commit == m.tip {
+	case work.Commit == m.tip:
 		return nil
 	}
 	added, changed, err := repo.Uncommitted(ctx)
