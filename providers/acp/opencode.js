@@ -119,7 +119,10 @@ export default {
         const { data } = await client.mcp.status();
         for (const [name, { status, error }] of Object.entries(data ?? {})) {
           if (status === "connected" || status === "disabled") continue;
-          send({ method: "_agentd/missing", params: { message: `The MCP server ${name} did not start: ${error ?? status}` } });
+          send({
+            method: "_agentd/missing",
+            params: { message: `The MCP server ${name} did not start: ${error ?? status}` },
+          });
         }
       },
 
