@@ -55,6 +55,7 @@ func describeAPI(t *testing.T, s *surface) {
 	document := readOpenAPI(t)
 	named := document.Components.Schemas
 	shape{surface: s, subject: "any refusal", named: named}.describe("body", named["Problem"], true)
+	shape{surface: s, subject: "the overview", named: named}.describe("document", named["Overview"], true)
 	for path, methods := range document.Paths {
 		for method, op := range methods {
 			op.describe(shape{surface: s, subject: path + " " + strings.ToUpper(method), named: named})
