@@ -66,7 +66,7 @@ test("an error offers a way on, and the message that failed is then delivered", 
   daemon,
   open,
 }) => {
-  const session = await daemon.session("missing", "", { agent: "claude" });
+  const session = await daemon.session("", "", { agent: "claude" }); // a worktree would be made again
   renameSync(session.cwd, `${session.cwd}.moved`);
   await open(session);
   await say(page, "@say at last");

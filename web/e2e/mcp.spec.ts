@@ -1,4 +1,6 @@
 // The official TypeScript client, as an outside agent.
+import { writeFileSync } from "node:fs";
+import { join as joinPath } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -48,11 +50,25 @@ async function join(daemon: Daemon, transport: keyof typeof transports, reposito
   return { client, project, token, worker, uri, used, call, refused };
 }
 
+/** Lands a branch of the project "shop", and gives the id of the check that it passed. */
+async function checked(daemon: Daemon, project: string) {
+  writeFileSync(joinPath(daemon.repository(), ".agentd.toml"), 'check = "echo all is well"');
+  await daemon.call("PATCH", `/projects/${project}`, { trusted: true });
+  const session = await daemon.session("tank", "@write tank.txt full");
+  await daemon.reaches(session, "idle");
+  const { items } = await daemon.call<{ items: Values[] }>("POST", `/projects/${project}/landings`, {
+    session_ids: [session.id],
+  });
+  const landing = () => daemon.call<Values>("GET", `/landings/${items[0]?.id}`);
+  await expect.poll(landing).toMatchObject({ state: "landed" });
+  return (await landing()).check_id;
+}
+
 for (const transport of ["http", "stdio"] as const) {
   test(`an outside agent uses every tool over ${transport}`, async ({ daemon }) => {
     const session = await daemon.session("zoo", "@say the walrus is grey");
     await daemon.indexed("walrus", 2);
-    const { client, worker, uri, used, call } = await join(daemon, transport, "shop");
+    const { client, project, worker, uri, used, call } = await join(daemon, transport, "shop");
     expect(worker).toMatchObject({ next_action: null, counts: { open_tasks: 0 } });
 
     const task = await call("add_task", { title: "Feed the walrus", priority: 1 });
@@ -98,6 +114,8 @@ for (const transport of ["http", "stdio"] as const) {
       records: [{ id: record.id }],
     });
     expect(await call("get_token_usage")).toMatchObject({ measured: false });
+    const log = await call("read_check_log", { id: await checked(daemon, project.id) });
+    expect(log.text).toContain("all is well");
     expect(JSON.stringify(await call("get_help", { topic: "claims" }))).toContain("It locks nothing");
     expect(JSON.stringify(await call("end_work_session"))).toContain("src/**");
     expect(await daemon.call("GET", `/tasks/${task.id}`)).toMatchObject({ status: "pending" });
@@ -137,6 +155,7 @@ for (const transport of ["http", "stdio"] as const) {
     expect(await refused("resolve_note", { note_id: note.id })).toBe("unknown_note");
     expect(await refused("list_tasks", { worker_id: owner.worker.worker_id })).toBe("unknown_worker");
     const project = owner.project.id;
+    expect(await refused("read_check_log", { id: await checked(daemon, project) })).toBe("unknown_check");
     expect(await refused("start_work_session", { project })).toBe("unknown_project");
     expect(await refused("session_load_context", { project })).toBe("unknown_project");
     expect(await refused("session_save_handoff", { project, last_summary: "mine" })).toBe("unknown_project");
