@@ -107,7 +107,7 @@ func TestBadRequestLeavesTheSessionAsItWas(t *testing.T) {
 
 func TestMessageLimits(t *testing.T) {
 	t.Parallel()
-	d, s := fake(t, `head -n 2 | wc -c >"$HOME/received"; say thanks; finish false; linger`)
+	d, s := fake(t, `grep -m 1 '"type":"user"' | wc -c >"$HOME/received"; say thanks; finish false; linger`)
 	send := func(text string, images ...providers.Image) harness.Reply {
 		return d.Do("POST", s.Route("/messages"), harness.Fields{"content": text, "images": append([]providers.Image{}, images...)})
 	}

@@ -85,6 +85,13 @@ func chaosRound(t *testing.T, random *rand.Rand, kills int, tally *chaosTally) {
 			case <-time.After(300 * time.Millisecond):
 			}
 		}
+		if tally.midText+tally.midApproval == 0 { // on a slow machine, the kills would all come before a turn is under way
+			harness.Eventually(t, "a turn to be under way", func() bool {
+				var now chaosTally
+				now.note(users)
+				return now.midText+now.midApproval > 0
+			})
+		}
 		d.Kill()
 		kills--
 		tally.note(users)

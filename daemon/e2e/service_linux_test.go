@@ -140,7 +140,7 @@ func TestDoctorKnowsTheServicesPath(t *testing.T) {
 	d.Root.Write("later/late-agent", "")
 	d.Exec("install", d.Program("script", "echo 1.2.3"), d.Root.At("later/late-agent").Path).OK()
 	d.Env = append(d.Env, "PATH="+d.Root.At("later").Path+":"+strings.TrimSpace(d.Exec("printenv", "PATH").Stdout))
-	d.Root.Write(d.Paths.ConfigFile, "listen = '127.0.0.1:0'\n[agents.late]\nprotocol = 'claude'\ncommand = ['late-agent']\n")
+	d.Root.Write(d.Paths.ConfigFile, "listen = '127.0.0.1:0'\ndefault_agent = 'demo'\n[agents.late]\nprotocol = 'claude'\ncommand = ['late-agent']\n")
 	found := examine(d)
 	expectFinding(t, found, "agent late", "warning", "1.2.3", "not on the service's PATH", "agentd service install")
 	expectFinding(t, found, "environment", "warning", "ANTHROPIC_API_KEY", d.Paths.EnvFile)

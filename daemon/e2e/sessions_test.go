@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -75,10 +76,9 @@ func TestSessionWorksWhereItWasAsked(t *testing.T) {
 func TestMissingFolderSaysWhatToDo(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t)
-	p := d.Project()
-	s := p.Session("demo", harness.Fields{"branch": "gone"})
+	s := d.Project().Session("demo") // in the main checkout, since a worktree would be made again
 	dir := s.Dir()
-	dir.Remove("")
+	harness.Must(t, os.Rename(dir.Path, dir.Path+".moved"))
 
 	message := s.Send("@say hello")
 	contains(t, "the error", s.AwaitEntry(providers.Error, "").Content, dir.Path, "agentd")
@@ -88,9 +88,9 @@ func TestMissingFolderSaysWhatToDo(t *testing.T) {
 		t.Fatalf("messages = %+v, want the one that failed", failed)
 	}
 
-	d.Do("POST", "/sessions", harness.Fields{"project_id": p.ID, "branch": "gone"}).Want(http.StatusOK)
+	harness.Must(t, os.Rename(dir.Path+".moved", dir.Path))
 	d.Do("PATCH", s.Route("/messages/"+message.ID), harness.Fields{"content": message.Content}).OK()
-	equal(t, "the reply once the worktree is back", s.Finish().Reply(), "hello")
+	equal(t, "the reply once the folder is back", s.Finish().Reply(), "hello")
 }
 
 func TestRestartEmptiesAndKeepsTheOldConversation(t *testing.T) {

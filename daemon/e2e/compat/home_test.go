@@ -77,6 +77,8 @@ func checkHome(t *testing.T, kept gittest.Dir) {
 	}
 
 	finished := on("finished")
+	finished.Dir().Write("notes.txt", "première") // as its turn left it; a kept folder has no worktrees
+	finished.Dir().Write("mine.txt", "written by hand")
 	finished.CatchUp()
 	if reply := finished.Turn("@recall marmalade").Reply(); reply != "recall:yes" {
 		t.Errorf("the agent woke without its memory: %q", reply)
@@ -85,10 +87,9 @@ func checkHome(t *testing.T, kept gittest.Dir) {
 		t.Errorf("the granted command did not run: %v", turn)
 	}
 	wrote := finished.Entries().Of(providers.User).With("@write").Last()
-	finished.Dir().Write("notes.txt", "changed since")
 	d.Run("rewind", finished.ID, fmt.Sprint(wrote.Index), "--files-only").OK()
-	if finished.Dir().Has("notes.txt") {
-		t.Error("a rewind to an old checkpoint left a later file")
+	if dir := finished.Dir(); dir.Has("notes.txt") || !dir.Has("mine.txt") {
+		t.Errorf("a rewind of an old turn must take its file and leave the user's, but left:\n%s", dir.Git("status", "--short"))
 	}
 	next := harness.Post[harness.Fields](d, "/projects/"+finished.Info().ProjectID+"/tasks", harness.Fields{"title": "Ship"})
 	if strings.Contains(kept.Read(answersFile), fmt.Sprintf(`"id": %q`, next["id"])) {
