@@ -110,7 +110,7 @@ func (tx *Tx) PromptBefore(sessionID string, at time.Time) (int, error) {
 
 // UncountTools keeps the tool calls with from <= index < to out of the reports, since they are copies.
 func (tx *Tx) UncountTools(sessionID string, from, to int) error {
-	return tx.exec(`UPDATE entries SET tool = '', size = 0 WHERE session_id = ? AND idx >= ? AND idx < ? AND tool != ''`, sessionID, from, to)
+	return tx.exec(`UPDATE entries SET tool = '' WHERE session_id = ? AND idx >= ? AND idx < ? AND tool != ''`, sessionID, from, to)
 }
 
 // CommandUnanswered reports whether the message at an index is a slash command, and the agent has said nothing since.

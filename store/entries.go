@@ -28,11 +28,11 @@ type Entry struct {
 	Phase Phase
 	Key   string
 	Data  []byte // cut; when read, a growing entry has its chunks too
+	Size  int    // of the text, or a tool's input or output, uncut; only search reads it back
 
 	// These are only written.
 	Time     time.Time
 	Tool     string
-	Size     int
 	Anchor   []byte
 	Whole    []byte // nil unless Data is cut
 	Replaces bool   // the index has a row already
@@ -192,7 +192,7 @@ func (tx *Tx) MarkUndone(session string, from, to int, undone bool, rev int64) e
 // The copies name no tool, since their calls were counted where they were made.
 func (tx *Tx) CopyEntries(from, to string, before int) error {
 	err := tx.exec(`INSERT INTO entries (session_id, idx, rev, time, type, tool, size, phase, key, anchor, data)
-		SELECT ?2, idx, 1, time, type, '', 0, 0, key, anchor, data FROM entries WHERE session_id = ?1 AND idx < ?3 ORDER BY idx`, from, to, before)
+		SELECT ?2, idx, 1, time, type, '', size, 0, key, anchor, data FROM entries WHERE session_id = ?1 AND idx < ?3 ORDER BY idx`, from, to, before)
 	if err != nil {
 		return err
 	}

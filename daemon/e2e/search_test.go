@@ -40,6 +40,9 @@ func TestSearch(t *testing.T) {
 	long.Turn("@write big.txt " + strings.Repeat("filler ", 20000) + "lastinput @then @say " + strings.Repeat("filler ", 20000) + "lastreply")
 	awaitFound(d, "lastinput", "type=tool_use")
 	awaitFound(d, "lastreply", "type=assistant")
+	long.Turn("@bigline 3 @then @bigline 1") // they end in "the l>BIG" and "quick br>BIG"
+	awaitFound(d, `"quick br BIG"`)
+	equal(t, "hits on the end of a reply past the limit", len(found(d, `"the l BIG"`)), 0)
 	d.Do("DELETE", long.Route(""), nil).OK()
 	awaitFound(d, "elsewhere", "type=assistant")
 

@@ -19,7 +19,7 @@ import (
 
 const (
 	maxQueryBytes = 1000
-	maxToolBytes  = 2 << 20
+	maxEntryBytes = 2 << 20
 )
 
 // Query is a search. Zero filters select all.
@@ -105,12 +105,12 @@ func tags(projectID, sessionID, agent string, kind providers.EntryType) (words [
 	return words
 }
 
-// read decodes a row. An entry counts whole, but a tool's huge input or output only as far as lists show it.
+// read decodes a row. An entry counts whole, but a huge one only as far as lists show it.
 func (x *Index) read(ctx context.Context, sessionID string, row store.Entry) (e providers.Entry, err error) {
 	if err := wire.Decode(row.Data, &e); err != nil {
 		return e, err
 	}
-	if e.Truncated && row.Size <= maxToolBytes && row.Phase != store.Growing {
+	if e.Truncated && row.Size <= maxEntryBytes && row.Phase != store.Growing {
 		return x.sessions.ReadEntry(ctx, sessionID, row.Index)
 	}
 	return e, nil

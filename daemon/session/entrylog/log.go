@@ -170,6 +170,7 @@ func (l *Log) write(e providers.Entry, row store.Entry) {
 
 func (l *Log) saveEntry(e providers.Entry, row store.Entry) {
 	row.Index, row.Time, row.Type = e.Index, e.Time, string(e.Type)
+	row.Size = len(e.Content)
 	if e.Type == providers.ToolUse || e.Type == providers.ToolResult {
 		row.Tool, row.Size = e.Tool, len(e.Input)+len(e.Output)
 	}
