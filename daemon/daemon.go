@@ -71,7 +71,6 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 	if err := lock(options.Paths); err != nil {
 		return nil, err
 	}
-	paceCollector()
 	d := &Daemon{Options: options, feed: patch.NewFeed(), agentsDone: make(chan struct{}), closed: make(chan struct{})}
 	d.log = d.openLog()
 	d.workers = &worker.Group{Log: d.log, Feed: d.feed}

@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"time"
@@ -12,15 +11,6 @@ import (
 
 // calm is how long no conversation must change before memory is given back.
 const calm = 2 * time.Second
-
-// paceCollector lets a small heap grow further than Go would. It is a few MiB, and would otherwise be
-// collected many times a second in a burst. The soft limit holds a large heap to about Go's own pace.
-func paceCollector() {
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(250)
-		debug.SetMemoryLimit(128 << 20)
-	}
-}
 
 // releaseMemory returns a worker that gives the system what a start, a burst or a huge line left behind.
 // Go would get round to it only after its next collection, which in an idle daemon is minutes away.
