@@ -122,6 +122,16 @@ linters:
             - agentd/providers
           deny:
             - { pkg: agentd/daemon, desc: a mechanism knows nothing of sessions }
+        parts-of-the-workspace: # uninstall alone is built on it
+          files: ["**/daemon/workspace/*/**", "!$test", "!**/daemon/workspace/uninstall/**"]
+          deny:
+            - { pkg: agentd/daemon/workspace$, desc: *above }
+        parts-of-git:
+          files: ["**/daemon/system/git/*.go", "**/daemon/system/git/scan/**", "!$test"]
+          list-mode: lax
+          allow: [agentd/daemon/system/git/scan]
+          deny:
+            - { pkg: agentd/daemon/system/git/, desc: it is built on package git }
         providers:
           files: ["**/providers/**", "!$test"]
           list-mode: lax

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/uninstall"
 	"agentd/store"
 )
 
@@ -29,7 +30,7 @@ var ownFiles = []string{
 
 // Removal is what an uninstall removes.
 type Removal struct {
-	Repositories []workspace.Footprint `json:"repositories"`
+	Repositories []uninstall.Footprint `json:"repositories"`
 	Data         []string              `json:"data"`
 	Foreign      []string              `json:"foreign"` // in the home, but not agentd's
 	Unsaved      []string              `json:"unsaved"` // the work that stands in the way
@@ -46,8 +47,8 @@ func (r Removal) Refusal() error {
 
 // PlanUninstall says what [Uninstall] would do. A daemon may be running.
 func PlanUninstall(ctx context.Context, paths config.Paths, cfg config.Config, data bool) (plan Removal, err error) {
-	plan = Removal{Repositories: []workspace.Footprint{}, Data: []string{}, Foreign: []string{}, Unsaved: []string{}}
-	err = withUninstaller(ctx, paths, cfg, func(u workspace.Uninstaller) (err error) {
+	plan = Removal{Repositories: []uninstall.Footprint{}, Data: []string{}, Foreign: []string{}, Unsaved: []string{}}
+	err = withUninstaller(ctx, paths, cfg, func(u uninstall.Uninstaller) (err error) {
 		plan.Repositories, err = u.Survey(ctx)
 		return err
 	})
@@ -57,7 +58,7 @@ func PlanUninstall(ctx context.Context, paths config.Paths, cfg config.Config, d
 	if err != nil || !data {
 		return plan, err
 	}
-	folders, err := workspace.Unaccounted(paths.Worktrees, plan.Repositories)
+	folders, err := uninstall.Unaccounted(paths.Worktrees, plan.Repositories)
 	for _, folder := range folders {
 		plan.Unsaved = append(plan.Unsaved, folder+" holds files that no repository accounts for; move or delete it")
 	}
@@ -109,7 +110,7 @@ func Uninstall(ctx context.Context, paths config.Paths, cfg config.Config, data 
 	} else if err := plan.Refusal(); err != nil {
 		return plan, err
 	}
-	err = withUninstaller(ctx, paths, cfg, func(u workspace.Uninstaller) (err error) {
+	err = withUninstaller(ctx, paths, cfg, func(u uninstall.Uninstaller) (err error) {
 		for _, footprint := range plan.Repositories {
 			err = errors.Join(err, u.Remove(ctx, footprint))
 		}
@@ -119,7 +120,7 @@ func Uninstall(ctx context.Context, paths config.Paths, cfg config.Config, data 
 		return plan, err
 	}
 	// A removal may have moved files aside.
-	if plan.Unsaved, err = workspace.Unaccounted(paths.Worktrees, nil); err != nil || len(plan.Unsaved) > 0 {
+	if plan.Unsaved, err = uninstall.Unaccounted(paths.Worktrees, nil); err != nil || len(plan.Unsaved) > 0 {
 		return plan, errors.Join(err, problem.UnsavedWork.New("the data was kept, because there are still files in %s", paths.Worktrees))
 	}
 	plan.Unsaved = []string{}
@@ -132,7 +133,7 @@ func Uninstall(ctx context.Context, paths config.Paths, cfg config.Config, data 
 }
 
 // withUninstaller calls use, unless there is no database and so no repository.
-func withUninstaller(ctx context.Context, paths config.Paths, cfg config.Config, use func(workspace.Uninstaller) error) error {
+func withUninstaller(ctx context.Context, paths config.Paths, cfg config.Config, use func(uninstall.Uninstaller) error) error {
 	if _, err := os.Stat(paths.Database); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -144,6 +145,6 @@ func withUninstaller(ctx context.Context, paths config.Paths, cfg config.Config,
 	if err != nil {
 		return err
 	}
-	err = use(workspace.NewUninstaller(db, workspace.Options{Dir: paths.Worktrees, Projects: cfg.Projects, Env: env}))
+	err = use(uninstall.New(db, workspace.Options{Dir: paths.Worktrees, Projects: cfg.Projects, Env: env}))
 	return errors.Join(err, db.Close())
 }

@@ -6,6 +6,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/suggest"
 )
 
 func projectRoutes(r *router) {
@@ -30,7 +31,13 @@ func projectRoutes(r *router) {
 	handleAction(r, route.RemoveProject, func(ctx context.Context, in *route.ID) error {
 		return r.Workspace.RemoveProject(ctx, in.ID)
 	})
-	handleList(r, route.ListBranches, byID(r.Workspace.Branches))
+	handleList(r, route.ListBranches, byID(func(ctx context.Context, id string) ([]wire.Branch, error) {
+		repo, err := r.Workspace.Repo(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		return suggest.Branches(ctx, repo)
+	}))
 	handle(r, route.GetProjectCommands, byID(r.Workspace.Commands))
 	handle(r, route.Locate, func(ctx context.Context, in *route.PathQuery) (wire.Location, error) {
 		at, err := workspace.Locate(ctx, in.Path)
@@ -41,6 +48,6 @@ func projectRoutes(r *router) {
 		return project.Project, err
 	})
 	handleList(r, route.ListFolders, func(_ context.Context, in *route.PathQuery) ([]wire.Folder, error) {
-		return workspace.Folders(in.Path)
+		return suggest.Folders(in.Path)
 	})
 }

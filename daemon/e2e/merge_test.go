@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"agentd/daemon/e2e/harness"
-	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
 )
 
@@ -249,7 +249,7 @@ func TestUpdateLeavesAloneWhatNoSnapshotHolds(t *testing.T) {
 	}
 	refused("settings", "ignored\n")
 	dir.Remove("settings")
-	refused("README.md", strings.Repeat("x", git.MaxFileSize+1))
+	refused("README.md", strings.Repeat("x", scan.MaxFileSize+1))
 }
 
 func TestPushAndPullRequest(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/diff"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
@@ -38,20 +39,20 @@ func (s *Service) Diff(ctx context.Context, id string, req DiffRequest) (wire.Di
 		d, err = branchSides(ctx, sub.Checkout)
 	}
 	if err != nil {
-		return d, workspace.Explain(err)
+		return d, git.Explain(err)
 	}
-	opts := git.DiffOptions{Path: req.Path, Pathspecs: req.Pathspecs, Context: req.Context, FileLimit: filePatchLimit, Limit: wholePatchLimit}
+	opts := diff.Options{Path: req.Path, Pathspecs: req.Pathspecs, Context: req.Context, FileLimit: filePatchLimit, Limit: wholePatchLimit}
 	if req.Summary {
 		opts.FileLimit = 0
 	} else if req.Path != "" {
 		opts.FileLimit = wholePatchLimit
 	}
 	d.Omitted = append([]wire.Omission{}, d.Omitted...)
-	d.Files, err = sub.Checkout.Git().Diff(ctx, d.From, d.To, opts)
+	d.Files, err = diff.Files(ctx, sub.Checkout.Git(), d.From, d.To, opts)
 	for _, file := range d.Files {
 		d.Additions, d.Deletions = d.Additions+file.Additions, d.Deletions+file.Deletions
 	}
-	return d, workspace.Explain(err)
+	return d, git.Explain(err)
 }
 
 func (s *Service) turnSides(ctx context.Context, sub branch.Subject, index int) (wire.Diff, error) {

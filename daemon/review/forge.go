@@ -12,18 +12,19 @@ import (
 	"time"
 
 	"agentd/daemon/review/branch"
+	"agentd/daemon/system/git/remote"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 )
 
 // forgeLimit is how long gh or glab may take.
 const forgeLimit = time.Minute
 
 // propose gives a branch that was pushed its pull request, or the page that opens one.
-func (s *Service) propose(ctx context.Context, sub branch.Subject, base workspace.Base, req wire.PushRequest, result *wire.PushResult) {
+func (s *Service) propose(ctx context.Context, sub branch.Subject, base lineage.Base, req wire.PushRequest, result *wire.PushResult) {
 	repo, into := sub.Checkout.Git(), cmp.Or(base.Source.Branch, base.Branch)
-	site, ok := forgeOf(repo.RemoteURL(ctx, result.Remote))
+	site, ok := forgeOf(remote.URL(ctx, repo, result.Remote))
 	if !ok || into == result.RemoteBranch {
 		if req.PullRequest {
 			result.Warnings = append(result.Warnings, "no pull request was opened: the remote is not a web site, or the branch is the base itself")

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"agentd/daemon/review/branch"
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
-	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 )
 
 // SendComments sends a review to the agent as one message.
@@ -64,7 +65,7 @@ func (s *Service) Fix(ctx context.Context, id string, req wire.FixRequest) (wire
 		prompt, err = s.failurePrompt(sub, wire.CommandKind(req.Problem))
 	}
 	if err != nil {
-		return wire.Message{}, workspace.Explain(err)
+		return wire.Message{}, git.Explain(err)
 	}
 	return s.Sessions.Send(ctx, id, wire.Prompt{Content: prompt})
 }
@@ -121,7 +122,7 @@ func (s *Service) conflictPrompt(ctx context.Context, sub branch.Subject, with s
 }
 
 // basePrompt is "" if nothing keeps the work from its base.
-func basePrompt(ctx context.Context, sub branch.Subject, work string, base workspace.Baseline) (string, error) {
+func basePrompt(ctx context.Context, sub branch.Subject, work string, base lineage.Baseline) (string, error) {
 	repo := sub.Checkout.Git()
 	err := branch.WouldMerge(ctx, repo, work, base.Branch, base.Line)
 	if err == nil {

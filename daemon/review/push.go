@@ -9,9 +9,10 @@ import (
 
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 )
 
 // maxBaseCommits is how many of the base's unpushed commits a result names.
@@ -39,12 +40,12 @@ func onNoBranch(sub branch.Subject) error {
 	return problem.DetachedHead.New("%s is on no branch; run `git switch -c NAME` there first", sub.Worktree)
 }
 
-func push(ctx context.Context, sub branch.Owned, base workspace.Base, req wire.PushRequest) (result wire.PushResult, err error) {
+func push(ctx context.Context, sub branch.Owned, base lineage.Base, req wire.PushRequest) (result wire.PushResult, err error) {
 	c, repo := sub.Checkout, sub.Checkout.Git()
 	if c.Branch == "" {
 		return result, onNoBranch(sub.Subject)
 	}
-	routes, err := repo.Routes(ctx)
+	routes, err := remote.ReadRoutes(ctx, repo)
 	if err != nil {
 		return result, err
 	}
@@ -58,7 +59,7 @@ func push(ctx context.Context, sub branch.Owned, base workspace.Base, req wire.P
 	}
 	result = wire.PushResult{Remote: target.Remote, Branch: c.Branch, RemoteBranch: target.Branch(), NewFiles: work.NewFiles, BaseCommits: []string{}, Warnings: append([]string{}, work.Warnings...)}
 	if c.Branch != base.Branch {
-		unpublished, err := repo.Unpublished(ctx, routes, "HEAD", base.Branch, target.Remote, maxBaseCommits)
+		unpublished, err := routes.Unpublished(ctx, "HEAD", base.Branch, target.Remote, maxBaseCommits)
 		if err != nil {
 			return result, err
 		}
@@ -76,7 +77,7 @@ func push(ctx context.Context, sub branch.Owned, base workspace.Base, req wire.P
 			return result, tx.Refuse(ctx, err)
 		}
 	}
-	err = repo.WithHooks().Push(ctx, routes, c.Branch, target, req.Force)
+	err = routes.Push(ctx, c.Branch, target, req.Force)
 	if refusal, ok := errors.AsType[*git.Error](err); ok {
 		var advice string
 		if strings.Contains(refusal.Output, "[rejected]") && !req.Force {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/workspace/suggest"
 )
 
 // Worktree says how a session's checkout stands against its base.
@@ -21,7 +22,7 @@ func (s *Service) FindFiles(ctx context.Context, id, query string) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	return sub.Checkout.FindFiles(ctx, sub.Cwd, query)
+	return suggest.Files(ctx, sub.Checkout.Git(), sub.Cwd, query)
 }
 
 // RemoveWorktree removes a worktree in which no agent is at work, and stops the idle ones.

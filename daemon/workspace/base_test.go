@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 )
 
 func cloneWith(origin gittest.Dir, flags ...string) gittest.Dir {
@@ -15,7 +16,7 @@ func cloneWith(origin gittest.Dir, flags ...string) gittest.Dir {
 	return clone
 }
 
-func (f *fixture) fetchedBase(c workspace.Checkout) workspace.Base {
+func (f *fixture) fetchedBase(c workspace.Checkout) lineage.Base {
 	f.T.Helper()
 	f.Must(c.FetchBase(f.T.Context(), time.Minute))
 	base, err := c.Base(f.T.Context())

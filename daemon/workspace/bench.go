@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace/copies"
 	"agentd/store"
 )
 
@@ -28,7 +29,7 @@ func OnBench(check wire.Check) bool { return isBench(check.Worktree) }
 // It returns the set-up's run if that fails, and otherwise what [Service.Check] would.
 func (s *Service) CheckCommit(ctx context.Context, projectID, commit string, limit time.Duration) (*wire.CommandRun, error) {
 	run, err := s.checkCommit(ctx, projectID, commit, limit)
-	return run, Explain(err)
+	return run, git.Explain(err)
 }
 
 func (s *Service) checkCommit(ctx context.Context, projectID, commit string, limit time.Duration) (*wire.CommandRun, error) {
@@ -52,7 +53,7 @@ func (s *Service) checkCommit(ctx context.Context, projectID, commit string, lim
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range editedCopies(os.DirFS(path), os.DirFS(p.Path), commands.Copy) { // the copy overwrites nothing
+	for _, name := range copies.Edited(os.DirFS(path), os.DirFS(p.Path), commands.Copy) { // the copy overwrites nothing
 		if ignored, _ := c.repo.Ignored(ctx, []string{name}); ignored[name] {
 			_ = os.Remove(filepath.Join(path, name))
 		}

@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace/lineage"
 	"agentd/store"
 )
 
@@ -216,7 +217,7 @@ func (t *Transaction) Refuse(ctx context.Context, cause error) error {
 	case outcome.Stays != "":
 		left = fmt.Sprintf("The uncommitted work was committed as %.12s, which could not be taken back. Nothing else was changed.", outcome.Stays)
 	}
-	refusal, ok := errors.AsType[*problem.Error](Explain(cause))
+	refusal, ok := errors.AsType[*problem.Error](git.Explain(cause))
 	if !ok {
 		return fmt.Errorf("%w\n%s", cause, left)
 	}
@@ -300,13 +301,5 @@ func (c BranchNews) remember(tx *store.Tx, projectID string) error {
 			return err
 		}
 	}
-	if c.Branch == "" || c.Starts == nil {
-		return nil
-	}
-	branch, err := tx.Branch(projectID, c.Branch)
-	if err != nil {
-		return err
-	}
-	branch.Starts = c.Starts
-	return tx.PutBranch(branch)
+	return lineage.SetStarts(tx, projectID, c.Branch, c.Starts)
 }

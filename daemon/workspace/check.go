@@ -16,6 +16,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace/command"
+	"agentd/daemon/workspace/excerpt"
 	"agentd/store"
 )
 
@@ -80,7 +81,7 @@ func (s *Service) startCheck(ctx context.Context, c Checkout, script string) (*c
 		outcome := sh.Run(ctx, script)
 		check.Void = check.Tree == "" || ctx.Err() != nil || c.checkedTree(ctx) != check.Tree
 		if check.Passed, check.EndedAt = outcome == nil, time.Now().UTC(); !check.Passed {
-			check.Failure = failingPart(io.NewSectionReader(log, 0, maxCheckLog))
+			check.Failure = excerpt.Failure(io.NewSectionReader(log, 0, maxCheckLog))
 		}
 		if err := s.storeCheck(context.WithoutCancel(ctx), &check); err != nil {
 			return err

@@ -14,11 +14,14 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace/lineage"
 	"agentd/store"
 )
 
 // Checkout is a folder to work in: a project's main checkout or one of its worktrees.
 type Checkout struct {
+	lineage.Tracker
+
 	ID        string
 	Project   Project
 	Branch    string // what HEAD says now; "" if it is detached
@@ -53,7 +56,7 @@ func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(
 // branch, the remote one, or base, which defaults to the default branch. No branch means the main checkout.
 func (s *Service) Checkout(ctx context.Context, projectID, branch, base string) (Checkout, error) {
 	c, err := s.checkout(ctx, projectID, Branching{Branch: branch, Base: base})
-	return c, Explain(err)
+	return c, git.Explain(err)
 }
 
 func (s *Service) checkout(ctx context.Context, projectID string, want Branching) (Checkout, error) {
@@ -72,7 +75,7 @@ func (s *Service) checkout(ctx context.Context, projectID string, want Branching
 		return Checkout{}, err
 	}
 	if want.Branch == "" {
-		if want.Branch, err = defaultBranch(ctx, repo); err != nil {
+		if want.Branch, err = lineage.DefaultBranch(ctx, repo); err != nil {
 			return Checkout{}, err
 		}
 	}
@@ -88,7 +91,7 @@ func (s *Service) checkout(ctx context.Context, projectID string, want Branching
 	if err := s.settleMaking(ctx, repo, p.ID); err != nil {
 		return Checkout{}, err
 	}
-	trees, err := checkoutsOf(ctx, repo)
+	trees, err := repo.Checkouts(ctx)
 	if err != nil {
 		return Checkout{}, err
 	}
@@ -96,10 +99,10 @@ func (s *Service) checkout(ctx context.Context, projectID string, want Branching
 		switch found := trees[i]; {
 		case want.Start != "":
 			return Checkout{}, branchExists(want.Branch)
-		case !s.manages(found.WorkTree) || found.Locked || !found.Missing && !neverFilled(found.Folders):
+		case !s.Manages(found.WorkTree) || found.Locked || !found.Missing && !neverFilled(found.Folders):
 			c, err := s.CheckoutAt(ctx, p.ID, found.WorkTree)
 			if err == nil {
-				err = c.noteStart(ctx)
+				err = c.NoteStart(ctx)
 			}
 			return c, err
 		default:
@@ -134,26 +137,16 @@ func branchExists(name string) error {
 	return problem.BranchExists.New("the branch %s exists already; choose another name", name)
 }
 
-// checkoutsOf lists the main checkout, if there is one, and then the worktrees.
-func checkoutsOf(ctx context.Context, main *git.Repo) ([]git.Worktree, error) {
-	trees, err := main.Worktrees(ctx)
-	if err != nil || main.WorkTree == "" {
-		return trees, err
-	}
-	branch, err := main.Branch(ctx)
-	return append([]git.Worktree{{Folders: main.Folders, Branch: branch}}, trees...), err
-}
-
 // CheckoutOf returns the checkout that a branch has, and false if it has none. It makes nothing.
 func (s *Service) CheckoutOf(ctx context.Context, projectID, branch string) (Checkout, bool, error) {
 	repo, err := s.Repo(ctx, projectID)
 	if err != nil {
 		return Checkout{}, false, err
 	}
-	trees, err := checkoutsOf(ctx, repo)
+	trees, err := repo.Checkouts(ctx)
 	i := slices.IndexFunc(trees, func(t git.Worktree) bool { return t.Branch == branch && !t.Missing })
 	if i < 0 {
-		return Checkout{}, false, Explain(err)
+		return Checkout{}, false, git.Explain(err)
 	}
 	c, err := s.CheckoutAt(ctx, projectID, trees[i].WorkTree)
 	return c, err == nil, err
@@ -173,7 +166,7 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 	}
 	row, err := s.remember(ctx, p, RealPath(path))
 	if err != nil {
-		return Checkout{}, Explain(err)
+		return Checkout{}, git.Explain(err)
 	}
 	return s.open(ctx, p, row)
 }
@@ -181,15 +174,16 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 func (s *Service) open(ctx context.Context, p Project, row store.Worktree) (c Checkout, err error) {
 	c = Checkout{
 		ID: row.ID, Project: p, Path: row.Path, GitDir: row.GitDir, CommonDir: p.commonDir,
-		Main: row.Path == p.Path, Managed: s.manages(row.Path), row: row, service: s,
+		Main: row.Path == p.Path, Managed: s.Manages(row.Path), row: row, service: s,
 	}
 	if c.repo, err = git.Open(ctx, git.Folders{WorkTree: c.Path, GitDir: c.GitDir, CommonDir: c.CommonDir}, p.Trusted, p.env); err == nil {
 		c.Branch, err = c.repo.Branch(ctx)
 	}
+	c.Tracker = lineage.Track(s.db, c.repo, p.ID, c.Branch, row.Base)
 	if err == nil && c.Managed {
 		err = c.repo.ShareKeys() // it may be older than the trust, or than the keys
 	}
-	return c, Explain(err)
+	return c, git.Explain(err)
 }
 
 // Remake gives a branch whose checkout is gone a worktree of agentd's. It never hands over a checkout of the user's instead.
@@ -198,12 +192,12 @@ func (s *Service) Remake(ctx context.Context, projectID, branch, gone string) (C
 	if err != nil {
 		return Checkout{}, err
 	}
-	trees, err := checkoutsOf(ctx, repo)
+	trees, err := repo.Checkouts(ctx)
 	if err != nil {
-		return Checkout{}, Explain(err)
+		return Checkout{}, git.Explain(err)
 	}
 	// Git may still list the user's own, which may only be on a disk that is not mounted.
-	if branch == "" || slices.ContainsFunc(trees, func(t git.Worktree) bool { return t.Branch == branch && !s.manages(t.WorkTree) }) {
+	if branch == "" || slices.ContainsFunc(trees, func(t git.Worktree) bool { return t.Branch == branch && !s.Manages(t.WorkTree) }) {
 		return Checkout{}, problem.FolderMissing.New("the folder %s is gone, and its branch cannot get a new worktree; "+
 			"put it back, or give the session another with `agentd session set SESSION --folder PATH`", gone)
 	}
@@ -228,13 +222,14 @@ func (s *Service) worktreeRow(ctx context.Context, id string) (store.Worktree, e
 }
 
 func (s *Service) missing(path string) error {
-	if s.manages(path) {
+	if s.Manages(path) {
 		return problem.FolderMissing.New("the worktree %s is gone; the next message to its session makes it again from its branch", path)
 	}
 	return problem.FolderMissing.New("the folder %s is gone; put it back, or give its session another with `agentd session set SESSION --folder PATH`", path)
 }
 
-func (s *Service) manages(path string) bool { return strings.HasPrefix(path, s.opts.Dir+"/") }
+// Manages reports whether a path lies among the worktrees that agentd makes.
+func (s *Service) Manages(path string) bool { return strings.HasPrefix(path, s.opts.Dir+"/") }
 
 // remember returns a checkout's row, and adds one the first time that it sees the checkout.
 func (s *Service) remember(ctx context.Context, p Project, path string) (store.Worktree, error) {
@@ -242,7 +237,7 @@ func (s *Service) remember(ctx context.Context, p Project, path string) (store.W
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return row, err
 	}
-	if _, err := os.Stat(row.GitDir); err == nil && row.ProjectID == p.ID && s.manages(path) {
+	if _, err := os.Stat(row.GitDir); err == nil && row.ProjectID == p.ID && s.Manages(path) {
 		return row, nil
 	}
 	if intents, err := s.intents(ctx, path); err != nil || len(intents) > 0 && intents[0].Making != nil {
@@ -254,7 +249,7 @@ func (s *Service) remember(ctx context.Context, p Project, path string) (store.W
 		return row, err
 	}
 	row = store.Worktree{ID: wire.WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Port: row.Port, Setup: wire.SetupDone}
-	if s.manages(path) {
+	if s.Manages(path) {
 		row.Setup = wire.SetupPending
 	}
 	return row, s.db.Write(ctx, func(tx *store.Tx) error { return tx.PutWorktree(row) })

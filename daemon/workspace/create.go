@@ -9,10 +9,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace/lineage"
 	"agentd/store"
 )
 
@@ -39,7 +42,7 @@ func (s *Service) NewBranch(ctx context.Context, projectID string, want Branchin
 		return Checkout{}, invalidBranch("")
 	}
 	c, err := s.checkout(ctx, projectID, want)
-	return c, Explain(err)
+	return c, git.Explain(err)
 }
 
 // create makes a worktree, and its branch if need be. If it fails, neither is left.
@@ -53,7 +56,7 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 	if existing == "" && want.Start == "" {
 		s.fetchQuickly(ctx, repo, want)
 	}
-	base, err := chooseBase(ctx, repo, want.Base)
+	base, err := lineage.Choose(ctx, repo, want.Base)
 	if err != nil {
 		return c, err
 	}
@@ -104,16 +107,16 @@ func (s *Service) begin(ctx context.Context, repo *git.Repo, in intent) error {
 }
 
 // describeBranch says what is to be remembered of a branch that gets a worktree: its base, and where it left that.
-func (s *Service) describeBranch(ctx context.Context, repo *git.Repo, in intent, want Branching, base chosenBase) (store.Branch, error) {
+func (s *Service) describeBranch(ctx context.Context, repo *git.Repo, in intent, want Branching, base lineage.Choice) (store.Branch, error) {
 	known, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Branch, error) {
 		return tx.Branch(in.ProjectID, cmp.Or(want.From, want.Branch))
 	})
 	if err != nil {
 		return known, err
 	}
-	branch := store.Branch{ProjectID: in.ProjectID, Name: want.Branch, Base: base.stored}
+	branch := store.Branch{ProjectID: in.ProjectID, Name: want.Branch, Base: base.Stored}
 	switch exists := in.Making.Start == ""; {
-	case exists && (want.Base == "" || base.stored == known.Base):
+	case exists && (want.Base == "" || base.Stored == known.Base):
 		branch = known
 	case want.From != "":
 		branch.Starts = known.Starts
@@ -121,7 +124,7 @@ func (s *Service) describeBranch(ctx context.Context, repo *git.Repo, in intent,
 	if len(branch.Starts) > 0 {
 		return branch, nil
 	}
-	target, err := baseNamed(ctx, repo, branch.Base)
+	target, err := lineage.Named(ctx, repo, branch.Base)
 	start := in.Making.Start
 	if err == nil && start != target.Commit {
 		start, err = repo.MergeBase(ctx, target.Commit, cmp.Or(start, git.Heads+want.Branch))
@@ -133,7 +136,12 @@ func (s *Service) describeBranch(ctx context.Context, repo *git.Repo, in intent,
 // make does what the intent says, and returns the row that marks the worktree as whole. Without a start, the branch exists.
 func (s *Service) make(ctx context.Context, p Project, repo *git.Repo, in intent, start string, fill func(context.Context, Checkout) error) (row store.Worktree, err error) {
 	if start != "" {
-		err := repo.CreateBranch(ctx, in.Making.Branch, start, strings.HasPrefix(start, git.Remotes))
+		var err error
+		if strings.HasPrefix(start, git.Remotes) {
+			err = remote.Track(ctx, repo, in.Making.Branch, start)
+		} else {
+			err = repo.CreateBranch(ctx, in.Making.Branch, start)
+		}
 		if refusal, ok := errors.AsType[*git.Error](err); ok {
 			return row, problem.InvalidBranch.New("git cannot make the branch %.200q: %s; choose another name", in.Making.Branch, refusal.Output)
 		} else if err != nil {
@@ -234,12 +242,12 @@ func (s *Service) Discard(ctx context.Context, c Checkout) error {
 }
 
 // startOf names where a new branch starts. If that is a remote's branch, the new one follows it.
-func startOf(ctx context.Context, repo *git.Repo, want Branching, base chosenBase) (string, error) {
+func startOf(ctx context.Context, repo *git.Repo, want Branching, base lineage.Choice) (string, error) {
 	if want.Start != "" {
 		return want.Start, nil
 	}
-	remote, err := remoteBranch(ctx, repo, want.Branch)
-	return cmp.Or(remote, base.commit), err
+	theirs, err := lineage.RemoteRef(ctx, repo, want.Branch)
+	return cmp.Or(theirs, base.Commit), err
 }
 
 func (s *Service) folderOf(p Project) string {
@@ -269,4 +277,15 @@ func folderName(name string) string {
 		return name
 	}
 	return strings.TrimPrefix(plain[:min(len(plain), maxLength)]+"-"+digest(name)[:6], "-")
+}
+
+// quickFetch is how long a new branch waits for the remotes before it starts from what is here.
+const quickFetch = 3 * time.Second
+
+func (s *Service) fetchQuickly(ctx context.Context, repo *git.Repo, want Branching) {
+	ctx, cancel := context.WithTimeout(ctx, quickFetch)
+	defer cancel()
+	if err := lineage.FetchFor(ctx, repo, want.Branch, want.Base); err != nil {
+		s.opts.Log.InfoContext(ctx, "going on without fetching", "repository", repo.CommonDir, "error", err)
+	}
 }

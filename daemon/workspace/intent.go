@@ -18,7 +18,7 @@ import (
 const (
 	intentKind = "worktree"
 	// intentRefs keeps from git gc what an intent needs, the uncommitted work that it replaces above all.
-	intentRefs = ownRefs + "intents/"
+	intentRefs = OwnRefs + "intents/"
 )
 
 // intent is a change to a checkout that is stored before it begins, and deleted once it is finished or taken back.

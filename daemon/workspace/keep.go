@@ -1,25 +1,22 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
+	"agentd/daemon/workspace/copies"
 )
 
 // Where the work of a removed worktree stays: what a commit can hold under a ref, and the rest in a folder among the worktrees.
 const (
-	keptRefs = "refs/agentd/removed/"
+	KeptRefs = "refs/agentd/removed/"
 	keptDir  = ".removed"
 )
 
@@ -88,7 +85,7 @@ func keptName(r *wire.WorktreeRemoval) string {
 
 func keepCommit(ctx context.Context, r *wire.WorktreeRemoval, repo *git.Repo, commit string) error {
 	name := fmt.Sprintf("%s-%.7s", keptName(r), commit)
-	r.KeptRef = keptRefs + name
+	r.KeptRef = KeptRefs + name
 	r.Restore = fmt.Sprintf("git branch restored/%s %s", name, r.KeptRef)
 	return repo.SetRefs(ctx, map[string]string{r.KeptRef: commit})
 }
@@ -108,11 +105,11 @@ func (s *Service) keepCopies(ctx context.Context, c Checkout, done *wire.Worktre
 	if err != nil || c.isBench() {
 		return nil //nolint:nilerr // the teardown has reported it, and was overruled
 	}
-	included, err := c.includedAsGlobs(ctx)
+	included, err := copies.Included(ctx, c.repo, c.Project.workTree())
 	if err != nil {
 		return err
 	}
-	edited := editedCopies(os.DirFS(c.Path), os.DirFS(c.Project.Path), slices.Concat(commands.Copy, included))
+	edited := copies.Edited(os.DirFS(c.Path), os.DirFS(c.Project.Path), slices.Concat(commands.Copy, included))
 	ignored, err := c.repo.Ignored(ctx, edited)
 	if err != nil || len(ignored) == 0 {
 		return err
@@ -137,25 +134,22 @@ func (s *Service) keepCopies(ctx context.Context, c Checkout, done *wire.Worktre
 	return nil
 }
 
-func editedCopies(worktree, main fs.FS, globs []string) (edited []string) {
-	note := func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return nil
-		}
-		ours, _ := fs.ReadFile(worktree, name)
-		if theirs, err := fs.ReadFile(main, name); err != nil || !bytes.Equal(ours, theirs) {
-			edited = append(edited, name)
-		}
-		return nil
+// Unsaved says why a worktree must stay, or returns "".
+func (s *Service) Unsaved(ctx context.Context, projectID string, tree git.Worktree) string {
+	if tree.Locked {
+		return "is locked"
+	} else if tree.Missing {
+		return ""
 	}
-	for _, glob := range globs {
-		matches, _ := doublestar.Glob(worktree, path.Clean(glob), doublestar.WithNoFollow()) // a bad pattern has copied nothing
-		for _, match := range matches {
-			if info, err := fs.Lstat(worktree, match); err == nil && info.Mode()&fs.ModeSymlink == 0 {
-				_ = fs.WalkDir(worktree, match, note)
-			}
-		}
+	c, err := s.CheckoutAt(ctx, projectID, tree.WorkTree)
+	var found risk
+	if err == nil {
+		found, err = c.atRisk(ctx)
 	}
-	slices.Sort(edited)
-	return slices.Compact(edited)
+	if err != nil {
+		return "cannot be read: " + err.Error()
+	} else if len(found.reasons) > 0 {
+		return "has " + strings.Join(found.reasons, " and ")
+	}
+	return ""
 }

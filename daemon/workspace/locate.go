@@ -12,7 +12,6 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/git"
-	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
@@ -36,22 +35,22 @@ func Locate(ctx context.Context, path string) (Location, error) {
 		}
 		return Location{}, problem.NotARepository.New("git cannot use %s: %s", dir, refusal.Output)
 	} else if err != nil {
-		return Location{}, Explain(err)
+		return Location{}, git.Explain(err)
 	}
 	repo, err := git.Open(ctx, folders, false, nil)
 	if err != nil {
-		return Location{}, Explain(err)
+		return Location{}, git.Explain(err)
 	}
 	main, err := repo.MainWorkTree(ctx)
 	if err != nil {
-		return Location{}, Explain(err)
+		return Location{}, git.Explain(err)
 	}
 	at := Location{wire.Location{ProjectPath: cmp.Or(main, folders.CommonDir), Worktree: cmp.Or(folders.WorkTree, main)}, repo}
 	if below, ok := strings.CutPrefix(dir, folders.WorkTree+"/"); ok && folders.WorkTree != "" {
 		at.Dir = below
 	}
 	at.Branch, err = repo.Branch(ctx)
-	return at, Explain(err)
+	return at, git.Explain(err)
 }
 
 // folderOf returns the real path of a folder, or of the one that holds a file.
@@ -82,24 +81,6 @@ func RealPath(path string) string {
 		return filepath.Join(RealPath(parent), filepath.Base(path))
 	}
 	return path
-}
-
-// Explain turns git's failure into a refusal in git's own words. Other errors pass unchanged.
-func Explain(err error) error {
-	refusal, refused := errors.AsType[*git.Error](err)
-	switch {
-	case problem.Code(err) != "":
-		return err
-	case errors.Is(err, process.ErrNotOnPath):
-		return problem.GitNotFound.New("git is not on agentd's PATH; install it, then run `agentd restart`")
-	case errors.Is(err, git.ErrTooOld):
-		return problem.GitTooOld.New("%v; upgrade git", git.ErrTooOld)
-	case errors.Is(err, git.ErrNoCommits):
-		return problem.NoCommits.New("%v; make one with `git commit --allow-empty -m Start`", git.ErrNoCommits)
-	case refused:
-		return problem.GitRefused.New("%v", refusal)
-	}
-	return err
 }
 
 // FindProject returns the project that has this id or name, or else the one that holds path.

@@ -16,7 +16,7 @@ import (
 )
 
 // checkpointRefs has a folder of refs for each session. No clone takes them along.
-const checkpointRefs = ownRefs + "checkpoints/"
+const checkpointRefs = OwnRefs + "checkpoints/"
 
 // Move is a repository's change of place.
 type Move struct {
@@ -52,7 +52,7 @@ func exists(path string) bool {
 // for the paths that others keep. The project's own row changes last, so a move that was cut short can be made again.
 func (s *Service) MoveProject(ctx context.Context, id, path string, follow func(context.Context, Move) error) (wire.MovedProject, error) {
 	moved, err := s.moveProject(context.WithoutCancel(ctx), id, path, follow)
-	return moved, Explain(err)
+	return moved, git.Explain(err)
 }
 
 func (s *Service) moveProject(ctx context.Context, id, path string, follow func(context.Context, Move) error) (wire.MovedProject, error) {
@@ -103,7 +103,7 @@ func (s *Service) planMove(ctx context.Context, p Project, at Location) (Move, e
 	here, there := git.LinkedGitDirs(at.repo.CommonDir), git.LinkedGitDirs(p.commonDir)
 	var taken bool // the old place holds another repository by now
 	for _, tree := range trees {
-		if !s.manages(tree.Path) || !exists(tree.Path) {
+		if !s.Manages(tree.Path) || !exists(tree.Path) {
 			continue
 		}
 		if here[tree.Path] == "" {
@@ -178,7 +178,7 @@ func (s *Service) requireNotMoved(ctx context.Context, at Location) error {
 	}
 	refs, err := at.repo.Refs(ctx, checkpointRefs)
 	if err != nil {
-		return Explain(err)
+		return git.Explain(err)
 	}
 	return s.db.Read(ctx, func(tx *store.Tx) error {
 		var owners []string // a row that is not there gives ""

@@ -40,16 +40,20 @@ func (s *Service) projectOf(row store.Project) Project {
 
 func (p Project) bare() bool { return p.Path == p.commonDir }
 
+// workTree is the main checkout, of which a bare repository has none.
+func (p Project) workTree() string {
+	if p.bare() {
+		return ""
+	}
+	return p.Path
+}
+
 // open returns the repository, as seen from the main checkout.
 func (p Project) open(ctx context.Context) (*git.Repo, error) {
 	if _, err := os.Stat(p.commonDir); err != nil {
 		return nil, p.gone()
 	}
-	folders := git.Folders{WorkTree: p.Path, GitDir: p.commonDir, CommonDir: p.commonDir}
-	if p.bare() {
-		folders.WorkTree = ""
-	}
-	return git.Open(ctx, folders, p.Trusted, p.env)
+	return git.Open(ctx, git.Folders{WorkTree: p.workTree(), GitDir: p.commonDir, CommonDir: p.commonDir}, p.Trusted, p.env)
 }
 
 func (p Project) gone() error {
@@ -128,7 +132,7 @@ func projectRow(tx *store.Tx, id string) (store.Project, error) {
 // Project returns one project, or the problem unknown_project.
 func (s *Service) Project(ctx context.Context, id string) (Project, error) {
 	row, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Project, error) {
-		if s.seesRemoved {
+		if s.opts.SeesRemoved {
 			return tx.Project(id)
 		}
 		return projectRow(tx, id)
@@ -204,4 +208,14 @@ func (s *Service) ListProjects(ctx context.Context) ([]wire.Project, error) {
 		shown[i] = p.Project
 	}
 	return shown, err
+}
+
+// Repo opens a project's repository, for work that belongs to no one checkout.
+func (s *Service) Repo(ctx context.Context, projectID string) (*git.Repo, error) {
+	p, err := s.Project(ctx, projectID)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := p.open(ctx)
+	return repo, git.Explain(err)
 }

@@ -34,13 +34,13 @@ func (s *Service) RemoveWorktree(ctx context.Context, projectID, path string, fo
 	}
 	defer release()
 	removal, err := s.removeWorktree(ctx, projectID, path, "", force)
-	return removal, Explain(err)
+	return removal, git.Explain(err)
 }
 
 // Remove is RemoveWorktree, without force, for the holder of the lease, once its work has landed on a branch.
 func (l Lease) Remove(ctx context.Context, landedOn string) (wire.WorktreeRemoval, error) {
 	removal, err := l.service.removeWorktree(ctx, l.Project.ID, l.Path, landedOn, false)
-	return removal, Explain(err)
+	return removal, git.Explain(err)
 }
 
 // WorktreePath returns the project and the path of a worktree, even one whose folder is gone.
@@ -51,7 +51,7 @@ func (s *Service) WorktreePath(ctx context.Context, id string) (projectID, path 
 
 func (s *Service) removeWorktree(ctx context.Context, projectID, path, landedOn string, force bool) (wire.WorktreeRemoval, error) {
 	done := wire.WorktreeRemoval{ID: wire.WorktreeID(path), Path: path}
-	if !s.manages(path) {
+	if !s.Manages(path) {
 		return done, problem.NotManaged.New("agentd did not make %s, so it does not remove it; use `git worktree remove`", path)
 	}
 	repo, err := s.Repo(ctx, projectID)
@@ -157,7 +157,7 @@ func (s *Service) vacate(ctx context.Context, projectID, landedOn string, force 
 	if err != nil {
 		return "", err
 	}
-	c.leased, c.row.Base = true, cmp.Or(landedOn, c.row.Base)
+	c.leased, c.Tracker = true, c.Against(landedOn)
 	before, err := c.atRisk(ctx)
 	if err != nil {
 		return "", err

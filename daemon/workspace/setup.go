@@ -4,20 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"agentd/daemon/system/crash"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace/command"
+	"agentd/daemon/workspace/copies"
 	"agentd/store"
 )
 
@@ -42,7 +36,7 @@ func (s *Service) Prepare(ctx context.Context, c Checkout) (*command.Run, error)
 	held := slices.DeleteFunc(slices.Clone(commands.HeldBack), func(key string) bool { return key != "copy" && key != "setup" })
 	inherited, err := c.inherited(ctx)
 	if err != nil {
-		return nil, Explain(err)
+		return nil, git.Explain(err)
 	}
 	var gits []string // what git's own files ask for
 	if c.repo.HasSubmodules() {
@@ -93,12 +87,18 @@ func setUp(ctx context.Context, c Checkout, commands wire.ProjectCommands, sh co
 		}
 	}
 	if !c.Main && !commands.Holds("copy") {
-		if err := copyFiles(ctx, c.Project.Path, c.Path, commands.Copy, sh.Out); err != nil {
+		if err := copies.Globs(ctx, c.Project.Path, c.Path, commands.Copy, sh.Out); err != nil {
 			return err
 		}
 	}
-	if err := c.copyInherited(ctx, sh.Out); err != nil {
-		return err
+	if c.Project.Trusted {
+		names, err := c.inherited(ctx)
+		if err == nil {
+			err = copies.Named(ctx, c.Project.Path, c.Path, names, sh.Out)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	if commands.Setup == "" {
 		return nil
@@ -106,88 +106,13 @@ func setUp(ctx context.Context, c Checkout, commands wire.ProjectCommands, sh co
 	return sh.Run(ctx, commands.Setup)
 }
 
-// copyFiles copies what the globs match. It overwrites nothing, and writes nothing outside the worktree.
-func copyFiles(ctx context.Context, from, to string, globs []string, log io.Writer) error {
-	source := os.DirFS(from)
-	target, err := os.OpenRoot(to)
+func (c Checkout) inherited(ctx context.Context) ([]string, error) {
+	if c.Main {
+		return nil, nil
+	}
+	main, err := c.Project.open(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer target.Close()
-	for _, glob := range globs {
-		pattern := path.Clean(glob)
-		if !fs.ValidPath(pattern) || !doublestar.ValidatePattern(pattern) {
-			return fmt.Errorf(`copy: %q is not a glob inside the repository; write one like ".env" or "config/**/*.local"`, glob)
-		}
-		matches, err := doublestar.Glob(source, pattern, doublestar.WithNoFollow())
-		if err != nil {
-			return fmt.Errorf("copy %s: %w", glob, err)
-		}
-		for _, match := range matches {
-			if err := copyTree(ctx, source, target, match); err != nil {
-				return fmt.Errorf("copy %s: %w", match, err)
-			}
-		}
-		_, _ = fmt.Fprintf(log, "Copied %s (%d found)\n", glob, len(matches))
-	}
-	return nil
-}
-
-// copyTree follows a link at the top, whose target may be relative to the main checkout, and keeps those below it.
-func copyTree(ctx context.Context, source fs.FS, target *os.Root, top string) error {
-	return fs.WalkDir(source, top, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil
-		case err != nil:
-			return err
-		case slices.Contains(strings.Split(name, "/"), ".git"), entry.IsDir():
-			return ctx.Err()
-		}
-		if err := target.MkdirAll(path.Dir(name), 0o777); err != nil {
-			return err
-		}
-		if err := copyEntry(source, target, name, entry); !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-		return nil
-	})
-}
-
-func copyEntry(source fs.FS, target *os.Root, name string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	switch {
-	case err != nil:
-		return err
-	case info.Mode()&fs.ModeSymlink != 0:
-		link, err := fs.ReadLink(source, name)
-		if err != nil {
-			return err
-		}
-		return target.Symlink(link, name)
-	case !info.Mode().IsRegular():
-		return nil
-	}
-	in, err := source.Open(name)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	if _, err := target.Lstat(name); err == nil {
-		return fs.ErrExist
-	}
-	// It gets its name last, since half a file would pass for a whole one next time.
-	temp := path.Join(path.Dir(name), git.HalfWritten)
-	_ = target.Remove(temp)   // as a crash may have left it
-	defer target.Remove(temp) //nolint:errcheck // no snapshot takes it in
-	out, err := target.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	if err = errors.Join(err, out.Close()); err != nil {
-		return err
-	}
-	crash.Point()
-	return target.Rename(temp, name)
+	return copies.Inherited(ctx, main)
 }

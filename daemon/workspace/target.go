@@ -5,33 +5,34 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace/lineage"
 	"agentd/store"
 )
 
 // TargetOf returns where a branch's work is to land: on the branch into, or with "" on its own base.
-func (s *Service) TargetOf(ctx context.Context, projectID, branch, into string) (Base, error) {
+func (s *Service) TargetOf(ctx context.Context, projectID, branch, into string) (lineage.Base, error) {
 	repo, err := s.Repo(ctx, projectID)
 	if err != nil {
-		return Base{}, err
+		return lineage.Base{}, err
 	}
 	name := into
 	if into == "" {
 		known, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Branch, error) { return tx.Branch(projectID, branch) })
 		if err != nil {
-			return Base{}, err
+			return lineage.Base{}, err
 		}
 		name = known.Base
 	}
-	target, err := baseNamed(ctx, repo, name)
+	target, err := lineage.Named(ctx, repo, name)
 	if err == nil && into != "" && target.Branch != into {
 		return target, problem.UnknownBase.New("there is no branch %.200q to land on; make it with `git branch`", into)
 	}
-	return target, Explain(err)
+	return target, git.Explain(err)
 }
 
 // HasCheck reports whether a project has a check. It refuses if only the target's own file has one,
 // as while the main checkout is on an older branch, since what landed would then go unchecked.
-func (s *Service) HasCheck(ctx context.Context, projectID string, target Base) (bool, error) {
+func (s *Service) HasCheck(ctx context.Context, projectID string, target lineage.Base) (bool, error) {
 	p, err := s.Project(ctx, projectID)
 	if err != nil {
 		return false, err
@@ -72,7 +73,7 @@ func (s *Service) mergedTip(ctx context.Context, repo *git.Repo, projectID, bran
 	if err != nil || target == "" {
 		return "", err
 	}
-	line, err := s.lineAt(ctx, repo, projectID, target, tip)
+	line, err := lineage.Track(s.db, repo, projectID, branch, into).LineAt(ctx, target, tip)
 	if err != nil {
 		return "", err
 	}
@@ -104,14 +105,14 @@ func (s *Service) DeleteMerged(ctx context.Context, projectID, branch, into stri
 	}
 	defer unlock()
 	if at, err := repo.Resolve(ctx, git.Heads+branch); err != nil || at == "" {
-		return Explain(err)
+		return git.Explain(err)
 	}
 	if tip, err := s.mergedTip(ctx, repo, projectID, branch, into); err != nil {
-		return Explain(err)
+		return git.Explain(err)
 	} else if tip == "" {
 		return problem.UnsavedWork.New("%s has commits that %s lacks", branch, into)
 	}
-	return Explain(repo.DeleteBranch(ctx, branch))
+	return git.Explain(repo.DeleteBranch(ctx, branch))
 }
 
 // MakeTarget makes a branch to land on from the default branch, unless there is one of that name.
@@ -127,9 +128,19 @@ func (s *Service) MakeTarget(ctx context.Context, projectID, name string) error 
 		return err
 	}
 	defer unlock()
-	found, err := baseNamed(ctx, repo, name)
+	found, err := lineage.Named(ctx, repo, name)
 	if err == nil && found.Branch != name {
-		err = repo.CreateBranch(ctx, name, found.Commit, false)
+		err = repo.CreateBranch(ctx, name, found.Commit)
 	}
-	return Explain(err)
+	return git.Explain(err)
+}
+
+// DefaultBranch returns the branch that a project's new branches start from.
+func (s *Service) DefaultBranch(ctx context.Context, projectID string) (string, error) {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return "", err
+	}
+	branch, err := lineage.DefaultBranch(ctx, repo)
+	return branch, git.Explain(err)
 }

@@ -19,6 +19,9 @@ import (
 	"agentd/store"
 )
 
+// OwnRefs holds every ref that agentd makes.
+const OwnRefs = "refs/agentd/"
+
 // Options is what a Service needs besides the store.
 type Options struct {
 	Dir      string                    // where worktrees are made
@@ -26,6 +29,8 @@ type Options struct {
 	Projects map[string]config.Project // the user's own settings, by the main checkout's path
 	Env      process.Env               // of git and a project's commands; nil means this process's own
 	Log      *slog.Logger
+
+	SeesRemoved bool // for uninstalling, a removed project is still one
 }
 
 // Service keeps the projects. It publishes them on the feed as "projects".
@@ -41,13 +46,11 @@ type Service struct {
 
 	tenants []Tenant
 
-	seesRemoved bool // for an Uninstaller, a removed project is still one
-
-	publishing sync.Mutex // keeps a project's commits and their publication in one order
-	making     Locks      // by project: one at a time adds or removes a worktree
-	leases     Locks      // by checkout
-	recording  Locks      // by worktree: one at a time uses its checkpoint cache
-	allotting  sync.Mutex // one at a time chooses ports
+	publishing sync.Mutex   // keeps a project's commits and their publication in one order
+	making     worker.Locks // by project: one at a time adds or removes a worktree
+	leases     worker.Locks // by checkout
+	recording  worker.Locks // by worktree: one at a time uses its checkpoint cache
+	allotting  sync.Mutex   // one at a time chooses ports
 }
 
 // New returns a Service.

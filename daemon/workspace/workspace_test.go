@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/suggest"
 	"agentd/patch"
 	"agentd/store"
 )
@@ -297,19 +298,19 @@ func TestSuggestions(t *testing.T) {
 	origin := gittest.New(t)
 	origin.Git("branch", "theirs")
 	f := setUp(origin.Clone())
-	branches, err := f.s.Branches(t.Context(), f.id)
+	c, _ := f.checkout("")
+	branches, err := suggest.Branches(t.Context(), c.Git())
 	if len(branches) != 2 || !branches[0].Default || branches[0].Worktree != f.Path || branches[1].Name != "theirs" || !branches[1].Remote {
 		t.Errorf("branches = %+v, %v", branches, err)
 	}
-	folders, err := workspace.Folders(f.At("../CL").Path)
+	folders, err := suggest.Folders(f.At("../CL").Path)
 	if !slices.Equal(folders, []wire.Folder{{Name: "clone", Path: f.Path, Repository: true}}) {
 		t.Errorf("folders = %+v, %v", folders, err)
 	}
 	for _, name := range []string{"api/domain.go", "api/main.go", "api/m/a/index", "api/other", "web/main.ts"} {
 		f.Write(name, "")
 	}
-	c, _ := f.checkout("")
-	if files, err := c.FindFiles(t.Context(), f.At("api").Path, "Main"); !slices.Equal(files, []string{"main.go", "domain.go", "m/a/index"}) {
+	if files, err := suggest.Files(t.Context(), c.Git(), f.At("api").Path, "Main"); !slices.Equal(files, []string{"main.go", "domain.go", "m/a/index"}) {
 		t.Errorf("files = %q, %v", files, err)
 	}
 }

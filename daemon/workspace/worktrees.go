@@ -19,11 +19,11 @@ func (s *Service) Worktrees(ctx context.Context, projectID string, measure bool)
 	if err != nil {
 		return nil, err
 	}
-	trees, err := checkoutsOf(ctx, repo)
+	trees, err := repo.Checkouts(ctx)
 	if err != nil {
-		return nil, Explain(err)
+		return nil, git.Explain(err)
 	}
-	trees = slices.DeleteFunc(trees, func(t git.Worktree) bool { return s.manages(t.WorkTree) && isBench(t.WorkTree) })
+	trees = slices.DeleteFunc(trees, func(t git.Worktree) bool { return s.Manages(t.WorkTree) && isBench(t.WorkTree) })
 	list := make([]wire.Worktree, len(trees))
 	var work errgroup.Group
 	work.SetLimit(runtime.NumCPU())
@@ -43,7 +43,7 @@ func (s *Service) Worktrees(ctx context.Context, projectID string, measure bool)
 func (s *Service) survey(ctx context.Context, projectID string, tree git.Worktree) wire.Worktree {
 	w := wire.Worktree{
 		ID: wire.WorktreeID(tree.WorkTree), ProjectID: projectID, Path: tree.WorkTree, Branch: tree.Branch,
-		Head: tree.Head, Managed: s.manages(tree.WorkTree), Missing: tree.Missing,
+		Head: tree.Head, Managed: s.Manages(tree.WorkTree), Missing: tree.Missing,
 	}
 	if w.Missing {
 		return w
@@ -61,7 +61,7 @@ func (s *Service) survey(ctx context.Context, projectID string, tree git.Worktre
 // Describe says how the checkout stands against its base.
 func (c Checkout) Describe(ctx context.Context) (wire.Worktree, error) {
 	state, err := c.describe(ctx)
-	return state.Worktree, Explain(err)
+	return state.Worktree, git.Explain(err)
 }
 
 // standing is a Worktree with what it was read from.
@@ -91,7 +91,7 @@ func (c Checkout) describe(ctx context.Context) (s standing, err error) {
 		s.unmerged = true
 		return s, err
 	}
-	untouched, err := c.untouched(ctx, base, s.Head)
+	untouched, err := c.Untouched(ctx, base, s.Head)
 	s.Merged = !untouched
 	return s, err
 }

@@ -65,7 +65,7 @@ type Service struct {
 	locator  locator
 	titles   titles
 
-	reading     workspace.Locks // by conversation
+	reading     worker.Locks // by conversation
 	registering sync.Mutex
 	counting    sync.Mutex // from asking whether a response was counted to the commit that counts it
 }

@@ -15,18 +15,19 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 )
 
 // SettledWork is the snapshot of a checkout that is not in the middle of anything, and what that is measured against.
-func SettledWork(ctx context.Context, c workspace.Checkout) (git.Snapshot, workspace.Baseline, error) {
+func SettledWork(ctx context.Context, c workspace.Checkout) (git.Snapshot, lineage.Baseline, error) {
 	if err := RequireSettled(ctx, c); err != nil {
-		return git.Snapshot{}, workspace.Baseline{}, err
+		return git.Snapshot{}, lineage.Baseline{}, err
 	}
 	return Work(ctx, c)
 }
 
 // Work is the snapshot of a checkout, and what that is measured against.
-func Work(ctx context.Context, c workspace.Checkout) (work git.Snapshot, base workspace.Baseline, err error) {
+func Work(ctx context.Context, c workspace.Checkout) (work git.Snapshot, base lineage.Baseline, err error) {
 	if work, err = c.Git().Snapshot(ctx); err == nil {
 		base, err = c.Baseline(ctx, work.Commit)
 	}
@@ -57,7 +58,7 @@ func WouldMerge(ctx context.Context, repo *git.Repo, commit, target string, line
 }
 
 // DroppedBy says that a base has dropped commits of a branch.
-func DroppedBy(base workspace.Baseline, dropped []string) string {
+func DroppedBy(base lineage.Baseline, dropped []string) string {
 	return fmt.Sprintf("%s no longer has %s that the branch started from", base.Branch, english.Plural(len(dropped), "commit", ""))
 }
 

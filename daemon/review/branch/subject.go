@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentd/daemon/session"
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
@@ -74,7 +75,7 @@ func Exclusively[T any](ctx context.Context, s *Subjects, id string, change func
 	defer s.Touch(sess.ProjectID, sess.Worktree)
 	defer lease.Release()
 	result, err = change(Owned{Subject{sess, lease.Checkout}, lease})
-	return result, workspace.Explain(err)
+	return result, git.Explain(err)
 }
 
 // Own returns a session with the lease of its worktree.

@@ -8,7 +8,8 @@ import (
 
 	"agentd/daemon/review/branch"
 	"agentd/daemon/session/view"
-	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/rewind"
+	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
@@ -17,8 +18,8 @@ import (
 // A turn's checkpoints show all that happened to the files meanwhile. This file tells the turn's own changes from the rest.
 
 // ownChange is what a turn itself changed: not what it merged in, nor what may be someone else's.
-func (s *Service) ownChange(ctx context.Context, sub branch.Subject, t turnRecord, others []otherTurn) (git.Change, error) {
-	repo, change := sub.Checkout.Git(), git.ChangeOf(t.Before, t.After)
+func (s *Service) ownChange(ctx context.Context, sub branch.Subject, t turnRecord, others []otherTurn) (rewind.Change, error) {
+	repo, change := sub.Checkout.Git(), rewind.ChangeOf(t.Before, t.After)
 	if t.Before.Tree == t.After.Tree {
 		return change, nil
 	}
@@ -34,7 +35,7 @@ func (s *Service) ownChange(ctx context.Context, sub branch.Subject, t turnRecor
 		}
 	}
 	slices.Sort(changed)
-	except(git.MergedIn, t.MergedIn, func(string) bool { return false })
+	except(scan.MergedIn, t.MergedIn, func(string) bool { return false })
 	others = slices.DeleteFunc(slices.Clone(others), func(other otherTurn) bool { return !t.overlaps(other.turnRecord) })
 	if t.MessageID != "" && len(others) == 0 {
 		return change, nil
@@ -45,7 +46,7 @@ func (s *Service) ownChange(ctx context.Context, sub branch.Subject, t turnRecor
 		return change, err
 	}
 	if t.MessageID == "" { // the agent began it, so its first checkpoint is the last turn's, and holds all that happened between them
-		except(git.Shared, changed, ours.name)
+		except(scan.Shared, changed, ours.name)
 	}
 	for _, other := range others {
 		paths, err := repo.ChangedPaths(ctx, other.Before.Tree, other.After.Tree)
@@ -56,7 +57,7 @@ func (s *Service) ownChange(ctx context.Context, sub branch.Subject, t turnRecor
 		if err != nil {
 			return change, err
 		}
-		except(git.Shared, paths, func(name string) bool { return ours.name(name) && !theirs.name(name) })
+		except(scan.Shared, paths, func(name string) bool { return ours.name(name) && !theirs.name(name) })
 	}
 	return change, nil
 }

@@ -16,6 +16,7 @@ import (
 	"agentd/daemon/review/branch"
 	"agentd/daemon/session"
 	"agentd/daemon/session/record"
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -269,5 +270,5 @@ func (s *Service) deleteCheckpoints(ctx context.Context, id string, keepUnended 
 	} else if err != nil {
 		return err
 	}
-	return workspace.Explain(repo.SetRefs(context.WithoutCancel(ctx), refs))
+	return git.Explain(repo.SetRefs(context.WithoutCancel(ctx), refs))
 }

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/rewind"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
@@ -16,7 +17,7 @@ import (
 // Fork makes a branch with the commits, the files and the conversation that a session had just before a message.
 func (s *Service) Fork(ctx context.Context, id string, req wire.ForkRequest) (wire.Session, error) {
 	fork, err := s.fork(ctx, id, req)
-	return fork, workspace.Explain(err)
+	return fork, git.Explain(err)
 }
 
 func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fork wire.Session, err error) {
@@ -91,7 +92,7 @@ func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch
 func (s *Service) fill(ctx context.Context, c workspace.Checkout, files wire.Checkpoint) error {
 	fresh, err := s.Workspace.Checkpoint(ctx, c)
 	if err == nil {
-		_, err = c.Git().Restore(ctx, fresh, files, c.Path)
+		_, err = rewind.Restore(ctx, c.Git(), fresh, files, c.Path)
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/rewind"
 	"agentd/daemon/wire"
 	"agentd/store"
 )
@@ -17,28 +18,28 @@ const rewindIntent = "rewind"
 
 // rewinding is the intent to take back changes to files. It is stored with the rewind, and the next daemon finishes it.
 type rewinding struct {
-	SessionID string       `json:"session_id"`
-	RewindID  int64        `json:"rewind_id"`
-	Changes   []git.Change `json:"changes"`
+	SessionID string          `json:"session_id"`
+	RewindID  int64           `json:"rewind_id"`
+	Changes   []rewind.Change `json:"changes"`
 }
 
-func (s *Service) planRevert(ctx context.Context, sub branch.Subject, changes []git.Change) (now, target wire.Checkpoint, err error) {
-	paths, err := sub.Checkout.Git().Touched(ctx, changes)
+func (s *Service) planRevert(ctx context.Context, sub branch.Subject, changes []rewind.Change) (now, target wire.Checkpoint, err error) {
+	paths, err := rewind.Touched(ctx, sub.Checkout.Git(), changes)
 	if err == nil {
 		now, err = s.Workspace.Checkpoint(ctx, sub.Checkout, paths...)
 	}
 	if err == nil {
-		target, err = sub.Checkout.Git().Revert(ctx, now, changes)
+		target, err = rewind.Revert(ctx, sub.Checkout.Git(), now, changes)
 	}
 	return now, target, err
 }
 
 // revertFiles stores the way back before it overwrites a file, and ends the rewind's intent whatever comes of that.
-func (s *Service) revertFiles(ctx context.Context, sub branch.Subject, r *rewindRecord, changes []git.Change) (done wire.Restored, err error) {
+func (s *Service) revertFiles(ctx context.Context, sub branch.Subject, r *rewindRecord, changes []rewind.Change) (done wire.Restored, err error) {
 	defer func() { err = errors.Join(err, s.endRewinding(ctx, sub.ID)) }()
 	resumed := r.Reached != nil
 	if resumed { // what is left is the way from there to here, for whichever files have not gone it
-		changes = []git.Change{{Span: git.Span{From: r.Reached.Commit, To: r.Left.Checkpoint.Commit}}}
+		changes = []rewind.Change{{Span: git.Span{From: r.Reached.Commit, To: r.Left.Checkpoint.Commit}}}
 	}
 	now, target, err := s.planRevert(ctx, sub, changes)
 	if err != nil {
@@ -54,7 +55,7 @@ func (s *Service) revertFiles(ctx context.Context, sub branch.Subject, r *rewind
 			return done, err
 		}
 	}
-	return repo.Restore(ctx, now, target, sub.Cwd)
+	return rewind.Restore(ctx, repo, now, target, sub.Cwd)
 }
 
 func (s *Service) endRewinding(ctx context.Context, id string) error {

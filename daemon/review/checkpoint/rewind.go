@@ -16,6 +16,7 @@ import (
 	"agentd/daemon/session"
 	"agentd/daemon/system/crash"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/rewind"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
@@ -37,7 +38,7 @@ type rewindRecord struct {
 // goingBack is a rewind or its undoing, before it is made.
 type goingBack struct {
 	rewindRecord
-	changes      []git.Change
+	changes      []rewind.Change
 	undoes       *rewindRecord
 	conversation func(ctx context.Context, also session.WithTimeline) error
 }
@@ -81,13 +82,13 @@ func (s *Service) UndoRewind(ctx context.Context, id string, rewindID int64, dry
 		return s.Sessions.Restore(ctx, id, old.Left.Timeline, also)
 	}}
 	if r.Files {
-		back.changes = []git.Change{git.ChangeOf(*old.Left.Checkpoint, *old.Reached)}
+		back.changes = []rewind.Change{rewind.ChangeOf(*old.Left.Checkpoint, *old.Reached)}
 	}
 	return s.withFilesIf(ctx, id, r.Files, func(sub branch.Subject) (wire.RewindResult, error) { return s.goBack(ctx, sub, back, dryRun) })
 }
 
 // changesSince lists what a session has done to the files from a message on, oldest first: its turns, and its rewinds.
-func (s *Service) changesSince(ctx context.Context, sub branch.Subject, index int) ([]git.Change, error) {
+func (s *Service) changesSince(ctx context.Context, sub branch.Subject, index int) ([]rewind.Change, error) {
 	first, err := s.turnBegunBy(ctx, sub.ID, index)
 	if err != nil {
 		return nil, err
@@ -104,11 +105,11 @@ func (s *Service) changesSince(ctx context.Context, sub branch.Subject, index in
 	if err != nil {
 		return nil, err
 	}
-	var changes []git.Change
+	var changes []rewind.Change
 	rewindsUntil := func(end time.Time) {
 		for ; len(rewinds) > 0 && rewinds[0].CreatedAt.Before(end); rewinds = rewinds[1:] {
 			if r := rewinds[0]; r.Reached != nil && r.CreatedAt.After(first.CreatedAt) {
-				changes = append(changes, git.Change{Span: git.Span{From: r.Left.Checkpoint.Commit, To: r.Reached.Commit}})
+				changes = append(changes, rewind.Change{Span: git.Span{From: r.Left.Checkpoint.Commit, To: r.Reached.Commit}})
 			}
 		}
 	}
@@ -194,7 +195,7 @@ func (s *Service) preview(ctx context.Context, sub branch.Subject, back goingBac
 	}
 	now, target, err := s.planRevert(ctx, sub, back.changes)
 	if err == nil {
-		result.Restored, err = sub.Checkout.Git().Preview(ctx, now, target)
+		result.Restored, err = rewind.Preview(ctx, sub.Checkout.Git(), now, target)
 	}
 	if err == nil {
 		err = describeRewind(ctx, &result, sub, back.changes, true)
@@ -203,7 +204,7 @@ func (s *Service) preview(ctx context.Context, sub branch.Subject, back goingBac
 }
 
 // describe counts the commits since the changes began, and writes the summary.
-func describeRewind(ctx context.Context, r *wire.RewindResult, sub branch.Subject, changes []git.Change, dryRun bool) (err error) {
+func describeRewind(ctx context.Context, r *wire.RewindResult, sub branch.Subject, changes []rewind.Change, dryRun bool) (err error) {
 	repo, what := sub.Checkout.Git(), fmt.Sprintf("what was changed from message %d on", r.Index)
 	if r.Undoes != 0 {
 		what = "what the rewind changed"

@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 	"agentd/store"
 )
 
@@ -19,7 +20,7 @@ type member struct {
 	*record
 	session  wire.Session
 	checkout workspace.Checkout
-	base     workspace.Baseline
+	base     lineage.Baseline
 	message  string // what the user gave for its commits
 	draft    string // the commit of its uncommitted work, if there was any
 	newFiles []string

@@ -14,7 +14,6 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
-	"agentd/daemon/workspace"
 )
 
 // busyPause is how long a landing waits for a turn to leave a checkout that it needs.
@@ -223,8 +222,8 @@ func (s *Service) prepareAll(ctx context.Context, round *round, batch, live []*r
 			if err := s.hold(ctx, m.record, fmt.Sprint("it waits: ", err)); err != nil {
 				return nil, err
 			}
-		case problem.Code(workspace.Explain(err)) != "":
-			round.refuse(m, workspace.Explain(err))
+		case problem.Code(git.Explain(err)) != "":
+			round.refuse(m, git.Explain(err))
 		case err != nil:
 			return nil, err
 		default:

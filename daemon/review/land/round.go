@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 )
 
 // round is one try at landing some branches on a target, as that is when the round begins.
@@ -20,7 +21,7 @@ type round struct {
 	*Service
 	projectID string
 	repo      *git.Repo
-	target    workspace.Base
+	target    lineage.Base
 	local     string // where the target's own branch is; "" if only a remote has it
 	tasks     []wire.Task
 	settings  wire.QueueSettings
@@ -43,7 +44,7 @@ func (s *Service) newRound(ctx context.Context, first *record) (r *round, err er
 	}
 	// In this order, a commit on the target between the two makes the compare-and-swap fail.
 	if r.local, err = r.repo.Resolve(ctx, git.Heads+first.Into); err != nil {
-		return nil, workspace.Explain(err)
+		return nil, git.Explain(err)
 	}
 	if r.target, err = s.Workspace.TargetOf(ctx, r.projectID, "", first.Into); err != nil || first.Options.SkipCheck {
 		return r, err
@@ -59,7 +60,7 @@ func (r *round) refuse(m *member, why error) {
 
 // run lands as many of the members, from the first on, as pass together.
 func (r *round) run(ctx context.Context, members []*member) error {
-	return workspace.Explain(r.try(ctx, members))
+	return git.Explain(r.try(ctx, members))
 }
 
 func (r *round) try(ctx context.Context, members []*member) error {

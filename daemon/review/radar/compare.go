@@ -12,7 +12,7 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 )
 
 // maxPairPaths bounds the paths that one pair lists.
@@ -22,7 +22,7 @@ const maxPairPaths = 200
 type work struct {
 	branch, worktree, sessionID string
 	commit, tree                string
-	base                        workspace.Baseline
+	base                        lineage.Baseline
 
 	paths     footprint // what it changed since it left its base
 	basePaths footprint // what the base changed since then

@@ -43,7 +43,7 @@ type Options struct {
 // Radar is safe for concurrent use.
 type Radar struct {
 	Options
-	scanning workspace.Locks       // by project
+	scanning worker.Locks          // by project
 	due      *worker.Queue[string] // projects
 
 	mu        sync.Mutex
@@ -97,7 +97,7 @@ func (r *Radar) rescan(ctx context.Context, projectID string) error {
 // Conflicts compares a project's active worktrees, as they are now, with each other and with their bases.
 func (r *Radar) Conflicts(ctx context.Context, projectID string) (wire.Radar, error) {
 	report, err := r.scan(ctx, projectID, 0)
-	return report, workspace.Explain(err)
+	return report, git.Explain(err)
 }
 
 func (r *Radar) scan(ctx context.Context, projectID string, maxAge time.Duration) (wire.Radar, error) {

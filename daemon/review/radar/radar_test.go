@@ -8,7 +8,7 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
-	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 )
 
 func TestMain(m *testing.M) {
@@ -37,7 +37,7 @@ func TestRadarBlamesTheBaseNotAPeerThatBringsItAlong(t *testing.T) {
 	fresh := commit("fresh", "main", "shared", "same\n")
 	works := []*work{old, fresh, squashed}
 	for _, w := range works {
-		w.base = workspace.Baseline{Base: workspace.Base{Branch: "main", Commit: base.commit}, Line: git.At(base.commit)}
+		w.base = lineage.Baseline{Base: lineage.Base{Branch: "main", Commit: base.commit}, Line: git.At(base.commit)}
 	}
 	report, err := compare(t.Context(), open(repo), "project", works)
 	repo.Must(err)
@@ -69,12 +69,12 @@ func BenchmarkRadar(b *testing.B) {
 		snapshots = append(snapshots, work{branch: name, worktree: name, commit: snapshot.Commit, tree: snapshot.Tree})
 		repo.Git("checkout", "--quiet", ".")
 	}
-	base := workspace.Base{Branch: "main", Commit: repo.Commit(gittest.SourceFile(0), gittest.Source(0, 90, "the base"))}
+	base := lineage.Base{Branch: "main", Commit: repo.Commit(gittest.SourceFile(0), gittest.Source(0, 90, "the base"))}
 
 	for b.Loop() {
 		var works []*work
 		for _, w := range snapshots {
-			w.base = workspace.Baseline{Base: base, Line: git.At(base.Commit)}
+			w.base = lineage.Baseline{Base: base, Line: git.At(base.Commit)}
 			works = append(works, &w)
 		}
 		report, err := compare(b.Context(), opened, "project", works)

@@ -8,31 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/daemon/wire"
+	"agentd/daemon/system/git/scan"
 )
-
-// What one snapshot or checkpoint copies into the repository that git would not have put there itself.
-const (
-	bulkBytes = 256 << 20
-	bulkFiles = 20000
-)
-
-// weight is a share of that budget, of which the whole is 1.
-func (f sizedFile) weight() float64 { return max(float64(f.size)/bulkBytes, 1.0/bulkFiles) }
-
-func weigh(files []sizedFile) (total float64) {
-	for _, file := range files {
-		total += file.weight()
-	}
-	return total
-}
 
 // omitFloods leaves out the heaviest untracked folders, such as a data set that nobody ignored, until the rest fits.
-func (r *Repo) omitFloods(ctx context.Context, found *findings) error {
-	if weigh(found.files) <= 1 {
+func (r *Repo) omitFloods(ctx context.Context, found *scan.Findings) error {
+	if scan.Weigh(found.Files) <= 1 {
 		return nil
 	}
-	untracked, err := r.list(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory")
+	untracked, err := r.List(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory")
 	if err != nil {
 		return err
 	}
@@ -40,10 +24,10 @@ func (r *Repo) omitFloods(ctx context.Context, found *findings) error {
 	for _, top := range untracked {
 		weights[strings.TrimSuffix(top, "/")] = 0
 	}
-	for _, file := range found.files {
-		for top := file.path; top != "."; top = filepath.Dir(top) {
+	for _, file := range found.Files {
+		for top := file.Path; top != "."; top = filepath.Dir(top) {
 			if _, ok := weights[top]; ok {
-				weights[top], total = weights[top]+file.weight(), total+file.weight()
+				weights[top], total = weights[top]+file.Weight(), total+file.Weight()
 				break
 			}
 		}
@@ -56,16 +40,16 @@ func (r *Repo) omitFloods(ctx context.Context, found *findings) error {
 		}
 		floods[top], total = true, total-weights[top]
 	}
-	found.omit(floods)
+	found.Omit(floods)
 	return nil
 }
 
 // omitBulkyLFS leaves out all the files that Git LFS manages, if together they do not fit.
-func (r *Repo) omitBulkyLFS(ctx context.Context, found *findings) error {
-	if weigh(found.files) <= 1 {
+func (r *Repo) omitBulkyLFS(ctx context.Context, found *scan.Findings) error {
+	if scan.Weigh(found.Files) <= 1 {
 		return nil
 	}
-	out, err := r.feed(ctx, pathList(found.paths()), "check-attr", "-z", "--stdin", "filter")
+	out, err := r.feed(ctx, pathList(found.Paths()), "check-attr", "-z", "--stdin", "filter")
 	if err != nil {
 		return err
 	}
@@ -75,16 +59,8 @@ func (r *Repo) omitBulkyLFS(ctx context.Context, found *findings) error {
 			managed[answer[0]] = true
 		}
 	}
-	if weigh(slices.DeleteFunc(slices.Clone(found.files), func(f sizedFile) bool { return !managed[f.path] })) > 1 {
-		found.omit(managed)
+	if scan.Weigh(slices.DeleteFunc(slices.Clone(found.Files), func(f scan.File) bool { return !managed[f.Path] })) > 1 {
+		found.Omit(managed)
 	}
 	return nil
-}
-
-// omit leaves out files and whole folders for their size.
-func (f *findings) omit(paths map[string]bool) {
-	f.files = slices.DeleteFunc(f.files, func(file sizedFile) bool { return within(paths, file.path) })
-	for _, path := range slices.Sorted(maps.Keys(paths)) {
-		f.omitted = append(f.omitted, wire.Omission{Path: path, Reason: TooLarge})
-	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
 )
 
@@ -34,26 +35,26 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c w
 	scans, scanning := errgroup.WithContext(ctx)
 	scans.Go(func() (err error) { wanted, err = r.Files(scanning); return err })
 	scans.Go(func() (err error) { c.Head, err = r.Resolve(scanning, "HEAD"); return err })
-	scans.Go(func() (err error) { cached, err = raw.list(scanning, "ls-files", "-z"); return err })
-	scans.Go(func() (err error) { stale, err = raw.list(scanning, "diff-files", "-z", "--name-only"); return err })
+	scans.Go(func() (err error) { cached, err = raw.List(scanning, "ls-files", "-z"); return err })
+	scans.Go(func() (err error) { stale, err = raw.List(scanning, "diff-files", "-z", "--name-only"); return err })
 	if err := scans.Wait(); err != nil {
 		return c, err
 	}
 
 	unknown, unwanted := compare(append(wanted, also...), cached, stale)
-	found := inspect(r.WorkTree, unknown)
-	for _, path := range found.submodules {
-		found.omitted = append(found.omitted, wire.Omission{Path: path, Reason: Repository})
+	found := scan.Inspect(r.WorkTree, unknown)
+	for _, path := range found.Submodules {
+		found.Omitted = append(found.Omitted, wire.Omission{Path: path, Reason: scan.Repository})
 	}
 	if err := errors.Join(r.omitFloods(ctx, &found), r.omitBulkyLFS(ctx, &found)); err != nil {
 		return c, err
 	}
-	c.Omitted = found.omitted
-	remove := slices.Concat(unwanted, found.absent)
+	c.Omitted = found.Omitted
+	remove := slices.Concat(unwanted, found.Absent)
 	for _, omitted := range c.Omitted {
 		remove = append(remove, omitted.Path)
 	}
-	if err := raw.updateIndex(ctx, found.paths(), remove); err != nil {
+	if err := raw.updateIndex(ctx, found.Paths(), remove); err != nil {
 		return c, err
 	}
 	if c.Tree, err = raw.line(ctx, "write-tree"); err != nil {
@@ -69,7 +70,7 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c w
 
 // compare returns the wanted paths for which the cache has no good entry, and the cached ones that are not wanted.
 func compare(wanted, cached, stale []string) (unknown, unwanted []string) {
-	fresh, keep := setOf(cached), make(map[string]bool, len(wanted))
+	fresh, keep := scan.SetOf(cached), make(map[string]bool, len(wanted))
 	for _, path := range stale {
 		delete(fresh, path)
 	}
@@ -82,14 +83,6 @@ func compare(wanted, cached, stale []string) (unknown, unwanted []string) {
 	return unknown, slices.DeleteFunc(cached, func(path string) bool { return keep[path] })
 }
 
-func setOf(paths []string) map[string]bool {
-	set := make(map[string]bool, len(paths))
-	for _, path := range paths {
-		set[path] = true
-	}
-	return set
-}
-
 // verbatim returns a view of the checkout that shares the repository's objects, but has an index of
 // its own, no configuration, and attributes that outrank the repository's and turn every conversion off.
 func (r *Repo) verbatim(ctx context.Context, dir string) (*Repo, error) {
@@ -98,7 +91,7 @@ func (r *Repo) verbatim(ctx context.Context, dir string) (*Repo, error) {
 		base:    r.base,
 		env:     []string{"GIT_OBJECT_DIRECTORY=" + filepath.Join(r.CommonDir, "objects"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"},
 	}
-	if exists(filepath.Join(dir, "HEAD")) {
+	if scan.Exists(filepath.Join(dir, "HEAD")) {
 		return raw, nil
 	}
 	format, err := r.line(ctx, "rev-parse", "--show-object-format")

@@ -13,6 +13,8 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/rewind"
+	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
 )
 
@@ -42,7 +44,7 @@ func (r recorder) rewind(to wire.Checkpoint) (wire.Restored, wire.Checkpoint) {
 	paths := strings.FieldsFunc(r.Git("ls-tree", "-r", "-z", "--name-only", to.Commit), func(c rune) bool { return c == 0 })
 	index, head := r.Read(".git/index"), r.Git("rev-parse", "HEAD")
 	now := r.checkpoint(paths...)
-	done, err := r.repo.Restore(r.T.Context(), now, to, r.At("cwd").Path)
+	done, err := rewind.Restore(r.T.Context(), r.repo, now, to, r.At("cwd").Path)
 	r.Must(err)
 	if r.Read(".git/index") != index || r.Git("rev-parse", "HEAD") != head {
 		r.T.Fatal("a rewind changed the user's index or HEAD")
@@ -173,7 +175,7 @@ func TestRewindLeavesIgnoredFilesAlone(t *testing.T) {
 			t.Errorf("%s = %q; want %q", name, got, want)
 		}
 	}
-	if !slices.Equal(done.Removed, []string{"build/main.c"}) || !slices.Equal(done.Omitted, []wire.Omission{{Path: "out", Reason: git.InTheWay}}) {
+	if !slices.Equal(done.Removed, []string{"build/main.c"}) || !slices.Equal(done.Omitted, []wire.Omission{{Path: "out", Reason: scan.InTheWay}}) {
 		t.Errorf("removed %v and omitted %v", done.Removed, done.Omitted)
 	}
 	if r.rewind(undo); !maps.Equal(r.files(), after) {
@@ -185,16 +187,16 @@ func TestRewindLeavesWhatNoCheckpointHolds(t *testing.T) {
 	d := gittest.New(t)
 	d.Write("grows", "small\n")
 	d.Write("shrinks", "")
-	d.Must(os.Truncate(d.At("shrinks").Path, git.MaxFileSize+1))
+	d.Must(os.Truncate(d.At("shrinks").Path, scan.MaxFileSize+1))
 	r := record(d)
 	before := r.checkpoint()
-	d.Must(os.Truncate(d.At("grows").Path, git.MaxFileSize+1))
+	d.Must(os.Truncate(d.At("grows").Path, scan.MaxFileSize+1))
 	d.Write("shrinks", "small\n")
 	d.Git("init", "--quiet", "nested")
 	d.Write("nested/work", "mine\n")
 
 	done, _ := r.rewind(before)
-	want := []wire.Omission{{Path: "grows", Reason: git.TooLarge}, {Path: "nested", Reason: git.Repository}, {Path: "shrinks", Reason: git.TooLarge}}
+	want := []wire.Omission{{Path: "grows", Reason: scan.TooLarge}, {Path: "nested", Reason: scan.Repository}, {Path: "shrinks", Reason: scan.TooLarge}}
 	if !slices.Equal(done.Omitted, want) || len(done.Written)+len(done.Removed) > 0 {
 		t.Errorf("got %+v; want only the omissions %v", done, want)
 	}
@@ -216,10 +218,10 @@ func TestAFloodOfUntrackedFilesIsLeftOut(t *testing.T) {
 	for i := range 9 {
 		name := fmt.Sprint("data/part/", i)
 		d.Write(name, "")
-		d.Must(os.Truncate(d.At(name).Path, git.MaxFileSize))
+		d.Must(os.Truncate(d.At(name).Path, scan.MaxFileSize))
 	}
 	c, s := record(d).checkpoint(), snapshot(d)
-	want := []wire.Omission{{Path: "data", Reason: git.TooLarge}}
+	want := []wire.Omission{{Path: "data", Reason: scan.TooLarge}}
 	if !slices.Equal(c.Omitted, want) || !slices.Equal(s.Omitted, want) || c.Tree != s.Tree || d.Git("show", c.Commit+":src/new") != "text" {
 		t.Errorf("got %+v and %+v", c, s)
 	}

@@ -51,12 +51,12 @@ func (r *Repo) Tree(ctx context.Context, commit string) (string, error) {
 
 // Subjects returns the first line of each commit that tip has and base has not, oldest first.
 func (r *Repo) Subjects(ctx context.Context, base, tip string) ([]string, error) {
-	return r.list(ctx, "log", "-z", "--reverse", "--no-merges", "--format=%s", base+".."+tip, "--")
+	return r.List(ctx, "log", "-z", "--reverse", "--no-merges", "--format=%s", base+".."+tip, "--")
 }
 
 // Messages returns the whole message of each commit that tip has and none of others has, oldest first.
 func (r *Repo) Messages(ctx context.Context, tip string, others ...string) ([]string, error) {
-	return r.list(ctx, append(append([]string{"log", "-z", "--ignore-missing", "--reverse", "--no-merges", "--format=%B", tip, "--not"}, others...), "--")...)
+	return r.List(ctx, append(append([]string{"log", "-z", "--ignore-missing", "--reverse", "--no-merges", "--format=%B", tip, "--not"}, others...), "--")...)
 }
 
 // Unfinished names the operation that the checkout is in the middle of, or "".
@@ -69,7 +69,7 @@ func (r *Repo) Unfinished(ctx context.Context) (string, error) {
 			return state[1], nil
 		}
 	}
-	if unmerged, err := r.run(ctx, "ls-files", "-z", "--unmerged"); err != nil || unmerged == "" {
+	if unmerged, err := r.Run(ctx, "ls-files", "-z", "--unmerged"); err != nil || unmerged == "" {
 		return "", err
 	}
 	return "merge", nil

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentd/daemon/system/git/scan"
 )
 
 // viewerKeys name the programs that an agent's git could run, besides those that agentd's could.
@@ -77,8 +79,8 @@ func (r *Repo) Confine(ctx context.Context, dir string) (Confinement, error) {
 
 // add takes in the checkout at a path, and then its submodules: git status looks into those, as they configure it.
 func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) error {
-	viewers, err := r.list(ctx, "config", "-z", "--show-scope", "--get-regexp", viewerKeys)
-	if err != nil && !exited(err, 1) {
+	viewers, err := r.List(ctx, "config", "-z", "--show-scope", "--get-regexp", viewerKeys)
+	if err != nil && !Exited(err, 1) {
 		return err
 	}
 	before := len(c.config)
@@ -93,7 +95,7 @@ func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) err
 	submodules, err := r.submodules(ctx)
 	for _, name := range submodules {
 		top := filepath.Join(r.WorkTree, name)
-		if !exists(filepath.Join(top, ".git")) {
+		if !scan.Exists(filepath.Join(top, ".git")) {
 			continue
 		}
 		folders, broken := Discover(ctx, top)
@@ -114,13 +116,13 @@ func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) err
 // dormant lists the programs in files that the repository includes only on a condition, such as another branch.
 func (r *Repo) dormant(ctx context.Context, keys string) (programs []program) {
 	// Each exits with an error if it finds nothing.
-	includes, _ := r.list(ctx, "config", "-z", "--local", "--includes", "--show-origin", "--type=path", "--get-regexp", `^includeif\..*\.path$`)
+	includes, _ := r.List(ctx, "config", "-z", "--local", "--includes", "--show-origin", "--type=path", "--get-regexp", `^includeif\..*\.path$`)
 	for pair := range slices.Chunk(includes, 2) {
 		_, file, _ := strings.Cut(pair[len(pair)-1], "\n")
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(filepath.Dir(strings.TrimPrefix(pair[0], "file:")), file)
 		}
-		lines, _ := r.list(ctx, "config", "-z", "--file", file, "--includes", "--get-regexp", keys)
+		lines, _ := r.List(ctx, "config", "-z", "--file", file, "--includes", "--get-regexp", keys)
 		for _, line := range lines {
 			programs = append(programs, readPrograms([]string{"local", line}, false)...)
 		}

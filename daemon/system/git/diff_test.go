@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/diff"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
 )
@@ -25,8 +25,8 @@ func TestDiff(t *testing.T) {
 	d.Write("image", "\x00\x01")
 	d.Write("long", strings.Repeat("x", 10000)+"\n")
 	d.Write("z", "no end")
-	diff := func(opts git.DiffOptions) []wire.FileDiff {
-		files, err := open(d, false).Diff(t.Context(), start, snapshot(d).Commit, opts)
+	compare := func(opts diff.Options) []wire.FileDiff {
+		files, err := diff.Files(t.Context(), open(d, false), start, snapshot(d).Commit, opts)
 		d.Must(err)
 		return files
 	}
@@ -42,7 +42,7 @@ func TestDiff(t *testing.T) {
 		{Path: "script", Status: "modified", OldMode: plain, NewMode: "100755"},
 		{Path: "z", Status: "added", NewMode: plain, Additions: 1, Patch: "@@ -0,0 +1 @@\n+no end" + noEnd},
 	}
-	got := diff(git.DiffOptions{Context: 3, FileLimit: 1000, Limit: 5000})
+	got := compare(diff.Options{Context: 3, FileLimit: 1000, Limit: 5000})
 	if len(got) != len(want) {
 		t.Fatalf("got %+v", got)
 	}
@@ -51,10 +51,10 @@ func TestDiff(t *testing.T) {
 			t.Errorf("got  %+v\nwant %+v", got[i], want[i])
 		}
 	}
-	if got := diff(git.DiffOptions{Path: "long", FileLimit: 20000, Limit: 20000}); len(got) != 1 || len(got[0].Patch) < 10000 {
+	if got := compare(diff.Options{Path: "long", FileLimit: 20000, Limit: 20000}); len(got) != 1 || len(got[0].Patch) < 10000 {
 		t.Errorf("one path alone gave %+v", got)
 	}
-	if got := diff(git.DiffOptions{Context: 3, FileLimit: 1000, Limit: 60}); len(got) != len(want) || got[0].Truncated || !got[1].Truncated {
+	if got := compare(diff.Options{Context: 3, FileLimit: 1000, Limit: 60}); len(got) != len(want) || got[0].Truncated || !got[1].Truncated {
 		t.Errorf("past the limit for all patches: %+v", got)
 	}
 }

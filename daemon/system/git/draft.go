@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"agentd/daemon/system/git/scan"
 )
 
 // Draft is a commit of a checkout's uncommitted work that can be taken back, also by a later process. It can be stored.
@@ -44,20 +46,20 @@ func (r *Repo) CommitDraft(ctx context.Context, d Draft, message string) (string
 	if err != nil {
 		return "", err
 	}
-	found := inspect(r.WorkTree, changed)
-	add := slices.Concat(found.paths(), found.submodules)
-	for _, omitted := range found.omitted {
-		if omitted.Reason != Repository {
+	found := scan.Inspect(r.WorkTree, changed)
+	add := slices.Concat(found.Paths(), found.Submodules)
+	for _, omitted := range found.Omitted {
+		if omitted.Reason != scan.Repository {
 			add = append(add, omitted.Path)
 		}
 	}
-	if err := index.updateIndex(ctx, add, found.absent); err != nil {
+	if err := index.updateIndex(ctx, add, found.Absent); err != nil {
 		return "", err
 	}
 	if !d.Merge && index.do(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--") == nil {
 		return "", nil
 	}
-	committer := index.asUser(ctx).withEnv("GIT_REFLOG_ACTION="+d.Mark).withConfig("core.logAllRefUpdates", "true")
+	committer := index.asUser(ctx).withEnv("GIT_REFLOG_ACTION="+d.Mark).WithConfig("core.logAllRefUpdates", "true")
 	if _, err := committer.feed(ctx, strings.NewReader(message), "commit", "--quiet", "--file=-"); err != nil {
 		return "", err
 	}
@@ -79,7 +81,7 @@ func (r *Repo) TakeBack(ctx context.Context, d Draft) (stays string, err error) 
 	if err != nil || commit == "" {
 		return "", err
 	}
-	holders, err := r.run(ctx, "for-each-ref", "--format=%(refname)", "--contains", commit, Heads, Remotes)
+	holders, err := r.Run(ctx, "for-each-ref", "--format=%(refname)", "--contains", commit, Heads, Remotes)
 	if err != nil {
 		return commit, err
 	}

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"agentd/daemon/system/git/scan"
 )
 
 // Fill writes the files of a worktree that was added without them. It can be done twice.
@@ -23,7 +25,7 @@ func (r *Repo) Fill(ctx context.Context) error {
 // git folder. With a link, locking the repository takes them from its worktrees too.
 func (r *Repo) ShareKeys() error {
 	const keys = "git-crypt"
-	if !r.trusted || !exists(filepath.Join(r.CommonDir, keys)) {
+	if !r.trusted || !scan.Exists(filepath.Join(r.CommonDir, keys)) {
 		return nil
 	}
 	err := os.Symlink(filepath.Join("..", "..", keys), filepath.Join(r.GitDir, keys))
@@ -46,5 +48,5 @@ func (r *Repo) Overwrite(ctx context.Context, commit string) error {
 
 // IgnoredTops lists the ignored files, and in place of those in an ignored folder that folder.
 func (r *Repo) IgnoredTops(ctx context.Context) ([]string, error) {
-	return r.list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	return r.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/diff"
 	"agentd/daemon/system/git/gittest"
 	"agentd/daemon/wire"
 )
@@ -35,7 +35,7 @@ func FuzzOutput(f *testing.F) {
 		if want := slices.Sorted(slices.Values([]string{edited, moved, "origin"})); !slices.Equal(paths, want) {
 			t.Fatalf("changed paths %q, want %q", paths, want)
 		}
-		files, err := repo.Diff(t.Context(), from, to, git.DiffOptions{Context: len(before), FileLimit: 1 << 24, Limit: 1 << 24})
+		files, err := diff.Files(t.Context(), repo, from, to, diff.Options{Context: len(before), FileLimit: 1 << 24, Limit: 1 << 24})
 		d.Must(err)
 		if len(files) != 2 {
 			t.Fatalf("the diff has %+v", files)

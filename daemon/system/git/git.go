@@ -39,8 +39,8 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("git %s: %s", e.Command, e.Output)
 }
 
-// exited reports whether err is git's exit with that code.
-func exited(err error, code int) bool {
+// Exited reports whether err is git's exit with that code.
+func Exited(err error, code int) bool {
 	failure, ok := errors.AsType[*Error](err)
 	return ok && failure.ExitCode == code
 }

@@ -9,7 +9,10 @@ import (
 	"testing"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/diff"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/remote"
+	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
@@ -53,14 +56,14 @@ func TestSnapshotHoldsUncommittedWorkAndTouchesNothing(t *testing.T) {
 	d.Remove("README.md")
 	d.Git("init", "--quiet", "nested")
 	d.Write("huge", "")
-	d.Must(os.Truncate(d.At("huge").Path, git.MaxFileSize+1))
+	d.Must(os.Truncate(d.At("huge").Path, scan.MaxFileSize+1))
 	index, refs := d.Read(".git/index"), d.Git("for-each-ref")
 
 	s := snapshot(d)
 	if got, want := d.Git("ls-tree", "-r", "--name-only", s.Commit), ".gitignore\nnew/file\nstaged"; got != want {
 		t.Errorf("the snapshot holds\n%s\nwant\n%s", got, want)
 	}
-	if want := []wire.Omission{{Path: "huge", Reason: git.TooLarge}, {Path: "nested", Reason: git.Repository}}; !slices.Equal(s.Omitted, want) {
+	if want := []wire.Omission{{Path: "huge", Reason: scan.TooLarge}, {Path: "nested", Reason: scan.Repository}}; !slices.Equal(s.Omitted, want) {
 		t.Errorf("omitted %v; want %v", s.Omitted, want)
 	}
 	if again := snapshot(d); again.Commit != s.Commit {
@@ -127,7 +130,7 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 			d.Must(err)
 			_, err = repo.Checkpoint(ctx, t.TempDir())
 			d.Must(err)
-			_, err = repo.Diff(ctx, s.Head, s.Commit, git.DiffOptions{FileLimit: 1000, Limit: 1000})
+			_, err = diff.Files(ctx, repo, s.Head, s.Commit, diff.Options{FileLimit: 1000, Limit: 1000})
 			d.Must(err)
 			draft, err := repo.NewDraft(ctx)
 			d.Must(err)
@@ -139,13 +142,13 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 			move := git.Move{Ref: draft.Ref, Head: span, Index: span, Files: span, Reason: "test"}
 			d.Must(repo.MakeMove(ctx, move))
 			d.Must(repo.AfterMerge(ctx, move))
-			d.Must(repo.CreateBranch(ctx, "more", other, false))
+			d.Must(repo.CreateBranch(ctx, "more", other))
 			if err := repo.AddWorktree(ctx, d.At("../more").Path, "more"); problem.Code(err) != tt.refusal {
 				t.Errorf("adding a worktree without its filter: %v; want %s", err, tt.refusal)
 			}
-			routes, err := repo.Routes(ctx)
+			routes, err := remote.ReadRoutes(ctx, repo)
 			d.Must(err)
-			if err := repo.Fetch(ctx, routes, git.RemoteBranch{Remote: "origin"}); err == nil {
+			if err := routes.Fetch(ctx, remote.Branch{Remote: "origin"}); err == nil {
 				t.Error("fetched through a program of the repository's")
 			}
 			if got := d.Read("README.md"); got != "ONE\ntwo\nTHREE\n" {
@@ -220,7 +223,7 @@ func TestWatchingADiffNeverLocksAnAgentOut(t *testing.T) {
 		for {
 			s, err := repo.Snapshot(t.Context())
 			if err == nil {
-				_, err = repo.Diff(t.Context(), start, s.Commit, git.DiffOptions{FileLimit: 1000, Limit: 1000})
+				_, err = diff.Files(t.Context(), repo, start, s.Commit, diff.Options{FileLimit: 1000, Limit: 1000})
 			}
 			if err == nil {
 				_, err = repo.Checkpoint(t.Context(), cache)

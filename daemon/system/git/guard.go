@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire/problem"
 )
 
@@ -47,7 +48,7 @@ func (r *Repo) CanMerge(ctx context.Context, a, b string) error {
 	if err != nil {
 		return err
 	}
-	alsoOurs := setOf(ours)
+	alsoOurs := scan.SetOf(ours)
 	both := slices.DeleteFunc(theirs, func(path string) bool { return !alsoOurs[path] })
 	name, paths, err := r.pathsUsing(ctx, "", both, "merge", namesOf(drivers))
 	if len(paths) > 0 {
@@ -61,7 +62,7 @@ func (r *Repo) CanWrite(ctx context.Context, commit string) error {
 	if len(r.withheldFilters()) == 0 {
 		return nil
 	}
-	written, err := r.list(ctx, "diff-index", "-z", "--cached", "--name-only", "--no-renames", "--diff-filter=a", commit, "--")
+	written, err := r.List(ctx, "diff-index", "-z", "--cached", "--name-only", "--no-renames", "--diff-filter=a", commit, "--")
 	if err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func (r *Repo) lfsFiles(ctx context.Context) ([]string, error) {
 	if !slices.ContainsFunc(r.programs, func(p program) bool { return strings.HasPrefix(p.key, "filter.lfs.") }) {
 		return nil, nil
 	}
-	return r.list(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(attr:filter=lfs)")
+	return r.List(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(attr:filter=lfs)")
 }
 
 // HasStaged reports whether the index differs from HEAD.

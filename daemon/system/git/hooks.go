@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"agentd/daemon/system/git/scan"
 )
 
 func hookOff(name string) setting { return setting{"hook." + name + ".enabled", "false"} }
@@ -47,11 +49,11 @@ func (r *Repo) hooksInCheckout() string {
 // hooksToBorrow finds the main checkout's hooks for a worktree that lacks their folder, since git ignores it.
 func (r *Repo) hooksToBorrow(ctx context.Context) string {
 	folder := r.hooksInCheckout()
-	if folder == "" || r.GitDir == r.CommonDir || exists(filepath.Join(r.WorkTree, folder)) {
+	if folder == "" || r.GitDir == r.CommonDir || scan.Exists(filepath.Join(r.WorkTree, folder)) {
 		return ""
 	}
 	main, err := r.MainWorkTree(ctx)
-	if err != nil || main == "" || !exists(filepath.Join(main, folder)) {
+	if err != nil || main == "" || !scan.Exists(filepath.Join(main, folder)) {
 		return ""
 	}
 	return filepath.Join(main, folder)

@@ -8,7 +8,7 @@ import (
 
 // IgnoredFilesMatching lists the ignored files that a file of patterns, in the form of .gitignore, also names.
 func (r *Repo) IgnoredFilesMatching(ctx context.Context, patterns string) ([]string, error) {
-	paths, err := r.list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+patterns)
+	paths, err := r.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+patterns)
 	paths = slices.DeleteFunc(paths, isRepository)
 	if err != nil || len(paths) == 0 {
 		return nil, err
@@ -23,9 +23,30 @@ func (r *Repo) IgnoredHooks(ctx context.Context) ([]string, error) {
 	if folder == "" || folder == "." || r.WorkTree == "" {
 		return nil, nil
 	}
-	paths, err := r.list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(literal)"+folder)
+	paths, err := r.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(literal)"+folder)
 	return slices.DeleteFunc(paths, isRepository), err
 }
 
 // isRepository takes a path as ls-files prints it.
 func isRepository(path string) bool { return strings.HasSuffix(path, "/") }
+
+// Ignored returns those of the paths that git ignores.
+func (r *Repo) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	// The prefix keeps a name that starts with a colon from being read as a pattern.
+	local := make([]string, len(paths))
+	for i, path := range paths {
+		local[i] = "./" + path
+	}
+	out, err := r.feed(ctx, pathList(local), "check-ignore", "-z", "--stdin")
+	if err != nil && !Exited(err, 1) {
+		return nil, err
+	}
+	ignored := map[string]bool{}
+	for _, path := range fields(out) {
+		ignored[strings.TrimPrefix(path, "./")] = true
+	}
+	return ignored, nil
+}

@@ -13,16 +13,17 @@ import (
 	"agentd/daemon/system/crash"
 )
 
-// entry is what a tree or an index holds at a path. The zero entry is nothing.
-type entry struct{ mode, id string }
+// Entry is what a tree or an index holds at a path. The zero entry is nothing.
+type Entry struct{ Mode, ID string }
 
-func (e entry) exists() bool { return e.mode != "" }
+// Exists reports whether there is anything.
+func (e Entry) Exists() bool { return e.Mode != "" }
 
-func entryOf(mode, id string) entry {
+func entryOf(mode, id string) Entry {
 	if mode == "000000" {
-		return entry{}
+		return Entry{}
 	}
-	return entry{mode, id}
+	return Entry{mode, id}
 }
 
 func (r *Repo) indexPath() string { return filepath.Join(r.GitDir, "index") }
@@ -58,7 +59,7 @@ type scratch struct {
 func (r *Repo) emptyIndex() (scratch, error) {
 	dir, err := os.MkdirTemp("", "agentd-index-")
 	index := filepath.Join(dir, "index")
-	return scratch{r.withEnv("GIT_INDEX_FILE="+index).withConfig("core.splitIndex", "false"), index}, err
+	return scratch{r.withEnv("GIT_INDEX_FILE="+index).WithConfig("core.splitIndex", "false"), index}, err
 }
 
 func (r *Repo) copyOfIndex() (scratch, error) {
@@ -89,30 +90,30 @@ func (r *Repo) updateIndex(ctx context.Context, add, remove []string) error {
 	return err
 }
 
-// entries reads the index, or with a tree that tree.
-func (r *Repo) entries(ctx context.Context, tree string) (map[string]entry, error) {
+// Entries reads the index, or with a tree that tree.
+func (r *Repo) Entries(ctx context.Context, tree string) (map[string]Entry, error) {
 	args, id := []string{"ls-files", "-z", "--stage"}, 1
 	if tree != "" {
 		args, id = []string{"ls-tree", "-r", "-z", tree}, 2
 	}
-	lines, err := r.list(ctx, args...)
-	found := make(map[string]entry, len(lines))
+	lines, err := r.List(ctx, args...)
+	found := make(map[string]Entry, len(lines))
 	for _, line := range lines {
 		about, path, _ := strings.Cut(line, "\t")
 		f := strings.Fields(about)
-		found[path] = entry{f[0], f[id]}
+		found[path] = Entry{f[0], f[id]}
 	}
 	return found, err
 }
 
-func (r *Repo) setEntries(ctx context.Context, entries map[string]entry, zeroID string) error {
+func (r *Repo) setEntries(ctx context.Context, entries map[string]Entry, zeroID string) error {
 	if len(entries) == 0 {
 		return nil
 	}
 	var gone, put []string
 	for path, e := range entries {
-		if e.exists() {
-			put = append(put, fmt.Sprintf("%s %s\t%s", e.mode, e.id, path))
+		if e.Exists() {
+			put = append(put, fmt.Sprintf("%s %s\t%s", e.Mode, e.ID, path))
 		} else {
 			gone = append(gone, fmt.Sprintf("0 %s\t%s", zeroID, path))
 		}
@@ -123,8 +124,8 @@ func (r *Repo) setEntries(ctx context.Context, entries map[string]entry, zeroID 
 
 func zeroLike(id string) string { return strings.Repeat("0", len(id)) }
 
-// treeWith returns the tree of a commit, with some entries replaced.
-func (r *Repo) treeWith(ctx context.Context, commit string, entries map[string]entry) (string, error) {
+// TreeWith returns the tree of a commit, with some entries replaced.
+func (r *Repo) TreeWith(ctx context.Context, commit string, entries map[string]Entry) (string, error) {
 	s, err := r.emptyIndex()
 	if err != nil {
 		return "", err
@@ -141,7 +142,7 @@ func (r *Repo) treeWith(ctx context.Context, commit string, entries map[string]e
 
 // Staged returns a commit after head that holds what the index does, or head if nothing is staged.
 func (r *Repo) Staged(ctx context.Context, head string) (string, error) {
-	if err := r.do(ctx, "diff-index", "--cached", "--quiet", "--ita-invisible-in-index", head, "--"); !exited(err, 1) {
+	if err := r.do(ctx, "diff-index", "--cached", "--quiet", "--ita-invisible-in-index", head, "--"); !Exited(err, 1) {
 		return head, err
 	}
 	s, err := r.copyOfIndex()

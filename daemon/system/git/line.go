@@ -56,14 +56,14 @@ func (r *Repo) Commits(ctx context.Context, tips []string, others ...string) ([]
 	if len(tips) == 0 {
 		return nil, nil
 	}
-	out, err := r.run(ctx, slices.Concat([]string{"rev-list", "--ignore-missing"}, tips, []string{"--not"}, others, []string{"--"})...)
+	out, err := r.Run(ctx, slices.Concat([]string{"rev-list", "--ignore-missing"}, tips, []string{"--not"}, others, []string{"--"})...)
 	return strings.Fields(out), err
 }
 
 // ForkPoint returns a commit with the files that tip had of a line's, or "" if they share no history.
 func (r *Repo) ForkPoint(ctx context.Context, l Line, tip string) (string, error) {
-	out, err := r.run(ctx, "merge-base", "--all", l.Whole, tip)
-	if exited(err, 1) {
+	out, err := r.Run(ctx, "merge-base", "--all", l.Whole, tip)
+	if Exited(err, 1) {
 		return "", nil
 	} else if err != nil {
 		return "", err
@@ -94,7 +94,7 @@ func (r *Repo) BroughtIn(ctx context.Context, from, to string) ([]string, error)
 	if err != nil || len(commits) == 0 {
 		return nil, err
 	}
-	reflog, err := r.list(ctx, "log", "-z", "--walk-reflogs", "--format=%H %gs", "HEAD", "--")
+	reflog, err := r.List(ctx, "log", "-z", "--walk-reflogs", "--format=%H %gs", "HEAD", "--")
 	if err != nil || len(reflog) == 0 { // with the reflog turned off, nothing tells them apart
 		return nil, err
 	}
@@ -117,8 +117,8 @@ const markerSize = 7
 // Markers lists the files in which tip has added conflict markers since from.
 func (r *Repo) Markers(ctx context.Context, from, tip string) ([]string, error) {
 	marker := func(char string) string { return "^[" + char + "]{" + strconv.Itoa(markerSize) + "}([[:space:]]|$)" }
-	r = r.withoutIndex()
-	paths, err := r.list(ctx, "diff-tree", "-r", "-z", "--name-only", "--find-renames", "--no-textconv", "--diff-filter=d", "-G"+marker("<"), from, tip, "--")
+	r = r.WithoutIndex()
+	paths, err := r.List(ctx, "diff-tree", "-r", "-z", "--name-only", "--find-renames", "--no-textconv", "--diff-filter=d", "-G"+marker("<"), from, tip, "--")
 	if err != nil || len(paths) == 0 {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ func (r *Repo) Markers(ctx context.Context, from, tip string) ([]string, error) 
 		err := r.do(ctx, "grep", "--quiet", "--no-textconv", "-E", "--all-match", "-e", marker("<"), "-e", marker("="), "-e", marker(">"), tip, "--", ":(literal)"+answer[0])
 		if err == nil {
 			marked = append(marked, answer[0])
-		} else if !exited(err, 1) {
+		} else if !Exited(err, 1) {
 			return nil, err
 		}
 	}

@@ -31,7 +31,7 @@ func (r *Repo) TryMerges(ctx context.Context, pairs [][2]string) ([]Trial, error
 	// In this mode a conflict is in the output, so a failure is never mistaken for one.
 	out, err := r.feed(ctx, strings.NewReader(input.String()), "merge-tree", "--stdin", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories")
 	const usageError = 129
-	if exited(err, usageError) {
+	if Exited(err, usageError) {
 		return nil, ErrTooOld
 	} else if err != nil {
 		return nil, err
@@ -122,7 +122,7 @@ func (r *Repo) Rebase(ctx context.Context, base Line, tip string) (string, error
 	if err != nil {
 		return "", err
 	}
-	log, err := r.list(ctx, slices.Concat([]string{"log", "-z", "--reverse", "--topo-order", "--no-merges", "--date=raw",
+	log, err := r.List(ctx, slices.Concat([]string{"log", "-z", "--reverse", "--topo-order", "--no-merges", "--date=raw",
 		"--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%B", tip, "--not"}, base.All(), []string{"--"})...)
 	if err != nil {
 		return "", err
@@ -191,6 +191,6 @@ func (r *Repo) Merged(ctx context.Context, tip, base string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	verdict, err := r.run(ctx, "cherry", base, squash)
+	verdict, err := r.Run(ctx, "cherry", base, squash)
 	return strings.HasPrefix(verdict, "-"), err
 }

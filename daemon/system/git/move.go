@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentd/daemon/system/git/scan"
 )
 
 // Span is the state of something before and after a change, as two commits.
@@ -46,7 +48,7 @@ func (e *InTheWayError) Error() string { return "would overwrite " + strings.Joi
 // HeadRef returns the ref that a commit in this checkout moves.
 func (r *Repo) HeadRef(ctx context.Context) (string, error) {
 	ref, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
-	if exited(err, 1) {
+	if Exited(err, 1) {
 		return "HEAD", nil
 	}
 	return ref, err
@@ -136,7 +138,7 @@ func (r *Repo) UndoMove(ctx context.Context, m Move) error {
 	if err != nil {
 		return err
 	}
-	files, err := r.sortFiles(ctx, Span{m.Files.To, m.Files.From}, setOf(committed))
+	files, err := r.sortFiles(ctx, Span{m.Files.To, m.Files.From}, scan.SetOf(committed))
 	if err != nil {
 		return err
 	}
@@ -144,7 +146,7 @@ func (r *Repo) UndoMove(ctx context.Context, m Move) error {
 	if err := files.write(ctx); err != nil {
 		return err
 	}
-	index, err := r.sortIndex(ctx, Span{m.Index.To, m.Index.From}, setOf(committed))
+	index, err := r.sortIndex(ctx, Span{m.Index.To, m.Index.From}, scan.SetOf(committed))
 	if err != nil {
 		return err
 	}
@@ -167,7 +169,7 @@ func (r *Repo) AfterMerge(ctx context.Context, m Move) error {
 type shift struct {
 	Span
 	changes int
-	pending []rawChange // what the span starts from
+	pending []RawChange // what the span starts from
 	blocked []string    // anything else
 }
 
@@ -179,33 +181,26 @@ func (s shift) narrow(ctx context.Context, r *Repo) (Span, error) {
 	case s.changes:
 		return s.Span, nil
 	}
-	entries := map[string]entry{}
+	entries := map[string]Entry{}
 	for _, c := range s.pending {
-		entries[c.path] = c.after()
+		entries[c.Path] = c.After()
 	}
-	tree, err := r.treeWith(ctx, s.From, entries)
+	tree, err := r.TreeWith(ctx, s.From, entries)
 	return Span{s.From, tree}, err
 }
 
-func (r *Repo) changesOf(ctx context.Context, span Span) ([]rawChange, error) {
-	if span.From == span.To {
-		return nil, nil
-	}
-	return r.rawChanges(ctx, span.From, span.To)
-}
-
 func (r *Repo) sortIndex(ctx context.Context, span Span, skip map[string]bool) (shift, error) {
-	changes, err := r.changesOf(ctx, span)
+	changes, err := r.RawChanges(ctx, span)
 	s := shift{Span: span, changes: len(changes)}
 	if err != nil || len(changes) == 0 {
 		return s, err
 	}
-	staged, err := r.entries(ctx, "")
+	staged, err := r.Entries(ctx, "")
 	for _, c := range changes {
-		if staged[c.path] == c.before() && !skip[c.path] {
+		if staged[c.Path] == c.Before() && !skip[c.Path] {
 			s.pending = append(s.pending, c)
 		} else {
-			s.blocked = append(s.blocked, c.path)
+			s.blocked = append(s.blocked, c.Path)
 		}
 	}
 	return s, err
@@ -232,7 +227,7 @@ func (r *Repo) writeIndex(ctx context.Context, span Span) error {
 type fileShift struct {
 	shift
 	index   scratch
-	missing map[string]entry // files that someone deleted. As for git, they are in nobody's way
+	missing map[string]Entry // files that someone deleted. As for git, they are in nobody's way
 }
 
 func (f fileShift) close() {
@@ -242,45 +237,45 @@ func (f fileShift) close() {
 }
 
 func (r *Repo) sortFiles(ctx context.Context, span Span, skip map[string]bool) (f fileShift, err error) {
-	changes, err := r.changesOf(ctx, span)
-	f = fileShift{shift: shift{Span: span, changes: len(changes)}, missing: map[string]entry{}}
+	changes, err := r.RawChanges(ctx, span)
+	f = fileShift{shift: shift{Span: span, changes: len(changes)}, missing: map[string]Entry{}}
 	if err != nil || len(changes) == 0 {
 		return f, err
 	}
 	if f.index, err = r.copyOfIndex(); err != nil {
 		return fileShift{}, err
 	}
-	changing := setOf(pathsOf(changes))
-	found := inspect(r.WorkTree, pathsOf(changes))
-	present := found.paths()
-	for _, omitted := range found.omitted {
-		if omitted.Reason == TooLarge {
+	changing := scan.SetOf(PathsOf(changes))
+	found := scan.Inspect(r.WorkTree, PathsOf(changes))
+	present := found.Paths()
+	for _, omitted := range found.Omitted {
+		if omitted.Reason == scan.TooLarge {
 			present = append(present, omitted.Path)
 		}
 	}
 	// Only their ids are wanted: an ignored file that is in the way must not end up among the objects.
-	_, err = f.index.withConfig("core.safecrlf", "false").feed(ctx, pathList(present), "update-index", "--add", "--replace", "--info-only", "-z", "--stdin")
-	var held map[string]entry
+	_, err = f.index.WithConfig("core.safecrlf", "false").feed(ctx, pathList(present), "update-index", "--add", "--replace", "--info-only", "-z", "--stdin")
+	var held map[string]Entry
 	if err == nil {
-		held, err = f.index.entries(ctx, "")
+		held, err = f.index.Entries(ctx, "")
 	}
 	if err != nil {
 		f.close()
 		return fileShift{}, err
 	}
-	absent, submodules := setOf(found.absent), setOf(found.submodules)
+	absent, submodules := scan.SetOf(found.Absent), scan.SetOf(found.Submodules)
 	for _, c := range changes {
 		switch {
-		case absent[c.path] && !c.after().exists() && c.oldMode != submoduleMode: // there is nothing to remove
-		case skip[c.path],
-			absent[c.path] && c.after().exists() && r.obstructed(c, changing),
-			submodules[c.path] && c.after().exists() && c.newMode != submoduleMode,
-			!absent[c.path] && held[c.path] != c.before():
-			f.blocked = append(f.blocked, c.path)
+		case absent[c.Path] && !c.After().Exists() && c.OldMode != SubmoduleMode: // there is nothing to remove
+		case skip[c.Path],
+			absent[c.Path] && c.After().Exists() && r.obstructed(c, changing),
+			submodules[c.Path] && c.After().Exists() && c.NewMode != SubmoduleMode,
+			!absent[c.Path] && held[c.Path] != c.Before():
+			f.blocked = append(f.blocked, c.Path)
 		default:
 			f.pending = append(f.pending, c)
-			if held[c.path] != c.before() {
-				f.missing[c.path] = c.before()
+			if held[c.Path] != c.Before() {
+				f.missing[c.Path] = c.Before()
 			}
 		}
 	}
@@ -289,14 +284,14 @@ func (r *Repo) sortFiles(ctx context.Context, span Span, skip map[string]bool) (
 
 // obstructed reports whether a new file would replace a folder that holds others, or needs a folder where a file is.
 // Git checks that too, but not for ignored files.
-func (r *Repo) obstructed(c rawChange, changing map[string]bool) (found bool) {
-	for dir := filepath.Dir(c.path); dir != "."; dir = filepath.Dir(dir) {
+func (r *Repo) obstructed(c RawChange, changing map[string]bool) (found bool) {
+	for dir := filepath.Dir(c.Path); dir != "."; dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(filepath.Join(r.WorkTree, dir)); err == nil && !info.IsDir() {
 			return !changing[dir]
 		}
 	}
-	_ = filepath.WalkDir(filepath.Join(r.WorkTree, c.path), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && c.newMode != submoduleMode && !changing[strings.TrimPrefix(path, r.WorkTree+"/")] {
+	_ = filepath.WalkDir(filepath.Join(r.WorkTree, c.Path), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && c.NewMode != SubmoduleMode && !changing[strings.TrimPrefix(path, r.WorkTree+"/")] {
 			found = true
 			return fs.SkipAll
 		}

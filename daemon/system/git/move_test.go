@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/rewind"
 )
 
 // moveTo plans a fast-forward of main to what change commits on another branch.
@@ -124,7 +125,7 @@ func TestRestoreLeavesAFileThatChangedSinceItsCheckpoint(t *testing.T) {
 	now := r.checkpoint()
 	d.Write("README.md", "saved just now\n")
 	d.Write("new", "saved just now\n")
-	done, err := r.repo.Restore(t.Context(), now, before, d.Path)
+	done, err := rewind.Restore(t.Context(), r.repo, now, before, d.Path)
 	if d.Must(err); len(done.Omitted) != 2 || d.Read("README.md") != d.Read("new") {
 		t.Errorf("got %+v", done)
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire/problem"
 )
 
@@ -53,7 +54,7 @@ func (r *Repo) leftIn(ctx context.Context, path string) (why string, err error) 
 	if info, err := os.Lstat(top); err != nil || !info.IsDir() {
 		return "", nil // it was deleted or replaced, which a commit can say
 	}
-	if !exists(filepath.Join(top, ".git")) {
+	if !scan.Exists(filepath.Join(top, ".git")) {
 		files, err := os.ReadDir(top)
 		if len(files) > 0 {
 			why = "is a submodule that is not checked out, so git does not see the files in it; move them elsewhere"

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"agentd/daemon/system/git/scan"
 )
 
 // Where branches are among the refs.
@@ -21,7 +23,7 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 		return "", nil
 	}
 	id, err := r.line(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
-	if exited(err, 1) {
+	if Exited(err, 1) {
 		return "", nil
 	}
 	return id, err
@@ -36,7 +38,7 @@ func (r *Repo) FullName(ctx context.Context, rev string) string {
 // Branch returns the branch that is checked out, or being rebased; "" if HEAD is detached.
 func (r *Repo) Branch(ctx context.Context) (string, error) {
 	ref, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
-	if exited(err, 1) {
+	if Exited(err, 1) {
 		return rebasing(r.GitDir), nil
 	}
 	return strings.TrimPrefix(ref, Heads), err
@@ -55,11 +57,11 @@ func rebasing(gitDir string) string {
 // hasState reports whether git keeps a state of that name for the checkout. Most are files, but a
 // repository in the reftable format has those that name a commit among its refs.
 func (r *Repo) hasState(ctx context.Context, name string) bool {
-	if strings.HasSuffix(name, "_HEAD") && exists(filepath.Join(r.CommonDir, "reftable")) {
+	if strings.HasSuffix(name, "_HEAD") && scan.Exists(filepath.Join(r.CommonDir, "reftable")) {
 		commit, _ := r.Resolve(ctx, name) // a repository that cannot be read fails the next command too
 		return commit != ""
 	}
-	return exists(filepath.Join(r.GitDir, name))
+	return scan.Exists(filepath.Join(r.GitDir, name))
 }
 
 // Ref is a name for a commit.
@@ -74,7 +76,7 @@ type Ref struct {
 // Refs lists the refs below the prefixes, most recently committed first.
 func (r *Repo) Refs(ctx context.Context, prefixes ...string) ([]Ref, error) {
 	const format = "--format=%(refname)%00%(objectname)%00%(upstream)%00%(symref)%00%(committerdate:iso-strict)"
-	out, err := r.run(ctx, append([]string{"for-each-ref", "--sort=-committerdate", format, "--"}, prefixes...)...)
+	out, err := r.Run(ctx, append([]string{"for-each-ref", "--sort=-committerdate", format, "--"}, prefixes...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -119,17 +121,9 @@ func (r *Repo) DeleteRefs(ctx context.Context, prefix string) error {
 	return r.SetRefs(ctx, gone)
 }
 
-// CreateBranch makes a branch at start. With track, start is a remote branch that it will follow.
-func (r *Repo) CreateBranch(ctx context.Context, name, start string, track bool) error {
-	if !track {
-		return r.do(ctx, "branch", "--no-track", "--", name, start)
-	}
-	routes, err := r.Routes(ctx)
-	if err != nil {
-		return err
-	}
-	upstream, _ := routes.BranchAt(start) // if no remote has it, git says so
-	return r.tracking(routes, upstream).do(ctx, "branch", "--track", "--", name, start)
+// CreateBranch makes a branch at start, which follows no other.
+func (r *Repo) CreateBranch(ctx context.Context, name, start string) error {
+	return r.do(ctx, "branch", "--no-track", "--", name, start)
 }
 
 // DeleteBranch deletes a branch, merged or not.
@@ -140,7 +134,7 @@ func (r *Repo) DeleteBranch(ctx context.Context, name string) error {
 // Contains reports whether commit is part of the history of tip.
 func (r *Repo) Contains(ctx context.Context, tip, commit string) (bool, error) {
 	err := r.do(ctx, "merge-base", "--is-ancestor", commit, tip)
-	if exited(err, 1) {
+	if Exited(err, 1) {
 		return false, nil
 	}
 	return err == nil, err
@@ -149,7 +143,7 @@ func (r *Repo) Contains(ctx context.Context, tip, commit string) (bool, error) {
 // MergeBase returns the last commit that a and b share, or "" if they share none.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	id, err := r.line(ctx, "merge-base", a, b)
-	if exited(err, 1) {
+	if Exited(err, 1) {
 		return "", nil
 	}
 	return id, err

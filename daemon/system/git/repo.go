@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -38,8 +39,8 @@ type setting struct{ key, value string }
 // Git and its hooks get env; nil means this process's own environment.
 func Open(ctx context.Context, folders Folders, trusted bool, env process.Env) (*Repo, error) {
 	r := &Repo{Folders: folders, trusted: trusted, base: orOwn(env)}
-	out, err := r.asConfigured().run(ctx, "config", "-z", "--show-scope", "--get-regexp", programKeys)
-	if err != nil && !exited(err, 1) {
+	out, err := r.asConfigured().Run(ctx, "config", "-z", "--show-scope", "--get-regexp", programKeys)
+	if err != nil && !Exited(err, 1) {
 		return nil, err
 	}
 	r.programs = readPrograms(fields(out), trusted)
@@ -64,7 +65,8 @@ func (r *Repo) withEnv(env ...string) *Repo {
 	return &c
 }
 
-func (r *Repo) withConfig(key, value string) *Repo {
+// WithConfig overrides one setting.
+func (r *Repo) WithConfig(key, value string) *Repo {
 	c := *r
 	c.config = slices.Concat(r.config, []setting{{key, value}})
 	return &c
@@ -89,26 +91,32 @@ func (r *Repo) command(args ...string) command {
 	return command{dir: dir, base: r.base, env: append(env, r.env...), args: args}
 }
 
-func (r *Repo) run(ctx context.Context, args ...string) (string, error) {
+// Run runs a command and returns its output.
+func (r *Repo) Run(ctx context.Context, args ...string) (string, error) {
 	return r.command(args...).run(ctx)
 }
 
 // do runs a command whose output says nothing.
 func (r *Repo) do(ctx context.Context, args ...string) error {
-	_, err := r.run(ctx, args...)
+	_, err := r.Run(ctx, args...)
 	return err
 }
 
 // line runs a command that prints one line.
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
-	out, err := r.run(ctx, args...)
+	out, err := r.Run(ctx, args...)
 	return chomp(out), err
 }
 
-// list runs a command that was given -z.
-func (r *Repo) list(ctx context.Context, args ...string) ([]string, error) {
-	out, err := r.run(ctx, args...)
+// List runs a command that was given -z.
+func (r *Repo) List(ctx context.Context, args ...string) ([]string, error) {
+	out, err := r.Run(ctx, args...)
 	return fields(out), err
+}
+
+// Stream runs a command while read takes its output, which read need not finish.
+func (r *Repo) Stream(ctx context.Context, read func(*bufio.Reader) error, args ...string) error {
+	return r.command(args...).stream(ctx, read)
 }
 
 // feed runs a command that reads its standard input.
@@ -127,5 +135,5 @@ func (r *Repo) Config(ctx context.Context, key string) string {
 // Files lists the tracked files and those untracked ones that are not ignored.
 // A nested repository is listed as its folder.
 func (r *Repo) Files(ctx context.Context) ([]string, error) {
-	return r.list(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+	return r.List(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
 }

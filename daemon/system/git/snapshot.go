@@ -7,26 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
 )
 
-// MaxFileSize is the size, in bytes, of the largest file that a snapshot or checkpoint takes in.
-const MaxFileSize = 32 << 20
-
 // ErrNoCommits says that HEAD names a branch which has yet to get its first commit.
 var ErrNoCommits = errors.New("the repository has no commits yet")
-
-// Why a path is left out.
-const (
-	TooLarge   = "too_large"
-	Repository = "repository" // a submodule or other nested repository
-	Unreadable = "unreadable"
-	InTheWay   = "in_the_way" // restoring it would destroy something that no checkpoint holds
-
-	ChangedSince = "changed_since" // someone else has changed the same lines
-	MergedIn     = "merged_in"     // the turn brought it in with another's commits
-	Shared       = "shared"        // someone else may have made the change
-)
 
 // Snapshot is a checkout's work as git would commit it, uncommitted changes included.
 type Snapshot struct {
@@ -59,7 +45,7 @@ func (r *Repo) Snapshot(ctx context.Context) (Snapshot, error) {
 
 func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 	var s Snapshot
-	out, err := r.run(ctx, "rev-parse", "HEAD", "HEAD^{tree}")
+	out, err := r.Run(ctx, "rev-parse", "HEAD", "HEAD^{tree}")
 	if err != nil {
 		if head, failed := r.Resolve(ctx, "HEAD"); failed == nil && head == "" {
 			err = ErrNoCommits
@@ -74,18 +60,18 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 		return s, err
 	}
 	defer index.close()
-	private := index.withConfig("core.safecrlf", "false")
+	private := index.WithConfig("core.safecrlf", "false")
 
 	changed, err := private.changedPaths(ctx)
 	if err != nil {
 		return s, err
 	}
-	found := inspect(r.WorkTree, changed)
+	found := scan.Inspect(r.WorkTree, changed)
 	if err := r.omitFloods(ctx, &found); err != nil {
 		return s, err
 	}
-	s.Omitted = found.omitted
-	if err := private.updateIndex(ctx, append(found.paths(), found.submodules...), found.absent); err != nil {
+	s.Omitted = found.Omitted
+	if err := private.updateIndex(ctx, append(found.Paths(), found.Submodules...), found.Absent); err != nil {
 		return s, err
 	}
 	if s.Tree, err = private.line(ctx, "write-tree"); err != nil {
@@ -101,7 +87,7 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 // changedPaths lists what differs from the index. It does not run git inside submodules,
 // whose own configuration could name programs.
 func (r *Repo) changedPaths(ctx context.Context) ([]string, error) {
-	return r.list(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard", "--deduplicate")
+	return r.List(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard", "--deduplicate")
 }
 
 // Merging reports whether the next commit ends a merge.

@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentd/daemon/system/git/scan"
 )
 
 // HasSubmodules reports whether the checkout declares submodules.
-func (r *Repo) HasSubmodules() bool { return exists(filepath.Join(r.WorkTree, ".gitmodules")) }
+func (r *Repo) HasSubmodules() bool { return scan.Exists(filepath.Join(r.WorkTree, ".gitmodules")) }
 
 // InitSubmodules checks out the submodules that are not checked out yet, and leaves the others as they are.
 func (r *Repo) InitSubmodules(ctx context.Context) error {
@@ -19,7 +21,7 @@ func (r *Repo) InitSubmodules(ctx context.Context) error {
 	}
 	var paths []string
 	for _, path := range all {
-		if !exists(filepath.Join(r.WorkTree, path, ".git")) {
+		if !scan.Exists(filepath.Join(r.WorkTree, path, ".git")) {
 			paths = append(paths, ":(literal)"+path)
 		}
 	}
@@ -27,17 +29,17 @@ func (r *Repo) InitSubmodules(ctx context.Context) error {
 		return nil
 	}
 	if r.trusted {
-		r = r.withConfig("protocol.file.allow", "always") // git keeps strangers' submodules from naming a local folder
+		r = r.WithConfig("protocol.file.allow", "always") // git keeps strangers' submodules from naming a local folder
 	}
 	return r.do(ctx, append([]string{"submodule", "--quiet", "update", "--init", "--recursive", "--checkout", "--"}, paths...)...)
 }
 
 // submodules lists the paths where the index has another repository's commit, declared or not.
 func (r *Repo) submodules(ctx context.Context) (paths []string, err error) {
-	entries, err := r.list(ctx, "ls-files", "-z", "--stage", "-t")
+	entries, err := r.List(ctx, "ls-files", "-z", "--stage", "-t")
 	for _, entry := range entries {
 		// H marks an entry that no sparse checkout leaves out.
-		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "H "+submoduleMode) {
+		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "H "+SubmoduleMode) {
 			paths = append(paths, path)
 		}
 	}
@@ -59,13 +61,13 @@ func (r *Repo) SubmodulesHoldWork(ctx context.Context) bool {
 	if left, err := r.leftInSubmodules(ctx); err != nil || len(left) > 0 {
 		return true
 	}
-	if !exists(filepath.Join(r.GitDir, "modules")) && !r.HasSubmodules() {
+	if !scan.Exists(filepath.Join(r.GitDir, "modules")) && !r.HasSubmodules() {
 		return false
 	}
 	if !r.trusted {
-		return exists(filepath.Join(r.GitDir, "modules"))
+		return scan.Exists(filepath.Join(r.GitDir, "modules"))
 	}
 	const script = `git status --porcelain; git stash list; git rev-list -1 HEAD --branches --not --remotes --tags`
-	out, err := r.run(ctx, "submodule", "--quiet", "foreach", "--recursive", script)
+	out, err := r.Run(ctx, "submodule", "--quiet", "foreach", "--recursive", script)
 	return err != nil || out != ""
 }

@@ -3,6 +3,8 @@ package git
 import (
 	"context"
 	"slices"
+
+	"agentd/daemon/system/git/scan"
 )
 
 // Uncommitted lists the paths that a commit of everything would add, and all that hold work which is not committed, submodules included.
@@ -18,12 +20,12 @@ func (r *Repo) Uncommitted(ctx context.Context) (added, all []string, err error)
 	for _, submodule := range left {
 		changed = append(changed, submodule.path)
 	}
-	staged, err := r.list(ctx, "diff-index", "-z", "--cached", "--name-only", "--no-renames", "HEAD", "--")
+	staged, err := r.List(ctx, "diff-index", "-z", "--cached", "--name-only", "--no-renames", "HEAD", "--")
 	all = slices.Compact(slices.Sorted(slices.Values(append(changed, staged...))))
 	if err != nil || len(all) == 0 {
 		return nil, nil, err
 	}
-	committed, err := r.list(ctx, "ls-tree", "-z", "-r", "--name-only", "HEAD")
-	known, absent := setOf(committed), setOf(inspect(r.WorkTree, all).absent)
+	committed, err := r.List(ctx, "ls-tree", "-z", "-r", "--name-only", "HEAD")
+	known, absent := scan.SetOf(committed), scan.SetOf(scan.Inspect(r.WorkTree, all).Absent)
 	return slices.DeleteFunc(slices.Clone(all), func(path string) bool { return known[path] || absent[path] }), all, err
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"agentd/daemon/system/git/scan"
 )
 
 // Worktree is a checkout as the repository lists it.
@@ -20,7 +22,7 @@ type Worktree struct {
 
 // Worktrees lists the linked worktrees: every checkout but the main one.
 func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
-	lines, err := r.list(ctx, "worktree", "list", "--porcelain", "-z")
+	lines, err := r.List(ctx, "worktree", "list", "--porcelain", "-z")
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +73,9 @@ func LinkedGitDirs(commonDir string) map[string]string {
 }
 
 // CheckedOut reports whether git got as far as writing a checkout's files. It writes the index last.
-func (f Folders) CheckedOut() bool { return f.GitDir != "" && exists(filepath.Join(f.GitDir, "index")) }
+func (f Folders) CheckedOut() bool {
+	return f.GitDir != "" && scan.Exists(filepath.Join(f.GitDir, "index"))
+}
 
 // AddWorktree checks a branch out at path. A sparse checkout's patterns carry over from r.
 func (r *Repo) AddWorktree(ctx context.Context, path, branch string) error {
@@ -97,4 +101,14 @@ func (r *Repo) ForgetWorktree(ctx context.Context, path string) error {
 	}
 	// Twice, because git locks a worktree while it makes it.
 	return r.do(ctx, "worktree", "remove", "--force", "--force", "--", path)
+}
+
+// Checkouts lists the main checkout, if there is one, and then the worktrees. The repository must be open in the main one.
+func (r *Repo) Checkouts(ctx context.Context) ([]Worktree, error) {
+	trees, err := r.Worktrees(ctx)
+	if err != nil || r.WorkTree == "" {
+		return trees, err
+	}
+	branch, err := r.Branch(ctx)
+	return append([]Worktree{{Folders: r.Folders, Branch: branch}}, trees...), err
 }

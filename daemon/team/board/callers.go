@@ -9,7 +9,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
@@ -80,15 +80,15 @@ func (s *Service) named(ctx context.Context, projects []workspace.Project, name 
 	if found := filter(projects, func(p workspace.Project) bool { return p.ID == name || p.Name == name || p.Path == path }); len(found) > 0 {
 		return found
 	}
-	sameRemote := func(address string) bool { return git.CanonicalURL(address) == git.CanonicalURL(name) }
+	sameRemote := func(address string) bool { return remote.CanonicalURL(address) == remote.CanonicalURL(name) }
 	return filter(projects, func(p workspace.Project) bool {
 		repo, err := s.Workspace.Repo(ctx, p.ID)
-		return err == nil && slices.ContainsFunc(repo.RemoteURLs(ctx), sameRemote)
+		return err == nil && slices.ContainsFunc(remote.URLs(ctx, repo), sameRemote)
 	})
 }
 
 func unknownProject(caller Caller, name string) error {
-	shown, add := git.CanonicalURL(name), "`agentd project add PATH`, where PATH is its clone" // an address may hold a password
+	shown, add := remote.CanonicalURL(name), "`agentd project add PATH`, where PATH is its clone" // an address may hold a password
 	if filepath.IsAbs(name) {
 		shown, add = name, "`agentd project add "+shellescape.Quote(name)+"`"
 	}

@@ -6,7 +6,7 @@ import (
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/workspace"
+	"agentd/daemon/workspace/lineage"
 )
 
 // basePoll is how often a base that is red is looked at, since nothing announces a commit of the user's.
@@ -55,7 +55,7 @@ func (s *Service) excuse(ctx context.Context, a attempt, sess wire.Session, fail
 // catchUp merges the base into a task's branch if that needs no help, and has the work checked again.
 func (s *Service) catchUp(ctx context.Context, a attempt, sess wire.Session) error {
 	checkout, err := s.Workspace.CheckoutAt(ctx, a.ProjectID, sess.Worktree)
-	var base workspace.Base
+	var base lineage.Base
 	if err == nil {
 		base, err = checkout.Base(ctx)
 	}

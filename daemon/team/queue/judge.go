@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"agentd/daemon/review"
+	"agentd/daemon/system/git"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/workspace"
 	"agentd/store"
 )
 
@@ -172,7 +172,7 @@ func (s *Service) commit(ctx context.Context, a attempt, t wire.Task, sess wire.
 	}
 	for _, m := range a.Unmerged {
 		if merged, err := repo.Merged(ctx, m.Commit, tip); err != nil {
-			return nil, workspace.Explain(err)
+			return nil, git.Explain(err)
 		} else if !merged {
 			return &objection{fmt.Sprintf("its agent did not merge %s, which it depends on and which conflicts in %s", m.Branch, quoted(m.Paths)), mergePrompt(m)}, nil
 		}

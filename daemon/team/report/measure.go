@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/review"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/diff"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
@@ -40,23 +41,23 @@ func (s *Service) measureLanded(ctx context.Context, projectID string, i *item) 
 	if err != nil {
 		return
 	}
-	if files, err := repo.Diff(ctx, i.landing.Onto, i.landing.Commit, git.DiffOptions{}); err == nil {
+	if files, err := diff.Files(ctx, repo, i.landing.Onto, i.landing.Commit, diff.Options{}); err == nil {
 		i.Diff = sizeOf(files)
 	}
 }
 
 // measureWork returns the tree that the item's worktree has now, or "" if it has no work.
 func (s *Service) measureWork(ctx context.Context, projectID string, i *item) (tree string) {
-	diff, err := s.Review.Diff(ctx, i.SessionID, review.DiffRequest{Summary: true})
+	work, err := s.Review.Diff(ctx, i.SessionID, review.DiffRequest{Summary: true})
 	if err != nil {
 		i.nothingLeft = i.toLand && !s.branchHasWork(ctx, projectID, i.Branch)
 		return ""
 	}
-	i.Diff, i.nothingLeft = sizeOf(diff.Files), len(diff.Files)+len(diff.Omitted) == 0 || diff.Base == i.Branch
-	if len(diff.Files) == 0 {
+	i.Diff, i.nothingLeft = sizeOf(work.Files), len(work.Files)+len(work.Omitted) == 0 || work.Base == i.Branch
+	if len(work.Files) == 0 {
 		return "" // a check of these files was the base's
 	}
-	return diff.To
+	return work.To
 }
 
 // branchHasWork is for a branch that has lost its worktree.

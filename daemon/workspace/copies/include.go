@@ -1,4 +1,4 @@
-package workspace
+package copies
 
 import (
 	"context"
@@ -8,36 +8,33 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire/problem"
 )
 
 // includeFile names, in the form of .gitignore, the ignored files that each worktree gets a copy of.
 const includeFile = ".worktreeinclude"
 
-// includePatterns returns the path of the project's includeFile, or "".
-func (p Project) includePatterns() (string, error) {
-	path := filepath.Join(p.Path, includeFile)
+// maxIncludeFile is in bytes.
+const maxIncludeFile = 1 << 20
+
+// includePatterns returns the path of the main checkout's includeFile, or "".
+func includePatterns(main string) (string, error) {
+	path := filepath.Join(main, includeFile)
 	info, err := os.Stat(path)
 	switch {
-	case err != nil || !info.Mode().IsRegular() || p.bare():
+	case err != nil || !info.Mode().IsRegular() || main == "":
 		return "", nil
-	case info.Size() > maxCommandsFile:
+	case info.Size() > maxIncludeFile:
 		return "", problem.InvalidConfig.New("%s is over 1 MiB; name folders rather than each file", path)
 	}
 	return path, nil
 }
 
-// inherited lists the main checkout's ignored files that a worktree needs without a copy
+// Inherited lists the main checkout's ignored files that a worktree needs without a copy
 // pattern: those that includeFile names, and the hooks that a tool such as husky has made.
-func (c Checkout) inherited(ctx context.Context) ([]string, error) {
-	if c.Main {
-		return nil, nil
-	}
-	patterns, err := c.Project.includePatterns()
-	if err != nil {
-		return nil, err
-	}
-	main, err := c.Project.open(ctx)
+func Inherited(ctx context.Context, main *git.Repo) ([]string, error) {
+	patterns, err := includePatterns(main.WorkTree)
 	if err != nil {
 		return nil, err
 	}
@@ -51,34 +48,31 @@ func (c Checkout) inherited(ctx context.Context) ([]string, error) {
 
 var globCharacter = regexp.MustCompile(`[*?\[\]{}\\]`)
 
-// includedAsGlobs lists the worktree's own files that includeFile names, each as a copy pattern.
-func (c Checkout) includedAsGlobs(ctx context.Context) ([]string, error) {
-	patterns, _ := c.Project.includePatterns() // one that is too long has copied nothing
+// Included lists the worktree's own files that includeFile names, each as a copy pattern.
+func Included(ctx context.Context, worktree *git.Repo, main string) ([]string, error) {
+	patterns, _ := includePatterns(main) // one that is too long has copied nothing
 	if patterns == "" {
 		return nil, nil
 	}
-	names, err := c.repo.IgnoredFilesMatching(ctx, patterns)
+	names, err := worktree.IgnoredFilesMatching(ctx, patterns)
 	for i, name := range names {
 		names[i] = globCharacter.ReplaceAllString(name, `\$0`)
 	}
 	return names, err
 }
 
-func (c Checkout) copyInherited(ctx context.Context, log io.Writer) error {
-	if !c.Project.Trusted {
+// Named copies what Inherited has listed.
+func Named(ctx context.Context, from, to string, names []string, log io.Writer) error {
+	if len(names) == 0 {
 		return nil
 	}
-	names, err := c.inherited(ctx)
-	if err != nil || len(names) == 0 {
-		return err
-	}
-	target, err := os.OpenRoot(c.Path)
+	target, err := os.OpenRoot(to)
 	if err != nil {
 		return err
 	}
 	defer target.Close()
 	for _, name := range names {
-		if err := copyTree(ctx, os.DirFS(c.Project.Path), target, name); err != nil {
+		if err := copyTree(ctx, os.DirFS(from), target, name); err != nil {
 			return fmt.Errorf("copy %s: %w", name, err)
 		}
 	}

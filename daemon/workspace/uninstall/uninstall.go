@@ -1,4 +1,5 @@
-package workspace
+// Package uninstall takes agentd out of every repository that it was ever given, also the removed projects.
+package uninstall
 
 import (
 	"context"
@@ -11,16 +12,13 @@ import (
 	"strings"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"
 )
 
-const (
-	// ownRefs holds every ref that agentd makes.
-	ownRefs = "refs/agentd/"
-	// keptBranches is where the work under keptRefs goes when agentd leaves a repository.
-	keptBranches = "agentd-kept/"
-)
+// keptBranches is where the work of removed worktrees goes when agentd leaves a repository.
+const keptBranches = "agentd-kept/"
 
 // Footprint is what agentd has put into one repository.
 type Footprint struct {
@@ -33,14 +31,16 @@ type Footprint struct {
 	projectID string
 }
 
-// Uninstaller takes agentd out of every repository that it was ever given, also the removed projects.
-type Uninstaller struct{ s *Service }
+// Uninstaller finds and removes footprints.
+type Uninstaller struct {
+	db *store.Store
+	s  *workspace.Service
+}
 
-// NewUninstaller is for a process that runs no daemon.
-func NewUninstaller(db *store.Store, opts Options) Uninstaller {
-	s := New(db, patch.NewFeed(), opts)
-	s.seesRemoved = true
-	return Uninstaller{s}
+// New is for a process that runs no daemon.
+func New(db *store.Store, opts workspace.Options) Uninstaller {
+	opts.SeesRemoved = true
+	return Uninstaller{db, workspace.New(db, patch.NewFeed(), opts)}
 }
 
 // Survey lists the footprints. A repository that is gone has none.
@@ -48,7 +48,7 @@ func (u Uninstaller) Survey(ctx context.Context) ([]Footprint, error) {
 	if err := u.s.Recover(ctx); err != nil {
 		return nil, err
 	}
-	rows, err := store.Get(ctx, u.s.db, (*store.Tx).AllProjects)
+	rows, err := store.Get(ctx, u.db, (*store.Tx).AllProjects)
 	if err != nil {
 		return nil, err
 	}
@@ -73,47 +73,27 @@ func (u Uninstaller) survey(ctx context.Context, f *Footprint) error {
 	if err != nil {
 		return err
 	}
-	refs, err := repo.Refs(ctx, ownRefs)
+	refs, err := repo.Refs(ctx, workspace.OwnRefs)
 	if err != nil {
 		return err
 	}
 	f.Refs = len(refs)
 	for _, ref := range refs {
-		if name, ok := strings.CutPrefix(ref.Name, keptRefs); ok {
+		if name, ok := strings.CutPrefix(ref.Name, workspace.KeptRefs); ok {
 			f.Kept = append(f.Kept, keptBranches+name)
 		}
 	}
 	trees, err := repo.Worktrees(ctx)
 	for _, tree := range trees {
-		if !u.s.manages(tree.WorkTree) {
+		if !u.s.Manages(tree.WorkTree) {
 			continue
 		}
 		f.Worktrees = append(f.Worktrees, tree.WorkTree)
-		if reason := u.unsaved(ctx, f.projectID, tree); reason != "" {
+		if reason := u.s.Unsaved(ctx, f.projectID, tree); reason != "" {
 			f.Unsaved = append(f.Unsaved, tree.WorkTree+" "+reason)
 		}
 	}
 	return err
-}
-
-// unsaved says why a worktree must stay, or returns "".
-func (u Uninstaller) unsaved(ctx context.Context, projectID string, tree git.Worktree) string {
-	if tree.Locked {
-		return "is locked"
-	} else if tree.Missing {
-		return ""
-	}
-	c, err := u.s.CheckoutAt(ctx, projectID, tree.WorkTree)
-	var found risk
-	if err == nil {
-		found, err = c.atRisk(ctx)
-	}
-	if err != nil {
-		return "cannot be read: " + err.Error()
-	} else if len(found.reasons) > 0 {
-		return "has " + strings.Join(found.reasons, " and ")
-	}
-	return ""
 }
 
 // Remove removes a footprint. Branches stay, and work that has appeared since the survey becomes one.
@@ -127,26 +107,26 @@ func (u Uninstaller) Remove(ctx context.Context, f Footprint) error {
 	if err != nil {
 		return err
 	}
-	kept, err := repo.Refs(ctx, keptRefs)
+	kept, err := repo.Refs(ctx, workspace.KeptRefs)
 	if err != nil {
 		return err
 	}
 	for _, ref := range kept {
-		branch := keptBranches + strings.TrimPrefix(ref.Name, keptRefs)
+		branch := keptBranches + strings.TrimPrefix(ref.Name, workspace.KeptRefs)
 		if repo.FullName(ctx, git.Heads+branch) != "" {
 			continue // an uninstall that was cut short made it
 		}
-		if err := repo.CreateBranch(ctx, branch, ref.Commit, false); err != nil {
+		if err := repo.CreateBranch(ctx, branch, ref.Commit); err != nil {
 			return err
 		}
 	}
-	return repo.DeleteRefs(ctx, ownRefs)
+	return repo.DeleteRefs(ctx, workspace.OwnRefs)
 }
 
 // Unaccounted lists the folders under dir that hold files but are no worktree of the
 // footprints: those of a repository that is gone, and those that were moved aside.
 func Unaccounted(dir string, footprints []Footprint) (folders []string, err error) {
-	dir = RealPath(dir)
+	dir = workspace.RealPath(dir)
 	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		known := func(f Footprint) bool { return slices.Contains(f.Worktrees, path) }
 		switch {

@@ -1,34 +1,33 @@
-package git
+// Package remote knows where a repository's branches come from and go, and fetches and pushes them.
+package remote
 
 import (
 	"cmp"
 	"context"
 	"slices"
 	"strings"
+
+	"agentd/daemon/system/git"
 )
 
-// RemoteURL returns the address of a remote, as the user wrote it. Git also takes an address for a remote's name.
-func (r *Repo) RemoteURL(ctx context.Context, remote string) string {
-	return cmp.Or(r.Config(ctx, "remote."+remote+".url"), remote)
-}
+// Branch is a branch as a remote names it.
+type Branch struct{ Remote, Branch string }
 
-// RemoteBranch is a branch as a remote names it.
-type RemoteBranch struct{ Remote, Branch string }
-
-func (b RemoteBranch) String() string { return b.Remote + "/" + b.Branch }
+func (b Branch) String() string { return b.Remote + "/" + b.Branch }
 
 // Routes is what the configuration says about where branches come from and go.
 type Routes struct {
+	repo    *git.Repo
 	remotes []string
 	values  map[string][]string
 }
 
-// Routes reads them.
-func (r *Repo) Routes(ctx context.Context) (Routes, error) {
+// ReadRoutes reads a repository's.
+func ReadRoutes(ctx context.Context, r *git.Repo) (Routes, error) {
 	const keys = `^(remote\..*\.(url|fetch|push)|branch\..*\.(remote|merge|pushremote)|remote\.pushdefault|push\.default|checkout\.defaultremote)$`
-	routes := Routes{values: map[string][]string{}}
-	lines, err := r.list(ctx, "config", "-z", "--get-regexp", keys)
-	if err != nil && !exited(err, 1) {
+	routes := Routes{repo: r, values: map[string][]string{}}
+	lines, err := r.List(ctx, "config", "-z", "--get-regexp", keys)
+	if err != nil && !git.Exited(err, 1) {
 		return routes, err
 	}
 	for _, line := range lines {
@@ -60,52 +59,63 @@ func (rs Routes) Remotes() []string {
 }
 
 // Upstream returns the remote branch that a local one follows, if it follows one.
-func (rs Routes) Upstream(branch string) (RemoteBranch, bool) {
-	name, isBranch := strings.CutPrefix(rs.value("branch."+branch+".merge"), Heads)
-	upstream := RemoteBranch{rs.value("branch." + branch + ".remote"), name}
+func (rs Routes) Upstream(branch string) (Branch, bool) {
+	name, isBranch := strings.CutPrefix(rs.value("branch."+branch+".merge"), git.Heads)
+	upstream := Branch{rs.value("branch." + branch + ".remote"), name}
 	return upstream, isBranch && upstream.Remote != "" && upstream.Remote != "."
 }
 
 // Source is the branch's upstream, or for lack of one its namesake on the first remote.
-func (rs Routes) Source(branch string) (RemoteBranch, bool) {
+func (rs Routes) Source(branch string) (Branch, bool) {
 	if upstream, ok := rs.Upstream(branch); ok {
 		return upstream, slices.Contains(rs.remotes, upstream.Remote)
 	} else if len(rs.remotes) == 0 {
-		return RemoteBranch{}, false
+		return Branch{}, false
 	}
-	return RemoteBranch{rs.Remotes()[0], branch}, true
+	return Branch{rs.Remotes()[0], branch}, true
 }
 
 // Ref returns the ref that holds what is known of a remote branch.
-func (rs Routes) Ref(b RemoteBranch) string {
-	return cmp.Or(mapRef(rs.fetched(b.Remote), Heads+b.Branch), Remotes+b.String())
+func (rs Routes) Ref(b Branch) string {
+	return cmp.Or(mapRef(rs.fetched(b.Remote), git.Heads+b.Branch), git.Remotes+b.String())
 }
 
 // BranchAt is the reverse of Ref.
-func (rs Routes) BranchAt(ref string) (RemoteBranch, bool) {
+func (rs Routes) BranchAt(ref string) (Branch, bool) {
 	for _, remote := range rs.Remotes() {
 		for _, spec := range append(rs.fetched(remote), allBranches(remote)) {
 			source := mapRef([]refspec{{from: spec.to, to: spec.from}}, ref)
-			if branch, ok := strings.CutPrefix(source, Heads); ok {
-				return RemoteBranch{remote, branch}, true
+			if branch, ok := strings.CutPrefix(source, git.Heads); ok {
+				return Branch{remote, branch}, true
 			}
 		}
 	}
-	return RemoteBranch{}, false
+	return Branch{}, false
 }
 
 // fetched lists the refspecs by which a remote's branches are tracked. A bare clone has none, and those
 // of a mirror are left out, since they would overwrite the local branches.
 func (rs Routes) fetched(remote string) []refspec {
-	return slices.DeleteFunc(refspecs(rs.values["remote."+remote+".fetch"]), func(s refspec) bool { return !strings.HasPrefix(s.to, Remotes) })
+	return slices.DeleteFunc(refspecs(rs.values["remote."+remote+".fetch"]), func(s refspec) bool { return !strings.HasPrefix(s.to, git.Remotes) })
 }
 
 // tracking returns a Repo that tracks a remote branch, even in a clone that was made to track others.
-func (r *Repo) tracking(routes Routes, b RemoteBranch) *Repo {
-	if !slices.Contains(routes.remotes, b.Remote) || mapRef(routes.fetched(b.Remote), Heads+b.Branch) != "" {
-		return r
+func (rs Routes) tracking(b Branch) *git.Repo {
+	if !slices.Contains(rs.remotes, b.Remote) || mapRef(rs.fetched(b.Remote), git.Heads+b.Branch) != "" {
+		return rs.repo
 	}
-	return r.withConfig("remote."+b.Remote+".fetch", refspec{Heads + b.Branch, routes.Ref(b)}.String())
+	return rs.repo.WithConfig("remote."+b.Remote+".fetch", refspec{git.Heads + b.Branch, rs.Ref(b)}.String())
+}
+
+// Track makes a branch that starts at a remote's, given as its ref, and follows it.
+func Track(ctx context.Context, r *git.Repo, name, ref string) error {
+	routes, err := ReadRoutes(ctx, r)
+	if err != nil {
+		return err
+	}
+	upstream, _ := routes.BranchAt(ref) // if no remote has it, git says so
+	_, err = routes.tracking(upstream).Run(ctx, "branch", "--track", "--", name, ref)
+	return err
 }
 
 // refspec maps refs to others. Both sides have one * or none.
@@ -113,7 +123,7 @@ type refspec struct{ from, to string }
 
 func (s refspec) String() string { return "+" + s.from + ":" + s.to }
 
-func allBranches(remote string) refspec { return refspec{Heads + "*", Remotes + remote + "/*"} }
+func allBranches(remote string) refspec { return refspec{git.Heads + "*", git.Remotes + remote + "/*"} }
 
 func refspecs(values []string) (specs []refspec) {
 	for _, value := range values {

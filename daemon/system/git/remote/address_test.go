@@ -1,9 +1,9 @@
-package git_test
+package remote_test
 
 import (
 	"testing"
 
-	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/remote"
 )
 
 func TestCanonicalURL(t *testing.T) {
@@ -17,7 +17,7 @@ func TestCanonicalURL(t *testing.T) {
 		"":          {""},
 	} {
 		for _, address := range spellings {
-			if got := git.CanonicalURL(address); got != want {
+			if got := remote.CanonicalURL(address); got != want {
 				t.Errorf("CanonicalURL(%q) = %q, want %q", address, got, want)
 			}
 		}

@@ -1,4 +1,4 @@
-package git
+package remote
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire/problem"
 )
 
@@ -17,7 +18,7 @@ type Target struct {
 }
 
 // Branch is the name of the target's ref, short if it is a branch.
-func (t Target) Branch() string { return strings.TrimPrefix(t.Ref, Heads) }
+func (t Target) Branch() string { return strings.TrimPrefix(t.Ref, git.Heads) }
 
 // Target returns where git push would send a branch. One that follows no remote branch yet, or
 // only the base that it was started from, goes under its own name.
@@ -27,7 +28,7 @@ func (rs Routes) Target(branch, base string) (Target, error) {
 	if source, _ := rs.Source(base); branch != base && upstream == source && mode == "simple" {
 		follows = false
 	}
-	target := Target{cmp.Or(rs.value("branch."+branch+".pushremote"), rs.value("remote.pushdefault")), Heads + branch}
+	target := Target{cmp.Or(rs.value("branch."+branch+".pushremote"), rs.value("remote.pushdefault")), git.Heads + branch}
 	switch {
 	case target.Remote != "":
 	case follows:
@@ -43,14 +44,14 @@ func (rs Routes) Target(branch, base string) (Target, error) {
 	}
 
 	specs := refspecs(rs.values["remote."+target.Remote+".push"])
-	switch mapped := cmp.Or(mapRef(specs, Heads+branch), mapRef(specs, branch), mapRef(specs, "HEAD")); {
+	switch mapped := cmp.Or(mapRef(specs, git.Heads+branch), mapRef(specs, branch), mapRef(specs, "HEAD")); {
 	case strings.HasPrefix(mapped, "refs/"):
 		target.Ref = mapped
 	case mapped != "":
-		target.Ref = Heads + mapped
+		target.Ref = git.Heads + mapped
 	case !follows || upstream.Remote != target.Remote || upstream.Branch == branch:
 	case mode == "upstream" || mode == "tracking":
-		target.Ref = Heads + upstream.Branch
+		target.Ref = git.Heads + upstream.Branch
 	case mode == "simple":
 		return target, problem.PushFailed.New("%s follows %s, which has another name, so git would not push it; run `git config push.default upstream` to push there, or `git branch --unset-upstream` to push it under its own name", branch, upstream)
 	}
@@ -58,50 +59,40 @@ func (rs Routes) Target(branch, base string) (Target, error) {
 }
 
 // Push sends a branch to its target, which it then follows unless it follows another.
-// With force it replaces only commits that the branch once had.
-func (r *Repo) Push(ctx context.Context, routes Routes, branch string, to Target, force bool) error {
-	if err := r.sendLargeFiles(ctx, to.Remote, branch); err != nil {
+// With force it replaces only commits that the branch once had. Hooks run if the repository is trusted.
+func (rs Routes) Push(ctx context.Context, branch string, to Target, force bool) error {
+	if err := rs.repo.WithHooks().SendLargeFiles(ctx, to.Remote, branch); err != nil {
 		return err
 	}
 	args := []string{"push", "--quiet"}
-	if _, follows := routes.Upstream(branch); !follows {
+	if _, follows := rs.Upstream(branch); !follows {
 		args = append(args, "--set-upstream")
 	}
 	if force {
 		args = append(args, "--force-with-lease", "--force-if-includes")
 	}
-	if slices.Contains(routes.remotes, to.Remote) {
-		r = r.tracking(routes, RemoteBranch{to.Remote, to.Branch()}).withConfig("remote."+to.Remote+".mirror", "false")
+	repo := rs.tracking(Branch{to.Remote, to.Branch()}).WithHooks()
+	if slices.Contains(rs.remotes, to.Remote) {
+		repo = repo.WithConfig("remote."+to.Remote+".mirror", "false")
 	}
-	return r.do(ctx, append(args, "--", to.Remote, Heads+branch+":"+to.Ref)...)
-}
-
-// sendLargeFiles does the work of Git LFS's pre-push hook if there is none. Its filter
-// installs that hook when it first runs, but cannot while the hooks are turned off.
-func (r *Repo) sendLargeFiles(ctx context.Context, remote, branch string) error {
-	if large, err := r.lfsFiles(ctx); err != nil || len(large) == 0 {
-		return err
-	}
-	if hook, err := r.hookFile(ctx, "pre-push"); err != nil || hook != "" {
-		return err
-	}
-	return r.do(ctx, "lfs", "push", "--", remote, Heads+branch)
+	_, err := repo.Run(ctx, append(args, "--", to.Remote, git.Heads+branch+":"+to.Ref)...)
+	return err
 }
 
 // Unpublished describes the newest commits, up to limit, that tip has from the local base
 // and that neither the base's source nor the remote has yet.
-func (r *Repo) Unpublished(ctx context.Context, routes Routes, tip, base, remote string, limit int) ([]string, error) {
-	local, err := r.Resolve(ctx, Heads+base)
+func (rs Routes) Unpublished(ctx context.Context, tip, base, remote string, limit int) ([]string, error) {
+	local, err := rs.repo.Resolve(ctx, git.Heads+base)
 	if err != nil || local == "" {
 		return nil, err
 	}
-	shared, err := r.MergeBase(ctx, tip, local)
+	shared, err := rs.repo.MergeBase(ctx, tip, local)
 	if err != nil || shared == "" {
 		return nil, err
 	}
 	args := []string{"log", "-z", "--format=%h %s", "--max-count=" + strconv.Itoa(limit), "--ignore-missing", shared, "--not", "--remotes=" + remote}
-	if source, ok := routes.Source(base); ok {
-		args = append(args, routes.Ref(source))
+	if source, ok := rs.Source(base); ok {
+		args = append(args, rs.Ref(source))
 	}
-	return r.list(ctx, append(args, "--")...)
+	return rs.repo.List(ctx, append(args, "--")...)
 }

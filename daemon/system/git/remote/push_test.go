@@ -1,4 +1,4 @@
-package git_test
+package remote_test
 
 import (
 	"strings"
@@ -6,8 +6,25 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire/problem"
 )
+
+func TestMain(m *testing.M) {
+	gittest.Isolate()
+	m.Run()
+}
+
+func routesOf(d gittest.Dir) remote.Routes {
+	d.T.Helper()
+	folders, err := git.Discover(d.T.Context(), d.Path)
+	d.Must(err)
+	repo, err := git.Open(d.T.Context(), folders, false, nil)
+	d.Must(err)
+	routes, err := remote.ReadRoutes(d.T.Context(), repo)
+	d.Must(err)
+	return routes
+}
 
 func TestWhereABranchIsPushed(t *testing.T) {
 	t.Parallel()
@@ -33,9 +50,7 @@ func TestWhereABranchIsPushed(t *testing.T) {
 		"none":                        {"", "no_remote"},
 	} {
 		d.Write(".git/config", plain+tt.config)
-		routes, err := open(d, false).Routes(t.Context())
-		d.Must(err)
-		target, err := routes.Target("work", "main")
+		target, err := routesOf(d).Target("work", "main")
 		got := target.Remote + " " + target.Branch()
 		if err != nil {
 			got = problem.Code(err)
@@ -55,14 +70,12 @@ func TestPushAndForceHoweverTheCloneWasMade(t *testing.T) {
 		d.Git("config", "user.name", "Test")
 		d.Git("config", "user.email", "test@example.com")
 		branch := kind + "-work"
-		d = addWorktree(d, branch)
+		d.Git("worktree", "add", "--quiet", "-b", branch, "../"+branch)
+		d = d.At("../" + branch)
 		for _, force := range []bool{false, true} {
 			d.Git("reset", "--hard", "main")
 			tip := d.Commit("work", d.Git("reflog"))
-			repo := open(d, false)
-			routes, err := repo.Routes(t.Context())
-			d.Must(err)
-			d.Must(repo.Push(t.Context(), routes, branch, git.Target{Remote: "origin", Ref: git.Heads + branch}, force))
+			d.Must(routesOf(d).Push(t.Context(), branch, remote.Target{Remote: "origin", Ref: git.Heads + branch}, force))
 			if got := origin.Git("rev-parse", branch); got != tip {
 				t.Errorf("%s: the remote is at %s; want %s", kind, got, tip)
 			}

@@ -1,4 +1,5 @@
-package workspace
+// Package suggest completes what a user types: branches, folders and files.
+package suggest
 
 import (
 	"cmp"
@@ -10,36 +11,34 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace/lineage"
 )
 
 // maxSuggestions bounds the lists that complete what a user types.
 const maxSuggestions = 50
 
 // Branches lists a project's local branches and then the remote ones, most recently committed first.
-func (s *Service) Branches(ctx context.Context, projectID string) ([]wire.Branch, error) {
-	repo, err := s.Repo(ctx, projectID)
-	if err != nil {
-		return nil, err
-	}
+func Branches(ctx context.Context, repo *git.Repo) ([]wire.Branch, error) {
 	refs, err := repo.Refs(ctx, git.Heads, git.Remotes)
 	if err != nil {
-		return nil, Explain(err)
+		return nil, git.Explain(err)
 	}
-	trees, err := checkoutsOf(ctx, repo)
+	trees, err := repo.Checkouts(ctx)
 	if err != nil {
-		return nil, Explain(err)
+		return nil, git.Explain(err)
 	}
 	checkedOut := map[string]string{}
 	for _, tree := range trees {
 		checkedOut[tree.Branch] = tree.WorkTree
 	}
-	routes, err := repo.Routes(ctx)
+	routes, err := remote.ReadRoutes(ctx, repo)
 	if err != nil {
-		return nil, Explain(err)
+		return nil, git.Explain(err)
 	}
-	standard, _ := defaultBranchBy(ctx, repo, routes) // none, if there are no branches
+	standard, _ := lineage.DefaultBranchBy(ctx, repo, routes) // none, if there are no branches
 
 	var branches []wire.Branch
 	seen := map[string]bool{}
@@ -47,8 +46,8 @@ func (s *Service) Branches(ctx context.Context, projectID string) ([]wire.Branch
 		for _, ref := range refs {
 			name, ok := strings.CutPrefix(ref.Name, prefix)
 			if prefix == git.Remotes {
-				remote, known := routes.BranchAt(ref.Name)
-				name, ok = remote.Branch, known
+				theirs, known := routes.BranchAt(ref.Name)
+				name, ok = theirs.Branch, known
 			}
 			if ok && ref.Target == "" && !seen[name] {
 				seen[name] = true
@@ -57,16 +56,6 @@ func (s *Service) Branches(ctx context.Context, projectID string) ([]wire.Branch
 		}
 	}
 	return branches, nil
-}
-
-// Repo opens a project's repository, for work that belongs to no one checkout.
-func (s *Service) Repo(ctx context.Context, projectID string) (*git.Repo, error) {
-	p, err := s.Project(ctx, projectID)
-	if err != nil {
-		return nil, err
-	}
-	repo, err := p.open(ctx)
-	return repo, Explain(err)
 }
 
 // Folders completes a path; an empty one lists the home folder. Hidden folders appear once the dot is typed.
@@ -95,13 +84,13 @@ func Folders(typed string) ([]wire.Folder, error) {
 	return folders, nil
 }
 
-// FindFiles returns the checkout's files that best match query, relative to the folder dir and below it.
-func (c Checkout) FindFiles(ctx context.Context, dir, query string) ([]string, error) {
-	paths, err := c.repo.Files(ctx)
+// Files returns the checkout's files that best match query, relative to the folder dir and below it.
+func Files(ctx context.Context, repo *git.Repo, dir, query string) ([]string, error) {
+	paths, err := repo.Files(ctx)
 	if err != nil {
-		return nil, Explain(err)
+		return nil, git.Explain(err)
 	}
-	prefix := strings.TrimPrefix(dir+"/", c.Path+"/")
+	prefix := strings.TrimPrefix(dir+"/", repo.WorkTree+"/")
 	type match struct {
 		path string
 		rank int

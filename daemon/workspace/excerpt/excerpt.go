@@ -1,4 +1,5 @@
-package workspace
+// Package excerpt finds what a check's log says about why it failed.
+package excerpt
 
 import (
 	"bufio"
@@ -22,8 +23,8 @@ var (
 	colours    = regexp.MustCompile("\x1b\\[[0-9;]*m")
 )
 
-// failingPart picks the lines of a log that tell of a failure, with those around them. The first come first, since the rest often follow from them.
-func failingPart(log io.Reader) string {
+// Failure picks the lines of a log that tell of a failure, with those around them. The first come first, since the rest often follow from them.
+func Failure(log io.Reader) string {
 	strong, weak := excerpt{pattern: verdicts}, excerpt{pattern: complaints}
 	var recent []string
 	reader := bufio.NewReader(log)

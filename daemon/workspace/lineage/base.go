@@ -1,4 +1,5 @@
-package workspace
+// Package lineage says what a branch builds on: its base, and the commits of that base which it started from.
+package lineage
 
 import (
 	"cmp"
@@ -10,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire/problem"
 )
 
@@ -18,23 +20,17 @@ var conventionalNames = []string{"main", "master"}
 // Base is the branch that work is compared with and merged into.
 type Base struct {
 	Branch string
-	Commit string           // the local branch's, or the remote one's if that is simply ahead
-	Source git.RemoteBranch // what it is fetched from; zero if there is no remote
-	Caveat string           // what Commit lacks of the remote's work, and why; usually empty
+	Commit string        // the local branch's, or the remote one's if that is simply ahead
+	Source remote.Branch // what it is fetched from; zero if there is no remote
+	Caveat string        // what Commit lacks of the remote's work, and why; usually empty
 
 	diverged string // the remote's commit, if Commit lacks some of its work
 	unshared bool   // a side branch that the remote is not known to have
 }
 
-// Base returns the base of a checkout.
-func (c Checkout) Base(ctx context.Context) (Base, error) {
-	base, err := baseNamed(ctx, c.repo, c.row.Base)
-	return base, Explain(err)
-}
-
-// baseNamed falls back on the default branch, also if the named one was deleted.
-func baseNamed(ctx context.Context, repo *git.Repo, name string) (Base, error) {
-	routes, err := repo.Routes(ctx)
+// Named returns the base of that name. It falls back on the default branch, also if the named one was deleted.
+func Named(ctx context.Context, repo *git.Repo, name string) (Base, error) {
+	routes, err := remote.ReadRoutes(ctx, repo)
 	if err != nil {
 		return Base{}, err
 	}
@@ -43,14 +39,14 @@ func baseNamed(ctx context.Context, repo *git.Repo, name string) (Base, error) {
 			return base, err
 		}
 	}
-	if name, err = defaultBranchBy(ctx, repo, routes); err != nil {
+	if name, err = DefaultBranchBy(ctx, repo, routes); err != nil {
 		return Base{}, err
 	}
 	return freshest(ctx, repo, routes, name)
 }
 
 // freshest takes a branch's name, or the full ref of a remote one. If there is no such branch, the commit is "".
-func freshest(ctx context.Context, repo *git.Repo, routes git.Routes, name string) (Base, error) {
+func freshest(ctx context.Context, repo *git.Repo, routes remote.Routes, name string) (Base, error) {
 	base := Base{Branch: name}
 	if pinned, ok := routes.BranchAt(name); ok {
 		base.Branch, base.Source = pinned.Branch, pinned
@@ -58,8 +54,8 @@ func freshest(ctx context.Context, repo *git.Repo, routes git.Routes, name strin
 		base.Source = source
 	}
 	wanted := []string{git.Heads + base.Branch, routes.Ref(base.Source)}
-	for _, remote := range routes.Remotes() {
-		wanted = append(wanted, routes.Ref(git.RemoteBranch{Remote: remote, Branch: base.Branch}))
+	for _, from := range routes.Remotes() {
+		wanted = append(wanted, routes.Ref(remote.Branch{Remote: from, Branch: base.Branch}))
 	}
 	head := git.Remotes + base.Source.Remote + "/HEAD"
 	commits, err := commitsOf(ctx, repo, append(wanted, head)...)
@@ -102,14 +98,14 @@ func (b Base) reconciled(ctx context.Context, repo *git.Repo, remote string) (Ba
 	return b, nil
 }
 
-// remoteBranch returns the ref of a remote's branch of that name, or "".
-func remoteBranch(ctx context.Context, repo *git.Repo, branch string) (string, error) {
-	routes, err := repo.Routes(ctx)
+// RemoteRef returns the ref of a remote's branch of that name, or "".
+func RemoteRef(ctx context.Context, repo *git.Repo, branch string) (string, error) {
+	routes, err := remote.ReadRoutes(ctx, repo)
 	if err != nil {
 		return "", err
 	}
-	for _, remote := range routes.Remotes() {
-		ref := routes.Ref(git.RemoteBranch{Remote: remote, Branch: branch})
+	for _, from := range routes.Remotes() {
+		ref := routes.Ref(remote.Branch{Remote: from, Branch: branch})
 		if commit, err := repo.Resolve(ctx, ref); err != nil || commit != "" {
 			return ref, err
 		}
@@ -126,26 +122,17 @@ func commitsOf(ctx context.Context, repo *git.Repo, names ...string) (map[string
 	return commits, err
 }
 
-// DefaultBranch returns the branch that a project's new branches start from.
-func (s *Service) DefaultBranch(ctx context.Context, projectID string) (string, error) {
-	repo, err := s.Repo(ctx, projectID)
+// DefaultBranch returns the branch that new ones start from.
+func DefaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
+	routes, err := remote.ReadRoutes(ctx, repo)
 	if err != nil {
 		return "", err
 	}
-	branch, err := defaultBranch(ctx, repo)
-	return branch, Explain(err)
+	return DefaultBranchBy(ctx, repo, routes)
 }
 
-func defaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
-	routes, err := repo.Routes(ctx)
-	if err != nil {
-		return "", err
-	}
-	return defaultBranchBy(ctx, repo, routes)
-}
-
-// defaultBranchBy is the remote's, else a conventional one, else what the main checkout is on.
-func defaultBranchBy(ctx context.Context, repo *git.Repo, routes git.Routes) (string, error) {
+// DefaultBranchBy is the remote's, else a conventional one, else what the main checkout is on.
+func DefaultBranchBy(ctx context.Context, repo *git.Repo, routes remote.Routes) (string, error) {
 	refs, err := repo.Refs(ctx, git.Remotes+"**/HEAD", git.Heads+"main", git.Heads+"master")
 	if err != nil {
 		return "", err
@@ -199,44 +186,45 @@ func anyBranch(ctx context.Context, repo *git.Repo) (string, error) {
 	return strings.TrimPrefix(branches[len(branches)-1].Name, git.Heads), nil
 }
 
-type chosenBase struct {
-	commit string // where a new branch starts
-	stored string // the branch to merge into, or a remote's ref where the name would mean another; "" is the default one
+// Choice is the base of a branch that is about to be made.
+type Choice struct {
+	Commit string // where a new branch starts
+	Stored string // the branch to merge into, or a remote's ref where the name would mean another; "" is the default one
 }
 
-// chooseBase reads what a user gave as a base: nothing, a branch, or any other name for a commit.
-func chooseBase(ctx context.Context, repo *git.Repo, given string) (chosenBase, error) {
+// Choose reads what a user gave as a base: nothing, a branch, or any other name for a commit.
+func Choose(ctx context.Context, repo *git.Repo, given string) (Choice, error) {
 	if given == "" {
-		base, err := baseNamed(ctx, repo, "")
-		return chosenBase{commit: base.Commit, stored: base.Branch}, err
+		base, err := Named(ctx, repo, "")
+		return Choice{Commit: base.Commit, Stored: base.Branch}, err
 	}
-	routes, err := repo.Routes(ctx)
+	routes, err := remote.ReadRoutes(ctx, repo)
 	if err != nil {
-		return chosenBase{}, err
+		return Choice{}, err
 	}
 	commit, err := repo.Resolve(ctx, given)
 	if err != nil || commit == "" {
 		if git.ValidBranch(ctx, given) { // perhaps only a remote has it
 			if base, err := freshest(ctx, repo, routes, given); err != nil || base.Commit != "" {
-				return chosenBase{base.Commit, given}, err
+				return Choice{base.Commit, given}, err
 			}
 		}
-		return chosenBase{}, problem.UnknownBase.New("the base %.200q is no branch, tag or commit of this repository; fetch it, or leave it out for the default branch", given)
+		return Choice{}, problem.UnknownBase.New("the base %.200q is no branch, tag or commit of this repository; fetch it, or leave it out for the default branch", given)
 	}
 	ref := repo.FullName(ctx, given)
 	if branch, ok := strings.CutPrefix(ref, git.Heads); ok {
-		return chosenBase{commit, branch}, nil
+		return Choice{commit, branch}, nil
 	}
 	named, ok := routes.BranchAt(ref)
 	if !ok {
-		return chosenBase{commit: commit}, nil
+		return Choice{Commit: commit}, nil
 	}
-	usual, err := baseNamed(ctx, repo, "")
+	usual, err := Named(ctx, repo, "")
 	if err == nil && usual.Source != named {
 		usual, err = freshest(ctx, repo, routes, named.Branch)
 	}
 	if usual.Source == named {
-		return chosenBase{commit, usual.Branch}, err
+		return Choice{commit, usual.Branch}, err
 	}
-	return chosenBase{commit, ref}, err
+	return Choice{commit, ref}, err
 }

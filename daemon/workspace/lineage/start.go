@@ -1,4 +1,4 @@
-package workspace
+package lineage
 
 import (
 	"context"
@@ -23,23 +23,23 @@ type Baseline struct {
 }
 
 // Baseline returns what the work at tip, a commit of this checkout's, is measured against.
-func (c Checkout) Baseline(ctx context.Context, tip string) (b Baseline, err error) {
-	if b.Base, err = c.Base(ctx); err != nil {
+func (t Tracker) Baseline(ctx context.Context, tip string) (b Baseline, err error) {
+	if b.Base, err = t.Base(ctx); err != nil {
 		return b, err
 	}
 	b.Line = git.At(b.Commit)
-	if c.Branch == b.Branch {
+	if t.branch == b.Branch {
 		return b, nil
 	}
-	if b.Starts, err = c.startsOf(ctx, c.Branch); err != nil {
+	if b.Starts, err = t.startsOf(ctx, t.branch); err != nil {
 		return b, err
 	}
 	// What the remote has and the local branch lacks was not dropped: it is yet to be pulled.
-	if b.lost, err = c.repo.Commits(ctx, b.Starts, strings.Fields(b.Commit+" "+b.diverged)...); err != nil {
+	if b.lost, err = t.repo.Commits(ctx, b.Starts, strings.Fields(b.Commit+" "+b.diverged)...); err != nil {
 		return b, err
 	}
 	if len(b.lost) > 0 {
-		lacking, err := c.repo.Commits(ctx, b.Starts, tip)
+		lacking, err := t.repo.Commits(ctx, b.Starts, tip)
 		if err != nil {
 			return b, err
 		}
@@ -50,7 +50,7 @@ func (c Checkout) Baseline(ctx context.Context, tip string) (b Baseline, err err
 		}
 		b.unreconciled = b.lostOf(b.Starts[last:])
 	}
-	b.Line, err = c.LineAt(ctx, b.Commit, tip, b.unreconciled...)
+	b.Line, err = t.LineAt(ctx, b.Commit, tip, b.unreconciled...)
 	return b, err
 }
 
@@ -60,52 +60,48 @@ func (b Baseline) lostOf(commits []string) []string {
 }
 
 // LineOnto returns the line at a commit of any target, with every start that the base has lost: no commit that it has is the branch's own.
-func (c Checkout) LineOnto(ctx context.Context, b Baseline, commit, tip string) (line git.Line, err error) {
+func (t Tracker) LineOnto(ctx context.Context, b Baseline, commit, tip string) (line git.Line, err error) {
 	if line = b.Line; commit != b.Commit {
-		line, err = c.LineAt(ctx, commit, tip, b.unreconciled...)
+		line, err = t.LineAt(ctx, commit, tip, b.unreconciled...)
 	}
 	line.Former = slices.Concat(line.Former, b.lostOf(b.Starts))
 	return line, err
 }
 
 // LineAt returns the line at a commit, with the squashes and rebases in it that tip lacks, and any other former commits.
-func (c Checkout) LineAt(ctx context.Context, commit, tip string, former ...string) (git.Line, error) {
-	return c.service.lineAt(ctx, c.repo, c.Project.ID, commit, tip, former...)
-}
-
-func (s *Service) lineAt(ctx context.Context, repo *git.Repo, projectID, commit, tip string, former ...string) (git.Line, error) {
-	news, err := repo.Commits(ctx, []string{commit}, tip)
+func (t Tracker) LineAt(ctx context.Context, commit, tip string, former ...string) (git.Line, error) {
+	news, err := t.repo.Commits(ctx, []string{commit}, tip)
 	if err != nil {
 		return git.Line{}, err
 	}
-	merged, err := store.Get(ctx, s.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTips(projectID, news) })
+	merged, err := store.Get(ctx, t.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTips(t.projectID, news) })
 	if err != nil {
 		return git.Line{}, err
 	}
-	return repo.LineOf(ctx, commit, append(merged, former...))
+	return t.repo.LineOf(ctx, commit, append(merged, former...))
 }
 
-func (c Checkout) startsOf(ctx context.Context, name string) ([]string, error) {
-	branch, err := store.Get(ctx, c.service.db, func(tx *store.Tx) (store.Branch, error) { return tx.Branch(c.Project.ID, name) })
+func (t Tracker) startsOf(ctx context.Context, name string) ([]string, error) {
+	branch, err := store.Get(ctx, t.db, func(tx *store.Tx) (store.Branch, error) { return tx.Branch(t.projectID, name) })
 	return branch.Starts, err
 }
 
 // StartsWith returns the starts of the checkout's branch once it has taken in another branch, whose history comes with it.
 // One that the base has dropped goes last, so that merges go on leaving it out.
-func (c Checkout) StartsWith(ctx context.Context, other string) ([]string, error) {
-	ours, err := c.startsOf(ctx, c.Branch)
+func (t Tracker) StartsWith(ctx context.Context, other string) ([]string, error) {
+	ours, err := t.startsOf(ctx, t.branch)
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := c.startsOf(ctx, other)
+	theirs, err := t.startsOf(ctx, other)
 	if err != nil {
 		return nil, err
 	}
-	base, err := c.Base(ctx)
+	base, err := t.Base(ctx)
 	if err != nil {
 		return nil, err
 	}
-	lost, err := c.repo.Commits(ctx, theirs, append(ours, base.Commit)...)
+	lost, err := t.repo.Commits(ctx, theirs, append(ours, base.Commit)...)
 	return append(ours, slices.DeleteFunc(theirs, func(start string) bool { return !slices.Contains(lost, start) })...), err
 }
 
@@ -127,83 +123,96 @@ func (b Baseline) StartsAt(ctx context.Context, repo *git.Repo, commit string) (
 
 // Advance moves the branch's start on if it took in commits of its base between two of its own, by other means than an update.
 // If the base was rewritten and the branch still has its old start, that start stays, since only an update removes what was dropped.
-func (c Checkout) Advance(ctx context.Context, from, to string) error {
+func (t Tracker) Advance(ctx context.Context, from, to string) error {
 	if from == to || from == "" || to == "" {
 		return nil
 	}
-	b, err := c.Baseline(ctx, to)
-	if err != nil || c.Branch == b.Branch {
+	b, err := t.Baseline(ctx, to)
+	if err != nil || t.branch == b.Branch {
 		return err
 	}
-	was, err := c.repo.MergeBase(ctx, b.Commit, from)
+	was, err := t.repo.MergeBase(ctx, b.Commit, from)
 	if err != nil {
 		return err
 	}
-	is, err := c.repo.MergeBase(ctx, b.Commit, to)
+	is, err := t.repo.MergeBase(ctx, b.Commit, to)
 	if err != nil || is == was || is == "" || slices.Contains(b.Starts, is) {
 		return err
 	}
-	own, err := store.Get(ctx, c.service.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTipsOf(c.Project.ID, c.Branch) })
+	own, err := store.Get(ctx, t.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTipsOf(t.projectID, t.branch) })
 	if err != nil || slices.Contains(own, is) { // it was the base that took in the branch
 		return err
 	}
-	if dropped, err := b.Dropped(ctx, c.repo, to); err != nil || len(dropped) > 0 {
+	if dropped, err := b.Dropped(ctx, t.repo, to); err != nil || len(dropped) > 0 {
 		return err
 	}
-	starts, err := b.StartsAt(ctx, c.repo, is)
+	starts, err := b.StartsAt(ctx, t.repo, is)
 	if err != nil {
 		return err
 	}
-	return c.setStarts(ctx, starts)
+	return t.setStarts(ctx, starts)
 }
 
 // Inherit gives the checkout's branch the starts of the one that it was made from, unless it has its own.
-func (c Checkout) Inherit(ctx context.Context, from string) error {
-	return c.service.db.Write(ctx, func(tx *store.Tx) error {
-		own, err := tx.Branch(c.Project.ID, c.Branch)
+func (t Tracker) Inherit(ctx context.Context, from string) error {
+	return t.db.Write(ctx, func(tx *store.Tx) error {
+		own, err := tx.Branch(t.projectID, t.branch)
 		if err != nil || len(own.Starts) > 0 {
 			return err
 		}
-		other, err := tx.Branch(c.Project.ID, from)
+		other, err := tx.Branch(t.projectID, from)
 		if err != nil {
 			return err
 		}
-		other.Name = c.Branch
+		other.Name = t.branch
 		return tx.PutBranch(other)
 	})
 }
 
-// noteStart records where a branch that agentd did not make stands when it is first used.
-func (c Checkout) noteStart(ctx context.Context) error {
-	if starts, err := c.startsOf(ctx, c.Branch); err != nil || len(starts) > 0 {
+// NoteStart records where a branch that agentd did not make stands when it is first used.
+func (t Tracker) NoteStart(ctx context.Context) error {
+	if starts, err := t.startsOf(ctx, t.branch); err != nil || len(starts) > 0 {
 		return err
 	}
-	base, err := c.Base(ctx)
-	if err != nil || base.Branch == c.Branch {
+	base, err := t.Base(ctx)
+	if err != nil || base.Branch == t.branch {
 		return nil //nolint:nilerr // with no base there is no start, and whatever needs one says so
 	}
-	start, err := c.repo.MergeBase(ctx, base.Commit, "HEAD")
+	start, err := t.repo.MergeBase(ctx, base.Commit, "HEAD")
 	if err != nil || start == "" {
 		return err
 	}
-	return c.setStarts(ctx, []string{start})
+	return t.setStarts(ctx, []string{start})
 }
 
-func (c Checkout) setStarts(ctx context.Context, starts []string) error {
-	return c.service.db.Write(ctx, func(tx *store.Tx) error {
-		return BranchNews{Branch: c.Branch, Starts: starts}.remember(tx, c.Project.ID)
+func (t Tracker) setStarts(ctx context.Context, starts []string) error {
+	return t.db.Write(ctx, func(tx *store.Tx) error {
+		return SetStarts(tx, t.projectID, t.branch, starts)
 	})
 }
 
-// untouched reports whether a branch has never had a commit of its own.
-func (c Checkout) untouched(ctx context.Context, b Baseline, head string) (bool, error) {
+// SetStarts records the starts of a branch. A detached checkout has none.
+func SetStarts(tx *store.Tx, projectID, name string, starts []string) error {
+	if name == "" || starts == nil {
+		return nil
+	}
+	branch, err := tx.Branch(projectID, name)
+	if err != nil {
+		return err
+	}
+	branch.Starts = starts
+	return tx.PutBranch(branch)
+}
+
+// Untouched reports whether a branch has never had a commit of its own.
+func (t Tracker) Untouched(ctx context.Context, b Baseline, head string) (bool, error) {
 	if len(b.Starts) == 0 {
 		return false, nil
 	}
-	merged, err := store.Get(ctx, c.service.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTipsOf(c.Project.ID, c.Branch) })
+	merged, err := store.Get(ctx, t.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTipsOf(t.projectID, t.branch) })
 	if err != nil || len(merged) > 0 {
 		return false, err
 	}
-	own, err := c.repo.Commits(ctx, []string{head}, b.Starts...)
+	own, err := t.repo.Commits(ctx, []string{head}, b.Starts...)
 	return len(own) == 0, err
 }

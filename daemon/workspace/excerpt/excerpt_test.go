@@ -1,4 +1,4 @@
-package workspace
+package excerpt
 
 import (
 	"strings"
@@ -14,11 +14,11 @@ func TestFailingPart(t *testing.T) {
 		"after an endless line":    {strings.Repeat("x", 1<<20) + "\nFAILED test_a.py\n", "FAILED test_a.py", strings.Repeat("x", 500)},
 		"more than can be carried": {strings.Repeat("not ok\n", 10_000), "not ok", strings.Repeat("not ok\n", 2000)},
 	} {
-		if got := failingPart(strings.NewReader(tt.log)); !strings.Contains(got, tt.want) || strings.Contains(got, tt.unwanted) || len(got) > maxFailure {
+		if got := Failure(strings.NewReader(tt.log)); !strings.Contains(got, tt.want) || strings.Contains(got, tt.unwanted) || len(got) > maxFailure {
 			t.Errorf("%s: got %.600q", name, got)
 		}
 	}
-	if got := failingPart(strings.NewReader("one\ntwo\n")); got != "" {
+	if got := Failure(strings.NewReader("one\ntwo\n")); got != "" {
 		t.Errorf("with nothing that stands out: got %q", got)
 	}
 }

@@ -1,16 +1,19 @@
-package git
+package remote
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"strings"
+
+	"agentd/daemon/system/git"
 )
 
-// RemoteURLs returns the address of every remote, as the user wrote it.
-func (r *Repo) RemoteURLs(ctx context.Context) (addresses []string) {
-	names, _ := r.run(ctx, "remote") // a repository that cannot be read has none
+// URLs returns the address of every remote, as the user wrote it.
+func URLs(ctx context.Context, r *git.Repo) (addresses []string) {
+	names, _ := r.Run(ctx, "remote") // a repository that cannot be read has none
 	for name := range strings.FieldsSeq(names) {
-		addresses = append(addresses, r.RemoteURL(ctx, name))
+		addresses = append(addresses, URL(ctx, r, name))
 	}
 	return addresses
 }
@@ -26,4 +29,9 @@ func CanonicalURL(address string) string {
 	}
 	address = strings.TrimSuffix(strings.TrimRight(strings.ToLower(address), "/"), ".git")
 	return strings.TrimPrefix(strings.TrimRight(address, "/"), "www.")
+}
+
+// URL returns the address of a remote, as the user wrote it. Git also takes an address for a remote's name.
+func URL(ctx context.Context, r *git.Repo, remote string) string {
+	return cmp.Or(r.Config(ctx, "remote."+remote+".url"), remote)
 }
