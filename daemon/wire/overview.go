@@ -19,6 +19,7 @@ var (
 	Boards    = collect("boards", func(b Board) string { return b.ProjectID })
 	Queues    = collect("queues", func(q Queue) string { return q.ProjectID })
 	Landings  = collect("landings", func(l Landing) string { return l.ID })
+	Pulls     = collect("pull_requests", func(p PullRequest) string { return p.ID })
 	Tasks     = collect("tasks", func(t Task) string { return t.ID })
 	Notes     = collect("notes", func(n Note) string { return n.ID })
 	Workers   = collect("workers", func(w Worker) string { return w.ID })

@@ -49,6 +49,7 @@ type ReportItem struct {
 	At        time.Time    `json:"at,omitzero"`
 	Check     *ReportCheck `json:"check,omitempty" doc:"That of its landing, or else the latest on the files that it has now"`
 	Diff      *DiffSize    `json:"diff,omitempty" doc:"What it brought to the target, or else what it has beyond its base"`
+	Pull      *PullRequest `json:"pull_request,omitempty" doc:"That of its branch"`
 	CostUSD   *float64     `json:"cost_usd,omitempty" doc:"Of its whole session; absent if unknown"`
 	Next      string       `json:"next,omitempty" doc:"The command to run next"`
 }

@@ -51,7 +51,9 @@ type Task struct {
 	UpdatedAt       time.Time      `json:"updated_at"`
 	StartedAt       time.Time      `json:"started_at,omitzero" doc:"When it last went into progress"`
 	FinishedAt      time.Time      `json:"finished_at,omitzero"`
-	Landed          *TaskLanding   `json:"landed,omitempty" doc:"Where its work has landed, by a landing or a merge"`
+	Landed          *TaskLanding   `json:"landed,omitempty" doc:"Where its work has landed, by a landing, a merge or a pull request"`
+	Issue           *TaskIssue     `json:"issue,omitempty" doc:"The issue that it was imported from"`
+	Unapproved      bool           `json:"unapproved,omitempty" doc:"It was imported, and no agent gets it until the user approves it"`
 }
 
 // TaskLanding is where a task's work has landed.
