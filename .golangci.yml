@@ -73,7 +73,7 @@ linters:
         wire:
           files: ["**/daemon/wire/**", "!$test"]
           list-mode: lax
-          allow: [agentd/daemon/wire, agentd/daemon/version, agentd/patch, agentd/providers$]
+          allow: [agentd/daemon/wire, agentd/daemon/version, agentd/lazy, agentd/patch, agentd/providers$]
           deny:
             - { pkg: agentd/, desc: the wire imports no service }
         below-the-commands:
@@ -135,7 +135,7 @@ linters:
         providers:
           files: ["**/providers/**", "!$test"]
           list-mode: lax
-          allow: [agentd/providers]
+          allow: [agentd/providers, agentd/lazy]
           deny:
             - { pkg: agentd/, desc: providers import only each other }
         store:
@@ -145,6 +145,6 @@ linters:
           deny:
             - { pkg: agentd/, desc: the store treats an entry as JSON }
         leaves:
-          files: ["**/patch/**", "**/web/*.go", "**/daemon/{wire/problem,wire/quote,version}/**", "!$test"]
+          files: ["**/{patch,lazy}/**", "**/web/*.go", "**/daemon/{wire/problem,wire/quote,version}/**", "!$test"]
           deny:
             - { pkg: agentd/, desc: this package stands alone }

@@ -3,9 +3,10 @@ package providers
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"time"
+
+	"agentd/lazy"
 )
 
 // Rates are US dollars per million tokens. A cache rate of zero means that there is no
@@ -52,7 +53,7 @@ func (p Prices) With(overrides Prices) Prices {
 }
 
 // modelSuffix matches what does not change a price: a snapshot's date and a context size.
-var modelSuffix = regexp.MustCompile(`(-\d{8}|-\d{4}-\d\d-\d\d)?(\[1m\])?$`)
+var modelSuffix = lazy.Regexp(`(-\d{8}|-\d{4}-\d\d-\d\d)?(\[1m\])?$`)
 
 // Cost returns the CLI's own figure if there is one, and otherwise prices one request
 // at the rates of its time. An unknown model is not free: ok is false.
@@ -63,7 +64,7 @@ func (p Prices) Cost(spent Spent) (usd float64, ok bool) {
 	}
 	price, ok := p[spent.Model]
 	if !ok {
-		price, ok = p[modelSuffix.ReplaceAllString(spent.Model, "")]
+		price, ok = p[modelSuffix().ReplaceAllString(spent.Model, "")]
 	}
 	for price.earlier != nil && !spent.Time.IsZero() && spent.Time.Before(price.since) {
 		price = *price.earlier

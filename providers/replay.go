@@ -3,10 +3,11 @@ package providers
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"agentd/lazy"
 )
 
 const (
@@ -35,12 +36,12 @@ The user's new message follows, up to the end of this prompt. Respond to it.
 const Preface = "Reply with only the word OK, and use no tool. The user's next message follows after that."
 
 var (
-	slashCommand = regexp.MustCompile(`^\s*/[\w:.-]+(\s|$)`)
+	slashCommand = lazy.Regexp(`^\s*/[\w:.-]+(\s|$)`)
 	escapeTags   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 )
 
 // IsCommand reports whether a message looks like a slash command, which runs only at the start of a prompt.
-func IsCommand(message string) bool { return slashCommand.MatchString(message) }
+func IsCommand(message string) bool { return slashCommand().MatchString(message) }
 
 // Replay builds the prompt that gives a conversation to an agent that cannot resume it.
 // The message comes last and unchanged. The prompt is within MaxPromptChars if the

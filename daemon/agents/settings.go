@@ -1,22 +1,22 @@
 package agents
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"agentd/lazy"
 	"agentd/providers/builtin"
 )
 
 // generalSetting matches the variables for keys, proxies, certificates and the SSH agent.
-var generalSetting = regexp.MustCompile(`_API_KEY$|^(?i:https?|all|no)_(?i:proxy)$|^(SSH_AUTH_SOCK|SSL_CERT_FILE|SSL_CERT_DIR|NODE_EXTRA_CA_CERTS|GH_TOKEN|GITHUB_TOKEN)$`)
+var generalSetting = lazy.Regexp(`_API_KEY$|^(?i:https?|all|no)_(?i:proxy)$|^(SSH_AUTH_SOCK|SSL_CERT_FILE|SSL_CERT_DIR|NODE_EXTRA_CA_CERTS|GH_TOKEN|GITHUB_TOKEN)$`)
 
 // Settings names the variables of env that matter to agents. Names can be shown; values may be secret.
 func Settings(env []string) []string {
 	names := []string{}
 	for _, variable := range builtin.WithoutParentAgent(env) {
 		name, value, _ := strings.Cut(variable, "=")
-		if value != "" && (generalSetting.MatchString(name) || builtin.IsSetting(name)) {
+		if value != "" && (generalSetting().MatchString(name) || builtin.IsSetting(name)) {
 			names = append(names, name)
 		}
 	}

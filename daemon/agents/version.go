@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
 
 	"agentd/daemon/system/process"
+	"agentd/lazy"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 	versionOutput  = 4 << 10 // bytes that are read of the answer
 )
 
-var versionNumber = regexp.MustCompile(`\d+\.\d+[\w.+-]*`)
+var versionNumber = lazy.Regexp(`\d+\.\d+[\w.+-]*`)
 
 // versions caches the answers to --version, failures included, so that a
 // program that hangs slows one listing and not every one.
@@ -43,7 +43,7 @@ func askVersion(ctx context.Context, agent Agent) string {
 	if process.Run(ctx, agent.probe("--version"), process.Stdio{Out: &output}) != nil {
 		return ""
 	}
-	return versionNumber.FindString(output.String())
+	return versionNumber().FindString(output.String())
 }
 
 // probe describes a short run of a resolved agent, outside any repository.

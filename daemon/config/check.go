@@ -9,7 +9,6 @@ import (
 	"net/netip"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
+	"agentd/lazy"
 )
 
 // fault is a value that has the right type but can never work.
@@ -37,7 +37,10 @@ func (f *faults) unless(ok bool, key []string, format string, args ...any) {
 
 func key(parts ...string) []string { return parts }
 
-var hostName = regexp.MustCompile(`^[A-Za-z0-9._:-]+$`)
+var (
+	hostName  = lazy.Regexp(`^[A-Za-z0-9._:-]+$`)
+	agentName = lazy.Regexp(`^[\pL\pN][\pL\pN._-]*$`)
+)
 
 func (c *Config) check() faults {
 	var f faults
@@ -45,7 +48,7 @@ func (c *Config) check() faults {
 	f.unless(err == nil, key("listen"), "%v", err)
 	for _, host := range c.AllowedHosts {
 		parsed, err := url.Parse("//" + host)
-		f.unless(err == nil && parsed.Host == host && hostName.MatchString(parsed.Hostname()), key("allowed_hosts"),
+		f.unless(err == nil && parsed.Host == host && hostName().MatchString(parsed.Hostname()), key("allowed_hosts"),
 			`%q is not a host; write a name with an optional port and no scheme, path or wildcard, like "box.example.ts.net"`, host)
 	}
 	f.unless(slices.Contains([]string{"debug", "info", "warn", "error"}, c.LogLevel), key("log_level"),
@@ -77,8 +80,7 @@ func (c *Config) check() faults {
 }
 
 func (f *faults) checkAgent(name string, agent Agent) {
-	agentName := regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`) // not a variable of the package, which every keeper would pay for
-	f.unless(agentName.MatchString(name), key("agents", name), "an agent's name is letters, digits, dots, dashes and underscores")
+	f.unless(agentName().MatchString(name), key("agents", name), "an agent's name is letters, digits, dots, dashes and underscores")
 	f.checkCommand(key("agents", name, "command"), agent.Command)
 	f.checkEnv(key("agents", name, "env"), agent.Env)
 }
@@ -87,7 +89,7 @@ func (f *faults) checkEnv(table []string, env map[string]string) {
 	for _, variable := range slices.Sorted(maps.Keys(env)) {
 		at := append(slices.Clip(table), variable)
 		f.unless(!process.Local(variable), at, "it belongs to one checkout or one command, and would mislead the others; remove it")
-		f.unless(variableName.MatchString(variable), at, "a variable's name is letters, digits and underscores")
+		f.unless(variableName().MatchString(variable), at, "a variable's name is letters, digits and underscores")
 		f.unless(!strings.Contains(env[variable], "\x00"), at, "a value cannot hold a zero byte")
 	}
 }
@@ -113,7 +115,7 @@ func CheckListen(address string, insecure bool) error {
 func listenHost(address string) (string, error) {
 	host, port, splitErr := net.SplitHostPort(address)
 	_, portErr := strconv.ParseUint(port, 10, 16)
-	if errors.Join(splitErr, portErr) != nil || (host != "" && !hostName.MatchString(host)) {
+	if errors.Join(splitErr, portErr) != nil || (host != "" && !hostName().MatchString(host)) {
 		return "", fmt.Errorf("%q is not an address; write HOST:PORT with a port up to 65535, like %q", address, DefaultListen)
 	}
 	return host, nil

@@ -2,12 +2,13 @@ package config
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"agentd/lazy"
 )
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+var variableName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // LoadEnv reads the env file as NAME=value strings, in order. A missing file is no error.
 // Nothing is expanded. Errors give the line but never quote it, since it may hold a key.
@@ -40,7 +41,7 @@ func parseAssignment(line string) (string, error) {
 	}
 	name, value, ok := strings.Cut(line, "=")
 	name = strings.TrimSpace(name)
-	if !ok || !variableName.MatchString(name) {
+	if !ok || !variableName().MatchString(name) {
 		return "", errors.New("expected NAME=value, with a name of letters, digits and underscores")
 	}
 	value, err := unquote(value)
@@ -48,9 +49,9 @@ func parseAssignment(line string) (string, error) {
 }
 
 var (
-	trailingComment = regexp.MustCompile(`\s#.*`)
-	quotedValue     = regexp.MustCompile(`^(?:'([^']*)'|"((?:[^"\\]|\\.)*)")\s*(?:#.*)?$`)
-	escapedChar     = regexp.MustCompile("\\\\([\"\\\\$`])")
+	trailingComment = lazy.Regexp(`\s#.*`)
+	quotedValue     = lazy.Regexp(`^(?:'([^']*)'|"((?:[^"\\]|\\.)*)")\s*(?:#.*)?$`)
+	escapedChar     = lazy.Regexp("\\\\([\"\\\\$`])")
 )
 
 // unquote reads a value as a shell would, short of expanding it.
@@ -60,11 +61,11 @@ func unquote(raw string) (string, error) {
 		return "", errors.New("the value is in curly quotes; retype them as plain ones")
 	}
 	if !strings.HasPrefix(value, `"`) && !strings.HasPrefix(value, "'") {
-		return strings.TrimSpace(trailingComment.ReplaceAllString(raw, "")), nil
+		return strings.TrimSpace(trailingComment().ReplaceAllString(raw, "")), nil
 	}
-	match := quotedValue.FindStringSubmatch(value)
+	match := quotedValue().FindStringSubmatch(value)
 	if match == nil {
 		return "", errors.New("a quoted value must end with its closing quote, on the same line")
 	}
-	return match[1] + escapedChar.ReplaceAllString(match[2], "$1"), nil
+	return match[1] + escapedChar().ReplaceAllString(match[2], "$1"), nil
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"agentd/daemon/wire/problem"
+	"agentd/lazy"
 )
 
 // Load reads config.toml over the defaults. A missing file is no error.
@@ -104,13 +104,13 @@ func readOptional(path string) ([]byte, error) {
 	return data, nil
 }
 
-var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+var bareKey = lazy.Regexp(`^[A-Za-z0-9_-]+$`)
 
 // dotted writes a key as TOML does.
 func dotted(key []string) string {
 	parts := make([]string, len(key))
 	for i, part := range key {
-		if parts[i] = part; !bareKey.MatchString(part) {
+		if parts[i] = part; !bareKey().MatchString(part) {
 			parts[i] = fmt.Sprintf("%.80q", part)
 		}
 	}

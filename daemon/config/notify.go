@@ -3,9 +3,10 @@ package config
 import (
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agentd/lazy"
 )
 
 // The events that a notification can be about.
@@ -44,7 +45,7 @@ type Notify struct {
 // Wants reports whether the user is to be told of an event.
 func (n Notify) Wants(event string) bool { return n.On == nil || slices.Contains(n.On, event) }
 
-var headerName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+var headerName = lazy.Regexp(`^[A-Za-z0-9_-]+$`)
 
 // checkNotify quotes neither the address nor a header, since either may hold a secret.
 func (f *faults) checkNotify(n Notify) {
@@ -55,7 +56,7 @@ func (f *faults) checkNotify(n Notify) {
 	f.unless(slices.Contains(formats, n.Format), key("notify", "format"), "%q is not a format; use one of %s", n.Format, strings.Join(formats, ", "))
 	for _, name := range slices.Sorted(maps.Keys(n.Headers)) {
 		at := key("notify", "headers", name)
-		f.unless(headerName.MatchString(name), at, "a header's name is letters, digits, dashes and underscores")
+		f.unless(headerName().MatchString(name), at, "a header's name is letters, digits, dashes and underscores")
 		f.unless(!strings.ContainsFunc(n.Headers[name], func(r rune) bool { return r < ' ' || r == 0x7f }), at, "a header's value is one line of text")
 	}
 	for _, event := range n.On {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace/lineage"
+	"agentd/lazy"
 )
 
 // forgeLimit is how long gh or glab may take.
@@ -47,11 +47,11 @@ func (s *Service) propose(ctx context.Context, sub branch.Subject, base lineage.
 // forge is the web site of a remote.
 type forge struct{ scheme, host, path string }
 
-var scpLike = regexp.MustCompile(`^(?:[^/@]+@)?([^/:]+):([^/].*)$`)
+var scpLike = lazy.Regexp(`^(?:[^/@]+@)?([^/:]+):([^/].*)$`)
 
 // forgeOf reads a remote's address, and leaves out any user name or password in it.
 func forgeOf(remote string) (site forge, ok bool) {
-	if match := scpLike.FindStringSubmatch(remote); match != nil {
+	if match := scpLike().FindStringSubmatch(remote); match != nil {
 		site = forge{"https", match[1], match[2]}
 	} else if u, err := url.Parse(remote); err == nil && strings.HasPrefix(u.Scheme, "http") {
 		site = forge{u.Scheme, u.Host, u.Path}
@@ -89,7 +89,7 @@ func (f forge) command(base, branch string, req wire.PushRequest) []string {
 	return append(command, "--repo="+f.page("", nil), "--title="+req.Title)
 }
 
-var pullRequestAddress = regexp.MustCompile(`https?://\S+/(pull|merge_requests)/\d+`)
+var pullRequestAddress = lazy.Regexp(`https?://\S+/(pull|merge_requests)/\d+`)
 
 // openPullRequest also succeeds if there is one already, since gh then prints its address.
 func (s *Service) openPullRequest(ctx context.Context, sub branch.Subject, command []string) (string, error) {
@@ -101,7 +101,7 @@ func (s *Service) openPullRequest(ctx context.Context, sub branch.Subject, comma
 	}
 	stdout, stderr, err := process.Output(ctx, spec)
 	out := stdout + stderr
-	if address := pullRequestAddress.FindString(out); address != "" {
+	if address := pullRequestAddress().FindString(out); address != "" {
 		return address, nil
 	} else if errors.Is(err, process.ErrNotOnPath) {
 		return "", fmt.Errorf("%s is not installed, so open the pull request in a browser", command[0])

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"regexp"
 	"time"
 
 	"agentd/daemon/agents"
@@ -10,6 +9,7 @@ import (
 	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/lazy"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -95,7 +95,7 @@ func (m *Manager) Note(ctx context.Context, id string, e providers.Entry) error 
 // Import stores a conversation that began elsewhere, under s.ID or else a new id. It checks nothing:
 // a session with no project works in its Cwd as it is, and that folder is never trusted.
 func (m *Manager) Import(ctx context.Context, s wire.Session, fill func(Draft) error) (string, error) {
-	if !validID.MatchString(s.ID) {
+	if !validID().MatchString(s.ID) {
 		s.ID = newID()
 	}
 	s.EntryCount, s.Usage = 0, providers.Usage{}.Plus(providers.Usage{})
@@ -113,7 +113,7 @@ func (m *Manager) Import(ctx context.Context, s wire.Session, fill func(Draft) e
 	})
 }
 
-var validID = regexp.MustCompile(`^[0-9a-f]{12}$`)
+var validID = lazy.Regexp(`^[0-9a-f]{12}$`)
 
 func newID() string { return randomHex(6) }
 

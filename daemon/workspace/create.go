@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace/lineage"
+	"agentd/lazy"
 	"agentd/store"
 )
 
@@ -266,13 +266,13 @@ func (s *Service) freePath(p Project, branch string) string {
 	}
 }
 
-var awkward = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+var awkward = lazy.Regexp(`[^A-Za-z0-9._-]+`)
 
 // folderName is safe in any shell and file system. A name that had to be
 // changed ends in a hash, which keeps a/b apart from a-b.
 func folderName(name string) string {
 	const maxLength = 48
-	plain := strings.Trim(awkward.ReplaceAllString(name, "-"), "-.")
+	plain := strings.Trim(awkward().ReplaceAllString(name, "-"), "-.")
 	if plain == name && len(name) <= maxLength {
 		return name
 	}

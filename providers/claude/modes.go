@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"agentd/lazy"
 	"agentd/providers"
 )
 
@@ -181,13 +181,13 @@ func (m *machine) absolute(path string) string {
 	return filepath.Join(m.Dir, path)
 }
 
-var notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+var notInToolName = lazy.Regexp(`[^a-zA-Z0-9_-]`)
 
 func (m *machine) onServers(step *providers.Step, servers []server) {
 	readOnly := map[string]bool{}
 	for _, s := range servers {
 		for _, tool := range s.Tools {
-			readOnly[notInToolName.ReplaceAllString(mcpPrefix+s.Name+"__"+tool.Name, "_")] = tool.Annotations.ReadOnly
+			readOnly[notInToolName().ReplaceAllString(mcpPrefix+s.Name+"__"+tool.Name, "_")] = tool.Annotations.ReadOnly
 		}
 	}
 	for _, call := range m.Lookups {

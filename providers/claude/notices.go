@@ -3,10 +3,10 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agentd/lazy"
 	"agentd/providers"
 )
 
@@ -65,7 +65,7 @@ func compacted(tokensBefore int64) providers.Entry {
 	return notice(providers.CodeCompacted, text)
 }
 
-var terminalStyle = regexp.MustCompile("\x1b\\[[0-9;]*m")
+var terminalStyle = lazy.Regexp("\x1b\\[[0-9;]*m")
 
 // commandOutput unwraps what a slash command printed. It is empty if another entry says the same.
 func commandOutput(text string) (output string, ok bool) {
@@ -73,7 +73,7 @@ func commandOutput(text string) (output string, ok bool) {
 		return "", false
 	}
 	output = tagged(text, "local-command-stdout") + tagged(text, "local-command-stderr")
-	output = strings.TrimSpace(terminalStyle.ReplaceAllString(output, ""))
+	output = strings.TrimSpace(terminalStyle().ReplaceAllString(output, ""))
 	if strings.HasPrefix(output, "Compacted") || output == "(no content)" {
 		return "", true
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"agentd/lazy"
 )
 
 // readers write nothing and run nothing, whatever their arguments.
@@ -28,19 +30,19 @@ var forms = map[string][]form{
 }
 
 // writingOptions make those programs write or run something, wherever they stand.
-var writingOptions = map[string]*regexp.Regexp{
-	"find": regexp.MustCompile(`^-(delete|exec|ok|fls|fprint)`),
-	"rg":   regexp.MustCompile(`^--(pre|hostname-bin)`),
-	"sort": regexp.MustCompile(`^(-\w*o|--o|--co)`),
-	"git":  regexp.MustCompile(`^(--ou|--ext|--op|-\w*O)`),
+var writingOptions = map[string]func() *regexp.Regexp{
+	"find": lazy.Regexp(`^-(delete|exec|ok|fls|fprint)`),
+	"rg":   lazy.Regexp(`^--(pre|hostname-bin)`),
+	"sort": lazy.Regexp(`^(-\w*o|--o|--co)`),
+	"git":  lazy.Regexp(`^(--ou|--ext|--op|-\w*O)`),
 }
 
 // form has a pattern for each of the first arguments, and a last one for any that follow.
-type form []*regexp.Regexp
+type form []func() *regexp.Regexp
 
 func newForm(patterns ...string) (f form) {
 	for _, pattern := range patterns {
-		f = append(f, regexp.MustCompile(`(?s)^(`+pattern+`)$`))
+		f = append(f, lazy.Regexp(`(?s)^(`+pattern+`)$`))
 	}
 	return f
 }
@@ -48,7 +50,7 @@ func newForm(patterns ...string) (f form) {
 func (f form) matches(args []string) bool {
 	last := len(f) - 1
 	for i, arg := range args {
-		if !f[min(i, last)].MatchString(arg) {
+		if !f[min(i, last)]().MatchString(arg) {
 			return false
 		}
 	}
@@ -56,9 +58,9 @@ func (f form) matches(args []string) bool {
 }
 
 var (
-	plainVariable = regexp.MustCompile(`^\$(\w+|\?|\{\w+\})$`)
+	plainVariable = lazy.Regexp(`^\$(\w+|\?|\{\w+\})$`)
 	// expandsToOption matches a word from which a pattern could make an option, given a file that is named like one.
-	expandsToOption = regexp.MustCompile(`^(-.*)?[*?[{]`)
+	expandsToOption = lazy.Regexp(`^(-.*)?[*?[{]`)
 )
 
 // onlyReads reports whether a line of shell is sure to change nothing.
@@ -76,7 +78,7 @@ func onlyReads(command string) bool {
 		case *syntax.CmdSubst:
 			safe = safe && !n.Backquotes
 		case *syntax.ParamExp:
-			safe = safe && plainVariable.MatchString(command[n.Pos().Offset():n.End().Offset()])
+			safe = safe && plainVariable().MatchString(command[n.Pos().Offset():n.End().Offset()])
 		case *syntax.Redirect:
 			target, setsVariable := n.Word.Lit(), n.N != nil && strings.HasPrefix(n.N.Value, "{")
 			safe = safe && !setsVariable && (target == "/dev/null" || n.Op == syntax.DplOut && (target == "1" || target == "2"))
@@ -97,7 +99,7 @@ func callOnlyReads(program string, words []*syntax.Word) bool {
 	var args []string
 	for _, word := range words {
 		arg, ok := literal(word)
-		if writing := writingOptions[program]; !ok || writing != nil && writing.MatchString(arg) {
+		if writing := writingOptions[program]; !ok || writing != nil && writing().MatchString(arg) {
 			return false
 		}
 		args = append(args, arg)
@@ -131,5 +133,5 @@ func literal(word *syntax.Word) (text string, ok bool) {
 		}
 	}
 	text = strings.ReplaceAll(text, `\`, "")
-	return text, !expands || !expandsToOption.MatchString(text)
+	return text, !expands || !expandsToOption().MatchString(text)
 }

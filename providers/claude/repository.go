@@ -6,10 +6,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agentd/lazy"
 	"agentd/providers"
 	"agentd/providers/internal/files"
 )
@@ -72,7 +72,7 @@ func repositoryRules(o providers.Options) (rules permissions, unread []string) {
 }
 
 // importLine is how one file of instructions names another.
-var importLine = regexp.MustCompile(`(?:^|\s)@(\S+\.(?:md|txt))\b`)
+var importLine = lazy.Regexp(`(?:^|\s)@(\S+\.(?:md|txt))\b`)
 
 // repositoryNotes quotes the CLAUDE.md files, or failing those AGENTS.md, with the documents in the
 // worktree that they import. It also says what did not fit.
@@ -95,7 +95,7 @@ func repositoryNotes(o providers.Options) (prompt string, cut []string) {
 		if text != "" {
 			fmt.Fprintf(&notes, "\n\nContents of %q:\n\n%s", name, text)
 		}
-		for _, match := range importLine.FindAllStringSubmatch(text, -1) {
+		for _, match := range importLine().FindAllStringSubmatch(text, -1) {
 			quote(filepath.Join(filepath.Dir(name), match[1]))
 		}
 	}

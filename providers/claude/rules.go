@@ -2,10 +2,10 @@ package claude
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agentd/lazy"
 	"agentd/providers"
 )
 
@@ -33,10 +33,10 @@ type update struct {
 	Destination string `json:"destination"`
 }
 
-var rulePattern = regexp.MustCompile(`(?s)^(?:[A-Z][A-Za-z]*|mcp__[\w.*-]+)(?:\(.+\))?$`)
+var rulePattern = lazy.Regexp(`(?s)^(?:[A-Z][A-Za-z]*|mcp__[\w.*-]+)(?:\(.+\))?$`)
 
 // isRule reports whether text is a rule of the CLI's settings. One bad rule can void them all.
-func isRule(text string) bool { return rulePattern.MatchString(text) }
+func isRule(text string) bool { return rulePattern().MatchString(text) }
 
 // escapePath makes a folder's name literal in a pattern, and then in a rule.
 var escapePath = strings.NewReplacer(`\`, `\\\\`, `*`, `\\*`, `[`, `\\[`, `]`, `\\]`, `(`, `\(`, `)`, `\)`)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
 
+	"agentd/lazy"
 	"agentd/providers"
 	"agentd/providers/internal/wire"
 )
@@ -202,14 +202,14 @@ func todoEntries(id string, plan []planStep) []providers.Entry {
 
 // systemShell matches the shells that are left out of a command. The model can name
 // any program as its shell, and whoever approves the command has to see such a one.
-var systemShell = regexp.MustCompile(`^(/bin/|/usr/bin/|/usr/local/bin/|/opt/homebrew/bin/)?(ba|z|da)?sh$`)
+var systemShell = lazy.Regexp(`^(/bin/|/usr/bin/|/usr/local/bin/|/opt/homebrew/bin/)?(ba|z|da)?sh$`)
 
 // unwrap takes the model's command out of the `/bin/bash -lc '…'` that Codex runs it in.
 func unwrap(command string) string {
 	words := shellwords.NewParser()
 	argv, err := words.Parse(command)
 	whole := err == nil && words.Position < 0 // the parser stops at an operator, and what follows must not be hidden
-	if whole && len(argv) == 3 && systemShell.MatchString(argv[0]) && (argv[1] == "-lc" || argv[1] == "-c") {
+	if whole && len(argv) == 3 && systemShell().MatchString(argv[0]) && (argv[1] == "-lc" || argv[1] == "-c") {
 		return strings.TrimPrefix(argv[2], askMark)
 	}
 	return command

@@ -3,9 +3,9 @@ package codex
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"strings"
 
+	"agentd/lazy"
 	"agentd/providers"
 	"agentd/providers/internal/wire"
 )
@@ -38,7 +38,7 @@ func (m *machine) Start(o providers.Options) providers.Step {
 // clientName is also the originator of the rollouts that agentd's own threads write.
 const clientName = "agentd"
 
-var userAgentVersion = regexp.MustCompile(`/(\d\S*)`)
+var userAgentVersion = lazy.Regexp(`/(\d\S*)`)
 
 func (m *machine) initialized(f wire.Frame) {
 	if f.Error != nil {
@@ -46,7 +46,7 @@ func (m *machine) initialized(f wire.Frame) {
 		return
 	}
 	described := providers.Described{Commands: slashCommands()}
-	if match := userAgentVersion.FindStringSubmatch(wire.Decode[struct{ UserAgent string }](f.Result).UserAgent); match != nil {
+	if match := userAgentVersion().FindStringSubmatch(wire.Decode[struct{ UserAgent string }](f.Result).UserAgent); match != nil {
 		described.Version = match[1]
 	}
 	m.emit(described)

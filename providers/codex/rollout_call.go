@@ -3,12 +3,12 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
+	"agentd/lazy"
 	"agentd/providers"
 	"agentd/providers/internal/wire"
 )
@@ -95,9 +95,9 @@ func (r *rollout) spawned(callID, threadID string) {
 }
 
 // outputHeader matches what Codex tells the model before a command's own output.
-var outputHeader = regexp.MustCompile(`^(?:(?:Chunk ID|Wall time|Original token count|Total output lines|Process running with).*\n|(?:Exit code:|Process exited with code) (-?\d+)\n)+Output:\n`)
+var outputHeader = lazy.Regexp(`^(?:(?:Chunk ID|Wall time|Original token count|Total output lines|Process running with).*\n|(?:Exit code:|Process exited with code) (-?\d+)\n)+Output:\n`)
 
-var failedOutput = regexp.MustCompile(`^(Script failed|\w+ (verification )?failed:|.*rejected by user|aborted)`)
+var failedOutput = lazy.Regexp(`^(Script failed|\w+ (verification )?failed:|.*rejected by user|aborted)`)
 
 func (r *rollout) returned(callID, output string) {
 	c, open := r.Open[callID]
@@ -114,7 +114,7 @@ func (r *rollout) returned(callID, output string) {
 	}
 	_ = json.Unmarshal([]byte(output), &wrapped) // most output is not JSON
 	result := providers.Entry{Type: providers.ToolResult, ToolUseID: callID, Tool: c.Tool, Output: output}
-	switch header := outputHeader.FindStringSubmatch(output); {
+	switch header := outputHeader().FindStringSubmatch(output); {
 	case c.Tool == spawnTool && wrapped.AgentID != "":
 		r.spawned(callID, wrapped.AgentID)
 		return
@@ -131,7 +131,7 @@ func (r *rollout) returned(callID, output string) {
 		result.Output, result.ExitCode = wrapped.Output, wrapped.Metadata.ExitCode
 	default:
 		const opening = 200 // bytes
-		result.IsError = failedOutput.MatchString(output[:min(len(output), opening)])
+		result.IsError = failedOutput().MatchString(output[:min(len(output), opening)])
 	}
 	result.IsError = result.IsError || result.ExitCode != nil && *result.ExitCode != 0
 	r.put(result)
@@ -148,12 +148,12 @@ func outputText(output json.RawMessage) string {
 	return wire.Decode[string](output)
 }
 
-var patchHeading = regexp.MustCompile(`(?m)^\*\*\* (?:(Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?|End Patch)`)
+var patchHeading = lazy.Regexp(`(?m)^\*\*\* (?:(Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?|End Patch)`)
 
 // patchChanges reads the model's own patch format. Its hunks have no line numbers.
 func patchChanges(patch string) (changes []fileChange) {
-	bodies := patchHeading.Split(patch, -1)
-	for i, heading := range patchHeading.FindAllStringSubmatch(patch, -1) {
+	bodies := patchHeading().Split(patch, -1)
+	for i, heading := range patchHeading().FindAllStringSubmatch(patch, -1) {
 		if heading[1] == "" || i+1 >= len(bodies) {
 			continue
 		}

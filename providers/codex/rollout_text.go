@@ -3,9 +3,9 @@ package codex
 import (
 	"bytes"
 	"hash/crc32"
-	"regexp"
 	"strings"
 
+	"agentd/lazy"
 	"agentd/providers"
 	"agentd/providers/internal/wire"
 )
@@ -80,12 +80,12 @@ func (r *rollout) prompted(from source, entry providers.Entry) {
 }
 
 // injected matches the context that Codex sends as if the user had written it.
-var injected = regexp.MustCompile(`^\s*(# AGENTS\.md|<(environment_context|user_instructions|user_action|user_shell_command|turn_aborted|subagent_notification|skill|/?image)\b)`)
+var injected = lazy.Regexp(`^\s*(# AGENTS\.md|<(environment_context|user_instructions|user_action|user_shell_command|turn_aborted|subagent_notification|skill|/?image)\b)`)
 
-var injectedCwd = regexp.MustCompile(`<cwd>(.+)</cwd>|Current working directory: (.+)`)
+var injectedCwd = lazy.Regexp(`<cwd>(.+)</cwd>|Current working directory: (.+)`)
 
 // userShell matches how the model is told of a command that the user ran with "!".
-var userShell = regexp.MustCompile(`(?s)^\s*<user_shell_command>\s*<command>\n(.*?)\n</command>\s*<result>.*?\nOutput:\n(.*)</result>\s*</user_shell_command>`)
+var userShell = lazy.Regexp(`(?s)^\s*<user_shell_command>\s*<command>\n(.*?)\n</command>\s*<result>.*?\nOutput:\n(.*)</result>\s*</user_shell_command>`)
 
 // userRan shows such a command as it was typed.
 func (r *rollout) userRan(from source, command, output string) {
@@ -109,7 +109,7 @@ func (r *rollout) goalSet(objective string) {
 
 func (r *rollout) message(p *payload) {
 	if p.Role == "user" && bytes.Contains(p.Content, []byte("user_shell_command")) {
-		if ran := userShell.FindStringSubmatch(textOf(wire.Decode[[]contentPart](p.Content), "")); ran != nil {
+		if ran := userShell().FindStringSubmatch(textOf(wire.Decode[[]contentPart](p.Content), "")); ran != nil {
 			r.userRan(fromResponse, ran[1], ran[2])
 		}
 	}
@@ -118,9 +118,9 @@ func (r *rollout) message(p *payload) {
 	}
 	var parts []contentPart
 	for _, part := range wire.Decode[[]contentPart](p.Content) {
-		if p.Role != "user" || !injected.MatchString(part.Text) {
+		if p.Role != "user" || !injected().MatchString(part.Text) {
 			parts = append(parts, part)
-		} else if match := injectedCwd.FindStringSubmatch(part.Text); match != nil && r.Known.Cwd == "" {
+		} else if match := injectedCwd().FindStringSubmatch(part.Text); match != nil && r.Known.Cwd == "" {
 			r.Known.Cwd = match[1] + match[2]
 		}
 	}

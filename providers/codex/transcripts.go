@@ -5,10 +5,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 
+	"agentd/lazy"
 	"agentd/providers"
 	"agentd/providers/internal/wire"
 )
@@ -19,7 +19,7 @@ var (
 )
 
 // rolloutName captures the thread, the file's own id if a revert began it, and the compression.
-var rolloutName = regexp.MustCompile(`^rollout-\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-([[:alnum:]-]+)(?:_([[:alnum:]-]+))?\.jsonl(\.zst)?$`)
+var rolloutName = lazy.Regexp(`^rollout-\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-([[:alnum:]-]+)(?:_([[:alnum:]-]+))?\.jsonl(\.zst)?$`)
 
 func home(getenv func(string) string) string {
 	return cmp.Or(getenv("CODEX_HOME"), filepath.Join(getenv("HOME"), ".codex"))
@@ -50,7 +50,7 @@ func (Protocol) Title(line []byte) (nativeID, title string) {
 
 // Recognise implements providers.Transcripts. A file's key is the last id in its name, as history_base has it.
 func (Protocol) Recognise(path string) (providers.Transcript, bool) {
-	match := rolloutName.FindStringSubmatch(filepath.Base(path))
+	match := rolloutName().FindStringSubmatch(filepath.Base(path))
 	if match == nil {
 		return providers.Transcript{}, false
 	}

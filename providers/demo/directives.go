@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"agentd/lazy"
 )
 
-var directive = regexp.MustCompile(`\B@(say|stream|hold|think|recall|fail|limit|quota|bash|escalate|write|ask|plan|todo|agent|job|tool|burst|paced|bigline|garbage|spawn|exit)\b`)
+var directive = lazy.Regexp(`\B@(say|stream|hold|think|recall|fail|limit|quota|bash|escalate|write|ask|plan|todo|agent|job|tool|burst|paced|bigline|garbage|spawn|exit)\b`)
 
 const (
 	filler       = "the quick brown fox jumps over the lazy dog "
@@ -23,7 +24,7 @@ const (
 func (t *turn) obey(script string) {
 	answered, promptsBefore := true, len(t.prompts)
 	for step := range strings.SplitSeq(script, "@then") {
-		if found := directive.FindAllStringSubmatchIndex(step, -1); found != nil && !t.over() {
+		if found := directive().FindAllStringSubmatchIndex(step, -1); found != nil && !t.over() {
 			last := found[len(found)-1]
 			verb, arg := step[last[2]:last[3]], strings.TrimSpace(step[last[1]:])
 			answered = t.answer(verb, arg)

@@ -93,7 +93,7 @@ func (t *turn) play(p prompt) {
 	case text == "/clear":
 	case text == "/compact":
 		t.system("compact_boundary", object{})
-	case directive.MatchString(text):
+	case directive().MatchString(text):
 		t.costUSD += directiveUSD
 		t.obey(text)
 	case p != t.prompts[0]:

@@ -10,12 +10,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"regexp"
 	"sync"
 	"time"
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/lazy"
 	"agentd/store"
 )
 
@@ -91,10 +91,10 @@ func Caller(ctx context.Context) wire.Token {
 // The prefix lets [Redact], and secret scanners, recognise a token.
 const secretPrefix = "agentd_"
 
-var secretPattern = regexp.MustCompile(secretPrefix + `[0-9a-f]{64}`)
+var secretPattern = lazy.Regexp(secretPrefix + `[0-9a-f]{64}`)
 
 // Redact returns text without the tokens in it.
-func Redact(text []byte) []byte { return secretPattern.ReplaceAll(text, []byte("[token]")) }
+func Redact(text []byte) []byte { return secretPattern().ReplaceAll(text, []byte("[token]")) }
 
 func newSecret() string {
 	random := make([]byte, 32)

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/lazy"
 	"agentd/store"
 )
 
@@ -103,7 +103,7 @@ func (s *Service) drop(match func(wire.Token) bool) (dropped int) {
 }
 
 // usableSecret is long enough to resist guessing, and fits in a WebSocket subprotocol.
-var usableSecret = regexp.MustCompile(`^[A-Za-z0-9._~-]{16,}$`)
+var usableSecret = lazy.Regexp(`^[A-Za-z0-9._~-]{16,}$`)
 
 func loadTokenFile(file string) (string, error) {
 	data, err := os.ReadFile(file)
@@ -114,7 +114,7 @@ func loadTokenFile(file string) (string, error) {
 	if secret == "" {
 		return writeTokenFile(file)
 	}
-	if !usableSecret.MatchString(secret) {
+	if !usableSecret().MatchString(secret) {
 		return "", fmt.Errorf("%s does not hold a token of at least 16 letters and digits; delete it, and agentd makes a new one", file)
 	}
 	return secret, os.Chmod(file, 0o600)

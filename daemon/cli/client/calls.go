@@ -17,22 +17,28 @@ import (
 
 // Call sends a route its input, and returns its answer.
 func Call[In, Out any](ctx context.Context, c *Client, to route.Route[In, Out], in In) (answer Out, err error) {
-	response, err := send(ctx, c, to, in)
+	err = c.call(ctx, to.Method, to.Path, in, &answer)
+	return answer, err
+}
+
+// call is not generic, so that the binary holds it once and not for each route.
+func (c *Client) call(ctx context.Context, method, path string, in, answer any) error {
+	response, err := c.send(ctx, method, path, in)
 	if err != nil {
-		return answer, err
+		return err
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	if err != nil {
-		return answer, transportError(ctx, err)
+		return transportError(ctx, err)
 	}
 	if len(text) == 0 {
-		return answer, nil
+		return nil
 	}
-	if err := json.Unmarshal(text, &answer); err != nil {
-		return answer, fmt.Errorf("cannot read the answer to %s %s: %w", to.Method, to.Path, err)
+	if err := json.Unmarshal(text, answer); err != nil {
+		return fmt.Errorf("cannot read the answer to %s %s: %w", method, path, err)
 	}
-	return answer, nil
+	return nil
 }
 
 // List is Call for a route that answers with a list.
@@ -43,21 +49,21 @@ func List[In, T any](ctx context.Context, c *Client, to route.Route[In, wire.Lis
 
 // Download returns an answer as it comes. The caller closes it.
 func Download[In any](ctx context.Context, c *Client, from route.Route[In, route.File], in In) (io.ReadCloser, error) {
-	response, err := send(ctx, c, from, in)
+	response, err := c.send(ctx, from.Method, from.Path, in)
 	if err != nil {
 		return nil, err
 	}
 	return response.Body, nil
 }
 
-func send[In, Out any](ctx context.Context, c *Client, to route.Route[In, Out], in In) (*http.Response, error) {
+func (c *Client) send(ctx context.Context, method, path string, in any) (*http.Response, error) {
 	var body any
-	if upload, ok := any(in).(route.Upload); ok {
+	if upload, ok := in.(route.Upload); ok {
 		body = upload.Content
 	} else if field := reflect.ValueOf(in).FieldByName("Body"); field.IsValid() {
 		body = field.Interface()
 	}
-	return c.Do(ctx, to.Method, target(to.Path, in), body)
+	return c.Do(ctx, method, target(path, in), body)
 }
 
 // target fills in a route's path and query from the tagged fields of its input.

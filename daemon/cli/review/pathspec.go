@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 
 	"agentd/daemon/cli/app"
 	"agentd/daemon/wire"
+	"agentd/lazy"
 )
 
 // pathspecs makes the paths that a user typed start at the top of a session's checkout. In any
@@ -38,10 +38,10 @@ func pathspecs(ctx context.Context, a *app.App, s wire.Session, typed []string) 
 }
 
 // magic splits a pathspec into its long magic, its short magic and its pattern.
-var magic = regexp.MustCompile(`(?s)^(?::\(([^)]*)\)|:([/!^]*):?)?(.*)$`)
+var magic = lazy.Regexp(`(?s)^(?::\(([^)]*)\)|:([/!^]*):?)?(.*)$`)
 
 func fromTop(spec, dir string, tops []string) (_ string, inside bool) {
-	parts := magic.FindStringSubmatch(spec)
+	parts := magic().FindStringSubmatch(spec)
 	long, short, pattern := parts[1], parts[2], parts[3]
 	if strings.Contains(short, "/") || strings.Contains(","+long+",", ",top,") {
 		return spec, true

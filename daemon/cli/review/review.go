@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"agentd/daemon/cli/watch"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
+	"agentd/lazy"
 )
 
 func conflictsCommand(a *app.App) *cobra.Command {
@@ -118,7 +118,7 @@ func tell[T any](cmd *cobra.Command, a *app.App, s wire.Session, action route.Ro
 	return a.PrintMessage(sent)
 }
 
-var commentPlace = regexp.MustCompile(`^(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?$`)
+var commentPlace = lazy.Regexp(`^(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?$`)
 
 func commentCommand(a *app.App) *cobra.Command {
 	var comments wire.CommentsRequest
@@ -129,7 +129,7 @@ func commentCommand(a *app.App) *cobra.Command {
 		Args:    cobra.MinimumNArgs(3),
 	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
 		for pair := range slices.Chunk(rest, 2) {
-			place := commentPlace.FindStringSubmatch(pair[0])
+			place := commentPlace().FindStringSubmatch(pair[0])
 			if len(pair) < 2 || place == nil {
 				return app.Usagef("give a place and then its comment, in quotes, for each one")
 			}

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	mdtext "github.com/yuin/goldmark/text"
 
 	"agentd/daemon/wire/quote"
+	"agentd/lazy"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	fenceLine     = regexp.MustCompile("(?m)^ {0,3}(`{3,}|~{3,})")
+	fenceLine     = lazy.Regexp("(?m)^ {0,3}(`{3,}|~{3,})")
 	inlineEscaper = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "<", `\<`, "[", `\[`)
 )
 
@@ -71,7 +71,7 @@ func mend(text string) (mended string, possible bool) {
 	case len(html) > 0:
 		return escapeHTML(text, html), possible
 	case last.Kind() == ast.KindFencedCodeBlock:
-		opening := fenceLine.FindAllSubmatch(source[:last.Lines().At(0).Start], -1)
+		opening := fenceLine().FindAllSubmatch(source[:last.Lines().At(0).Start], -1)
 		return text + "\n" + string(opening[len(opening)-1][1]), possible
 	default:
 		return text, possible && last.Kind() == ast.KindHeading

@@ -2,15 +2,15 @@ package search
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentd/daemon/wire"
+	"agentd/lazy"
 	"agentd/providers"
 )
 
-var colourCodes = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+var colourCodes = lazy.Regexp("\x1b\\[[0-9;?]*[A-Za-z]")
 
 // textOf is all that an entry can be found by.
 func textOf(e providers.Entry) string {
@@ -35,7 +35,7 @@ func textOf(e providers.Entry) string {
 	}
 	text := strings.TrimSpace(strings.Join(texts, "\n"))
 	if strings.Contains(text, "\x1b") {
-		return colourCodes.ReplaceAllString(text, "")
+		return colourCodes().ReplaceAllString(text, "")
 	}
 	return text
 }

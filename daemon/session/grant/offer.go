@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"agentd/lazy"
 	"agentd/providers"
 )
 
@@ -24,7 +24,7 @@ const (
 )
 
 // subcommand is a word that says what a program does, and not what it does it to.
-var subcommand = regexp.MustCompile(`^[a-z][a-z0-9:-]*$`)
+var subcommand = lazy.Regexp(`^[a-z][a-z0-9:-]*$`)
 
 // Exact returns the rules that allow what a request needs and no more, or none if no rule can.
 // Paths are relative to the worktree, so that a rule holds in each one of a project.
@@ -60,7 +60,7 @@ func exactRule(need providers.Need, worktree string) Rule {
 	case providers.NeedTool:
 		input := jsontext.Value(cmp.Or(need.Subject, "{}"))
 		_ = input.Format(jsontext.ReorderRawObjects(true)) // what is not JSON stays as it is
-		if mcpName.MatchString(need.Tool) {
+		if mcpName().MatchString(need.Tool) {
 			return exactly(need.Tool, string(input))
 		}
 		return Rule{tool, pattern{need.Tool + " " + shortened(string(input))}}
@@ -94,7 +94,7 @@ func Wider(exact []string) (rules []string) {
 func wider(need Rule) (rules []Rule) {
 	subject := need.pattern[0]
 	switch {
-	case mcpName.MatchString(need.kind):
+	case mcpName().MatchString(need.kind):
 		return []Rule{{kind: need.kind}}
 	case isDigest(subject):
 	case need.kind == command:
@@ -119,7 +119,7 @@ func wider(need Rule) (rules []Rule) {
 // commandsLike gives "git push origin *" and "git push *" for "git push origin work".
 func commandsLike(words []string) (rules []Rule) {
 	longest := 1
-	for longest < min(len(words), 3) && subcommand.MatchString(words[longest]) {
+	for longest < min(len(words), 3) && subcommand().MatchString(words[longest]) {
 		longest++
 	}
 	for n := longest; n >= min(longest, 2) && !strings.Contains(words[0], "="); n-- {

@@ -11,10 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"agentd/lazy"
 )
 
 // MaxRuleBytes is the longest rule.
@@ -33,8 +34,8 @@ const (
 const domainPrefix = "domain:"
 
 var (
-	mcpName  = regexp.MustCompile(`^mcp__[\w.-]{1,200}$`)
-	urlStart = regexp.MustCompile(`^https?://[^/?#\\]+/`)
+	mcpName  = lazy.Regexp(`^mcp__[\w.-]{1,200}$`)
+	urlStart = lazy.Regexp(`^https?://[^/?#\\]+/`)
 	escaper  = strings.NewReplacer(`\`, `\\`, `*`, `\*`)
 )
 
@@ -59,7 +60,7 @@ func Parse(text string) (Rule, error) {
 	if strings.HasPrefix(kind, "mcp__") {
 		kind = strings.TrimSuffix(kind, "__*")
 	}
-	if !slices.Contains([]string{command, edit, read, fetch, network, tool}, kind) && !mcpName.MatchString(kind) {
+	if !slices.Contains([]string{command, edit, read, fetch, network, tool}, kind) && !mcpName().MatchString(kind) {
 		return Rule{}, errors.New("a rule is one of Bash(COMMAND), Edit(PATH), Read(PATH), WebFetch(URL), Network(HOST), " +
 			"Tool(NAME *) and mcp__SERVER__TOOL, such as Bash(go test *)")
 	}
@@ -111,7 +112,7 @@ func (r Rule) check() error {
 			path.Clean(inside) != inside || inside == ".." {
 			return fmt.Errorf("a path starts with ./ in the worktree or // outside it, and has no .. or final slash, such as %s(./docs/**)", r.kind)
 		}
-	case r.kind == fetch && !r.exact() && !strings.HasPrefix(start, domainPrefix) && !urlStart.MatchString(start):
+	case r.kind == fetch && !r.exact() && !strings.HasPrefix(start, domainPrefix) && !urlStart().MatchString(start):
 		return errors.New("a * may only follow the host and its slash; for hosts, write WebFetch(domain:*.example.com)")
 	}
 	return nil

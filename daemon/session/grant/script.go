@@ -2,18 +2,19 @@ package grant
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"agentd/lazy"
 )
 
 var (
 	// trimmer is a command that only passes on what it is given, or part of it.
-	trimmer    = regexp.MustCompile(`^(cat|(head|tail|wc)( -[nclw]?\d*| \+?\d+)*)$`)
-	descriptor = regexp.MustCompile(`^(\d|-)$`)
-	variable   = regexp.MustCompile(`^\$(\w+|\?|\{\w+\})$`)
+	trimmer    = lazy.Regexp(`^(cat|(head|tail|wc)( -[nclw]?\d*| \+?\d+)*)$`)
+	descriptor = lazy.Regexp(`^(\d|-)$`)
+	variable   = lazy.Regexp(`^\$(\w+|\?|\{\w+\})$`)
 )
 
 // script is all that a line of shell does.
@@ -73,7 +74,7 @@ func (s *script) take(node syntax.Node) bool {
 	case *syntax.CmdSubst: // its commands are walked too
 		return !n.Backquotes
 	case *syntax.ParamExp:
-		return variable.MatchString(s.text(n))
+		return variable().MatchString(s.text(n))
 	case *syntax.Assign:
 		return n.Index == nil && n.Array == nil
 	case *syntax.CallExpr:
@@ -102,7 +103,7 @@ func (s *script) takeCall(expr *syntax.CallExpr) bool {
 		folder, ok := literal(expr.Args[1])
 		s.moves = append(s.moves, folder)
 		return ok && !strings.HasPrefix(folder, "-") && !slices.Contains(strings.Split(folder, "/"), "..")
-	case !trimmer.MatchString(strings.Join(words, " ")):
+	case !trimmer().MatchString(strings.Join(words, " ")):
 		holds := func(part syntax.Node) bool { return !part.Pos().After(expr.Pos()) && part.End().After(expr.Pos()) }
 		s.commands = append(s.commands, call{words, slices.ContainsFunc(s.fed, holds)})
 	}
@@ -117,12 +118,12 @@ func (s *script) takeRedirect(r *syntax.Redirect) bool {
 	target, known := literal(r.Word)
 	kind := edit
 	switch op := r.Op.String(); {
-	case r.N != nil && !descriptor.MatchString(r.N.Value):
+	case r.N != nil && !descriptor().MatchString(r.N.Value):
 		return false
 	case op == "<<" || op == "<<-" || op == "<<<":
 		return true
 	case op == ">&" || op == "<&":
-		return descriptor.MatchString(target)
+		return descriptor().MatchString(target)
 	case op == "<":
 		kind = read
 	}

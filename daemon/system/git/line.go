@@ -2,10 +2,11 @@ package git
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"agentd/lazy"
 )
 
 // Line is a branch, with what its history no longer shows: commits that it has dropped or rewritten, and those that it took in as a squash.
@@ -83,7 +84,7 @@ func (r *Repo) ForkPoint(ctx context.Context, l Line, tip string) (string, error
 }
 
 // madeHere is how the reflog tells of a commit that was made in the checkout, and not brought into it.
-var madeHere = regexp.MustCompile(`^(commit|cherry-pick|revert|am|agentd \w+)\b[^:]*:|^[^:]*\((pick|reword|edit|squash|fixup|continue)\):`)
+var madeHere = lazy.Regexp(`^(commit|cherry-pick|revert|am|agentd \w+)\b[^:]*:|^[^:]*\((pick|reword|edit|squash|fixup|continue)\):`)
 
 // BroughtIn lists the paths of the commits that came into the checkout between two of its own without being made there: by a merge, a pull or a rebase.
 func (r *Repo) BroughtIn(ctx context.Context, from, to string) ([]string, error) {
@@ -101,7 +102,7 @@ func (r *Repo) BroughtIn(ctx context.Context, from, to string) ([]string, error)
 	own := map[string]bool{}
 	for _, entry := range reflog {
 		commit, action, _ := strings.Cut(entry, " ")
-		own[commit] = own[commit] || madeHere.MatchString(action)
+		own[commit] = own[commit] || madeHere().MatchString(action)
 	}
 	others := slices.DeleteFunc(commits, func(commit string) bool { return own[commit] })
 	if len(others) == 0 {

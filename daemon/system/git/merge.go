@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agentd/lazy"
 )
 
 // ErrTooOld means that the installed git cannot merge without a checkout.
@@ -49,11 +50,11 @@ func (r *Repo) TryMerges(ctx context.Context, pairs [][2]string) ([]Trial, error
 }
 
 // movedAside is what git appends to the name of a file where the other side has a folder.
-var movedAside = regexp.MustCompile(`~[0-9a-f]{40,64}$`)
+var movedAside = lazy.Regexp(`~[0-9a-f]{40,64}$`)
 
 func realPaths(conflicts []string) []string {
 	for i, path := range conflicts {
-		conflicts[i] = movedAside.ReplaceAllString(path, "")
+		conflicts[i] = movedAside().ReplaceAllString(path, "")
 	}
 	return slices.Compact(conflicts)
 }

@@ -2,16 +2,17 @@ package handoff
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"agentd/lazy"
 )
 
 const maxKeywords = 12
 
 // word keeps names such as store/tx.go and POL-358 whole.
-var word = regexp.MustCompile(`[\pL\pN_]+(?:[./-][\pL\pN_]+)*`)
+var word = lazy.Regexp(`[\pL\pN_]+(?:[./-][\pL\pN_]+)*`)
 
 var commonWords = strings.Fields(`about add added after all also and any are because been before being but can could did does done
 	each for from had has have here how into its just may more most must need needs new next not now off one only other our out
@@ -22,7 +23,7 @@ var commonWords = strings.Fields(`about add added after all also and any are bec
 func keywords(text string) []string {
 	found := []string{}
 	uses := map[string]int{}
-	for _, w := range word.FindAllString(strings.ToLower(text), -1) {
+	for _, w := range word().FindAllString(strings.ToLower(text), -1) {
 		if length := utf8.RuneCountInString(w); length < 3 || length > 60 || slices.Contains(commonWords, w) || strings.Trim(w, "0123456789.") == "" {
 			continue
 		}

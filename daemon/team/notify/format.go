@@ -3,12 +3,12 @@ package notify
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"agentd/daemon/config"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
+	"agentd/lazy"
 )
 
 // payload is a notification in the form that a service takes.
@@ -47,12 +47,12 @@ func forSlack(n Notification) payload {
 }
 
 var (
-	discordMarkup = regexp.MustCompile("[\\\\*_~`|<>#+\\-[\\]@:]")
-	discordList   = regexp.MustCompile(`(?m)^(\s*\d+)\.`)
+	discordMarkup = lazy.Regexp("[\\\\*_~`|<>#+\\-[\\]@:]")
+	discordList   = lazy.Regexp(`(?m)^(\s*\d+)\.`)
 )
 
 func discordEscape(text string) string {
-	return discordList.ReplaceAllString(discordMarkup.ReplaceAllString(text, `\$0`), `$1\.`)
+	return discordList().ReplaceAllString(discordMarkup().ReplaceAllString(text, `\$0`), `$1\.`)
 }
 
 // forDiscord uses no embed, whose link must have a host of the kind that the public internet has.

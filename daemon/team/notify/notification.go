@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"agentd/daemon/session"
 	"agentd/daemon/session/view"
 	"agentd/daemon/wire/quote"
+	"agentd/lazy"
 	"agentd/providers"
 )
 
@@ -46,12 +46,12 @@ var headlines = map[string]string{
 
 var (
 	chatEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	callsAll    = regexp.MustCompile(`(?i)\B@(all|channel|everyone|here)\b`)
+	callsAll    = lazy.Regexp(`(?i)\B@(all|channel|everyone|here)\b`)
 )
 
 // forChat keeps a chat service from reading text as markup, or as a call to everyone in the room.
 func forChat(text string) string {
-	return callsAll.ReplaceAllString(chatEscapes.Replace(text), "@\u200b$1")
+	return callsAll().ReplaceAllString(chatEscapes.Replace(text), "@\u200b$1")
 }
 
 func (n *Notification) setText(title, message string, limit int) {

@@ -2,12 +2,12 @@ package queue
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
+	"agentd/lazy"
 )
 
 const (
@@ -67,7 +67,7 @@ func quoted(paths []string) string {
 	return strings.Join(list, ", ")
 }
 
-var word = regexp.MustCompile(`[a-z0-9]+`)
+var word = lazy.Regexp(`[a-z0-9]+`)
 
 // branchFor is the branch that a task is assigned to, or else one named after it.
 func branchFor(t wire.Task) string {
@@ -76,7 +76,7 @@ func branchFor(t wire.Task) string {
 	}
 	const maxLength = 40
 	name := "task/" + t.ID
-	for _, w := range word.FindAllString(strings.ToLower(t.Title), maxLength) {
+	for _, w := range word().FindAllString(strings.ToLower(t.Title), maxLength) {
 		if len(name)+len(w) >= maxLength {
 			break
 		}

@@ -6,10 +6,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire/problem"
+	"agentd/lazy"
 )
 
 // includeFile names, in the form of .gitignore, the ignored files that each worktree gets a copy of.
@@ -46,7 +46,7 @@ func Inherited(ctx context.Context, main *git.Repo) ([]string, error) {
 	return append(hooks, included...), err
 }
 
-var globCharacter = regexp.MustCompile(`[*?\[\]{}\\]`)
+var globCharacter = lazy.Regexp(`[*?\[\]{}\\]`)
 
 // Included lists the worktree's own files that includeFile names, each as a copy pattern.
 func Included(ctx context.Context, worktree *git.Repo, main string) ([]string, error) {
@@ -56,7 +56,7 @@ func Included(ctx context.Context, worktree *git.Repo, main string) ([]string, e
 	}
 	names, err := worktree.IgnoredFilesMatching(ctx, patterns)
 	for i, name := range names {
-		names[i] = globCharacter.ReplaceAllString(name, `\$0`)
+		names[i] = globCharacter().ReplaceAllString(name, `\$0`)
 	}
 	return names, err
 }

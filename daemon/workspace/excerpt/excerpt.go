@@ -6,6 +6,8 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"agentd/lazy"
 )
 
 const (
@@ -17,15 +19,15 @@ const (
 
 var (
 	// verdicts are how test runners mark a test that failed: TAP, Go, Jest, Vitest, pytest, cargo, RSpec and others.
-	verdicts = regexp.MustCompile(`^\s*(not ok\b|--- FAIL|FAIL\b|FAILED\b|panic:|[✗✕×✖●] |E {3}|Failure/Error)|\.\.\. FAILED$|panicked at`)
+	verdicts = lazy.Regexp(`^\s*(not ok\b|--- FAIL|FAIL\b|FAILED\b|panic:|[✗✕×✖●] |E {3}|Failure/Error)|\.\.\. FAILED$|panicked at`)
 	// complaints are the words of compilers and linters. Tests that pass print them too, so they count only where no verdict does.
-	complaints = regexp.MustCompile(`(?i)\b(error|exception|traceback|failed|not found)\b|^\S+:\d+:\d+: `)
-	colours    = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	complaints = lazy.Regexp(`(?i)\b(error|exception|traceback|failed|not found)\b|^\S+:\d+:\d+: `)
+	colours    = lazy.Regexp("\x1b\\[[0-9;]*m")
 )
 
 // Failure picks the lines of a log that tell of a failure, with those around them. The first come first, since the rest often follow from them.
 func Failure(log io.Reader) string {
-	strong, weak := excerpt{pattern: verdicts}, excerpt{pattern: complaints}
+	strong, weak := excerpt{pattern: verdicts()}, excerpt{pattern: complaints()}
 	var recent []string
 	reader := bufio.NewReader(log)
 	for continued := false; strong.text.Len() < maxFailure; {
@@ -34,7 +36,7 @@ func Failure(log io.Reader) string {
 			break
 		}
 		if !continued {
-			line := colours.ReplaceAllString(string(piece[:min(len(piece), maxFailureLine)]), "")
+			line := colours().ReplaceAllString(string(piece[:min(len(piece), maxFailureLine)]), "")
 			strong.see(recent, line)
 			weak.see(recent, line)
 			recent = append(recent[max(0, len(recent)+1-linesBefore):], line)

@@ -2,9 +2,10 @@ package terminal
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"sync"
+
+	"agentd/lazy"
 )
 
 // ScrollbackBytes is how much output a terminal keeps at least. It keeps up to twice as much.
@@ -81,6 +82,4 @@ func (v *view) next() (output []byte, grown <-chan struct{}) {
 // queries matches the escape sequences that a terminal answers: for its identity,
 // cursor, modes, settings and colours. Answered again on a replay, they would be
 // typed at the prompt.
-var queries = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[>=]?0?c|\[\??[56]n|\[>0?q|\[\??\d+\$p|P[$+]q[ -~]*\x1b\\|\](4;\d+|1[0-2]);\?(\x07|\x1b\\))`)
-})
+var queries = lazy.Regexp(`\x1b(\[[>=]?0?c|\[\??[56]n|\[>0?q|\[\??\d+\$p|P[$+]q[ -~]*\x1b\\|\](4;\d+|1[0-2]);\?(\x07|\x1b\\))`)
