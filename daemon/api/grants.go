@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"agentd/daemon/session/grant"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 )
@@ -13,6 +14,6 @@ func grantRoutes(r *router) {
 		return r.Sessions.AddGrant(ctx, in.ID, in.Body.Rule)
 	})
 	handleAction(r, route.RemoveGrant, func(ctx context.Context, in *route.ID) error {
-		return r.Sessions.RemoveGrant(ctx, in.ID)
+		return grant.Remove(ctx, r.Sessions.Store, in.ID)
 	})
 }

@@ -72,7 +72,7 @@ func controlRoutes(r *router) {
 }
 
 func (r *router) locateSession(ctx context.Context, in *route.NameQuery) (wire.Session, error) {
-	found, unknown := r.Sessions.Find(ctx, in.Name, in.Path)
+	found, unknown := r.Sessions.Find(ctx, r.Workspace, in.Name, in.Path)
 	if !problem.Is(unknown, problem.UnknownSession) {
 		return found, unknown
 	}

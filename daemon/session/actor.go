@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"agentd/daemon/session/decide"
 	"agentd/daemon/session/entrylog"
 	"agentd/daemon/session/record"
 	"agentd/daemon/session/run"
@@ -220,8 +221,8 @@ func (a *actor) timer() <-chan time.Time {
 	if a.run == nil || a.run.Behind {
 		return nil
 	}
-	kind, due := nextAlarm(a.rec.Session, a.run.State, a.mgr.Config.StartTimeout.Duration, a.mgr.Config.ParkAfter.Duration)
-	if kind == noAlarm {
+	kind, due := decide.NextAlarm(a.rec.Session, a.run.State, a.mgr.Config.StartTimeout.Duration, a.mgr.Config.ParkAfter.Duration)
+	if kind == decide.NoAlarm {
 		return nil
 	}
 	return time.After(time.Until(due))
@@ -231,12 +232,12 @@ func (a *actor) onTimer() error {
 	if !a.faultSince.IsZero() {
 		return a.retry()
 	}
-	switch kind, _ := nextAlarm(a.rec.Session, a.run.State, a.mgr.Config.StartTimeout.Duration, a.mgr.Config.ParkAfter.Duration); kind {
-	case startOverdue:
+	switch kind, _ := decide.NextAlarm(a.rec.Session, a.run.State, a.mgr.Config.StartTimeout.Duration, a.mgr.Config.ParkAfter.Duration); kind {
+	case decide.StartOverdue:
 		a.failStart()
-	case idleTooLong:
+	case decide.IdleTooLong:
 		a.stop(run.Parked)
-	case noAlarm:
+	case decide.NoAlarm:
 	}
 	return nil
 }

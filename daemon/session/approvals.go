@@ -123,27 +123,12 @@ func (m *Manager) AcceptPlan(ctx context.Context, id, plan string) (wire.Session
 	})
 }
 
-// maxGrants is how many grants one project, or one session, may have.
-const maxGrants = 1000
-
-func grantOf(row store.Grant, projectID string) wire.Grant {
-	g := wire.Grant{ID: row.ID, Rule: row.Rule, Scope: "project", Protocol: row.Protocol, CreatedAt: row.CreatedAt}
-	if row.ScopeID != projectID {
-		g.Scope, g.SessionID = "session", row.ScopeID
-	}
-	return g
-}
-
 // Grants lists the grants of a project and of its sessions, oldest first.
-func (m *Manager) Grants(ctx context.Context, projectID string) (grants []wire.Grant, err error) {
+func (m *Manager) Grants(ctx context.Context, projectID string) ([]wire.Grant, error) {
 	if _, err := m.Workspace.Project(ctx, projectID); err != nil {
 		return nil, err
 	}
-	rows, err := store.Get(ctx, m.Store, func(tx *store.Tx) ([]store.Grant, error) { return tx.ProjectGrants(projectID) })
-	for _, row := range rows {
-		grants = append(grants, grantOf(row, projectID))
-	}
-	return grants, err
+	return grant.List(ctx, m.Store, projectID)
 }
 
 // AddGrant gives a rule to every session of a project, and allows the waiting requests that it covers.
@@ -155,36 +140,11 @@ func (m *Manager) AddGrant(ctx context.Context, projectID, text string) (wire.Gr
 	if _, err := m.Workspace.Project(ctx, projectID); err != nil {
 		return wire.Grant{}, err
 	}
-	var row store.Grant
-	err = m.Store.WriteSync(ctx, func(tx *store.Tx) (err error) {
-		if err := checkRoomForGrants(tx, projectID, 1); err != nil {
-			return err
-		}
-		row, err = tx.AddGrant(projectID, rule.String(), store.Now())
-		return err
-	})
-	if err != nil {
-		return wire.Grant{}, err
+	added, err := grant.Add(ctx, m.Store, projectID, rule)
+	if err == nil {
+		m.applyGrants(ctx)
 	}
-	m.applyGrants(ctx)
-	return grantOf(row, projectID), nil
-}
-
-// RemoveGrant takes a grant back. No agent holds a copy, so the very next request asks again.
-func (m *Manager) RemoveGrant(ctx context.Context, id string) error {
-	err := m.Store.WriteSync(ctx, func(tx *store.Tx) error { return tx.DeleteGrant(id) })
-	if errors.Is(err, store.ErrNotFound) {
-		return problem.UnknownGrant.New("there is no grant %q; `agentd grant ls` lists them", id)
-	}
-	return err
-}
-
-func checkRoomForGrants(tx *store.Tx, scope string, more int) error {
-	count, err := tx.GrantCount(scope)
-	if err == nil && count+more > maxGrants {
-		return problem.TooManyGrants.New("a project or a session may have at most %d grants; remove some with `agentd grant rm`", maxGrants)
-	}
-	return err
+	return added, err
 }
 
 // applyGrants allows every waiting request that the grants now cover.
@@ -258,7 +218,7 @@ func (a *actor) grantFor(request *providers.Entry, answer providers.Answer) (pro
 	if answer.Decision == providers.AllowProject && a.rec.ProjectID != "" {
 		decision, scope = providers.AllowProject, a.rec.ProjectID
 	}
-	if err := a.mgr.Store.Read(a.mgr.ctx, func(tx *store.Tx) error { return checkRoomForGrants(tx, scope, len(rules)) }); err != nil {
+	if err := a.mgr.Store.Read(a.mgr.ctx, func(tx *store.Tx) error { return grant.CheckRoom(tx, scope, len(rules)) }); err != nil {
 		return "", err
 	}
 	for _, rule := range rules {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"agentd/daemon/session/decide"
 	"agentd/daemon/session/record"
 	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
@@ -71,7 +72,7 @@ func (m *Manager) Park(ctx context.Context, id string) (wire.Session, error) {
 		if a.run == nil || a.run.Behind {
 			return nil
 		}
-		if kind, _ := nextAlarm(a.rec.Session, a.run.State, 0, m.Config.ParkAfter.Duration); kind == idleTooLong {
+		if kind, _ := decide.NextAlarm(a.rec.Session, a.run.State, 0, m.Config.ParkAfter.Duration); kind == decide.IdleTooLong {
 			a.stop(run.Parked)
 		}
 		return nil

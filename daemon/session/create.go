@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"agentd/daemon/session/view"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -93,7 +94,7 @@ func (m *Manager) current(ctx context.Context, r wire.OpenRequest, checkout work
 	}
 	candidates, err := m.List(ctx, store.SessionFilter{ProjectID: r.ProjectID, Branch: checkout.Branch, Source: wire.FromAgentd, Archived: new(false)})
 	for _, s := range candidates {
-		if continuable(s) && s.Branch == checkout.Branch {
+		if view.Continuable(s) && s.Branch == checkout.Branch {
 			return &s, nil
 		}
 	}

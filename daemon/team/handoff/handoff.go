@@ -11,8 +11,8 @@ import (
 	"log/slog"
 	"sync"
 
-	"agentd/daemon/agents"
-	"agentd/daemon/session"
+	"agentd/daemon/session/view"
+	"agentd/daemon/system/git"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -28,10 +28,38 @@ type Options struct {
 	Store     *store.Store
 	Feed      *patch.Feed
 	Workers   *worker.Group
-	Agents    *agents.Roster
-	Board     *board.Service
-	Workspace *workspace.Service
-	Sessions  *session.Manager
+	Agents    Agents
+	Board     Board
+	Workspace Workspace
+	Sessions  Sessions
+}
+
+// Agents is what this package needs of an agents.Roster.
+type Agents interface{ RequireDefault() error }
+
+// Board is what it needs of a board.Service.
+type Board interface {
+	Notes(ctx context.Context, by wire.Actor, projectID string, f board.NoteFilter) ([]wire.Note, error)
+	Settings(ctx context.Context, projectID string) (wire.Board, error)
+}
+
+// Workspace is what it needs of a workspace.Service.
+type Workspace interface {
+	Project(ctx context.Context, id string) (workspace.Project, error)
+	Repo(ctx context.Context, projectID string) (*git.Repo, error)
+	CheckoutAt(ctx context.Context, projectID, path string) (workspace.Checkout, error)
+	CheckoutOf(ctx context.Context, projectID, branch string) (workspace.Checkout, bool, error)
+	DevURL(ctx context.Context, c workspace.Checkout) (string, error)
+}
+
+// Sessions is what it needs of a session.Manager, to have an agent merge.
+type Sessions interface {
+	Open(ctx context.Context, r wire.OpenRequest) (s wire.Session, created bool, err error)
+	Get(ctx context.Context, id string) (wire.Session, error)
+	Send(ctx context.Context, id string, p wire.Prompt) (wire.Message, error)
+	Stream(ctx context.Context, id string, o view.StreamOptions, send func([]byte) error) error
+	LastTurn(ctx context.Context, id string, index int) (view.TurnResult, error)
+	Delete(ctx context.Context, id string) error
 }
 
 // Service is safe for concurrent use.

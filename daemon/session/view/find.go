@@ -1,4 +1,4 @@
-package session
+package view
 
 import (
 	"context"
@@ -8,20 +8,21 @@ import (
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace"
 	"agentd/store"
 )
 
 // Find resolves an id, a branch of the repository that path is in, or a unique prefix of an id, in that order.
-func (m *Manager) Find(ctx context.Context, name, path string) (wire.Session, error) {
+func (v *Reader) Find(ctx context.Context, projects *workspace.Service, name, path string) (wire.Session, error) {
 	const mostOnBranch, mostChoices = 200, 20
-	s, err := m.Get(ctx, name)
+	s, err := v.Get(ctx, name)
 	if name == "" || !problem.Is(err, problem.UnknownSession) {
 		return s, err
 	}
 	var found []wire.Session
-	project, err := m.Workspace.FindProject(ctx, "", path)
+	project, err := projects.FindProject(ctx, "", path)
 	if err == nil {
-		found, err = m.List(ctx, store.SessionFilter{ProjectID: project.ID, Branch: name, Limit: mostOnBranch})
+		found, err = v.List(ctx, store.SessionFilter{ProjectID: project.ID, Branch: name, Limit: mostOnBranch})
 	}
 	if err != nil && problem.Code(err) == "" { // a refusal means that path is in no project
 		return wire.Session{}, err
@@ -29,7 +30,7 @@ func (m *Manager) Find(ctx context.Context, name, path string) (wire.Session, er
 	if len(found) > 0 {
 		return nearestCurrent(found), nil
 	}
-	found, err = m.List(ctx, store.SessionFilter{IDPrefix: name, Limit: mostChoices})
+	found, err = v.List(ctx, store.SessionFilter{IDPrefix: name, Limit: mostChoices})
 	switch {
 	case err != nil:
 		return wire.Session{}, err
@@ -45,14 +46,14 @@ func (m *Manager) Find(ctx context.Context, name, path string) (wire.Session, er
 	return wire.Session{}, problem.AmbiguousSession.New("%q starts the id of several sessions; give more of it:%s", name, &choices)
 }
 
-// continuable reports whether a session can be its branch's current one.
-func continuable(s wire.Session) bool {
+// Continuable reports whether a session can be its branch's current one.
+func Continuable(s wire.Session) bool {
 	return s.Source == wire.FromAgentd && !s.Archived && !s.Ephemeral && s.ReviewOf == ""
 }
 
 // nearestCurrent picks the session that Open would continue, or failing that the nearest thing to it.
 func nearestCurrent(newestFirst []wire.Session) wire.Session {
-	i := slices.IndexFunc(newestFirst, continuable)
+	i := slices.IndexFunc(newestFirst, Continuable)
 	if i < 0 {
 		i = slices.IndexFunc(newestFirst, func(s wire.Session) bool { return !s.Archived })
 	}
