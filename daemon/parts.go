@@ -21,6 +21,7 @@ import (
 	"agentd/daemon/team/notify"
 	"agentd/daemon/team/queue"
 	"agentd/daemon/team/report"
+	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
 	"agentd/providers"
@@ -125,6 +126,14 @@ func connect(s api.Services) {
 	s.Board.TaskChanged.Subscribe(s.Queue.RecheckProject)
 	s.Land.Changed.Subscribe(s.Queue.LandingChanged)
 	s.Usage.DailyChanged.Subscribe(func(float64) { s.Queue.Recheck() })
+	s.Usage.HoldChanged.Subscribe(s.Queue.SessionChanged)
+
+	s.Usage.HoldChanged.Subscribe(s.Report.HoldChanged)
+	s.Sessions.Changed.Subscribe(s.Report.SessionChanged)
+	s.Land.Changed.Subscribe(func(l wire.Landing) { s.Report.ProjectChanged(l.ProjectID) })
+	for _, changed := range []*worker.Topic[string]{&s.Workspace.Changed, &s.Board.TaskChanged, &s.Board.NoteChanged, &s.Queue.Changed} {
+		changed.Subscribe(s.Report.ProjectChanged)
+	}
 }
 
 func (d *Daemon) buildHistory(ctx context.Context, s *api.Services, db *store.Store, watcher *tail.Watcher) (err error) {
@@ -167,6 +176,7 @@ func (d *Daemon) buildTeam(s *api.Services, db *store.Store, env process.Env) {
 	s.Report = &report.Service{
 		Workspace: s.Workspace, Sessions: s.Sessions, Review: s.Review, Land: s.Land, Board: s.Board, Queue: s.Queue, Usage: s.Usage,
 	}
+	s.Report.Publish(d.feed, d.workers)
 	notifier := &notify.Service{
 		Config: d.Config.Notify, Log: d.log, Store: db, Workers: d.workers, Workspace: s.Workspace, Sessions: s.Sessions,
 		Report: s.Report.Get, URL: d.info.URL, Env: env,

@@ -103,3 +103,18 @@ func (tx *Tx) HasBudgetNotice(session, notice string) (bool, error) {
 func (tx *Tx) AddBudgetNotice(session, notice string) error {
 	return tx.exec(`INSERT OR IGNORE INTO budget_notices VALUES (?, ?)`, session, notice)
 }
+
+// BudgetNotices lists those of a session's notices that begin with a prefix.
+func (tx *Tx) BudgetNotices(session, prefix string) ([]string, error) {
+	return all(tx, column[string], `SELECT notice FROM budget_notices WHERE session_id = ? AND instr(notice, ?) = 1`, session, prefix)
+}
+
+// DeleteBudgetNotices forgets those of a session's notices that begin with a prefix.
+func (tx *Tx) DeleteBudgetNotices(session, prefix string) error {
+	return tx.exec(`DELETE FROM budget_notices WHERE session_id = ? AND instr(notice, ?) = 1`, session, prefix)
+}
+
+// SessionsWithBudgetNotice lists the sessions that have a notice which begins with a prefix.
+func (tx *Tx) SessionsWithBudgetNotice(prefix string) ([]string, error) {
+	return all(tx, column[string], `SELECT DISTINCT session_id FROM budget_notices WHERE instr(notice, ?) = 1`, prefix)
+}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -105,6 +106,34 @@ func TestBudgetInterruptsATurn(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARaisedBudgetLetsTheInterruptedTurnGoOn(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := d.Project()
+	s := p.Session("claude")
+	needs := func() (all []string) {
+		for _, item := range harness.Get[wire.Report](d, p.Route("/report")).Needs() {
+			all = append(all, string(item.Need))
+		}
+		return all
+	}
+	awaitNeed := func(want wire.Need) {
+		harness.Eventually(t, "the need for "+string(want), func() bool { return slices.Equal(needs(), []string{string(want)}) })
+	}
+	s.Set(harness.Fields{"budget_usd": 0.00001})
+	s.Send("@bash echo first @then @hold later")
+	awaitNeed(wire.NeedBudget)
+
+	d.Restart()
+	d.Run("budget", "0.00001").OK()
+	s.Set(harness.Fields{"budget_usd": 5})
+	awaitNeed(wire.NeedDailyBudget)
+	equal(t, "messages while the other budget is spent", len(s.Entries().Of(providers.User)), 1)
+	d.Run("budget", "5").OK()
+	s.AwaitEntry(providers.User, "the user has raised it")
+	equal(t, "what is needed", len(needs()), 0)
 }
 
 func TestAnUnpricedModelCostsUnknownUntilItIsConfigured(t *testing.T) {

@@ -18,6 +18,7 @@ var (
 	Commands  = collect("commands", func(r CommandRun) string { return r.ID })
 	Boards    = collect("boards", func(b Board) string { return b.ProjectID })
 	Queues    = collect("queues", func(q Queue) string { return q.ProjectID })
+	AllNeeds  = collect("needs", func(n Needs) string { return n.ProjectID })
 	Landings  = collect("landings", func(l Landing) string { return l.ID })
 	Pulls     = collect("pull_requests", func(p PullRequest) string { return p.ID })
 	Tasks     = collect("tasks", func(t Task) string { return t.ID })

@@ -11,6 +11,7 @@ type Queue struct {
 	ProjectID string `json:"project_id"`
 	QueueSettings
 	Held    string       `json:"held,omitempty" doc:"Why no task starts although the queue is enabled"`
+	Need    Need         `json:"need,omitempty" enum:"answer,message,review,retry,landing,trust,budget,daily_budget,release,dependency,settings" doc:"What you have to do about held"`
 	Resting bool         `json:"resting" doc:"Nothing is starting, working, checking, landing or about to be retried"`
 	Tasks   []QueuedTask `json:"tasks" doc:"Those that a session works on, then in order of urgency those that are pending, failed, in review or yet to land"`
 }
@@ -54,6 +55,8 @@ type QueuedTask struct {
 	Title        string     `json:"title"`
 	State        QueueState `json:"state" enum:"starting,working,checking,waiting,paused,ready,blocked,failed,review,reviewing,landing,not_landed"`
 	Reason       string     `json:"reason,omitempty"`
+	Need         Need       `json:"need,omitempty" enum:"answer,message,review,retry,landing,trust,budget,daily_budget,release,dependency,settings" doc:"What you have to do before it goes on"`
+	StuckBehind  string     `json:"stuck_behind,omitempty" doc:"A task that it waits for, and that failed, was cancelled or did not land"`
 	Branch       string     `json:"branch,omitempty"`
 	SessionID    string     `json:"session_id,omitempty"`
 	FailedChecks int        `json:"failed_checks,omitempty"`

@@ -41,6 +41,9 @@ type ReportItem struct {
 	Kind      ReportKind   `json:"kind" enum:"approval,review,note,queue,task,session,landing"`
 	Title     string       `json:"title"`
 	Reason    string       `json:"reason,omitempty"`
+	Need      Need         `json:"need,omitempty" enum:"answer,message,review,retry,landing,trust,budget,daily_budget,release,dependency,settings" doc:"What you have to do before it goes on"`
+	HoldsUp   []string     `json:"holds_up,omitempty" doc:"The tasks that are stuck behind it"`
+	NoteID    string       `json:"note_id,omitempty"`
 	TaskID    string       `json:"task_id,omitempty"`
 	SessionID string       `json:"session_id,omitempty"`
 	Branch    string       `json:"branch,omitempty"`
@@ -80,6 +83,11 @@ func (r Report) Sections() []ReportSection {
 	return slices.DeleteFunc(all, func(s ReportSection) bool { return len(s.Items) == 0 })
 }
 
+// Needs returns all that does not go on without the user: the first list, and the tasks that failed or did not land.
+func (r Report) Needs() []ReportItem {
+	return slices.DeleteFunc(slices.Concat(r.NeedsYou, r.Failed), func(i ReportItem) bool { return i.Need == "" })
+}
+
 // Summary counts the items, as in "1 failed, 6 landed".
 func (r Report) Summary() string {
 	var counts []string
@@ -113,6 +121,9 @@ func (i ReportItem) Facts() (facts []string) {
 		facts = append(facts, "<$0.01")
 	default:
 		facts = append(facts, fmt.Sprintf("$%.2f", *usd))
+	}
+	if len(i.HoldsUp) > 0 {
+		facts = append(facts, "holds up "+strings.Join(i.HoldsUp, " "))
 	}
 	return facts
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,8 +40,21 @@ Exits 1 if a task has failed, has not landed, needs you, or is still pending.`,
 		if err != nil || len(q.Tasks) == 0 {
 			return err
 		}
-		return fmt.Errorf("the queue has come to rest with %s left", render.Plural(len(q.Tasks), "task"))
+		return fmt.Errorf("the queue has come to rest with %s left%s", render.Plural(len(q.Tasks), "task"), needingUser(q))
 	})
+}
+
+func needingUser(q wire.Queue) string {
+	var ids []string
+	for _, t := range q.Tasks {
+		if t.Need != "" {
+			ids = append(ids, t.TaskID)
+		}
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	return "; `agentd report` says what to do about " + strings.Join(ids, ", ")
 }
 
 func awaitRest(ctx context.Context, a *app.App, p wire.Project) (wire.Queue, error) {

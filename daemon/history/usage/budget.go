@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/session/record"
+	"agentd/daemon/session/view"
 	"agentd/daemon/wire"
 	"agentd/daemon/worker"
 	"agentd/providers"
@@ -26,6 +27,7 @@ const (
 const (
 	warnAt       = 0.8
 	dailySetting = "daily_budget_usd"
+	sessionLimit = "session" // the id of a session's own limit; the day's is its date
 )
 
 // Sessions is what this package needs of a session.Manager.
@@ -34,25 +36,34 @@ type Sessions interface {
 	Edit(ctx context.Context, id string, change func(session.Draft) error) error
 	Get(ctx context.Context, id string) (wire.Session, error)
 	InterruptWork(ctx context.Context, id string) error
+	LastTurn(ctx context.Context, id string, index int) (view.TurnResult, error)
+	Send(ctx context.Context, id string, p wire.Prompt) (wire.Message, error)
 }
 
 // Service reports usage and enforces budgets.
 type Service struct {
 	// DailyChanged gets the daily budget whenever it is set.
 	DailyChanged worker.Topic[float64]
+	// HoldChanged gets the id of a session whose entry in Holds has changed.
+	HoldChanged worker.Topic[string]
 
 	db       *store.Store
 	sessions Sessions
 	prices   providers.Prices
-	daily    float64 // as configured
+	daily    float64               // as configured
+	stops    *worker.Queue[string] // by session
 
-	mu   sync.Mutex
-	held map[chan struct{}]string // the messages that wait for a budget, and their sessions
+	mu      sync.Mutex
+	held    map[chan struct{}]string // the messages that wait for a budget, and their sessions
+	blocked map[string]Hold          // by session: its message waits
+	stopped map[string]Hold          // by session: its turn was interrupted; zero until that has ended
 }
 
 // New returns a service that holds turns back as a hook, and warns and interrupts as it handles events.
 func New(db *store.Store, workers *worker.Group, sessions Sessions, prices providers.Prices, dailyUSD float64) *Service {
-	s := &Service{db: db, sessions: sessions, prices: prices, daily: dailyUSD, held: map[chan struct{}]string{}}
+	s := &Service{db: db, sessions: sessions, prices: prices, daily: dailyUSD, held: map[chan struct{}]string{}, blocked: map[string]Hold{}, stopped: map[string]Hold{}}
+	s.stops = worker.NewQueue(workers, worker.Options{Name: "budget-stops"}, s.followStop)
+	s.stops.Add("")
 	// A budget that was set under an earlier config.toml must not return if that file is changed back.
 	worker.NewJob(workers, "budgets", func(ctx context.Context) error {
 		return db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteSettings(dailySetting, s.settingName()) })
@@ -82,6 +93,8 @@ func midnight(daysAhead int) time.Time {
 	year, month, day := time.Now().Date()
 	return time.Date(year, month, day+daysAhead, 0, 0, 0, 0, time.Local)
 }
+
+func today() string { return midnight(0).Format(time.DateOnly) }
 
 func (s *Service) dailyLimit(ctx context.Context) (*float64, error) {
 	limit := s.daily
@@ -114,6 +127,7 @@ func (s *Service) SetDailyBudget(ctx context.Context, usd float64) (wire.Budget,
 // limit is one budget as it applies to a session.
 type limit struct {
 	name, id, fix string
+	need          wire.Need
 	used, usd     float64
 }
 
@@ -138,7 +152,7 @@ func (s *Service) limitsOf(ctx context.Context, of wire.Session) (limits []limit
 			return nil, false, err
 		}
 		limits = append(limits, limit{
-			name: "the session's budget", id: "session", fix: "agentd session set " + of.ID + " --budget USD",
+			name: "the session's budget", id: sessionLimit, need: wire.NeedBudget, fix: "agentd session set " + of.ID + " --budget USD",
 			used: own.Total.PricedUSD + of.AccruedUSD, usd: *of.BudgetUSD,
 		})
 	}
@@ -150,7 +164,7 @@ func (s *Service) limitsOf(ctx context.Context, of wire.Session) (limits []limit
 			return nil, false, err
 		}
 		limits = append(limits, limit{
-			name: "the daily budget", id: midnight(0).Format(time.DateOnly), fix: "agentd budget USD", used: b.TodayUSD, usd: *daily,
+			name: "the daily budget", id: today(), need: wire.NeedDailyBudget, fix: "agentd budget USD", used: b.TodayUSD, usd: *daily,
 		})
 	}
 	return limits, of.Usage.CostUSD == nil, nil
@@ -158,6 +172,10 @@ func (s *Service) limitsOf(ctx context.Context, of wire.Session) (limits []limit
 
 // BeforeTurn implements session.TurnHook: it holds a message while a budget is spent.
 func (s *Service) BeforeTurn(ctx context.Context, of wire.Session, _ record.TurnInfo, hold func(string)) error {
+	if err := s.forgetStop(ctx, of.ID); err != nil { // this message goes on in its place
+		return err
+	}
+	defer s.setHold(s.blocked, of.ID, nil)
 	changed := make(chan struct{}, 1)
 	s.mu.Lock()
 	s.held[changed] = of.ID
@@ -172,6 +190,7 @@ func (s *Service) BeforeTurn(ctx context.Context, of wire.Session, _ record.Turn
 		if err != nil || spent == nil {
 			return err
 		}
+		s.setHold(s.blocked, of.ID, new(spent.hold()))
 		hold(fmt.Sprintf("%s; raise it with `%s`", spent, spent.fix))
 		select {
 		case <-changed:
@@ -185,10 +204,13 @@ func (s *Service) BeforeTurn(ctx context.Context, of wire.Session, _ record.Turn
 // AfterTurn implements session.TurnHook. HandleEvent has already seen what the turn spent.
 func (*Service) AfterTurn(context.Context, wire.Session, record.TurnInfo) error { return nil }
 
-// SessionChanged wakes the held message of a session that has changed, or of all for "".
+// SessionChanged wakes the held message or the interrupted turn of a session that has changed, or of all for "".
 func (s *Service) SessionChanged(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if _, stopped := s.stopped[id]; stopped || id == "" {
+		s.stops.Add(id)
+	}
 	for changed, waiting := range s.held {
 		if id == "" || id == waiting {
 			select {
@@ -220,7 +242,7 @@ func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 func (s *Service) interruptIfSpent(ctx context.Context, of wire.Session) error {
 	spent, err := s.enforce(ctx, of.ID)
 	if err == nil && spent != nil {
-		err = s.sessions.InterruptWork(ctx, of.ID)
+		err = s.stop(ctx, of.ID, *spent)
 	}
 	return err
 }

@@ -51,6 +51,7 @@ type Options struct {
 type Service struct {
 	Options
 	TaskChanged worker.Topic[string] // gets the project's id when a task is added, changed or deleted
+	NoteChanged worker.Topic[string] // likewise for a note
 
 	startedAt time.Time
 	sessions  *worker.Queue[string]

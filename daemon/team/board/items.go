@@ -165,8 +165,11 @@ func (c *change) publish(i any, shown any) {
 	c.after = append(c.after, func() {
 		at := infoOf(i)
 		c.service.Feed.Put(at.collection, at.id, shown)
-		if task, ok := i.(wire.Task); ok {
-			c.service.TaskChanged.Publish(task.ProjectID)
+		switch i := i.(type) {
+		case wire.Task:
+			c.service.TaskChanged.Publish(i.ProjectID)
+		case wire.Note:
+			c.service.NoteChanged.Publish(i.ProjectID)
 		}
 	})
 }

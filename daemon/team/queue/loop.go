@@ -108,7 +108,7 @@ func (s *Service) passProject(ctx context.Context, id string) error {
 			s.recheckAt(id, time.Now().Add(basePoll))
 		}
 	}
-	if p.overBudget {
+	if p.heldFor == wire.NeedDailyBudget {
 		year, month, day := time.Now().Date()
 		s.recheckAt(id, time.Date(year, month, day+1, 0, 0, 0, 0, time.Local))
 	}

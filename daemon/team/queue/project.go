@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/history/usage"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/store"
@@ -24,9 +25,10 @@ type project struct {
 	landings  []wire.Landing     // the oldest first
 	baseMoved map[string]bool    // by task
 
-	checkHeld  string // why the check may not run
-	held       string // why no task may start
-	overBudget bool
+	checkHeld   string                // why the check may not run
+	held        string                // why no task may start
+	heldFor     wire.Need             // what the user can do about that
+	budgetHolds map[string]usage.Hold // by session
 }
 
 func (s *Service) load(ctx context.Context, id string) (*project, error) {
@@ -93,11 +95,13 @@ func (s *Service) loadSessions(ctx context.Context, p *project) error {
 
 // loadHolds finds what would make every task fail, or go unchecked.
 func (s *Service) loadHolds(ctx context.Context, p *project) error {
+	p.budgetHolds = s.Usage.Holds()
 	commands, err := s.Workspace.Commands(ctx, p.id)
 	needed := slices.DeleteFunc(commands.HeldBack, func(key string) bool { return key == "dev" || key == "teardown" })
 	if err != nil {
-		p.held = err.Error()
+		p.held, p.heldFor = err.Error(), wire.NeedSettings
 	} else if len(needed) > 0 {
+		p.heldFor = wire.NeedTrust
 		p.held = fmt.Sprintf("%s in .agentd.toml may not run until you trust it; read the file, then run `agentd project trust`", strings.Join(needed, " and "))
 	}
 	if err != nil || slices.Contains(needed, "check") {
@@ -107,12 +111,12 @@ func (s *Service) loadHolds(ctx context.Context, p *project) error {
 		return nil
 	}
 	if err := s.Agents.RequireDefault(); err != nil && p.Agent == "" && slices.ContainsFunc(p.tasks, needsDefaultAgent) {
-		p.held = err.Error()
+		p.held, p.heldFor = err.Error(), wire.NeedSettings
 		return nil
 	}
 	budget, err := s.Usage.Budget(ctx)
-	p.overBudget = budget.Spent()
-	if p.overBudget {
+	if budget.Spent() {
+		p.heldFor = wire.NeedDailyBudget
 		p.held = "the daily budget is spent; tasks start again at midnight, or once you raise it with `agentd budget USD`"
 	}
 	return err

@@ -50,7 +50,8 @@ type Options struct {
 // Service is safe for concurrent use.
 type Service struct {
 	Options
-	Rested worker.Topic[string] // gets the project's id when its queue has come to rest after work
+	Changed worker.Topic[string] // gets the project's id when what its queue shows has changed
+	Rested  worker.Topic[string] // gets the project's id when its queue has come to rest after work
 
 	passes   *worker.Queue[passKey]
 	steps    *worker.Queue[stepKey]

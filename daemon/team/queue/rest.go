@@ -11,17 +11,16 @@ import (
 // resting reports whether nothing more happens until the user acts.
 func (p *project) resting(rows []wire.QueuedTask) bool {
 	ending := slices.ContainsFunc(p.attempts, func(a attempt) bool { return p.nextStep(a) != nothing })
-	return !ending && len(p.startable(p.tasks)) == 0 && !slices.ContainsFunc(rows, p.goesOn)
+	return !ending && len(p.startable(p.tasks)) == 0 && !slices.ContainsFunc(rows, goesOn)
 }
 
 // goesOn reports whether a task moves on by itself.
-func (p *project) goesOn(row wire.QueuedTask) bool {
+func goesOn(row wire.QueuedTask) bool {
 	switch row.State {
 	case wire.QueueStarting, wire.QueueWorking, wire.QueueChecking, wire.QueueReviewing, wire.QueueLanding:
 		return true
 	case wire.QueuePaused:
-		sess := p.sessions[row.SessionID]
-		return !row.ResumeAt.IsZero() || sess != nil && sess.Status.Busy()
+		return row.Need == ""
 	}
 	return false
 }
@@ -32,7 +31,7 @@ func (s *Service) noteRest(p *project, q wire.Queue) {
 	case q.Resting && s.working[p.id]:
 		delete(s.working, p.id)
 		s.Rested.Publish(p.id)
-	case slices.ContainsFunc(q.Tasks, func(row wire.QueuedTask) bool { return p.goesOn(row) && byQueue(p.task(row.TaskID)) }):
+	case slices.ContainsFunc(q.Tasks, func(row wire.QueuedTask) bool { return goesOn(row) && byQueue(p.task(row.TaskID)) }):
 		s.working[p.id] = true
 	}
 }

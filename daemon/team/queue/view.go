@@ -34,6 +34,7 @@ func (s *Service) show(q wire.Queue) {
 	if !reflect.DeepEqual(s.showing[q.ProjectID], q) {
 		s.showing[q.ProjectID] = q
 		wire.Queues.Put(s.Feed, q)
+		s.Changed.Publish(q.ProjectID)
 	}
 }
 
@@ -52,6 +53,9 @@ func (p *project) shown() wire.Queue {
 	q := wire.Queue{ProjectID: p.id, QueueSettings: p.QueueSettings, Tasks: []wire.QueuedTask{}}
 	if p.Enabled {
 		q.Held = p.held
+		if slices.ContainsFunc(p.tasks, wire.Task.Ready) {
+			q.Need = p.heldFor
+		}
 		if _, asking := p.agents(); q.Held == "" && asking >= 2*p.MaxParallel {
 			q.Held = fmt.Sprintf("%d agents wait for an answer; answer one, or raise max_parallel", asking)
 		}
@@ -66,6 +70,12 @@ func (p *project) shown() wire.Queue {
 		place := wire.QueuedTask{TaskID: t.ID, Title: t.Title, Branch: t.Branch, SessionID: t.SessionID}
 		if place.State, place.Reason = p.stateOf(t, busy); place.State != "" {
 			q.Tasks = append(q.Tasks, place)
+		}
+	}
+	for i, row := range q.Tasks {
+		q.Tasks[i].Need = p.needOf(row)
+		if row.State == wire.QueueBlocked {
+			q.Tasks[i].StuckBehind = p.stuckBehind(p.task(row.TaskID), map[string]bool{}).ID
 		}
 	}
 	q.Resting = p.resting(q.Tasks)
@@ -111,30 +121,16 @@ func (p *project) rowOfAttempt(a attempt, t wire.Task) wire.QueuedTask {
 func (p *project) blockedReason(t wire.Task) string {
 	reason := "waits for " + strings.Join(t.BlockedBy, ", ")
 	const advice = ", so run `agentd task retry %[2]s` or drop the dependency"
-	switch stuck := p.stuckDependency(t, map[string]bool{}); stuck.Status {
+	switch stuck := p.stuckBehind(t, map[string]bool{}); stuck.Status {
 	case wire.TaskFailed:
 		return fmt.Sprintf("%s; %s failed"+advice, reason, stuck.ID)
 	case wire.TaskCancelled:
 		return fmt.Sprintf("%s; %s was cancelled"+advice, reason, stuck.ID)
-	case wire.TaskInReview:
-		return fmt.Sprintf("%s; %s is in review until it is accepted", reason, stuck.ID)
+	case wire.TaskDone:
+		return fmt.Sprintf("%s; %s did not land", reason, stuck.ID)
+	}
+	if i := slices.IndexFunc(t.BlockedBy, func(id string) bool { return p.task(id).Status == wire.TaskInReview }); i >= 0 {
+		return fmt.Sprintf("%s; %s is in review until it is accepted", reason, t.BlockedBy[i])
 	}
 	return reason
-}
-
-func (p *project) stuckDependency(t wire.Task, visited map[string]bool) wire.Task {
-	for _, id := range t.BlockedBy {
-		if visited[id] {
-			continue
-		}
-		visited[id] = true
-		before := p.task(id)
-		if before.Status == wire.TaskPending {
-			before = p.stuckDependency(before, visited)
-		}
-		if before.ID != "" && before.Status != wire.TaskInProgress {
-			return before
-		}
-	}
-	return wire.Task{}
 }

@@ -1,12 +1,13 @@
 // Package report says where a project's work stands: what needs the user, what failed, what landed and what is ready.
 //
-// It stores nothing and changes nothing. What still calls for the user is listed whatever its age;
+// It stores nothing and changes nothing, and it keeps the overview's needs up to date. What still calls for the user is listed whatever its age;
 // the period bounds only what is over.
 package report
 
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"agentd/daemon/history/usage"
@@ -16,7 +17,9 @@ import (
 	"agentd/daemon/team/board"
 	"agentd/daemon/team/queue"
 	"agentd/daemon/wire"
+	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
+	"agentd/patch"
 	"agentd/store"
 )
 
@@ -32,6 +35,12 @@ type Service struct {
 	Board     *board.Service
 	Queue     *queue.Service
 	Usage     *usage.Service
+
+	feed   *patch.Feed
+	passes *worker.Queue[needsKey]
+
+	mu      sync.Mutex
+	showing map[string]wire.Needs // by project: what the feed has
 }
 
 // Get makes a project's report. A zero since stands for the default period.
@@ -39,6 +48,7 @@ func (s *Service) Get(ctx context.Context, projectID string, since time.Time) (w
 	if since.IsZero() {
 		since = store.Now().Add(-DefaultPeriod)
 	}
+	s.ProjectChanged(projectID) // nothing announces a merge by hand
 	now, err := s.read(ctx, projectID)
 	if err != nil {
 		return wire.Report{}, err
@@ -71,6 +81,7 @@ func (s *Service) read(ctx context.Context, projectID string) (now state, err er
 	if now.notes, err = s.Board.Notes(ctx, wire.Actor{Kind: wire.ByUser}, projectID, board.NoteFilter{}); err != nil {
 		return now, err
 	}
+	now.holds = s.Usage.Holds()
 	now.sessions, err = s.Sessions.List(ctx, store.SessionFilter{ProjectID: projectID, Mirrored: new(false), ByActivity: true})
 	return now, err
 }

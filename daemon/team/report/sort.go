@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"agentd/daemon/history/usage"
 	"agentd/daemon/review/land"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -18,6 +19,7 @@ type state struct {
 	queue    wire.Queue
 	notes    []wire.Note
 	sessions []wire.Session
+	holds    map[string]usage.Hold // by session
 }
 
 // item is a report's item, with what it takes to measure it.
@@ -45,9 +47,10 @@ func (now state) sort(since time.Time) lists {
 		s.session[sess.ID] = sess
 	}
 	s.addApprovals()
+	s.addBudgets()
 	s.addQueue()
-	s.addOpenTasks()
 	s.addLandings()
+	s.addUnlanded()
 	s.addReadyTasks()
 	s.addFailedSessions()
 	s.addNotes()
@@ -68,6 +71,11 @@ func (s *sorter) describe(i *item) *item {
 	i.Branch = cmp.Or(i.Branch, task.Branch, sess.Branch)
 	i.Title = cmp.Or(task.Title, sess.Title, i.Branch, i.SessionID)
 	i.CostUSD = sess.Usage.CostUSD
+	for _, row := range s.queue.Tasks {
+		if row.StuckBehind != "" && row.StuckBehind == i.TaskID {
+			i.HoldsUp = append(i.HoldsUp, row.TaskID)
+		}
+	}
 	return i
 }
 
@@ -76,6 +84,10 @@ func (s *sorter) task(match func(wire.Task) bool) wire.Task {
 		return s.tasks[i]
 	}
 	return wire.Task{}
+}
+
+func (s *sorter) taskOf(sess wire.Session) wire.Task {
+	return s.task(func(t wire.Task) bool { return t.SessionID == sess.ID && t.Status == wire.TaskInProgress })
 }
 
 // putAway reports whether the user has archived or deleted a session.
@@ -93,40 +105,71 @@ func (s *sorter) addApprovals() {
 		if sess.Status != wire.SessionWaiting || sess.Ephemeral {
 			continue
 		}
-		t := s.task(func(t wire.Task) bool { return t.SessionID == sess.ID && t.Status == wire.TaskInProgress })
+		t := s.taskOf(sess)
 		s.add(&s.needsYou, &item{ReportItem: wire.ReportItem{
-			Kind: wire.ReportApproval, TaskID: t.ID, SessionID: sess.ID, At: sess.UpdatedAt,
+			Kind: wire.ReportApproval, Need: wire.NeedAnswer, TaskID: t.ID, SessionID: sess.ID, At: sess.UpdatedAt,
 			Reason: cmp.Or(sess.Activity, "its agent needs an answer"), Next: "agentd attach " + cmp.Or(t.ID, sess.ID),
 		}})
 	}
 }
 
-func (s *sorter) addQueue() {
-	for _, queued := range s.queue.Tasks {
-		// While the queue works, a pause is for a set-up or a slot, and ends by itself.
-		stuck := queued.State == wire.QueuePaused && queued.ResumeAt.IsZero() && s.queue.Resting
-		if queued.State == wire.QueueReviewing {
-			s.listed[queued.TaskID] = true // its reviewer is an agent
-		} else if queued.State == wire.QueueWaiting || stuck {
-			t := s.task(func(t wire.Task) bool { return t.ID == queued.TaskID })
-			s.add(&s.needsYou, ofTask(t, wire.ReportTask, queued.Reason, "agentd attach "+t.ID))
+func (s *sorter) addBudgets() {
+	for _, sess := range s.sessions {
+		if hold, held := s.holds[sess.ID]; held && !sess.Ephemeral {
+			s.add(&s.needsYou, &item{ReportItem: wire.ReportItem{
+				Kind: wire.ReportSession, Need: hold.Need, TaskID: s.taskOf(sess).ID, SessionID: sess.ID, At: sess.UpdatedAt, Reason: hold.Reason, Next: hold.Next,
+			}})
 		}
 	}
-	if s.queue.Held != "" && slices.ContainsFunc(s.tasks, wire.Task.Ready) {
-		held := wire.ReportItem{Kind: wire.ReportQueue, Title: "The queue starts nothing", Reason: s.queue.Held, Next: "agentd queue status"}
+}
+
+// addQueue lists what the queue says needs the user.
+func (s *sorter) addQueue() {
+	for _, row := range s.queue.Tasks {
+		t := s.task(func(t wire.Task) bool { return t.ID == row.TaskID })
+		i, list := ofTask(t, wire.ReportTask, row.Reason, nextFor(row.Need, t.ID)), &s.needsYou
+		switch i.Need = row.Need; row.Need {
+		case "", wire.NeedAnswer, wire.NeedLanding: // the session that asks and the landing say more
+			continue
+		case wire.NeedReview:
+			i.Kind, i.Reason = wire.ReportReview, cmp.Or(t.Reason, "it waits for your review")
+		case wire.NeedRetry:
+			list = &s.failed
+		}
+		s.add(list, i)
+	}
+	if need := s.queue.Need; need != "" {
+		held := wire.ReportItem{Kind: wire.ReportQueue, Need: need, Title: "The queue starts nothing", Reason: s.queue.Held, Next: nextFor(need, "")}
 		s.needsYou = append(s.needsYou, &item{ReportItem: held})
 	}
 }
 
-func (s *sorter) addOpenTasks() {
-	for _, t := range s.tasks {
-		switch t.Status {
-		case wire.TaskInReview:
-			s.add(&s.needsYou, ofTask(t, wire.ReportReview, cmp.Or(t.Reason, "it waits for your review"), "agentd task done "+t.ID))
-		case wire.TaskFailed:
-			s.add(&s.failed, ofTask(t, wire.ReportTask, t.Reason, "agentd task retry "+t.ID))
+// addUnlanded lists the tasks whose landing the queue asked for in vain, since it was refused or cancelled.
+func (s *sorter) addUnlanded() {
+	for _, row := range s.queue.Tasks {
+		if row.Need == wire.NeedLanding && !s.putAway(row.SessionID) {
+			t := s.task(func(t wire.Task) bool { return t.ID == row.TaskID })
+			i := ofTask(t, wire.ReportTask, row.Reason, "agentd land "+t.ID+" --into "+s.queue.LandInto)
+			i.Need, i.Into, i.toLand = row.Need, s.queue.LandInto, true
+			s.add(&s.failed, i)
 		}
 	}
+}
+
+func nextFor(need wire.Need, taskID string) string {
+	switch need {
+	case wire.NeedMessage:
+		return "agentd attach " + taskID
+	case wire.NeedReview:
+		return "agentd task done " + taskID
+	case wire.NeedRetry:
+		return "agentd task retry " + taskID
+	case wire.NeedTrust:
+		return "agentd project trust"
+	case wire.NeedRelease, wire.NeedDependency:
+		return "agentd task show " + taskID
+	}
+	return "agentd queue status"
 }
 
 func (s *sorter) addLandings() {
@@ -150,6 +193,9 @@ func (s *sorter) addLandings() {
 			s.add(&s.landing, i)
 		case l.State == wire.LandingFailed && !superseded[l.Branch] && !s.putAway(l.SessionID) && (recent || land.Ready(task)):
 			i.Next, i.toLand = afterFailure(l), true
+			if land.Ready(task) {
+				i.Need = wire.NeedLanding
+			}
 			s.add(&s.failed, i)
 		}
 		superseded[l.Branch] = true
@@ -193,7 +239,9 @@ func (s *sorter) addFailedSessions() {
 func (s *sorter) addNotes() {
 	for _, n := range s.notes {
 		if callsForUser(n) {
-			note := wire.ReportItem{Kind: wire.ReportNote, Title: "An agent's " + string(n.Kind), Reason: n.Content, At: n.CreatedAt, Next: "agentd note show " + n.ID}
+			note := wire.ReportItem{
+				Kind: wire.ReportNote, Need: wire.NeedAnswer, NoteID: n.ID, Title: "An agent's " + string(n.Kind), Reason: n.Content, At: n.CreatedAt, Next: "agentd note show " + n.ID,
+			}
 			s.needsYou = append(s.needsYou, &item{ReportItem: note})
 		}
 	}

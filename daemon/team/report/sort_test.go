@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"agentd/daemon/history/usage"
 	"agentd/daemon/wire"
 	"agentd/providers"
 )
@@ -18,8 +19,8 @@ func TestEachPieceOfWorkIsInOneList(t *testing.T) {
 	landing := func(state wire.LandingState, taskID, code string, at time.Time) wire.Landing {
 		return wire.Landing{State: state, SessionID: "s", TaskID: taskID, Branch: "b", Code: code, CheckID: "c", Onto: "from", Commit: "to", UpdatedAt: at}
 	}
-	queued := func(state wire.QueueState, resting bool) wire.Queue {
-		return wire.Queue{Resting: resting, Tasks: []wire.QueuedTask{{TaskID: "t1", SessionID: "s", State: state}}}
+	queued := func(need wire.Need) wire.Queue {
+		return wire.Queue{QueueSettings: wire.QueueSettings{LandInto: "night"}, Tasks: []wire.QueuedTask{{TaskID: "t1", SessionID: "s", Need: need}}}
 	}
 	broken := wire.Session{LastOutcome: providers.Failed, UpdatedAt: fresh}
 	for name, tt := range map[string]struct {
@@ -27,17 +28,23 @@ func TestEachPieceOfWorkIsInOneList(t *testing.T) {
 		session wire.Session
 		want    []string
 	}{
-		"a done task":               {state: state{tasks: task(wire.TaskDone)}, want: []string{"ready: agentd land t1"}},
-		"whose session is archived": {state: state{tasks: task(wire.TaskDone)}, session: wire.Session{Archived: true}},
-		"a task in review":          {state: state{tasks: task(wire.TaskInReview)}, want: []string{"needs you: agentd task done t1"}},
-		"that an agent reviews":     {state: state{tasks: task(wire.TaskInReview), queue: queued(wire.QueueReviewing, false)}},
-		"a failed task":             {state: state{tasks: task(wire.TaskFailed)}, session: broken, want: []string{"failed: agentd task retry t1"}},
-		"a failed turn":             {session: broken, want: []string{"failed: agentd log s"}},
-		"one that the queue has":    {state: state{tasks: task(wire.TaskInProgress), queue: queued(wire.QueuePaused, false)}, session: broken},
-		"one before the period":     {session: wire.Session{Status: wire.SessionErrored, UpdatedAt: old}},
-		"a pause that does not end": {state: state{tasks: task(wire.TaskInProgress), queue: queued(wire.QueuePaused, true)}, want: []string{"needs you: agentd attach t1"}},
+		"a done task":                {state: state{tasks: task(wire.TaskDone)}, want: []string{"ready: agentd land t1"}},
+		"whose session is archived":  {state: state{tasks: task(wire.TaskDone)}, session: wire.Session{Archived: true}},
+		"a task in review":           {state: state{tasks: task(wire.TaskInReview), queue: queued(wire.NeedReview)}, want: []string{"needs you: agentd task done t1"}},
+		"that an agent reviews":      {state: state{tasks: task(wire.TaskInReview), queue: queued("")}},
+		"a failed task":              {state: state{tasks: task(wire.TaskFailed), queue: queued(wire.NeedRetry)}, session: broken, want: []string{"failed: agentd task retry t1"}},
+		"a failed turn":              {session: broken, want: []string{"failed: agentd log s"}},
+		"one that the queue has":     {state: state{tasks: task(wire.TaskInProgress), queue: queued("")}, session: broken},
+		"one before the period":      {session: wire.Session{Status: wire.SessionErrored, UpdatedAt: old}},
+		"a pause that does not end":  {state: state{tasks: task(wire.TaskInProgress), queue: queued(wire.NeedMessage)}, want: []string{"needs you: agentd attach t1"}},
+		"a queue that is held":       {state: state{queue: wire.Queue{Need: wire.NeedTrust}}, want: []string{"needs you: agentd project trust"}},
+		"a landing that was refused": {state: state{tasks: task(wire.TaskDone), queue: queued(wire.NeedLanding)}, want: []string{"failed: agentd land t1 --into night"}},
+		"a task out of budget": {
+			state: state{tasks: task(wire.TaskInProgress), queue: queued(wire.NeedBudget), holds: map[string]usage.Hold{"s": {Need: wire.NeedBudget, Next: "raise"}}},
+			want:  []string{"needs you: raise"},
+		},
 		"an approval of a task": {
-			state:   state{tasks: task(wire.TaskInProgress), queue: queued(wire.QueueWaiting, true)},
+			state:   state{tasks: task(wire.TaskInProgress), queue: queued(wire.NeedAnswer)},
 			session: wire.Session{Status: wire.SessionWaiting}, want: []string{"needs you: agentd attach t1"},
 		},
 		"a task's old failed landing": {
