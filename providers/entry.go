@@ -35,6 +35,7 @@ type Entry struct {
 	Images  []Image  `json:"images,omitempty"`
 	Chunks  []string `json:"chunks,omitempty" doc:"The text so far, in place of content or output, while it grows"`
 	Code    string   `json:"code,omitempty" doc:"system, error: a stable name for what happened"`
+	Host    string   `json:"host,omitempty" doc:"system, with the code host_refused: what to allow"`
 
 	ToolUseID string          `json:"tool_use_id,omitempty"`
 	Tool      string          `json:"tool,omitempty" doc:"The agent's own name for the tool"`
@@ -77,6 +78,8 @@ const (
 	CodeMissing    = "missing"     // the agent started without something that is configured for it
 	CodeDamaged    = "damaged"     // the agent wrote something that is not its protocol
 	CodeUntrusted  = "untrusted"   // the repository's own configuration was held back
+
+	CodeHostRefused = "host_refused" // the sandbox kept a process from a host
 )
 
 // Image is a picture in a prompt.

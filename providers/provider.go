@@ -117,6 +117,8 @@ type Options struct {
 	Resume        Resume // zero for a new conversation
 	ResetModel    bool   // the resumed conversation ran on a chosen model, and must go back to the default
 	Ephemeral     bool   // the agent must write no transcript
+	Confined      bool   // it runs in a sandbox of agentd's, inside which its own cannot start
+	ReadOnly      bool   // that sandbox cannot write the worktree
 	Instructions  string // added to the system prompt
 	MCPServers    []MCPServer
 	ClientVersion string
