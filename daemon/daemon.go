@@ -93,6 +93,11 @@ func Start(ctx context.Context, options Options) (_ *Daemon, err error) {
 		d.log.Info("ended the commands of an earlier daemon", "commands", ended)
 	}
 	d.onClose(func() error { process.EndLeftovers(d.Paths.Processes); return nil })
+	if d.Service {
+		if err := process.UseScopes(ctx); err != nil {
+			d.log.Warn("cannot make systemd scopes, so the agents share the daemon's cgroup", "error", err)
+		}
+	}
 	services, err := d.build(ctx)
 	if err != nil {
 		return nil, err

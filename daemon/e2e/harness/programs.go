@@ -66,7 +66,7 @@ func Need(t testing.TB, name string) string {
 // A test that needs one writes a stand-in with Daemon.Program.
 var withheld = []string{
 	"agentd", "claude", "codex", "gemini", "opencode",
-	"gh", "glab", "loginctl", "systemctl", "open", "xdg-open", "sensible-browser", "x-www-browser",
+	"gh", "glab", "kubectl", "loginctl", "systemctl", "systemd-run", "open", "xdg-open", "sensible-browser", "x-www-browser",
 }
 
 // systemPrograms is a folder of links to git and the system's other programs, without the withheld ones.

@@ -137,7 +137,7 @@ func spawn(dir string, env []string, lock *os.File) (*os.Process, error) {
 		defer file.Close()
 		files = append(files, file)
 	}
-	return process.StartSelf(process.Spec{Command: []string{"agentd", "keep", dir}, Dir: dir, Env: env}, append(files, lock))
+	return process.StartSelf(process.Spec{Command: []string{"agentd", "keep", dir}, Dir: dir, Env: env, Scope: "agent"}, append(files, lock))
 }
 
 // keeperEnvironment trims the keeper's Go runtime, and wraps the agent's variables.

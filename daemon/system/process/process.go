@@ -38,6 +38,8 @@ type Spec struct {
 	Background bool
 	// Finish gives a process that has outlived its daemon a moment to finish before it is ended.
 	Finish bool
+	// Scope is a word for a process that outlives the daemon. Under systemd it gets a scope that is named after that.
+	Scope string
 }
 
 // Stdio connects a process that has no terminal. Nil means the null device.
@@ -192,6 +194,7 @@ func StartSelf(spec Spec, files []*os.File) (*os.Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	program, spec = spec.scoped(program)
 	return os.StartProcess(program, spec.Command, &os.ProcAttr{Dir: spec.Dir, Env: spec.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
 }
 
