@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/system/git/gittest"
@@ -161,9 +163,11 @@ func TestSquashThatIsKilledIsWholeOrAbsent(t *testing.T) {
 	p.Write("draft", "the user's\n")
 	before := workState(dir) + workState(p.Dir)
 
-	killAt(d, "after", "read-tree -m -i*", "POST", s.Route("/merge"), squash)
+	killAt(d, "after", "read-tree -m -u*", "POST", s.Route("/merge"), squash)
 	equal(t, "after a kill before the base moved, git", workState(dir)+workState(p.Dir), before)
 
+	// If git does not know what a file holds, the files are written first and the index by a second git.
+	p.Must(os.Chtimes(p.At("README.md").Path, time.Time{}, time.Unix(1e9, 0)))
 	killAt(d, "after", "read-tree -m -u*", "POST", s.Route("/merge"), squash, func() { p.Write("committed", "the user's edit\n") })
 	equal(t, "what the user wrote meanwhile", p.Read("committed")+p.Read("README.md"), "the user's edit\none\ntwo\nthree\n")
 	p.Remove("committed")

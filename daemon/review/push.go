@@ -45,10 +45,7 @@ func push(ctx context.Context, sub branch.Owned, base lineage.Base, req wire.Pus
 	if c.Branch == "" {
 		return result, onNoBranch(sub.Subject)
 	}
-	routes, err := remote.ReadRoutes(ctx, repo)
-	if err != nil {
-		return result, err
-	}
+	routes := remote.RoutesOf(repo)
 	target, err := routes.Target(c.Branch, base.Branch)
 	if err = cmp.Or(err, branch.RequireSettled(ctx, c), repo.CanPush(ctx), branch.RequireNothingDropped(ctx, c)); err != nil {
 		return result, err

@@ -51,7 +51,9 @@ type Transaction struct {
 	in     intent
 	begun  bool
 	others map[string]func() // what releases the other leases that it holds, by path
-	moved  *git.Repo         // the checkout of the first step, once that is made
+	owned  Checkout          // the last that Own took
+	made   bool              // the first step is
+	moved  *git.Repo         // its checkout, from then on
 }
 
 // Begin returns a transaction that has done nothing yet. End it.
@@ -97,16 +99,16 @@ func (t *Transaction) store(ctx context.Context) error {
 const secondLeaseWait = 2 * time.Minute
 
 // Own takes the lease of a second checkout, until the transaction ends.
-func (t *Transaction) Own(ctx context.Context, path string) error {
+func (t *Transaction) Own(ctx context.Context, path string) (Checkout, error) {
 	limited, cancel := context.WithTimeout(ctx, secondLeaseWait)
 	defer cancel()
 	lease, err := t.s.Own(limited, t.in.ProjectID, path)
 	if err == nil {
-		t.others[path] = lease.Release
+		t.others[path], t.owned = lease.Release, lease.Checkout
 	} else if limited.Err() != nil && ctx.Err() == nil {
 		err = problem.WorktreeBusy.New("a check or a merge is still running in %s; try again once it has ended", path)
 	}
-	return err
+	return lease.Checkout, err
 }
 
 // TryOwn is Own for a checkout that can be done without. It does not wait.
@@ -123,22 +125,30 @@ func (t *Transaction) TryOwn(ctx context.Context, path string) bool {
 
 // CheckStep refuses a step that could not be made now.
 func (s *Service) CheckStep(ctx context.Context, projectID string, step Step) error {
-	_, err := s.checkStep(ctx, projectID, step)
+	repo, err := s.repoFor(ctx, projectID, step)
+	if err == nil {
+		_, err = repo.CheckMove(ctx, step.Move)
+	}
 	return err
 }
 
-func (s *Service) checkStep(ctx context.Context, projectID string, step Step) (*git.Repo, error) {
+func (s *Service) repoFor(ctx context.Context, projectID string, step Step) (*git.Repo, error) {
 	repo, err := s.repoAt(ctx, projectID, step.Path)
 	if err != nil || repo == nil {
 		return nil, cmp.Or(err, s.missing(step.Path))
 	}
-	return repo, repo.CheckMove(ctx, step.Move)
+	return repo, nil
 }
 
 // Apply makes the change's first step, in a checkout that the transaction owns. That is the last moment at which ctx can call it off.
-func (t *Transaction) Apply(ctx context.Context, change Change) error {
-	first := change.Steps[0]
-	repo, err := t.s.checkStep(ctx, t.in.ProjectID, first)
+func (t *Transaction) Apply(ctx context.Context, change Change) (err error) {
+	first, repo := change.Steps[0], t.owned.repo
+	if repo == nil || first.Path != t.owned.Path {
+		if repo, err = t.s.repoFor(ctx, t.in.ProjectID, first); err != nil {
+			return err
+		}
+	}
+	ready, err := repo.CheckMove(ctx, first.Move)
 	if err != nil {
 		return err
 	}
@@ -146,11 +156,10 @@ func (t *Transaction) Apply(ctx context.Context, change Change) error {
 	if err := t.store(ctx); err != nil {
 		return err
 	}
-	ctx = context.WithoutCancel(ctx)
-	if err := repo.MakeMove(ctx, first.Move); err != nil {
+	if err := ready.Make(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
-	if first.Path != "" {
+	if t.made = true; first.Path != "" {
 		t.moved = repo
 	}
 	return nil
@@ -177,6 +186,7 @@ func (t *Transaction) release() {
 		release()
 	}
 	clear(t.others)
+	t.owned = Checkout{}
 }
 
 // Keep ends a transaction that made no Change, and leaves its commit where it is.
@@ -196,10 +206,10 @@ func (t *Transaction) End(ctx context.Context) (Outcome, error) {
 	}
 	t.begun = false
 	ctx = context.WithoutCancel(ctx)
-	outcome, err := t.s.conclude(ctx, t.repo, t.in)
+	outcome, err := t.s.conclude(ctx, t.repo, t.in, t.made)
 	if t.moved != nil {
 		outcome.Warnings = t.moved.SkippedHooks(ctx, "post-merge")
-		if failure := t.moved.WithHooks().AfterMerge(ctx, t.in.Change.Steps[0].Move); failure != nil {
+		if failure := t.moved.WithHooks().AfterMerge(ctx); failure != nil {
 			outcome.Warnings = append(outcome.Warnings, fmt.Sprint("the post-merge hook failed: ", failure))
 		}
 	}
@@ -225,8 +235,9 @@ func (t *Transaction) Refuse(ctx context.Context, cause error) error {
 	return refusal
 }
 
-func (s *Service) conclude(ctx context.Context, repo *git.Repo, in intent) (outcome Outcome, err error) {
-	if in.Change != nil {
+// conclude finishes an intent or takes it back. Unless its first step is known to be made, the repository says which.
+func (s *Service) conclude(ctx context.Context, repo *git.Repo, in intent, made bool) (outcome Outcome, err error) {
+	if outcome.Made = made; !made && in.Change != nil {
 		if outcome.Made, err = s.settleStep(ctx, repo, in.ProjectID, in.Change.Steps[0]); err != nil {
 			return outcome, err
 		}
@@ -275,10 +286,11 @@ func (s *Service) follow(ctx context.Context, main *git.Repo, projectID string, 
 	if made, err := s.settleStep(ctx, main, projectID, step); err != nil || made {
 		return nil, err
 	}
-	if failure = repo.CheckMove(ctx, step.Move); failure != nil {
+	ready, failure := repo.CheckMove(ctx, step.Move)
+	if failure != nil {
 		return failure, nil
 	}
-	if failure = repo.MakeMove(ctx, step.Move); failure != nil {
+	if failure = ready.Make(ctx); failure != nil {
 		err = repo.UndoMove(ctx, step.Move)
 	}
 	return failure, err

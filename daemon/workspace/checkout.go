@@ -143,12 +143,11 @@ func (s *Service) CheckoutOf(ctx context.Context, projectID, branch string) (Che
 	if err != nil {
 		return Checkout{}, false, err
 	}
-	trees, err := repo.Checkouts(ctx)
-	i := slices.IndexFunc(trees, func(t git.Worktree) bool { return t.Branch == branch && !t.Missing })
-	if i < 0 {
+	path, err := repo.WorkTreeOf(ctx, branch)
+	if err != nil || path == "" {
 		return Checkout{}, false, git.Explain(err)
 	}
-	c, err := s.CheckoutAt(ctx, projectID, trees[i].WorkTree)
+	c, err := s.CheckoutAt(ctx, projectID, path)
 	return c, err == nil, err
 }
 

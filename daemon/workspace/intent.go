@@ -152,7 +152,7 @@ func (s *Service) recover(ctx context.Context, in intent) error {
 	case in.Removing != nil:
 		return s.finishRemoval(ctx, repo, in)
 	}
-	_, err = s.conclude(ctx, repo, in)
+	_, err = s.conclude(ctx, repo, in, false)
 	return err
 }
 

@@ -15,24 +15,29 @@ func (s *Service) TargetOf(ctx context.Context, projectID, branch, into string) 
 	if err != nil {
 		return lineage.Base{}, err
 	}
-	name := into
-	if into == "" {
-		known, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Branch, error) { return tx.Branch(projectID, branch) })
-		if err != nil {
-			return lineage.Base{}, err
-		}
-		name = known.Base
+	if into != "" {
+		return Target(ctx, repo, into)
 	}
+	known, err := store.Get(ctx, s.db, func(tx *store.Tx) (store.Branch, error) { return tx.Branch(projectID, branch) })
+	if err != nil {
+		return lineage.Base{}, err
+	}
+	target, err := lineage.Named(ctx, repo, known.Base)
+	return target, git.Explain(err)
+}
+
+// Target returns the branch of that name, to land on.
+func Target(ctx context.Context, repo *git.Repo, name string) (lineage.Base, error) {
 	target, err := lineage.Named(ctx, repo, name)
-	if err == nil && into != "" && target.Branch != into {
-		return target, problem.UnknownBase.New("there is no branch %.200q to land on; make it with `git branch`", into)
+	if err == nil && target.Branch != name {
+		return target, problem.UnknownBase.New("there is no branch %.200q to land on; make it with `git branch`", name)
 	}
 	return target, git.Explain(err)
 }
 
 // HasCheck reports whether a project has a check. It refuses if only the target's own file has one,
 // as while the main checkout is on an older branch, since what landed would then go unchecked.
-func (s *Service) HasCheck(ctx context.Context, projectID string, target lineage.Base) (bool, error) {
+func (s *Service) HasCheck(ctx context.Context, projectID string, repo *git.Repo, target lineage.Base) (bool, error) {
 	p, err := s.Project(ctx, projectID)
 	if err != nil {
 		return false, err
@@ -41,8 +46,7 @@ func (s *Service) HasCheck(ctx context.Context, projectID string, target lineage
 	if err != nil || commands.Check != "" || Settings(s.opts.Projects, p.Path).Check != nil {
 		return commands.Check != "", err
 	}
-	repo, err := p.open(ctx)
-	if err == nil && repo.Matches(ctx, target.Commit, commandsFile, `^[^#a-z]*check[[:space:]]*=[[:space:]]*("[^"]|'[^']|"""|''')`) {
+	if repo.Matches(ctx, target.Commit, commandsFile, `^[^#a-z]*check[[:space:]]*=[[:space:]]*("[^"]|'[^']|"""|''')`) {
 		err = problem.NoCommand.New("%s on %s has a check, but the one in %s, which agentd reads, has none; "+
 			"switch that checkout back, set the check in config.toml, or pass --no-check", commandsFile, target.Branch, p.Path)
 	}

@@ -50,12 +50,19 @@ func BenchmarkLanding(b *testing.B) {
 		return func() {
 			started := harness.Post[wire.List[wire.Landing]](d, p.Route("/landings"), harness.Fields{"session_ids": ids})
 			for _, l := range started.Items {
-				harness.Eventually(b, "the landing", func() bool { return harness.Get[wire.Landing](d, "/landings/"+l.ID).State == wire.LandingLanded })
+				for l.State.Live() { // Eventually's pauses grow to as long as a whole landing takes
+					time.Sleep(3 * time.Millisecond)
+					l = harness.Get[wire.Landing](d, "/landings/"+l.ID)
+				}
+				if l.State != wire.LandingLanded {
+					b.Fatalf("%s has %s: %s", l.Branch, l.State, l.Reason)
+				}
 			}
 		}
 	}
 	b.ReportMetric(milliseconds(timed(plain(branches[0]))), "git_merge_of_one:ms")
 	b.ReportMetric(milliseconds(timed(land(ids[0]))), "landing_of_one:ms")
+	b.ReportMetric(milliseconds(timed(func() { p.Run("merge", ids[0]).OK() })), "agentd_merge_of_one:ms")
 	b.ReportMetric(milliseconds(timed(plain(branches...))), "git_merge_of_twenty:ms")
 	b.ReportMetric(milliseconds(timed(land(ids...))), "landing_of_twenty:ms")
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
@@ -20,19 +22,24 @@ type member struct {
 	*record
 	session  wire.Session
 	checkout workspace.Checkout
-	base     lineage.Baseline
 	message  string // what the user gave for its commits
 	draft    string // the commit of its uncommitted work, if there was any
 	newFiles []string
 
+	standing
 	tip     string
-	line    git.Line // the target, with all that is not the branch's own
 	own     []string // the commits that it brings
 	dropped []string // those of its history that its base no longer has
-	merged  bool     // the target has all its work
 
 	result  string // the commit that the target would have after it
 	refusal error
+}
+
+// standing is how a branch's work stands to its base and to the target.
+type standing struct {
+	base   lineage.Baseline
+	line   git.Line // the target, with all that is not the branch's own
+	merged bool     // the target has all its work
 }
 
 // commit makes a queued branch ready. The commit of its uncommitted work then stays, whatever comes of the round.
@@ -77,15 +84,13 @@ func (r *round) own(ctx context.Context, m *member) (workspace.Lease, error) {
 // prepare commits a branch's uncommitted work within a transaction, and refuses what could never land.
 func (r *round) prepare(ctx context.Context, m *member, tx *workspace.Transaction, ownWork bool) error {
 	c := m.checkout
-	work, base, err := branch.SettledWork(ctx, c)
+	again := m.tip != "" // a merge whose target has moved: its commit is made, and nothing more goes into it
+	work, err := r.survey(ctx, m)
 	if err != nil {
 		return err
 	}
-	again := m.tip != "" // a merge whose target has moved: its commit is made, and nothing more goes into it
 	var pending branch.Pending
-	if m.base = base; again {
-		work = git.Snapshot{Head: m.tip, Commit: m.tip}
-	} else if work.Dirty() || c.Git().HasSubmodules() {
+	if !again && (work.Dirty() || c.Git().HasSubmodules()) {
 		pending, err = branch.PendingWork(ctx, c, ownWork)
 	}
 	if err != nil {
@@ -94,15 +99,10 @@ func (r *round) prepare(ctx context.Context, m *member, tx *workspace.Transactio
 		return problem.WorktreeDirty.New("%s is a checkout of your own, and has uncommitted work: %s; commit it, or merge with --commit", c.Path, branch.Some(pending.UsersOwn))
 	}
 	m.tip = work.Head
-	if m.line, err = c.LineOnto(ctx, base, r.target.Commit, work.Commit); err != nil {
-		return err
-	}
 	if err := c.Git().CanMerge(ctx, r.target.Commit, work.Commit); err != nil {
 		return err
 	}
-	if m.merged, err = c.Git().Merged(ctx, work.Commit, m.line.Whole); err != nil {
-		return err
-	} else if m.merged = m.merged && len(work.Omitted) == 0; m.merged {
+	if m.merged = m.merged && len(work.Omitted) == 0; m.merged {
 		return nil
 	}
 	if m.Merge { // nothing is committed for a merge that is sure to be refused
@@ -123,10 +123,45 @@ func (r *round) prepare(ctx context.Context, m *member, tx *workspace.Transactio
 	if m.own, err = c.Git().Commits(ctx, []string{m.tip}, m.line.All()...); err != nil {
 		return err
 	}
-	if m.dropped, err = base.Dropped(ctx, c.Git(), m.tip); err != nil {
+	if m.dropped, err = m.base.Dropped(ctx, c.Git(), m.tip); err != nil {
 		return err
 	}
 	return r.requireAccepted(ctx, m)
+}
+
+// survey returns a member's work, and notes its standing. Reading the files takes longest, so meanwhile it goes on as if all were committed.
+func (r *round) survey(ctx context.Context, m *member) (work git.Snapshot, err error) {
+	c := m.checkout
+	var reading errgroup.Group
+	if work = (git.Snapshot{Head: m.tip, Commit: m.tip}); m.tip == "" {
+		reading.Go(func() (err error) {
+			work, err = c.Git().Snapshot(ctx)
+			return err
+		})
+	}
+	unsettled := branch.RequireSettled(ctx, c)
+	head, err := c.Git().Resolve(ctx, "HEAD")
+	if err == nil {
+		m.standing, err = r.standingOf(ctx, c, head)
+	}
+	if failure := cmp.Or(unsettled, reading.Wait()); failure != nil {
+		return work, failure
+	}
+	if work.Commit != head {
+		m.standing, err = r.standingOf(ctx, c, work.Commit)
+	}
+	return work, err
+}
+
+func (r *round) standingOf(ctx context.Context, c workspace.Checkout, commit string) (s standing, err error) {
+	if s.base, err = c.Baseline(ctx, commit); err != nil {
+		return s, err
+	}
+	if s.line, err = c.LineOnto(ctx, s.base, r.target.Commit, commit); err != nil {
+		return s, err
+	}
+	s.merged, err = c.Git().Merged(ctx, commit, s.line.Whole)
+	return s, err
 }
 
 func (m *member) commitMessage(given string) string {

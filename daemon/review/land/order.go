@@ -12,6 +12,9 @@ import (
 
 // link notes which other landings each member builds on: those of the tasks that it depends on, and those whose commits it has.
 func (r *round) link(ctx context.Context, members []*member, live []*record) error {
+	if len(live) < 2 {
+		return nil
+	}
 	tips, err := r.tips(ctx)
 	for _, m := range members {
 		needed := dependencies(r.tasks, m.Branch)

@@ -22,7 +22,6 @@ type round struct {
 	projectID string
 	repo      *git.Repo
 	target    lineage.Base
-	local     string // where the target's own branch is; "" if only a remote has it
 	tasks     []wire.Task
 	settings  wire.QueueSettings
 	checked   bool // the project has a check, and it is not skipped
@@ -42,14 +41,10 @@ func (s *Service) newRound(ctx context.Context, first *record) (r *round, err er
 	if r.settings, err = s.Tasks.Settings(ctx, r.projectID); err != nil {
 		return nil, err
 	}
-	// In this order, a commit on the target between the two makes the compare-and-swap fail.
-	if r.local, err = r.repo.Resolve(ctx, git.Heads+first.Into); err != nil {
-		return nil, git.Explain(err)
-	}
-	if r.target, err = s.Workspace.TargetOf(ctx, r.projectID, "", first.Into); err != nil || first.Options.SkipCheck {
+	if r.target, err = workspace.Target(ctx, r.repo, first.Into); err != nil || first.Options.SkipCheck {
 		return r, err
 	}
-	r.checked, err = s.Workspace.HasCheck(ctx, r.projectID, r.target)
+	r.checked, err = s.Workspace.HasCheck(ctx, r.projectID, r.repo, r.target)
 	return r, err
 }
 
@@ -72,7 +67,7 @@ func (r *round) try(ctx context.Context, members []*member) error {
 		return r.land(ctx, chain, nil)
 	}
 	// What would stop the move is found before a long check, and not after it.
-	if step, err := r.step(ctx, chain); err != nil {
+	if step, err := r.step(ctx, chain, r.idleCheckout); err != nil {
 		return err
 	} else if err := r.Workspace.CheckStep(ctx, r.projectID, step); err != nil {
 		return r.blocked(ctx, chain, step, err)
@@ -118,16 +113,27 @@ func (r *round) chain(ctx context.Context, members []*member) (chain []*member, 
 	return chain, nil
 }
 
-// step is the move of the target to the end of a chain.
-func (r *round) step(ctx context.Context, chain []*member) (workspace.Step, error) {
+// step is the move of the target to the end of a chain. If the target has a checkout, that is opened by open.
+func (r *round) step(ctx context.Context, chain []*member, open func(context.Context, string) (workspace.Checkout, error)) (workspace.Step, error) {
 	last := chain[len(chain)-1]
-	step := workspace.Step{Move: git.Move{Ref: git.Heads + r.target.Branch, Head: git.Span{From: r.local, To: last.result}, Reason: "agentd: merge " + last.checkout.Name()}}
-	home, checkedOut, err := r.Workspace.CheckoutOf(ctx, r.projectID, r.target.Branch)
-	if err != nil || !checkedOut {
+	step := workspace.Step{Move: git.Move{Ref: git.Heads + r.target.Branch, Head: git.Span{From: r.target.Local, To: last.result}, Reason: "agentd: merge " + last.checkout.Name()}}
+	path, err := r.repo.WorkTreeOf(ctx, r.target.Branch)
+	if err != nil || path == "" {
+		return step, err
+	}
+	home, err := open(ctx, workspace.RealPath(path))
+	if err != nil {
 		return step, err
 	}
 	step.Path, step.Move.Index, step.Move.Files = home.Path, step.Move.Head, step.Move.Head
-	return step, cmp.Or(r.Workspace.RequireIdle(ctx, r.projectID, home.Path), branch.RequireSettled(ctx, home))
+	return step, branch.RequireSettled(ctx, home)
+}
+
+func (r *round) idleCheckout(ctx context.Context, path string) (workspace.Checkout, error) {
+	if err := r.Workspace.RequireIdle(ctx, r.projectID, path); err != nil {
+		return workspace.Checkout{}, err
+	}
+	return r.Workspace.CheckoutAt(ctx, r.projectID, path)
 }
 
 // blocked refuses the first member that would overwrite the user's files. Any other cause ends the round.
@@ -159,10 +165,7 @@ func (r *round) land(ctx context.Context, chain []*member, passed *wire.Check) e
 		}
 		defer tx.End(ctx) //nolint:errcheck // what it cannot take back, the next use of the checkout does
 	}
-	step, err := r.step(ctx, chain)
-	if err == nil && step.Path != "" {
-		err = tx.Own(ctx, step.Path)
-	}
+	step, err := r.step(ctx, chain, tx.Own)
 	if err != nil {
 		return err
 	}
@@ -189,8 +192,8 @@ func (r *round) land(ctx context.Context, chain []*member, passed *wire.Check) e
 		m.noteCaveats(outcome, err)
 		m.Warnings = append(m.Warnings, m.checkout.Git().BypassedHooks(ctx, m.result, m.tip, m.Onto)...)
 	}
-	r.Review.Subjects.Touch(r.projectID, step.Path)
-	r.target.Commit, r.local = step.Move.Head.To, step.Move.Head.To
+	defer r.Review.Subjects.Touch(r.projectID, step.Path) // the radar reads every worktree, and can wait
+	r.target.Commit, r.target.Local = step.Move.Head.To, step.Move.Head.To
 	return r.save(ctx, records...)
 }
 

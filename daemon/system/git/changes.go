@@ -50,14 +50,14 @@ func (r *Repo) RawChanges(ctx context.Context, span Span) ([]RawChange, error) {
 	if span.From == span.To {
 		return nil, nil
 	}
-	out, err := r.List(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", span.From, span.To, "--")
+	out, err := r.WithoutIndex().List(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", span.From, span.To, "--")
 	changes, _ := ParseRaw(out)
 	return changes, err
 }
 
 // ChangedPaths lists the paths that differ between two commits; a rename counts as both of its own.
 func (r *Repo) ChangedPaths(ctx context.Context, from, to string) ([]string, error) {
-	return r.List(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to, "--")
+	return r.WithoutIndex().List(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to, "--")
 }
 
 // WithoutIndex is for comparing commits. With an index, git would map a worktree's file in place of the equal blob, and crash if an agent then rewrote that.

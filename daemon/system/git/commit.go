@@ -25,11 +25,18 @@ func (r *Repo) SaveTree(ctx context.Context, tree, message string, parents ...st
 
 // NewCommit makes a commit in the user's name, signed if git commit would sign it, and moves no ref.
 func (r *Repo) NewCommit(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	return r.asUser(ctx).writeCommit(ctx, r.signing(ctx), tree, message, parents)
+	signing := r.signing(ctx)
+	commit, err := r.writeCommit(ctx, signing, tree, message, parents)
+	if err != nil {
+		if user := r.asUser(ctx); user != r {
+			return user.writeCommit(ctx, signing, tree, message, parents)
+		}
+	}
+	return commit, err
 }
 
 func (r *Repo) signing(ctx context.Context) string {
-	if wanted, _ := r.line(ctx, "config", "--type=bool", "commit.gpgSign"); wanted == "true" {
+	if r.enabled(ctx, "commit.gpgsign") {
 		return "--gpg-sign"
 	}
 	return "--no-gpg-sign"

@@ -140,14 +140,17 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 			d.Must(err)
 			span := git.Span{From: commit, To: merged}
 			move := git.Move{Ref: draft.Ref, Head: span, Index: span, Files: span, Reason: "test"}
-			d.Must(repo.MakeMove(ctx, move))
-			d.Must(repo.AfterMerge(ctx, move))
+			if err := makeMove(d, repo, move); problem.Code(err) != tt.refusal {
+				t.Errorf("moving a file without its filter: %v; want %s", err, tt.refusal)
+			}
+			// A move past that refusal, as when the attributes change under it, must run nothing either.
+			d.Must(git.Unchecked(repo, move).Make(ctx))
+			d.Must(repo.AfterMerge(ctx))
 			d.Must(repo.CreateBranch(ctx, "more", other))
 			if err := repo.AddWorktree(ctx, d.At("../more").Path, "more"); problem.Code(err) != tt.refusal {
 				t.Errorf("adding a worktree without its filter: %v; want %s", err, tt.refusal)
 			}
-			routes, err := remote.ReadRoutes(ctx, repo)
-			d.Must(err)
+			routes := remote.RoutesOf(repo)
 			if err := routes.Fetch(ctx, remote.Branch{Remote: "origin"}); err == nil {
 				t.Error("fetched through a program of the repository's")
 			}

@@ -63,13 +63,10 @@ func (r *Repo) Commits(ctx context.Context, tips []string, others ...string) ([]
 
 // ForkPoint returns a commit with the files that tip had of a line's, or "" if they share no history.
 func (r *Repo) ForkPoint(ctx context.Context, l Line, tip string) (string, error) {
-	out, err := r.Run(ctx, "merge-base", "--all", l.Whole, tip)
-	if Exited(err, 1) {
-		return "", nil
-	} else if err != nil {
+	points, err := r.mergeBases(ctx, l.Whole, tip)
+	if err != nil || len(points) == 0 {
 		return "", err
 	}
-	points := strings.Fields(out)
 	fork := points[0]
 	for _, point := range points[1:] { // one for each squash that tip builds on
 		trial, err := r.TryMerge(ctx, fork, point)

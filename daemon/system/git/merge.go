@@ -61,11 +61,13 @@ func realPaths(conflicts []string) []string {
 
 // TryMerge merges two commits.
 func (r *Repo) TryMerge(ctx context.Context, a, b string) (Trial, error) {
-	trials, err := r.TryMerges(ctx, [][2]string{{a, b}})
-	if err != nil {
-		return Trial{}, err
-	}
-	return trials[0], nil
+	return recall(r, "merge-tree", a, b, func() (Trial, error) {
+		trials, err := r.TryMerges(ctx, [][2]string{{a, b}})
+		if err != nil {
+			return Trial{}, err
+		}
+		return trials[0], nil
+	})
 }
 
 // ConflictError is work that does not merge.

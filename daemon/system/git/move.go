@@ -1,8 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -54,25 +56,78 @@ func (r *Repo) HeadRef(ctx context.Context) (string, error) {
 	return ref, err
 }
 
+// ReadyMove is a move that was found to overwrite nothing.
+type ReadyMove struct {
+	repo *Repo
+	move Move
+	// plain is the changes, if the index and the files move alike and nobody has touched those paths. One git can then write both.
+	plain []RawChange
+}
+
 // CheckMove returns ErrMoved, an *InTheWayError or a problem if the move cannot be made now.
-func (r *Repo) CheckMove(ctx context.Context, m Move) error {
-	if err := r.requireAt(ctx, m); err != nil {
-		return err
+func (r *Repo) CheckMove(ctx context.Context, m Move) (ready ReadyMove, err error) {
+	ready = ReadyMove{repo: r, move: m}
+	if err := r.requireAt(ctx, m); err != nil || m.Index == (Span{}) {
+		return ready, err
 	}
-	if m.Index != (Span{}) {
-		if err := r.CanWrite(ctx, m.Index.To); err != nil {
-			return err
+	if err := r.CanWrite(ctx, m.Index.To); err != nil {
+		return ready, err
+	}
+	if m.Index == m.Files {
+		if ready.plain, err = r.untouched(ctx, m.Files); err != nil || ready.plain != nil {
+			return ready, err
 		}
 	}
 	files, err := r.sortFiles(ctx, m.Files, nil)
 	if err != nil {
-		return err
+		return ready, err
 	}
 	defer files.close()
-	return r.requireClearWay(ctx, m, files.shift)
+	return ready, r.requireClearWay(ctx, m, files.shift)
+}
+
+// maxPathspecs is about where git is quicker to look at every file than to match each against that many names.
+const maxPathspecs = 50
+
+// untouched returns the changes of a span if the index has what they start from, and knows the files to hold just that.
+func (r *Repo) untouched(ctx context.Context, span Span) ([]RawChange, error) {
+	changes, err := r.RawChanges(ctx, span)
+	if err != nil || len(changes) == 0 || !r.hasRoom(changes) {
+		return nil, err
+	}
+	args := []string{"diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty", span.From, "--"}
+	if len(changes) <= maxPathspecs {
+		r = r.WithConfig("core.preloadIndex", "false") // it would only match every name once more
+		for _, c := range changes {
+			args = append(args, ":(literal)"+c.Path)
+		}
+	}
+	differing, err := r.List(ctx, args...)
+	touched := scan.SetOf(differing)
+	if err != nil || slices.ContainsFunc(changes, func(c RawChange) bool { return touched[c.Path] }) {
+		return nil, err
+	}
+	return changes, nil
+}
+
+// hasRoom reports whether the changes are all of files, and nothing is where a new one goes. Git would overwrite what it ignores.
+func (r *Repo) hasRoom(changes []RawChange) bool {
+	paths := PathsOf(changes)
+	changing, absent := scan.SetOf(paths), scan.SetOf(scan.Inspect(r.WorkTree, paths).Absent)
+	return !slices.ContainsFunc(changes, func(c RawChange) bool {
+		return c.OldMode == SubmoduleMode || c.NewMode == SubmoduleMode ||
+			absent[c.Path] && r.obstructed(c, changing) || !absent[c.Path] && !c.Before().Exists()
+	})
 }
 
 func (r *Repo) requireAt(ctx context.Context, m Move) error {
+	if m.Index != (Span{}) && m.Ref != "HEAD" {
+		found, err := r.line(ctx, "for-each-ref", "--format=%(HEAD) %(refname) %(objectname)", "--", m.Ref)
+		if err == nil && found != "* "+m.Ref+" "+m.Head.From {
+			return ErrMoved
+		}
+		return err
+	}
 	at, err := r.Resolve(ctx, m.Ref)
 	ref := m.Ref
 	if err == nil && m.Index != (Span{}) {
@@ -94,10 +149,31 @@ func (r *Repo) requireClearWay(ctx context.Context, m Move, files shift) error {
 	return &InTheWayError{slices.Compact(blocked)}
 }
 
-// MakeMove makes a move that CheckMove has allowed. Git itself refuses to overwrite what has changed since.
-func (r *Repo) MakeMove(ctx context.Context, m Move) error {
+// Make makes the move. Git itself refuses to overwrite what has changed since it was checked.
+func (ready ReadyMove) Make(ctx context.Context) error {
+	r, m := ready.repo, ready.move
 	if err := r.requireAt(ctx, m); err != nil {
 		return err
+	}
+	if err := ready.write(ctx); err != nil {
+		return err
+	}
+	script := fmt.Sprintf("update %s %s %s\n", m.Ref, m.Head.To, cmp.Or(m.Head.From, zeroLike(m.Head.To)))
+	if m.Index != (Span{}) {
+		script += "option no-deref\nupdate ORIG_HEAD " + m.Head.From + "\n"
+	}
+	_, err := r.feed(ctx, strings.NewReader(script), "update-ref", "-m", m.Reason, "--stdin")
+	if err != nil && errors.Is(r.requireAt(ctx, m), ErrMoved) {
+		return ErrMoved
+	}
+	return err
+}
+
+// write changes the files, and then the index.
+func (ready ReadyMove) write(ctx context.Context) error {
+	r, m := ready.repo, ready.move
+	if ready.plain != nil && r.hasRoom(ready.plain) {
+		return r.do(ctx, "read-tree", "-m", "-u", m.Files.From, m.Files.To)
 	}
 	files, err := r.sortFiles(ctx, m.Files, nil)
 	if err != nil {
@@ -110,14 +186,7 @@ func (r *Repo) MakeMove(ctx context.Context, m Move) error {
 	if err := files.write(ctx); err != nil {
 		return err
 	}
-	if err := r.writeIndex(ctx, m.Index); err != nil {
-		return err
-	}
-	err = r.do(ctx, "update-ref", "-m", m.Reason, m.Ref, m.Head.To, m.Head.From)
-	if err != nil && errors.Is(r.requireAt(ctx, m), ErrMoved) {
-		return ErrMoved
-	}
-	return err
+	return r.writeIndex(ctx, m.Index)
 }
 
 // MoveMade reports whether a move got as far as its ref.
@@ -158,9 +227,9 @@ func (r *Repo) UndoMove(ctx context.Context, m Move) error {
 }
 
 // AfterMerge runs the hook that git merge would.
-func (r *Repo) AfterMerge(ctx context.Context, m Move) error {
-	if err := r.SetRefs(ctx, map[string]string{"ORIG_HEAD": m.Head.From}); err != nil || !r.hooks {
-		return err
+func (r *Repo) AfterMerge(ctx context.Context) error {
+	if !r.hooks || len(r.withHook(ctx, "post-merge")) == 0 {
+		return nil
 	}
 	return r.do(ctx, "hook", "run", "--ignore-missing", "post-merge", "--", "0")
 }
@@ -214,7 +283,7 @@ func (r *Repo) writeIndex(ctx context.Context, span Span) error {
 		return err
 	}
 	// Without this, the new files that a sparse checkout leaves out would count as deleted.
-	if sparse, _ := r.line(ctx, "config", "--type=bool", "core.sparseCheckout"); sparse == "true" {
+	if r.enabled(ctx, "core.sparsecheckout") {
 		if err := r.do(ctx, "sparse-checkout", "reapply"); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,8 @@ const (
 	programKeys   = `^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|gpg\..*(program|command)|lfs\.extension\..*|` +
 		`core\.hookspath|hook\..*\.(command|event|enabled)|` + transportKeys + `)$`
 )
+
+var programKey = regexp.MustCompile(programKeys)
 
 // A role is what git would run a program for.
 type role int

@@ -142,11 +142,22 @@ func (r *Repo) Contains(ctx context.Context, tip, commit string) (bool, error) {
 
 // MergeBase returns the last commit that a and b share, or "" if they share none.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	id, err := r.line(ctx, "merge-base", a, b)
-	if Exited(err, 1) {
-		return "", nil
+	shared, err := r.mergeBases(ctx, a, b)
+	if len(shared) == 0 {
+		return "", err
 	}
-	return id, err
+	return shared[0], err
+}
+
+func (r *Repo) mergeBases(ctx context.Context, a, b string) ([]string, error) {
+	a, b = min(a, b), max(a, b)
+	return recall(r, "merge-base", a, b, func() ([]string, error) {
+		out, err := r.Run(ctx, "merge-base", "--all", a, b)
+		if Exited(err, 1) {
+			return nil, nil
+		}
+		return strings.Fields(out), err
+	})
 }
 
 // Divergence counts the commits that only tip has, and those that only base has.

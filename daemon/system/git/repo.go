@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 
 	"agentd/daemon/system/process"
 )
@@ -28,8 +31,10 @@ type Repo struct {
 	base    process.Env
 	env     []string
 
-	programs  []program // all that the configuration names, in git's order
+	settings  []setting // the whole configuration, in git's order
+	programs  []program // all that it names
 	lentHooks string    // the main checkout's hooks folder, if this worktree lacks its own
+	answers   *sync.Map // see recall
 }
 
 type setting struct{ key, value string }
@@ -38,12 +43,19 @@ type setting struct{ key, value string }
 // configures is run. Those in a worktree's own configuration never are: a sandboxed agent can write it.
 // Git and its hooks get env; nil means this process's own environment.
 func Open(ctx context.Context, folders Folders, trusted bool, env process.Env) (*Repo, error) {
-	r := &Repo{Folders: folders, trusted: trusted, base: orOwn(env)}
-	out, err := r.asConfigured().Run(ctx, "config", "-z", "--show-scope", "--get-regexp", programKeys)
-	if err != nil && !Exited(err, 1) {
+	r := &Repo{Folders: folders, trusted: trusted, base: orOwn(env), answers: &sync.Map{}}
+	pairs, err := r.asConfigured().List(ctx, "config", "-z", "--show-scope", "--list")
+	if err != nil {
 		return nil, err
 	}
-	r.programs = readPrograms(fields(out), trusted)
+	var named []string
+	for pair := range slices.Chunk(pairs, 2) {
+		key, value, _ := strings.Cut(pair[len(pair)-1], "\n")
+		if r.settings = append(r.settings, setting{key, value}); programKey.MatchString(key) {
+			named = append(named, pair...)
+		}
+	}
+	r.programs = readPrograms(named, trusted)
 	r.config, r.env = disarm(r.programs)
 	r.lentHooks = r.hooksToBorrow(ctx)
 	return r, nil
@@ -124,6 +136,42 @@ func (r *Repo) feed(ctx context.Context, stdin io.Reader, args ...string) (strin
 	c := r.command(args...)
 	c.stdin = stdin
 	return c.run(ctx)
+}
+
+// Settings yields each key and value that the configuration had when the Repo was opened. All but a key's middle is in lower case.
+func (r *Repo) Settings(yield func(key, value string) bool) {
+	for _, s := range r.settings {
+		if !yield(s.key, s.value) {
+			return
+		}
+	}
+}
+
+// enabled reports whether a switch, named in lower case, is on.
+func (r *Repo) enabled(ctx context.Context, key string) bool {
+	if !slices.ContainsFunc(r.settings, func(s setting) bool { return s.key == key }) {
+		return false
+	}
+	value, _ := r.line(ctx, "config", "--type=bool", key) // git has many ways to say yes
+	return value == "true"
+}
+
+var objectID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+
+// recall asks a question about two commits only once, if both are given by their ids.
+func recall[T any](r *Repo, question, a, b string, ask func() (T, error)) (T, error) {
+	if r.answers == nil || !objectID.MatchString(a) || !objectID.MatchString(b) {
+		return ask()
+	}
+	key := [3]string{question, a, b}
+	if known, ok := r.answers.Load(key); ok {
+		return known.(T), nil
+	}
+	answer, err := ask()
+	if err == nil {
+		r.answers.Store(key, answer)
+	}
+	return answer, err
 }
 
 // Config returns the value of a configuration key, or "" if it has none.

@@ -86,8 +86,15 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 
 // changedPaths lists what differs from the index. It does not run git inside submodules,
 // whose own configuration could name programs.
-func (r *Repo) changedPaths(ctx context.Context) ([]string, error) {
-	return r.List(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard", "--deduplicate")
+func (r *Repo) changedPaths(ctx context.Context) (paths []string, err error) {
+	// Unlike ls-files, status looks at the files with several threads.
+	lines, err := r.List(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=dirty", "--no-renames")
+	for _, line := range lines {
+		if onlyStaged := line[1] == ' '; !onlyStaged {
+			paths = append(paths, line[len("XY "):])
+		}
+	}
+	return paths, err
 }
 
 // Merging reports whether the next commit ends a merge.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentd/daemon/system/git/scan"
@@ -50,6 +51,20 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 		}
 	}
 	return all, nil
+}
+
+// WorkTreeOf returns the folder in which a branch is checked out, or "". Call it in the main checkout.
+func (r *Repo) WorkTreeOf(ctx context.Context, branch string) (string, error) {
+	if r.WorkTree != "" {
+		if own, err := r.Branch(ctx); err != nil || own == branch {
+			return r.WorkTree, err
+		}
+	}
+	trees, err := r.Worktrees(ctx)
+	if i := slices.IndexFunc(trees, func(t Worktree) bool { return t.Branch == branch && !t.Missing }); i >= 0 {
+		return trees[i].WorkTree, nil
+	}
+	return "", err
 }
 
 // LinkedGitDirs maps each linked worktree to its git folder, by the repository's record

@@ -21,6 +21,7 @@ var conventionalNames = []string{"main", "master"}
 type Base struct {
 	Branch string
 	Commit string        // the local branch's, or the remote one's if that is simply ahead
+	Local  string        // the local branch's in any case; "" if only a remote has it
 	Source remote.Branch // what it is fetched from; zero if there is no remote
 	Caveat string        // what Commit lacks of the remote's work, and why; usually empty
 
@@ -30,16 +31,14 @@ type Base struct {
 
 // Named returns the base of that name. It falls back on the default branch, also if the named one was deleted.
 func Named(ctx context.Context, repo *git.Repo, name string) (Base, error) {
-	routes, err := remote.ReadRoutes(ctx, repo)
-	if err != nil {
-		return Base{}, err
-	}
+	routes := remote.RoutesOf(repo)
 	if name != "" {
 		if base, err := freshest(ctx, repo, routes, name); err != nil || base.Commit != "" {
 			return base, err
 		}
 	}
-	if name, err = DefaultBranchBy(ctx, repo, routes); err != nil {
+	name, err := DefaultBranch(ctx, repo)
+	if err != nil {
 		return Base{}, err
 	}
 	return freshest(ctx, repo, routes, name)
@@ -63,7 +62,7 @@ func freshest(ctx context.Context, repo *git.Repo, routes remote.Routes, name st
 		return base, err
 	}
 	local, remote := commits[wanted[0]], commits[wanted[1]]
-	base.Commit = local
+	base.Commit, base.Local = local, local
 	conventional := slices.Contains(conventionalNames, base.Branch)
 	switch upstream, follows := routes.Upstream(base.Branch); {
 	case local == "":
@@ -100,10 +99,7 @@ func (b Base) reconciled(ctx context.Context, repo *git.Repo, remote string) (Ba
 
 // RemoteRef returns the ref of a remote's branch of that name, or "".
 func RemoteRef(ctx context.Context, repo *git.Repo, branch string) (string, error) {
-	routes, err := remote.ReadRoutes(ctx, repo)
-	if err != nil {
-		return "", err
-	}
+	routes := remote.RoutesOf(repo)
 	for _, from := range routes.Remotes() {
 		ref := routes.Ref(remote.Branch{Remote: from, Branch: branch})
 		if commit, err := repo.Resolve(ctx, ref); err != nil || commit != "" {
@@ -122,17 +118,9 @@ func commitsOf(ctx context.Context, repo *git.Repo, names ...string) (map[string
 	return commits, err
 }
 
-// DefaultBranch returns the branch that new ones start from.
+// DefaultBranch returns the branch that new ones start from: the remote's, else a conventional one, else what the main checkout is on.
 func DefaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
-	routes, err := remote.ReadRoutes(ctx, repo)
-	if err != nil {
-		return "", err
-	}
-	return DefaultBranchBy(ctx, repo, routes)
-}
-
-// DefaultBranchBy is the remote's, else a conventional one, else what the main checkout is on.
-func DefaultBranchBy(ctx context.Context, repo *git.Repo, routes remote.Routes) (string, error) {
+	routes := remote.RoutesOf(repo)
 	refs, err := repo.Refs(ctx, git.Remotes+"**/HEAD", git.Heads+"main", git.Heads+"master")
 	if err != nil {
 		return "", err
@@ -198,10 +186,7 @@ func Choose(ctx context.Context, repo *git.Repo, given string) (Choice, error) {
 		base, err := Named(ctx, repo, "")
 		return Choice{Commit: base.Commit, Stored: base.Branch}, err
 	}
-	routes, err := remote.ReadRoutes(ctx, repo)
-	if err != nil {
-		return Choice{}, err
-	}
+	routes := remote.RoutesOf(repo)
 	commit, err := repo.Resolve(ctx, given)
 	if err != nil || commit == "" {
 		if git.ValidBranch(ctx, given) { // perhaps only a remote has it

@@ -20,11 +20,7 @@ func (t Tracker) FetchBase(ctx context.Context, limit time.Duration) error {
 	if err != nil || base.Source.Remote == "" {
 		return err
 	}
-	routes, err := remote.ReadRoutes(ctx, t.repo)
-	if err != nil {
-		return err
-	}
-	return routes.Fetch(ctx, base.expected(), base.Source.Branch)
+	return remote.RoutesOf(t.repo).Fetch(ctx, base.expected(), base.Source.Branch)
 }
 
 // expected is the base's source, without the branch if the remote's lacking it would say nothing.
@@ -37,9 +33,9 @@ func (b Base) expected() remote.Branch {
 
 // FetchFor fetches each remote that may have a new branch, or what it is to start from.
 func FetchFor(ctx context.Context, repo *git.Repo, branch, from string) error {
-	routes, err := remote.ReadRoutes(ctx, repo)
-	if err != nil || len(routes.Remotes()) == 0 {
-		return err
+	routes := remote.RoutesOf(repo)
+	if len(routes.Remotes()) == 0 {
+		return nil
 	}
 	name, sought := from, []string{branch}
 	expected := map[string]string{routes.Remotes()[0]: ""} // by remote

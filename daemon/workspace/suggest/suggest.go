@@ -34,11 +34,8 @@ func Branches(ctx context.Context, repo *git.Repo) ([]wire.Branch, error) {
 	for _, tree := range trees {
 		checkedOut[tree.Branch] = tree.WorkTree
 	}
-	routes, err := remote.ReadRoutes(ctx, repo)
-	if err != nil {
-		return nil, git.Explain(err)
-	}
-	standard, _ := lineage.DefaultBranchBy(ctx, repo, routes) // none, if there are no branches
+	routes := remote.RoutesOf(repo)
+	standard, _ := lineage.DefaultBranch(ctx, repo) // none, if there are no branches
 
 	var branches []wire.Branch
 	seen := map[string]bool{}

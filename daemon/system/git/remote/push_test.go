@@ -21,9 +21,7 @@ func routesOf(d gittest.Dir) remote.Routes {
 	d.Must(err)
 	repo, err := git.Open(d.T.Context(), folders, false, nil)
 	d.Must(err)
-	routes, err := remote.ReadRoutes(d.T.Context(), repo)
-	d.Must(err)
-	return routes
+	return remote.RoutesOf(repo)
 }
 
 func TestWhereABranchIsPushed(t *testing.T) {

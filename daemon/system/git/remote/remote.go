@@ -22,22 +22,16 @@ type Routes struct {
 	values  map[string][]string
 }
 
-// ReadRoutes reads a repository's.
-func ReadRoutes(ctx context.Context, r *git.Repo) (Routes, error) {
-	const keys = `^(remote\..*\.(url|fetch|push)|branch\..*\.(remote|merge|pushremote)|remote\.pushdefault|push\.default|checkout\.defaultremote)$`
+// RoutesOf returns a repository's, as they were when it was opened.
+func RoutesOf(r *git.Repo) Routes {
 	routes := Routes{repo: r, values: map[string][]string{}}
-	lines, err := r.List(ctx, "config", "-z", "--get-regexp", keys)
-	if err != nil && !git.Exited(err, 1) {
-		return routes, err
-	}
-	for _, line := range lines {
-		key, value, _ := strings.Cut(line, "\n")
+	for key, value := range r.Settings {
 		routes.values[key] = append(routes.values[key], value)
 		if name, ok := matchGlob("remote.*.url", key); ok && !slices.Contains(routes.remotes, name) {
 			routes.remotes = append(routes.remotes, name)
 		}
 	}
-	return routes, nil
+	return routes
 }
 
 func (rs Routes) value(key string) string {
@@ -109,12 +103,9 @@ func (rs Routes) tracking(b Branch) *git.Repo {
 
 // Track makes a branch that starts at a remote's, given as its ref, and follows it.
 func Track(ctx context.Context, r *git.Repo, name, ref string) error {
-	routes, err := ReadRoutes(ctx, r)
-	if err != nil {
-		return err
-	}
+	routes := RoutesOf(r)
 	upstream, _ := routes.BranchAt(ref) // if no remote has it, git says so
-	_, err = routes.tracking(upstream).Run(ctx, "branch", "--track", "--", name, ref)
+	_, err := routes.tracking(upstream).Run(ctx, "branch", "--track", "--", name, ref)
 	return err
 }
 
