@@ -21,6 +21,8 @@ type QueueSettings struct {
 	Enabled             bool           `json:"enabled" doc:"Pending tasks are started; those under way go on either way"`
 	MaxParallel         int            `json:"max_parallel"`
 	Mode                providers.Mode `json:"mode" enum:"plan,ask,edit,full"`
+	Place               string         `json:"place" doc:"Where the worktrees of its tasks run; empty for the default"`
+	Unattended          bool           `json:"unattended" doc:"Its agents work in full mode, never on the host, and nothing that they ask is waited on"`
 	Agent               string         `json:"agent" doc:"The agent of a task that names none; empty for the default"`
 	Model               string         `json:"model" doc:"The model of a task that names none, and no other agent; empty for the agent's default"`
 	Reviewer            string         `json:"reviewer" doc:"With validation on, the agent that accepts a task or sends it back; empty for none"`
@@ -38,6 +40,8 @@ type QueueChange struct {
 	Enabled             *bool           `json:"enabled,omitempty"`
 	MaxParallel         *int            `json:"max_parallel,omitempty" minimum:"1" maximum:"1000"`
 	Mode                *providers.Mode `json:"mode,omitempty" enum:"plan,ask,edit,full"`
+	Place               *string         `json:"place,omitempty" maxLength:"200"`
+	Unattended          *bool           `json:"unattended,omitempty" doc:"Turning it on sets mode to full, and place to sandbox unless it is another than host; turning it off sets mode to edit"`
 	Agent               *string         `json:"agent,omitempty"`
 	Model               *string         `json:"model,omitempty" maxLength:"200"`
 	Reviewer            *string         `json:"reviewer,omitempty"`

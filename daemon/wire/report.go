@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 )
 
-// Report is where a project's work stands. A piece of work is in one list at most, apart from what landed.
+// Report is where a project's work stands. A piece of work is in one list at most, apart from what landed and what was decided.
 type Report struct {
 	ProjectID string       `json:"project_id"`
 	Since     time.Time    `json:"since"`
@@ -19,6 +19,7 @@ type Report struct {
 	Landing   []ReportItem `json:"landing" doc:"Landings that are under way"`
 	Landed    []ReportItem `json:"landed" doc:"Newest first"`
 	Ready     []ReportItem `json:"ready" doc:"Tasks that are done, and whose work has not landed"`
+	Decided   []ReportItem `json:"decided" doc:"The choices that agents noted in the period, and the requests that an unattended queue settled; oldest first"`
 	Usage     UsageTotal   `json:"usage" doc:"All that the project spent in the period"`
 }
 
@@ -79,7 +80,7 @@ type ReportSection struct {
 
 // Sections returns the lists that are not empty, the most urgent first.
 func (r Report) Sections() []ReportSection {
-	all := []ReportSection{{"Needs you", r.NeedsYou}, {"Failed", r.Failed}, {"Ready", r.Ready}, {"Landing", r.Landing}, {"Landed", r.Landed}}
+	all := []ReportSection{{"Needs you", r.NeedsYou}, {"Failed", r.Failed}, {"Ready", r.Ready}, {"Landing", r.Landing}, {"Landed", r.Landed}, {"Decided", r.Decided}}
 	return slices.DeleteFunc(all, func(s ReportSection) bool { return len(s.Items) == 0 })
 }
 

@@ -64,6 +64,7 @@ func (s *Service) Get(ctx context.Context, projectID string, since time.Time) (w
 	return wire.Report{
 		ProjectID: projectID, Since: since, Usage: spent.Total,
 		NeedsYou: shown(l.needsYou), Failed: shown(l.failed), Ready: shown(l.ready), Landing: shown(l.landing), Landed: shown(l.landed),
+		Decided: shown(l.decided),
 	}, nil
 }
 

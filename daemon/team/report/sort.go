@@ -30,7 +30,7 @@ type item struct {
 	nothingLeft bool         // the target has it all, as after a merge by hand
 }
 
-type lists struct{ needsYou, failed, ready, landing, landed []*item }
+type lists struct{ needsYou, failed, ready, landing, landed, decided []*item }
 
 // sorter puts each piece of work into the first list that wants it.
 type sorter struct {
@@ -238,13 +238,24 @@ func (s *sorter) addFailedSessions() {
 
 func (s *sorter) addNotes() {
 	for _, n := range s.notes {
-		if callsForUser(n) {
+		if n.Kind == wire.NoteDecision && n.Author.Kind != wire.ByUser && !n.CreatedAt.Before(s.since) {
+			s.addChoice(n)
+		} else if callsForUser(n) {
 			note := wire.ReportItem{
 				Kind: wire.ReportNote, Need: wire.NeedAnswer, NoteID: n.ID, Title: "An agent's " + string(n.Kind), Reason: n.Content, At: n.CreatedAt, Next: "agentd note show " + n.ID,
 			}
 			s.needsYou = append(s.needsYou, &item{ReportItem: note})
 		}
 	}
+}
+
+func (s *sorter) addChoice(n wire.Note) {
+	t := s.task(func(t wire.Task) bool { return t.SessionID != "" && t.SessionID == n.Author.SessionID })
+	choice := s.describe(&item{ReportItem: wire.ReportItem{
+		Kind: wire.ReportNote, TaskID: t.ID, SessionID: n.Author.SessionID, Reason: n.Content, At: n.CreatedAt, Next: "agentd note show " + n.ID,
+	}})
+	choice.Title, choice.CostUSD = cmp.Or(choice.Title, n.Author.Name), nil
+	s.decided = append(s.decided, choice)
 }
 
 // callsForUser reports whether an agent asks for something, and has not turned to another agent with it.

@@ -1,4 +1,4 @@
-import { CircleAlert, CircleCheck, CircleX, GitMerge, type LucideIcon } from "lucide-react";
+import { CircleAlert, CircleCheck, CircleX, GitMerge, type LucideIcon, Signpost } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useOverview } from "../api/live";
 import { type Landing, landings, type ReportItem, useReport } from "../api/report";
@@ -24,7 +24,8 @@ export function ProjectReport({ project, named }: { project: Project; named: boo
   const needsYou = report.needs_you.filter(({ kind }) => kind !== "approval" && kind !== "note");
   const idle = (item: ReportItem) => !live.some(({ session_id }) => session_id === item.session_id);
   const [failed, ready] = [report.failed.filter(idle), report.ready.filter(idle)];
-  if ([needsYou, failed, ready, live, report.landed].every(({ length }) => length === 0)) return null;
+  const lists = [needsYou, failed, ready, live, report.landed, report.decided];
+  if (lists.every(({ length }) => length === 0)) return null;
 
   const land = async (items: ReportItem[]) => {
     const ids = items.flatMap(({ task_id, session_id }) => task_id ?? session_id ?? []);
@@ -38,7 +39,7 @@ export function ProjectReport({ project, named }: { project: Project; named: boo
   ) =>
     items.map((item) => (
       <ItemRow
-        key={`${item.task_id} ${item.session_id} ${item.commit}`}
+        key={`${item.task_id} ${item.session_id} ${item.commit ?? item.next}`}
         {...{ item, icon, tone }}
         project={project.id}
       >
@@ -75,6 +76,7 @@ export function ProjectReport({ project, named }: { project: Project; named: boo
           rows={live.map((landing) => <LandingRow key={landing.id} landing={landing} />)}
         />
         <List title="Landed" rows={rows(report.landed, GitMerge, "muted")} shown={3} />
+        <List title="Decided" rows={rows(report.decided, Signpost, "muted")} shown={3} />
         <p className="muted small">Spent in the last 24 hours: {cost(report.usage.cost_usd)}</p>
       </div>
     </Section>
