@@ -95,7 +95,7 @@ func TestPurgeLeavesNoWordOfADeletedSession(t *testing.T) {
 			t.Errorf("the words of session %d are in %q", session, names)
 		}
 	}
-	hits, err := Get(t.Context(), s, func(tx *Tx) ([]SearchHit, error) { return tx.Search("common", time.Time{}, time.Time{}, 1000, 0) })
+	hits, err := Get(t.Context(), s, func(tx *Tx) ([]SearchHit, error) { return tx.Search("common", SearchScope{}, 1000, 0) })
 	if err != nil || len(hits) != rounds || !slices.Contains(holding(t, dir, sessions-1), "agentd.db.format-9") {
 		t.Errorf("the session that was kept has %d entries in the index, %v, and is in %q", len(hits), err, holding(t, dir, sessions-1))
 	}

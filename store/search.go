@@ -64,19 +64,29 @@ type SearchHit struct {
 	SessionID string
 }
 
-// Search returns the entries that match an FTS5 expression, newest first. Zero times set no bound.
-func (tx *Tx) Search(expression string, since, until time.Time, limit, offset int) ([]SearchHit, error) {
+// SearchScope is the filters that are not words of the index. Zero ones select all.
+type SearchScope struct {
+	Since, Until time.Time
+	Source       string
+	Archived     *bool
+}
+
+// Search returns the entries that match an FTS5 expression, newest first.
+func (tx *Tx) Search(expression string, in SearchScope, limit, offset int) ([]SearchHit, error) {
 	from, to := int64(math.MinInt64), int64(math.MaxInt64)
-	if !since.IsZero() {
-		from = since.Unix() << 30
+	if !in.Since.IsZero() {
+		from = in.Since.Unix() << 30
 	}
-	if !until.IsZero() && until.Unix() < math.MaxInt64>>30 {
-		to = until.Unix() << 30
+	if !in.Until.IsZero() && in.Until.Unix() < math.MaxInt64>>30 {
+		to = in.Until.Unix() << 30
 	}
 	return all(tx, func(row scanner) (hit SearchHit, err error) {
 		err = row.Scan(&hit.SessionID, &hit.Index, &hit.Type, &hit.Size, &hit.Data)
 		return hit, err
 	}, `SELECT e.session_id, e.idx, e.type, e.size, e.data FROM (
-			SELECT rowid AS key FROM search WHERE search MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ? OFFSET ?
-		) found JOIN entries e ON e.id = found.key & ? ORDER BY found.key DESC`, expression, from, to, limit, offset, entryIDMax)
+			SELECT rowid AS key FROM search WHERE search MATCH ?1 AND rowid >= ?2 AND rowid < ?3
+				AND (?7 = '' AND ?8 IS NULL OR EXISTS (SELECT 1 FROM entries e JOIN sessions s ON s.id = e.session_id
+					WHERE e.id = search.rowid & ?6 AND ?7 IN ('', s.source) AND s.archived = coalesce(?8, s.archived)))
+			ORDER BY rowid DESC LIMIT ?4 OFFSET ?5
+		) found JOIN entries e ON e.id = found.key & ?6 ORDER BY found.key DESC`, expression, from, to, limit, offset, entryIDMax, in.Source, in.Archived)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Session is a session's row: the columns that queries filter on, and two JSON documents.
@@ -27,6 +28,7 @@ type SessionHead struct {
 type SessionFilter struct {
 	ProjectID, Branch, Agent, Status, Source, NativeID, IDPrefix string
 
+	Title         string // words that its title has, in any case
 	Archived      *bool
 	Mirrored      *bool     // it only ever ran in a terminal, and is neither awake nor pinned
 	Since         time.Time // active at or after
@@ -79,6 +81,19 @@ func (tx *Tx) Session(id string) (Session, error) {
 	return one(tx, scanSession, `SELECT `+sessionColumns+` FROM sessions WHERE id = ?`, id)
 }
 
+// anyCase is the pattern for texts that hold a word. LIKE would know the cases of ASCII alone.
+func anyCase(word string) string {
+	var pattern strings.Builder
+	for _, r := range word {
+		if lower, upper := unicode.ToLower(r), unicode.ToUpper(r); lower != upper || r == '?' || r == '[' {
+			pattern.WriteString(string([]rune{'[', r, lower, upper, ']'}))
+		} else {
+			pattern.WriteRune(r)
+		}
+	}
+	return "*" + pattern.String() + "*"
+}
+
 // Sessions lists the sessions that match.
 func (tx *Tx) Sessions(f SessionFilter) ([]Session, error) {
 	conditions, args := []string{"TRUE"}, []any{}
@@ -98,6 +113,9 @@ func (tx *Tx) Sessions(f SessionFilter) ([]Session, error) {
 	where(f.Mirrored != nil, isMirrored+" = ?", f.Mirrored)
 	where(!f.Since.IsZero(), "updated_at >= ?", f.Since.UnixMicro())
 	where(!f.Until.IsZero(), "created_at < ?", f.Until.UnixMicro())
+	for word := range strings.FieldsSeq(strings.NewReplacer(`"`, " ", "*", " ").Replace(f.Title)) {
+		where(true, "doc ->> 'title' GLOB ?", anyCase(word))
+	}
 	order := "created_at"
 	if f.ByActivity {
 		order = "updated_at"

@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 	"agentd/providers"
+	"agentd/store"
 )
 
 func historyRoutes(r *router) {
@@ -17,7 +18,8 @@ func historyRoutes(r *router) {
 		const mostHits = 200
 		return r.Search.Search(ctx, search.Query{
 			Text: in.Text, ProjectID: in.ProjectID, SessionID: in.SessionID, Agent: in.Agent, Type: providers.EntryType(in.Type),
-			Since: in.Since, Until: in.Until, Limit: min(in.Limit, mostHits), Offset: in.Offset,
+			SearchScope: store.SearchScope{Source: in.Source, Archived: either(in.Archived), Since: in.Since, Until: in.Until},
+			Limit:       min(in.Limit, mostHits), Offset: in.Offset,
 		})
 	})
 	handleRaw(r, route.ExportSession, func(ctx context.Context, in *route.ExportQuery) (*huma.StreamResponse, error) {

@@ -36,7 +36,10 @@ func messageRoutes(r *router) {
 	handle(r, route.EditMessage, func(ctx context.Context, in *route.MessageEdit) (wire.Message, error) {
 		return r.Sessions.EditMessage(ctx, in.ID, in.MessageID, in.Body)
 	})
-	handle(r, route.WithdrawMessage, func(ctx context.Context, in *route.MessagePath) (wire.Message, error) {
+	handle(r, route.WithdrawMessage, func(ctx context.Context, in *route.Withdrawal) (wire.Message, error) {
+		if in.Ahead {
+			return r.Sessions.WithdrawAhead(ctx, in.ID, in.MessageID)
+		}
 		return r.Sessions.Withdraw(ctx, in.ID, in.MessageID)
 	})
 	handleRaw(r, route.AnswerApproval, func(ctx context.Context, in *route.Answer) (*reply[storedEntry], error) {

@@ -14,16 +14,19 @@ import (
 func sessionFilter(q *route.SessionQuery) store.SessionFilter {
 	const mostSessions = 200
 	filter := store.SessionFilter{
-		ProjectID: q.ProjectID, Branch: q.Branch, Agent: q.Agent, Status: q.Status, Source: q.Source, IDPrefix: q.Prefix,
+		ProjectID: q.ProjectID, Branch: q.Branch, Agent: q.Agent, Status: q.Status, Source: q.Source, IDPrefix: q.Prefix, Title: q.Title,
 		Since: q.Since, Until: q.Until, ByActivity: q.Order == "updated", Limit: min(q.Limit, mostSessions), Offset: q.Offset,
 	}
-	if archived, err := strconv.ParseBool(q.Archived); err == nil {
-		filter.Archived = &archived
-	}
-	if mirrored, err := strconv.ParseBool(q.Mirrored); err == nil {
-		filter.Mirrored = &mirrored
-	}
+	filter.Archived, filter.Mirrored = either(q.Archived), either(q.Mirrored)
 	return filter
+}
+
+// either reads a filter that is true, false or left out.
+func either(value string) *bool {
+	if is, err := strconv.ParseBool(value); err == nil {
+		return &is
+	}
+	return nil
 }
 
 type openedSession struct {

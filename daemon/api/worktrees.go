@@ -21,6 +21,8 @@ func worktreeRoutes(r *router) {
 		return r.Review.RemoveWorktree(ctx, in.ID, in.Force)
 	})
 	handle(r, route.GetWorktree, byID(r.Review.Worktree))
+	handle(r, route.RemakeWorktree, byID(r.Review.RemakeWorktree))
+	handleList(r, route.ListKeptWork, byID(r.Workspace.KeptWork))
 	handleList(r, route.FindFiles, func(ctx context.Context, in *route.FileQuery) ([]string, error) {
 		return r.Review.FindFiles(ctx, in.ID, in.Query)
 	})

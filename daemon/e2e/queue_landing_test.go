@@ -175,6 +175,10 @@ func TestQueueHasTasksReviewed(t *testing.T) {
 	q.sessionOf(bad).Send("@write test yes")
 	q.awaitState(bad, wire.QueueInReview, "its reviewer rejects it: It lacks a test.")
 
+	q.Run("task", "set", good, "--status", "review").OK()
+	q.awaitRest()
+	equal(t, "a task whose acceptance the user took back", q.task(good).Status, wire.TaskInReview)
+
 	q.Run("fix", q.task(good).SessionID, "--review").OK()
 	contains(t, "the findings", q.sessionOf(good).AwaitEntry(providers.User, "has reviewed your work").Content, "Fine.")
 	q.Run("review", q.task(vague).SessionID, "--send", "@say Name it better.").OK()

@@ -92,6 +92,12 @@ func FailurePrompt(run wire.CommandRun) string {
 }
 
 func (s *Service) conflictPrompt(ctx context.Context, sub branch.Subject, with string) (string, error) {
+	if operation, err := unfinished(ctx, sub.Checkout); err != nil {
+		return "", err
+	} else if operation != "" {
+		return fmt.Sprintf("A git %s was begun in your worktree and is not finished. See `git status`, "+
+			"resolve each conflict so that the intent of both sides is kept, and finish it.", operation), nil
+	}
 	work, base, err := branch.Work(ctx, sub.Checkout)
 	if err != nil {
 		return "", err
@@ -128,7 +134,7 @@ func basePrompt(ctx context.Context, sub branch.Subject, work string, base linea
 	if err == nil {
 		err = branch.RequireNoMarkers(ctx, repo, work, base.Line)
 	}
-	refusal, refused := errors.AsType[*problem.Error](branch.ExplainConflict(err, sub.ID, sub.Checkout.Name(), base.Branch, ""))
+	refusal, refused := errors.AsType[*problem.Error](branch.ExplainConflict(err, sub.ID, sub.Checkout.Name(), base.Branch))
 	if !refused || !problem.Is(refusal, problem.MergeConflict) {
 		return "", err
 	}

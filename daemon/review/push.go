@@ -47,7 +47,7 @@ func push(ctx context.Context, sub branch.Owned, base lineage.Base, req wire.Pus
 	}
 	routes := remote.RoutesOf(repo)
 	target, err := routes.Target(c.Branch, base.Branch)
-	if err = cmp.Or(err, branch.RequireSettled(ctx, c), repo.CanPush(ctx), branch.RequireNothingDropped(ctx, c)); err != nil {
+	if err = cmp.Or(err, branch.RequireSettled(ctx, c), repo.CanPush(ctx), branch.RequireNothingDropped(ctx, sub.Subject)); err != nil {
 		return result, err
 	}
 	work, err := branch.PendingWork(ctx, c, req.Commit)

@@ -26,7 +26,7 @@ func (s *Service) Update(ctx context.Context, id string, req wire.UpdateRequest)
 		tx := sub.Lease.Begin()
 		result, err := update(ctx, sub.Checkout, tx, cmp.Or(req.Strategy, wire.StrategyMerge))
 		if err != nil {
-			return result, tx.Refuse(ctx, branch.ExplainConflict(err, sub.ID, sub.Checkout.Name(), result.Base, req.Strategy))
+			return result, tx.Refuse(ctx, branch.ExplainConflict(err, sub.ID, sub.Checkout.Name(), result.Base))
 		}
 		if result.Commits > 0 {
 			result.Warnings = append(result.Warnings, sub.Checkout.Git().SkippedHooks(ctx, "post-merge")...)
@@ -72,7 +72,7 @@ func update(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 		return result, err
 	}
 	if strategy == wire.StrategyRebase {
-		result.Commit, err = repo.Rebase(ctx, line, work.Head)
+		result.Commit, err = branch.Rebase(ctx, repo, line, work.Head)
 	} else {
 		result.Commit, err = repo.Merge(ctx, git.At(work.Head), line, fmt.Sprintf("Merge branch '%s' into %s", base.Branch, c.Name()))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/workspace"
 	"agentd/daemon/workspace/suggest"
 )
 
@@ -13,6 +14,33 @@ func (s *Service) Worktree(ctx context.Context, id string) (wire.Worktree, error
 	if err != nil {
 		return wire.Worktree{}, err
 	}
+	w, err := sub.Checkout.Describe(ctx)
+	if err == nil {
+		w.Unfinished, err = unfinished(ctx, sub.Checkout)
+	}
+	return w, err
+}
+
+// unfinished names the git operation that a checkout is in the middle of. A merge counts until it is committed.
+func unfinished(ctx context.Context, c workspace.Checkout) (string, error) {
+	operation, err := c.Git().Unfinished(ctx)
+	if operation == "" && c.Git().Merging() {
+		operation = "merge"
+	}
+	return operation, err
+}
+
+// RemakeWorktree makes a session's worktree again from its branch, if it is gone.
+func (s *Service) RemakeWorktree(ctx context.Context, id string) (wire.Worktree, error) {
+	if err := s.Sessions.EnsureFolder(ctx, id); err != nil {
+		return wire.Worktree{}, err
+	}
+	sub, err := s.Subjects.Open(ctx, id)
+	if err != nil {
+		return wire.Worktree{}, err
+	}
+	s.Subjects.StartSetup(ctx, sub)
+	s.Subjects.Touch(sub.ProjectID, sub.Worktree)
 	return sub.Checkout.Describe(ctx)
 }
 

@@ -20,7 +20,7 @@ import (
 func (a *actor) dispatch() (bool, error) {
 	inTurn := a.rec.State.Turn != nil
 	next := record.NextMessage(a.messages, inTurn)
-	if a.mgr.draining.Load() || a.rec.State.Paused && !inTurn || inTurn && a.rec.State.Turn.Preface {
+	if a.mgr.draining.Load() || a.rec.State.Paused && !inTurn || inTurn && a.rec.State.Turn.Preface || next != nil && next.Held {
 		next = nil
 	}
 	if a.gate != nil && (inTurn || a.gate.message != next) {

@@ -17,16 +17,25 @@ func (m *Manager) checkoutOf(ctx context.Context, s wire.Session) (checkout work
 	if s.ProjectID != "" {
 		checkout, err = m.Workspace.CheckoutAt(ctx, s.ProjectID, s.Worktree)
 		if problem.Is(err, problem.FolderMissing) && !isFolder(s.Worktree) {
-			return m.remake(ctx, s)
+			checkout, err = m.remake(ctx, s)
+			return checkout, problem.FolderMissing.Offer(err, problem.ChooseFolder(s.ID))
 		} else if err != nil {
 			return checkout, err
 		}
 	}
 	if !isFolder(s.Cwd) {
-		return checkout, problem.FolderMissing.New(
-			"the folder %s is gone; put it back, or give the session another with `agentd session set %s --folder PATH`; then send the message again", s.Cwd, s.ID)
+		return checkout, problem.FolderMissing.New("the folder %s is gone; put it back", s.Cwd).Offer(problem.ChooseFolder(s.ID))
 	}
 	return checkout, nil
+}
+
+// EnsureFolder makes a session's worktree again if it is gone, as its next turn would.
+func (m *Manager) EnsureFolder(ctx context.Context, id string) error {
+	s, err := m.Get(ctx, id)
+	if err == nil {
+		_, err = m.checkoutOf(ctx, s)
+	}
+	return err
 }
 
 func (m *Manager) remake(ctx context.Context, s wire.Session) (workspace.Checkout, error) {

@@ -57,9 +57,11 @@ func (a *actor) closeGate() {
 }
 
 func (a *actor) holdReason() string {
-	switch {
+	switch next := record.NextMessage(a.messages, false); {
 	case a.mgr.draining.Load():
 		return "agentd was stopped; the message is sent when it starts again"
+	case next != nil && next.Held:
+		return "its next message is held while it is edited"
 	case a.gate != nil:
 		return a.gate.known.hold
 	}

@@ -64,6 +64,11 @@ func (a *actor) aboutToSend(id string) bool {
 // EditMessage changes a message that the agent does not have. One that has failed is queued again.
 func (m *Manager) EditMessage(ctx context.Context, id, messageID string, change wire.MessageChange) (wire.Message, error) {
 	return m.changeMessage(ctx, id, messageID, func(a *actor, queued *record.Message) error {
+		if change.Held != nil && change.Content == nil && change.Steer == nil { // opening an editor tries nothing again
+			queued.Held = *change.Held
+			a.move(queued, queued.State, queued.Error)
+			return nil
+		}
 		if change.Content != nil && *change.Content != queued.Content {
 			err := wire.Prompt{Content: *change.Content}.Validate()
 			if err != nil && (queued.ImageCount == 0 || !problem.Is(err, problem.EmptyMessage)) {
@@ -79,7 +84,7 @@ func (m *Manager) EditMessage(ctx context.Context, id, messageID string, change 
 			queued.Attempt, queued.Attempts = "", 0
 			a.entries.Retract(queued)
 		}
-		a.rec.State.Paused = false
+		a.rec.State.Paused, queued.Held = false, change.Held != nil && *change.Held
 		a.move(queued, wire.MessageQueued, "")
 		return nil
 	})
@@ -92,6 +97,23 @@ func (m *Manager) Withdraw(ctx context.Context, id, messageID string) (wire.Mess
 		a.move(queued, wire.MessageWithdrawn, "")
 		return nil
 	})
+}
+
+// WithdrawAhead is Withdraw for a message that may not have arrived. Its id is then taken, so that it counts as a repeat.
+func (m *Manager) WithdrawAhead(ctx context.Context, id, messageID string) (found wire.Message, err error) {
+	err = m.do(ctx, id, func(a *actor) (err error) {
+		if found, err = a.mgr.Message(a.mgr.ctx, id, messageID); !problem.Is(err, problem.UnknownMessage) {
+			return err
+		}
+		absent := &record.Message{Message: wire.Message{ID: messageID, CreatedAt: store.Now()}}
+		a.move(absent, wire.MessageWithdrawn, "")
+		found = absent.Message
+		return nil
+	})
+	if err != nil || found.State == wire.MessageWithdrawn {
+		return found, err
+	}
+	return m.Withdraw(ctx, id, messageID)
 }
 
 func (m *Manager) changeMessage(ctx context.Context, id, messageID string, change func(*actor, *record.Message) error) (result wire.Message, err error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
 
 	"agentd/daemon/session/entrylog"
@@ -28,9 +27,18 @@ func (m *Manager) Rewind(ctx context.Context, id string, index int, also WithTim
 	if _, err := m.UserEntry(ctx, id, index); err != nil {
 		return err
 	}
-	return m.rewrite(ctx, id, also, fmt.Sprintf("Rewound the conversation to just before message %d.", index), func(r *record.Record) record.Timeline {
+	return m.rewrite(ctx, id, also, "Rewound the conversation to just before "+m.NameMessage(ctx, id, index)+".", func(r *record.Record) record.Timeline {
 		return record.Timeline{Floor: r.State.Epochs.Floor, End: index, Undone: r.State.Undone}
 	})
+}
+
+// NameMessage names a user's entry by its first words, since a reader of the conversation sees no numbers.
+func (m *Manager) NameMessage(ctx context.Context, id string, index int) string {
+	e, err := m.ReadEntry(ctx, id, index)
+	if words := TitleFrom(e.Content); err == nil && words != "" {
+		return "“" + words + "”"
+	}
+	return "a message without text"
 }
 
 // Restore goes back to a timeline that Rewind or Restore left.
@@ -46,7 +54,7 @@ func (m *Manager) rewrite(ctx context.Context, id string, also WithTimeline, not
 	if s, err := m.Get(ctx, id); err != nil {
 		return err
 	} else if s.Status.Busy() {
-		return problem.SessionBusy.New("the session is %s; interrupt it, or wait for its turn to end", s.Status)
+		return Busy(s)
 	}
 	return m.whenStopped(ctx, id, run.Replaced, func(a *actor) error {
 		to := choose(&a.rec)
@@ -170,4 +178,12 @@ func (a *actor) restart(change wire.SessionChange) error {
 	a.announce(Restarted, 0)
 	a.batch.Reread, a.batch.Sync = true, true
 	return nil
+}
+
+// Busy refuses what has to wait for a session's turn to end.
+func Busy(s wire.Session) *problem.Error {
+	if s.Status == wire.SessionWaiting {
+		return problem.SessionBusy.New("session %s is waiting for an answer in %s", s.ID, s.Cwd).Offer(problem.Answer(s.ID))
+	}
+	return problem.SessionBusy.New("session %s is %s in %s; wait for its turn to end", s.ID, s.Status, s.Cwd).Offer(problem.Interrupt(s.ID))
 }

@@ -13,6 +13,7 @@ type Board struct {
 	Validation       bool   `json:"validation" doc:"A finished task waits in review until the user or a different agent accepts it"`
 	CapturePage      bool   `json:"capture_page" doc:"After a handoff is saved, the page of the worktree's dev server is kept with it"`
 	MergeContext     bool   `json:"merge_context" doc:"After a handoff is saved, an ephemeral agent merges its old and new key_context"`
+	Version          int    `json:"version" doc:"Goes up with each change"`
 }
 
 // BoardChange is the settings to change; nil leaves one as it is.
@@ -23,6 +24,8 @@ type BoardChange struct {
 	Validation       *bool   `json:"validation,omitempty"`
 	CapturePage      *bool   `json:"capture_page,omitempty"`
 	MergeContext     *bool   `json:"merge_context,omitempty"`
+
+	ExpectedVersion *int `json:"expected_version,omitempty" doc:"Refuse with stale_version, and the current value as data.current, unless this is the current version"`
 }
 
 // ActorKind tells people from programs.

@@ -38,6 +38,7 @@ type Clash struct {
 	Branches []string `json:"branches"`
 	Paths    []string `json:"paths"`
 	Markers  bool     `json:"markers,omitempty" doc:"The files hold conflict markers that were never resolved"`
+	Replay   bool     `json:"replay,omitempty" doc:"Only a rebase conflicts; a merge or a squash would not"`
 }
 
 // UpdateRequest brings a branch up to date with its base.

@@ -33,6 +33,7 @@ type Message struct {
 	Content    string       `json:"content"`
 	ImageCount int          `json:"image_count,omitempty"`
 	Steer      bool         `json:"steer,omitempty"`
+	Held       bool         `json:"held,omitempty" doc:"It is being edited, so neither it nor a later one begins a turn"`
 	Index      *int         `json:"index,omitempty" doc:"Its user entry, once it was sent"`
 	Error      string       `json:"error,omitempty" doc:"Why it failed"`
 	CreatedAt  time.Time    `json:"created_at"`
@@ -88,4 +89,5 @@ func (p Prompt) Validate() error {
 type MessageChange struct {
 	Content *string `json:"content,omitempty"`
 	Steer   *bool   `json:"steer,omitempty"`
+	Held    *bool   `json:"held,omitempty" doc:"Keep it from being sent, as while it is edited. Any change without this lets it go"`
 }

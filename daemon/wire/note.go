@@ -41,6 +41,7 @@ type Note struct {
 	ResolvedBy *Actor    `json:"resolved_by,omitempty"`
 	CreatedAt  time.Time `json:"created_at"`
 	UpdatedAt  time.Time `json:"updated_at"`
+	Version    int       `json:"version" doc:"Goes up with each change"`
 }
 
 // VisibleTo reports whether the actor may read the note.
@@ -65,4 +66,6 @@ type NoteChange struct {
 	Content  *string `json:"content,omitempty"`
 	Severity *string `json:"severity,omitempty" doc:"low, medium, high, critical, or empty for none"`
 	File     *string `json:"file,omitempty"`
+
+	ExpectedVersion *int `json:"expected_version,omitempty" doc:"Refuse with stale_version, and the current value as data.current, unless this is the current version"`
 }

@@ -54,6 +54,8 @@ type Task struct {
 	Landed          *TaskLanding   `json:"landed,omitempty" doc:"Where its work has landed, by a landing, a merge or a pull request"`
 	Issue           *TaskIssue     `json:"issue,omitempty" doc:"The issue that it was imported from"`
 	Unapproved      bool           `json:"unapproved,omitempty" doc:"It was imported, and no agent gets it until the user approves it"`
+	Reopened        bool           `json:"reopened,omitempty" doc:"You took it from done back to review, so the queue's reviewer leaves it to you"`
+	Version         int            `json:"version" doc:"Goes up with each change"`
 }
 
 // TaskLanding is where a task's work has landed.
@@ -102,4 +104,6 @@ type TaskChange struct {
 	Agent           *string     `json:"agent,omitempty"`
 	Model           *string     `json:"model,omitempty"`
 	Base            *string     `json:"base,omitempty"`
+
+	ExpectedVersion *int `json:"expected_version,omitempty" doc:"Refuse with stale_version, and the current value as data.current, unless this is the current version"`
 }

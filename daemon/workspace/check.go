@@ -65,6 +65,11 @@ func awaitRun(ctx context.Context, run *command.Run, limit time.Duration) (*wire
 // startCheck runs a check, and stores its result with its whole output.
 func (s *Service) startCheck(ctx context.Context, c Checkout, script string) (*command.Run, error) {
 	return s.launch(ctx, c, wire.CommandCheck, script, func(ctx context.Context, sh command.Shell) error {
+		if setup, err := s.Runs.Latest(c.ID, wire.CommandSetup); err == nil && setup.Running() {
+			if _, err := setup.Wait(ctx); err != nil {
+				return err
+			}
+		}
 		id := strings.ReplaceAll(uuid.NewString(), "-", "")[:12]
 		check := wire.Check{ID: id, ProjectID: c.Project.ID, Worktree: c.Path, Command: script, Log: s.logOf(id), StartedAt: time.Now().UTC()}
 		if err := os.MkdirAll(s.opts.Checks, 0o700); err != nil {

@@ -197,8 +197,7 @@ func (s *Service) Remake(ctx context.Context, projectID, branch, gone string) (C
 	}
 	// Git may still list the user's own, which may only be on a disk that is not mounted.
 	if branch == "" || slices.ContainsFunc(trees, func(t git.Worktree) bool { return t.Branch == branch && !s.Manages(t.WorkTree) }) {
-		return Checkout{}, problem.FolderMissing.New("the folder %s is gone, and its branch cannot get a new worktree; "+
-			"put it back, or give the session another with `agentd session set SESSION --folder PATH`", gone)
+		return Checkout{}, problem.FolderMissing.New("the folder %s is gone, and its branch cannot get a new worktree; put it back", gone)
 	}
 	return s.Checkout(ctx, projectID, branch, "")
 }
@@ -224,7 +223,21 @@ func (s *Service) missing(path string) error {
 	if s.Manages(path) {
 		return problem.FolderMissing.New("the worktree %s is gone; the next message to its session makes it again from its branch", path)
 	}
-	return problem.FolderMissing.New("the folder %s is gone; put it back, or give its session another with `agentd session set SESSION --folder PATH`", path)
+	return problem.FolderMissing.New("the folder %s is gone; put it back", path)
+}
+
+// OfferFolder adds the remedy to a refusal that says that a session's worktree is gone.
+func (s *Service) OfferFolder(err error, sess wire.Session) error {
+	if err == nil {
+		return nil
+	}
+	switch _, gone := os.Stat(sess.Worktree); {
+	case gone == nil:
+		return err
+	case s.Manages(sess.Worktree):
+		return problem.FolderMissing.Offer(err, problem.Remake(sess.ID))
+	}
+	return problem.FolderMissing.Offer(err, problem.ChooseFolder(sess.ID))
 }
 
 // Manages reports whether a path lies among the worktrees that agentd makes.

@@ -84,10 +84,31 @@ func keptName(r *wire.WorktreeRemoval) string {
 }
 
 func keepCommit(ctx context.Context, r *wire.WorktreeRemoval, repo *git.Repo, commit string) error {
-	name := fmt.Sprintf("%s-%.7s", keptName(r), commit)
-	r.KeptRef = KeptRefs + name
-	r.Restore = fmt.Sprintf("git branch restored/%s %s", name, r.KeptRef)
+	kept := keptAs(fmt.Sprintf("%s-%.7s", keptName(r), commit))
+	r.KeptRef, r.Restore = kept.Ref, kept.Restore
 	return repo.SetRefs(ctx, map[string]string{r.KeptRef: commit})
+}
+
+func keptAs(name string) wire.KeptWork {
+	return wire.KeptWork{Name: name, Ref: KeptRefs + name, Restore: fmt.Sprintf("git branch restored/%s %s%[1]s", name, KeptRefs)}
+}
+
+// KeptWork lists what was kept of a project's removed worktrees.
+func (s *Service) KeptWork(ctx context.Context, projectID string) ([]wire.KeptWork, error) {
+	repo, err := s.Repo(ctx, projectID)
+	if err != nil {
+		return nil, err
+	}
+	refs, err := repo.Refs(ctx, KeptRefs)
+	kept := make([]wire.KeptWork, len(refs))
+	for i, ref := range refs {
+		kept[i] = keptAs(strings.TrimPrefix(ref.Name, KeptRefs))
+		folder := filepath.Join(s.opts.Dir, keptDir, kept[i].Name)
+		if _, err := os.Stat(folder); err == nil {
+			kept[i].Folder = folder
+		}
+	}
+	return kept, git.Explain(err)
 }
 
 // keepSubmodules copies the repositories of a worktree's submodules, which lie in its git folder, to beside its kept files.

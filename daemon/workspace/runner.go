@@ -42,7 +42,7 @@ func untrusted(p Project, what string) *problem.Error {
 	if p.Trusted {
 		why = commandsFile + " has changed since you trusted it"
 	}
-	return problem.Untrusted.New("held back %s, because %s; read %s, then run `agentd project trust` in %s", what, why, commandsFile, p.Path)
+	return problem.Untrusted.New("held back %s, because %s; read %s first", what, why, commandsFile).Offer(problem.Trust(p.ID, p.Path))
 }
 
 // launch starts work as the run of a kind, unless one is under way. The run outlasts ctx.

@@ -143,8 +143,6 @@ test("a handoff's edit survives a rival's save, and an old version is put back",
   await page.getByLabel("Summary").fill("The cart is shown");
   await save({ key_context: "Prices are decimals" });
   await submit(page, "Save");
-  await expect(page.getByRole("dialog")).toContainText("saved version 2 meanwhile");
-  await submit(page, "Save");
   await expect(handoff).toContainText(/Version 3.*The cart is shown.*Prices are decimals/);
 
   await button(page, "Earlier version").click();

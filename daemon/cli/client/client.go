@@ -121,6 +121,7 @@ func refusal(response *http.Response) error {
 		Code   string          `json:"code"`
 		Detail string          `json:"detail"`
 		Data   json.RawMessage `json:"data"`
+		Remedy *problem.Remedy `json:"remedy"`
 	}
 	// Anything that is not a problem document is reported by its status alone.
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxProblemSize)).Decode(&document)
@@ -128,6 +129,7 @@ func refusal(response *http.Response) error {
 		document.Detail = "the daemon is older than this command; `agentd restart` replaces it, and the agents go on"
 	}
 	err := problem.New(response.StatusCode, document.Code, "%s", cmp.Or(document.Detail, "agentd answered "+response.Status))
+	err.Remedy = document.Remedy
 	if document.Data != nil {
 		return err.With(document.Data)
 	}

@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,15 +17,17 @@ import (
 
 func searchCommand(a *app.App) *cobra.Command {
 	var (
-		within      scope
-		agent, kind string
-		limit       int
+		within              scope
+		agent, kind, source string
+		archived            bool
+		limit               int
 	)
 	cmd := &cobra.Command{
 		Use:   "search QUERY",
 		Short: "Find words in all conversations, newest first",
 		Long: `Find the entries that hold every word of QUERY. End a word with * to match its start, and put a
-phrase in double quotes. Case and accents do not matter, and no text is a syntax error.`,
+phrase in double quotes. Case and accents do not matter, and no text is a syntax error.
+To search titles, use agentd ls --title.`,
 		Example: `  agentd search main.go
   agentd search '"connection refused"' --here --since 7d
   agentd search 'migrat*' --type user --agent codex`,
@@ -37,8 +40,12 @@ phrase in double quotes. Case and accents do not matter, and no text is a syntax
 			if err != nil {
 				return err
 			}
+			var only string
+			if cmd.Flags().Changed("archived") {
+				only = strconv.FormatBool(archived)
+			}
 			hits, err := client.List(cmd.Context(), a.Daemon, route.Search, route.SearchQuery{
-				Text: strings.Join(args, " "), Agent: agent, Type: kind, Limit: limit,
+				Text: strings.Join(args, " "), Agent: agent, Type: kind, Limit: limit, Source: source, Archived: only,
 				ProjectID: query.ProjectID, SessionID: query.SessionID, Since: query.Since, Until: query.Until,
 			})
 			if err != nil {
@@ -51,6 +58,8 @@ phrase in double quotes. Case and accents do not matter, and no text is a syntax
 	cmd.Flags().StringVar(&agent, "agent", "", "only with the agent of this `NAME`")
 	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "at most `N`, up to 200")
 	app.ChoiceFlag(cmd, &kind, "type", "only entries of this `TYPE`", "user", "assistant", "thinking", "tool_use", "tool_result", "approval_request", "system", "error")
+	app.ChoiceFlag(cmd, &source, "source", "only in sessions that began in this `SOURCE`", "agentd", "terminal")
+	cmd.Flags().BoolVar(&archived, "archived", false, "only in archived sessions")
 	app.CompleteFlag(cmd, "agent", a.CompleteAgent)
 	return cmd
 }

@@ -27,6 +27,8 @@ func worktreeCommand(a *app.App) *cobra.Command {
 		worktreeListCommand(a),
 		worktreeRemoveCommand(a),
 		worktreePruneCommand(a),
+		worktreeKeptCommand(a),
+		worktreeRemakeCommand(a),
 		worktreeRunCommand(a, wire.CommandSetup, "Copy the files and run the set-up again"),
 		worktreeRunCommand(a, wire.CommandCheck, "Run the project's check"),
 		worktreeRunCommand(a, wire.CommandDev, "Start the dev server, and show its output; it goes on after Ctrl-C"),

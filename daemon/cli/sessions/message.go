@@ -45,7 +45,8 @@ func messageListCommand(a *app.App) *cobra.Command {
 }
 
 func messageEditCommand(a *app.App) *cobra.Command {
-	return a.OnSession(&cobra.Command{
+	var hold bool
+	cmd := a.OnSession(&cobra.Command{
 		Use:   "edit SESSION MESSAGE [TEXT]",
 		Short: "Change a waiting message; a failed one is queued again",
 		Example: `  agentd message edit fix-login 4be1 "Add the test first"
@@ -56,7 +57,7 @@ func messageEditCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		edit := route.MessageEdit{ID: s.ID, MessageID: message.ID}
+		edit := route.MessageEdit{ID: s.ID, MessageID: message.ID, Body: wire.MessageChange{Held: app.Given(cmd, "hold", hold)}}
 		if len(args) > 1 {
 			edit.Body.Content = new("")
 			if *edit.Body.Content, err = a.ReadText(args[1:]); err != nil {
@@ -69,6 +70,8 @@ func messageEditCommand(a *app.App) *cobra.Command {
 		}
 		return a.PrintMessage(message)
 	})
+	cmd.Flags().BoolVar(&hold, "hold", false, "keep it from being sent until the next edit")
+	return cmd
 }
 
 func messageWithdrawCommand(a *app.App) *cobra.Command {
@@ -83,7 +86,7 @@ func messageWithdrawCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if _, err := client.Call(cmd.Context(), a.Daemon, route.WithdrawMessage, route.MessagePath{ID: s.ID, MessageID: message.ID}); err != nil {
+		if _, err := client.Call(cmd.Context(), a.Daemon, route.WithdrawMessage, route.Withdrawal{ID: s.ID, MessageID: message.ID}); err != nil {
 			return err
 		}
 		message.State = wire.MessageWithdrawn

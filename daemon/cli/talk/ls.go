@@ -16,9 +16,9 @@ import (
 
 func lsCommand(a *app.App) *cobra.Command {
 	var (
-		agent, status, source string
-		here, archived        bool
-		limit                 int
+		agent, status, source, title string
+		here, archived               bool
+		limit                        int
 	)
 	cmd := &cobra.Command{
 		Use:     "ls",
@@ -35,7 +35,7 @@ func lsCommand(a *app.App) *cobra.Command {
 				return app.Usagef("--limit must be 1 or more")
 			}
 			ctx := cmd.Context()
-			filter := route.SessionQuery{Agent: agent, Status: status, Source: source, Archived: strconv.FormatBool(archived), Order: "updated"}
+			filter := route.SessionQuery{Agent: agent, Status: status, Source: source, Title: title, Archived: strconv.FormatBool(archived), Order: "updated"}
 			if source == "" && !archived {
 				filter.Mirrored = "false"
 			}
@@ -66,6 +66,7 @@ func lsCommand(a *app.App) *cobra.Command {
 			})
 		},
 	}
+	cmd.Flags().StringVar(&title, "title", "", "only those whose title has these `WORDS`")
 	cmd.Flags().BoolVar(&here, "here", false, "only those of the current repository")
 	cmd.Flags().BoolVar(&archived, "archived", false, "the archived ones instead")
 	cmd.Flags().StringVar(&agent, "agent", "", "only those of the agent of this `NAME`")

@@ -31,6 +31,7 @@ flags name. Every agent is given the goal and the instructions when it starts. A
 	flags.BoolVar(&to.Validation, "validation", false, "hold finished tasks in review until you or another agent accept them")
 	flags.BoolVar(&to.CapturePage, "capture-page", false, "keep the dev server's page with each handoff")
 	flags.BoolVar(&to.MergeContext, "merge-context", false, "have an agent merge each handoff's old and new key context")
+	expected := expectFlag(cmd)
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
 		change := wire.BoardChange{
 			Goal: app.Given(cmd, "goal", to.Goal), Instructions: app.Given(cmd, "instructions", to.Instructions),
@@ -42,6 +43,7 @@ flags name. Every agent is given the goal and the instructions when it starts. A
 		}
 		s, err := client.Call(ctx, a.Daemon, route.GetBoard, route.On(p.ID))
 		if err == nil && change != (wire.BoardChange{}) {
+			change.ExpectedVersion = expected()
 			s, err = client.Call(ctx, a.Daemon, route.UpdateBoard, route.OnWith(p.ID, change))
 		}
 		if err != nil {
@@ -54,4 +56,10 @@ flags name. Every agent is given the goal and the instructions when it starts. A
 			a.PrintSection("Fallback activity", s.FallbackActivity)
 		})
 	})
+}
+
+// expectFlag adds --expect. Its result is nil unless that was given.
+func expectFlag(cmd *cobra.Command) func() *int {
+	version := cmd.Flags().Int("expect", 0, "refuse unless this is the current `VERSION`")
+	return func() *int { return app.Given(cmd, "expect", *version) }
 }

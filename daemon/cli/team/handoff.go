@@ -133,12 +133,12 @@ func handoffSaveCommand(a *app.App) *cobra.Command {
 	keyContext := flags.String("context", "", "what the next agent must know, as `TEXT`; \"-\" reads stdin")
 	todos := flags.StringArray("todo", nil, "one open to-do, as `TEXT`; repeat it for more")
 	active := flags.String("active-branch", "", "the `BRANCH` that the work is on")
-	expected := flags.Int("expect", 0, "refuse unless this is the current `VERSION`")
+	expected := expectFlag(cmd)
 	cmd.MarkFlagsOneRequired("summary", "context", "todo", "active-branch")
 	return onHandoff(a, cmd, func(ctx context.Context, p wire.Project, branch string, _ []string) error {
 		change := wire.HandoffChange{
 			LastSummary: app.Given(cmd, "summary", *summary), KeyContext: app.Given(cmd, "context", *keyContext), OpenTodos: app.Given(cmd, "todo", *todos),
-			ActiveBranch: app.Given(cmd, "active-branch", *active), ExpectedVersion: app.Given(cmd, "expect", *expected),
+			ActiveBranch: app.Given(cmd, "active-branch", *active), ExpectedVersion: expected(),
 		}
 		if err := a.ReadStdinFor(change.LastSummary, change.KeyContext); err != nil {
 			return err

@@ -129,6 +129,7 @@ func noteSetCommand(a *app.App) *cobra.Command {
 	app.ChoiceFlag(cmd, &to.Severity, "severity", "its `SEVERITY`", severities...)
 	app.ChoiceFlag(cmd, &to.Status, "status", "its `STATUS`", wire.NoteOpen, wire.NoteResolved)
 	app.ChoiceFlag(cmd, &to.State, "state", "a deployment's next `STATE`", "validating", "ready", "deploying", "deployed", "failed")
+	expected := expectFlag(cmd)
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
 		change := wire.NoteChange{
 			Content: app.Given(cmd, "text", to.Content), File: app.Given(cmd, "file", to.File), Severity: app.Given(cmd, "severity", to.Severity),
@@ -137,6 +138,7 @@ func noteSetCommand(a *app.App) *cobra.Command {
 		if change == (wire.NoteChange{}) {
 			return app.Usagef("give a flag that says what to change")
 		}
+		change.ExpectedVersion = expected()
 		return changeNote(ctx, a, args[0], change)
 	})
 }

@@ -175,12 +175,13 @@ func taskSetCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "set TASK",
 		Short:   "Change a task",
-		Example: "  agentd task set t12 -p 1 -b fix-login\n  agentd task set t12 --depends-on ''",
+		Example: "  agentd task set t12 -p 1 -b fix-login\n  agentd task set t12 --depends-on ''\n  agentd task set t12 --status review    # take an acceptance back",
 		Args:    cobra.ExactArgs(1),
 	}
 	fields := taskFlags(a, cmd)
 	title := cmd.Flags().String("title", "", "a new `TITLE`")
 	app.ChoiceFlag(cmd, &status, "status", "a new `STATUS`", taskStatuses...)
+	expected := expectFlag(cmd)
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
 		change, err := fields()
 		if err != nil {
@@ -190,6 +191,7 @@ func taskSetCommand(a *app.App) *cobra.Command {
 		if change == (wire.TaskChange{}) {
 			return app.Usagef("give a flag that says what to change")
 		}
+		change.ExpectedVersion = expected()
 		return changeTask(ctx, a, args[0], change)
 	})
 }

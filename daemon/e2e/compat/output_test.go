@@ -145,6 +145,7 @@ func (tr tour) review() {
 	tr.run("worktree setup", "work")
 	tr.run("worktree check", "work")
 	tr.run("worktree ls")
+	tr.run("worktree remake", "work")
 	tr.run("update", "work")
 	tr.run("push", "work")
 	reviewer := tr.run("review --detach", "work", "--agent", "demo")["id"].(string)
@@ -158,6 +159,7 @@ func (tr tour) review() {
 	tr.read("any command, when it is refused", "", []byte(tr.p.Run("land", "--cancel", "landing", "--json").Exits(1).Stdout))
 	tr.run("report")
 	tr.run("worktree rm", "second-try", "--force")
+	tr.run("worktree kept")
 	tr.run("worktree prune")
 }
 

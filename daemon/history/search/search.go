@@ -9,7 +9,6 @@ import (
 	"context"
 	"encoding/hex"
 	"strings"
-	"time"
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -24,10 +23,10 @@ const (
 
 // Query is a search. Zero filters select all.
 type Query struct {
+	store.SearchScope
 	Text                        string
 	ProjectID, SessionID, Agent string
 	Type                        providers.EntryType
-	Since, Until                time.Time
 	Limit, Offset               int
 }
 
@@ -41,14 +40,14 @@ func (x *Index) Search(ctx context.Context, q Query) ([]wire.SearchHit, error) {
 		return nil, nil
 	}
 	rows, err := store.Get(ctx, x.db, func(tx *store.Tx) ([]store.SearchHit, error) {
-		exact, err := tx.Search(q.expression(terms), q.Since, q.Until, 1, 0)
+		exact, err := tx.Search(q.expression(terms), q.SearchScope, 1, 0)
 		if err != nil {
 			return nil, err
 		}
 		if len(exact) == 0 {
 			terms = asPrefixes(terms)
 		}
-		return tx.Search(q.expression(terms), q.Since, q.Until, q.Limit, q.Offset)
+		return tx.Search(q.expression(terms), q.SearchScope, q.Limit, q.Offset)
 	})
 	if err != nil {
 		return nil, err

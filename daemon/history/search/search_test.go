@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"agentd/daemon/wire"
@@ -52,7 +51,7 @@ func FuzzQuery(f *testing.F) {
 			return
 		}
 		_, err := store.Get(t.Context(), db, func(tx *store.Tx) ([]store.SearchHit, error) {
-			return tx.Search(Query{Agent: query}.expression(asPrefixes(terms)), time.Time{}, time.Time{}, 1, 0)
+			return tx.Search(Query{Agent: query}.expression(asPrefixes(terms)), store.SearchScope{}, 1, 0)
 		})
 		if err != nil {
 			t.Error(err)

@@ -63,7 +63,8 @@ func DroppedBy(base lineage.Baseline, dropped []string) string {
 }
 
 // RequireNothingDropped keeps a push from publishing what the user took off the base, such as a secret.
-func RequireNothingDropped(ctx context.Context, c workspace.Checkout) error {
+func RequireNothingDropped(ctx context.Context, sub Subject) error {
+	c := sub.Checkout
 	base, err := c.Baseline(ctx, "HEAD")
 	if err != nil {
 		return err
@@ -73,7 +74,7 @@ func RequireNothingDropped(ctx context.Context, c workspace.Checkout) error {
 		dropped, err = c.Git().Commits(ctx, dropped, base.Commit, "--remotes")
 	}
 	if err == nil && len(dropped) > 0 {
-		return problem.BaseMoved.New("%s, and a push would publish that; leave it out with `agentd update %s --rebase`", DroppedBy(base, dropped), c.Name())
+		return problem.BaseMoved.New("%s, and a push would publish that", DroppedBy(base, dropped)).Offer(problem.Rebase(sub.ID))
 	}
 	return err
 }
@@ -96,23 +97,40 @@ func RequireNoMarkers(ctx context.Context, repo *git.Repo, commit string, line g
 	return err
 }
 
+// replayError is a conflict that only a rebase has, such as one that a merge in the branch has resolved.
+type replayError struct{ error }
+
+func (e replayError) Unwrap() error { return e.error }
+
+// Rebase is [git.Repo.Rebase], with an error that [ExplainConflict] can tell from a conflict of the work as a whole.
+func Rebase(ctx context.Context, repo *git.Repo, onto git.Line, commit string) (string, error) {
+	rebased, err := repo.Rebase(ctx, onto, commit)
+	if _, conflicts := errors.AsType[*git.ConflictError](err); conflicts {
+		if trial, failed := repo.TryMerge(ctx, onto.Whole, commit); failed == nil && trial.Clean {
+			return "", replayError{err}
+		}
+	}
+	return rebased, err
+}
+
 // ExplainConflict turns a conflict, or its markers, into the problem merge_conflict.
-func ExplainConflict(err error, sessionID, name, base string, strategy wire.Strategy) error {
+func ExplainConflict(err error, sessionID, name, base string) error {
 	clash := wire.Clash{Branches: []string{name, base}}
-	advice := fmt.Sprintf("hand it to the agent with `agentd fix %s`", sessionID)
 	if markers, ok := errors.AsType[*markersError](err); ok {
 		clash.Paths, clash.Markers = markers.paths, true
-		return problem.MergeConflict.New("%s has %v; %s, or if they belong there, give those files a conflict-marker-size in .gitattributes",
-			name, markers, advice).With(clash)
+		return problem.MergeConflict.New("%s has %v; they may stay only in files that have a conflict-marker-size in .gitattributes",
+			name, markers).With(clash).Offer(problem.FixConflict(sessionID))
 	}
 	conflict, ok := errors.AsType[*git.ConflictError](err)
 	if !ok {
 		return err
 	}
-	if clash.Paths = conflict.Paths; strategy == wire.StrategyRebase {
-		advice += ", or if the branch has already merged " + base + ", squash it instead"
+	clash.Paths = conflict.Paths
+	if _, clash.Replay = errors.AsType[replayError](err); clash.Replay {
+		return problem.MergeConflict.New("%s merges cleanly with %s, but a rebase replays its commits one by one, and they clash in %s; merge or squash it instead",
+			name, base, Some(clash.Paths)).With(clash)
 	}
-	return problem.MergeConflict.New("%s conflicts with %s in %s; %s", name, base, Some(conflict.Paths), advice).With(clash)
+	return problem.MergeConflict.New("%s conflicts with %s in %s", name, base, Some(clash.Paths)).With(clash).Offer(problem.FixConflict(sessionID))
 }
 
 // InTheWay explains why a branch could not be moved: for what is uncommitted in its checkout, or because someone else moved it.

@@ -57,7 +57,7 @@ func (s *Subjects) Open(ctx context.Context, id string) (Subject, error) {
 		return Subject{}, err
 	}
 	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
-	return Subject{Session: sess, Checkout: c}, err
+	return Subject{Session: sess, Checkout: c}, s.Workspace.OfferFolder(err, sess)
 }
 
 // Owned is a Subject whose checkout nobody else is using.
@@ -84,12 +84,19 @@ func (s *Subjects) Own(ctx context.Context, id string) (sess wire.Session, lease
 		lease, err = s.Workspace.Own(ctx, sess.ProjectID, sess.Worktree)
 	}
 	if err != nil {
-		return sess, lease, err
+		return sess, lease, s.Workspace.OfferFolder(err, sess)
 	}
 	if sess, err = s.Sessions.Get(ctx, id); err != nil { // again: it may have waited long
 		lease.Release()
 	}
 	return sess, lease, err
+}
+
+// StartSetup starts the set-up of a new worktree that no turn is about to run in. What holds it back is noted in the conversation.
+func (s *Subjects) StartSetup(ctx context.Context, sub Subject) {
+	if _, err := s.Workspace.Prepare(ctx, sub.Checkout); err != nil {
+		s.Note(ctx, sub.ID, providers.CodeUntrusted, "The worktree is not set up: "+err.Error()+".")
+	}
 }
 
 // Touch says that a checkout has changed.
@@ -108,8 +115,7 @@ func (s *Subjects) requireNoTurn(ctx context.Context, projectID, worktree string
 		if problem.Is(err, problem.UnknownSession) {
 			err = nil
 		} else if err == nil && sess.Status.Busy() {
-			err = problem.SessionBusy.New("session %s is %s in %s; interrupt it, or wait for its turn to end", sess.ID, sess.Status, worktree).
-				With(map[string]string{"session_id": sess.ID})
+			err = session.Busy(sess).With(map[string]string{"session_id": sess.ID})
 		}
 	}
 	return err

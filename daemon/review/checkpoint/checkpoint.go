@@ -228,7 +228,8 @@ func (s *Service) turnBegunBy(ctx context.Context, id string, index int) (turnRe
 	}
 	t, err := s.turnHolding(ctx, id, index)
 	if err == nil && t.Index != index && t.Index != store.Unended {
-		err = problem.JoinedTurn.New("message %d joined a running turn, so no checkpoint lies just before it; use message %d", index, t.Index)
+		err = problem.JoinedTurn.New("that message joined a running turn, so no checkpoint lies just before it; use message %d, which began the turn: %s",
+			t.Index, s.Sessions.NameMessage(ctx, id, t.Index))
 	}
 	return t, err
 }

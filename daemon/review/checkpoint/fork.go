@@ -65,7 +65,9 @@ func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fo
 		turns[i].id = 0
 	}
 	s.Subjects.Touch(fork.ProjectID, fork.Worktree)
-	return fork, s.saveTurns(ctx, branch.Subject{Session: fork, Checkout: c}, turns...)
+	sub := branch.Subject{Session: fork, Checkout: c}
+	s.Subjects.StartSetup(ctx, sub) // its conversation shows one, but that ran in the other worktree
+	return fork, s.saveTurns(ctx, sub, turns...)
 }
 
 func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch string, files wire.Checkpoint) (workspace.Checkout, error) {

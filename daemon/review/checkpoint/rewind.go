@@ -164,9 +164,9 @@ func (s *Service) goBack(ctx context.Context, sub branch.Subject, back goingBack
 	crash.Point()
 
 	if result.Restored, err = s.revertFiles(ctx, sub, &back.rewindRecord, back.changes); err != nil {
-		return result, problem.RewindIncomplete.New("not every file could be restored: %v; fix that and rewind again, or go back with `agentd rewind %s --undo`", err, sub.ID)
+		return result, problem.RewindIncomplete.New("not every file could be restored: %v; fix that and rewind again", err).Offer(problem.UndoRewind(sub.ID))
 	}
-	err = describeRewind(ctx, &result, sub, back.changes, false)
+	err = s.describeRewind(ctx, &result, sub, back.changes, false)
 	s.Subjects.Note(ctx, sub.ID, CodeFilesRewound, result.Summary)
 	return result, err
 }
@@ -198,14 +198,14 @@ func (s *Service) preview(ctx context.Context, sub branch.Subject, back goingBac
 		result.Restored, err = rewind.Preview(ctx, sub.Checkout.Git(), now, target)
 	}
 	if err == nil {
-		err = describeRewind(ctx, &result, sub, back.changes, true)
+		err = s.describeRewind(ctx, &result, sub, back.changes, true)
 	}
 	return result, err
 }
 
-// describe counts the commits since the changes began, and writes the summary.
-func describeRewind(ctx context.Context, r *wire.RewindResult, sub branch.Subject, changes []rewind.Change, dryRun bool) (err error) {
-	repo, what := sub.Checkout.Git(), fmt.Sprintf("what was changed from message %d on", r.Index)
+// describeRewind counts the commits since the changes began, and writes the summary.
+func (s *Service) describeRewind(ctx context.Context, r *wire.RewindResult, sub branch.Subject, changes []rewind.Change, dryRun bool) (err error) {
+	repo, what := sub.Checkout.Git(), "what was changed from "+s.Sessions.NameMessage(ctx, sub.ID, r.Index)+" on"
 	if r.Undoes != 0 {
 		what = "what the rewind changed"
 	}

@@ -237,9 +237,9 @@ func checkFailed(m *member, run *wire.CommandRun) error {
 	if run.Check != nil {
 		m.CheckID = run.Check.ID
 	}
-	advice := ""
+	refusal := problem.CheckFailed.New("the %s %s", run.Kind, run.Report()).With(run)
 	if m.Merge {
-		advice = fmt.Sprintf("\nHand it to the agent with `agentd fix %s --check`.", m.SessionID)
+		return refusal.Offer(problem.FixCheck(m.SessionID))
 	}
-	return problem.CheckFailed.New("the %s %s%s", run.Kind, run.Report(), advice).With(run)
+	return refusal
 }

@@ -23,7 +23,7 @@ func (m *member) explain() error {
 	} else if ok {
 		return problem.TargetRed.New("%s", red.why)
 	}
-	return branch.ExplainConflict(m.refusal, m.SessionID, m.Branch, m.Into, m.Strategy)
+	return branch.ExplainConflict(m.refusal, m.SessionID, m.Branch, m.Into)
 }
 
 // handBack asks a refused member's agent to mend it, or fails it if that cannot help or has been tried too often.

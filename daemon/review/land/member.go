@@ -182,7 +182,7 @@ func (r *round) build(ctx context.Context, m *member, onto git.Line) (string, er
 		}
 		return repo.Squash(ctx, onto, m.tip, message)
 	case wire.StrategyRebase:
-		return repo.Rebase(ctx, onto, m.tip)
+		return branch.Rebase(ctx, repo, onto, m.tip)
 	}
 	return repo.Merge(ctx, onto, git.At(m.tip), fmt.Sprintf("Merge branch '%s'", m.checkout.Name()))
 }

@@ -194,6 +194,15 @@ func checkRequired(field, text string, limit int) error {
 	return problem.CheckLength(field, text, limit)
 }
 
+// checkVersion refuses a change that was made to another version than the current one.
+func checkVersion(name string, current any, version int, expected *int) error {
+	if expected == nil || *expected == version {
+		return nil
+	}
+	return problem.StaleVersion.New("%s was changed meanwhile, and is at version %d, not %d; read it again, then repeat your change", name, version, *expected).
+		With(map[string]any{"current": current})
+}
+
 func checkChoice[T ~string](field string, value T, choices ...T) error {
 	names := make([]string, len(choices))
 	for i, choice := range choices {

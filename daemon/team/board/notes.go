@@ -96,6 +96,9 @@ func (s *Service) UpdateNote(ctx context.Context, by wire.Actor, id string, to w
 		if by.Kind == wire.ByAgent && n.Status == wire.NoteResolved {
 			return n, problem.NoteResolved.New("%s was already resolved by %s; add a new note if there is more to say", id, n.ResolvedBy.Name)
 		}
+		if err := checkVersion(id, n, n.Version, to.ExpectedVersion); err != nil {
+			return n, err
+		}
 		if err := changeNote(&n, by, to); err != nil {
 			return n, err
 		}
@@ -174,7 +177,7 @@ func (s *Service) DeleteNote(ctx context.Context, id string) error {
 }
 
 func (c *change) saveNote(n wire.Note) (wire.Note, error) {
-	n.UpdatedAt = store.Now()
+	n.UpdatedAt, n.Version = store.Now(), n.Version+1
 	err := cmp.Or(
 		checkChoice("kind", n.Kind, NoteKinds()...),
 		checkChoice("status", n.Status, wire.NoteOpen, wire.NoteResolved),

@@ -29,6 +29,8 @@ func (s *Service) Settings(ctx context.Context, projectID string) (wire.Board, e
 func (s *Service) UpdateSettings(ctx context.Context, projectID string, to wire.BoardChange) (wire.Board, error) {
 	return writeIn(ctx, s, projectID, func(c *change) (wire.Board, error) {
 		settings, err := settingsOf(c.Tx, projectID)
+		err = cmp.Or(err, checkVersion("the board", settings, settings.Version, to.ExpectedVersion))
+		settings.Version++
 		wire.Set(&settings.Goal, to.Goal)
 		wire.Set(&settings.Instructions, to.Instructions)
 		wire.Set(&settings.FallbackActivity, to.FallbackActivity)

@@ -11,7 +11,7 @@ import (
 
 // MoveTask gives the task a status, and sets what follows from it. Use it in [Service.EditTask].
 func MoveTask(t *wire.Task, to wire.TaskStatus, reason string) {
-	t.Status, t.Reason, t.MarkedDone, t.AcceptedBy = to, reason, false, nil
+	t.Status, t.Reason, t.MarkedDone, t.AcceptedBy, t.Reopened = to, reason, false, nil, false
 	switch to {
 	case wire.TaskPending:
 		t.Assignee, t.SessionID, t.StartedAt, t.FinishedAt = nil, "", time.Time{}, time.Time{}
@@ -104,6 +104,9 @@ func (r request) applyForUser(t *wire.Task) error {
 		return r.take(t)
 	case r.to == wire.TaskDone && t.Status == wire.TaskInReview:
 		return r.review(t)
+	case r.to == wire.TaskInReview && t.Status == wire.TaskDone:
+		MoveTask(t, r.to, t.Reason)
+		t.Reopened = true
 	case r.to != t.Status:
 		MoveTask(t, r.to, "")
 	}

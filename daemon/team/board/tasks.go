@@ -78,7 +78,7 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 	}
 	return write(ctx, s, func(c *change) (wire.Task, error) {
 		t, err := find[wire.Task](c.Tx, by, id)
-		if err != nil {
+		if err = cmp.Or(err, checkVersion(id, t, t.Version, to.ExpectedVersion)); err != nil {
 			return t, err
 		}
 		if by.Kind == wire.ByAgent && t.Status == wire.TaskInProgress && !t.HeldBy(by) {
@@ -199,7 +199,7 @@ func CheckBranch(ctx context.Context, branch string) error {
 func (c *change) saveTask(t wire.Task) (wire.Task, error) {
 	t.Title = quote.Line(t.Title)
 	t.DependsOn = distinct(t.DependsOn)
-	t.UpdatedAt = store.Now()
+	t.UpdatedAt, t.Version = store.Now(), t.Version+1
 	if err := checkTask(t); err != nil {
 		return t, err
 	}

@@ -22,7 +22,7 @@ const (
 
 // reviews reports whether a task is for the queue's reviewer.
 func (p *project) reviews(t wire.Task) bool {
-	return p.Reviewer != "" && t.Status == wire.TaskInReview && byQueue(t) && t.SessionID != ""
+	return p.Reviewer != "" && t.Status == wire.TaskInReview && !t.Reopened && byQueue(t) && t.SessionID != ""
 }
 
 // reviewState is where a task in review stands.

@@ -17,6 +17,7 @@ type Error struct {
 	Code    string
 	Message string
 	Data    any // optional details for programs, such as the conflicting paths
+	Remedy  *Remedy
 }
 
 func (e *Error) Error() string { return e.Message }

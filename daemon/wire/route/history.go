@@ -31,6 +31,8 @@ type SearchQuery struct {
 	SessionID string    `query:"session_id"`
 	Agent     string    `query:"agent"`
 	Type      string    `query:"type" enum:"user,assistant,thinking,tool_use,tool_result,approval_request,system,error"`
+	Source    string    `query:"source" enum:"agentd,terminal"`
+	Archived  string    `query:"archived" enum:"true,false" doc:"Both kinds by default"`
 	Since     time.Time `query:"since"`
 	Until     time.Time `query:"until" doc:"Exclusive"`
 	Limit     int       `query:"limit" minimum:"1" default:"20" doc:"At most 200"`

@@ -31,7 +31,7 @@ var (
 	ListMessages    = declare[ID, wire.List[wire.Message]]("GET /sessions/{id}/messages", "listMessages", "List the messages that are queued or have failed")
 	GetMessage      = declare[MessagePath, wire.Message]("GET /sessions/{id}/messages/{message_id}", "getMessage", "Get a message in any state")
 	EditMessage     = declare[MessageEdit, wire.Message]("PATCH /sessions/{id}/messages/{message_id}", "editMessage", "Edit a queued message, or queue a failed one again")
-	WithdrawMessage = declare[MessagePath, wire.Message]("DELETE /sessions/{id}/messages/{message_id}", "withdrawMessage", "Withdraw a message that is queued or has failed")
+	WithdrawMessage = declare[Withdrawal, wire.Message]("DELETE /sessions/{id}/messages/{message_id}", "withdrawMessage", "Withdraw a message that is queued or has failed")
 	AnswerApproval  = declare[Answer, providers.Entry]("POST /sessions/{id}/approvals/{request_id}", "answerApproval", "Answer an approval request, a question or a plan")
 
 	ListGrants  = declare[ID, wire.List[wire.Grant]]("GET /projects/{id}/grants", "listGrants", "List the grants of a project and of its sessions")
@@ -50,6 +50,7 @@ type SessionQuery struct {
 	Status    string    `query:"status" enum:"running,waiting,idle,dormant,error,queued"`
 	Source    string    `query:"source" enum:"agentd,terminal"`
 	Prefix    string    `query:"prefix" doc:"The start of an id"`
+	Title     string    `query:"title" maxLength:"1000" doc:"Words that the title has, in any case"`
 	Archived  string    `query:"archived" enum:"true,false" doc:"Both kinds by default"`
 	Mirrored  string    `query:"mirrored" enum:"true,false" doc:"Whether it only ever ran in a terminal, and is neither awake nor pinned; both kinds by default"`
 	Since     time.Time `query:"since" doc:"Only those active at or after this time"`
@@ -83,6 +84,13 @@ type EntryPath struct {
 type MessagePath struct {
 	ID        string `path:"id"`
 	MessageID string `path:"message_id"`
+}
+
+// Withdrawal takes a message back.
+type Withdrawal struct {
+	ID        string `path:"id"`
+	MessageID string `path:"message_id" maxLength:"200"`
+	Ahead     bool   `query:"ahead" doc:"The message may still be on its way here; if so, it is withdrawn as it arrives"`
 }
 
 // MessageEdit changes a message.

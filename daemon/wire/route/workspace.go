@@ -24,6 +24,8 @@ var (
 	PruneWorktrees = declare[IDBody[wire.PruneRequest], wire.PruneResult]("POST /projects/{id}/worktrees/prune", "pruneWorktrees", "Remove the worktrees whose work is all merged")
 	RemoveWorktree = declare[RemovalQuery, wire.WorktreeRemoval]("DELETE /worktrees/{id}", "removeWorktree", "Remove a worktree; its branch stays")
 	GetWorktree    = declare[ID, wire.Worktree]("GET /sessions/{id}/worktree", "getWorktree", "Get how a session's checkout stands against its base")
+	RemakeWorktree = declare[ID, wire.Worktree]("POST /sessions/{id}/worktree", "remakeWorktree", "Make a session's worktree again from its branch, if it is gone")
+	ListKeptWork   = declare[ID, wire.List[wire.KeptWork]]("GET /projects/{id}/worktrees/kept", "listKeptWork", "List the work that was kept of removed worktrees")
 	FindFiles      = declare[FileQuery, wire.List[string]]("GET /sessions/{id}/files", "findFiles", "Complete the name of a file in the folder that a session works in")
 	StartCommand   = declare[CommandPath, wire.CommandRun]("POST /worktrees/{id}/commands/{kind}", "startCommand", "Start one of the project's commands, unless it is running")
 	GetCommand     = declare[CommandPath, wire.CommandRun]("GET /worktrees/{id}/commands/{kind}", "getCommand", "Get a command's latest run, with its output")

@@ -17,6 +17,7 @@ export class ApiError extends Error {
     readonly code: string,
     message: string,
     readonly data?: unknown,
+    readonly remedy?: Schemas["Remedy"],
   ) {
     super(message);
   }
@@ -37,7 +38,7 @@ http.use({
     }
     const problem: Partial<Schemas["Problem"]> = await response.json().catch(() => ({}));
     const message = problem.detail ?? `The server answered ${response.status} ${response.statusText}.`;
-    throw new ApiError(response.status, problem.code ?? "", message, problem.data);
+    throw new ApiError(response.status, problem.code ?? "", message, problem.data, problem.remedy);
   },
   onError: ({ request }) =>
     request.signal.reason ??

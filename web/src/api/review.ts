@@ -24,12 +24,12 @@ export const review = {
   rewind: (id: string, body: Body<"/sessions/{id}/rewind", "post">) =>
     result(http.POST("/sessions/{id}/rewind", { ...byId(id), body })),
   rewinds: (id: string) => items(http.GET("/sessions/{id}/rewinds", byId(id))),
-  undoRewind: (id: string, rewind: number) =>
+  undoRewind: (id: string, rewind?: number) =>
     http.POST("/sessions/{id}/rewind/undo", { ...byId(id), body: { id: rewind } }),
   fork: (id: string, body: Body<"/sessions/{id}/fork", "post">) =>
     result(http.POST("/sessions/{id}/fork", { ...byId(id), body })),
   lookForConflicts: (project: string) => result(http.GET("/projects/{id}/conflicts", byId(project))),
-  update: (id: string, body: Body<"/sessions/{id}/update", "post">, signal: AbortSignal) =>
+  update: (id: string, body: Body<"/sessions/{id}/update", "post">, signal?: AbortSignal) =>
     result(http.POST("/sessions/{id}/update", { ...byId(id), body, signal })),
   merge: (id: string, body: Body<"/sessions/{id}/merge", "post">, signal: AbortSignal) =>
     result(http.POST("/sessions/{id}/merge", { ...byId(id), body, signal })),
@@ -39,6 +39,8 @@ export const review = {
 
 export const worktrees = {
   of: (session: string) => result(http.GET("/sessions/{id}/worktree", byId(session))),
+  remake: (session: string) => http.POST("/sessions/{id}/worktree", byId(session)),
+  kept: (project: string) => items(http.GET("/projects/{id}/worktrees/kept", byId(project))),
   list: (id: string, size: boolean) =>
     items(http.GET("/projects/{id}/worktrees", { params: { path: { id }, query: { size } } })),
   prune: (project: string, dry_run: boolean) =>

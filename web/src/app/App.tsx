@@ -1,5 +1,5 @@
 import { Compass, Unplug } from "lucide-react";
-import { useEffect } from "react";
+import { lazy, useEffect } from "react";
 import { mutate, SWRConfig } from "swr";
 import { Link, Route, Switch } from "wouter";
 import { useAuth } from "../api/client";
@@ -7,7 +7,10 @@ import { followOverview, useLiveOverview, useOverview } from "../api/live";
 import { deliverOutbox } from "../composer/outbox";
 import { Boundary } from "../ui/Boundary";
 import { DialogHost } from "../ui/Dialog";
+import { Explained } from "../ui/Explained";
+import { ignoreRepeats } from "../ui/once";
 import { Empty, Page } from "../ui/Page";
+import { RemedyContext } from "../ui/remedy";
 import { Toasts } from "../ui/toast";
 import { Attention } from "./Attention";
 import { listenForKeys } from "./commands";
@@ -21,11 +24,15 @@ import "./app.css";
 // Nothing polls: streams say when something has changed.
 const fetching = { revalidateOnFocus: false, shouldRetryOnError: false };
 
+const RemedyButton = lazy(() => import("./RemedyButton"));
+
 export function App() {
   const { token } = useAuth();
   return (
     <SWRConfig value={fetching}>
-      <FeaturesContext value={features}>{token ? <Shell key={token} /> : <SignIn />}</FeaturesContext>
+      <FeaturesContext value={features}>
+        <RemedyContext value={RemedyButton}>{token ? <Shell key={token} /> : <SignIn />}</RemedyContext>
+      </FeaturesContext>
     </SWRConfig>
   );
 }
@@ -33,6 +40,7 @@ export function App() {
 function Shell() {
   useEffect(followOverview, []);
   useEffect(listenForKeys, []);
+  useEffect(ignoreRepeats, []);
 
   const epoch = useLiveOverview((live) => live.epoch);
   useEffect(() => {
@@ -77,7 +85,9 @@ function Banners() {
   }
   return Object.values(alerts).map(({ id, message }) => (
     <p key={id} className="banner" role="alert">
-      {message}
+      <span>
+        <Explained text={message} />
+      </span>
     </p>
   ));
 }

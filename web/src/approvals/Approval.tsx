@@ -7,7 +7,7 @@ import { keyName, keys, matches } from "../app/keys";
 import { useTextDraft } from "../composer/draft";
 import { Cut, useWhole } from "../conversation/whole";
 import { Button } from "../ui/Button";
-import { Notice } from "../ui/Notice";
+import { Failure } from "../ui/Failure";
 import { StatusIcon } from "../ui/Status";
 import { useTask } from "../ui/useTask";
 import { Always } from "./Always";
@@ -107,7 +107,7 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
           onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && deny()}
         />
       )}
-      {task.error && <Notice tone="bad">{task.error}</Notice>}
+      <Failure error={task.error} />
       <div className="approval-actions row wrap" onClickCapture={ignoreSecondClick}>
         <Button
           variant="primary"

@@ -3,9 +3,10 @@ import { type Board, board } from "../api/board";
 import { useOverview } from "../api/live";
 import { IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
+import { EditDialog } from "../ui/EditDialog";
 import { Choice, Field } from "../ui/Field";
-import { FormDialog } from "../ui/FormDialog";
 import { TextField } from "../ui/fields";
+import type { Fields } from "../ui/form";
 import { type BoardProps, Panel } from "./parts";
 
 /** What every agent of the project is told at launch. */
@@ -29,18 +30,26 @@ export function Brief({ project }: BoardProps) {
   );
 }
 
+const blank = { version: 0, goal: "", instructions: "", fallback_activity: "" };
+
+const fieldsOf = ({ goal, instructions, fallback_activity }: typeof blank) => ({
+  goal,
+  instructions,
+  fallback_activity,
+});
+
 function BriefForm({ project, settings }: BoardProps & { settings?: Board }) {
-  const save = (field: (name: string) => string) =>
+  const ticked = (box?: string) => (box === undefined ? undefined : box !== "");
+  const save = ({ validation, capture, merge, ...texts }: Fields, expected_version: number) =>
     board.change(project, {
-      goal: field("goal"),
-      instructions: field("instructions"),
-      fallback_activity: field("fallback"),
-      validation: Boolean(field("validation")),
-      capture_page: Boolean(field("capture")),
-      merge_context: Boolean(field("merge")),
+      ...texts,
+      validation: ticked(validation),
+      capture_page: ticked(capture),
+      merge_context: ticked(merge),
+      expected_version,
     });
   return (
-    <FormDialog wide title="Goal and instructions" action="Save" submit={save}>
+    <EditDialog title="Goal and instructions" item={settings ?? blank} fields={fieldsOf} save={save}>
       <TextField label="Goal" name="goal" rows={2} defaultValue={settings?.goal} />
       <TextField
         label="Standing instructions"
@@ -50,7 +59,7 @@ function BriefForm({ project, settings }: BoardProps & { settings?: Board }) {
       />
       <Field
         label="What an agent does when there is no task"
-        name="fallback"
+        name="fallback_activity"
         placeholder="Nothing"
         defaultValue={settings?.fallback_activity}
       />
@@ -73,6 +82,6 @@ function BriefForm({ project, settings }: BoardProps & { settings?: Board }) {
           hint="An agent does it after each save, which costs tokens."
         />
       </div>
-    </FormDialog>
+    </EditDialog>
   );
 }

@@ -60,6 +60,7 @@ function Versions({ current }: { current: Handoff }) {
           <IconButton
             icon={ChevronLeft}
             label="Earlier version"
+            data-repeats
             disabled={version === 1}
             onClick={() => show(version - 1)}
           />
@@ -69,6 +70,7 @@ function Versions({ current }: { current: Handoff }) {
           <IconButton
             icon={ChevronRight}
             label="Later version"
+            data-repeats
             disabled={!pinned}
             onClick={() => show(version + 1)}
           />

@@ -1,10 +1,12 @@
 import { Activity, CircleHelp, Hand, Lightbulb, OctagonAlert, Rocket, Search, Signpost } from "lucide-react";
 import { type Note, notes, useBoard } from "../api/board";
 import { Markdown } from "../text/Markdown";
+import { EditDialog } from "../ui/EditDialog";
 import { Field } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { SelectField, TextField } from "../ui/fields";
-import { type BoardProps, changed } from "./parts";
+import type { Fields } from "../ui/form";
+import type { BoardProps } from "./parts";
 
 export const kinds = {
   decision: { label: "Decision", icon: Signpost },
@@ -22,26 +24,39 @@ const severities = ["", "low", "medium", "high", "critical"].map((value) => ({
   label: value || "None",
 }));
 
+const fieldsOf = ({ content, severity, file = "" }: Note) => ({ content, severity: severity ?? "", file });
+
 /** Edits a note or, without one, adds one. */
 export function NoteForm({ project, note }: BoardProps & { note?: Note }) {
-  const workers = useBoard("workers", project).map(({ id, persona }) => ({ value: id, label: persona }));
-  const save = (field: (name: string) => string) => {
-    const after = { content: field("content"), severity: field("severity"), file: field("file").trim() };
-    if (note) return notes.change(note.id, changed({ severity: "", file: "", ...note }, after));
-    return notes.add(project, {
-      ...after,
+  const inputs = <Inputs project={project} note={note} />;
+  if (note) {
+    const save = (edits: Fields, expected_version: number) =>
+      notes.change(note.id, { ...edits, file: edits.file?.trim(), expected_version });
+    return (
+      <EditDialog title={`${kinds[note.kind].label} ${note.id}`} item={note} fields={fieldsOf} save={save}>
+        {inputs}
+      </EditDialog>
+    );
+  }
+  const add = (field: (name: string) => string) =>
+    notes.add(project, {
+      content: field("content"),
+      file: field("file").trim(),
       kind: field("kind") as Note["kind"],
-      severity: (after.severity as Note["severity"]) || undefined,
+      severity: (field("severity") as Note["severity"]) || undefined,
       for_worker: field("for"),
     });
-  };
   return (
-    <FormDialog
-      wide
-      title={note ? `${kinds[note.kind].label} ${note.id}` : "New note"}
-      action={note ? "Save" : "Add"}
-      submit={save}
-    >
+    <FormDialog wide title="New note" action="Add" submit={add}>
+      {inputs}
+    </FormDialog>
+  );
+}
+
+function Inputs({ project, note }: BoardProps & { note?: Note }) {
+  const workers = useBoard("workers", project).map(({ id, persona }) => ({ value: id, label: persona }));
+  return (
+    <>
       <TextField label="Note" name="content" required rows={4} defaultValue={note?.content} />
       <div className="fields">
         {!note && (
@@ -57,7 +72,7 @@ export function NoteForm({ project, note }: BoardProps & { note?: Note }) {
         <SelectField label="Severity" name="severity" options={severities} defaultValue={note?.severity} />
         <Field label="File" name="file" defaultValue={note?.file} />
       </div>
-    </FormDialog>
+    </>
   );
 }
 

@@ -1,58 +1,74 @@
 import { useState } from "react";
-import { type Task, tasks, useBoard } from "../api/board";
+import { byNumber, type Task, tasks, useBoard } from "../api/board";
 import { Output } from "../text/Output";
+import { EditDialog } from "../ui/EditDialog";
 import { Field } from "../ui/Field";
-import { FormDialog } from "../ui/FormDialog";
+import { FormDialog, type FormProps } from "../ui/FormDialog";
 import { SelectField, TextField } from "../ui/fields";
+import { type Fields, readFields } from "../ui/form";
 import { isOpen } from "./groups";
-import { type BoardProps, changed } from "./parts";
+import type { BoardProps } from "./parts";
 import { useAgentOptions } from "./Queue";
 
 const priorities = ["", "Urgent", "High", "Normal", "Low", "Someday"];
 
-const blank = {
-  title: "",
-  description: "",
-  priority: 3,
-  estimate_minutes: 0,
-  depends_on: [] as string[],
-  branch: "",
-  base: "",
-  agent: "",
-  model: "",
-};
+const inOrder = (ids: string[]) => ids.toSorted((a, b) => byNumber({ id: a }, { id: b }));
+
+function fieldsOf(task: Partial<Task> = {}) {
+  const { title = "", description = "", branch = "", base = "", agent = "", model = "" } = task;
+  const [priority, estimate] = [String(task.priority ?? 3), String(task.estimate_minutes ?? "")];
+  const needs = inOrder(task.depends_on ?? []).join("\n");
+  return { title, description, priority, estimate, needs, branch, base, agent, model };
+}
+
+/** What the daemon takes for some of the form's fields. */
+function bodyOf({ title, description, priority, estimate, needs, branch, base, agent, model }: Fields) {
+  const number = (text?: string) => (text === undefined ? undefined : Number(text));
+  return {
+    title,
+    description,
+    priority: number(priority),
+    estimate_minutes: number(estimate),
+    depends_on: needs?.split("\n").filter(Boolean),
+    branch: branch?.trim(),
+    base: base?.trim(),
+    agent,
+    model: model?.trim(),
+  };
+}
+
+type Props = BoardProps & { task?: Task };
 
 /** Edits a task or, without one, adds one. */
-export function TaskForm({ project, task }: BoardProps & { task?: Task }) {
-  const before = { ...blank, ...task };
-  const [needs, setNeeds] = useState(before.depends_on);
-  const agents = useAgentOptions("Default", before.agent);
-  const levels = [...new Set([1, 2, 3, 4, 5, before.priority])].map((level) => ({
-    value: String(level),
-    label: `P${level} ${priorities[level] ?? ""}`,
-  }));
-
-  const save = (field: (name: string) => string) => {
-    const after = {
-      title: field("title"),
-      description: field("description"),
-      priority: Number(field("priority")),
-      estimate_minutes: Number(field("estimate")),
-      depends_on: needs,
-      branch: field("branch").trim(),
-      base: field("base").trim(),
-      agent: field("agent"),
-      model: field("model").trim(),
-    };
-    return task ? tasks.change(task.id, changed(before, after)) : tasks.add(project, after);
-  };
+export function TaskForm({ project, task }: Props) {
+  const inputs = <Inputs project={project} task={task} />;
+  if (task) {
+    const save = (edits: Fields, expected_version: number) =>
+      tasks.change(task.id, { ...bodyOf(edits), expected_version });
+    return (
+      <EditDialog title={`Task ${task.id}`} item={task} fields={fieldsOf} save={save}>
+        {inputs}
+      </EditDialog>
+    );
+  }
+  const add: FormProps["submit"] = (field, _signal, { element }) =>
+    tasks.add(project, { ...bodyOf(readFields(element)), title: field("title") });
   return (
-    <FormDialog
-      wide
-      title={task ? `Task ${task.id}` : "New task"}
-      action={task ? "Save" : "Add"}
-      submit={save}
-    >
+    <FormDialog wide title="New task" action="Add" submit={add}>
+      {inputs}
+    </FormDialog>
+  );
+}
+
+function Inputs({ project, task }: Props) {
+  const before = fieldsOf(task);
+  const agents = useAgentOptions("Default", before.agent);
+  const levels = [...new Set(["1", "2", "3", "4", "5", before.priority])].map((value) => ({
+    value,
+    label: `P${value} ${priorities[Number(value)] ?? ""}`,
+  }));
+  return (
+    <>
       <Field label="Title" name="title" required spellCheck defaultValue={before.title} />
       <TextField label="Description" name="description" rows={5} defaultValue={before.description} />
       <div className="fields">
@@ -62,51 +78,47 @@ export function TaskForm({ project, task }: BoardProps & { task?: Task }) {
           name="estimate"
           type="number"
           min={0}
-          defaultValue={task?.estimate_minutes}
+          defaultValue={before.estimate}
         />
         <Field label="Branch" name="branch" placeholder="A new one" defaultValue={before.branch} />
         <Field label="Base" name="base" placeholder="The queue's" defaultValue={before.base} />
         <SelectField label="Agent" name="agent" options={agents} defaultValue={before.agent} />
         <Field label="Model" name="model" placeholder="The queue's" defaultValue={before.model} />
       </div>
-      <Dependencies {...{ project, task, needs, setNeeds }} />
+      <Dependencies project={project} task={task} />
       {task?.reason && (
         <div className="card rows">
           <Output text={task.reason} preview={8} from="start" />
         </div>
       )}
-    </FormDialog>
+    </>
   );
 }
 
-interface DependenciesProps extends BoardProps {
-  task?: Task;
-  needs: string[];
-  setNeeds: (ids: string[]) => void;
-}
-
-function Dependencies({ project, task, needs, setNeeds }: DependenciesProps) {
-  const all = useBoard("tasks", project);
-  const titles = new Map(all.map(({ id, title }) => [id, title]));
-  const open = all.filter((other) => other.id !== task?.id && isOpen(other)).map(({ id }) => id);
-  const offered = [...new Set([...(task?.depends_on ?? []), ...open, ...needs])];
+/** A task that is done is offered too, since one that starts after it builds on its branch. */
+function Dependencies({ project, task }: Props) {
+  const others = new Map(useBoard("tasks", project).map((other) => [other.id, other]));
+  const needs = task?.depends_on ?? [];
+  // As of the opening, so that no tick goes with a row.
+  const [offered] = useState(() => {
+    const usable = [...others.values()].filter(({ id, status }) => id !== task?.id && status !== "cancelled");
+    return inOrder([...new Set([...needs, ...usable.map(({ id }) => id)])]);
+  });
   if (offered.length === 0) return null;
   return (
     <fieldset className="dependencies">
       <legend>Starts after</legend>
       <div className="card rows">
-        {offered.map((id) => (
-          <label key={id} className="row">
-            <input
-              type="checkbox"
-              checked={needs.includes(id)}
-              onChange={({ target }) =>
-                setNeeds(target.checked ? [...needs, id] : needs.filter((other) => other !== id))
-              }
-            />
-            <span className="muted figure">{id}</span> <span className="truncate">{titles.get(id)}</span>
-          </label>
-        ))}
+        {offered.map((id) => {
+          const other = others.get(id);
+          return (
+            <label key={id} className="row">
+              <input type="checkbox" name="needs" value={id} defaultChecked={needs.includes(id)} />
+              <span className="muted figure">{id}</span> <span className="truncate">{other?.title}</span>
+              {other && !isOpen(other) && <span className="badge">{other.status}</span>}
+            </label>
+          );
+        })}
       </div>
     </fieldset>
   );

@@ -96,6 +96,8 @@ export function TaskRow({ task, refresh }: { task: Task; refresh: () => void }) 
             icon: Undo2,
             run: () => openDialog(<SendBack task={task} />),
           },
+          status === "done" &&
+            !task.landed && { label: "Put back in review", icon: Undo2, run: move("review") },
           status !== "done" &&
             status !== "review" && { label: "Mark as done", icon: Check, run: move("done") },
           (status === "in_progress" || status === "done" || status === "cancelled") && {

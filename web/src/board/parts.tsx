@@ -58,13 +58,6 @@ export function Delete({ id, text, remove }: { id: string; text: string; remove:
   );
 }
 
-/** The fields that a form changed. The others are not sent, since an agent may have changed them meanwhile. */
-export function changed<T extends object>(before: T, after: T): Partial<T> {
-  const differs = ([key, value]: [string, unknown]) =>
-    JSON.stringify(value) !== JSON.stringify(before[key as keyof T]);
-  return Object.fromEntries(Object.entries(after).filter(differs)) as Partial<T>;
-}
-
 /** The overview forgets what was closed over a week ago. This adds it to `live` when `more` is pressed. */
 export function useHistory<T extends { id: string }>(key: string[], live: T[], list: () => Promise<T[]>) {
   const [wanted, setWanted] = useState(false);

@@ -10,7 +10,6 @@ import { sessionPath, titleOf } from "../session/sessions";
 import { reveal } from "../text/reveal";
 import { Button, IconButton } from "../ui/Button";
 import { Failure } from "../ui/Failure";
-import { Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { Ago } from "../ui/Time";
 import { useTask } from "../ui/useTask";
@@ -54,7 +53,7 @@ export default projectPage(function Grants({ project }: { project: Project }) {
           <code>Edit(./docs/**)</code>, <code>WebFetch(domain:go.dev)</code> and{" "}
           <code>mcp__SERVER__TOOL</code>.
         </p>
-        {task.error && <Notice tone="bad">{task.error}</Notice>}
+        <Failure error={task.error} />
         <Failure error={error} />
         {data?.length === 0 && <Empty icon={ShieldCheck} title="Nothing is granted" />}
         {data && data.length > 0 && (

@@ -12,12 +12,12 @@ import { useTrust } from "../projects/Trust";
 import { modeInstead, Pickers } from "../session/Pickers";
 import { sessionPath } from "../session/sessions";
 import { Button } from "../ui/Button";
-import { closeDialog, Dialog, openDialog } from "../ui/Dialog";
-import { Notice } from "../ui/Notice";
+import { Dialog, openDialog, useClose } from "../ui/Dialog";
+import { Failure } from "../ui/Failure";
 import { stored } from "../ui/stored";
 import { toast } from "../ui/toast";
 import { useTask } from "../ui/useTask";
-import { BranchFields, FolderField, type Place } from "./Place";
+import { BranchFields, FolderField, isNew, type Place } from "./Place";
 import "./launch.css";
 
 /** The dialog opens with what was chosen last time. */
@@ -29,6 +29,10 @@ const useLastTime = stored("launch", {
   mode: "edit" as Settings["mode"],
 });
 
+/** With the prompt's draft, what was given for a session that has not started yet. */
+const unstarted = { folder: "", branch: "", base: "", ephemeral: false };
+const useUnstarted = stored("unstarted", unstarted);
+
 export function openNewSession(project?: Project) {
   openDialog(<NewSession folder={project?.path} />);
 }
@@ -36,17 +40,21 @@ export function openNewSession(project?: Project) {
 function NewSession({ folder }: { folder?: string }) {
   const { folder: lastFolder, ...lastSettings } = useLastTime.getState();
   const anyFolder = useOverview((overview) => Object.values(overview.projects)[0]?.path ?? "");
-  const [place, setPlace] = useState<Place>({
-    folder: folder ?? (lastFolder || anyFolder),
-    branch: "",
-    base: "",
+  const { ephemeral, ...typed } = useUnstarted();
+  const [place, showPlace] = useState<Place>({
+    ...typed,
+    folder: folder ?? (typed.folder || lastFolder || anyFolder),
   });
+  const setPlace = (place: Place) => {
+    showPlace(place);
+    useUnstarted.setState(place);
+  };
   const [hadFolder] = useState(place.folder !== "");
   const [chosen, setChosen] = useState<Settings>(lastSettings);
-  const [ephemeral, setEphemeral] = useState(false);
   const [askTrust, setAskTrust] = useState<Project>();
   const draft = useDraft("new");
   const task = useTask();
+  const close = useClose();
   const content = useRef<HTMLElement | null>(null);
   const showing = (element: HTMLElement | null) => {
     content.current = element;
@@ -69,18 +77,20 @@ function NewSession({ folder }: { folder?: string }) {
 
     // A folder in a linked worktree means that worktree's branch.
     const branch = place.branch.trim() || (location.worktree === project.path ? "" : location.branch);
-    const where = { project_id: project.id, branch, base: place.base.trim(), dir: location.dir };
+    const based = place.base.trim() !== "" && isNew(place.branch, await projects.branches(project.id));
+    const where = { project_id: project.id, branch, base: based ? place.base.trim() : "", dir: location.dir };
     const session = await sessions.open({ ...where, ...settings, ephemeral, new: true });
     const said = draft.text.trim() !== "" || draft.images.length > 0;
     if (said && (await send(session.id, { content: draft.text, images: draft.images }))) draft.forget();
 
+    useUnstarted.setState(unstarted);
     useLastTime.setState({ ...settings, folder: place.folder });
     if (!content.current) return toast("The session has started."); // the user has gone on to something else
-    closeDialog();
+    close();
     navigate(sessionPath(session.id));
   }
 
-  const failure = task.error && <Notice tone="bad">{task.error}</Notice>;
+  const failure = <Failure error={task.error} mended={task.clear} />;
   if (askTrust) {
     return (
       <Dialog key="trust" title={`Trust ${askTrust.name}?`}>
@@ -128,7 +138,7 @@ function NewSession({ folder }: { folder?: string }) {
             <input
               type="checkbox"
               checked={ephemeral}
-              onChange={(event) => setEphemeral(event.target.checked)}
+              onChange={(event) => useUnstarted.setState({ ephemeral: event.target.checked })}
             />
             Ephemeral
           </label>

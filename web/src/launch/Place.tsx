@@ -2,6 +2,7 @@ import useSWR from "swr";
 import { daemon, projects } from "../api/calls";
 import { useOverview } from "../api/live";
 import { Field } from "../ui/Field";
+import { useSettled } from "../ui/useSettled";
 import { useSuggestions } from "../ui/useSuggestions";
 
 /** Where a new session is to work. */
@@ -53,8 +54,15 @@ export function FolderField({ place, change }: Props) {
   );
 }
 
+/** Only a branch that does not exist yet starts from anything. */
+export function isNew(typed: string, branches: { name: string }[]): boolean {
+  return typed.trim() !== "" && !branches.some(({ name }) => name === typed.trim());
+}
+
 export function BranchFields({ place, change, autoFocus }: Props & { autoFocus: boolean }) {
-  const folder = place.folder.trim().replace(/\/$/, "");
+  // The daemon knows what "~", a link or a sub-folder leads to.
+  const typed = useSettled(place.folder.trim());
+  const folder = useSWR(typed && ["locate", typed], () => daemon.locate(typed)).data?.project_path;
   const id = useOverview(
     (overview) => Object.values(overview.projects).find(({ path }) => path === folder)?.id,
   );
@@ -79,7 +87,7 @@ export function BranchFields({ place, change, autoFocus }: Props & { autoFocus: 
     suggestions: matching(place.base),
     pick: (base) => change({ ...place, base }),
   });
-  const isNew = place.branch.trim() !== "" && !branches.some(({ name }) => name === place.branch.trim());
+  const starts = isNew(place.branch, branches);
 
   return (
     <div className="launch-branch">
@@ -97,8 +105,8 @@ export function BranchFields({ place, change, autoFocus }: Props & { autoFocus: 
         {...base.field}
         label="Start it from"
         placeholder={branches.find((branch) => branch.default)?.name ?? "The default branch"}
-        disabled={!isNew}
-        value={isNew ? place.base : ""}
+        disabled={!starts}
+        value={starts ? place.base : ""}
         onChange={(event) => change({ ...place, base: event.target.value })}
       >
         {base.list}

@@ -4,9 +4,10 @@ import { type CommandRun, review } from "../api/review";
 import type { Body, Session } from "../api/types";
 import { Output } from "../text/Output";
 import { Button } from "../ui/Button";
-import { closeDialog } from "../ui/Dialog";
+import { closeDialogs } from "../ui/Dialog";
+import { withoutAdvice } from "../ui/Explained";
 import { Notice } from "../ui/Notice";
-import { attempt, toast } from "../ui/toast";
+import { attempt, messageOf, toast } from "../ui/toast";
 import { TrustButton } from "../worktrees/TrustButton";
 
 type Problem = Body<"/sessions/{id}/fix", "post">;
@@ -21,20 +22,22 @@ export async function tellAgent(session: string, problem: Problem): Promise<bool
 /** For a FormDialog: the refusals that have a next step. */
 export function refusalsOf(session: Session) {
   const handOver = (problem: Problem) => (
-    <Button onClick={async () => (await tellAgent(session.id, problem)) && closeDialog()}>
+    <Button onClick={async () => (await tellAgent(session.id, problem)) && closeDialogs()}>
       Hand it to {session.agent}
     </Button>
   );
-  return (error: unknown): ReactNode => {
+  return (error: unknown, clear: () => void): ReactNode => {
     if (!(error instanceof ApiError)) return null;
     const left = error.message.split("\n").at(-1); // the daemon ends with what the refusal left behind
     switch (error.code) {
       case "merge_conflict": {
-        const { branches, paths, markers } = error.data as {
+        const { branches, paths, markers, replay } = error.data as {
           branches: [string, string];
           paths: string[];
           markers?: boolean;
+          replay?: boolean;
         };
+        if (replay) return null; // nothing for an agent to resolve
         return (
           <>
             <Notice tone="bad" actions={handOver({ problem: "conflict", with: branches[1] })}>
@@ -55,8 +58,8 @@ export function refusalsOf(session: Session) {
         );
       case "untrusted":
         return (
-          <Notice tone="warn" actions={<TrustButton project={session.project_id} />}>
-            {error.message}
+          <Notice tone="warn" actions={<TrustButton project={session.project_id} done={clear} />}>
+            {withoutAdvice(messageOf(error))}
           </Notice>
         );
       default:

@@ -1,6 +1,6 @@
 import { projects } from "../api/calls";
 import type { Project } from "../api/types";
-import { openDialog } from "../ui/Dialog";
+import { closeDialog, openDialog } from "../ui/Dialog";
 import { Choice } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 
@@ -32,7 +32,10 @@ export function ProjectSettings({ project }: { project: Project }) {
         <button
           type="button"
           className="link"
-          onClick={() => openDialog(<RemoveProject project={project} />)}
+          onClick={() => {
+            closeDialog();
+            openDialog(<RemoveProject project={project} />);
+          }}
         >
           Remove from agentd…
         </button>

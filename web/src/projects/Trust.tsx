@@ -3,11 +3,12 @@ import { projects } from "../api/calls";
 import type { Project } from "../api/types";
 import { CodeBlock } from "../text/Code";
 import { reveal } from "../text/reveal";
+import { Failure } from "../ui/Failure";
 import { FormDialog } from "../ui/FormDialog";
 
 /** What trusting a project would let run, and a way to trust exactly what was shown. */
 export function useTrust(project: Project) {
-  const { data, mutate } = useSWR(["commands", project.id], () => projects.commands(project.id));
+  const { data, error, mutate } = useSWR(["commands", project.id], () => projects.commands(project.id));
   const { copy = [], setup, teardown, check, dev } = data ?? {};
   const asked = Object.entries({ copy: copy.join(" "), setup, teardown, check, dev }).filter(
     ([, value]) => value,
@@ -19,6 +20,7 @@ export function useTrust(project: Project) {
         A repository can name commands to run on this machine: an agent's hooks and MCP servers, git hooks,
         set-up scripts. None of them runs until you trust it. Agents work in it either way.
       </p>
+      <Failure error={error} retry={() => mutate()} />
       {asked.length > 0 && (
         <CodeBlock code={reveal(asked.map(([key, value]) => `${key}: ${value}`).join("\n"))} />
       )}
@@ -31,10 +33,10 @@ export function useTrust(project: Project) {
   return { explanation, answer };
 }
 
-export function TrustDialog({ project }: { project: Project }) {
+export function TrustDialog({ project, done }: { project: Project; done?: () => void }) {
   const { explanation, answer } = useTrust(project);
   return (
-    <FormDialog title={`Trust ${project.name}?`} action="Trust" submit={() => answer(true)}>
+    <FormDialog title={`Trust ${project.name}?`} action="Trust" submit={() => answer(true).then(done)}>
       {explanation}
     </FormDialog>
   );

@@ -1,14 +1,30 @@
 import type { LucideIcon } from "lucide-react";
-import type { ComponentProps } from "react";
+import { type ComponentProps, type MouseEvent, useState } from "react";
 
 interface Props extends ComponentProps<"button"> {
   variant?: "plain" | "primary" | "danger" | "quiet";
   icon?: LucideIcon;
+  /** If this returns a promise, the button does nothing more until that has settled. */
+  onClick?: (event: MouseEvent<HTMLButtonElement>) => unknown;
 }
 
-export function Button({ variant = "plain", icon: Icon, className = "", children, ...rest }: Props) {
+export function Button({ variant = "plain", icon: Icon, className = "", onClick, children, ...rest }: Props) {
+  const [busy, setBusy] = useState(false);
+  const click = (event: MouseEvent<HTMLButtonElement>) => {
+    if (busy) return;
+    const work = onClick?.(event);
+    if (!(work instanceof Promise)) return;
+    setBusy(true);
+    work.finally(() => setBusy(false));
+  };
   return (
-    <button type="button" className={`button ${variant} ${className}`} {...rest}>
+    <button
+      type="button"
+      className={`button ${variant} ${className}`}
+      aria-disabled={busy || undefined}
+      onClick={click}
+      {...rest}
+    >
       {Icon && <Icon />}
       {children}
     </button>

@@ -1,22 +1,54 @@
 import * as Radix from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { createContext, type ReactElement, type ReactNode, use, useEffect, useState } from "react";
 import { create } from "zustand";
 import { IconButton } from "./Button";
 
-const useOpened = create<{ dialog: ReactNode }>(() => ({ dialog: null }));
-
-/** Shows a component that renders a Dialog, in place of any other. */
-export function openDialog(dialog: ReactNode) {
-  useOpened.setState({ dialog });
+interface Opened {
+  id: number;
+  dialog: ReactElement;
 }
 
+const useOpened = create<Opened[]>(() => []);
+let opened = 0;
+
+const without = (gone: (other: Opened) => boolean) => useOpened.getState().filter((other) => !gone(other));
+
+/** Shows a component that renders a Dialog. One of another kind that is open waits under it, as it is. */
+export function openDialog(dialog: ReactElement) {
+  useOpened.setState(
+    [...without((other) => other.dialog.type === dialog.type), { id: ++opened, dialog }],
+    true,
+  );
+}
+
+/** Closes the dialog on top. */
 export function closeDialog() {
-  useOpened.setState({ dialog: null });
+  useOpened.setState((all) => all.slice(0, -1), true);
+}
+
+export function closeDialogs() {
+  useOpened.setState([], true);
+}
+
+const DialogId = createContext(0);
+
+/** Closes the component's own dialog, for work that may end under another one. */
+export function useClose() {
+  const own = use(DialogId);
+  return () =>
+    useOpened.setState(
+      without(({ id }) => id === own),
+      true,
+    );
 }
 
 export function DialogHost() {
-  return useOpened().dialog;
+  return useOpened().map(({ id, dialog }) => (
+    <DialogId key={id} value={id}>
+      {dialog}
+    </DialogId>
+  ));
 }
 
 interface Props {
@@ -29,22 +61,33 @@ interface Props {
 }
 
 export function Dialog({ title, className = "", bare, children }: Props) {
+  const close = useClose();
+  const [typedIn, setTypedIn] = useState(false);
+
   // Radix gives the focus back to a trigger, and these dialogs have none.
   const [opener] = useState(document.activeElement);
   useEffect(
     () => () => {
-      if (opener instanceof HTMLElement && !useOpened.getState().dialog) opener.focus();
+      if (opener instanceof HTMLElement && useOpened.getState().length === 0) opener.focus();
     },
     [opener],
   );
 
   return (
-    <Radix.Root open onOpenChange={closeDialog}>
+    <Radix.Root open onOpenChange={close}>
       <Radix.Portal>
-        <Radix.Overlay className="overlay">
+        <Radix.Overlay
+          className="overlay"
+          // Neither a stray click nor the rest of the double one that opened it closes a form.
+          onMouseDown={({ target, currentTarget, detail }) =>
+            target === currentTarget && detail < 2 && !typedIn && close()
+          }
+        >
           <Radix.Content
             className={`dialog ${className}`}
             aria-describedby={undefined}
+            onChange={() => setTypedIn(!bare)}
+            onInteractOutside={(event) => event.preventDefault()}
             // A field's suggestions take the first Escape.
             onEscapeKeyDown={(event) => document.querySelector(".suggestions") && event.preventDefault()}
           >
@@ -53,7 +96,7 @@ export function Dialog({ title, className = "", bare, children }: Props) {
             ) : (
               <div className="row">
                 <Radix.Title className="grow">{title}</Radix.Title>
-                <IconButton icon={X} label="Close" tabIndex={-1} onClick={closeDialog} />
+                <IconButton icon={X} label="Close" tabIndex={-1} onClick={close} />
               </div>
             )}
             {children}

@@ -1,64 +1,111 @@
-import { isValidElement, type ReactNode, useEffect, useRef, useState } from "react";
+import { isValidElement, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
 import { Button } from "./Button";
-import { closeDialog, Dialog, openDialog } from "./Dialog";
-import { Notice } from "./Notice";
-import { messageOf, toast } from "./toast";
+import { Dialog, openDialog, useClose } from "./Dialog";
+import { Failure } from "./Failure";
+import { type Fields, formDraft, readFields, writeFields } from "./form";
+import { toastFailure } from "./toast";
 import { useTask } from "./useTask";
 
-interface Props {
+/** A form while it is open. */
+export interface OpenForm {
+  element: HTMLFormElement;
+  /** What the fields held before the user changed them, also if that was before a reload. */
+  base: Fields;
+  /** Stores the draft, after a change that the user did not type. */
+  keep: () => void;
+}
+
+export interface FormProps {
   title: string;
   /** The label of the button that submits. */
   action: string;
   danger?: boolean;
   wide?: boolean;
+  /** Tells its draft from those of other forms on the page, if the title does not. */
+  subject?: string;
   /**
    * Gets the text of a field by its name. When this succeeds the dialog closes, or gives way to the
    * one that it returns. If not, the dialog shows why. Slow work passes the signal on, so that closing
    * the dialog calls it off.
    */
-  submit: (field: (name: string) => string, signal: AbortSignal) => unknown;
-  /** Shows a failure that deserves more than its message. */
-  explain?: (error: unknown) => ReactNode;
+  submit: (field: (name: string) => string, signal: AbortSignal, form: OpenForm) => unknown;
+  /** Shows a failure that deserves more than its message and its remedy. */
+  explain?: (error: unknown, clear: () => void) => ReactNode;
+  onCancel?: () => void;
   children: ReactNode;
 }
 
-/** A dialog that asks for a confirmation or for a few fields, and then does one thing. */
-export function FormDialog({ title, action, danger, wide, submit, explain, children }: Props) {
+/** A dialog that asks for a confirmation or for a few fields, and then does one thing. Only Cancel discards what was typed. */
+export function FormDialog({
+  title,
+  action,
+  danger,
+  wide,
+  subject = "",
+  submit,
+  explain,
+  onCancel,
+  children,
+}: FormProps) {
   const task = useTask();
-  const form = useRef<HTMLFormElement>(null);
-  const [failure, setFailure] = useState<unknown>();
+  const close = useClose();
+  const form = useRef<OpenForm>(null);
+  const [draft] = useState(() => formDraft(`${location.pathname} ${subject} ${title}`));
+  const [kept] = useState(draft.read);
+
+  const attach = useCallback(
+    (element: HTMLFormElement | null) => {
+      if (!element || element === form.current?.element) return;
+      const base = readFields(element);
+      for (const name in kept?.typed) base[name] = kept.base[name] ?? "";
+      writeFields(element, kept?.typed ?? {});
+      form.current = { element, base, keep: () => draft.keep(element, base) };
+    },
+    [draft, kept],
+  );
 
   const call = useRef<AbortController>(null);
   useEffect(() => () => call.current?.abort(), []);
 
-  // Work that takes no signal goes on after its dialog was closed, and another may be open by then.
-  const finish = async (fields: FormData) => {
+  // Work that takes no signal goes on after its dialog was closed.
+  const finish = async (open: OpenForm) => {
+    const fields = readFields(open.element);
     call.current = new AbortController();
+    const { signal } = call.current;
     try {
-      const next = await submit((name) => String(fields.get(name) ?? ""), call.current.signal);
-      if (form.current) openDialog(isValidElement(next) ? next : null);
+      const next = await submit((name) => fields[name] ?? "", signal, open);
+      draft.drop();
+      close();
+      if (isValidElement(next) && !signal.aborted) openDialog(next);
     } catch (error) {
-      if (error === call.current.signal.reason) return;
-      if (!form.current) toast(messageOf(error), "bad");
-      setFailure(error);
-      throw error;
+      if (!signal.aborted) throw error;
+      if (error !== signal.reason) toastFailure(error);
     }
+  };
+  const cancel = () => {
+    draft.drop();
+    close();
+    onCancel?.();
   };
   return (
     <Dialog title={title} className={wide ? "wide" : ""}>
       <form
-        ref={form}
+        ref={attach}
         className="stack"
+        onChange={() => form.current?.keep()}
         onSubmit={(event) => {
           event.preventDefault();
-          const fields = new FormData(event.currentTarget);
-          task.run(() => finish(fields));
+          const open = form.current;
+          if (open) task.run(() => finish(open));
         }}
       >
         {children}
-        {task.error && (explain?.(failure) ?? <Notice tone="bad">{task.error}</Notice>)}
+        {task.error
+          ? (explain?.(task.error, task.clear) ?? <Failure error={task.error} mended={task.clear} />)
+          : null}
         <div className="dialog-actions">
-          <Button onClick={closeDialog}>Cancel</Button>
+          {kept && <p className="grow muted small">This has what you typed last time. Cancel discards it.</p>}
+          <Button onClick={cancel}>Cancel</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} disabled={task.busy}>
             {action}
           </Button>

@@ -1,5 +1,6 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { Explained } from "./Explained";
 
 interface Props {
   tone: "warn" | "bad";
@@ -15,7 +16,9 @@ export function Notice({ tone, actions, past, children }: Props) {
     <div className={`notice ${tone}`} role={past ? undefined : "alert"}>
       <div>
         {tone === "bad" ? <CircleAlert /> : <TriangleAlert />}
-        <p className="plain-text">{children}</p>
+        <p className="plain-text">
+          {typeof children === "string" ? <Explained text={children} /> : children}
+        </p>
       </div>
       {actions}
     </div>

@@ -1,23 +1,37 @@
 import { CircleAlert, CircleCheck, X } from "lucide-react";
+import type { ReactNode } from "react";
 import { create } from "zustand";
 import { IconButton } from "./Button";
+import { Explained, withoutAdvice } from "./Explained";
+import { Remedy, remedyOf } from "./remedy";
 
 interface Toast {
   text: string;
   tone: "good" | "bad";
+  button?: ReactNode;
 }
 
 const useToasts = create<Toast[]>(() => []);
 
-function dismiss(gone: Toast) {
-  useToasts.setState((all) => all.filter((shown) => shown !== gone), true);
+function dismiss(gone: (shown: Toast) => boolean) {
+  useToasts.setState((all) => all.filter((shown) => !gone(shown)), true);
 }
 
-/** Shows a short message for a while; a bad one stays long enough to be read twice. */
-export function toast(text: string, tone: Toast["tone"] = "good") {
-  const added = { text, tone };
+/** Shows a short message for a while; one that is bad or has a button stays long enough to be read twice. */
+export function toast(text: string, tone: Toast["tone"] = "good", button?: ReactNode) {
+  const added = { text, tone, button };
   useToasts.setState((all) => [...all.filter((shown) => shown.text !== text), added], true);
-  setTimeout(() => dismiss(added), tone === "bad" ? 12_000 : 3000);
+  setTimeout(() => dismiss((shown) => shown === added), tone === "bad" || button ? 12_000 : 3000);
+}
+
+export function toastFailure(error: unknown) {
+  const remedy = remedyOf(error);
+  const text = remedy ? withoutAdvice(messageOf(error)) : messageOf(error);
+  toast(
+    text,
+    "bad",
+    remedy && <Remedy remedy={remedy} done={() => dismiss((shown) => shown.text === text)} />,
+  );
 }
 
 export function messageOf(error: unknown): string {
@@ -31,7 +45,7 @@ export async function attempt(work: Promise<unknown>): Promise<boolean> {
     await work;
     return true;
   } catch (error) {
-    toast(messageOf(error), "bad");
+    toastFailure(error);
     return false;
   }
 }
@@ -42,8 +56,13 @@ export function Toasts() {
       {useToasts().map((shown) => (
         <div key={shown.text} className="toast row">
           {shown.tone === "bad" ? <CircleAlert className="bad" /> : <CircleCheck className="good" />}
-          <p className="grow plain-text">{shown.text}</p>
-          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(shown)} />
+          <div className="grow stack tight">
+            <p className="plain-text">
+              <Explained text={shown.text} />
+            </p>
+            {shown.button && <div>{shown.button}</div>}
+          </div>
+          <IconButton icon={X} label="Dismiss" onClick={() => dismiss((other) => other === shown)} />
         </div>
       ))}
     </div>

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import type { ReactElement, ReactNode } from "react";
 import { mutate } from "swr";
 import { Link } from "wouter";
 import { sessions } from "../api/calls";
@@ -79,7 +79,7 @@ export function SessionBudget({ session }: { session: Session }) {
 interface WarningProps {
   used: number;
   usd: number;
-  dialog: ReactNode;
+  dialog: ReactElement;
   /** Names the budget. */
   children: ReactNode;
 }
