@@ -17,7 +17,7 @@ import (
 // policy lets the page run only its own scripts and reach only its own origin, whatever an agent
 // writes. Styles may be inline because xterm.js makes its style sheet at run time.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; " +
-	"img-src 'self' data: blob:; connect-src 'self'; " +
+	"img-src 'self' data: blob:; connect-src 'self'; manifest-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 const (

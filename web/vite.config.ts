@@ -2,6 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
+import { installable } from "./installable.ts";
 
 /** Leaves each built file as NAME.gz alone, which is how the binary stores and sends it. */
 const precompress: Plugin = {
@@ -17,7 +18,7 @@ const precompress: Plugin = {
 };
 
 export default defineConfig({
-  plugins: [precompress],
+  plugins: [installable, precompress],
   build: {
     target: ["chrome123", "firefox120", "safari17.5"], // the first with light-dark()
     chunkSizeWarningLimit: 800,
