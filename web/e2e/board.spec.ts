@@ -9,6 +9,7 @@ import {
   expect,
   expectAccessible,
   expectToFit,
+  region,
   submit,
   test,
 } from "./fixtures";
@@ -19,8 +20,6 @@ async function openBoard(page: Page, daemon: Daemon, view = "") {
   await page.goto(daemon.link(`/projects/${id}/board${view}`));
   return `/projects/${id}`;
 }
-
-const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
 test("tasks are listed, run by the queue in order, and accepted", async ({ page, daemon }) => {
   const project = await openBoard(page, daemon);
@@ -47,7 +46,7 @@ test("tasks are listed, run by the queue in order, and accepted", async ({ page,
   await page.getByRole("checkbox", { name: "t1 Store the cart" }).check();
   await expectAccessible(page);
   await submit(page, "Save");
-  await expect(region(page, "Blocked")).toContainText(/Show the cart.*P1.*1h 30m.*after t1/);
+  await expect(region(page, "Pending")).toContainText(/Show the cart.*P1.*1h 30m.*after t1/);
 
   await button(page, "Store the cart").click();
   await page.getByRole("checkbox", { name: "t2 Show the cart" }).check();
@@ -58,6 +57,7 @@ test("tasks are listed, run by the queue in order, and accepted", async ({ page,
   await button(page, "Queue settings").click();
   await page.getByLabel("Tasks at a time").fill("3");
   await page.getByRole("combobox", { name: "Mode" }).selectOption("full");
+  await page.getByRole("radio", { name: /^Land it/ }).check();
   await page.getByLabel("Land each task on").fill("night");
   await expectAccessible(page);
   await submit(page, "Save");
@@ -70,9 +70,9 @@ test("tasks are listed, run by the queue in order, and accepted", async ({ page,
   await expectAccessible(page);
 
   await page.getByRole("link", { name: "Home" }).click();
-  await region(page, "Report").getByRole("link", { name: "Store the cart" }).click();
-  await button(page, "Accept").click();
-  await expect(region(page, "Closed")).toContainText("accepted by you");
+  await region(page, "Needs you").getByRole("button", { name: "Accept" }).click();
+  await page.getByRole("link", { name: "See the tasks" }).click();
+  await expect(region(page, "Landed")).toContainText("accepted by you");
   await expect(region(page, "In progress")).toContainText("Show the cart");
   await page.setViewportSize({ width: 390, height: 800 });
   await expectToFit(page);

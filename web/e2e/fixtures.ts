@@ -35,6 +35,10 @@ export const test = base.extend<{ daemon: Daemon; open: (session: Session, rest?
 export const conversation = (page: Page) => page.getByRole("region", { name: "Conversation" });
 export const composer = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+
+/** A task's card on the board, or its row on Home. */
+export const work = (page: Page, id: string) => page.getByRole("listitem", { name: new RegExp(`^${id} `) });
 
 /** What the agent has said, as far as it is on screen. */
 export const replies = (page: Page) => page.locator(".entry.assistant .markdown");
@@ -71,7 +75,7 @@ export async function expectToFit(page: Page) {
   const overflowing = await page.evaluate(() =>
     [
       ...document.querySelectorAll(
-        "html, main, .page-header, .page-body, .conversation-scroll, .dock, .overlay",
+        "html, main, .page-header, .session-bar, .page-body, .conversation-scroll, .dock, .overlay",
       ),
     ]
       .filter((element) => element.scrollWidth > element.clientWidth)

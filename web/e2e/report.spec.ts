@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Task } from "../src/api/board";
 import type { Project } from "../src/api/types";
-import { button, expect, expectAccessible, expectToFit, submit, test } from "./fixtures";
+import { button, expect, expectAccessible, expectToFit, submit, test, work } from "./fixtures";
 
 test("the report lands what is ready, and a merge shows the check of what would land", async ({
   page,
@@ -17,14 +17,14 @@ test("the report lands what is ready, and a merge shows the check of what would 
   });
   const project = `/projects/${(await daemon.call<Project>("POST", "/projects", { path })).id}`;
   await daemon.call("PATCH", project, { trusted: true });
-  const work = {
+  const prompts = {
     "Store the cart": "@write cart carts",
     "Show <b>the</b> cart": "@write page page",
     "Price the cart": "@write clash prices",
     "Ship the cart": "@say Which carrier?",
     "Empty the cart": "@ask Which way?|A|B",
   };
-  for (const [title, description] of Object.entries(work)) {
+  for (const [title, description] of Object.entries(prompts)) {
     await daemon.call<Task>("POST", `${project}/tasks`, { title, description, agent: "demo" });
   }
   await page.goto(daemon.link());
@@ -35,9 +35,9 @@ test("the report lands what is ready, and a merge shows the check of what would 
   await expect(rows("Ready")).toContainText(["Store the cart", "Show <b>the</b> cart", "Price the cart"]);
   await expect(rows("Ready").first()).toContainText(/check passed.*1 file \+1 −0/);
   await expect(page.getByRole("region", { name: "Needs you" })).toContainText("Which way?");
-  await expect(rows("Waiting for you")).toHaveText([/Ship the cart.*agentd attach t4/]);
+  await expect(work(page, "t4")).toContainText(/Ship the cart.*changed no file/);
 
-  await rows("Ready").first().getByRole("button", { name: "Land" }).click();
+  await rows("Ready").first().getByRole("button", { name: "Land", exact: true }).click();
   await expect(rows("Landed")).toHaveText([/Store the cart.*on main at.*check passed/]);
   writeFileSync(gate, "");
   await button(page, "Land all").click();
@@ -46,7 +46,7 @@ test("the report lands what is ready, and a merge shows the check of what would 
   await rows("Landing").filter({ hasText: "Show" }).getByRole("button", { name: "Cancel" }).click();
   await expect(rows("Ready")).toContainText(["Show"]);
   rmSync(gate);
-  await expect(rows("Failed")).toHaveText([/Price the cart.*check failed.*not ok 62/s]);
+  await expect(work(page, "t3")).toContainText(/Price the cart.*check failed.*not ok 62.*Land again/s);
   await expectAccessible(page);
   await page.setViewportSize({ width: 390, height: 800 });
   await expectToFit(page);

@@ -25,7 +25,7 @@ test("the demo", async ({ page }) => {
     await expect(page.locator(".session-card.idle")).toBeVisible();
 
     await page.getByRole("article", { name: "Run this command?" }).getByRole("link").click();
-    await page.getByRole("button", { name: "Open another session beside this one" }).click();
+    await page.getByRole("button", { name: "Open beside" }).click();
     await page.getByRole("menuitem", { name: "release-tags" }).click();
     await expect(page.getByRole("article")).toHaveCount(2);
     await expect(page.locator(".diff [class^=hljs]").first()).toBeAttached();

@@ -62,7 +62,7 @@ test("news is marked unread, found in the palette and read side by side", async 
   await expect(page).toHaveURL(`${daemon.url}/sessions/${right.id}`);
   await expect(unread).toBeHidden();
 
-  await button(page, "Open another session beside this one").click();
+  await button(page, "Open beside").click();
   await page.getByRole("menuitem", { name: "on the left" }).click();
   await page.reload();
   await expect(replies(page)).toHaveText(["on the right", "on the left"]);

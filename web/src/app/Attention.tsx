@@ -1,17 +1,18 @@
 import { useEffect } from "react";
 import { useLocation } from "wouter";
 import { navigate } from "wouter/use-browser-location";
-import { useLiveOverview, useOverview } from "../api/live";
+import { useLiveOverview } from "../api/live";
+import { useNeedCount } from "../api/needs";
 import { useDaemon } from "../api/queries";
 import type { Session } from "../api/types";
-import { sessionPath, titleOf, waiting } from "../session/sessions";
+import { sessionPath, titleOf } from "../session/sessions";
 import { useShown } from "../ui/Page";
 import { LANES } from "./Logo";
 import { usePreferences } from "./preferences";
 
 /** Tells a user who is looking elsewhere what waits: in the tab's title and icon, and by notification. */
 export function Attention() {
-  const count = useOverview((overview) => waiting(overview.sessions).length);
+  const count = useNeedCount();
   const { name: page } = useShown();
   const shown = useLocation()[0] !== "/" && page;
   const host = useDaemon()?.hostname;

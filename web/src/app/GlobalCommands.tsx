@@ -1,6 +1,7 @@
 import { ArrowRight, Bell, House, Keyboard, Monitor, Moon, Search, SquarePen, Sun } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import { useLiveOverview } from "../api/live";
+import { allNeeds } from "../api/needs";
 import { openNewSession } from "../launch/NewSession";
 import { sessionPath, waiting } from "../session/sessions";
 import { openDialog } from "../ui/Dialog";
@@ -29,7 +30,12 @@ export function GlobalCommands() {
 }
 
 function goToNextWaiting() {
-  const paths = waiting(useLiveOverview.getState().doc?.sessions ?? {}).map(({ id }) => sessionPath(id));
+  const { sessions = {}, needs } = useLiveOverview.getState().doc ?? {};
+  const ids = [
+    ...waiting(sessions).map(({ id }) => id),
+    ...allNeeds(needs).map(({ session_id }) => session_id),
+  ];
+  const paths = [...new Set(ids.map((id) => (id ? sessionPath(id) : "/")))];
   const next = paths[(paths.indexOf(location.pathname) + 1) % paths.length];
   if (next) navigate(next);
   else toast("Nothing needs you.");

@@ -1,6 +1,7 @@
 import { ChevronRight, GitBranch, Pin, Plus, Settings } from "lucide-react";
 import { memo } from "react";
 import { useOverview } from "../api/live";
+import { useNeedCount } from "../api/needs";
 import type { Project, Session } from "../api/types";
 import { openNewSession } from "../launch/NewSession";
 import { ProjectSettings } from "../projects/ProjectSettings";
@@ -46,6 +47,7 @@ export function ProjectTree() {
 function ProjectNode({ project, sessions }: { project: Project; sessions: Session[] }) {
   const { pages } = useFeatures();
   const { folded } = usePreferences();
+  const needed = useNeedCount(project.id);
   const open = !folded.includes(project.id);
   const toggle = () =>
     usePreferences.setState({
@@ -64,7 +66,7 @@ function ProjectNode({ project, sessions }: { project: Project; sessions: Sessio
         >
           <span className="truncate">{project.name}</span>
           <ChevronRight className="chevron" />
-          {!open && sessions.some(({ status }) => status === "waiting") && <StatusIcon status="waiting" />}
+          {!open && needed > 0 && <StatusIcon status="waiting" />}
         </button>
         <IconButton
           icon={Settings}

@@ -1,10 +1,9 @@
 import { Bell, BellOff, Keyboard, Search, Settings2, SquarePen } from "lucide-react";
 import { useEffect, useRef } from "react";
-import { useOverview } from "../api/live";
+import { useNeedCount } from "../api/needs";
 import { useDaemon } from "../api/queries";
 import { Importing } from "../history/Importing";
 import { openNewSession } from "../launch/NewSession";
-import { waiting } from "../session/sessions";
 import { IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { Menu, MenuItem, MenuOptions, MenuSeparator, type Option } from "../ui/Menu";
@@ -25,7 +24,7 @@ export function Sidebar() {
   const { pages } = useFeatures();
   const { open } = useDrawer();
   const daemon = useDaemon();
-  const count = useOverview((overview) => waiting(overview.sessions).length);
+  const count = useNeedCount();
   const nav = useRef<HTMLElement>(null);
   useEffect(() => {
     if (open) nav.current?.querySelector("a")?.focus();

@@ -18,7 +18,9 @@ import { PaletteHits } from "../history/PaletteHits";
 import { Home } from "../home/Home";
 import { NeedsYou } from "../home/NeedsYou";
 import { SessionCards } from "../home/SessionCards";
+import { SessionNeed } from "../needs/SessionNeed";
 import { Chat } from "../session/Chat";
+import { Findings } from "../session/Findings";
 import { SessionPage } from "../session/SessionPage";
 import { BudgetNotices, HomeBudgets } from "../usage/budgets";
 import { QuotaNotice } from "../usage/quotas";
@@ -74,7 +76,6 @@ export const features: Features = {
     HomeBudgets,
     NeedsYou,
     lazy(() => import("../report/HomeReport")),
-    lazy(() => import("../board/HomeBoards")),
     lazy(() => import("../radar/HomeRadar")),
     SessionCards,
   ],
@@ -82,6 +83,8 @@ export const features: Features = {
     Mirrored,
     BudgetNotices,
     QuotaNotice,
+    SessionNeed,
+    Findings,
     lazy(() => import("../worktrees/SetupNotices")),
     lazy(() => import("../rewind/Rewound")),
     lazy(() => import("../radar/SessionRadar")),

@@ -16,6 +16,7 @@ import { Handoffs } from "./Handoffs";
 import { NoteForm } from "./NoteForm";
 import { Notes } from "./Notes";
 import { QueueCard } from "./Queue";
+import { QuickAdd } from "./QuickAdd";
 import { TaskForm } from "./TaskForm";
 import { Tasks } from "./Tasks";
 import { Team } from "./Team";
@@ -48,20 +49,21 @@ export default projectPage(function Board({ project: { id, name } }: { project: 
       }
     >
       <div className="board">
-        <div className="board-lead stack">
-          <Brief project={id} />
+        <div className="board-panels">
           <QueueCard project={id} />
+          <Brief project={id} />
         </div>
-        <div className="board-main stack">
+        <div className="board-views row">
           <Segments
             label="View"
             options={[...views]}
             value={value}
             onChange={(to) => navigate(`/projects/${id}/board${to && `/${to}`}`)}
           />
-          <View project={id} />
+          {View === Tasks && <QuickAdd project={id} />}
         </div>
-        <div className="board-rest stack">
+        <View project={id} />
+        <div className="board-panels">
           <Deployment project={id} />
           <Team project={id} />
         </div>

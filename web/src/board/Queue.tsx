@@ -1,21 +1,21 @@
-import { SlidersHorizontal } from "lucide-react";
+import { Bot, GitMerge, ShieldCheck, SlidersHorizontal } from "lucide-react";
 import useSWR from "swr";
+import { Link } from "wouter";
 import { type Queue, queue } from "../api/board";
+import { grants } from "../api/calls";
 import { useOverview } from "../api/live";
-import { useAgents } from "../api/queries";
-import type { Mode } from "../api/types";
-import { modes } from "../session/Pickers";
-import { IconButton } from "../ui/Button";
+import { NeedActions } from "../needs/NeedActions";
+import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
+import { withoutAdvice } from "../ui/Explained";
 import { Failure } from "../ui/Failure";
-import { Choice, Field } from "../ui/Field";
-import { FormDialog } from "../ui/FormDialog";
-import { SelectField } from "../ui/fields";
 import { plural } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { attempt, messageOf } from "../ui/toast";
 import { type BoardProps, Panel } from "./parts";
+import { QueueForm } from "./QueueForm";
 
+/** The queue's switch, and all that is worth knowing before it is left alone for a night. */
 export function QueueCard({ project }: BoardProps) {
   const live = useOverview((overview) => overview.queues?.[project]);
   // The overview has no queue that was never used.
@@ -23,9 +23,10 @@ export function QueueCard({ project }: BoardProps) {
   const now = live ?? unused;
   if (!now) return <Failure error={error} />;
 
-  const { enabled, max_parallel, mode, held, land_into } = now;
+  const { enabled, max_parallel, mode, held, need, land_into } = now;
   const tools = (
     <>
+      <span className="muted">{standing(now)}</span>
       <button
         type="button"
         role="switch"
@@ -34,100 +35,53 @@ export function QueueCard({ project }: BoardProps) {
         aria-checked={enabled}
         onClick={() => attempt(queue.change(project, { enabled: !enabled }))}
       />
-      <IconButton
+      <Button
+        variant="quiet"
         icon={SlidersHorizontal}
-        label="Queue settings"
+        aria-label="Queue settings"
         onClick={() => openDialog(<QueueForm now={now} />)}
-      />
+      >
+        Settings
+      </Button>
     </>
   );
   return (
     <Panel title="Queue" tools={tools}>
-      <p className="muted">
-        {enabled ? "On. It runs" : "Off. When on, it runs"} {plural(max_parallel, "task")} at a time in {mode}{" "}
-        mode, each on a branch of its own.{land_into && ` Each lands on ${land_into}.`}
-      </p>
-      {held && <Notice tone="warn">{messageOf(held)}</Notice>}
+      <div className="facts queue-facts">
+        <span className="row">
+          <Bot />
+          {max_parallel} at a time, in {mode} mode
+        </span>
+        <span className="row">
+          <GitMerge />
+          <span className="truncate">{land_into ? `Each lands on ${land_into}` : "You land them"}</span>
+        </span>
+        {(mode === "ask" || mode === "edit") && <Grants project={project} />}
+      </div>
+      {held && (
+        <Notice tone="warn" actions={<NeedActions of={{ need, project_id: project }} />}>
+          {messageOf(need ? withoutAdvice(held) : held)}
+        </Notice>
+      )}
     </Panel>
   );
 }
 
-/** The installed agents, after a choice of none. One that is chosen stays, also if it is gone. */
-export function useAgentOptions(none: string, chosen = "") {
-  const found = (useAgents() ?? []).filter(({ found }) => found).map(({ name }) => name);
-  return [...new Set(["", ...found, chosen])].map((value) => ({ value, label: value || none }));
+function standing({ enabled, resting, held }: Queue): string {
+  if (!enabled) return resting ? "Off" : "Off, and finishing";
+  return resting ? (held ? "Held" : "On, at rest") : "On, at work";
 }
 
-function QueueForm({ now }: { now: Queue }) {
-  const agents = useAgentOptions("None", now.fallback_agent);
-  const workers = useAgentOptions("Default", now.agent);
-  const reviewers = useAgentOptions("None", now.reviewer);
-  const save = (field: (name: string) => string) =>
-    queue.change(now.project_id, {
-      max_parallel: Number(field("parallel")),
-      mode: field("mode") as Mode,
-      agent: field("agent"),
-      model: field("model").trim(),
-      land_into: field("land_into").trim(),
-      reviewer: field("reviewer"),
-      turn_retries: Number(field("turn_retries")),
-      check_retries: Number(field("retries")),
-      check_timeout_minutes: Number(field("timeout")),
-      resume_after_limit: Boolean(field("resume")),
-      fallback_agent: field("fallback"),
-    });
-  const count = { type: "number", min: 0, required: true };
+/** In a mode that asks, what is not granted waits for the user. */
+function Grants({ project }: BoardProps) {
+  const { data } = useSWR(["grants", project], () => grants.list(project));
+  const count = data?.filter(({ session_id }) => !session_id).length;
   return (
-    <FormDialog title="Queue settings" action="Save" submit={save}>
-      <div className="fields">
-        <Field {...count} min={1} label="Tasks at a time" name="parallel" defaultValue={now.max_parallel} />
-        <SelectField label="Mode" name="mode" options={modes} defaultValue={now.mode} />
-      </div>
-      <div className="fields">
-        <SelectField label="Agent" name="agent" options={workers} defaultValue={now.agent} />
-        <Field label="Model" name="model" placeholder="The agent's default" defaultValue={now.model} />
-      </div>
-      <div className="fields">
-        <Field
-          label="Land each task on"
-          name="land_into"
-          placeholder="No branch"
-          defaultValue={now.land_into}
-        />
-        <SelectField
-          label="Reviewer, with validation on"
-          name="reviewer"
-          options={reviewers}
-          defaultValue={now.reviewer}
-        />
-      </div>
-      <Field
-        {...count}
-        label="Retries of a failed turn"
-        name="turn_retries"
-        defaultValue={now.turn_retries}
-      />
-      <div className="fields">
-        <Field {...count} label="Retries of a failed check" name="retries" defaultValue={now.check_retries} />
-        <Field
-          {...count}
-          step="any"
-          label="Minutes a check may take"
-          name="timeout"
-          defaultValue={now.check_timeout_minutes}
-        />
-      </div>
-      <SelectField
-        label="At a usage limit, move to this agent"
-        name="fallback"
-        options={agents}
-        defaultValue={now.fallback_agent}
-      />
-      <Choice
-        name="resume"
-        defaultChecked={now.resume_after_limit}
-        label="Resume when a usage limit resets"
-      />
-    </FormDialog>
+    count !== undefined && (
+      <Link className="row link" href={`/projects/${project}/grants`}>
+        <ShieldCheck />
+        {count ? plural(count, "grant") : "No grants: commands wait for you"}
+      </Link>
+    )
   );
 }

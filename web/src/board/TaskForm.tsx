@@ -8,7 +8,7 @@ import { SelectField, TextField } from "../ui/fields";
 import { type Fields, readFields } from "../ui/form";
 import { isOpen } from "./groups";
 import type { BoardProps } from "./parts";
-import { useAgentOptions } from "./Queue";
+import { useAgentOptions } from "./QueueForm";
 
 const priorities = ["", "Urgent", "High", "Normal", "Low", "Someday"];
 

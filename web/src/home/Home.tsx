@@ -11,7 +11,9 @@ import "./home.css";
 
 export function Home() {
   const { homeSections } = useFeatures();
-  const empty = useLiveOverview(({ doc }) => doc && Object.keys(doc.sessions).length === 0);
+  const empty = useLiveOverview(
+    ({ doc }) => doc && Object.keys({ ...doc.sessions, ...doc.tasks, ...doc.needs }).length === 0,
+  );
   const host = useDaemon()?.hostname;
   const create = (
     <Button icon={Plus} onClick={() => openNewSession()}>

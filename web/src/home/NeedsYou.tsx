@@ -1,19 +1,24 @@
 import { ArrowUpRight } from "lucide-react";
-import { useState } from "react";
+import { lazy, useState } from "react";
 import useSWR from "swr";
 import { Link } from "wouter";
 import { entries } from "../api/calls";
 import { useOverview } from "../api/live";
+import { useNeeds } from "../api/needs";
 import type { Session } from "../api/types";
 import { Approval } from "../approvals/Approval";
 import { placeOf, sessionPath, titleOf, waiting } from "../session/sessions";
+import { Boundary } from "../ui/Boundary";
 import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { messageOf } from "../ui/toast";
 
-/** Every request that waits for an answer, in any project, to be answered on the spot. */
+const NeedList = lazy(() => import("../needs/NeedList"));
+
+/** All that does not go on without the user, in any project, to be dealt with on the spot. */
 export function NeedsYou() {
   const sessions = useOverview((overview) => overview.sessions);
+  const needs = useNeeds();
   const requests = waiting(sessions).flatMap(
     (session) => session.approvals?.map((index) => ({ key: `${session.id}/${index}`, session, index })) ?? [],
   );
@@ -22,14 +27,15 @@ export function NeedsYou() {
   const place = (key: string) => (order.includes(key) ? order.indexOf(key) : order.length);
   requests.sort((a, b) => place(a.key) - place(b.key));
   if (requests.some(({ key }, i) => key !== order[i])) setOrder(requests.map(({ key }) => key));
-  if (requests.length === 0) return null;
+  if (requests.length + needs.length === 0) return null;
   return (
-    <Section title="Needs you" count={requests.length}>
+    <Section title="Needs you" count={requests.length + needs.length}>
       <div className="requests">
         {requests.map(({ key, session, index }, i) => (
           <WaitingRequest key={key} session={session} index={index} keyed={i === 0} />
         ))}
       </div>
+      <Boundary>{needs.length > 0 && <NeedList needs={needs} />}</Boundary>
     </Section>
   );
 }

@@ -2,11 +2,12 @@ import { GitBranch, Pin } from "lucide-react";
 import { memo } from "react";
 import { Link } from "wouter";
 import { useOverview } from "../api/live";
+import { useShownStatus } from "../api/needs";
 import type { Session } from "../api/types";
 import { costSoFar, inTurn, placeOf, sessionPath, stableOrder, titleOf } from "../session/sessions";
 import { useUnread } from "../session/unread";
 import { Section } from "../ui/Page";
-import { StatusIcon, shownStatus, statusLabels } from "../ui/Status";
+import { StatusIcon, statusLabels } from "../ui/Status";
 import { Ago, Elapsed } from "../ui/Time";
 
 const resting = ({ status, pinned }: Session) => status === "dormant" && !pinned;
@@ -35,7 +36,7 @@ const SessionCard = memo(function SessionCard({ session }: { session: Session })
   const unread = useUnread(session);
   const { turn_started_at } = session;
   const spent = costSoFar(session);
-  const status = shownStatus(session);
+  const status = useShownStatus(session);
   return (
     <Link href={sessionPath(session.id)} className={`session-card card ${status}`}>
       <div className="row">

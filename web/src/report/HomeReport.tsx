@@ -1,7 +1,5 @@
 import { useOverview } from "../api/live";
 import { ProjectReport } from "./ProjectReport";
-import "../ui/data.css";
-import "./report.css";
 
 /** On the home page: the report of each project that has one. */
 export default function HomeReport() {

@@ -1,48 +1,54 @@
-import { CircleAlert, CircleCheck, CircleX, GitMerge, type LucideIcon, Signpost } from "lucide-react";
+import { ArrowRight, CircleCheck, GitMerge, Signpost } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useOverview } from "../api/live";
-import { type Landing, landings, type ReportItem, useReport } from "../api/report";
+import { Link } from "wouter";
+import { useBoard } from "../api/board";
+import { useNeedCount } from "../api/needs";
+import { landings, type ReportItem, useLandings, usePeriod, useReport } from "../api/report";
 import type { Project } from "../api/types";
 import { Button } from "../ui/Button";
 import { cost } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Page";
+import { Select } from "../ui/Select";
+import { StatusIcon } from "../ui/Status";
 import { attempt, messageOf } from "../ui/toast";
-import { ItemRow, LandingRow } from "./rows";
+import { ItemRow, keyOf } from "./ItemRow";
+import { LandingRow } from "./landing";
 
-const isLive = ({ state }: Landing) => state === "queued" || state === "checking" || state === "fixing";
+const periods = [
+  { value: "12", label: "Last 12 hours" },
+  { value: "24", label: "Last 24 hours" },
+  { value: "72", label: "Last 3 days" },
+  { value: "168", label: "Last 7 days" },
+];
 
-export function ProjectReport({ project, named }: { project: Project; named: boolean }) {
-  const { data: report, error, refresh } = useReport(project.id);
-  const live = Object.values(useOverview((overview) => overview.landings) ?? {}).filter(
-    (landing) => landing.project_id === project.id && isLive(landing),
-  );
-  const title = named ? `Report: ${project.name}` : "Report";
+/** What became of a project's work. What needs the user is above it, under "Needs you". */
+export function ProjectReport({ project: { id, name }, named }: { project: Project; named: boolean }) {
+  const { data: report, error, refresh } = useReport(id);
+  const { hours } = usePeriod();
+  const live = useLandings(id);
+  const tasks = useBoard("tasks", id);
+  const needed = useNeedCount(id);
+  const title = named ? `Report: ${name}` : "Report";
   if (!report) return error && <Notice tone="bad">{`${title}: ${messageOf(error)}`}</Notice>;
 
-  // Home shows approvals and notes in sections of their own.
-  const needsYou = report.needs_you.filter(({ kind }) => kind !== "approval" && kind !== "note");
-  const idle = (item: ReportItem) => !live.some(({ session_id }) => session_id === item.session_id);
-  const [failed, ready] = [report.failed.filter(idle), report.ready.filter(idle)];
-  const lists = [needsYou, failed, ready, live, report.landed, report.decided];
-  if (lists.every(({ length }) => length === 0)) return null;
+  const shown = (item: ReportItem) =>
+    !item.need && !live.some(({ session_id }) => session_id === item.session_id);
+  const [failed, ready] = [report.failed.filter(shown), report.ready.filter(shown)];
+  // With a short period it stays, so that a longer one can be chosen again.
+  if (
+    hours >= 24 &&
+    [tasks, failed, ready, live, report.landed, report.decided].every(({ length }) => length === 0)
+  )
+    return null;
 
   const land = async (items: ReportItem[]) => {
     const ids = items.flatMap(({ task_id, session_id }) => task_id ?? session_id ?? []);
-    if (await attempt(landings.start(project.id, ids))) await refresh();
+    if (await attempt(landings.start(id, ids, items[0]?.into))) await refresh();
   };
-  const rows = (
-    items: ReportItem[],
-    icon: LucideIcon,
-    tone: string,
-    action?: (item: ReportItem) => ReactNode,
-  ) =>
+  const rows = (items: ReportItem[], mark: ReactNode, action?: (item: ReportItem) => ReactNode) =>
     items.map((item) => (
-      <ItemRow
-        key={`${item.task_id} ${item.session_id} ${item.commit ?? item.next}`}
-        {...{ item, icon, tone }}
-        project={project.id}
-      >
+      <ItemRow key={keyOf(item)} {...{ item, mark }} project={id}>
         {action?.(item)}
       </ItemRow>
     ));
@@ -52,32 +58,59 @@ export function ProjectReport({ project, named }: { project: Project; named: boo
       Land all
     </Button>
   );
+  const count = (status: string) => tasks.filter((task) => task.status === status).length;
+  const totals = {
+    Pending: count("pending"),
+    "In progress": count("in_progress"),
+    "Need you": needed,
+    "To land": ready.length + live.length,
+    Landed: report.landed.length,
+    Spent: report.usage.cost_usd === null ? `${cost(report.usage.priced_usd)}+` : cost(report.usage.cost_usd),
+  };
 
   return (
     <Section title={title}>
-      <div className="card report">
-        <List title="Waiting for you" rows={rows(needsYou, CircleAlert, "warn")} />
+      <div className="card report work">
+        <div className="report-summary">
+          <dl>
+            {Object.entries(totals).map(([label, value]) => (
+              <div key={label}>
+                <dt className="muted small">{label}</dt>
+                <dd className={value ? "figure" : "figure muted"}>{value}</dd>
+              </div>
+            ))}
+          </dl>
+          <div className="row">
+            <Select
+              label="Period"
+              options={periods}
+              value={String(hours)}
+              onChange={(to) => usePeriod.setState({ hours: Number(to) })}
+            />
+            <Link className="button" href={`/projects/${id}/board`}>
+              See the tasks <ArrowRight />
+            </Link>
+          </div>
+        </div>
         <List
           title="Failed"
           rows={rows(
             failed,
-            CircleX,
-            "bad",
+            <StatusIcon status="error" />,
             (item) => item.kind === "landing" && landOne("Land again", item),
           )}
         />
         <List
           title="Ready"
-          rows={rows(ready, CircleCheck, "good", (item) => landOne("Land", item))}
+          rows={rows(ready, <CircleCheck className="good" />, (item) => landOne("Land", item))}
           action={landAll}
         />
         <List
           title="Landing"
           rows={live.map((landing) => <LandingRow key={landing.id} landing={landing} />)}
         />
-        <List title="Landed" rows={rows(report.landed, GitMerge, "muted")} shown={3} />
-        <List title="Decided" rows={rows(report.decided, Signpost, "muted")} shown={3} />
-        <p className="muted small">Spent in the last 24 hours: {cost(report.usage.cost_usd)}</p>
+        <List title="Landed" rows={rows(report.landed, <GitMerge className="landed" />)} shown={3} />
+        <List title="Decided" rows={rows(report.decided, <Signpost className="muted" />)} shown={3} />
       </div>
     </Section>
   );
@@ -95,7 +128,7 @@ function List({ title, rows, action, shown = 8 }: ListProps) {
   const [whole, setWhole] = useState(false);
   if (rows.length === 0) return null;
   return (
-    <div>
+    <div className="report-list">
       <div className="row report-head">
         <h3>{title}</h3>
         <span className="badge">{rows.length}</span>

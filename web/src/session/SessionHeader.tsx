@@ -1,4 +1,4 @@
-import { Columns2, Ellipsis, FolderCode, GitBranch, X } from "lucide-react";
+import { Columns2, Ellipsis, FolderCode, GitBranch, type LucideIcon, X } from "lucide-react";
 import { useOverview } from "../api/live";
 import { useAgent } from "../api/queries";
 import type { Session } from "../api/types";
@@ -35,52 +35,66 @@ export function SessionHeader({
   ]);
 
   return (
-    <PageHeader>
-      <SessionIcon session={session} />
-      <div className="session-name grow">
-        <h1 className="truncate" title={titleOf(session)}>
-          {titleOf(session)}
-        </h1>
-        <span className="session-place muted small" title={session.cwd}>
-          <GitBranch />
-          <span className="truncate">{placeOf(session, project)}</span>
-          {session.archived && <span className="badge">archived</span>}
-          {session.ephemeral && <span className="badge">ephemeral</span>}
-          {session.source === "terminal" && <span className="badge">from a terminal</span>}
-        </span>
-      </div>
-      <nav className="tabs" aria-label={`Views of ${titleOf(session)}`}>
-        {sessionTabs.map(({ name, label, icon }) => (
-          <Button
-            key={name}
-            variant="quiet"
-            icon={icon}
-            aria-label={label}
-            aria-current={name === tab ? "page" : undefined}
-            onClick={() => showTab(name)}
-          >
-            <span>{label}</span>
-          </Button>
-        ))}
-      </nav>
-      <div className="session-tools">
-        <Slot of={sessionTools} props={{ session }} />
-        {openBeside && (
-          <Menu trigger={<IconButton icon={Columns2} label="Open another session beside this one" />}>
-            <OtherSessions than={session.id} pick={openBeside} />
+    <>
+      <PageHeader>
+        <SessionIcon session={session} />
+        <div className="session-name grow">
+          <h1 className="truncate" title={titleOf(session)}>
+            {titleOf(session)}
+          </h1>
+          <span className="session-place muted small" title={session.cwd}>
+            <GitBranch />
+            <span className="truncate">{placeOf(session, project)}</span>
+            {session.archived && <span className="badge">archived</span>}
+            {session.ephemeral && <span className="badge">ephemeral</span>}
+            {session.source === "terminal" && <span className="badge">from a terminal</span>}
+          </span>
+        </div>
+        <div className="session-tools">
+          <Slot of={sessionTools} props={{ session }} />
+          <Menu trigger={tool(Ellipsis, "Actions", "Session actions")}>
+            <Items commands={commands[0]} />
+            <MenuSeparator />
+            <Items commands={commands[1]} />
           </Menu>
-        )}
-        <Menu trigger={<IconButton className="wide-only" icon={FolderCode} label="Open in an editor" />}>
-          <Items commands={editors} />
-        </Menu>
-        <Menu trigger={<IconButton icon={Ellipsis} label="Session actions" />}>
-          <Items commands={commands[0]} />
-          <MenuSeparator />
-          <Items commands={commands[1]} />
-        </Menu>
-        {close && <IconButton icon={X} label="Close this pane" onClick={close} />}
+          {close && <IconButton icon={X} label="Close this pane" onClick={close} />}
+        </div>
+      </PageHeader>
+      <div className="session-bar">
+        <nav className="tabs grow" aria-label={`Views of ${titleOf(session)}`}>
+          {sessionTabs.map(({ name, label, icon }) => (
+            <Button
+              key={name}
+              variant="quiet"
+              icon={icon}
+              aria-current={name === tab ? "page" : undefined}
+              onClick={() => showTab(name)}
+            >
+              {label}
+            </Button>
+          ))}
+        </nav>
+        <div className="session-openers">
+          {openBeside && (
+            <Menu trigger={tool(Columns2, "Open beside")}>
+              <OtherSessions than={session.id} pick={openBeside} />
+            </Menu>
+          )}
+          <Menu trigger={tool(FolderCode, "Open in an editor")}>
+            <Items commands={editors} />
+          </Menu>
+        </div>
       </div>
-    </PageHeader>
+    </>
+  );
+}
+
+/** Each has a word beside its icon, since few icons explain themselves. */
+function tool(icon: LucideIcon, word: string, label?: string) {
+  return (
+    <Button variant="quiet" icon={icon} aria-label={label}>
+      {word}
+    </Button>
   );
 }
 

@@ -13,8 +13,8 @@ export function withoutAdvice(text: string): string {
   const advises = (clause: string) => clause.includes("`agentd ");
   const lines = text.split("\n").flatMap((line) => {
     if (!advises(line)) return line;
-    const kept = line.split(/(?<=[.;]) /).filter((clause) => !advises(clause));
-    return kept.length > 0 ? kept.join(" ").replace(/;$/, ".") : [];
+    const kept = line.split(/(?<=[.;]) |(?<=,) (?=so )/).filter((clause) => !advises(clause));
+    return kept.length > 0 ? kept.join(" ").replace(/[;,]$/, ".") : [];
   });
   return lines.join("\n") || text;
 }

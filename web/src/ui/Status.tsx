@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useShownStatus } from "../api/needs";
 import type { Session, Status } from "../api/types";
 
 export const statusLabels: Record<Status, string> = {
@@ -57,11 +58,6 @@ export function StatusIcon({ status }: { status: Status }) {
   );
 }
 
-/** A session whose last turn failed is idle too, but must not look as if all went well. */
-export function shownStatus({ status, last_outcome }: Session): Status {
-  return status === "idle" && last_outcome === "error" ? "error" : status;
-}
-
 export function SessionIcon({ session }: { session: Session }) {
-  return <StatusIcon status={shownStatus(session)} />;
+  return <StatusIcon status={useShownStatus(session)} />;
 }

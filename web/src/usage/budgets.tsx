@@ -1,12 +1,9 @@
 import type { ReactElement, ReactNode } from "react";
 import { mutate } from "swr";
-import { Link } from "wouter";
 import { sessions } from "../api/calls";
 import { pulseOf, useFresh, usePulse } from "../api/fresh";
 import { usage } from "../api/history";
-import { useOverview } from "../api/live";
 import type { Schemas, Session } from "../api/types";
-import { sessionPath, titleOf } from "../session/sessions";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
@@ -34,7 +31,7 @@ function BudgetForm({ title, usd, save, children }: FormProps) {
   return (
     <FormDialog title={title} action="Save" submit={(field) => save(Number(field("usd")))}>
       <p>
-        {children} At 80% agentd warns. At 100% it interrupts, and messages wait until you raise the budget.
+        {children} At 80% agentd warns. At 100% it interrupts, and the work goes on when you raise the budget.
       </p>
       <Field
         label="US dollars"
@@ -108,7 +105,7 @@ function DailyWarning() {
   );
 }
 
-function SessionWarning({ session, children }: { session: Session; children: ReactNode }) {
+function SessionWarning({ session }: { session: Session }) {
   // A budget counts the priced part of what was spent here, which the session's own cost need not be.
   const { id, budget_usd, accrued_usd = 0 } = session;
   const { data } = useFresh(
@@ -123,7 +120,7 @@ function SessionWarning({ session, children }: { session: Session; children: Rea
       usd={budget_usd}
       dialog={<SessionBudget session={session} />}
     >
-      {children}
+      This session's budget
     </Warning>
   );
 }
@@ -132,30 +129,17 @@ function SessionWarning({ session, children }: { session: Session; children: Rea
 export function BudgetNotices({ session }: { session: Session }) {
   return (
     <>
-      <SessionWarning session={session}>This session's budget</SessionWarning>
+      <SessionWarning session={session} />
       <DailyWarning />
     </>
   );
 }
 
-/** On the home page: the day's budget, and each one that may be holding a session up. */
+/** On the home page. A session that a budget holds up is under "Needs you". */
 export function HomeBudgets() {
-  const all = Object.values(useOverview((overview) => overview.sessions));
-  const held = all.filter(
-    ({ status, last_outcome }) =>
-      status === "queued" || (status === "idle" && last_outcome === "interrupted"),
-  );
   return (
     <div className="budget-notices stack tight">
       <DailyWarning />
-      {held.map((session) => (
-        <SessionWarning key={session.id} session={session}>
-          The budget of{" "}
-          <Link href={sessionPath(session.id)} className="link">
-            {titleOf(session)}
-          </Link>
-        </SessionWarning>
-      ))}
     </div>
   );
 }

@@ -4,12 +4,20 @@ import { useRun } from "../api/runs";
 import type { Session } from "../api/types";
 import { useCommands } from "../app/commands";
 import { usePane } from "../session/pane";
-import { IconButton } from "../ui/Button";
+import { Button } from "../ui/Button";
 import { attempt } from "../ui/toast";
 import { useProjectCommands } from "./queries";
 
 /** A running dev server's address, on whichever host this page came from. */
-export function DevLink({ run, className }: { run?: CommandRun; className: string }) {
+export function DevLink({
+  run,
+  className,
+  children,
+}: {
+  run?: CommandRun;
+  className: string;
+  children?: string;
+}) {
   if (run?.status !== "running" || !run.url) return null;
   const url = new URL(run.url);
   url.hostname = location.hostname;
@@ -22,6 +30,7 @@ export function DevLink({ run, className }: { run?: CommandRun; className: strin
       aria-label={`Open the dev server on port ${url.port}`}
     >
       <ExternalLink />
+      {children}
       <span className="figure">:{url.port}</span>
     </a>
   );
@@ -40,6 +49,17 @@ export default function DevServer({ session }: { session: Session }) {
   const running = run?.status === "running";
   useCommands([startable && !running && { label, icon: Globe, run: start }]);
 
-  if (running) return <DevLink run={run} className="button quiet wide-only" />;
-  return startable && <IconButton className="wide-only" icon={Globe} label={label} onClick={start} />;
+  if (running)
+    return (
+      <DevLink run={run} className="button quiet wide-only">
+        Dev server
+      </DevLink>
+    );
+  return (
+    startable && (
+      <Button variant="quiet" className="wide-only" icon={Globe} onClick={start}>
+        {label}
+      </Button>
+    )
+  );
 }

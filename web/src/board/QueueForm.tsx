@@ -1,0 +1,120 @@
+import { type Queue, queue } from "../api/board";
+import { useAgents } from "../api/queries";
+import type { Mode } from "../api/types";
+import { modes } from "../session/Pickers";
+import { Choice, Field } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
+import { SelectField } from "../ui/fields";
+import "./board.css";
+
+/** The installed agents, after a choice of none. One that is chosen stays, also if it is gone. */
+export function useAgentOptions(none: string, chosen = "") {
+  const found = (useAgents() ?? []).filter(({ found }) => found).map(({ name }) => name);
+  return [...new Set(["", ...found, chosen])].map((value) => ({ value, label: value || none }));
+}
+
+const count = { type: "number", min: 0, required: true };
+
+export function QueueForm({ now }: { now: Queue }) {
+  const agents = useAgentOptions("None", now.fallback_agent);
+  const workers = useAgentOptions("Default", now.agent);
+  const reviewers = useAgentOptions("None", now.reviewer);
+  const save = (field: (name: string) => string) => {
+    const settings = {
+      max_parallel: Number(field("parallel")),
+      mode: field("mode") as Mode,
+      agent: field("agent"),
+      model: field("model").trim(),
+      land_into: field("way") === "land" ? field("land_into").trim() : "",
+      reviewer: field("reviewer"),
+      turn_retries: Number(field("turn_retries")),
+      check_retries: Number(field("retries")),
+      check_timeout_minutes: Number(field("timeout")),
+      resume_after_limit: Boolean(field("resume")),
+      fallback_agent: field("fallback"),
+    };
+    if (field("way") === "land" && !settings.land_into)
+      throw new Error("Name the branch that tasks land on.");
+    // What was not touched is not sent, since it may have been changed elsewhere meanwhile.
+    const changed = Object.entries(settings).filter(([name, value]) => value !== now[name as keyof Queue]);
+    return queue.change(now.project_id, Object.fromEntries(changed));
+  };
+  return (
+    <FormDialog wide title="Queue settings" subject={now.project_id} action="Save" submit={save}>
+      <div className="fields">
+        <Field {...count} min={1} label="Tasks at a time" name="parallel" defaultValue={now.max_parallel} />
+        <SelectField label="Mode" name="mode" options={modes} defaultValue={now.mode} />
+        <SelectField label="Agent" name="agent" options={workers} defaultValue={now.agent} />
+        <Field label="Model" name="model" placeholder="Its default" defaultValue={now.model} />
+      </div>
+      <WhenDone now={now} />
+      <details className="form-part">
+        <summary>Reviewer, retries and limits</summary>
+        <div className="stack">
+          <div className="fields">
+            <SelectField
+              label="Reviewer, if tasks are reviewed"
+              name="reviewer"
+              options={reviewers}
+              defaultValue={now.reviewer}
+            />
+            <SelectField
+              label="At a usage limit, move to"
+              name="fallback"
+              options={agents}
+              defaultValue={now.fallback_agent}
+            />
+          </div>
+          <div className="fields">
+            <Field
+              {...count}
+              label="Retries of a failed turn"
+              name="turn_retries"
+              defaultValue={now.turn_retries}
+            />
+            <Field
+              {...count}
+              label="Retries of a failed check"
+              name="retries"
+              defaultValue={now.check_retries}
+            />
+            <Field
+              {...count}
+              step="any"
+              label="Minutes a check may take"
+              name="timeout"
+              defaultValue={now.check_timeout_minutes}
+            />
+          </div>
+          <Choice
+            name="resume"
+            defaultChecked={now.resume_after_limit}
+            label="Resume when a usage limit resets"
+          />
+        </div>
+      </details>
+    </FormDialog>
+  );
+}
+
+function WhenDone({ now }: { now: Queue }) {
+  const way = now.land_into ? "land" : "keep";
+  const radio = (value: string) => ({ type: "radio", name: "way", value, defaultChecked: way === value });
+  return (
+    <fieldset className="form-part stack tight">
+      <legend>When a task is done</legend>
+      <Choice
+        {...radio("keep")}
+        label="Leave it on its branch"
+        hint="You land it from the board or the report."
+      />
+      <Choice {...radio("land")} label="Land it" hint="The branch moves only to files that pass the check." />
+      <Field
+        label="Land each task on"
+        name="land_into"
+        placeholder="A branch, made if it is missing"
+        defaultValue={now.land_into}
+      />
+    </fieldset>
+  );
+}
