@@ -110,6 +110,12 @@ linters:
           files: ["**/daemon/{workspace,agents}/**", "!$test"]
           deny:
             - { pkg: agentd/daemon/session, desc: sessions are built on workspaces and agents }
+        places:
+          files: ["**/daemon/place/**", "!$test"]
+          list-mode: lax
+          allow: [agentd/daemon/place, agentd/daemon/system, agentd/daemon/wire, agentd/daemon/config, agentd/daemon/worker, agentd/daemon/version]
+          deny:
+            - { pkg: agentd/daemon, desc: a place knows nothing of sessions }
         mechanisms:
           files: ["**/daemon/{system,wire,config,worker}/**", "!$test"]
           list-mode: lax

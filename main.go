@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"agentd/daemon/cli"
+	"agentd/daemon/place/inside"
 	"agentd/daemon/system/keeper"
 	"agentd/providers/demo"
 )
@@ -15,6 +16,8 @@ func run(args []string) int {
 	switch {
 	case len(args) > 0 && args[0] == "keep":
 		return keeper.Main(args[1:])
+	case len(args) > 0 && args[0] == "inside":
+		return inside.Main(args[1:])
 	case len(args) > 0 && args[0] == "demo-agent":
 		return demo.Main(args[1:])
 	default:

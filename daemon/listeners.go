@@ -80,18 +80,19 @@ func (d *listeners) url() string {
 func (d *listeners) serve(services api.Services, failed func(error)) {
 	requests, cancel := context.WithCancel(context.Background())
 	d.endRequests = cancel
-	tcp, socket := api.Handlers(services)
+	tcp, socket, places := api.Handlers(services)
 	newServer := func(handler http.Handler) *http.Server {
 		return &http.Server{
 			Handler:           handler,
 			BaseContext:       func(net.Listener) context.Context { return requests },
+			ConnContext:       api.PlaceContext,
 			ErrorLog:          slog.NewLogLogger(services.Log.Handler(), slog.LevelInfo),
 			ReadHeaderTimeout: 30 * time.Second,
 			IdleTimeout:       2 * time.Minute,
 		}
 	}
-	d.servers = []*http.Server{newServer(tcp), newServer(socket)}
-	for i, listener := range []net.Listener{d.tcp, d.socket} {
+	d.servers = []*http.Server{newServer(tcp), newServer(socket), newServer(places)}
+	for i, listener := range []net.Listener{d.tcp, d.socket, services.Workspace.Places.Listener()} {
 		go func() {
 			if err := d.servers[i].Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 				failed(err)

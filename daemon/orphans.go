@@ -3,8 +3,11 @@ package daemon
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"os"
 
 	"agentd/daemon/config"
+	"agentd/daemon/place"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/system/process"
 )
@@ -19,6 +22,10 @@ func StopOrphans(ctx context.Context, paths config.Paths) (stopped int, err erro
 	}
 	var runs []*keeper.Run
 	for _, dir := range dirs {
+		if place.Placed(dir) {
+			stopped++
+			continue
+		}
 		alive := keeper.Alive(dir)
 		run, adoptErr := keeper.Adopt(dir) // which also sweeps up after a keeper that was killed
 		if adoptErr != nil {
@@ -39,5 +46,20 @@ func StopOrphans(ctx context.Context, paths config.Paths) (stopped int, err erro
 			return stopped, ctx.Err()
 		}
 	}
-	return stopped, err
+	return stopped, errors.Join(err, stopPlaces(ctx, paths))
+}
+
+func stopPlaces(ctx context.Context, paths config.Paths) error {
+	if _, err := os.Stat(paths.Places); err != nil {
+		return nil //nolint:nilerr // nothing has ever run in one
+	}
+	settings, err := config.Load(paths.ConfigFile)
+	if err != nil {
+		settings = config.Default() // a fault in the file must not keep the sandbox running
+	}
+	places, err := Places(slog.New(slog.DiscardHandler), paths, settings)
+	if err != nil {
+		return err
+	}
+	return errors.Join(places.Stop(ctx), places.Close())
 }

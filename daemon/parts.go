@@ -53,7 +53,15 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	if err != nil {
 		return s, err
 	}
-	s.Workspace = workspace.New(db, d.feed, workspace.Options{Dir: d.Paths.Worktrees, Checks: d.Paths.Checks, Projects: d.Config.Projects, Env: env, Log: d.log})
+	places, err := Places(d.log, d.Paths, d.Config)
+	if err != nil {
+		return s, err
+	}
+	d.onClose(places.Close)
+	s.Workspace = workspace.New(db, d.feed, workspace.Options{
+		Dir: d.Paths.Worktrees, Checks: d.Paths.Checks, Projects: d.Config.Projects, Env: env, Log: d.log,
+		Places: places, DefaultPlace: d.Config.DefaultPlace,
+	})
 	d.onClose(s.Workspace.Close)
 
 	watcher, err := tail.NewWatcher()
@@ -66,7 +74,14 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 		Agents: s.Agents, Workspace: s.Workspace, Prices: providers.BuiltinPrices().With(d.Config.Prices),
 	})
 	d.onClose(func() error { s.Sessions.Close(); return nil })
-	d.stopAgents = s.Sessions.StopAll
+	d.stopAgents = func(ctx context.Context) int {
+		stopped := s.Sessions.StopAll(ctx)
+		_ = s.Workspace.Close() // so that no command starts a place again
+		if err := places.Stop(ctx); err != nil {
+			d.log.Warn("cannot stop a place", "error", err)
+		}
+		return stopped
+	}
 
 	s.Review = review.New(review.Options{
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
@@ -121,6 +136,7 @@ func connect(s api.Services) {
 	s.Sessions.Changed.Subscribe(s.Queue.SessionChanged)
 	s.Sessions.Changed.Subscribe(s.Land.SessionChanged)
 	s.Sessions.Erased.Subscribe(s.Retention.SessionErased)
+	s.Workspace.Places.Noted.Subscribe(s.Review.Subjects.NotePlace)
 	s.Workspace.Added.Subscribe(s.Mirror.ProjectAdded)
 	s.Workspace.Changed.Subscribe(s.Queue.RecheckProject)
 	s.Board.TaskChanged.Subscribe(s.Queue.RecheckProject)

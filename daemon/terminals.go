@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 
+	"agentd/daemon/place"
 	"agentd/daemon/session"
 	"agentd/daemon/system/process"
 	"agentd/daemon/workspace"
@@ -22,6 +23,13 @@ func (d *Daemon) buildTerminals(sessions *session.Manager, env process.Env) *ter
 			s, _ := sessions.Get(ctx, id) // a shell without ports beats none, and Folder reports the session
 			env, _ := sessions.Workspace.Environment(ctx, s.ProjectID, s.Worktree)
 			return env
+		},
+		Runner: func(ctx context.Context, id string) (place.Runner, error) {
+			s, err := sessions.Get(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			return sessions.Workspace.RunnerAt(ctx, s.ProjectID, s.Worktree)
 		},
 	})
 	sessions.Workspace.AddTenant(workspace.Tenant{Evict: func(ctx context.Context, projectID, path string) error {

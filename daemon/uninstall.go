@@ -23,7 +23,7 @@ import (
 var ownFiles = []string{
 	"agentd.db", "agentd.db-wal", "agentd.db-shm", "agentd.db-journal", "agentd.db.format-[0-9]*",
 	"agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
-	"token", "config.toml", "env", "demo", "forwards", "locks", "processes", "runs", "worktrees",
+	"token", "config.toml", "env", "demo", "forwards", "locks", "places", "processes", "runs", "worktrees",
 	// What a crash can leave of a file that was being written.
 	"agents.json.new", ".daemon.json[0-9]*", ".token[0-9]*", "import-[0-9]*", "unpacked-[0-9]*",
 }

@@ -32,6 +32,16 @@ func (tx *Tx) Branch(projectID, name string) (Branch, error) {
 	return b, err
 }
 
+// SetBranchPlace records the place of a branch's worktree.
+func (tx *Tx) SetBranchPlace(projectID, branch, place string) error {
+	return tx.exec(`REPLACE INTO branch_places VALUES (?, ?, ?)`, projectID, branch, place)
+}
+
+// BranchPlace returns the place of a branch's last worktree, or "" if it had none.
+func (tx *Tx) BranchPlace(projectID, branch string) (string, error) {
+	return one(tx, column[string], `SELECT coalesce(max(place), '') FROM branch_places WHERE project_id = ? AND branch = ?`, projectID, branch)
+}
+
 // AddMerge records that the commit result took in a branch's work up to tip.
 func (tx *Tx) AddMerge(projectID, branch, tip, result string) error {
 	return tx.exec(`INSERT INTO merges VALUES (NULL, ?, ?, ?, ?)`, projectID, branch, tip, result)

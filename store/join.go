@@ -7,6 +7,7 @@ func (tx *Tx) JoinProjects(from, to string) error {
 	for _, statement := range []string{
 		`UPDATE worktrees SET project_id = ?2 WHERE project_id = ?1`,
 		`UPDATE OR REPLACE branch_bases SET project_id = ?2 WHERE project_id = ?1`,
+		`UPDATE OR REPLACE branch_places SET project_id = ?2 WHERE project_id = ?1`,
 		`UPDATE merges SET project_id = ?2 WHERE project_id = ?1`,
 		`UPDATE turn_checkpoints SET project_id = ?2 WHERE project_id = ?1`,
 		`UPDATE rewinds SET project_id = ?2 WHERE project_id = ?1`,

@@ -1,23 +1,26 @@
 package store
 
+import "cmp"
+
 // Worktree is the row of a checkout that agentd has seen, whoever made it.
 type Worktree struct {
 	ID, ProjectID, Path, GitDir string
 	Base                        string
 	Port                        int // zero until it has ports
 	Setup                       string
+	Place                       string // "" is stored as the host
 }
 
-const worktreeColumns = `id, project_id, path, git_dir, base, coalesce(port, 0), setup`
+const worktreeColumns = `id, project_id, path, git_dir, base, coalesce(port, 0), setup, place`
 
 func scanWorktree(row scanner) (w Worktree, err error) {
-	err = row.Scan(&w.ID, &w.ProjectID, &w.Path, &w.GitDir, &w.Base, &w.Port, &w.Setup)
+	err = row.Scan(&w.ID, &w.ProjectID, &w.Path, &w.GitDir, &w.Base, &w.Port, &w.Setup, &w.Place)
 	return w, err
 }
 
 // PutWorktree adds a worktree's row, in place of any other at its path.
 func (tx *Tx) PutWorktree(w Worktree) error {
-	return tx.exec(`REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?)`, w.ID, w.ProjectID, w.Path, w.GitDir, w.Base, w.Port, w.Setup)
+	return tx.exec(`REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?)`, w.ID, w.ProjectID, w.Path, w.GitDir, w.Base, w.Port, w.Setup, cmp.Or(w.Place, "host"))
 }
 
 // SetWorktreeSetup records how far a worktree's set-up has come.

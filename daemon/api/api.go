@@ -66,6 +66,7 @@ var groups = []func(*router){
 	daemonRoutes,
 	authRoutes,
 	agentRoutes,
+	placeRoutes,
 	projectRoutes,
 	grantRoutes,
 	sessionRoutes,
@@ -87,8 +88,8 @@ var groups = []func(*router){
 	terminalRoutes,
 }
 
-// Handlers returns the handler for the TCP listener and the one for the private Unix socket.
-func Handlers(services Services) (tcp, socket http.Handler) {
+// Handlers returns those for the TCP listener, for the private Unix socket and for what places call.
+func Handlers(services Services) (tcp, socket, places http.Handler) {
 	r := newRouter(services)
 
 	site := http.NewServeMux()
@@ -105,7 +106,7 @@ func Handlers(services Services) (tcp, socket http.Handler) {
 	private.HandleFunc("/mcp", r.servePrivateMCP)
 	private.Handle("/", site)
 
-	return observed(r.Log, r.checkAddress(r.requireToken(site))), observed(r.Log, private)
+	return observed(r.Log, r.checkAddress(r.requireToken(site))), observed(r.Log, private), observed(r.Log, http.HandlerFunc(r.servePlace))
 }
 
 func health(w http.ResponseWriter, _ *http.Request) {

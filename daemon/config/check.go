@@ -69,6 +69,7 @@ func (c *Config) check() faults {
 		f.unless(c.Prices[model].Valid(), key("prices", model), "a price is US dollars for a million tokens, and cannot be negative")
 	}
 	f.checkNotify(c.Notify)
+	f.checkPlaces(c)
 	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
 		f.checkAgent(name, c.Agents[name])
 	}

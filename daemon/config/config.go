@@ -29,6 +29,7 @@ type Config struct {
 	LowDiskMB      int      `toml:"low_disk_mb"` // zero: no warning
 
 	DefaultAgent string   `toml:"default_agent"` // empty: the first real agent that is installed
+	DefaultPlace string   `toml:"default_place"` // empty: the host
 	Resume       string   `toml:"resume"`
 	ParkAfter    Duration `toml:"park_after"`   // zero: never
 	OrphanAfter  Duration `toml:"orphan_after"` // zero: never
@@ -47,6 +48,7 @@ type Config struct {
 	Notify Notify `toml:"notify"`
 
 	Agents   map[string]Agent   `toml:"agents"`
+	Places   map[string]Place   `toml:"places"`
 	Projects map[string]Project `toml:"projects"` // by the main checkout's path
 }
 
@@ -60,7 +62,8 @@ type Agent struct {
 // Project is the user's own settings for one.
 type Project struct {
 	Commands
-	Env map[string]string `toml:"env"`
+	DefaultPlace string            `toml:"default_place"`
+	Env          map[string]string `toml:"env"`
 }
 
 // Commands has the keys of a repository's .agentd.toml. Nil means not set, so

@@ -25,6 +25,7 @@ type Paths struct {
 	Runs       string
 	Worktrees  string
 	Checks     string
+	Places     string // a folder for each worktree that is in a place
 	Locks      string // one lock file for each session
 	Processes  string // one empty file for each command that is under way
 	Lock       string // held by the running daemon
@@ -78,6 +79,7 @@ func layout(home, settings string) Paths {
 		Token:      filepath.Join(home, "token"),
 		Runs:       filepath.Join(home, "runs"),
 		Worktrees:  filepath.Join(home, "worktrees"),
+		Places:     filepath.Join(home, "places"),
 		Checks:     filepath.Join(home, "checks"),
 		Locks:      filepath.Join(home, "locks"),
 		Processes:  filepath.Join(home, "processes"),

@@ -25,6 +25,7 @@ const (
 	CodeSetup        = "setup"         // the worktree's set-up and its output
 	CodeSetupFailed  = "setup_failed"  // it can be run again
 	CodeNoCheckpoint = "no_checkpoint" // this turn's files cannot be rewound
+	CodeNotFetched   = "not_fetched"   // the commits of a turn are still in its place
 	CodeUpdated      = "updated"
 	CodePushed       = "pushed"
 )

@@ -35,6 +35,9 @@ func (s *Service) BeforeTurn(ctx context.Context, sess wire.Session, turn record
 	if err := s.awaitSetup(ctx, sub, turn, hold); err != nil {
 		return err
 	}
+	if _, err := c.Runner(ctx, func(reason string) { hold("waiting, because " + reason) }); err != nil {
+		return err
+	}
 	if err := s.Checkpoints.RecordBefore(ctx, sub, turn); err != nil && ctx.Err() == nil {
 		s.Subjects.Note(ctx, sess.ID, CodeNoCheckpoint, "No checkpoint could be taken, so a rewind cannot restore the files to this point: "+err.Error())
 	}
@@ -49,6 +52,9 @@ func (s *Service) AfterTurn(ctx context.Context, sess wire.Session, turn record.
 	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
 	if err != nil {
 		return err
+	}
+	if err := c.Fetch(ctx); err != nil && ctx.Err() == nil {
+		s.Subjects.Note(ctx, sess.ID, CodeNotFetched, "The turn's commits have not come home, and are tried again before the next step: "+err.Error())
 	}
 	if c.Branch != "" && c.Branch != sess.Branch {
 		err = s.Sessions.Edit(ctx, sess.ID, func(d session.Draft) error {

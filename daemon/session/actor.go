@@ -178,7 +178,7 @@ func (a *actor) load() error {
 		return errors.Join(err, a.entries.Load(tx))
 	})
 	if err == nil && a.run != nil {
-		err = a.run.Adopt(filepath.Join(a.mgr.Paths.Runs, a.run.ID), a.mgr.Watcher)
+		err = a.run.Adopt(a.mgr.Workspace.Places, filepath.Join(a.mgr.Paths.Runs, a.run.ID), a.mgr.Watcher)
 	}
 	if err != nil {
 		a.unload()

@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/session/entrylog"
 	"agentd/daemon/session/grant"
+	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -59,6 +60,11 @@ func (a *actor) answer(waiting *providers.Entry, answer providers.Answer) (err e
 	a.batch.Sync, a.rec.UpdatedAt = true, store.Now()
 	if request.Kind == providers.ApprovePlan && answer.Decision != providers.Deny {
 		a.rec.Mode, a.run.Settings.Mode = providers.EditMode, providers.EditMode
+		if a.run.Walled { // only a new process can write
+			a.stop(run.Replaced)
+			a.enqueue(planPrompt(cmp.Or(answer.Plan, request.Plan)))
+			return nil
+		}
 	}
 	a.applyStep(a.run.Machine.Answer(request, answer))
 	return nil
@@ -98,12 +104,16 @@ func matchAnswers(request providers.Entry, answer providers.Answer) (map[string]
 	return matched, nil
 }
 
+func planPrompt(plan string) wire.Prompt {
+	if plan == "" {
+		return wire.Prompt{Content: "Implement the plan."}
+	}
+	return wire.Prompt{Content: "Implement this plan:\n\n" + plan}
+}
+
 // AcceptPlan goes on in edit mode, with the plan as the user edited it if one is given.
 func (m *Manager) AcceptPlan(ctx context.Context, id, plan string) (wire.Session, error) {
-	prompt := wire.Prompt{Content: "Implement the plan."}
-	if plan != "" {
-		prompt.Content = "Implement this plan:\n\n" + plan
-	}
+	prompt := planPrompt(plan)
 	if err := prompt.Validate(); err != nil {
 		return wire.Session{}, err
 	}

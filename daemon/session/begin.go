@@ -33,7 +33,7 @@ func (m *Manager) Begin(ctx context.Context, r wire.RunRequest) (result wire.Run
 		return earlier, err
 	}
 	result.Session, result.Created, err = m.Open(ctx, wire.OpenRequest{
-		ProjectID: project.ID, Dir: here.Dir, Branch: r.Branch, Base: r.Base, Agent: r.Agent, Model: r.Model,
+		ProjectID: project.ID, Dir: here.Dir, Branch: r.Branch, Base: r.Base, Place: r.Place, Agent: r.Agent, Model: r.Model,
 		Effort: r.Effort, Mode: r.Mode, Title: r.Title, New: r.New, Ephemeral: r.Ephemeral,
 	})
 	if err == nil {

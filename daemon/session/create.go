@@ -68,10 +68,10 @@ func (m *Manager) placeSession(ctx context.Context, s wire.Session, r wire.OpenR
 	if err != nil {
 		return s, checkout, err
 	}
-	if checkout, err = m.Workspace.Checkout(ctx, project.ID, r.Branch, r.Base); err != nil {
+	if checkout, err = m.Workspace.CheckoutIn(ctx, project.ID, r.Branch, r.Base, r.Place); err != nil {
 		return s, checkout, err
 	}
-	s.Branch, s.Worktree = checkout.Branch, checkout.Path
+	s.Branch, s.Worktree, s.Place = checkout.Branch, checkout.Path, checkout.Place
 	if s.Cwd, err = workingFolder(project, checkout, r.Dir); err != nil {
 		err = errors.Join(err, m.Workspace.Discard(context.WithoutCancel(ctx), checkout))
 	}
@@ -109,6 +109,7 @@ func (a *actor) continueIn(checkout workspace.Checkout, cwd string, r wire.OpenR
 	if r.Dir != "" || a.rec.Worktree != checkout.Path {
 		next.Worktree, next.Cwd = checkout.Path, cwd
 	}
+	next.Place = checkout.Place
 	return a.update(next)
 }
 

@@ -58,7 +58,7 @@ func (a *actor) dispatch() (bool, error) {
 
 // startTurn sends a message that has passed its gate, to a new process if need be.
 func (a *actor) startTurn(m *record.Message, checkout workspace.Checkout) error {
-	a.rec.Branch = cmp.Or(checkout.Branch, a.rec.Branch)
+	a.rec.Branch, a.rec.Place = cmp.Or(checkout.Branch, a.rec.Branch), cmp.Or(checkout.Place, wire.Host)
 	if a.run == nil {
 		return a.wake(m, checkout)
 	}

@@ -99,6 +99,7 @@ func (m *Manager) Import(ctx context.Context, s wire.Session, fill func(Draft) e
 		s.ID = newID()
 	}
 	s.EntryCount, s.Usage = 0, providers.Usage{}.Plus(providers.Usage{})
+	s.Place = m.Workspace.PlaceAt(ctx, s.Worktree)
 	if s.CreatedAt.IsZero() {
 		s.CreatedAt = store.Now()
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"agentd/daemon/agents"
+	"agentd/daemon/place"
 	"agentd/daemon/session/entrylog"
 	"agentd/daemon/session/record"
 	"agentd/daemon/session/run"
@@ -41,7 +42,7 @@ func (a *actor) settings() (s providers.Settings, project workspace.Project, err
 // reconfigure brings the process up to date with the session, or reports that only a new one can be.
 func (a *actor) reconfigure() (relaunch bool, err error) {
 	r := a.run
-	if r.Version < run.Version || r.Agent != a.rec.Agent || r.Cwd != a.rec.Cwd {
+	if r.Version < run.Version || r.Agent != a.rec.Agent || r.Cwd != a.rec.Cwd || r.Walled != a.walled() {
 		return true, nil
 	}
 	wanted, _, err := a.settings()
@@ -59,9 +60,21 @@ func (a *actor) reconfigure() (relaunch bool, err error) {
 	return false, nil
 }
 
+// walled reports whether the session's place holds its agent to the mode too.
+func (a *actor) walled() bool {
+	return a.rec.Mode == providers.PlanMode && a.mgr.Workspace.Places.Walls(a.rec.Place)
+}
+
 // launch plans a process. It is spawned once the run is committed, so that no crash yields one that nobody knows of.
 func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) error {
 	agent, err := a.mgr.Agents.Resolve(a.rec.Agent)
+	if err != nil {
+		return err
+	}
+	site, err := checkout.Site(a.mgr.ctx)
+	if err == nil && a.walled() {
+		site, err = site.Walled()
+	}
 	if err != nil {
 		return err
 	}
@@ -86,7 +99,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 	}
 	a.run = &run.Run{ID: options.RunID, SessionID: a.id, State: run.State{
 		Agent: agent.Name, Protocol: agent.ProtocolName, Cwd: a.rec.Cwd, Settings: options.Settings, StartedAt: store.Now(),
-		Version: run.Version, Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
+		Version: run.Version, Walled: a.walled(), Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
 	}}
 	a.rec.State.Failure, a.rec.Adopted = "", a.rec.Source != wire.FromAgentd
 	a.noteHeldBack(slices.Concat(plan.HeldBack, extras.HeldBack))
@@ -94,7 +107,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 		a.entries.Note(providers.CodeMissing, text)
 	}
 	a.applyStep(a.run.Machine.Start(options))
-	a.batch.AfterCommit(func() error { return a.spawn(spec) })
+	a.batch.AfterCommit(func() error { return a.spawn(site, spec) })
 	return nil
 }
 
@@ -124,12 +137,12 @@ func (a *actor) launchOptions(agent agents.Agent, checkout workspace.Checkout) (
 	}, extras, err
 }
 
-func (a *actor) spawn(spec keeper.Spec) error {
+func (a *actor) spawn(site *place.Site, spec keeper.Spec) error {
 	dir := filepath.Join(a.mgr.Paths.Runs, a.run.ID)
-	process, err := keeper.Start(a.mgr.ctx, dir, spec)
+	process, err := a.mgr.Workspace.Places.Start(a.mgr.ctx, site, dir, a.run.Agent, spec)
 	if err != nil && a.mgr.ctx.Err() == nil {
 		a.run.StartErr = err
-		process, err = keeper.Adopt(dir) // it ends at once, by the same path as any other run
+		process, err = a.mgr.Workspace.Places.Adopt(dir) // it ends at once, by the same path as any other run
 	}
 	if err != nil {
 		return err
@@ -260,7 +273,7 @@ func (a *actor) closeRun() {
 // readExit gives the machine the unfinished last line and the exit, and gathers the facts.
 func (a *actor) readExit() run.ExitFacts {
 	r := a.run
-	f := run.ExitFacts{Exit: r.Process.Exit(), Agent: r.Agent, Unseen: r.EndedUnseen, Stderr: strings.TrimSpace(r.Process.Stderr())}
+	f := run.ExitFacts{Exit: r.Process.Exit(), Agent: r.Agent, Unseen: r.EndedUnseen(), Stderr: strings.TrimSpace(r.Process.Stderr())}
 	if r.StartErr != nil {
 		f.Error = r.StartErr.Error()
 	}

@@ -39,6 +39,7 @@ type Session struct {
 	Branch     string          `json:"branch"`
 	Worktree   string          `json:"worktree" doc:"The top of the checkout"`
 	Cwd        string          `json:"cwd" doc:"Where the agent works: the worktree or a folder in it"`
+	Place      string          `json:"place" doc:"Where its agent runs: host, sandbox or a configured place"`
 	Title      string          `json:"title"`
 	Agent      string          `json:"agent"`
 	Model      string          `json:"model" doc:"Empty for the agent's default"`
@@ -79,6 +80,7 @@ type OpenRequest struct {
 	ProjectID string         `json:"project_id"`
 	Branch    string         `json:"branch,omitempty" doc:"Empty for the main checkout"`
 	Base      string         `json:"base,omitempty" doc:"Where a new branch starts"`
+	Place     string         `json:"place,omitempty" maxLength:"32" doc:"Where the worktree's processes run. By default, where it is already, or else default_place"`
 	Dir       string         `json:"dir,omitempty" doc:"A sub-folder of the worktree to work in"`
 	Agent     string         `json:"agent,omitempty"`
 	Model     string         `json:"model,omitempty"`

@@ -12,6 +12,7 @@ type RunRequest struct {
 	Message   Prompt         `json:"message"`
 	Branch    string         `json:"branch,omitempty" doc:"Empty for the checkout that holds path"`
 	Base      string         `json:"base,omitempty" doc:"Where a new branch starts"`
+	Place     string         `json:"place,omitempty" maxLength:"32" doc:"Where the worktree's processes run. By default, where it is already, or else default_place"`
 	Agent     string         `json:"agent,omitempty"`
 	Model     string         `json:"model,omitempty"`
 	Effort    string         `json:"effort,omitempty"`

@@ -12,6 +12,7 @@ type Worktree struct {
 	Path       string `json:"path"`
 	Branch     string `json:"branch" doc:"What HEAD says now; empty if it is detached"`
 	Base       string `json:"base"`
+	Place      string `json:"place" doc:"Where its agents, commands and terminals run"`
 	Head       string `json:"head"`
 	Main       bool   `json:"main" doc:"It is the main checkout"`
 	Managed    bool   `json:"managed" doc:"agentd made it, and may remove it"`

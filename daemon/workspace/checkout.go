@@ -28,6 +28,7 @@ type Checkout struct {
 	Path      string
 	GitDir    string
 	CommonDir string
+	Place     string // where its processes run
 	Main      bool
 	Managed   bool // agentd made it, and may remove it
 	Created   bool // by the call that returned it
@@ -173,12 +174,15 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 func (s *Service) open(ctx context.Context, p Project, row store.Worktree) (c Checkout, err error) {
 	c = Checkout{
 		ID: row.ID, Project: p, Path: row.Path, GitDir: row.GitDir, CommonDir: p.commonDir,
-		Main: row.Path == p.Path, Managed: s.Manages(row.Path), row: row, service: s,
+		Main: row.Path == p.Path, Managed: s.Manages(row.Path), Place: cmp.Or(row.Place, wire.Host), row: row, service: s,
 	}
 	if c.repo, err = git.Open(ctx, git.Folders{WorkTree: c.Path, GitDir: c.GitDir, CommonDir: c.CommonDir}, p.Trusted, p.env); err == nil {
 		c.Branch, err = c.repo.Branch(ctx)
 	}
 	c.Tracker = lineage.Track(s.db, c.repo, p.ID, c.Branch, row.Base)
+	if err == nil && c.Placed() {
+		c.repo = c.repo.Placed()
+	}
 	if err == nil && c.Managed {
 		err = c.repo.ShareKeys() // it may be older than the trust, or than the keys
 	}
@@ -260,9 +264,10 @@ func (s *Service) remember(ctx context.Context, p Project, path string) (store.W
 	if err != nil || row.ProjectID == p.ID && row.GitDir == gitDir {
 		return row, err
 	}
+	known := row.Place
 	row = store.Worktree{ID: wire.WorktreeID(path), ProjectID: p.ID, Path: path, GitDir: gitDir, Port: row.Port, Setup: wire.SetupDone}
 	if s.Manages(path) {
-		row.Setup = wire.SetupPending
+		row.Setup, row.Place = wire.SetupPending, cmp.Or(known, s.Places.Of(row.ID))
 	}
 	return row, s.db.Write(ctx, func(tx *store.Tx) error { return tx.PutWorktree(row) })
 }

@@ -24,6 +24,7 @@ type Branching struct {
 	Branch string
 	Base   string // what it is compared with and merged into; "" is the default branch
 	Start  string // if set, the branch must be new, and starts at this commit
+	Place  string // for a worktree that is made; "" is the one that the branch had, or else the default
 
 	// With Start: the branch whose starting points it shares, and what to do in the worktree before it counts as whole.
 	From string
@@ -34,6 +35,7 @@ type Branching struct {
 type making struct {
 	Branch string `json:"branch"`
 	Start  string `json:"start,omitempty"` // if the branch is made too
+	Place  string `json:"place,omitempty"`
 }
 
 // NewBranch makes a branch at want.Start, and its worktree.
@@ -61,6 +63,9 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 		return c, err
 	}
 	in := intent{ProjectID: p.ID, Path: s.freePath(p, want.Branch), Making: &making{Branch: want.Branch}}
+	if in.Making.Place, err = s.placeFor(ctx, p, want, existing != ""); err != nil {
+		return c, err
+	}
 	var start string
 	if existing == "" {
 		if start, err = startOf(ctx, repo, want, base); err == nil {
@@ -88,7 +93,7 @@ func (s *Service) create(ctx context.Context, p Project, repo *git.Repo, want Br
 				return err
 			}
 		}
-		return errors.Join(tx.PutWorktree(row), tx.PutBranch(branch))
+		return errors.Join(tx.PutWorktree(row), tx.PutBranch(branch), tx.SetBranchPlace(p.ID, want.Branch, row.Place))
 	})
 	if err != nil {
 		return c, err
@@ -148,6 +153,9 @@ func (s *Service) make(ctx context.Context, p Project, repo *git.Repo, in intent
 			return row, err
 		}
 	}
+	if in.Making.Place != "" && in.Making.Place != wire.Host {
+		repo = repo.Placed()
+	}
 	err = repo.WithHooks().AddWorktree(ctx, in.Path, in.Making.Branch)
 	folders := git.Folders{WorkTree: in.Path, GitDir: git.LinkedGitDirs(p.commonDir)[in.Path], CommonDir: p.commonDir}
 	if !folders.CheckedOut() {
@@ -155,7 +163,7 @@ func (s *Service) make(ctx context.Context, p Project, repo *git.Repo, in intent
 	} else if err != nil {
 		s.opts.Log.WarnContext(ctx, "the post-checkout hook failed", "worktree", in.Path, "error", err)
 	}
-	row = store.Worktree{ID: wire.WorktreeID(in.Path), ProjectID: p.ID, Path: in.Path, GitDir: folders.GitDir, Setup: wire.SetupPending}
+	row = store.Worktree{ID: wire.WorktreeID(in.Path), ProjectID: p.ID, Path: in.Path, GitDir: folders.GitDir, Setup: wire.SetupPending, Place: cmp.Or(in.Making.Place, wire.Host)}
 	if fill == nil {
 		return row, nil
 	}

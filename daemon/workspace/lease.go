@@ -73,12 +73,18 @@ func (s *Service) Own(ctx context.Context, projectID, path string) (Lease, error
 	if err == nil {
 		c, err = s.CheckoutAt(ctx, projectID, path)
 	}
+	if err == nil {
+		err = c.Fetch(ctx)
+	}
 	if err != nil {
 		release()
 		return Lease{}, err
 	}
 	c.leased = true
-	return Lease{c, release}, nil
+	return Lease{c, func() {
+		c.refresh(context.WithoutCancel(ctx)) // a shell that is open there sees the change
+		release()
+	}}, nil
 }
 
 // own is Own for a checkout that may be gone, or whose commands are about to be ended.

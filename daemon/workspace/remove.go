@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/place"
 	"agentd/daemon/system/crash"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
@@ -97,7 +98,7 @@ func (s *Service) erase(ctx context.Context, repo *git.Repo, in intent) error {
 	}
 	defer unlock()
 	to := cmp.Or(in.Removing.Keep, s.trashOf(in.Path))
-	if err := errors.Join(removeAll(s.trashOf(in.Path)), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
+	if err := errors.Join(place.RemoveAll(s.trashOf(in.Path)), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
 		return err
 	}
 	if err := s.storeIntent(ctx, repo, in); err != nil {
@@ -122,9 +123,12 @@ func (s *Service) finishRemoval(ctx context.Context, repo *git.Repo, in intent) 
 
 // deleteWorktree deletes the worktree that was at path, whose files are in folder, whatever they hold.
 func (s *Service) deleteWorktree(ctx context.Context, repo *git.Repo, path, folder string) error {
+	if err := s.Places.Remove(ctx, wire.WorktreeID(path)); err != nil {
+		return err
+	}
 	trash := s.trashOf(path)
 	if folder != trash {
-		if err := removeAll(trash); err != nil {
+		if err := place.RemoveAll(trash); err != nil {
 			return err
 		}
 		if err := os.Rename(folder, trash); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -134,21 +138,7 @@ func (s *Service) deleteWorktree(ctx context.Context, repo *git.Repo, path, fold
 	if err := repo.ForgetWorktree(ctx, path); err != nil {
 		return err
 	}
-	return errors.Join(removeAll(trash), os.RemoveAll(s.cacheDir(wire.WorktreeID(path))))
-}
-
-// removeAll also removes read-only folders, such as those of a Go module cache.
-func removeAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) // RemoveAll reports what this fails to fix
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
+	return errors.Join(place.RemoveAll(trash), os.RemoveAll(s.cacheDir(wire.WorktreeID(path))))
 }
 
 // vacate refuses, or else ends what runs in the worktree and keeps its work. If the whole folder must be kept, it says where.
@@ -158,6 +148,9 @@ func (s *Service) vacate(ctx context.Context, projectID, landedOn string, force 
 		return "", err
 	}
 	c.leased, c.Tracker = true, c.Against(landedOn)
+	if err := c.Fetch(ctx); err != nil && !force {
+		return "", err
+	}
 	before, err := c.atRisk(ctx)
 	if err != nil {
 		return "", err

@@ -57,7 +57,7 @@ func (s *Service) launch(ctx context.Context, c Checkout, kind wire.CommandKind,
 			return nil, err
 		}
 	}
-	return s.Runs.Start(ctx, state, c.Project.env.With(env), work)
+	return s.Runs.Start(ctx, state, c, c.Project.env.With(env), work)
 }
 
 // Close stops every command that is running.

@@ -8,9 +8,11 @@ package workspace
 import (
 	"log/slog"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"agentd/daemon/config"
+	"agentd/daemon/place"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/worker"
@@ -30,12 +32,16 @@ type Options struct {
 	Env      process.Env               // of git and a project's commands; nil means this process's own
 	Log      *slog.Logger
 
+	Places       *place.Service // nil means only the host
+	DefaultPlace string
+
 	SeesRemoved bool // for uninstalling, a removed project is still one
 }
 
 // Service keeps the projects. It publishes them on the feed as "projects".
 type Service struct {
-	Runs *command.Runner // of the projects' commands
+	Runs   *command.Runner // of the projects' commands
+	Places *place.Service
 
 	// Changed gets a project's id after any change to it, such as its trust. Added gets it only if it is new.
 	Changed, Added worker.Topic[string]
@@ -61,8 +67,11 @@ func New(db *store.Store, feed *patch.Feed, opts Options) *Service {
 	if opts.Env == nil {
 		opts.Env = process.NewEnv(os.Environ())
 	}
+	if opts.Places == nil {
+		opts.Places = place.New(opts.Log, config.In(filepath.Dir(opts.Dir)), nil)
+	}
 	opts.Dir = RealPath(opts.Dir)
-	s := &Service{db: db, feed: feed, opts: opts, Runs: command.NewRunner(digest(opts.Dir)[:12], feed)}
+	s := &Service{db: db, feed: feed, opts: opts, Places: opts.Places, Runs: command.NewRunner(digest(opts.Dir)[:12], feed)}
 	wire.Projects.Provide(feed, s.ListProjects)
 	return s
 }

@@ -45,6 +45,7 @@ func (s *Service) survey(ctx context.Context, projectID string, tree git.Worktre
 		ID: wire.WorktreeID(tree.WorkTree), ProjectID: projectID, Path: tree.WorkTree, Branch: tree.Branch,
 		Head: tree.Head, Managed: s.Manages(tree.WorkTree), Missing: tree.Missing,
 	}
+	w.Place = s.PlaceAt(ctx, w.Path)
 	if w.Missing {
 		return w
 	}
@@ -74,7 +75,7 @@ type standing struct {
 func (c Checkout) describe(ctx context.Context) (s standing, err error) {
 	s.Worktree = wire.Worktree{
 		ID: c.ID, ProjectID: c.Project.ID, Path: c.Path, Branch: c.Branch,
-		Main: c.Main, Managed: c.Managed, Port: c.row.Port, Setup: c.row.Setup,
+		Main: c.Main, Managed: c.Managed, Port: c.row.Port, Setup: c.row.Setup, Place: c.Place,
 	}
 	if s.work, err = c.repo.Snapshot(ctx); err != nil {
 		return s, err

@@ -66,6 +66,7 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&request.Branch, "branch", "b", "", "work on `BRANCH`, in its own worktree (default: the checkout you are in)")
 	flags.StringVar(&request.Base, "base", "", "start a new branch from `REF`")
+	flags.StringVar(&request.Place, "place", "", "run the worktree's processes in `PLACE`, such as sandbox (default: default_place)")
 	flags.StringVar(&request.Title, "title", "", "call the session `TITLE` (default: the start of its first prompt)")
 	flags.BoolVar(&request.New, "new", false, "start another session, even if the branch has one")
 	flags.BoolVar(&request.Ephemeral, "ephemeral", false, "keep the session out of history, and erase it when it is stopped")
@@ -98,6 +99,9 @@ func introduce(a *app.App, begun wire.RunResult) {
 	s, verb, base, hint := begun.Session, "Started", "", ""
 	if begun.Base != "" && begun.Base != s.Branch {
 		base = ", based on " + begun.Base
+	}
+	if s.Place != wire.Host {
+		base += ", in the place " + s.Place
 	}
 	if !begun.Created {
 		verb, hint = "Continuing", "; --new starts another"

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/place"
 	"agentd/daemon/session"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
@@ -57,6 +58,9 @@ func (s *Subjects) Open(ctx context.Context, id string) (Subject, error) {
 		return Subject{}, err
 	}
 	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
+	if err == nil {
+		c.Refresh(ctx)
+	}
 	return Subject{Session: sess, Checkout: c}, s.Workspace.OfferFolder(err, sess)
 }
 
@@ -140,6 +144,14 @@ func (s *Subjects) sessionsIn(ctx context.Context, projectID, worktree string) (
 // Note records in a conversation what has happened, so a failure to do so undoes nothing.
 func (s *Subjects) Note(ctx context.Context, id, code, text string) {
 	s.Add(ctx, id, providers.Entry{Type: providers.System, Code: code, Content: text})
+}
+
+// NotePlace tells the newest session of a worktree what has happened in its place.
+func (s *Subjects) NotePlace(note place.Note) {
+	ctx := context.Background()
+	if sessions, _ := s.sessionsIn(ctx, note.ProjectID, note.WorkTree); len(sessions) > 0 {
+		s.Note(ctx, sessions[0].ID, note.Code, note.Text)
+	}
 }
 
 // Add is Note for any entry.

@@ -3,6 +3,7 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -104,6 +105,7 @@ func FromRow(row store.Session) (Record, error) {
 		return r, fmt.Errorf("read session %s: %w", row.ID, err)
 	}
 	r.UpdatedAt, r.EntryCount, r.Activity = row.UpdatedAt, row.EntryCount, row.Activity
+	r.Place = cmp.Or(r.Place, wire.Host)
 	return r, nil
 }
 

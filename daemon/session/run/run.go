@@ -10,8 +10,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"agentd/daemon/place"
 	"agentd/daemon/session/record"
-	"agentd/daemon/system/keeper"
 	"agentd/daemon/system/tail"
 	"agentd/daemon/wire"
 	"agentd/providers"
@@ -41,6 +41,7 @@ type State struct {
 	Cwd       string             `json:"cwd"`
 	Settings  providers.Settings `json:"settings"` // those that the process has
 	StartedAt time.Time          `json:"started_at"`
+	Walled    bool               `json:"walled,omitempty"` // its place keeps it from writing the worktree, whatever its mode becomes
 	NativeID  string             `json:"native_id,omitempty"`
 
 	Recorded Activity `json:"custody,omitzero"`
@@ -68,16 +69,16 @@ type Run struct {
 	Outbox    []byte
 	Dirty     bool
 
-	Process     *keeper.Run
-	Reader      *tail.Reader
-	found       fs.FileInfo // the output as this daemon found it, or nil
-	changed     <-chan struct{}
-	unwatch     func()
-	trimmedAt   int64
-	Behind      bool // there may be lines to read without a further signal
-	Exited      bool
-	EndedUnseen bool  // it was over when this daemon found it
-	StartErr    error // the keeper could not be spawned
+	Process   place.Run
+	Reader    *tail.Reader
+	found     fs.FileInfo // the output as this daemon found it, or nil
+	changed   <-chan struct{}
+	unwatch   func()
+	trimmedAt int64
+	Behind    bool // there may be lines to read without a further signal
+	Exited    bool
+	adopted   bool
+	StartErr  error // the keeper could not be spawned
 }
 
 // always is a channel that never blocks.
@@ -117,15 +118,15 @@ func Load(tx *store.Tx, sessionID string, protocolOf func(string) (providers.Pro
 }
 
 // Adopt takes over the stored run, and repeats what the last daemon may not have got to.
-func (r *Run) Adopt(dir string, watcher *tail.Watcher) error {
-	process, err := keeper.Adopt(dir)
+func (r *Run) Adopt(places *place.Service, dir string, watcher *tail.Watcher) error {
+	process, err := places.Adopt(dir)
 	if err != nil {
 		return err
 	}
 	if err := r.Attach(process, watcher); err != nil {
 		return err
 	}
-	r.EndedUnseen = process.FoundEnded()
+	r.adopted = true
 	if r.Stopping != "" {
 		process.Stop()
 	}
@@ -134,8 +135,11 @@ func (r *Run) Adopt(dir string, watcher *tail.Watcher) error {
 	return r.writeInput(lines)
 }
 
+// EndedUnseen reports whether the process was over when this daemon found it.
+func (r *Run) EndedUnseen() bool { return r.adopted && r.Process.FoundEnded() }
+
 // Attach starts to follow the process's output.
-func (r *Run) Attach(process *keeper.Run, watcher *tail.Watcher) (err error) {
+func (r *Run) Attach(process place.Run, watcher *tail.Watcher) (err error) {
 	r.Process, r.Behind, r.WatchedSince = process, true, store.Now()
 	r.found, _ = os.Stat(process.Output())
 	if r.changed, r.unwatch, err = watcher.Watch(process.Output()); err == nil {

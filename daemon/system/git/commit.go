@@ -77,7 +77,7 @@ func (r *Repo) Unfinished(ctx context.Context) (string, error) {
 		}
 	}
 	if unmerged, err := r.Run(ctx, "ls-files", "-z", "--unmerged"); err != nil || unmerged == "" {
-		return "", err
+		return r.unfinishedInPlace(ctx), err
 	}
 	return "merge", nil
 }

@@ -182,6 +182,9 @@ func (r *Repo) refuse(format string, args ...any) error {
 }
 
 func (r *Repo) whyWithheld() string {
+	if r.trusted && r.placed {
+		return "it could run on this machine what was written in the worktree's place"
+	}
 	if r.trusted {
 		return "it is set in " + filepath.Join(r.GitDir, "config.worktree") + ", which an agent can write; move it to the repository's configuration"
 	}

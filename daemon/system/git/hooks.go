@@ -32,8 +32,8 @@ func (r *Repo) hookSettings() []setting {
 	return off
 }
 
-// hooksInCheckout returns the folder of hooks, if core.hooksPath puts it inside each checkout, as husky does.
-func (r *Repo) hooksInCheckout() string {
+// HooksInCheckout returns the folder of hooks, if core.hooksPath puts it inside each checkout, as husky does.
+func (r *Repo) HooksInCheckout() string {
 	for _, p := range slices.Backward(r.programs) {
 		if p.role() != hooksFolder {
 			continue
@@ -48,7 +48,7 @@ func (r *Repo) hooksInCheckout() string {
 
 // hooksToBorrow finds the main checkout's hooks for a worktree that lacks their folder, since git ignores it.
 func (r *Repo) hooksToBorrow(ctx context.Context) string {
-	folder := r.hooksInCheckout()
+	folder := r.HooksInCheckout()
 	if folder == "" || r.GitDir == r.CommonDir || scan.Exists(filepath.Join(r.WorkTree, folder)) {
 		return ""
 	}
@@ -95,7 +95,7 @@ func (r *Repo) namedHooks(event string) (names []string) {
 // skipsHook reports whether the user's own git would run a hook for an event where agentd, even WithHooks, does not.
 func (r *Repo) skipsHook(ctx context.Context, event string) (bool, error) {
 	named := r.namedHooks(event)
-	if len(named) > 0 && !r.trusted {
+	if len(named) > 0 && (!r.trusted || r.placed) {
 		return true, nil
 	}
 	for _, p := range r.withheld(namedHook) {
@@ -103,7 +103,7 @@ func (r *Repo) skipsHook(ctx context.Context, event string) (bool, error) {
 			return true, nil
 		}
 	}
-	if r.trusted && len(r.withheld(hooksFolder)) == 0 {
+	if r.trusted && !r.placed && len(r.withheld(hooksFolder)) == 0 {
 		return false, nil
 	}
 	file, err := r.hookFile(ctx, event)

@@ -19,7 +19,7 @@ func (r *Repo) IgnoredFilesMatching(ctx context.Context, patterns string) ([]str
 
 // IgnoredHooks lists the ignored files of a hooks folder inside the checkout, which a new worktree lacks.
 func (r *Repo) IgnoredHooks(ctx context.Context) ([]string, error) {
-	folder := r.hooksInCheckout()
+	folder := r.HooksInCheckout()
 	if folder == "" || folder == "." || r.WorkTree == "" {
 		return nil, nil
 	}

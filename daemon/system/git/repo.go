@@ -26,6 +26,7 @@ type Folders struct {
 type Repo struct {
 	Folders
 	trusted bool
+	placed  bool
 	hooks   bool
 	config  []setting
 	base    process.Env
@@ -64,7 +65,7 @@ func Open(ctx context.Context, folders Folders, trusted bool, env process.Env) (
 // WithHooks is for what the user asked for by name, such as a commit: hooks run if the repository is trusted.
 func (r *Repo) WithHooks() *Repo {
 	c := *r
-	c.hooks = r.trusted
+	c.hooks = r.trusted && !r.placed
 	return &c
 }
 
@@ -172,6 +173,14 @@ func recall[T any](r *Repo, question, a, b string, ask func() (T, error)) (T, er
 		r.answers.Store(key, answer)
 	}
 	return answer, err
+}
+
+// Pipe runs a command between a reader and a writer.
+func (r *Repo) Pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	c := r.command(args...)
+	c.stdin, c.stdout = stdin, stdout
+	_, err := c.run(ctx)
+	return err
 }
 
 // Config returns the value of a configuration key, or "" if it has none.

@@ -77,7 +77,7 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 	if s.Tree, err = private.line(ctx, "write-tree"); err != nil {
 		return s, err
 	}
-	parents := append([]string{head}, r.mergeHeads()...)
+	parents := append([]string{head}, r.MergeHeads()...)
 	if s.Tree != headTree || len(parents) > 1 {
 		s.Commit, err = r.undated().SaveTree(ctx, s.Tree, "Uncommitted work", parents...)
 	}
@@ -98,10 +98,10 @@ func (r *Repo) changedPaths(ctx context.Context) (paths []string, err error) {
 }
 
 // Merging reports whether the next commit ends a merge.
-func (r *Repo) Merging() bool { return len(r.mergeHeads()) > 0 }
+func (r *Repo) Merging() bool { return len(r.MergeHeads()) > 0 }
 
-// mergeHeads returns the other parents of a merge that is not committed yet.
-func (r *Repo) mergeHeads() []string {
+// MergeHeads returns the other parents of a merge that is not committed yet.
+func (r *Repo) MergeHeads() []string {
 	heads, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD"))
 	return strings.Fields(string(heads))
 }

@@ -7,20 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 
 	"agentd/daemon/system/process"
 )
 
-// stderrTail is how many bytes of an agent's stderr are kept.
-const stderrTail = 4 << 10
-
 // Run is the daemon's hold on one agent process. Its methods are safe for concurrent use.
 type Run struct {
-	dir      string
+	*Folder
 	manifest manifest
 	alive    *os.File // nil if no keeper was ever spawned
 
@@ -34,8 +29,6 @@ type Run struct {
 
 	mu      sync.Mutex
 	control int // a descriptor, or -1: an os.File would wait when the FIFO is full
-
-	reservedAt atomic.Int64 // the cursor of the last reservation
 }
 
 // Adopt takes over the run in dir, in whatever state it is. One that has ended,
@@ -61,7 +54,7 @@ func Alive(dir string) bool {
 
 // attach connects to the keeper of dir. If that is a child of this process, it is given, to be reaped.
 func attach(dir string, m manifest, child *os.Process) (*Run, error) {
-	r := &Run{dir: dir, manifest: m, control: -1, done: make(chan struct{}), closing: make(chan struct{})}
+	r := &Run{Folder: NewFolder(dir), manifest: m, control: -1, done: make(chan struct{}), closing: make(chan struct{})}
 	r.release = sync.OnceValue(r.disconnect)
 	var err error
 	r.alive, err = os.OpenFile(r.path(aliveFIFO), os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -109,8 +102,6 @@ func isKeeperBeside(dir string, p process.Member) bool {
 	return p.Has(keeperVariable + "=" + filepath.Dir(dir))
 }
 
-func (r *Run) path(name string) string { return filepath.Join(r.dir, name) }
-
 func (r *Run) request(line string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -122,15 +113,12 @@ func (r *Run) request(line string) {
 // FoundEnded reports whether the keeper was already gone when the run was adopted.
 func (r *Run) FoundEnded() bool { return !r.foundAlive }
 
-// Output is the path of the agent's stdout. A run that was never spawned may lack the file.
-func (r *Run) Output() string { return r.path(outputFile) }
-
 // WriteAt puts lines at offset in the agent's input, without waiting for the
 // agent to read them. Writing the same bytes at the same place again does no
 // harm, so a write that a crash may have cut short is simply repeated. What is
 // written to a run that has ended is dropped.
 func (r *Run) WriteAt(offset int64, lines []byte) error {
-	if err := writeAt(r.path(inputFile), offset, lines); err != nil && r.hasKeeper() {
+	if err := r.WriteInput(offset, lines); err != nil && r.hasKeeper() {
 		return err
 	}
 	r.request(requestFeed)
@@ -162,26 +150,6 @@ func (r *Run) Exit() Exit {
 	}
 }
 
-// Stderr returns the last 4 KiB that the agent wrote to its stderr, as valid UTF-8.
-func (r *Run) Stderr() string {
-	file, err := os.Open(r.path(stderrFile))
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	tail := make([]byte, stderrTail)
-	n, _ := file.ReadAt(tail, max(0, r.size(stderrFile)-stderrTail))
-	return strings.ToValidUTF8(string(tail[:n]), "")
-}
-
-func (r *Run) size(name string) int64 {
-	info, err := os.Stat(r.path(name))
-	if err != nil {
-		return 0
-	}
-	return info.Size()
-}
-
 // Close lets go of the run. The agent goes on, and can be adopted again.
 func (r *Run) Close() error { return r.release() }
 
@@ -206,5 +174,5 @@ func (r *Run) disconnect() error {
 // stopped, since nobody could reach it afterwards.
 func (r *Run) Remove() error {
 	r.Stop()
-	return errors.Join(r.Close(), os.RemoveAll(r.dir))
+	return errors.Join(r.Close(), r.Delete())
 }

@@ -11,21 +11,21 @@ import (
 const reserve = 2 << 20
 
 // Reserve keeps space set aside beyond cursor, if the disk has any. It is cheap enough to call after every read.
-func (r *Run) Reserve(cursor int64) {
-	if cursor-r.reservedAt.Load() >= reserve/4 {
-		r.reservedAt.Store(cursor)
-		_ = allocate(r.Output(), cursor, reserve)
+func (f *Folder) Reserve(cursor int64) {
+	if cursor-f.reservedAt.Load() >= reserve/4 {
+		f.reservedAt.Store(cursor)
+		_ = allocate(f.Output(), cursor, reserve)
 	}
 }
 
 // OutOfSpace reports whether the output has used up its reserve on a full disk,
 // so that whatever the agent writes now is lost.
-func (r *Run) OutOfSpace() bool {
-	end := r.size(outputFile)
+func (f *Folder) OutOfSpace() bool {
+	end := f.size(outputFile)
 	if end%blockSize != 0 { // a write that does not fit first fills its block
 		return false
 	}
-	err := allocate(r.Output(), end, 1)
+	err := allocate(f.Output(), end, 1)
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
@@ -40,8 +40,8 @@ func allocate(path string, offset, length int64) error {
 
 // Trim frees the space of the output below cursor, which must be stored safely,
 // and of all but the tail of stderr. The keeper frees the input as it feeds it.
-func (r *Run) Trim(cursor int64) error {
-	return errors.Join(free(r.Output(), cursor), free(r.path(stderrFile), r.size(stderrFile)-stderrTail))
+func (f *Folder) Trim(cursor int64) error {
+	return errors.Join(free(f.Output(), cursor), free(f.path(stderrFile), f.size(stderrFile)-StderrTail))
 }
 
 // free gives back the space of a file's whole blocks below end. Offsets stay as

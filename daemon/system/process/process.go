@@ -51,11 +51,17 @@ type Stdio struct {
 // ExitError is the error of a process that ran and did not succeed.
 type ExitError = exec.ExitError
 
+// Exit is an ExitError, or the like of a process that ran in another place.
+type Exit interface {
+	error
+	Exited() bool
+	ExitCode() int
+	Sys() any
+}
+
 // Process is a Spec that was started.
 type Process struct {
-	// Terminal is the other end of its pseudo-terminal, if it has one. The caller closes it.
-	Terminal *os.File
-
+	pty    *os.File // the other end of its pseudo-terminal, if it has one
 	spec   Spec
 	cmd    *exec.Cmd
 	record record
@@ -118,7 +124,7 @@ func Start(spec Spec, stdio Stdio) (*Process, error) {
 	}
 	p := &Process{spec: spec, cmd: cmd, record: newRecord(spec)}
 	if spec.Terminal {
-		p.Terminal, err = startOnTerminal(cmd)
+		p.pty, err = startOnTerminal(cmd)
 	} else {
 		err = cmd.Start()
 	}
@@ -177,9 +183,11 @@ func End(mark string) {
 
 // Status is how a shell would report the error of Wait: 128 plus its number for a signal.
 func Status(err error) int {
-	exit, exited := errors.AsType[*ExitError](err)
-	if !exited {
+	exit, exited := errors.AsType[Exit](err)
+	if err == nil {
 		return 0
+	} else if !exited {
+		return 255 // as ssh has it
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal())

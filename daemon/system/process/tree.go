@@ -49,6 +49,11 @@ func (p Member) Signal(signal syscall.Signal) {
 	_ = handle.Release()
 }
 
+// Alone reports whether nothing runs in this pid namespace but its init and the caller.
+func Alone() bool {
+	return !slices.ContainsFunc(list(), func(p Member) bool { return p.PID > 1 && p.PID != os.Getpid() })
+}
+
 // Tree is a set of processes with all their descendants.
 //
 // Process groups are not enough for that: agents and shells put their commands

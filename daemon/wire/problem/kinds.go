@@ -103,6 +103,9 @@ var (
 	NotRun                = notFound("not_run")
 	OnBase                = conflict("on_base")
 	OwnTask               = Kind{http.StatusForbidden, "own_task"}
+	PlaceDiffers          = conflict("place_differs")
+	PlaceFailed           = conflict("place_failed")
+	PlaceUnavailable      = conflict("place_unavailable")
 	PortTaken             = conflict("port_taken")
 	ProjectBusy           = conflict("project_busy")
 	ProjectMoved          = conflict("project_moved")
@@ -149,6 +152,7 @@ var (
 	UnknownJob            = notFound("unknown_job")
 	UnknownLanding        = notFound("unknown_landing")
 	UnknownMessage        = notFound("unknown_message")
+	UnknownPlace          = invalid("unknown_place")
 	UnknownProject        = notFound("unknown_project")
 	UnknownRecord         = notFound("unknown_record")
 	UnknownResource       = notFound("unknown_resource")

@@ -20,6 +20,8 @@ var (
 	Locate             = declare[PathQuery, wire.Location]("GET /locate", "locate", "Find the repository, checkout and branch of a path, without adding it")
 	ListFolders        = declare[PathQuery, wire.List[wire.Folder]]("GET /folders", "listFolders", "Complete the path of a folder")
 
+	ListPlaces = declare[None, wire.List[wire.Place]]("GET /places", "listPlaces", "List the places where a worktree's processes can run, and whether each is ready")
+
 	ListWorktrees  = declare[WorktreeQuery, wire.List[wire.Worktree]]("GET /projects/{id}/worktrees", "listWorktrees", "List a project's checkouts")
 	PruneWorktrees = declare[IDBody[wire.PruneRequest], wire.PruneResult]("POST /projects/{id}/worktrees/prune", "pruneWorktrees", "Remove the worktrees whose work is all merged")
 	RemoveWorktree = declare[RemovalQuery, wire.WorktreeRemoval]("DELETE /worktrees/{id}", "removeWorktree", "Remove a worktree; its branch stays")

@@ -37,7 +37,7 @@ func NewRunner(home string, feed *patch.Feed) *Runner {
 }
 
 // Start begins work as the run that state describes, or returns the one of its kind that is under way. The run outlasts ctx.
-func (r *Runner) Start(ctx context.Context, state wire.CommandRun, env process.Env, work func(context.Context, Shell) error) (*Run, error) {
+func (r *Runner) Start(ctx context.Context, state wire.CommandRun, site Site, env process.Env, work func(context.Context, Shell) error) (*Run, error) {
 	state.ID, state.Status, state.StartedAt = runID(state.WorktreeID, state.Kind), wire.RunRunning, time.Now().UTC()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -52,7 +52,7 @@ func (r *Runner) Start(ctx context.Context, state wire.CommandRun, env process.E
 	r.runs[state.ID] = run
 	wire.Commands.Put(r.feed, state)
 
-	sh := Shell{kind: state.Kind, run: run, Out: run, spec: process.Spec{Dir: state.Worktree, Env: env, Mark: r.mark(state.ID), Background: state.Kind == wire.CommandSetup}}
+	sh := Shell{kind: state.Kind, run: run, site: site, Out: run, spec: process.Spec{Dir: state.Worktree, Env: env, Mark: r.mark(state.ID), Background: state.Kind == wire.CommandSetup}}
 	go func() {
 		defer stop()
 		err := work(ctx, sh)
@@ -63,7 +63,7 @@ func (r *Runner) Start(ctx context.Context, state wire.CommandRun, env process.E
 
 func (r *Runner) finish(run *Run, err error, stopped bool) {
 	status, code := wire.RunFailed, (*int)(nil)
-	switch exit, exited := errors.AsType[*process.ExitError](err); {
+	switch exit, exited := errors.AsType[process.Exit](err); {
 	case stopped:
 		status = wire.RunStopped
 	case err == nil:

@@ -1,23 +1,28 @@
 package command
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"io"
 	"os"
-	"time"
 
+	"agentd/daemon/place"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 )
 
-// drainTime is how long the last output is waited for, when something left in the background holds the pipe.
-const drainTime = 200 * time.Millisecond
+// Site is where a worktree's commands run. It is the worktree's Checkout.
+type Site interface {
+	Runner(ctx context.Context, waiting func(reason string)) (place.Runner, error)
+	Fetch(ctx context.Context) error
+}
 
 // Shell runs the script of one run.
 type Shell struct {
 	kind wire.CommandKind
 	spec process.Spec
+	site Site
 	run  *Run
 	Out  io.Writer // the run's output
 }
@@ -28,39 +33,25 @@ func (sh Shell) Attach(check *wire.Check) { sh.run.change(func() { sh.run.state.
 // Run returns when the script itself ends. What it left in the background is ended
 // with it, except for a set-up, which may start services that teardown stops.
 func (sh Shell) Run(ctx context.Context, script string) error {
-	process.End(sh.spec.Mark)
-	output, input, err := os.Pipe()
+	runner, err := sh.site.Runner(ctx, func(reason string) { _, _ = fmt.Fprintln(sh.Out, "Waiting, because", reason) })
 	if err != nil {
 		return err
 	}
-	drained := make(chan struct{})
-	go func() {
-		defer close(drained)
-		defer output.Close()
-		_, _ = io.Copy(sh.Out, output)
-	}()
-
+	runner.End(sh.spec.Mark)
 	sh.spec.Command = []string{"/bin/sh", "-c", script}
-	stdio := process.Stdio{Out: input, Err: input}
+	stdio := process.Stdio{Out: sh.Out, Err: sh.Out}
 	if sh.kind == wire.CommandDev { // some servers exit when their input ends
 		stdin, silent, err := os.Pipe()
 		if err != nil {
-			return errors.Join(err, input.Close())
+			return err
 		}
 		defer stdin.Close()
 		defer silent.Close()
 		stdio.In = stdin
 	}
-	err = process.Run(ctx, sh.spec, stdio)
-	_ = input.Close()
-
-	patience := process.DefaultGrace
-	if sh.spec.Background {
-		patience = drainTime
+	err = runner.Run(ctx, place.Job{Spec: sh.spec, Purpose: place.Purpose(sh.kind)}, stdio)
+	if sh.kind == wire.CommandDev || ctx.Err() != nil { // a dev server shares no lease
+		return err
 	}
-	select {
-	case <-drained:
-	case <-time.After(patience):
-	}
-	return err
+	return cmp.Or(err, sh.site.Fetch(ctx))
 }

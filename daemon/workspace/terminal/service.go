@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 
+	"agentd/daemon/place"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -33,6 +34,8 @@ type Options struct {
 	Folder func(ctx context.Context, sessionID string) (string, error)
 	// SessionEnv, if set, returns what one session's shells have besides Env.
 	SessionEnv func(ctx context.Context, sessionID string) []string
+	// Runner, if set, returns what starts one session's shells. Otherwise they run on the host.
+	Runner func(ctx context.Context, sessionID string) (place.Runner, error)
 }
 
 // Service holds the terminals. It is safe for concurrent use.
@@ -51,7 +54,13 @@ func New(options Options) *Service {
 }
 
 // Open starts a shell in a session's folder.
-func (s *Service) Open(ctx context.Context, sessionID string) (wire.Terminal, error) {
+func (s *Service) Open(ctx context.Context, sessionID string) (_ wire.Terminal, err error) {
+	runner := place.Host
+	if s.options.Runner != nil {
+		if runner, err = s.options.Runner(ctx, sessionID); err != nil {
+			return wire.Terminal{}, err
+		}
+	}
 	// The session is looked up under the lock, so that its deletion cannot miss this shell.
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -75,7 +84,7 @@ func (s *Service) Open(ctx context.Context, sessionID string) (wire.Terminal, er
 	case len(s.shells) >= MaxInAll:
 		return wire.Terminal{}, problem.TooManyTerminals.New("all sessions together can have %d terminals; close one first", MaxInAll)
 	}
-	shell, err := start(s.program, dir, env)
+	shell, err := start(ctx, runner, place.Job{Spec: process.Spec{Command: []string{s.program}, Dir: dir, Env: env}, Purpose: place.ForTerminal})
 	if err != nil {
 		return wire.Terminal{}, problem.ShellFailed.New("cannot start the shell: %v; set SHELL in agentd's env file", err)
 	}

@@ -1,16 +1,15 @@
 package terminal
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"agentd/daemon/place"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 )
@@ -20,11 +19,6 @@ const (
 	MarkerVariable = "AGENTD_TERMINAL"
 	// hangUpGrace is the time between SIGHUP and SIGKILL.
 	hangUpGrace = time.Second
-	// drainTime is how long output is still read after the shell has exited,
-	// if something that it started holds the terminal open.
-	drainTime = 500 * time.Millisecond
-	// inputTimeout is how long input waits for a program that does not read it.
-	inputTimeout = 30 * time.Second
 
 	// A shell may write floodBytes in each floodWindow, which is 4 MiB a second.
 	// Beyond that it waits, as it would on a slow terminal.
@@ -39,22 +33,21 @@ type Shell struct {
 	number    int // among its session's
 	createdAt time.Time
 	program   string
-	process   *process.Process
-	pty       *os.File
+	terminal  place.Terminal
 	output    scrollback
 
 	exitCode int // set before exited is closed
 	exited   chan struct{}
 }
 
-func start(program, dir string, env process.Env) (*Shell, error) {
+func start(ctx context.Context, runner place.Runner, job place.Job) (*Shell, error) {
 	id := strings.ToLower(rand.Text())
-	env = env.With([]string{"TERM=xterm-256color", "COLORTERM=truecolor", MarkerVariable + "=" + id})
-	p, err := process.Start(process.Spec{Command: []string{program}, Dir: dir, Env: env, Terminal: true, Grace: hangUpGrace}, process.Stdio{})
+	job.Grace, job.Env = hangUpGrace, job.Env.With([]string{"TERM=xterm-256color", "COLORTERM=truecolor", MarkerVariable + "=" + id})
+	terminal, err := runner.Terminal(ctx, job)
 	if err != nil {
 		return nil, err
 	}
-	s := &Shell{id: id, createdAt: time.Now().UTC(), program: program, process: p, pty: p.Terminal, exited: make(chan struct{})}
+	s := &Shell{id: id, createdAt: time.Now().UTC(), program: job.Command[0], terminal: terminal, exited: make(chan struct{})}
 	go s.run()
 	return s, nil
 }
@@ -71,15 +64,8 @@ func (s *Shell) describe() wire.Terminal {
 
 // run lasts until the shell has exited and its output has been read.
 func (s *Shell) run() {
-	drained := make(chan struct{})
-	go func() {
-		defer close(drained)
-		s.record()
-	}()
-	s.exitCode = process.Status(s.process.Wait())
-	_ = s.pty.SetReadDeadline(time.Now().Add(drainTime))
-	<-drained
-	_ = s.pty.Close()
+	s.record()
+	s.exitCode = process.Status(s.terminal.Wait())
 	close(s.exited)
 }
 
@@ -88,7 +74,7 @@ func (s *Shell) record() {
 	for {
 		windowEnd := time.Now().Add(floodWindow)
 		for read := 0; read < floodBytes; {
-			n, err := s.pty.Read(buffer)
+			n, err := s.terminal.Read(buffer)
 			if err != nil {
 				return
 			}
@@ -101,8 +87,7 @@ func (s *Shell) record() {
 
 // end hangs up on the shell and on all that it started, and kills those that stay.
 func (s *Shell) end() {
-	s.process.End()
-	_ = s.pty.Close()
+	s.terminal.End()
 	select {
 	case <-s.exited:
 	case <-time.After(process.KillTimeout):
@@ -112,22 +97,14 @@ func (s *Shell) end() {
 // Type sends keys to the shell. It fails if they are not read for a long time.
 // Those typed after the shell has exited are dropped.
 func (s *Shell) Type(keys []byte) error {
-	_ = s.pty.SetWriteDeadline(time.Now().Add(inputTimeout))
-	if _, err := s.pty.Write(keys); errors.Is(err, os.ErrDeadlineExceeded) {
+	if s.terminal.Type(keys) != nil {
 		return errors.New("the program in the terminal does not read its input")
 	}
 	return nil
 }
 
 // Resize sets the size of the terminal, for all of its viewers.
-func (s *Shell) Resize(cols, rows uint16) {
-	if conn, err := s.pty.SyscallConn(); err == nil && cols > 0 && rows > 0 {
-		// pty.Setsize would put the file back in blocking mode. This fails only once the shell has exited.
-		_ = conn.Control(func(fd uintptr) {
-			_ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: cols, Row: rows})
-		})
-	}
-}
+func (s *Shell) Resize(cols, rows uint16) { s.terminal.Resize(cols, rows) }
 
 // Watch passes the recent output to show, then all that follows. It returns the
 // shell's exit code after the last of it, or an error once show fails or stop is closed.

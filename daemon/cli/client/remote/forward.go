@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"agentd/daemon/config"
+	"agentd/daemon/system/mux"
 )
 
 // Port is the host's own local port. It is always the same, so that bookmarks and a
@@ -74,7 +75,7 @@ func (f *Forward) Serve(ctx context.Context, link *Link, report func(error)) err
 				local.Close()
 				return
 			}
-			join(local, far)
+			mux.Join(local, far)
 		}()
 	}
 }

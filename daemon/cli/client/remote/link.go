@@ -1,10 +1,7 @@
 package remote
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,9 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hashicorp/yamux"
-
 	"agentd/daemon/cli/client"
+	"agentd/daemon/system/mux"
 )
 
 // retryPause spaces log-ins to a host that is down, however often a browser asks.
@@ -31,7 +27,7 @@ type Link struct {
 	close context.CancelFunc
 
 	mu       sync.Mutex // held while ssh logs in, so that one log-in serves all who wait
-	session  *yamux.Session
+	session  mux.Session
 	failure  error
 	failedAt time.Time
 }
@@ -56,16 +52,16 @@ func (l *Link) Close() {
 	l.session.Close()
 }
 
-func (l *Link) logIn(stderr io.Writer, options ...string) (*yamux.Session, Hello, error) {
+func (l *Link) logIn(stderr io.Writer, options ...string) (mux.Session, Hello, error) {
 	cmd := l.Host.Command(append(options, "-T"), "relay", fmt.Sprintf("--start=%t", l.start))
 	cmd.Stderr, cmd.WaitDelay = stderr, time.Second // ssh may leave a control master that holds stderr
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
-		return nil, Hello{}, err
+		return mux.Session{}, Hello{}, err
 	}
 	if err := cmd.Start(); err != nil {
-		return nil, Hello{}, l.Host.Explain(err)
+		return mux.Session{}, Hello{}, l.Host.Explain(err)
 	}
 	unwatch := context.AfterFunc(l.ctx, func() { _ = cmd.Process.Kill() })
 	end := func() error {
@@ -75,32 +71,16 @@ func (l *Link) logIn(stderr io.Writer, options ...string) (*yamux.Session, Hello
 		return nil
 	}
 
-	reader := bufio.NewReader(out)
-	hello, greeted := readHello(reader)
-	if !greeted {
+	var hello Hello
+	session, err := mux.Await(mux.Pipes{Reader: out, Writer: in, End: end}, greeting, &hello)
+	if err != nil {
 		defer unwatch()
-		return nil, Hello{}, l.whyNoRelay(cmd)
+		return mux.Session{}, Hello{}, l.whyNoRelay(cmd)
 	}
 	if hello.Protocol != protocol {
-		return nil, Hello{}, errors.Join(fmt.Errorf("agentd %s on %s cannot work with this one; install the same version on both machines", hello.Version, l.Host), end())
-	}
-	session, err := yamux.Client(pipes{reader, in, end}, multiplexing())
-	if err != nil {
-		return nil, Hello{}, errors.Join(err, end())
+		return mux.Session{}, Hello{}, errors.Join(fmt.Errorf("agentd %s on %s cannot work with this one; install the same version on both machines", hello.Version, l.Host), session.Close())
 	}
 	return session, hello, nil
-}
-
-func readHello(reader *bufio.Reader) (hello Hello, greeted bool) {
-	for {
-		line, err := reader.ReadSlice('\n')
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return Hello{}, false
-		}
-		if _, text, ok := bytes.Cut(line, []byte(greeting)); ok && json.Unmarshal(text, &hello) == nil {
-			return hello, true
-		}
-	}
 }
 
 func (l *Link) whyNoRelay(cmd *exec.Cmd) error {
@@ -111,19 +91,19 @@ func (l *Link) whyNoRelay(cmd *exec.Cmd) error {
 }
 
 // live returns a session that is not known to be dead.
-func (l *Link) live() (*yamux.Session, error) {
+func (l *Link) live() (mux.Session, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.session.IsClosed() {
 		return l.session, nil
 	}
 	if time.Since(l.failedAt) < retryPause {
-		return nil, l.failure
+		return mux.Session{}, l.failure
 	}
 	session, _, err := l.logIn(nil, "-o", "ConnectTimeout=15")
 	if err != nil {
 		l.failure, l.failedAt = err, time.Now()
-		return nil, err
+		return session, err
 	}
 	l.session = session
 	return session, nil
@@ -133,7 +113,7 @@ func (l *Link) live() (*yamux.Session, error) {
 func (l *Link) Dial(ctx context.Context, door Door) (net.Conn, error) {
 	var err error
 	for range 2 { // the first try may be what finds out that the link has dropped
-		var session *yamux.Session
+		var session mux.Session
 		if session, err = l.live(); err != nil {
 			break
 		}
@@ -145,12 +125,11 @@ func (l *Link) Dial(ctx context.Context, door Door) (net.Conn, error) {
 	return nil, fmt.Errorf("%w on %s: %w", client.ErrDisconnected, l.Host, err)
 }
 
-func knock(ctx context.Context, session *yamux.Session, door Door) (net.Conn, error) {
-	raw, err := session.OpenStream()
+func knock(ctx context.Context, session mux.Session, door Door) (net.Conn, error) {
+	conn, err := session.Open()
 	if err != nil {
 		return nil, err
 	}
-	conn := stream{raw}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	answer := []byte{byte(door)}
 	if _, err = conn.Write(answer); err == nil {
@@ -165,8 +144,3 @@ func knock(ctx context.Context, session *yamux.Session, door Door) (net.Conn, er
 	}
 	return conn, nil
 }
-
-// stream closes as a socket does. A yamux stream only half-closes, and leaves its reader waiting for the other side.
-type stream struct{ *yamux.Stream }
-
-func (s stream) Close() error { return errors.Join(s.SetReadDeadline(time.Now()), s.Stream.Close()) }
