@@ -169,7 +169,7 @@ func (l *leveller) fetchObjects(ctx context.Context) error {
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	pack := &watchedReader{Reader: conn.Reader(link.Output)}
 	if err = exchange.Unpack(ctx, l.repo, wants, pack); err != nil {
-		return cmp.Or(pack.failure(), atHome(fmt.Errorf("its commits were refused: %w", err)))
+		return cmp.Or(pack.failure(), error(link.Failure("its commits were refused: "+err.Error())))
 	}
 	crash.Point()
 	return nil

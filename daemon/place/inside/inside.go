@@ -66,6 +66,9 @@ func New(root string) (*Server, error) {
 	return s, err
 }
 
+// Close is for a server that has no link.
+func (s *Server) Close() error { return s.watcher.Close() }
+
 func (s *Server) listenOn(descriptor string) error {
 	fd, err := strconv.Atoi(descriptor)
 	if err != nil {

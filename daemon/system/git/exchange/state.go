@@ -79,8 +79,10 @@ func ReadBranch(ctx context.Context, r *git.Repo, branch string) (State, error) 
 		return s, err
 	}
 	if s.Head != "" && s.Unfinished == "" {
-		if ahead, err := r.Contains(ctx, s.Head, tip); err != nil || ahead {
+		if ahead, err := r.Contains(ctx, s.Head, tip); err != nil {
 			return s, err
+		} else if ahead {
+			return s, r.MoveRef(ctx, git.Heads+branch, tip, s.Head, "agentd: follow HEAD")
 		}
 	}
 	return State{Branch: branch, Head: tip, Unfinished: s.Unfinished}, nil
