@@ -154,7 +154,7 @@ func connect(s api.Services) {
 
 func (d *Daemon) buildHistory(ctx context.Context, s *api.Services, db *store.Store, watcher *tail.Watcher) (err error) {
 	d.mirror, err = mirror.New(ctx, mirror.Options{
-		Enabled: d.Config.Mirror, Exclude: d.Config.MirrorExclude, TempDir: d.Paths.Home,
+		Enabled: d.Config.Mirror, Exclude: d.Config.MirrorExclude,
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Watcher: watcher, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
 	})
 	if err != nil {

@@ -36,7 +36,6 @@ func TestDeletedMeansGone(t *testing.T) {
 	harness.Must(t, db.WriteSync(t.Context(), func(tx *store.Tx) error { return tx.DeleteSession(cutOff.ID) }))
 	harness.Must(t, db.Close())
 	d.Run("backup", d.Root.At("backups/agentd.db").Path).OK()
-	d.Root.Write(d.Paths.Home+"/unpacked-123", "jackmedlar")
 	d.Start()
 	harness.Eventually(t, "the purge to be finished", func() bool { return holding("jackmedlar") == "" })
 	remembers(t, kept, "zestyloquat")

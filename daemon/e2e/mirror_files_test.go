@@ -328,3 +328,21 @@ func TestAPriceThatIsAddedLaterPricesWhatWasUnknown(t *testing.T) {
 	restartWith("input = 4\nfast_factor = 3", 1400)
 	equal(t, "costs", costs(), []int{100, 600, 700})
 }
+
+func TestACompressedRolloutIsReadUpToItsDamage(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	rollout := codexTranscript(d, "/work", "P")
+	packer, err := zstd.NewWriter(nil)
+	harness.Must(t, err)
+	text := rollout.codexHeader(nil, 0) + rollout.codexTurn("one") + strings.Repeat("a", 65<<20) + "\n" + rollout.codexTurn("two")
+	d.Root.Write(rollout.path+".zst", string(packer.EncodeAll([]byte(text), nil))+"not a frame")
+	var shown string
+	harness.Eventually(t, "the damage to be shown", func() bool {
+		for _, id := range sessionIDs(d, "") {
+			shown = strings.Join(d.Session(id).Entries().Contents(), "\n")
+		}
+		return strings.Contains(shown, "cannot be unpacked")
+	})
+	contains(t, "the conversation", shown, "a line of 65 MiB", "two?")
+}

@@ -43,7 +43,6 @@ type Workspace interface {
 type Options struct {
 	Enabled bool
 	Exclude []string // folders, or patterns of them
-	TempDir string   // where a compressed transcript is unpacked
 
 	Log       *slog.Logger
 	Store     *store.Store
@@ -82,9 +81,6 @@ func New(ctx context.Context, o Options) (*Service, error) {
 	}
 	m.backlog.publish = m.showImport
 	wire.Imports.Provide(o.Feed, m.imports)
-	if err := removeUnpacked(o.TempDir); err != nil {
-		o.Log.Warn("cannot remove an unpacked transcript", "error", err)
-	}
 	if o.Enabled {
 		o.Workers.Go(m.follow)
 	}

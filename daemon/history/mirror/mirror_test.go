@@ -49,7 +49,7 @@ func scanned(t *testing.T) (*Service, *failing, *workertest.Rig) {
 	rig.Must(err)
 	t.Cleanup(func() { rig.Must(watcher.Close()) })
 	m, err := New(t.Context(), Options{
-		Enabled: true, TempDir: t.TempDir(), Log: rig.Log, Store: rig.Store, Feed: rig.Feed, Workers: rig.Group, Watcher: watcher,
+		Enabled: true, Log: rig.Log, Store: rig.Store, Feed: rig.Feed, Workers: rig.Group, Watcher: watcher,
 		Agents: sessions.Agents, Workspace: noProjects{}, Sessions: sessions,
 	})
 	rig.Must(err)

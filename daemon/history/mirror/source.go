@@ -7,14 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/klauspost/compress/zstd"
 
 	"agentd/daemon/system/tail"
 	"agentd/daemon/wire"
@@ -57,7 +51,7 @@ type source struct {
 	stamp    store.FileStamp // from before it was opened
 	ancestor *ancestor       // set if it is another conversation's, whose start this one goes on from
 
-	reader   *tail.Reader
+	reader   lines
 	decoder  providers.TranscriptDecoder
 	ended    bool
 	openedAt time.Time // the latest time of the lines that earlier passes read
@@ -68,20 +62,11 @@ type source struct {
 
 // open goes on from where a file was left, or from its start if it is no longer the file that it was.
 func (m *Service) open(format providers.Transcripts, t providers.Transcript, from progress) (*source, error) {
-	path := t.Path
-	if t.Compressed {
-		unpacked, err := unpack(t.Path, m.TempDir)
-		if err != nil {
-			return nil, err
-		}
-		defer os.Remove(unpacked) // the open file is enough
-		path = unpacked
-	}
-	reader, err := tail.Open(path, from.Cursor, maxLine)
+	reader, err := openLines(t, from.Cursor)
 	if err == nil && checksum(reader, from.Cursor) != from.Checksum {
 		from = progress{Parent: from.Parent, Begun: from.Begun, Damaged: from.Damaged, Replaced: true}
 		_ = reader.Close()
-		reader, err = tail.Open(path, 0, maxLine)
+		reader, err = openLines(t, 0)
 	}
 	if err != nil {
 		return nil, err
@@ -98,40 +83,7 @@ func (m *Service) open(format providers.Transcripts, t providers.Transcript, fro
 	return s, nil
 }
 
-const unpackedPrefix = "unpacked-"
-
-// removeUnpacked removes the copy that a daemon was making when it died.
-func removeUnpacked(tempDir string) (err error) {
-	names, _ := fs.Glob(os.DirFS(tempDir), unpackedPrefix+"[0-9]*") // fails only for a bad pattern
-	for _, name := range names {
-		err = errors.Join(err, os.Remove(filepath.Join(tempDir, name)))
-	}
-	return err
-}
-
-func unpack(path, tempDir string) (_ string, err error) {
-	packed, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer packed.Close()
-	plain, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true))
-	if err != nil {
-		return "", err
-	}
-	defer plain.Close()
-	copied, err := os.CreateTemp(tempDir, unpackedPrefix)
-	if err != nil {
-		return "", err
-	}
-	_, err = io.Copy(copied, plain)
-	if err = errors.Join(err, copied.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(copied.Name()))
-	}
-	return copied.Name(), nil
-}
-
-func checksum(reader *tail.Reader, cursor int64) uint32 {
+func checksum(reader lines, cursor int64) uint32 {
 	return crc32.ChecksumIEEE(reader.Preceding(cursor, checksumBytes))
 }
 
@@ -145,7 +97,11 @@ func (s *source) read() (l line, more bool, err error) {
 	}
 	next, whole, err := s.reader.Next()
 	s.Cursor, s.ended = s.reader.Offset(), !whole
+	_, packed := s.reader.(packedLines)
 	switch {
+	case err != nil && packed: // another try would fail at the same place
+		l.Emit(providers.Damaged{Text: fmt.Sprintf("(the rest cannot be unpacked: %v)", err)})
+		return l, true, nil
 	case err != nil:
 		return l, false, err
 	case next.Skipped > 0:
@@ -237,7 +193,7 @@ func (s *source) peek(keep bool) error {
 
 func (s *source) snapshot() progress {
 	p := s.progress
-	p.Decoder = wire.Encode(s.decoder)
+	p.Decoder, p.Checksum = wire.Encode(s.decoder), checksum(s.reader, s.Cursor)
 	return p
 }
 
@@ -247,7 +203,7 @@ func (s *source) taken() progress {
 	if s.head == nil {
 		p = s.snapshot()
 	}
-	p.Checksum, p.Parent, p.Compacted = checksum(s.reader, p.Cursor), s.Parent, s.Compacted
+	p.Parent, p.Compacted = s.Parent, s.Compacted
 	return p
 }
 
