@@ -13,6 +13,9 @@ import (
 // feedPause lets changes gather after a frame, so that busy agents cost an overview little.
 const feedPause = 50 * time.Millisecond
 
+// maxWhole is the size, in bytes, up to which a member that has changed is simply sent again.
+const maxWhole = 4 << 10
+
 // feedCursor is constant: a feed is small, so every connection starts with a snapshot.
 const feedCursor = "feed"
 
@@ -25,7 +28,7 @@ type Alert struct {
 	Message string `json:"message"`
 }
 
-// Feed is the overview: a document of collections whose members are replaced whole.
+// Feed is the overview: a document of collections whose members are published whole. Clients get only what has changed in a large one.
 // Callers publish the changes to one member in the order in which they were committed.
 type Feed struct {
 	mu        sync.Mutex
@@ -37,6 +40,16 @@ type Feed struct {
 type follower struct {
 	changed map[string]any // by path; nil removes; guarded by Feed.mu
 	wake    chan struct{}
+}
+
+// held is the members that a client has, by path, with the value of each large one.
+type held map[string][]byte
+
+func (h held) note(path string, value []byte) {
+	if len(value) <= maxWhole {
+		value = nil
+	}
+	h[path] = value
 }
 
 // NewFeed returns a feed that has only the collection of alerts.
@@ -118,7 +131,7 @@ func (f *Feed) Stream(ctx context.Context, send func([]byte) error) error {
 		delete(f.followers, client)
 	}()
 
-	has := map[string]bool{}
+	has := held{}
 	frame, err := snapshot(ctx, sources, has)
 	if err != nil {
 		return err
@@ -142,7 +155,7 @@ func (f *Feed) Stream(ctx context.Context, send func([]byte) error) error {
 	}
 }
 
-func snapshot(ctx context.Context, sources map[string]Source, has map[string]bool) ([]byte, error) {
+func snapshot(ctx context.Context, sources map[string]Source, has held) ([]byte, error) {
 	var ops Ops
 	for _, collection := range slices.Sorted(maps.Keys(sources)) {
 		members, err := sources[collection](ctx)
@@ -156,14 +169,14 @@ func snapshot(ctx context.Context, sources map[string]Source, has map[string]boo
 				return nil, err
 			}
 			object.Set(id, encoded)
-			has[Path(collection, id)] = true
+			has.note(Path(collection, id), encoded)
 		}
 		ops.Add("/"+collection, object.JSON())
 	}
 	return ops.Frame(feedCursor), nil
 }
 
-func (f *Feed) sendChanges(client *follower, has map[string]bool, send func([]byte) error) error {
+func (f *Feed) sendChanges(client *follower, has held, send func([]byte) error) error {
 	f.mu.Lock()
 	changed := client.changed
 	client.changed = map[string]any{}
@@ -172,7 +185,7 @@ func (f *Feed) sendChanges(client *follower, has map[string]bool, send func([]by
 	var ops Ops
 	for _, path := range slices.Sorted(maps.Keys(changed)) {
 		if changed[path] == nil {
-			if has[path] {
+			if _, known := has[path]; known {
 				ops.Remove(path)
 			}
 			delete(has, path)
@@ -182,8 +195,12 @@ func (f *Feed) sendChanges(client *follower, has map[string]bool, send func([]by
 		if err != nil {
 			return err
 		}
-		ops.Add(path, encoded)
-		has[path] = true
+		if old := has[path]; old != nil && len(encoded) > maxWhole {
+			ops.Change(path, old, encoded)
+		} else {
+			ops.Add(path, encoded)
+		}
+		has.note(path, encoded)
 	}
 	if ops.Empty() {
 		return nil

@@ -17,8 +17,10 @@ const Ready = `{"Ready":true}`
 type Ops struct{ frame []byte }
 
 // Add sets the value at path, whether or not there is one.
-func (o *Ops) Add(path string, value []byte) {
-	o.begin("add", path)
+func (o *Ops) Add(path string, value []byte) { o.set("add", path, value) }
+
+func (o *Ops) set(op, path string, value []byte) {
+	o.begin(op, path)
 	o.frame = append(o.frame, `,"value":`...)
 	o.frame = append(o.frame, value...)
 	o.frame = append(o.frame, '}')
@@ -72,8 +74,10 @@ func (o *Object) JSON() []byte {
 }
 
 // Path points to a member of a top-level collection. The key may be any text.
-func Path(collection, key string) string {
-	return "/" + collection + "/" + strings.ReplaceAll(strings.ReplaceAll(key, "~", "~0"), "/", "~1")
+func Path(collection, key string) string { return "/" + collection + token(key) }
+
+func token(key string) string {
+	return "/" + strings.ReplaceAll(strings.ReplaceAll(key, "~", "~0"), "/", "~1")
 }
 
 // AppendString appends text as a JSON string.

@@ -31,7 +31,7 @@ var (
 // Overview has the type of each collection's members, by its name, for the OpenAPI document.
 var Overview = map[string]reflect.Type{}
 
-// Collection is one part of the overview: an object whose members are replaced whole.
+// Collection is one part of the overview: an object whose members are published whole.
 type Collection[T any] struct {
 	Name string
 	key  func(T) string

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"strings"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 )
@@ -42,39 +44,56 @@ func readMembers[T any](ctx context.Context, c *Client, path string, deliver fun
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 
-	members := map[string]T{}
+	encoded, decoded := members{}, map[string]T{}
 	for {
 		var next struct {
-			Ops []struct {
-				Op, Path string
-				Value    json.RawMessage
-			} `json:"JsonPatch"`
+			Ops jsonpatch.Patch `json:"JsonPatch"`
 		}
 		if err := conn.ReadJSON(&next); err != nil {
 			return transportError(ctx, err)
 		}
-		changed := false
-		for _, op := range next.Ops {
-			key, isMember := strings.CutPrefix(op.Path, path+"/")
-			switch {
-			case op.Path == path:
-				clear(members)
-				err = json.Unmarshal(op.Value, &members)
-			case !isMember:
-				continue
-			case op.Op == "remove":
-				delete(members, key)
-			default:
-				var member T
-				err = json.Unmarshal(op.Value, &member)
-				members[key] = member
-			}
-			if changed = true; err != nil {
+		changed, err := encoded.applyAt(path, next.Ops)
+		if err != nil {
+			return err
+		}
+		for key := range changed {
+			var value T
+			if encoded[key] == nil {
+				delete(decoded, key)
+			} else if err := encoded[key].decode(&value); err != nil {
 				return err
+			} else {
+				decoded[key] = value
 			}
 		}
-		if changed && !deliver(members) {
+		if changed != nil && !deliver(decoded) {
 			return nil
 		}
 	}
+}
+
+// applyAt performs those operations that are on the collection at path. It returns the keys that they touched, or nil if there was none.
+func (all members) applyAt(path string, ops jsonpatch.Patch) (keys map[string]bool, err error) {
+	for _, op := range ops {
+		at, _ := op.Path() // one without a path is on no collection
+		inner, ours := strings.CutPrefix(at+"/", path+"/")
+		if !ours {
+			continue
+		} else if keys == nil {
+			keys = map[string]bool{}
+		}
+		var snapshot map[string]json.RawMessage // which comes once, and first
+		if key, _, _ := strings.Cut(inner, "/"); key != "" {
+			keys[key], err = true, all.apply(op, strings.TrimSuffix(inner, "/"))
+		} else {
+			err = json.Unmarshal(valueOf(op), &snapshot)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for key, value := range snapshot {
+			keys[key], all[key] = true, &member{value: value}
+		}
+	}
+	return keys, nil
 }

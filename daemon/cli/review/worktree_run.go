@@ -3,11 +3,11 @@ package review
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -78,48 +78,29 @@ func followRun(ctx context.Context, a *app.App, run wire.CommandRun) error {
 	return err
 }
 
-var errRunEnded = errors.New("the run has ended")
-
 func streamRun(ctx context.Context, a *app.App, run wire.CommandRun, show func(string)) error {
-	err := eachAddition(ctx, a.Daemon, route.StreamCommand, route.CommandPath{ID: run.WorktreeID, Kind: run.Kind}, func(path string, value []byte) error {
-		var text string
-		if path == "/output/-" && json.Unmarshal(value, &text) == nil {
-			show(text)
-		} else if path == "/run" && json.Unmarshal(value, &run) == nil && run.Status != wire.RunRunning {
-			return errRunEnded
-		}
-		return nil
-	})
-	if errors.Is(err, errRunEnded) {
-		return nil
-	}
-	return fmt.Errorf("follow the output: %w", err)
-}
-
-// eachAddition hands on what a stream adds to its document, until that or visit fails.
-func eachAddition[In any](ctx context.Context, c *client.Client, stream route.Route[In, route.Socket], in In, visit func(path string, value []byte) error) error {
-	conn, err := client.Socket(ctx, c, stream, in)
+	conn, err := client.Socket(ctx, a.Daemon, route.StreamCommand, route.CommandPath{ID: run.WorktreeID, Kind: run.Kind})
 	if err != nil {
-		return err
+		return fmt.Errorf("follow the output: %w", err)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	for {
 		var frame struct {
 			Ops []struct {
-				Op, Path string
-				Value    json.RawMessage
+				Path  string
+				Value json.RawMessage
 			} `json:"JsonPatch"`
 		}
 		if err := conn.ReadJSON(&frame); err != nil {
-			return err
+			return fmt.Errorf("follow the output: %w", err)
 		}
 		for _, op := range frame.Ops {
-			if op.Op != "add" {
-				continue
-			}
-			if err := visit(op.Path, op.Value); err != nil {
-				return err
+			var text string
+			if op.Path == "/output/-" && json.Unmarshal(op.Value, &text) == nil {
+				show(text)
+			} else if op.Path == "/run" && json.Unmarshal(op.Value, &run) == nil && run.Status != wire.RunRunning {
+				return nil
 			}
 		}
 	}
@@ -132,31 +113,19 @@ func showRuns(ctx context.Context, a *app.App, awaited func(wire.CommandRun) boo
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
-	show := func(value []byte) error {
-		var run wire.CommandRun
-		err := json.Unmarshal(value, &run)
-		if err != nil || !awaited(run) || run.Command == "" || run.Status != wire.RunRunning || run.Kind == wire.CommandDev {
-			return err
-		}
-		a.Notes.Linef("%s", render.Dim("$ "+run.Command))
-		return streamRun(ctx, a, run, func(text string) { a.Notes.Printf("%s", render.Dim(text)) })
-	}
 	go func() {
 		defer close(done)
+		shown := map[string]time.Time{}
 		// The request's own answer says how it went, so a failure here loses nothing.
-		_ = eachAddition(ctx, a.Daemon, route.StreamOverview, route.None{}, func(path string, value []byte) (err error) {
-			if strings.HasPrefix(path, "/"+wire.Commands.Name+"/") {
-				return show(value)
+		for runs := range client.Members(ctx, a.Daemon, wire.Commands) {
+			for id, run := range runs {
+				if awaited(run) && run.Command != "" && run.Status == wire.RunRunning && run.Kind != wire.CommandDev && !shown[id].Equal(run.StartedAt) {
+					shown[id] = run.StartedAt
+					a.Notes.Linef("%s", render.Dim("$ "+run.Command))
+					_ = streamRun(ctx, a, run, func(text string) { a.Notes.Printf("%s", render.Dim(text)) })
+				}
 			}
-			var begun map[string]json.RawMessage
-			if path == "/"+wire.Commands.Name {
-				err = json.Unmarshal(value, &begun)
-			}
-			for _, run := range begun {
-				err = errors.Join(err, show(run))
-			}
-			return err
-		})
+		}
 	}()
 	return func() { cancel(); <-done }
 }
