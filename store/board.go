@@ -32,6 +32,11 @@ func (tx *Tx) BoardItems(kind, projectID string, onlyOpen bool) ([]string, error
 	return all(tx, column[string], `SELECT doc FROM board_items WHERE kind = ? AND project_id = ? AND open >= ? ORDER BY seq`, kind, projectID, onlyOpen)
 }
 
+// BoardItemsWith is BoardItems for those whose JSON holds some text. It is quick because nothing is parsed.
+func (tx *Tx) BoardItemsWith(kind, projectID, text string) ([]string, error) {
+	return all(tx, column[string], `SELECT doc FROM board_items WHERE kind = ? AND project_id = ? AND instr(doc, ?) ORDER BY seq`, kind, projectID, text)
+}
+
 // CurrentBoardItems lists every project's documents of one kind that are open, or were changed after since.
 func (tx *Tx) CurrentBoardItems(kind string, since time.Time) ([]string, error) {
 	return all(tx, column[string], `SELECT doc FROM board_items JOIN projects ON projects.id = project_id

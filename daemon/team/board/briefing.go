@@ -21,21 +21,27 @@ type Briefing struct {
 
 // Brief reads the board for a worker. With look, the next briefing counts only what comes after this one as news.
 func (s *Service) Brief(ctx context.Context, by wire.Actor, look bool) (Briefing, error) {
-	return write(ctx, s, func(c *change) (Briefing, error) {
-		w, errWorker := presentWorker(c.Tx, by)
-		settings, errSettings := settingsOf(c.Tx, by.ProjectID)
-		tasks, errTasks := listAll[wire.Task](c.Tx, by.ProjectID)
-		notes, errNotes := listAll[wire.Note](c.Tx, by.ProjectID)
-		b := Briefing{
-			Settings: settings, Tasks: byUrgency(tasks), Worker: w.Worker, LookedAt: w.LookedAt,
-			Notes: filter(notes, func(n wire.Note) bool { return n.VisibleTo(by) }),
-		}
-		if err := cmp.Or(errWorker, errSettings, errTasks, errNotes); err != nil || !look {
+	// The look comes first, so that what is added meanwhile is news twice rather than never.
+	b, err := write(ctx, s, func(c *change) (Briefing, error) {
+		w, err := presentWorker(c.Tx, by)
+		b := Briefing{Worker: w.Worker, LookedAt: w.LookedAt}
+		if err != nil || !look {
 			return b, err
 		}
 		w.LookedAt = store.Now()
 		return b, c.put(w)
 	})
+	if err != nil {
+		return b, err
+	}
+	err = s.Store.Read(ctx, func(tx *store.Tx) error {
+		settings, errSettings := settingsOf(tx, by.ProjectID)
+		tasks, errTasks := TasksIn(tx, by.ProjectID)
+		notes, errNotes := listAll[wire.Note](tx, by.ProjectID)
+		b.Settings, b.Tasks, b.Notes = settings, tasks, filter(notes, func(n wire.Note) bool { return n.VisibleTo(by) })
+		return cmp.Or(errSettings, errTasks, errNotes)
+	})
+	return b, err
 }
 
 // Question returns the user's oldest unanswered question, or nil.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -13,6 +14,9 @@ import (
 
 // maxClaims bounds what one holder has, since every new claim is compared with all the others.
 const maxClaims = 200
+
+// maxComparing bounds the time of that.
+const maxComparing = 10 * time.Second
 
 func heldClaims(claims []wire.Claim, by wire.Actor) []wire.Claim {
 	return filter(claims, func(c wire.Claim) bool { return c.HeldBy(by) })
@@ -40,28 +44,54 @@ func (s *Service) ClaimFiles(ctx context.Context, by wire.Actor, projectID strin
 	if err != nil {
 		return nil, err
 	}
-	return write(ctx, s, func(c *change) ([]wire.Claim, error) {
-		if by.Kind == wire.ByAgent {
-			if _, err := presentWorker(c.Tx, by); err != nil {
-				return nil, err
-			}
-		}
-		claims, err := listOpen[wire.Claim](c.Tx, projectID)
-		if err == nil {
-			err = checkFree(claims, by, paths)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return c.addClaims(heldClaims(claims, by), by, projectID, paths)
-	})
+	comparing, cancel := context.WithTimeoutCause(ctx, maxComparing,
+		problem.InvalidPaths.New("these globs take over %v to compare with the other claims; give fewer or simpler ones", maxComparing))
+	defer cancel()
+	return s.claim(ctx, comparing, by, projectID, paths)
 }
 
-func checkFree(claims []wire.Claim, by wire.Actor, paths []string) error {
-	inTheWay := filter(claims, func(c wire.Claim) bool {
-		return !c.HeldBy(by) && slices.ContainsFunc(paths, func(path string) bool { return overlap(path, c.Path) })
+// claim compares globs, which can be slow, outside its write. So it goes round again if others have claimed more meanwhile.
+func (s *Service) claim(ctx, comparing context.Context, by wire.Actor, projectID string, paths []string) ([]wire.Claim, error) {
+	compared := map[string]bool{}
+	unseen := func(c wire.Claim) bool { return !c.HeldBy(by) && !compared[c.ID] }
+	for {
+		var others []wire.Claim
+		held, err := write(ctx, s, func(c *change) ([]wire.Claim, error) {
+			if by.Kind == wire.ByAgent {
+				if _, err := presentWorker(c.Tx, by); err != nil {
+					return nil, err
+				}
+			}
+			claims, err := listOpen[wire.Claim](c.Tx, projectID)
+			if others = filter(claims, unseen); err != nil || len(others) > 0 {
+				return nil, err
+			}
+			return c.addClaims(heldClaims(claims, by), by, projectID, paths)
+		})
+		if err != nil || len(others) == 0 {
+			return held, err
+		}
+		if err := checkFree(comparing, others, paths); err != nil {
+			return nil, err
+		}
+		for _, claim := range others {
+			compared[claim.ID] = true
+		}
+	}
+}
+
+func checkFree(ctx context.Context, others []wire.Claim, paths []string) error {
+	wanted := make([]pattern, len(paths))
+	for i, path := range paths {
+		wanted[i] = patternOf(path)
+	}
+	inTheWay := filter(others, func(c wire.Claim) bool {
+		theirs := patternOf(c.Path)
+		return slices.ContainsFunc(wanted, func(ours pattern) bool { return ctx.Err() == nil && overlap(ours, theirs) })
 	})
-	if len(inTheWay) == 0 {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	} else if len(inTheWay) == 0 {
 		return nil
 	}
 	holders := make([]string, len(inTheWay))
@@ -110,17 +140,26 @@ func (s *Service) ReleaseFiles(ctx context.Context, by wire.Actor, projectID str
 		return nil, err
 	}
 	by.ProjectID = projectID
-	return write(ctx, s, func(c *change) ([]string, error) { return c.releaseClaims(by, paths) })
+	if len(paths) > maxClaims {
+		return nil, problem.InvalidPaths.New("give at most %d paths, or none to release all", maxClaims)
+	}
+	claims, err := s.Claims(ctx, projectID)
+	if err != nil {
+		return nil, err
+	}
+	named := idsOf(filter(heldClaims(claims, by), func(claim wire.Claim) bool {
+		return len(paths) == 0 || slices.ContainsFunc(paths, func(path string) bool { return covers(path, claim.Path) })
+	}))
+	return write(ctx, s, func(c *change) ([]string, error) { return c.releaseClaims(by, named) })
 }
 
-func (c *change) releaseClaims(by wire.Actor, paths []string) ([]string, error) {
+// releaseClaims ends those of the actor's claims that have the ids, or with nil all of them.
+func (c *change) releaseClaims(by wire.Actor, ids []string) ([]string, error) {
 	claims, err := listOpen[wire.Claim](c.Tx, by.ProjectID)
 	if err != nil {
 		return nil, err
 	}
-	released := filter(heldClaims(claims, by), func(claim wire.Claim) bool {
-		return len(paths) == 0 || slices.ContainsFunc(paths, func(path string) bool { return covers(path, claim.Path) })
-	})
+	released := filter(heldClaims(claims, by), func(claim wire.Claim) bool { return ids == nil || slices.Contains(ids, claim.ID) })
 	for _, claim := range released {
 		if err := c.remove(claim); err != nil {
 			return nil, err

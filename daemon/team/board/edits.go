@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"
@@ -73,12 +74,12 @@ func editedPaths(sess wire.Session, edit providers.Entry) (paths []string) {
 
 func (s *Service) recordEdit(ctx context.Context, editor wire.Session, claimID string, t wire.Trespass) error {
 	holder, err := write(ctx, s, func(c *change) (*wire.Actor, error) {
-		claims, err := listOpen[wire.Claim](c.Tx, editor.ProjectID)
-		i := slices.Index(idsOf(claims), claimID)
-		if err != nil || i < 0 {
+		claim, err := find[wire.Claim](c.Tx, Agentd(), claimID)
+		if problem.Code(err) != "" {
+			return nil, nil // it was released meanwhile
+		} else if err != nil {
 			return nil, err
 		}
-		claim := claims[i]
 		known := slices.ContainsFunc(claim.Edits, func(e wire.Trespass) bool { return e.Path == t.Path && e.SessionID == t.SessionID })
 		if known || len(claim.Edits) >= maxEdits {
 			return nil, nil

@@ -82,14 +82,41 @@ func covers(pattern, path string) bool {
 
 func isGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?{") }
 
+// pattern is a path or a glob, taken apart once for many comparisons.
+type pattern struct {
+	text  string
+	globs [][]segment
+}
+
+// segment is the part of a glob between two slashes.
+type segment []rune
+
+func patternOf(text string) pattern {
+	p := pattern{text: text}
+	for _, glob := range expand(text) {
+		var segments []segment
+		for name := range strings.SplitSeq(glob, "/") {
+			segments = append(segments, segment(name))
+		}
+		p.globs = append(p.globs, segments)
+	}
+	return p
+}
+
+func (s segment) anyDepth() bool { return len(s) == 2 && s[0] == '*' && s[1] == '*' }
+
+func (s segment) meets(other segment) bool {
+	return intersect(s, other, func(r rune) bool { return r == '*' }, func(x, y rune) bool { return x == y || x == '?' || y == '?' })
+}
+
 // overlap reports whether one file, existing or not, could be under both patterns.
-func overlap(a, b string) bool {
-	if !isGlob(a) && covers(a, b) || !isGlob(b) && covers(b, a) {
+func overlap(a, b pattern) bool {
+	if !isGlob(a.text) && covers(a.text, b.text) || !isGlob(b.text) && covers(b.text, a.text) {
 		return true
 	}
-	for _, x := range expand(a) {
-		for _, y := range expand(b) {
-			if intersect(strings.Split(x, "/"), strings.Split(y, "/"), "**", segmentsIntersect) {
+	for _, x := range a.globs {
+		for _, y := range b.globs {
+			if intersect(x, y, segment.anyDepth, segment.meets) {
 				return true
 			}
 		}
@@ -106,12 +133,19 @@ func expand(pattern string) []string {
 	return alternatives(pattern)
 }
 
-func segmentsIntersect(a, b string) bool {
-	return intersect([]rune(a), []rune(b), '*', func(x, y rune) bool { return x == y || x == '?' || y == '?' })
-}
-
-// intersect reports whether some sequence matches both a and b, in which star stands for any run of elements.
-func intersect[T comparable](a, b []T, star T, same func(x, y T) bool) bool {
+// intersect reports whether some sequence matches both a and b, in which a star stands for any run of elements.
+func intersect[T any](a, b []T, star func(T) bool, same func(x, y T) bool) bool {
+	// Most globs differ before their first star or after their last.
+	for ; len(a) > 0 && len(b) > 0 && !star(a[0]) && !star(b[0]); a, b = a[1:], b[1:] {
+		if !same(a[0], b[0]) {
+			return false
+		}
+	}
+	for ; len(a) > 0 && len(b) > 0 && !star(a[len(a)-1]) && !star(b[len(b)-1]); a, b = a[:len(a)-1], b[:len(b)-1] {
+		if !same(a[len(a)-1], b[len(b)-1]) {
+			return false
+		}
+	}
 	// After row i, met[j] says whether a[i:] meets b[j:].
 	met, later := make([]bool, len(b)+1), make([]bool, len(b)+1)
 	for i := len(a); i >= 0; i-- {
@@ -119,7 +153,7 @@ func intersect[T comparable](a, b []T, star T, same func(x, y T) bool) bool {
 		for j := len(b); j >= 0; j-- {
 			moreA, moreB := i < len(a), j < len(b)
 			switch {
-			case moreA && a[i] == star || moreB && b[j] == star:
+			case moreA && star(a[i]) || moreB && star(b[j]):
 				met[j] = moreA && later[j] || moreB && met[j+1]
 			case moreA && moreB:
 				met[j] = later[j+1] && same(a[i], b[j])

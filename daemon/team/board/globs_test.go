@@ -17,11 +17,14 @@ func TestOverlap(t *testing.T) {
 		{"src/*_test.go", "src/cart*", true},
 		{"src/*.go", "src/*.ts", false},
 		{"{api,web}/**", "web/index.html", true},
+		{"a/**/x?.go", "a/b/*1.go", true},
+		{"a/**/b", "a/b", true},
+		{"a*b", "a", false},
 		{"{api,web}/**", "docs/**", false},
 		{"pages/[id].tsx", "pages/[id].tsx", true},
 		{"pages/[id].tsx", "pages/i.tsx", false},
 	} {
-		if overlap(tt.a, tt.b) != tt.want || overlap(tt.b, tt.a) != tt.want {
+		if a, b := patternOf(tt.a), patternOf(tt.b); overlap(a, b) != tt.want || overlap(b, a) != tt.want {
 			t.Errorf("whether %s and %s overlap should be %v, either way round", tt.a, tt.b, tt.want)
 		}
 	}

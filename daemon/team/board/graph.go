@@ -1,54 +1,66 @@
 package board
 
 import (
+	"slices"
 	"strings"
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/store"
 )
 
-// graph is a project's tasks by id.
-type graph map[string]wire.Task
-
-func graphOf(tasks []wire.Task) graph {
-	g := make(graph, len(tasks))
-	for _, t := range tasks {
-		g[t.ID] = t
-	}
-	return g
-}
-
-// check refuses a dependency that is not in the project, or that leads back to the task.
-func (g graph) check(t wire.Task) error {
+// blockersOf returns those of a task's dependencies that are not done. It refuses one that is not in the project.
+func blockersOf(tx *store.Tx, t wire.Task) ([]string, error) {
+	blockers := []string{}
 	for _, id := range t.DependsOn {
-		if _, known := g[id]; !known {
-			return problem.UnknownDependency.New("the task cannot depend on %q: this project has no such task; add that one first", id)
+		needed, err := find[wire.Task](tx, wire.Actor{ProjectID: t.ProjectID}, id)
+		if problem.Code(err) != "" {
+			return nil, problem.UnknownDependency.New("the task cannot depend on %q: this project has no such task; add that one first", id)
+		} else if err != nil {
+			return nil, err
+		}
+		if needed.Status != wire.TaskDone {
+			blockers = append(blockers, id)
 		}
 	}
-	if cycle := g.pathBetween(t.ID, t.ID, map[string]bool{}); cycle != nil {
-		return problem.DependencyCycle.New("these tasks would wait for each other: %s; drop one of the dependencies", strings.Join(cycle, " -> ")).
-			With(map[string][]string{"cycle": cycle})
-	}
-	return nil
+	return blockers, nil
 }
 
-// pathBetween returns a chain of dependencies from one task to another, or nil.
-func (g graph) pathBetween(from, to string, visited map[string]bool) []string {
-	visited[from] = true
-	for _, next := range g[from].DependsOn {
-		if next == to {
-			return []string{from, to}
-		}
-		if visited[next] {
+// dependents lists the tasks that depend on one.
+func dependents(tx *store.Tx, t wire.Task) ([]wire.Task, error) {
+	tasks, err := listWith[wire.Task](tx, t.ProjectID, t.ID)
+	return filter(tasks, func(other wire.Task) bool { return slices.Contains(other.DependsOn, t.ID) }), err
+}
+
+// checkNoCycle refuses dependencies that lead back to the task.
+func checkNoCycle(tx *store.Tx, t wire.Task) error {
+	cycle, err := pathTo(tx, t, t.ID, map[string]bool{})
+	if cycle == nil {
+		return err
+	}
+	slices.Reverse(cycle)
+	return problem.DependencyCycle.New("these tasks would wait for each other: %s; drop one of the dependencies", strings.Join(cycle, " -> ")).
+		With(map[string][]string{"cycle": cycle})
+}
+
+// pathTo returns a chain of dependencies from one task to another, last first, or nil.
+func pathTo(tx *store.Tx, from wire.Task, to string, visited map[string]bool) ([]string, error) {
+	visited[from.ID] = true
+	for _, id := range from.DependsOn {
+		if id == to {
+			return []string{to, from.ID}, nil
+		} else if visited[id] {
 			continue
 		}
-		if rest := g.pathBetween(next, to, visited); rest != nil {
-			return append([]string{from}, rest...)
+		next, err := find[wire.Task](tx, Agentd(), id)
+		if err != nil {
+			return nil, err
+		}
+		if rest, err := pathTo(tx, next, to, visited); err != nil {
+			return nil, err
+		} else if rest != nil {
+			return append(rest, from.ID), nil
 		}
 	}
-	return nil
-}
-
-func (g graph) blockers(t wire.Task) []string {
-	return filter(t.DependsOn, func(id string) bool { return g[id].Status != wire.TaskDone })
+	return nil, nil
 }

@@ -100,6 +100,11 @@ func listOpen[T item](tx *store.Tx, projectID string) ([]T, error) {
 	return store.DecodeAll[T](tx.BoardItems(kindOf[T](), projectID, true))
 }
 
+// listWith returns a project's items that have a value in any field, so that a write need not decode all the others.
+func listWith[T item](tx *store.Tx, projectID string, value any) ([]T, error) {
+	return store.DecodeAll[T](tx.BoardItemsWith(kindOf[T](), projectID, wire.EncodeString(value)))
+}
+
 // read runs a query on a project that exists.
 func read[T any](ctx context.Context, s *Service, projectID string, query func(*store.Tx) (T, error)) (result T, err error) {
 	if _, err := s.Workspace.Project(ctx, projectID); err != nil {

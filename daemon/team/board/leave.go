@@ -51,8 +51,8 @@ func releasedOnLeaving(t wire.Task) bool {
 }
 
 func (c *change) summarize(w storedWorker) (wire.Departure, error) {
-	tasks, errTasks := listAll[wire.Task](c.Tx, w.ProjectID)
-	notes, errNotes := listAll[wire.Note](c.Tx, w.ProjectID)
+	tasks, errTasks := listWith[wire.Task](c.Tx, w.ProjectID, w.ID)
+	notes, errNotes := listWith[wire.Note](c.Tx, w.ProjectID, w.ID)
 	handoffs, errHandoffs := store.DecodeAll[wire.Handoff](c.Handoffs(w.ProjectID))
 	written := filter(notes, func(n wire.Note) bool { return n.Author.WorkerID == w.ID && !n.CreatedAt.Before(w.StartedAt) })
 	d := wire.Departure{
@@ -74,7 +74,7 @@ func (c *change) summarize(w storedWorker) (wire.Departure, error) {
 
 // releaseTasks sets those of a worker's tasks in progress that match back to pending, and returns their ids.
 func (c *change) releaseTasks(w storedWorker, because string, match func(wire.Task) bool) ([]string, error) {
-	tasks, err := listOpen[wire.Task](c.Tx, w.ProjectID)
+	tasks, err := listWith[wire.Task](c.Tx, w.ProjectID, wire.TaskInProgress)
 	if err != nil {
 		return nil, err
 	}

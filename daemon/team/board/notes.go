@@ -76,8 +76,8 @@ func addressee(tx *store.Tx, projectID, name string) (*wire.Actor, error) {
 }
 
 func noDeployment(tx *store.Tx, projectID string) error {
-	notes, err := listOpen[wire.Note](tx, projectID)
-	if i := slices.IndexFunc(notes, func(n wire.Note) bool { return n.Kind == wire.NoteDeployment }); i >= 0 {
+	notes, err := listWith[wire.Note](tx, projectID, wire.NoteDeployment)
+	if i := slices.IndexFunc(notes, func(n wire.Note) bool { return n.Kind == wire.NoteDeployment && n.Status == wire.NoteOpen }); i >= 0 {
 		return problem.DeploymentActive.New("the deployment %s is still %s; take it to deployed or failed first", notes[i].ID, notes[i].State)
 	}
 	return err

@@ -157,11 +157,11 @@ func (s *Service) DeleteTask(ctx context.Context, id string) error {
 		if t.Status == wire.TaskInProgress {
 			return problem.TaskStarted.New("%s is in progress; cancel it first", id)
 		}
-		tasks, err := listAll[wire.Task](c.Tx, t.ProjectID)
+		waiting, err := dependents(c.Tx, t)
 		if err != nil {
 			return err
 		}
-		for _, other := range filter(tasks, func(other wire.Task) bool { return slices.Contains(other.DependsOn, id) }) {
+		for _, other := range waiting {
 			if other.Status.Open() {
 				return problem.TaskNeeded.New("%s depends on %s; take it out of that task's depends_on first", other.ID, id)
 			}
@@ -203,33 +203,44 @@ func (c *change) saveTask(t wire.Task) (wire.Task, error) {
 	if err := checkTask(t); err != nil {
 		return t, err
 	}
-	tasks, err := listAll[wire.Task](c.Tx, t.ProjectID)
-	if err != nil {
+	old, err := find[wire.Task](c.Tx, Agentd(), t.ID)
+	isNew := problem.Code(err) != "" // so nothing depends on it
+	if err != nil && !isNew {
 		return t, err
 	}
-	g := graphOf(append(tasks, t))
-	if err := g.check(t); err != nil {
+	if t.BlockedBy, err = blockersOf(c.Tx, t); err != nil {
 		return t, err
 	}
-	t.BlockedBy = g.blockers(t)
-	if err := c.put(t); err != nil {
-		return t, err
-	}
-	for _, other := range tasks {
-		if blockers := g.blockers(other); other.ID != t.ID && !slices.Equal(blockers, other.BlockedBy) {
-			other.BlockedBy = blockers
-			if err := c.put(other); err != nil {
-				return t, err
-			}
+	if !isNew && !slices.Equal(t.DependsOn, old.DependsOn) {
+		if err := checkNoCycle(c.Tx, t); err != nil {
+			return t, err
 		}
 	}
-	return t, nil
+	if err := c.put(t); err != nil || isNew || (t.Status == wire.TaskDone) == (old.Status == wire.TaskDone) {
+		return t, err
+	}
+	return t, c.updateDependents(t)
+}
+
+func (c *change) updateDependents(t wire.Task) error {
+	waiting, err := dependents(c.Tx, t)
+	for _, other := range waiting {
+		other.BlockedBy = filter(other.DependsOn, func(id string) bool {
+			return id == t.ID && t.Status != wire.TaskDone || id != t.ID && slices.Contains(other.BlockedBy, id)
+		})
+		if err := c.put(other); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
 func checkTask(t wire.Task) error {
 	switch {
 	case t.Priority < 0:
 		return problem.InvalidPriority.New("priority %d is negative; use 1 for the most urgent, up to 5", t.Priority)
+	case len(t.DependsOn) > wire.MaxItems:
+		return problem.InvalidField("depends_on").New("a task may depend on at most %d others", wire.MaxItems)
 	case t.EstimateMinutes < 0:
 		return problem.InvalidEstimate.New("the estimate is negative; give it in minutes, or 0 for none")
 	}

@@ -47,17 +47,19 @@ func (p *project) needOf(row wire.QueuedTask) wire.Need {
 }
 
 // stuckBehind finds a task that this one waits for, directly or through others, and that will not get there by itself.
-func (p *project) stuckBehind(t wire.Task, visited map[string]bool) wire.Task {
+func (p *project) stuckBehind(t wire.Task) (found wire.Task) {
+	if found, known := p.stuck[t.ID]; known {
+		return found
+	} else if p.stuck == nil {
+		p.stuck = map[string]wire.Task{}
+	}
+	defer func() { p.stuck[t.ID] = found }()
 	for _, id := range t.DependsOn {
-		if visited[id] {
-			continue
-		}
-		visited[id] = true
 		switch before := p.task(id); before.Status {
 		case wire.TaskFailed, wire.TaskCancelled:
 			return before
 		case wire.TaskPending:
-			if stuck := p.stuckBehind(before, visited); stuck.ID != "" {
+			if stuck := p.stuckBehind(before); stuck.ID != "" {
 				return stuck
 			}
 		case wire.TaskDone:

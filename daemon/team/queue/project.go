@@ -25,6 +25,9 @@ type project struct {
 	landings  []wire.Landing     // the oldest first
 	baseMoved map[string]bool    // by task
 
+	byID  map[string]*wire.Task // made at first use
+	stuck map[string]wire.Task  // what stuckBehind has found, so that a chain of tasks is walked once
+
 	checkHeld   string                // why the check may not run
 	held        string                // why no task may start
 	heldFor     wire.Need             // what the user can do about that
@@ -126,8 +129,14 @@ func needsDefaultAgent(t wire.Task) bool { return t.Ready() && t.Agent == "" }
 
 // task returns the zero task for one that was deleted.
 func (p *project) task(id string) wire.Task {
-	if i := slices.IndexFunc(p.tasks, func(t wire.Task) bool { return t.ID == id }); i >= 0 {
-		return p.tasks[i]
+	if p.byID == nil {
+		p.byID = make(map[string]*wire.Task, len(p.tasks))
+		for i, t := range p.tasks {
+			p.byID[t.ID] = &p.tasks[i]
+		}
+	}
+	if t := p.byID[id]; t != nil {
+		return *t
 	}
 	return wire.Task{}
 }

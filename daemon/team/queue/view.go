@@ -75,7 +75,7 @@ func (p *project) shown() wire.Queue {
 	for i, row := range q.Tasks {
 		q.Tasks[i].Need = p.needOf(row)
 		if row.State == wire.QueueBlocked {
-			q.Tasks[i].StuckBehind = p.stuckBehind(p.task(row.TaskID), map[string]bool{}).ID
+			q.Tasks[i].StuckBehind = p.stuckBehind(p.task(row.TaskID)).ID
 		}
 	}
 	q.Resting = p.resting(q.Tasks)
@@ -121,7 +121,7 @@ func (p *project) rowOfAttempt(a attempt, t wire.Task) wire.QueuedTask {
 func (p *project) blockedReason(t wire.Task) string {
 	reason := "waits for " + strings.Join(t.BlockedBy, ", ")
 	const advice = ", so run `agentd task retry %[2]s` or drop the dependency"
-	switch stuck := p.stuckBehind(t, map[string]bool{}); stuck.Status {
+	switch stuck := p.stuckBehind(t); stuck.Status {
 	case wire.TaskFailed:
 		return fmt.Sprintf("%s; %s failed"+advice, reason, stuck.ID)
 	case wire.TaskCancelled:
