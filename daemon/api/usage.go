@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"agentd/daemon/history/usage"
+	"agentd/daemon/config"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 	"agentd/store"
@@ -11,7 +11,7 @@ import (
 
 func usageRoutes(r *router) {
 	handle(r, route.GetUsage, func(ctx context.Context, in *route.ReportQuery) (wire.UsageReport, error) {
-		zone, err := usage.Zone(in.Zone)
+		zone, err := config.Zone(in.Zone)
 		if err != nil {
 			return wire.UsageReport{}, err
 		}

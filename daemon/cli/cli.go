@@ -18,12 +18,14 @@ import (
 	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/machine"
 	"agentd/daemon/cli/render"
+	"agentd/daemon/config"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
 // Main runs the command that args name, without the program's own name, and returns its exit code.
 func Main(args []string) int {
+	config.UseLocalRule()
 	a := app.New()
 	a.EnsureDaemon = func(ctx context.Context) error { return machine.EnsureDaemon(ctx, a) }
 	a.AgentEnv = func(ctx context.Context, s wire.Session) ([]string, error) {

@@ -3,10 +3,8 @@ package history
 import (
 	"context"
 	"math"
-	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -14,6 +12,7 @@ import (
 	"agentd/daemon/cli/app"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
+	"agentd/daemon/config"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/wire/route"
@@ -39,7 +38,7 @@ Costs are at the API's list prices: with a subscription they are an equivalent, 
 			if by == "tool" {
 				return showToolUsage(cmd.Context(), a, query)
 			}
-			report, err := client.Call(cmd.Context(), a.Daemon, route.GetUsage, route.ReportQuery{UsageQuery: query, By: by, Zone: localZone()})
+			report, err := client.Call(cmd.Context(), a.Daemon, route.GetUsage, route.ReportQuery{UsageQuery: query, By: by, Zone: config.LocalZone()})
 			if err != nil {
 				return err
 			}
@@ -49,19 +48,6 @@ Costs are at the API's list prices: with a subscription they are an equivalent, 
 	within.addFlags(cmd)
 	app.ChoiceFlag(cmd, &by, "by", "sum by this `MEASURE`", wire.ByDay, wire.ByProject, wire.BySession, wire.ByModel, "tool")
 	return cmd
-}
-
-// localZone names this machine's time zone for a daemon that may be in another.
-func localZone() string {
-	name, set := os.LookupEnv("TZ")
-	if !set {
-		link, _ := os.Readlink("/etc/localtime") // without it, the offset will do
-		_, name, _ = strings.Cut(link, "zoneinfo/")
-	}
-	if _, err := time.LoadLocation(name); err != nil || name == "" {
-		return time.Now().Format("-07:00")
-	}
-	return name
 }
 
 func printUsage(a *app.App, by string, report wire.UsageReport) {

@@ -12,10 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // a browser names its zone, which a bare server may not have
 
 	"agentd/daemon/wire"
-	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
@@ -34,21 +32,6 @@ func addSpend(t *wire.UsageTotal, s store.SpendSum) {
 
 var groups = map[string]store.SpendGroup{
 	wire.ByDay: store.ByQuarterHour, wire.ByProject: store.ByProject, wire.BySession: store.BySession, wire.ByModel: store.ByModel,
-}
-
-// Zone reads an IANA name or an offset such as +05:30. Empty means the daemon's own.
-func Zone(name string) (*time.Location, error) {
-	if name == "" {
-		return time.Local, nil
-	}
-	if offset, err := time.Parse("-07:00", name); err == nil {
-		return offset.Location(), nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return nil, problem.InvalidZone.New("%.80q is not a time zone; give a name such as Europe/Lisbon, or an offset such as -08:00", name)
-	}
-	return zone, nil
 }
 
 // Report sums what was spent. Days are those of zone.

@@ -63,5 +63,5 @@ type UsageQuery struct {
 type ReportQuery struct {
 	UsageQuery
 	By   string `query:"by" enum:"day,project,session,model" default:"day"`
-	Zone string `query:"tz" doc:"The time zone of the days, as an IANA name or an offset; the daemon's by default"`
+	Zone string `query:"tz" doc:"The time zone of the days, as an IANA name, an offset or a POSIX rule; the daemon's by default"`
 }
