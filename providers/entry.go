@@ -85,7 +85,7 @@ const (
 // Image is a picture in a prompt.
 type Image struct {
 	MediaType string `json:"media_type" doc:"image/png, image/jpeg, image/gif or image/webp"`
-	Data      string `json:"data,omitempty" doc:"Base64; absent from a truncated entry"`
+	Data      string `json:"data,omitempty" maxBytes:"27962028" doc:"Base64; absent from a truncated entry"`
 }
 
 // Action is what a tool does, so that no client has to know one agent's tool names.

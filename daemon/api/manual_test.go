@@ -10,7 +10,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/dustin/go-humanize"
+
 	"agentd/daemon/e2e/manual"
+	"agentd/daemon/wire"
 )
 
 func TestManual(t *testing.T) {
@@ -91,6 +94,11 @@ func (m *page) fields(object *huma.Schema, ifRequired, ifOptional string) (rows 
 
 func (m *page) row(name string, s *huma.Schema) string {
 	kind := m.typeOf(s)
+	if bytes, stated := s.Extensions[maxBytesKey].(int); stated {
+		kind += ", up to " + humanize.Comma(int64(bytes)) + " bytes"
+	} else if s.MaxLength != nil && *s.MaxLength != wire.MaxField {
+		kind += ", up to " + humanize.Comma(int64(*s.MaxLength)) + " characters"
+	}
 	if s.Minimum != nil {
 		kind += fmt.Sprint(", from ", *s.Minimum)
 	}

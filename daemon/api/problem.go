@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/validation"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/route"
 	"agentd/store"
@@ -61,6 +62,8 @@ func fromHuma(status int, message string, causes []error) error {
 	switch {
 	case problem.Code(cause) != "", status == http.StatusInternalServerError && cause != nil:
 		return cause
+	case cause != nil && detailOf(causes[len(causes)-1]).Message == wire.ErrTooManyValues.Error(): // huma keeps only the text
+		return problem.InvalidRequest.New("the body is refused, since %v; send less at once", wire.ErrTooManyValues)
 	case status == http.StatusBadRequest && cause != nil:
 		return problem.MalformedJSON.New("the body is not valid JSON: %s; send one JSON object", detailOf(causes[len(causes)-1]).Message)
 	case status == http.StatusUnprocessableEntity && cause != nil:

@@ -28,7 +28,8 @@ func newRouter(services Services) *router {
 	config.CreateHooks = nil // no $schema links in bodies
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
-	config.OnAddOperation = append(config.OnAddOperation, markOptionalBody)
+	config.OnAddOperation = append(config.OnAddOperation, markOptionalBody, limitInputs)
+	config.Formats = map[string]huma.Format{"application/json": boundedJSON, "json": boundedJSON}
 
 	r := &router{Services: services, mux: http.NewServeMux()}
 	r.api = humago.NewWithPrefix(r.mux, route.Prefix, config)

@@ -11,10 +11,10 @@ import (
 // AnswerRequest settles an approval request.
 type AnswerRequest struct {
 	Decision providers.Decision `json:"decision" enum:"allow,allow_session,allow_project,deny"`
-	Message  string             `json:"message,omitempty" doc:"With deny: why, for the agent"`
+	Message  string             `json:"message,omitempty" maxLength:"65536" doc:"With deny: why, for the agent"`
 	Answers  map[string]Choices `json:"answers,omitempty" doc:"For questions: by each one's id, text or header"`
-	Plan     string             `json:"plan,omitempty" doc:"For a plan: the plan, if it was edited"`
-	Rule     string             `json:"rule,omitempty" doc:"With allow_session or allow_project: one of the request's wider_grants, to store in place of its grants"`
+	Plan     string             `json:"plan,omitempty" maxLength:"1048576" doc:"For a plan: the plan, if it was edited"`
+	Rule     string             `json:"rule,omitempty" maxLength:"16384" doc:"With allow_session or allow_project: one of the request's wider_grants, to store in place of its grants"`
 }
 
 // Choices is one string or a list of them.
@@ -32,6 +32,6 @@ func (c *Choices) UnmarshalJSON(data []byte) error {
 
 // Schema implements huma.SchemaProvider.
 func (*Choices) Schema(huma.Registry) *huma.Schema {
-	text := &huma.Schema{Type: huma.TypeString}
-	return &huma.Schema{OneOf: []*huma.Schema{text, {Type: huma.TypeArray, Items: text}}}
+	text := &huma.Schema{Type: huma.TypeString, MaxLength: new(64 << 10)}
+	return &huma.Schema{OneOf: []*huma.Schema{text, {Type: huma.TypeArray, Items: text, MaxItems: new(MaxItems)}}}
 }

@@ -18,9 +18,9 @@ type Board struct {
 
 // BoardChange is the settings to change; nil leaves one as it is.
 type BoardChange struct {
-	Goal             *string `json:"goal,omitempty"`
-	Instructions     *string `json:"instructions,omitempty"`
-	FallbackActivity *string `json:"fallback_activity,omitempty"`
+	Goal             *string `json:"goal,omitempty" maxBytes:"16384"`
+	Instructions     *string `json:"instructions,omitempty" maxBytes:"16384"`
+	FallbackActivity *string `json:"fallback_activity,omitempty" maxBytes:"16384"`
 	Validation       *bool   `json:"validation,omitempty"`
 	CapturePage      *bool   `json:"capture_page,omitempty"`
 	MergeContext     *bool   `json:"merge_context,omitempty"`

@@ -37,22 +37,22 @@ type LineComment struct {
 	Line    int    `json:"line,omitempty" minimum:"0" doc:"Absent for the whole file"`
 	EndLine int    `json:"end_line,omitempty" minimum:"0"`
 	Side    string `json:"side,omitempty" enum:"old,new" doc:"Whose line numbers they are; new by default"`
-	Quote   string `json:"quote,omitempty" doc:"The lines themselves, which still identify the place after the file has changed"`
-	Body    string `json:"body" minLength:"1"`
+	Quote   string `json:"quote,omitempty" maxBytes:"1048576" doc:"The lines themselves, which still identify the place after the file has changed"`
+	Body    string `json:"body" maxBytes:"1048576" minLength:"1"`
 }
 
 // CommentsRequest is a review.
 type CommentsRequest struct {
 	Comments []LineComment `json:"comments" minItems:"1"`
-	Summary  string        `json:"summary,omitempty" doc:"About the work as a whole"`
-	ID       string        `json:"id,omitempty" doc:"The id of the message; the same one twice is one message"`
+	Summary  string        `json:"summary,omitempty" maxBytes:"1048576" doc:"About the work as a whole"`
+	ID       string        `json:"id,omitempty" maxBytes:"200" doc:"The id of the message; the same one twice is one message"`
 }
 
 // ReviewerRequest asks a second agent for its opinion.
 type ReviewerRequest struct {
 	Agent        string `json:"agent,omitempty" doc:"By default another one that is installed, else the session's own"`
 	Model        string `json:"model,omitempty"`
-	Instructions string `json:"instructions,omitempty" doc:"What to look at most"`
+	Instructions string `json:"instructions,omitempty" maxLength:"65536" doc:"What to look at most"`
 }
 
 // FixRequest hands a problem to a session's agent.

@@ -16,5 +16,5 @@ type Grant struct {
 
 // NewGrant is a rule to allow.
 type NewGrant struct {
-	Rule string `json:"rule" doc:"Such as Bash(go test *); at most 16 KiB"`
+	Rule string `json:"rule" maxBytes:"16384" doc:"Such as Bash(go test *); at most 16 KiB"`
 }

@@ -34,10 +34,10 @@ type CapturedPage struct {
 
 // HandoffChange is the fields to save; nil keeps one as the last version has it.
 type HandoffChange struct {
-	OpenTodos       *[]string `json:"open_todos,omitempty"`
-	ActiveBranch    *string   `json:"active_branch,omitempty"`
-	LastSummary     *string   `json:"last_summary,omitempty"`
-	KeyContext      *string   `json:"key_context,omitempty" jsonschema:"Decisions, traps and facts that the code does not show"`
+	OpenTodos       *[]string `json:"open_todos,omitempty" maxBytes:"65536"`
+	ActiveBranch    *string   `json:"active_branch,omitempty" maxBytes:"500"`
+	LastSummary     *string   `json:"last_summary,omitempty" maxBytes:"65536"`
+	KeyContext      *string   `json:"key_context,omitempty" maxBytes:"65536" jsonschema:"Decisions, traps and facts that the code does not show"`
 	ExpectedVersion *int      `json:"expected_version,omitempty" doc:"The save is refused unless this is the current version; 0 if there is none yet" jsonschema:"The version you loaded; refused if stale"`
 }
 
@@ -79,10 +79,10 @@ type Record struct {
 
 // NewRecord is a record to store.
 type NewRecord struct {
-	Content  string         `json:"content"`
-	AgentID  string         `json:"agent_id,omitempty" jsonschema:"Any name to list it by"`
-	Tags     []string       `json:"tags,omitempty"`
-	Metadata map[string]any `json:"metadata,omitempty"`
+	Content  string         `json:"content" maxBytes:"1048576"`
+	AgentID  string         `json:"agent_id,omitempty" maxBytes:"500" jsonschema:"Any name to list it by"`
+	Tags     []string       `json:"tags,omitempty" maxBytes:"16384"`
+	Metadata map[string]any `json:"metadata,omitempty" maxBytes:"16384"`
 }
 
 // HandoffRevert names the version to go back to.

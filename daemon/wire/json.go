@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"fmt"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -26,3 +27,29 @@ func EncodeString(value any) string { return string(Encode(value)) }
 
 // Decode reads what Encode wrote.
 func Decode(data []byte, value any) error { return jsonv2.Unmarshal(data, value, asEncodingJSON) }
+
+// Limits of a request. A field has these unless it states its own, by maxLength or maxItems,
+// or by maxBytes if its service does the checking.
+const (
+	MaxField  = 4096 // characters
+	MaxItems  = 1000
+	maxTokens = 20_000
+)
+
+// ErrTooManyValues is what CheckSize refuses with.
+var ErrTooManyValues = fmt.Errorf("it has more than %d names and values", maxTokens)
+
+// CheckSize refuses JSON that is made of too many parts. Decoded and validated, each would take a hundred times its size.
+// What is not JSON passes, so that the decoder can say why.
+func CheckSize(data []byte) error {
+	if len(data) <= maxTokens {
+		return nil
+	}
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for range maxTokens + 1 {
+		if _, err := tokens.ReadToken(); err != nil {
+			return nil //nolint:nilerr // as above
+		}
+	}
+	return ErrTooManyValues
+}

@@ -13,7 +13,7 @@ const (
 // MergeRequest lands a session's work on its base.
 type MergeRequest struct {
 	LandOptions
-	Message string `json:"message,omitempty" doc:"For the uncommitted work, and for a squash; by default the session's title, and for a squash the messages of the branch's commits if it has any"`
+	Message string `json:"message,omitempty" maxLength:"65536" doc:"For the uncommitted work, and for a squash; by default the session's title, and for a squash the messages of the branch's commits if it has any"`
 	Commit  bool   `json:"commit,omitempty" doc:"Commit the uncommitted work even in a checkout of the user's own"`
 }
 
@@ -57,12 +57,12 @@ type UpdateResult struct {
 
 // PushRequest publishes a session's branch.
 type PushRequest struct {
-	Message     string `json:"message,omitempty" doc:"For the uncommitted work; by default the session's title"`
+	Message     string `json:"message,omitempty" maxLength:"65536" doc:"For the uncommitted work; by default the session's title"`
 	Commit      bool   `json:"commit,omitempty" doc:"Commit the uncommitted work even in a checkout of the user's own"`
 	Force       bool   `json:"force,omitempty" doc:"Replace the remote branch after a rebase, unless it has commits that this one never had"`
 	PullRequest bool   `json:"pull_request,omitempty" doc:"Open one with gh or glab, if that is installed"`
 	Title       string `json:"title,omitempty" doc:"By default the session's"`
-	Body        string `json:"body,omitempty" doc:"By default the subjects of the commits"`
+	Body        string `json:"body,omitempty" maxLength:"65536" doc:"By default the subjects of the commits"`
 	Draft       bool   `json:"draft,omitempty"`
 }
 

@@ -50,9 +50,9 @@ var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
 // Prompt is a message as a client gives it.
 type Prompt struct {
-	Content string            `json:"content" required:"false" doc:"At most 1 MiB"`
+	Content string            `json:"content" maxBytes:"1048576" required:"false" doc:"At most 1 MiB"`
 	Images  []providers.Image `json:"images,omitempty" doc:"At most 20 MiB together"`
-	ID      string            `json:"id,omitempty" doc:"The same id twice is one message"`
+	ID      string            `json:"id,omitempty" maxBytes:"200" doc:"The same id twice is one message"`
 	Steer   bool              `json:"steer,omitempty" doc:"Join the running turn instead of waiting for it"`
 }
 
@@ -87,7 +87,7 @@ func (p Prompt) Validate() error {
 
 // MessageChange edits a message that is queued or has failed. Nil fields stay as they are.
 type MessageChange struct {
-	Content *string `json:"content,omitempty"`
+	Content *string `json:"content,omitempty" maxBytes:"1048576"`
 	Steer   *bool   `json:"steer,omitempty"`
 	Held    *bool   `json:"held,omitempty" doc:"Keep it from being sent, as while it is edited. Any change without this lets it go"`
 }

@@ -52,20 +52,20 @@ func (n Note) VisibleTo(a Actor) bool {
 // NewNote is a note to add.
 type NewNote struct {
 	Kind      NoteKind `json:"kind" enum:"decision,blocker,idea,finding,progress,question,request,deployment"`
-	Content   string   `json:"content"`
+	Content   string   `json:"content" maxBytes:"65536"`
 	Severity  string   `json:"severity,omitempty" enum:"low,medium,high,critical"`
-	File      string   `json:"file,omitempty"`
+	File      string   `json:"file,omitempty" maxBytes:"500"`
 	ForWorker string   `json:"for_worker,omitempty" doc:"The id or persona of a worker who is present" jsonschema:"Persona or id of its only reader"`
 }
 
 // NoteChange is the fields to change; nil leaves one as it is.
 type NoteChange struct {
 	Status   *string `json:"status,omitempty" enum:"open,resolved"`
-	Answer   *string `json:"answer,omitempty" doc:"With no status or state, an answer resolves the note"`
+	Answer   *string `json:"answer,omitempty" maxBytes:"65536" doc:"With no status or state, an answer resolves the note"`
 	State    *string `json:"state,omitempty" enum:"pending,validating,ready,deploying,deployed,failed" doc:"A deployment's next step, or failed"`
-	Content  *string `json:"content,omitempty"`
+	Content  *string `json:"content,omitempty" maxBytes:"65536"`
 	Severity *string `json:"severity,omitempty" doc:"low, medium, high, critical, or empty for none"`
-	File     *string `json:"file,omitempty"`
+	File     *string `json:"file,omitempty" maxBytes:"500"`
 
 	ExpectedVersion *int `json:"expected_version,omitempty" doc:"Refuse with stale_version, and the current value as data.current, unless this is the current version"`
 }

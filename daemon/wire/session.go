@@ -124,5 +124,5 @@ type RestartRequest struct {
 
 // AcceptPlanRequest goes on in edit mode.
 type AcceptPlanRequest struct {
-	Plan string `json:"plan,omitempty" doc:"The plan, if it was edited"`
+	Plan string `json:"plan,omitempty" maxBytes:"1048576" doc:"The plan, if it was edited"`
 }

@@ -80,30 +80,30 @@ func (t Task) HeldBy(a Actor) bool {
 
 // NewTask is a task to add.
 type NewTask struct {
-	Title           string   `json:"title"`
-	Description     string   `json:"description,omitempty"`
+	Title           string   `json:"title" maxBytes:"500"`
+	Description     string   `json:"description,omitempty" maxBytes:"65536"`
 	Priority        *int     `json:"priority,omitempty" doc:"A lower number is more urgent; usually 1 to 5, and 3 by default"`
 	EstimateMinutes int      `json:"estimate_minutes,omitempty"`
 	DependsOn       []string `json:"depends_on,omitempty"`
 	Branch          string   `json:"branch,omitempty"`
 	Agent           string   `json:"agent,omitempty"`
-	Model           string   `json:"model,omitempty"`
-	Base            string   `json:"base,omitempty"`
+	Model           string   `json:"model,omitempty" maxBytes:"500"`
+	Base            string   `json:"base,omitempty" maxBytes:"500"`
 }
 
 // TaskChange is the fields to change; nil leaves one as it is.
 type TaskChange struct {
 	Status          *TaskStatus `json:"status,omitempty" enum:"pending,in_progress,review,done,failed,cancelled" doc:"in_progress is a claim: 409 if the task already is"`
-	Reason          *string     `json:"reason,omitempty"`
-	Title           *string     `json:"title,omitempty"`
-	Description     *string     `json:"description,omitempty"`
+	Reason          *string     `json:"reason,omitempty" maxBytes:"65536"`
+	Title           *string     `json:"title,omitempty" maxBytes:"500"`
+	Description     *string     `json:"description,omitempty" maxBytes:"65536"`
 	Priority        *int        `json:"priority,omitempty"`
 	EstimateMinutes *int        `json:"estimate_minutes,omitempty"`
 	DependsOn       *[]string   `json:"depends_on,omitempty"`
 	Branch          *string     `json:"branch,omitempty"`
 	Agent           *string     `json:"agent,omitempty"`
-	Model           *string     `json:"model,omitempty"`
-	Base            *string     `json:"base,omitempty"`
+	Model           *string     `json:"model,omitempty" maxBytes:"500"`
+	Base            *string     `json:"base,omitempty" maxBytes:"500"`
 
 	ExpectedVersion *int `json:"expected_version,omitempty" doc:"Refuse with stale_version, and the current value as data.current, unless this is the current version"`
 }

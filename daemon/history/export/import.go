@@ -1,7 +1,6 @@
 package export
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -15,6 +14,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/session"
 	"agentd/daemon/system/crash"
+	"agentd/daemon/system/tail"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
@@ -128,14 +128,18 @@ func (x *Service) localise(ctx context.Context, h header) wire.Session {
 
 // read checks a whole export, and hands its entries to take in batches.
 func read(file io.Reader, take func([]providers.Entry) error) (first header, err error) {
-	lines := bufio.NewScanner(config.Text(file))
-	lines.Buffer(nil, maxLineBytes)
+	lines, err := tail.NewStream(config.Text(file), 0, maxLineBytes)
+	if err != nil {
+		return first, refuse(1, "%v", err)
+	}
 	var batch []providers.Entry
-	number, count, size := 0, 0, 0
-	for lines.Scan() {
+	var number, count, size int
+	for text, err := range lines.All() {
 		number++
-		line := bytes.TrimSpace(lines.Bytes())
+		line := bytes.TrimSpace(text)
 		switch {
+		case err != nil:
+			return first, refuse(number, "%v", err)
 		case len(line) == 0:
 			continue
 		case !utf8.Valid(line):
@@ -158,8 +162,6 @@ func read(file io.Reader, take func([]providers.Entry) error) (first header, err
 		}
 	}
 	switch {
-	case lines.Err() != nil:
-		return first, refuse(number+1, "%v", lines.Err())
 	case first.Format == 0:
 		return first, refuse(1, "the file is empty")
 	case count != first.Session.EntryCount:
@@ -169,6 +171,8 @@ func read(file io.Reader, take func([]providers.Entry) error) (first header, err
 }
 
 func readHeader(number int, line []byte) (h header, err error) {
+	s := &h.Session
+	tooLong := func(field string) bool { return utf8.RuneCountInString(field) > wire.MaxField }
 	switch err := json.Unmarshal(line, &h); {
 	case err != nil:
 		return h, refuse(number, "it is not the header of an export (%v)", err)
@@ -176,6 +180,8 @@ func readHeader(number int, line []byte) (h header, err error) {
 		return h, problem.InvalidExport.New("the file has format %d, from a newer agentd; upgrade agentd", h.Format)
 	case h.Format < 1 || h.Session.Agent == "" || h.Session.CreatedAt.IsZero():
 		return h, refuse(number, "it is not the header of an export")
+	case slices.ContainsFunc([]string{s.Agent, s.Model, s.Effort, s.Branch, s.Worktree, s.Cwd, s.Title}, tooLong):
+		return h, refuse(number, "a name, a path or the title has more than %d characters", wire.MaxField)
 	case !slices.Contains([]providers.Mode{providers.PlanMode, providers.AskMode, providers.EditMode, providers.FullMode}, h.Session.Mode):
 		return h, refuse(number, "%.40q is not a mode", h.Session.Mode)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 )
 
@@ -60,7 +61,7 @@ func Repeatable(name string) bool {
 // Decode checks and reads a call's arguments.
 func (t Tool[In, Out]) Decode(arguments json.RawMessage) (in In, err error) {
 	if err := decode(t.schema(), arguments, &in); err != nil {
-		return in, problem.InvalidArguments.New("%s; %s takes %s",
+		return in, problem.InvalidArguments.New("%.500s; %s takes %s",
 			strings.TrimPrefix(err.Error(), "validating root: "), t.Name, strings.Join(t.schema().PropertyOrder, ", "))
 	}
 	return in, nil
@@ -92,6 +93,9 @@ func decode(schema *jsonschema.Schema, arguments json.RawMessage, into any) erro
 	var given map[string]any
 	if len(arguments) == 0 {
 		arguments = json.RawMessage("{}")
+	}
+	if err := wire.CheckSize(arguments); err != nil {
+		return err
 	}
 	if err := json.Unmarshal(arguments, &given); err != nil {
 		return err
