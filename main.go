@@ -6,6 +6,7 @@ import (
 
 	"agentd/daemon/cli"
 	"agentd/daemon/place/inside"
+	"agentd/daemon/place/sandbox/warden"
 	"agentd/daemon/system/keeper"
 	"agentd/providers/demo"
 )
@@ -18,6 +19,8 @@ func run(args []string) int {
 		return keeper.Main(args[1:])
 	case len(args) > 0 && args[0] == "inside":
 		return inside.Main(args[1:])
+	case len(args) > 0 && args[0] == "sandbox":
+		return warden.Main(args[1:])
 	case len(args) > 0 && args[0] == "demo-agent":
 		return demo.Main(args[1:])
 	default:

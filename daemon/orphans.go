@@ -59,6 +59,9 @@ func stopPlaces(ctx context.Context, paths config.Paths) error {
 	}
 	places, err := Places(slog.New(slog.DiscardHandler), paths, settings)
 	if err != nil {
+		places, err = Places(slog.New(slog.DiscardHandler), paths, config.Default())
+	}
+	if err != nil {
 		return err
 	}
 	return errors.Join(places.Stop(ctx), places.Close())

@@ -90,6 +90,9 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	s.Land = land.New(land.Options{
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Workspace: s.Workspace, Sessions: s.Sessions, Review: s.Review,
 	})
+	if err := d.tellRefusals(places, watcher, s.Review.Subjects.NoteRefusal); err != nil {
+		return s, err
+	}
 	if err := d.buildHistory(ctx, &s, db, watcher); err != nil {
 		return s, err
 	}

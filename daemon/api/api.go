@@ -66,7 +66,7 @@ var groups = []func(*router){
 	daemonRoutes,
 	authRoutes,
 	agentRoutes,
-	placeRoutes,
+	placeRoutes, sandboxRoutes,
 	projectRoutes,
 	grantRoutes,
 	sessionRoutes,

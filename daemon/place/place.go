@@ -90,5 +90,6 @@ type Traits struct {
 	Name     string        // the kind, as config.toml has it
 	ReadOnly bool          // it can make a site that cannot write the worktree
 	GitApart bool          // its git folder is at the path of Site.GitFolder, and not mounted over the worktree's real one
+	Confined bool          // an agent's own sandbox cannot start there
 	Linger   time.Duration // how long an unused site stays linked
 }

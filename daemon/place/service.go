@@ -89,6 +89,12 @@ func (s *Service) Walls(name string) bool {
 	return kind != nil && kind.Traits().ReadOnly
 }
 
+// Confines reports whether an agent has to do without its own sandbox in a place.
+func (s *Service) Confines(name string) bool {
+	kind := s.kinds[name]
+	return kind != nil && kind.Traits().Confined
+}
+
 // Require refuses a place in which nothing could run now.
 func (s *Service) Require(ctx context.Context, name string) error {
 	if name == wire.Host {

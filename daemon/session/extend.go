@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"agentd/daemon/agents"
@@ -53,6 +54,15 @@ type Draft struct {
 
 // Add appends an entry and returns its index.
 func (d Draft) Add(e providers.Entry) int { return d.actor.entries.Add(e) }
+
+// AddRefusal is Add for an entry about a refused host, unless the conversation has one about that, or has very many.
+func (d Draft) AddRefusal(e providers.Entry) {
+	const maxRefusals = 100
+	if noted := &d.actor.rec.State.Noted; !slices.Contains(noted.Refused, e.Host) && len(noted.Refused) < maxRefusals {
+		noted.Refused = append(noted.Refused, e.Host)
+		d.Add(e)
+	}
+}
 
 // Apply takes events as if the agent had caused them. Those about a process are ignored.
 func (d Draft) Apply(events ...providers.Event) {

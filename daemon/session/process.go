@@ -133,6 +133,7 @@ func (a *actor) launchOptions(agent agents.Agent, checkout workspace.Checkout) (
 		Settings: settings, RunID: runID, RunDir: extras.RunDir, Env: agent.Env.With(extras.Env),
 		Dir: a.rec.Cwd, Worktree: checkout.Path, MainCheckout: project.Path,
 		GitDir: checkout.GitDir, GitCommonDir: checkout.CommonDir, Ephemeral: a.rec.Ephemeral,
+		Confined: a.mgr.Workspace.Places.Confines(a.rec.Place), ReadOnly: a.walled(),
 		Instructions: strings.Join(extras.Instructions, "\n\n"), MCPServers: extras.MCPServers, ClientVersion: version.Version,
 	}, extras, err
 }

@@ -5,11 +5,12 @@ type AllowedHost struct {
 	Host string `json:"host" doc:"A name, *.NAME, * or an address, with an optional port; localhost needs one"`
 }
 
-// PlaceReport is what a process in a place can do.
+// PlaceReport is what a process in a place can do. Its lists are empty unless that is a sandbox.
 type PlaceReport struct {
 	Place  string       `json:"place"`
+	Kind   string       `json:"kind"`
 	Read   []string     `json:"read" doc:"The files and folders that it can only read"`
-	Write  []string     `json:"write" doc:"Those that it can write, besides its worktree"`
+	Write  []string     `json:"write" doc:"Those that it can write, besides its worktree and a /tmp of its own"`
 	Reach  []string     `json:"reach" doc:"The hosts that it may reach"`
 	Env    []string     `json:"env" doc:"The names of the variables that it is given"`
 	Agents []AgentReach `json:"agents" doc:"What each installed agent brings along when it runs there"`

@@ -72,7 +72,7 @@ func Agents(executable, home string) map[string]Agent {
 		"demo": {
 			Protocol: "claude",
 			Command:  []string{executable, "demo-agent"},
-			Env:      map[string]string{"AGENTD_DEMO_STATE": DemoDir(home)},
+			Env:      map[string]string{demoState: DemoDir(home)},
 			Scripted: true,
 		},
 	}

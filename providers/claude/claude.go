@@ -120,7 +120,11 @@ func launchSettings(o providers.Options, rules permissions) object {
 		rules.Deny = append(rules.Deny, "EnterPlanMode")
 	}
 	// By default a model judges which commands may run in plan mode.
-	return object{"permissions": rules, "useAutoModeDuringPlan": false, "env": object{fixedFolder: "1"}}
+	settings := object{"permissions": rules, "useAutoModeDuringPlan": false, "env": object{fixedFolder: "1"}}
+	if o.Confined {
+		settings["sandbox"] = object{"enabled": false}
+	}
+	return settings
 }
 
 // object is a JSON object on its way to the CLI.

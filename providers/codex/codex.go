@@ -7,6 +7,7 @@ package codex
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,6 +42,9 @@ func (Protocol) Machine() providers.Machine {
 // Launch implements providers.Protocol. All but trust and the hook is set with the thread,
 // where other users cannot read it as they can a command line.
 func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
+	if o.Mode == providers.PlanMode && o.Confined && !o.ReadOnly {
+		return providers.Launch{}, errors.New("in this place nothing could keep Codex from writing in plan mode; use ask mode, or another agent")
+	}
 	launch := providers.Launch{
 		Args:  append([]string{"app-server"}, hookArgs(o)...),
 		Files: map[string][]byte{hookFile: hookScript, modeFile: []byte(o.Mode)},

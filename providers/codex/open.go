@@ -160,7 +160,7 @@ func (m *machine) openWhenKnown() {
 
 func (m *machine) open() {
 	o := m.Options
-	p := policyOf(o.Mode)
+	p := policyOf(o)
 	params := object{"approvalPolicy": p.approval, "approvalsReviewer": "user", "permissions": p.profile, "config": m.threadConfig()}
 	if o.Model != "" {
 		params["model"] = o.Model

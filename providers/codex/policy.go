@@ -20,9 +20,12 @@ type policy struct {
 	collaboration string
 }
 
-func policyOf(mode providers.Mode) policy {
-	switch mode {
+func policyOf(o providers.Options) policy {
+	switch o.Mode {
 	case providers.PlanMode: // Codex's own plan mode is only a prompt
+		if o.Confined { // with no sandbox of its own and nobody to ask, it would call any MCP tool
+			return policy{"on-request", editProfile, "plan"}
+		}
 		return policy{"never", planProfile, "plan"}
 	case providers.AskMode:
 		return policy{"untrusted", editProfile, "default"}
@@ -56,6 +59,8 @@ func (m *machine) Configure(s providers.Settings) (providers.Step, error) {
 // canChangeTo reports whether this process has the hooks that another mode needs. A new one gets them, or says why not.
 func (m *machine) canChangeTo(mode providers.Mode) bool {
 	switch {
+	case mode == providers.PlanMode && m.Options.Confined && !m.Options.ReadOnly:
+		return false
 	case m.Options.RunDir == "": // the process is older than agentd's hook
 		return false
 	case mode == providers.AskMode:
@@ -75,7 +80,7 @@ func (m *machine) model() string {
 
 // turnSettings is the mode, model and effort, as turn/start spells them.
 func (m *machine) turnSettings() object {
-	p := policyOf(m.Options.Mode)
+	p := policyOf(m.Options)
 	settings := object{"model": m.model()}
 	params := object{
 		"threadId": m.Main, "model": m.model(), "approvalPolicy": p.approval, "permissions": p.profile,
@@ -111,6 +116,9 @@ func planPermissions() object {
 // add a file there can add commondir, which gives every git another config. Codex could guard that
 // name only with an empty file, which would break git for everyone.
 func editPermissions(o providers.Options) object {
+	if o.Confined { // Codex starts no sandbox for this, but unlike with full access it still asks
+		return object{"filesystem": object{":root": "write"}, "network": object{"enabled": true}}
+	}
 	access := object{cmp.Or(o.Worktree, o.Dir): "write"}
 	if o.GitCommonDir != "" {
 		access[o.GitCommonDir] = "read"

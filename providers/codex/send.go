@@ -45,6 +45,10 @@ func (m *machine) send(message providers.Message) {
 	if held {
 		return
 	}
+	if method == "review/start" && m.Options.Confined && m.Options.Mode == providers.AskMode {
+		m.refused(len(m.Undelivered)-1, "its reviewer asks about nothing, and cannot be kept from writing in this place; use /review in plan mode")
+		return
+	}
 	if method == "" {
 		// turn/start also steers, and unlike turn/steer it cannot lose a race with the turn's end.
 		method, params = "turn/start", m.turnSettings()

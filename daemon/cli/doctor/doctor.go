@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +70,7 @@ func Examine(ctx context.Context, paths config.Paths, running *Running) []Findin
 		e.agents(ctx, roster)
 		e.environment()
 	}
+	e.sandbox(ctx)
 	e.daemon()
 	if _, err := os.Stat(paths.Home); errors.Is(err, fs.ErrNotExist) {
 		e.add("data", OK, paths.Home+" will be made at the first start", "")
@@ -107,6 +109,9 @@ func (e *exam) settings() (roster *agents.Roster) {
 	var err error
 	if e.cfg, err = config.Load(e.paths.ConfigFile); err == nil {
 		roster, err = daemon.Roster(e.paths, e.cfg)
+	}
+	if err == nil {
+		_, err = daemon.Places(slog.New(slog.DiscardHandler), e.paths, e.cfg)
 	}
 	if err != nil {
 		e.cfg = config.Default()

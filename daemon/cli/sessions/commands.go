@@ -1,4 +1,4 @@
-// Package sessions has the commands that manage sessions, their messages and jobs, projects and agents.
+// Package sessions has the commands that manage sessions, their messages and jobs, projects, agents and places.
 package sessions
 
 import (
@@ -15,5 +15,6 @@ func Commands(a *app.App) []*cobra.Command {
 		jobCommand(a),
 		projectCommand(a),
 		agentsCommand(a),
+		placeCommand(a),
 	}
 }

@@ -105,6 +105,9 @@ func (tr tour) talk() {
 	tr.run("path", "work")
 	tr.run("session show", "work")
 	tr.run("agents")
+	tr.run("place ls")
+	tr.run("place test", "sandbox")
+	tr.run("place allow", "example.com")
 }
 
 func (tr tour) history() {

@@ -154,6 +154,19 @@ func (s *Subjects) NotePlace(note place.Note) {
 	}
 }
 
+// NoteRefusal tells a worktree's session of a host that its sandbox refused: the one at work, or else the one that last was.
+func (s *Subjects) NoteRefusal(ctx context.Context, projectID, worktree string, e providers.Entry) error {
+	sessions, err := s.sessionsIn(ctx, projectID, worktree)
+	if err != nil || len(sessions) == 0 {
+		return err
+	}
+	at := slices.IndexFunc(sessions, func(other wire.Session) bool { return other.Status == wire.SessionRunning })
+	return s.Sessions.Edit(ctx, sessions[max(at, 0)].ID, func(d session.Draft) error {
+		d.AddRefusal(e)
+		return nil
+	})
+}
+
 // Add is Note for any entry.
 func (s *Subjects) Add(ctx context.Context, id string, e providers.Entry) {
 	if err := s.Sessions.Note(context.WithoutCancel(ctx), id, e); err != nil {

@@ -168,6 +168,8 @@ type Noted struct {
 	DaemonVersion string `json:"daemon_version,omitempty"`
 	UnlistedModel string `json:"unlisted_model,omitempty"`
 	HeldBack      string `json:"held_back,omitempty"`
+
+	Refused []string `json:"refused,omitempty"` // hosts
 }
 
 // Span is the entries with From <= index < To.

@@ -207,11 +207,12 @@ func StartSelf(spec Spec, files []*os.File) (*os.Process, error) {
 }
 
 // StartChild is for a keeper, which marks, reaps and ends its one child itself, and so passes it only files.
-func StartChild(spec Spec, stdin, stdout, stderr *os.File) (pid int, err error) {
+func StartChild(spec Spec, stdin, stdout, stderr *os.File, more ...*os.File) (pid int, err error) {
 	cmd, err := spec.command(Stdio{stdin, stdout, stderr}, childAttributes())
 	if err != nil {
 		return 0, err
 	}
+	cmd.ExtraFiles = more
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}

@@ -51,6 +51,7 @@ var (
 	InvalidEstimate       = invalid("invalid_estimate")
 	InvalidExport         = invalid("invalid_export")
 	InvalidHandoff        = invalid("invalid_handoff")
+	InvalidHost           = invalid("invalid_host")
 	InvalidImage          = invalid("invalid_image")
 	InvalidListen         = invalid("invalid_listen")
 	InvalidMessageID      = invalid("invalid_message_id")

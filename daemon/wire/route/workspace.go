@@ -21,6 +21,8 @@ var (
 	ListFolders        = declare[PathQuery, wire.List[wire.Folder]]("GET /folders", "listFolders", "Complete the path of a folder")
 
 	ListPlaces = declare[None, wire.List[wire.Place]]("GET /places", "listPlaces", "List the places where a worktree's processes can run, and whether each is ready")
+	TestPlace  = declare[ID, wire.PlaceReport]("POST /places/{id}/test", "testPlace", "Check that a place is ready, and list what a sandbox can read, write and reach")
+	AllowHost  = declare[IDBody[wire.AllowedHost], wire.AllowedHost]("POST /places/{id}/hosts", "allowHost", "Let a sandbox reach a host, at once and from now on")
 
 	ListWorktrees  = declare[WorktreeQuery, wire.List[wire.Worktree]]("GET /projects/{id}/worktrees", "listWorktrees", "List a project's checkouts")
 	PruneWorktrees = declare[IDBody[wire.PruneRequest], wire.PruneResult]("POST /projects/{id}/worktrees/prune", "pruneWorktrees", "Remove the worktrees whose work is all merged")

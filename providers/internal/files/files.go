@@ -2,6 +2,9 @@
 package files
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -54,3 +57,21 @@ func Present(o providers.Options, patterns []string) []string {
 func Hunks(before, after string) string {
 	return strings.TrimPrefix(udiff.Unified("a", "b", before, after), "--- a\n+++ b\n")
 }
+
+// In returns the paths of names in a folder.
+func In(folder string, names ...string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = filepath.Join(folder, name)
+	}
+	return paths
+}
+
+// OfUser returns one of the user's own files without a byte-order mark, or nothing.
+func OfUser(path string) []byte {
+	data, _ := os.ReadFile(path)
+	return bytes.TrimPrefix(data, []byte("\uFEFF"))
+}
+
+// Digest is a short name for a path.
+func Digest(path string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))) }
