@@ -20,6 +20,8 @@ const (
 	// A place that is silent is tried again after minPause, and twice as long after each further failure.
 	minPause = 100 * time.Millisecond
 	maxPause = 15 * time.Second
+	// relinkPause is the longest wait for a place that did answer.
+	relinkPause = 400 * time.Millisecond
 )
 
 // refused reports whether an error is the place's own word, and not silence.
@@ -32,13 +34,12 @@ func refused(err error) bool {
 func (s *Site) persist(ctx context.Context, waiting func(reason string), try func() error) error {
 	defer s.use()()
 	for pause := minPause; ; pause = min(2*pause, maxPause) {
-		began := time.Now()
 		err := try()
 		if err == nil || refused(err) || ctx.Err() != nil {
 			return err
 		}
-		if time.Since(began) > maxPause { // it had worked
-			pause = minPause
+		if s.Trouble() == "" { // the link was made, and then broke
+			pause = min(pause, relinkPause)
 		}
 		if waiting != nil {
 			waiting(s.explain(err).Error())

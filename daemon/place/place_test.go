@@ -213,7 +213,7 @@ func TestARunLosesNoByteWhereverItsLinkBreaks(t *testing.T) {
 	if output(run) != sent.String() || run.Exit().Code != 3 || run.Stderr() != "bye\n" {
 		t.Errorf("got %d bytes of %d, %+v and %q", len(output(run)), sent.Len(), run.Exit(), run.Stderr())
 	}
-	if dials := f.kind.dials.Load(); dials < 6 {
+	if dials := f.kind.dials.Load(); dials < 5 {
 		t.Errorf("only %d links were made, so too few broke", dials)
 	}
 }
