@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"agentd/daemon/session/view"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -117,20 +118,15 @@ func (a *actor) continueIn(checkout workspace.Checkout, cwd string, r wire.OpenR
 // git tracks nothing in it yet, is made.
 func workingFolder(project workspace.Project, checkout workspace.Checkout, dir string) (string, error) {
 	folder := filepath.Join(checkout.Path, dir)
-	if !isFolder(folder) && isFolder(filepath.Join(project.Path, dir)) {
+	if !fspath.IsFolder(folder) && fspath.IsFolder(filepath.Join(project.Path, dir)) {
 		if err := os.MkdirAll(folder, 0o755); err != nil { //nolint:gosec // as git makes the folders of a checkout
 			return "", fmt.Errorf("make the working folder: %w", err)
 		}
 	}
-	if !isFolder(folder) {
+	if !fspath.IsFolder(folder) {
 		return "", problem.InvalidDir.New("%s has no folder %q; give one that exists, relative to the top", cmp.Or(checkout.Branch, checkout.Path), dir)
 	}
 	return folder, nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func (m *Manager) create(ctx context.Context, s wire.Session, fill func(*actor) error) (wire.Session, error) {

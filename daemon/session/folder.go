@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"agentd/daemon/session/run"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -16,14 +17,14 @@ func (m *Manager) checkoutOf(ctx context.Context, s wire.Session) (checkout work
 	checkout = workspace.Checkout{Path: s.Cwd, Branch: s.Branch}
 	if s.ProjectID != "" {
 		checkout, err = m.Workspace.CheckoutAt(ctx, s.ProjectID, s.Worktree)
-		if problem.Is(err, problem.FolderMissing) && !isFolder(s.Worktree) {
+		if problem.Is(err, problem.FolderMissing) && !fspath.IsFolder(s.Worktree) {
 			checkout, err = m.remake(ctx, s)
 			return checkout, problem.FolderMissing.Offer(err, problem.ChooseFolder(s.ID))
 		} else if err != nil {
 			return checkout, err
 		}
 	}
-	if !isFolder(s.Cwd) {
+	if !fspath.IsFolder(s.Cwd) {
 		return checkout, problem.FolderMissing.New("the folder %s is gone; put it back", s.Cwd).Offer(problem.ChooseFolder(s.ID))
 	}
 	return checkout, nil
@@ -69,11 +70,11 @@ func (m *Manager) giveFolder(ctx context.Context, id, folder string) error {
 	if err != nil {
 		return err
 	}
-	if !filepath.IsAbs(folder) || !isFolder(folder) {
+	if !filepath.IsAbs(folder) || !fspath.IsFolder(folder) {
 		return problem.InvalidDir.New("%.200q is no folder; give the whole path of one that exists", folder)
 	}
 	folder = workspace.RealPath(folder)
-	if folder != s.Cwd && isFolder(s.Cwd) {
+	if folder != s.Cwd && fspath.IsFolder(s.Cwd) {
 		return problem.InvalidDir.New("the session's folder, %s, is still there; to go on elsewhere, use `agentd session fork`", s.Cwd)
 	}
 	var project workspace.Project

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -115,7 +116,7 @@ func (s *Service) LacksSetup(ctx context.Context, projectID string) (lacking []s
 	}
 	ignored, err := repo.IgnoredTops(ctx)
 	for _, name := range ignored {
-		if !exists(filepath.Join(s.folderOf(p), benchName, name)) {
+		if !fspath.Exists(filepath.Join(s.folderOf(p), benchName, name)) {
 			lacking = append(lacking, name)
 		}
 	}

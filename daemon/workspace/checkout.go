@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -158,7 +159,7 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 	if err != nil {
 		return Checkout{}, err
 	}
-	if !exists(p.commonDir) {
+	if !fspath.Exists(p.commonDir) {
 		return Checkout{}, p.gone()
 	}
 	if _, err := os.Stat(path); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentd/daemon/config"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -27,25 +28,18 @@ type Move struct {
 // Path returns where a path is now. One that lay outside what was moved stays as it is.
 func (m Move) Path(old string) string {
 	// A repository may have been moved into a folder that has its old name.
-	if !within(m.from, old) || within(m.from, m.to) && within(m.to, old) {
+	if !fspath.Within(m.from, old) || fspath.Within(m.from, m.to) && fspath.Within(m.to, old) {
 		return old
 	}
 	return m.to + strings.TrimPrefix(old, m.from)
 }
 
-func within(folder, path string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }
-
 // moveBetween widens a move to the folders above that went with it, which may hold the user's worktrees.
 func moveBetween(from, to string) Move {
-	for filepath.Base(from) == filepath.Base(to) && from != to && !exists(filepath.Dir(from)) {
+	for filepath.Base(from) == filepath.Base(to) && from != to && !fspath.Exists(filepath.Dir(from)) {
 		from, to = filepath.Dir(from), filepath.Dir(to)
 	}
 	return Move{from: from, to: to}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // MoveProject points a project at the place where its repository is now, and moves no file. It calls follow
@@ -103,7 +97,7 @@ func (s *Service) planMove(ctx context.Context, p Project, at Location) (Move, e
 	here, there := git.LinkedGitDirs(at.repo.CommonDir), git.LinkedGitDirs(p.commonDir)
 	var taken bool // the old place holds another repository by now
 	for _, tree := range trees {
-		if !s.Manages(tree.Path) || !exists(tree.Path) {
+		if !s.Manages(tree.Path) || !fspath.Exists(tree.Path) {
 			continue
 		}
 		if here[tree.Path] == "" {
@@ -111,7 +105,7 @@ func (s *Service) planMove(ctx context.Context, p Project, at Location) (Move, e
 		}
 		taken = there[tree.Path] == ""
 	}
-	if exists(p.commonDir) && RealPath(p.commonDir) != at.repo.CommonDir && !taken {
+	if fspath.Exists(p.commonDir) && RealPath(p.commonDir) != at.repo.CommonDir && !taken {
 		return move, problem.NotMoved.New("there is still a repository at %s; move or rename its folder first, since agentd moves no files", p.Path)
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
@@ -169,7 +163,7 @@ func (s *Service) requireNotMoved(ctx context.Context, at Location) error {
 	for _, p := range projects {
 		if p.commonDir == at.repo.CommonDir {
 			return nil
-		} else if !exists(p.commonDir) || RealPath(p.commonDir) == at.repo.CommonDir {
+		} else if !fspath.Exists(p.commonDir) || RealPath(p.commonDir) == at.repo.CommonDir {
 			lost[p.ID] = p
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"agentd/daemon/session/record"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -39,7 +40,7 @@ func (m *Service) BeforeTurn(ctx context.Context, s wire.Session, _ record.TurnI
 	if err := m.CatchUp(ctx, s); err != nil && ctx.Err() == nil {
 		m.Log.Warn("cannot mirror a conversation before its turn", "session", s.ID, "error", err)
 	}
-	if s.ProjectID != "" || s.Source != wire.FromTerminal || !isFolder(s.Cwd) {
+	if s.ProjectID != "" || s.Source != wire.FromTerminal || !fspath.IsFolder(s.Cwd) {
 		return ctx.Err()
 	}
 	// A home that is a repository holds its dotfiles, and a checkpoint there would copy all else.
@@ -74,7 +75,7 @@ func (m *Service) Takeover(ctx context.Context, id string) (wire.Takeover, error
 	case !keepsThem || agent.Scripted:
 		return wire.Takeover{}, problem.TakeoverUnsupported.New(
 			"agentd cannot open %s in a terminal of its own; use `agentd attach %s`", s.Agent, id)
-	case !isFolder(s.Cwd):
+	case !fspath.IsFolder(s.Cwd):
 		return wire.Takeover{}, problem.FolderMissing.New("the folder %s is gone; put it back first", s.Cwd)
 	}
 	if s, err = m.Sessions.HandOver(ctx, id); err != nil {

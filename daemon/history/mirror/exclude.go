@@ -7,6 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agentd/daemon/config"
+	"agentd/daemon/system/fspath"
 )
 
 // exclusions are patterns of the folders whose conversations are not mirrored.
@@ -23,6 +24,6 @@ func exclusionsOf(configured []string) (x exclusions) {
 // cover reports whether a folder is excluded, or lies in one that is.
 func (x exclusions) cover(folder string) bool {
 	return folder != "" && slices.ContainsFunc(x, func(pattern string) bool {
-		return within(folder, pattern) || doublestar.MatchUnvalidated(pattern+"/**", folder)
+		return fspath.Within(pattern, folder) || doublestar.MatchUnvalidated(pattern+"/**", folder)
 	})
 }

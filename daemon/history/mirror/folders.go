@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"agentd/daemon/agents"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/tail"
 	"agentd/daemon/wire"
 	"agentd/providers"
@@ -95,20 +95,10 @@ func resolve(path string) string {
 	return path
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func within(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return ok && (rest == "" || rest[0] == '/' || folder == "/")
-}
-
 func (f *folders) describe() []wire.TranscriptFolder {
 	list := []wire.TranscriptFolder{}
 	for _, r := range f.roots {
-		list = append(list, wire.TranscriptFolder{Agent: r.agent, Path: r.path, Exists: isFolder(r.path)})
+		list = append(list, wire.TranscriptFolder{Agent: r.agent, Path: r.path, Exists: fspath.IsFolder(r.path)})
 	}
 	return list
 }
@@ -146,7 +136,7 @@ func (f *folders) watchParents() {
 }
 
 func nearestFolder(path string) string {
-	for path != "/" && !isFolder(path) {
+	for path != "/" && !fspath.IsFolder(path) {
 		path = filepath.Dir(path)
 	}
 	return path
@@ -156,11 +146,11 @@ func nearestFolder(path string) string {
 func (f *folders) at(files []file, path string) []file {
 	for _, r := range f.roots {
 		switch {
-		case within(r.path, path): // the root, or a folder above it, has come or gone
+		case fspath.Within(path, r.path): // the root, or a folder above it, has come or gone
 			f.forget(r.path)
 			f.watchParents()
 			files = f.walk(files, r, r.path, 0, true)
-		case within(path, r.path):
+		case fspath.Within(r.path, path):
 			return f.inRoot(files, r, path)
 		}
 	}
@@ -191,7 +181,7 @@ func (f *folders) forget(folder string) {
 		return
 	}
 	for path := range f.watched {
-		if within(path, folder) {
+		if fspath.Within(folder, path) {
 			f.Remove(path)
 			delete(f.watched, path)
 		}
@@ -199,7 +189,7 @@ func (f *folders) forget(folder string) {
 }
 
 func (f *folders) walk(files []file, r *root, folder string, depth int, watch bool) []file {
-	if depth > maxDepth || !isFolder(folder) {
+	if depth > maxDepth || !fspath.IsFolder(folder) {
 		return files
 	}
 	if watch {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/worker"
 	"agentd/store"
 )
@@ -61,7 +62,7 @@ func (m *Service) takeChanges(ctx context.Context) {
 	var files []file
 	for _, path := range paths {
 		files = m.folders.at(files, path)
-		if slices.ContainsFunc(m.folders.titleFiles, func(f titleFile) bool { return within(f.path, path) }) {
+		if slices.ContainsFunc(m.folders.titleFiles, func(f titleFile) bool { return fspath.Within(path, f.path) }) {
 			m.titles.job.Wake()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"agentd/daemon/session"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
@@ -40,7 +41,7 @@ func (h *locator) nextRound(step int) int {
 
 // mainCheckout asks git only about a checkout that is not its own main one.
 func (h *locator) mainCheckout(ctx context.Context, top string) string {
-	if isFolder(filepath.Join(top, ".git")) {
+	if fspath.IsFolder(filepath.Join(top, ".git")) {
 		return top
 	}
 	h.mu.Lock()

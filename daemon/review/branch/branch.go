@@ -150,13 +150,7 @@ func InTheWay(err error, dirty, moved problem.Kind, branch, path string) error {
 }
 
 // Some lists the first few of what may be thousands.
-func Some(names []string) string {
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func Some(names []string) string { return quote.Some(names, 20) }
 
 // ConflictPrompt asks an agent to resolve a clash with a target, which is at a commit and has dropped some of the branch's.
 func ConflictPrompt(clash wire.Clash, commit string, dropped []string, strategy wire.Strategy) string {

@@ -62,7 +62,7 @@ func (rules ruleSet) coverScript(text, worktree string) bool {
 	folders := []string{"."}
 	for _, move := range s.moves {
 		for _, from := range folders {
-			to := locate(worktree, within(from, move))
+			to := locate(worktree, joined(from, move))
 			if to != "./." && !wholeWorktree.matchesPath(to) {
 				return false
 			}
@@ -81,7 +81,7 @@ func (rules ruleSet) coverScript(text, worktree string) bool {
 	}
 	for _, file := range s.files {
 		for _, folder := range folders {
-			if !rules.cover(file.kind, locate(worktree, within(folder, file.path))) {
+			if !rules.cover(file.kind, locate(worktree, joined(folder, file.path))) {
 				return false
 			}
 		}
@@ -89,7 +89,7 @@ func (rules ruleSet) coverScript(text, worktree string) bool {
 	return true
 }
 
-func within(folder, path string) string {
+func joined(folder, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}

@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/wire/quote"
 )
 
 // The methods here refuse a step whose result would differ from that of the user's own git, because a
@@ -52,7 +53,7 @@ func (r *Repo) CanMerge(ctx context.Context, a, b string) error {
 	both := slices.DeleteFunc(theirs, func(path string) bool { return !alsoOurs[path] })
 	name, paths, err := r.pathsUsing(ctx, "", both, "merge", namesOf(drivers))
 	if len(paths) > 0 {
-		return r.refuse("the merge driver %s is needed for %s", name, few(paths))
+		return r.refuse("the merge driver %s is needed for %s", name, quote.Some(paths, 5))
 	}
 	return err
 }
@@ -79,7 +80,7 @@ func (r *Repo) CanPush(ctx context.Context) error {
 	}
 	large, err := r.lfsFiles(ctx)
 	if len(large) > 0 {
-		return r.refuse("Git LFS has to send the content of %s", few(large))
+		return r.refuse("Git LFS has to send the content of %s", quote.Some(large, 5))
 	}
 	return err
 }
@@ -130,7 +131,7 @@ func (r *Repo) withheldFilters() []string {
 func (r *Repo) requireFilters(ctx context.Context, commit string, paths []string) error {
 	name, paths, err := r.pathsUsing(ctx, commit, paths, "filter", r.withheldFilters())
 	if len(paths) > 0 {
-		return r.refuse("the filter %s is needed for %s", name, few(paths))
+		return r.refuse("the filter %s is needed for %s", name, quote.Some(paths, 5))
 	}
 	return err
 }
@@ -189,13 +190,4 @@ func (r *Repo) whyWithheld() string {
 		return "it is set in " + filepath.Join(r.GitDir, "config.worktree") + ", which an agent can write; move it to the repository's configuration"
 	}
 	return "the project is not trusted; if you trust the repository, run `agentd project trust` in it"
-}
-
-// few names the first paths, and counts the rest.
-func few(paths []string) string {
-	const named = 5
-	if len(paths) <= named {
-		return strings.Join(paths, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(paths[:named], ", "), len(paths)-named)
 }

@@ -2,9 +2,10 @@ package git
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
+
+	"agentd/lazy"
 )
 
 // Patterns of the configuration keys that name a program.
@@ -14,7 +15,7 @@ const (
 		`core\.hookspath|hook\..*\.(command|event|enabled)|` + transportKeys + `)$`
 )
 
-var programKey = regexp.MustCompile(programKeys)
+var programKey = lazy.Regexp(programKeys)
 
 // A role is what git would run a program for.
 type role int

@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"agentd/daemon/system/process"
+	"agentd/lazy"
 )
 
 // Folders is where a checkout is.
@@ -52,7 +52,7 @@ func Open(ctx context.Context, folders Folders, trusted bool, env process.Env) (
 	var named []string
 	for pair := range slices.Chunk(pairs, 2) {
 		key, value, _ := strings.Cut(pair[len(pair)-1], "\n")
-		if r.settings = append(r.settings, setting{key, value}); programKey.MatchString(key) {
+		if r.settings = append(r.settings, setting{key, value}); programKey().MatchString(key) {
 			named = append(named, pair...)
 		}
 	}
@@ -157,11 +157,11 @@ func (r *Repo) enabled(ctx context.Context, key string) bool {
 	return value == "true"
 }
 
-var objectID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+var objectID = lazy.Regexp(`^[0-9a-f]{40,64}$`)
 
 // recall asks a question about two commits only once, if both are given by their ids.
 func recall[T any](r *Repo, question, a, b string, ask func() (T, error)) (T, error) {
-	if r.answers == nil || !objectID.MatchString(a) || !objectID.MatchString(b) {
+	if r.answers == nil || !objectID().MatchString(a) || !objectID().MatchString(b) {
 		return ask()
 	}
 	key := [3]string{question, a, b}

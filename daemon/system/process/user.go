@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"agentd/daemon/system/fspath"
 )
 
 // personal matches the variables that say who and where the user is, and so hold in every project.
@@ -33,23 +35,19 @@ func (e Env) Personal(dir string) Env {
 		}
 	}
 	// A home folder may be a repository, of dotfiles.
-	projects = slices.DeleteFunc(projects, func(project string) bool { return project == "" || within(e.Get("HOME"), project) })
+	projects = slices.DeleteFunc(projects, func(project string) bool { return project == "" || leadsInto(e.Get("HOME"), project) })
 	path := slices.DeleteFunc(filepath.SplitList(e.Get("PATH")), func(folder string) bool {
 		return !filepath.IsAbs(folder) || strings.HasSuffix(filepath.Clean(folder), "/node_modules/.bin") ||
-			slices.ContainsFunc(projects, func(project string) bool { return within(folder, project) })
+			slices.ContainsFunc(projects, func(project string) bool { return leadsInto(folder, project) })
 	})
 	return e.Only(regexp.MustCompile(personal).MatchString).With([]string{"PATH=" + strings.Join(path, ":")})
 }
 
-// within reports whether path is dir or lies below it, as it is written or as its links lead.
-func within(path, dir string) bool {
-	below := func(path, dir string) bool {
-		rest, err := filepath.Rel(dir, path)
-		return err == nil && filepath.IsLocal(rest)
-	}
+// leadsInto reports whether path is dir or lies below it, as it is written or as its links lead.
+func leadsInto(path, dir string) bool {
 	realPath, pathErr := filepath.EvalSymlinks(path)
 	realDir, dirErr := filepath.EvalSymlinks(dir)
-	return below(path, dir) || pathErr == nil && dirErr == nil && below(realPath, realDir)
+	return fspath.Within(dir, path) || pathErr == nil && dirErr == nil && fspath.Within(realDir, realPath)
 }
 
 // Marked reports whether e is that of a process that agentd started.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -64,7 +65,7 @@ func editedPaths(sess wire.Session, edit providers.Entry) (paths []string) {
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(sess.Cwd, path)
 			}
-			if rest, inside := below(workspace.RealPath(sess.Worktree), workspace.RealPath(path)); inside {
+			if rest, inside := fspath.Below(workspace.RealPath(sess.Worktree), workspace.RealPath(path)); inside {
 				paths = append(paths, rest)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace"
@@ -27,10 +28,10 @@ func (s *Service) relative(ctx context.Context, projectID string, paths []string
 		path := filepath.Clean(given)
 		if filepath.IsAbs(path) {
 			path = workspace.RealPath(path)
-			if _, inside := below(top, path); !inside {
+			if _, inside := fspath.Below(top, path); !inside {
 				top = checkoutAround(ctx, project, path)
 			}
-			path, _ = below(top, path)
+			path, _ = fspath.Below(top, path)
 		}
 		if strings.TrimSpace(given) == "" || !filepath.IsLocal(path) {
 			return nil, problem.InvalidPaths.New("%q is not in the repository; give paths from its top, such as src/main.go or src/**", given)
@@ -46,27 +47,15 @@ func (s *Service) relative(ctx context.Context, projectID string, paths []string
 	return distinct(cleaned), nil
 }
 
-func below(top, path string) (rest string, inside bool) {
-	if rest, err := filepath.Rel(top, path); err == nil && filepath.IsLocal(rest) {
-		return rest, true
-	}
-	return "", false
-}
-
 // checkoutAround returns the top of the project's checkout that holds a path, which need not exist, or "".
 func checkoutAround(ctx context.Context, project workspace.Project, path string) string {
-	for !exists(path) && path != filepath.Dir(path) {
+	for !fspath.Exists(path) && path != filepath.Dir(path) {
 		path = filepath.Dir(path)
 	}
 	if at, err := workspace.Locate(ctx, path); err == nil && at.ProjectPath == project.Path {
 		return at.Worktree
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := filepath.EvalSymlinks(path)
-	return err == nil
 }
 
 // asGlob takes brackets as they stand: app/[id]/page.tsx is far more common than a character class.

@@ -1,7 +1,10 @@
 // Package quote puts someone's text into a message, a prompt or a page, so that it stays a quotation.
 package quote
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Excerpt cuts text to at most limit characters and an ellipsis.
 func Excerpt(text string, limit int) string {
@@ -40,4 +43,12 @@ func backticks(text string, atLeast int) string {
 		atLeast = max(atLeast, run+1)
 	}
 	return strings.Repeat("`", atLeast)
+}
+
+// Some lists the first few of some names, and says how many more there are.
+func Some(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

@@ -1,0 +1,33 @@
+// Package fspath answers the questions about a path that the standard library leaves to its callers.
+package fspath
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// Exists reports whether a path leads to anything.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// IsFolder reports whether a path leads to a folder.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Within reports whether a path is the folder or lies in it, going by their names alone.
+func Within(folder, path string) bool {
+	_, inside := Below(folder, path)
+	return inside
+}
+
+// Below is Within, with the rest of the path.
+func Below(folder, path string) (rest string, inside bool) {
+	if rest, err := filepath.Rel(folder, path); err == nil && folder != "" && filepath.IsLocal(rest) {
+		return rest, true
+	}
+	return "", false
+}
