@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -73,7 +74,10 @@ func TestTerminalOverItsSocket(t *testing.T) {
 
 func TestShellsEndWithTheirSessionAndWithTheDaemon(t *testing.T) {
 	t.Parallel()
-	d := harness.Start(t)
+	d := harness.New(t)
+	d.Exec("nohup", d.Executable(), "start", "--detach").OK() // which is for the daemon, and not for its shells
+	d.Connect()
+	d.SignalProcess(d.Pid, syscall.SIGHUP)
 	p := d.Project()
 	shellRunning := func(command string) *harness.Session {
 		s := p.Session("demo")

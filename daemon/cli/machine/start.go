@@ -126,9 +126,11 @@ func startDaemon(ctx context.Context, flags startFlags, service bool) (*daemon.D
 func stopSignals() chan os.Signal {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(signals, syscall.SIGHUP)
+	hangUps := signals
+	if signal.Ignored(syscall.SIGHUP) {
+		hangUps = make(chan os.Signal, 1) // caught and dropped, since every shell and command would inherit an ignored signal
 	}
+	signal.Notify(hangUps, syscall.SIGHUP)
 	return signals
 }
 
