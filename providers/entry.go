@@ -2,6 +2,7 @@ package providers
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -72,6 +73,7 @@ const (
 	CodeRetry      = "retry"       // the CLI is retrying a model request
 	CodeAuth       = "auth"        // logged out, or a wrong key
 	CodeUsageLimit = "usage_limit" // a quota or rate limit ended the turn
+	CodeRefused    = "refused"     // the model's service refused a request, and would do so again
 	CodeCompacted  = "compacted"   // the agent summarised its context
 	CodeCleared    = "cleared"     // the agent forgot all before this entry, as its user asked
 	CodeBlocked    = "blocked"     // a hook kept the turn's message from the agent
@@ -169,3 +171,9 @@ const (
 	Failed      Outcome = "error"
 	Interrupted Outcome = "interrupted"
 )
+
+// Refuses reports whether an HTTP status is one for [CodeRefused].
+func Refuses(status int) bool {
+	const unauthorized, timeout, conflict, tooEarly, tooMany = 401, 408, 409, 425, 429
+	return status/100 == 4 && !slices.Contains([]int{unauthorized, timeout, conflict, tooEarly, tooMany}, status)
+}

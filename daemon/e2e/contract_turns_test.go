@@ -123,7 +123,9 @@ func seesAnImage(t *testing.T, c *conversation) {
 func reportsAnAPIError(t *testing.T, c *conversation) {
 	turn := c.Turn("@fail 400")
 	equal(t, "the outcome", turn.Outcome(), providers.Failed)
-	contains(t, "the error", only(t, "error", turn.Of(providers.Error)).Content, "400")
+	failure := only(t, "error", turn.Of(providers.Error))
+	contains(t, "the error", failure.Content, "400")
+	equal(t, "its code", failure.Code, providers.CodeRefused)
 	equal(t, "replies", turn.Of(providers.Assistant).String(), "")
 
 	turn = c.Turn("@say recovered")

@@ -66,6 +66,7 @@ func (m *machine) Decode(line []byte) providers.Step {
 	case f.Method == guardSpent:
 		m.onGuardSpent(f.Params)
 	case f.Method == guardRetry:
+		m.Turn.Retried = m.Turn.Running
 		m.note(providers.CodeRetry, "OpenCode is trying again: "+wire.Decode[wire.Error](f.Params).Message)
 	case f.Method == guardMissing:
 		m.note(providers.CodeMissing, wire.Decode[wire.Error](f.Params).Message)
@@ -155,11 +156,16 @@ const authRequired = -32000
 // explain turns the agent's error into an entry's code and text.
 func (m *machine) explain(err *wire.Error) (code, text string) {
 	text = strings.TrimPrefix(err.Message, "Internal error: ")
-	if details := wire.Decode[struct{ Details string }](err.Data).Details; details != "" {
-		text += ": " + details
+	data := wire.Decode[struct{ Details, ErrorName string }](err.Data)
+	if data.Details != "" {
+		text += ": " + data.Details
 	}
 	if err.Code == authRequired {
 		return providers.CodeAuth, dialectOf(m.Dialect).title + " is not logged in (" + text + "). Run it once in a terminal and log in, or give it a key in agentd's env file."
+	}
+	// OpenCode gives no status, but has tried again whatever may pass.
+	if m.Dialect == openCode && (data.ErrorName == "APIError" && !m.Turn.Retried || data.ErrorName == "ContextOverflowError") {
+		return providers.CodeRefused, text
 	}
 	return "", text
 }

@@ -30,7 +30,8 @@ type turn struct {
 	Blocked     bool     `json:"blocked,omitempty"` // the last thing that happened is that plan mode refused a call
 	Reminders   int      `json:"reminders,omitempty"`
 	Compacting  bool     `json:"compacting,omitempty"`
-	Cost        *float64 `json:"cost,omitempty"` // of the whole conversation, as reported during the prompt
+	Retried     bool     `json:"retried,omitempty"` // OpenCode has taken a failure for one that may pass
+	Cost        *float64 `json:"cost,omitempty"`    // of the whole conversation, as reported during the prompt
 
 	Command *providers.Message `json:"command,omitempty"` // was sent as a slash command, and has had no effect yet
 	Ignored string             `json:"ignored,omitempty"` // the id of a message that turned out to be none
@@ -193,7 +194,7 @@ func (m *machine) outcome(err *wire.Error, reason sdk.StopReason) providers.Outc
 	case reason == sdk.StopReasonMaxTurnRequests:
 		failure.Content = "The agent stopped at its limit of requests for one turn."
 	case reason == sdk.StopReasonRefusal:
-		failure.Content = "The model refused to go on."
+		failure.Code, failure.Content = providers.CodeRefused, "The model refused to go on."
 	case m.Turn.Compacting && m.Dialect == openCode:
 		m.note(providers.CodeCompacted, "The agent summarised the conversation so far.")
 		return providers.Succeeded

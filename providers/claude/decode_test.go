@@ -67,8 +67,12 @@ var decodeCases = map[string]struct {
 		events{providers.TurnEnded{Outcome: "interrupted"}},
 	},
 	"a failure that calls itself a success": {
+		[]string{`{"type":"result","subtype":"success","is_error":true,"result":"API Error: 408"}`},
+		events{put(entry{Type: "error", Code: "agent_error", Content: "API Error: 408"}), providers.TurnEnded{Outcome: "error"}},
+	},
+	"a request that is refused for good": {
 		[]string{`{"type":"result","subtype":"success","is_error":true,"result":"API Error: 400"}`},
-		events{put(entry{Type: "error", Code: "agent_error", Content: "API Error: 400"}), providers.TurnEnded{Outcome: "error"}},
+		events{put(entry{Type: "error", Code: "refused", Content: "API Error: 400"}), providers.TurnEnded{Outcome: "error"}},
 	},
 	"a limit is shown once": {
 		[]string{`{"type":"assistant","error":"rate_limit","message":{"model":"<synthetic>","content":"Limit hit"}}`,

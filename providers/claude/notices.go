@@ -33,9 +33,17 @@ func apiFailure(kind, text string) providers.Entry {
 		return failure(providers.CodeAuth, text+"\n"+loginAdvice)
 	case kind == "rate_limit" || kind == "billing_error" || mentions("usage limit reached") || mentions("api error: 429"):
 		return failure(providers.CodeUsageLimit, text)
+	case kind == "invalid_request" || kind == "model_not_found" || providers.Refuses(statusIn(text)):
+		return failure(providers.CodeRefused, text)
 	default:
 		return failure(codeAgentError, text)
 	}
+}
+
+// statusIn returns the HTTP status that a failure's text gives, or 0.
+func statusIn(text string) (status int) {
+	_, _ = fmt.Sscanf(text, "API Error: %d", &status)
+	return status
 }
 
 func (m *machine) tellOnce(step *providers.Step, text string) {

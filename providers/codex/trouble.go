@@ -31,6 +31,9 @@ func (e turnError) code() string {
 		return providers.CodeAuth
 	case name == "usagelimitexceeded" || name == "ratelimitexceeded" || status == http.StatusTooManyRequests:
 		return providers.CodeUsageLimit
+	case name == "badrequest" || name == "contextwindowexceeded" || providers.Refuses(status),
+		name == "other" && json.Valid([]byte(e.Message)): // an HTTP 400, which is told by its body alone
+		return providers.CodeRefused
 	}
 	return ""
 }

@@ -109,6 +109,10 @@ func TestItems(t *testing.T) {
 			on("T", "turn/completed", `"turn":{"status":"failed","error":{"message":"no","codexErrorInfo":"unauthorized"}}`),
 			expect{"type:error * code:auth * codex login", "TurnEnded * Outcome:error"},
 		},
+		"a model that does not exist": {
+			running(), on("T", "error", `"error":{"message":"no","codexErrorInfo":{"httpConnectionFailed":{"httpStatusCode":404}}}`),
+			expect{"type:error * code:refused"},
+		},
 		"a used-up quota": {
 			running(), `{"method":"account/rateLimits/updated","params":{"rateLimits":{"primary":{"usedPercent":100,"windowDurationMins":300,"resetsAt":60}}}}`,
 			on("T", "error", `"error":{"message":"later","codexErrorInfo":"usageLimitExceeded"}`),

@@ -106,7 +106,7 @@ func decide(a attempt, e evidence) (verdict, string) {
 		return pause, "its agent hit a usage limit: " + failure
 	case e.turn.Outcome == providers.Failed && code == providers.CodeAuth:
 		return pause, "its agent is not logged in; send it a message once it is: " + failure
-	case e.turn.Outcome == providers.Failed && a.Queued && code == providers.CodeBlocked:
+	case e.turn.Outcome == providers.Failed && a.Queued && (code == providers.CodeBlocked || code == providers.CodeRefused):
 		return giveUp, failure
 	case e.turn.Outcome == providers.Failed && a.Queued:
 		return backOff, failure
