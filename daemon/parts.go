@@ -201,5 +201,6 @@ func (d *Daemon) buildTeam(s *api.Services, db *store.Store, env process.Env) {
 		Report: s.Report.Get, URL: d.info.URL, Env: env,
 	}
 	notifier.Subscribe()
-	s.Queue.Rested.Subscribe(notifier.QueueRested)
+	s.Queue.StoreRest = notifier.OweReport
+	s.Queue.Rested.Subscribe(func(string) { notifier.SendReports() })
 }

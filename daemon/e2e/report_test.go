@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,13 +26,22 @@ func reportLines(r wire.Report) (lines []string) {
 
 func TestReportOfANight(t *testing.T) {
 	t.Parallel()
-	hook := newWebhook(t, func(*http.Request) int { return http.StatusOK })
-	d := harness.Start(t, fmt.Sprintf("[notify]\nwebhook = %q\non = ['report']", hook.URL))
+	var calls atomic.Int32
+	hook := newWebhook(t, func(r *http.Request) int {
+		if calls.Add(1) == 1 { // the daemon is killed while it waits for this
+			<-r.Context().Done()
+			return http.StatusGatewayTimeout
+		}
+		return http.StatusOK
+	})
+	d := harness.Start(t, fmt.Sprintf("[notify]\nwebhook = %q\ntimeout = '1h'\non = ['report']", hook.URL))
 	q := newShift(d, `check = 'if [ -e bad ] || [ -e a -a -e b ]; then echo not ok 62; exit 1; fi'`)
 	for _, prompt := range []string{"@write a text", "@write b text", "@write c text", "@write d text", "@write bad text", "@ask Which way?|A|B"} {
 		q.add("Work", prompt)
 	}
 	q.set(harness.Fields{"enabled": true, "max_parallel": 6, "check_retries": 0})
+	harness.Eventually(t, "the first call", func() bool { return calls.Load() == 1 })
+	d.Restart()
 	n := hook.next("report", "Needs you:\n• t6 Work", "agentd task retry t5", "t1 Work (check passed, 1 file +1 -0")
 	equal(t, "the notification", []string{n.Title, n.URL}, []string{n.Project + ": 1 needs you, 1 failed, 4 ready", d.URL + "/"})
 

@@ -53,20 +53,21 @@ type Service struct {
 	URL       string      // of the dashboard
 	Env       process.Env // of the command
 
-	reports []*worker.Queue[string] // one for each hook, by project
-	rested  sync.Map                // by project: when its queue last came to rest
+	reports map[string]worker.Job // by the kind of intent that a hook's unsent reports are
 }
 
 // Subscribe has each configured hook follow the sessions' events.
 func (s *Service) Subscribe() {
+	s.reports = map[string]worker.Job{}
 	for _, h := range []hook{
 		{name: "command", configured: len(s.Config.Command) > 0, deliver: s.runCommand},
 		{name: "webhook", configured: s.Config.Webhook != "", deliver: s.callWebhook},
 	} {
 		h.Service, h.sending, h.failures = s, new(sync.Mutex), map[string]int{}
 		follower := "notify-" + h.name
-		if h.configured && s.Config.Wants(config.OnReport) {
-			s.reports = append(s.reports, worker.NewQueue(s.Workers, worker.Options{Name: follower + "-reports"}, h.sendReport))
+		reports := worker.NewJob(s.Workers, follower+"-reports", h.sendReports)
+		if reports.Wake(); h.wantsReports() {
+			s.reports[h.reportIntent()] = reports
 		}
 		if h.configured {
 			s.Sessions.Follow(follower, h.handle)

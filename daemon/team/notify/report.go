@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -10,19 +11,65 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
+	"agentd/store"
 )
 
 const maxReport = 1500 // characters
 
-// QueueRested has a project's report sent.
-func (s *Service) QueueRested(projectID string) {
-	s.rested.Store(projectID, time.Now().UTC())
-	for _, reports := range s.reports {
-		reports.Add(projectID)
+// owedReport is stored for each hook when a queue comes to rest, until that has been sent it.
+type owedReport struct {
+	ProjectID string    `json:"project_id"`
+	At        time.Time `json:"at"` // so that a second try has the same id, and tries end
+}
+
+func (h hook) reportIntent() string { return "report-" + h.name }
+
+func (h hook) wantsReports() bool { return h.configured && h.Config.Wants(config.OnReport) }
+
+// OweReport stores that a project's report is to be sent, in place of any that is still unsent. Call SendReports afterwards.
+func (s *Service) OweReport(tx *store.Tx, projectID string) (err error) {
+	doc := wire.EncodeString(owedReport{projectID, store.Now()})
+	for kind := range s.reports {
+		err = errors.Join(err, tx.PutIntent(kind, projectID, doc))
+	}
+	return err
+}
+
+// SendReports has the reports sent that are owed.
+func (s *Service) SendReports() {
+	for _, job := range s.reports {
+		job.Wake()
 	}
 }
 
-func (h hook) sendReport(ctx context.Context, projectID string) error {
+// sendReports also drops those of a hook that no longer wants them.
+func (h hook) sendReports(ctx context.Context) error {
+	owed, err := store.Get(ctx, h.Store, func(tx *store.Tx) ([]owedReport, error) {
+		return store.DecodeAll[owedReport](tx.Intents(h.reportIntent(), ""))
+	})
+	for _, o := range owed {
+		var failure error
+		if h.wantsReports() {
+			failure = h.sendReport(ctx, o.ProjectID, o.At)
+		}
+		if failure == nil {
+			failure = h.Store.Write(ctx, func(tx *store.Tx) error { return h.settle(tx, o) })
+		}
+		err = errors.Join(err, failure)
+	}
+	return err
+}
+
+// settle forgets a report, unless the queue has come to rest again meanwhile.
+func (h hook) settle(tx *store.Tx, sent owedReport) error {
+	now, err := store.DecodeAll[owedReport](tx.Intents(h.reportIntent(), sent.ProjectID))
+	if err != nil || len(now) == 0 || !now[0].At.Equal(sent.At) {
+		return err
+	}
+	return tx.DeleteIntent(h.reportIntent(), sent.ProjectID)
+}
+
+func (h hook) sendReport(ctx context.Context, projectID string, rested time.Time) error {
 	project, err := h.Workspace.Project(ctx, projectID)
 	var report wire.Report
 	if err == nil {
@@ -33,8 +80,7 @@ func (h hook) sendReport(ctx context.Context, projectID string) error {
 	} else if err != nil {
 		return err
 	}
-	rested, _ := h.rested.Load(projectID) // so that a second try has the same id, and tries end
-	n := Notification{Event: config.OnReport, Time: rested.(time.Time), URL: h.URL + "/", Project: project.Name}
+	n := Notification{Event: config.OnReport, Time: rested, URL: h.URL + "/", Project: project.Name}
 	n.ID = fmt.Sprintf("%s-report-%d", projectID, n.Time.UnixMilli())
 	n.setText(project.Name+": "+report.Summary(), reportLines(report), maxReport)
 	return h.send(ctx, n)

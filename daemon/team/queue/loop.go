@@ -88,7 +88,9 @@ func (s *Service) passProject(ctx context.Context, id string) error {
 	}
 	shown := p.shown()
 	s.show(shown)
-	s.noteRest(p, shown)
+	if err := s.noteRest(ctx, p, shown); err != nil {
+		return err
+	}
 	for _, sess := range p.sessions {
 		if sess != nil {
 			s.watched[sess.ID] = watch{id, sess.Status}

@@ -16,6 +16,7 @@ import (
 type project struct {
 	wire.QueueSettings
 	id       string
+	worked   bool        // since it last came to rest
 	tasks    []wire.Task // the most urgent first
 	attempts []attempt   // the live ones
 	limited  []store.LimitedTurn
@@ -59,6 +60,10 @@ func (p *project) readRows(tx *store.Tx) (err error) {
 		return err
 	}
 	if p.limited, err = tx.LimitedTurns(p.id); err != nil {
+		return err
+	}
+	work, err := tx.Intents(workIntent, p.id)
+	if p.worked = len(work) > 0; err != nil {
 		return err
 	}
 	p.attempts, err = store.DecodeAll[attempt](tx.LiveAttempts(p.id))

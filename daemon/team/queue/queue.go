@@ -52,12 +52,13 @@ type Service struct {
 	Options
 	Changed worker.Topic[string] // gets the project's id when what its queue shows has changed
 	Rested  worker.Topic[string] // gets the project's id when its queue has come to rest after work
+	// StoreRest stores what is to follow from that, in the transaction that ends the work. Set it before the workers start.
+	StoreRest func(tx *store.Tx, projectID string) error
 
 	passes   *worker.Queue[passKey]
 	steps    *worker.Queue[stepKey]
 	parks    *worker.Queue[string] // by session
 	watched  map[string]watch      // by session: what the last pass read; only passes use it
-	working  map[string]bool       // by project: it has worked since it last rested; only passes use it
 	stepping sync.Map              // by task id: the step that is being taken
 
 	// claiming is held while the queue is set, and while a task is claimed under its settings.
@@ -70,7 +71,7 @@ type Service struct {
 
 // New returns a service that works through every project's queue once the workers start.
 func New(o Options) *Service {
-	s := &Service{Options: o, watched: map[string]watch{}, working: map[string]bool{}, showing: map[string]wire.Queue{}}
+	s := &Service{Options: o, watched: map[string]watch{}, showing: map[string]wire.Queue{}}
 	s.passes = worker.NewQueue(o.Workers, worker.Options{Name: "queue", Pause: gatherPause}, s.pass)
 	s.steps = worker.NewQueue(o.Workers, worker.Options{Name: "queue-steps", Parallel: true}, s.advance)
 	s.parks = worker.NewQueue(o.Workers, worker.Options{Name: "queue-parking"}, s.park)

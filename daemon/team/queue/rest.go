@@ -2,10 +2,12 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"agentd/daemon/wire"
 	"agentd/daemon/worker"
+	"agentd/store"
 )
 
 // resting reports whether nothing more happens until the user acts.
@@ -25,15 +27,19 @@ func goesOn(row wire.QueuedTask) bool {
 	return false
 }
 
+// workIntent is there from when a project's queue begins to work until it has come to rest.
+const workIntent = "queue-work"
+
 // noteRest publishes the end of the queue's own work. A task that the user works on by hand is not that.
-func (s *Service) noteRest(p *project, q wire.Queue) {
+func (s *Service) noteRest(ctx context.Context, p *project, q wire.Queue) error {
 	switch {
-	case q.Resting && s.working[p.id]:
-		delete(s.working, p.id)
-		s.Rested.Publish(p.id)
-	case slices.ContainsFunc(q.Tasks, func(row wire.QueuedTask) bool { return goesOn(row) && byQueue(p.task(row.TaskID)) }):
-		s.working[p.id] = true
+	case q.Resting && p.worked:
+		defer s.Rested.Publish(p.id)
+		return s.Store.Write(ctx, func(tx *store.Tx) error { return errors.Join(tx.DeleteIntent(workIntent, p.id), s.StoreRest(tx, p.id)) })
+	case !p.worked && slices.ContainsFunc(q.Tasks, func(row wire.QueuedTask) bool { return goesOn(row) && byQueue(p.task(row.TaskID)) }):
+		return s.Store.Write(ctx, func(tx *store.Tx) error { return tx.PutIntent(workIntent, p.id, "{}") })
 	}
+	return nil
 }
 
 // park ends the process of an agent that the queue has no more use for, once its turn is over.
