@@ -27,9 +27,8 @@ type member struct {
 	newFiles []string
 
 	standing
-	tip     string
-	own     []string // the commits that it brings
-	dropped []string // those of its history that its base no longer has
+	contents
+	tip string
 
 	result  string // the commit that the target would have after it
 	refusal error
@@ -40,6 +39,13 @@ type standing struct {
 	base   lineage.Baseline
 	line   git.Line // the target, with all that is not the branch's own
 	merged bool     // the target has all its work
+}
+
+// contents is what a commit of a branch would bring to the target.
+type contents struct {
+	of      string
+	own     []string // the commits that it brings
+	dropped []string // those of its history that its base no longer has
 }
 
 // commit makes a queued branch ready. The commit of its uncommitted work then stays, whatever comes of the round.
@@ -117,14 +123,10 @@ func (r *round) prepare(ctx context.Context, m *member, tx *workspace.Transactio
 		m.tip, m.newFiles = cmp.Or(m.draft, m.tip), pending.NewFiles
 		m.Warnings = append(m.Warnings, pending.Warnings...)
 	}
-	if err := branch.RequireNoMarkers(ctx, c.Git(), m.tip, m.line); err != nil {
-		return err
-	}
-	if m.own, err = c.Git().Commits(ctx, []string{m.tip}, m.line.All()...); err != nil {
-		return err
-	}
-	if m.dropped, err = m.base.Dropped(ctx, c.Git(), m.tip); err != nil {
-		return err
+	if m.contents.of != m.tip {
+		if m.contents, err = m.contentsOf(ctx, m.tip); err != nil {
+			return err
+		}
 	}
 	return r.requireAccepted(ctx, m)
 }
@@ -144,10 +146,14 @@ func (r *round) survey(ctx context.Context, m *member) (work git.Snapshot, err e
 	if err == nil {
 		m.standing, err = r.standingOf(ctx, c, head)
 	}
+	if m.contents = (contents{}); err == nil && !m.merged {
+		m.contents, _ = m.contentsOf(ctx, head) // what is uncommitted may mend it; if not, it is asked again
+	}
 	if failure := cmp.Or(unsettled, reading.Wait()); failure != nil {
 		return work, failure
 	}
 	if work.Commit != head {
+		m.contents = contents{}
 		m.standing, err = r.standingOf(ctx, c, work.Commit)
 	}
 	return work, err
@@ -162,6 +168,23 @@ func (r *round) standingOf(ctx context.Context, c workspace.Checkout, commit str
 	}
 	s.merged, err = c.Git().Merged(ctx, commit, s.line.Whole)
 	return s, err
+}
+
+// contentsOf refuses a commit that has conflict markers.
+func (m *member) contentsOf(ctx context.Context, commit string) (contents, error) {
+	repo := m.checkout.Git()
+	if err := branch.RequireNoMarkers(ctx, repo, commit, m.line); err != nil {
+		return contents{}, err
+	}
+	own, err := repo.Commits(ctx, []string{commit}, m.line.All()...)
+	if err != nil {
+		return contents{}, err
+	}
+	dropped, err := m.base.Dropped(ctx, repo, commit)
+	if err != nil {
+		return contents{}, err
+	}
+	return contents{commit, own, dropped}, nil
 }
 
 func (m *member) commitMessage(given string) string {

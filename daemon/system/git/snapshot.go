@@ -62,9 +62,15 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 	defer index.close()
 	private := index.WithConfig("core.safecrlf", "false")
 
-	changed, err := private.changedPaths(ctx)
+	changed, clean, err := private.status(ctx)
 	if err != nil {
 		return s, err
+	}
+	if clean && !r.Merging() { // then git need not read the index again, unless that was said of a later HEAD
+		if now, err := r.Resolve(ctx, "HEAD"); err != nil || now == head {
+			s.Tree = headTree
+			return s, err
+		}
 	}
 	found := scan.Inspect(r.WorkTree, changed)
 	if err := r.omitFloods(ctx, &found); err != nil {
@@ -86,7 +92,13 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 
 // changedPaths lists what differs from the index. It does not run git inside submodules,
 // whose own configuration could name programs.
-func (r *Repo) changedPaths(ctx context.Context) (paths []string, err error) {
+func (r *Repo) changedPaths(ctx context.Context) ([]string, error) {
+	paths, _, err := r.status(ctx)
+	return paths, err
+}
+
+// status is changedPaths, and also reports whether there are none and nothing is staged.
+func (r *Repo) status(ctx context.Context) (paths []string, clean bool, err error) {
 	// Unlike ls-files, status looks at the files with several threads.
 	lines, err := r.List(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=dirty", "--no-renames")
 	for _, line := range lines {
@@ -94,7 +106,7 @@ func (r *Repo) changedPaths(ctx context.Context) (paths []string, err error) {
 			paths = append(paths, line[len("XY "):])
 		}
 	}
-	return paths, err
+	return paths, len(lines) == 0, err
 }
 
 // Merging reports whether the next commit ends a merge.
