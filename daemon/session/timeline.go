@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -182,8 +183,9 @@ func (a *actor) restart(change wire.SessionChange) error {
 
 // Busy refuses what has to wait for a session's turn to end.
 func Busy(s wire.Session) *problem.Error {
+	where := cmp.Or(s.Branch, s.Cwd)
 	if s.Status == wire.SessionWaiting {
-		return problem.SessionBusy.New("session %s is waiting for an answer in %s", s.ID, s.Cwd).Offer(problem.Answer(s.ID))
+		return problem.SessionBusy.New("session %s is waiting for an answer in %s", s.ID, where).Offer(problem.Answer(s.ID))
 	}
-	return problem.SessionBusy.New("session %s is %s in %s; wait for its turn to end", s.ID, s.Status, s.Cwd).Offer(problem.Interrupt(s.ID))
+	return problem.SessionBusy.New("session %s is %s in %s; wait for its turn to end", s.ID, s.Status, where).Offer(problem.Interrupt(s.ID))
 }

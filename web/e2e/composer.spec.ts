@@ -69,7 +69,8 @@ test("a correction that is saved after the daemon has come back is not lost", as
   await page.getByRole("textbox", { name: "Text" }).fill("@say right");
 
   await daemon.start();
-  await expect(waiting).toHaveText([/wrong.*queued/]);
+  await expect(page.locator(".banner")).toBeHidden();
+  await expect(waiting).toHaveText([/wrong.*held for editing/]);
   await button(page, "Save").click();
   await expect(waiting).toHaveText([/right.*queued/]);
   daemon.release(session, "go");
@@ -129,9 +130,13 @@ test("files and commands complete, and settings change", async ({ page, daemon, 
   await expect(replies(page)).toHaveText(["ready"]);
 
   await composer(page).fill("Look at @cart");
-  await expect(page.getByRole("option")).toHaveText(["src/cart.ts"]);
-  await composer(page).press("Enter");
+  await expect(page.getByRole("option")).toContainText(["src/cart.ts"]);
+  await composer(page).press("Tab");
   await expect(composer(page)).toHaveValue("Look at @src/cart.ts ");
+  await composer(page).fill("@say ping @me");
+  await expect(page.getByRole("option").first()).toContainText("README.md");
+  await composer(page).press("Enter");
+  await expect(replies(page).last()).toHaveText("ping @me");
 
   await composer(page).fill("/compa");
   await expect(page.getByRole("option").first()).toContainText("compact");

@@ -1,6 +1,6 @@
 import { renameSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import { button, conversation, expect, expectAccessible, replies, say, test } from "./fixtures";
+import { button, choose, conversation, expect, expectAccessible, replies, say, test } from "./fixtures";
 
 const hostile = `
 <script>document.title = "owned"</script>
@@ -77,6 +77,9 @@ test("an error offers a way on, and the message that failed is then delivered", 
   await button(page, "Change agent").click();
   await page.getByRole("menuitemradio", { name: /^demo/ }).click();
   await expect(button(page, "Agent: demo")).toBeVisible();
+  await choose(page, "Mode: Edit", "Full access");
+  await expect(button(page, "Mode: Full access")).toBeVisible();
+  await expect(button(page, "Try again")).toBeVisible();
   await page
     .getByRole("button", { name: /^(Try|Send) again$/ })
     .first()

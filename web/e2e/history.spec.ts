@@ -116,3 +116,29 @@ test("a conversation from a terminal is in the history, and goes on in the dashb
   await page.getByRole("menuitem", { name: "Continue in a terminal" }).click();
   await expect(page.getByRole("dialog")).toContainText(`agentd takeover ${page.url().split("/").at(-1)}`);
 });
+
+test("search finds titles and keeps the kind, and an open page shows what is new", async ({
+  page,
+  daemon,
+}) => {
+  const [named, other] = [
+    await daemon.session("named", "@say airship"),
+    await daemon.session("other", "@say airship"),
+  ];
+  await daemon.indexed("airship", 4);
+  await daemon.call("PATCH", `/sessions/${named.id}`, { title: "Übergabe [draft]" });
+  await daemon.call("PATCH", `/sessions/${other.id}`, { archived: true });
+
+  await page.goto(daemon.link(`/history?q=${encodeURIComponent("[DRAFT übergabe")}`));
+  await expect(results(page)).toHaveText([/Übergabe/]);
+  await choose(page, "Kind: All sessions", "Archived");
+  await page.getByRole("searchbox").fill("airship");
+  await expect(results(page)).toHaveCount(2);
+  await expect(page.getByRole("search")).not.toContainText("Übergabe");
+
+  await page.getByRole("searchbox").fill("");
+  await choose(page, "Kind: Archived", "From a terminal");
+  await expect(page.getByText("No session fits these filters")).toBeVisible();
+  await daemon.inTerminal("@say from outside");
+  await expect(results(page)).toHaveCount(1);
+});

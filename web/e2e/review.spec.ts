@@ -219,6 +219,7 @@ test("a rewind is undone, and a fork has the files of its moment", async ({ page
   await expectAccessible(page);
   await submit(page, "Rewind");
   await expect(button(page, "Undo the rewind")).toBeVisible();
+  await expect(conversation(page)).toContainText("to just before “@bash rm notes.txt”");
   expect(read(session.cwd, "notes.txt")).toContain("one");
   await expectAccessible(page);
   await button(page, "Undo the rewind").click();
@@ -269,4 +270,7 @@ dev = "echo listening on $PORT; sleep 600"`;
   expect(existsSync(session.cwd)).toBe(false);
   await page.keyboard.press("Escape");
   await expect(page.getByRole("row")).toHaveCount(2);
+  await expect(page.getByRole("region", { name: "Kept from removed worktrees" })).toContainText(
+    "git branch restored/",
+  );
 });

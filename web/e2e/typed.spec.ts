@@ -1,7 +1,17 @@
 // Nothing typed is lost.
 import type { Board, Handoff, Task } from "../src/api/board";
 import type { Project } from "../src/api/types";
-import { button, expect, expectAccessible, expectToFit, submit, test } from "./fixtures";
+import {
+  button,
+  composer,
+  conversation,
+  expect,
+  expectAccessible,
+  expectToFit,
+  say,
+  submit,
+  test,
+} from "./fixtures";
 
 test("a form keeps what was typed, and shows both sides of what another changed too", async ({
   page,
@@ -67,4 +77,39 @@ test("a form keeps what was typed, and shows both sides of what another changed 
   await expect
     .poll(() => daemon.call<{ handoff: Handoff }>("GET", `${project}/handoff`))
     .toMatchObject({ handoff: { last_summary: "Theirs", key_context: "Only mine" } });
+});
+
+test("words beside a request reach the agent with either answer, and leave with their session", async ({
+  page,
+  daemon,
+  open,
+}) => {
+  const session = await daemon.session("words", "@bash touch made", { ephemeral: true });
+  await open(session);
+  await button(page, "Say why…").click();
+  await page.keyboard.type("@say but only once");
+  await button(page, "Allow").click();
+  await expect(page.locator(".entry.user").last()).toContainText("but only once");
+  await daemon.reaches(session, "idle");
+
+  await say(page, "@ask Which store?|Postgres|SQLite");
+  await page.getByRole("textbox", { name: "Your own answer" }).fill("Flat files");
+  await page.keyboard.press("Enter");
+  await expect(conversation(page)).toContainText("Which store? Flat files");
+  await daemon.reaches(session, "idle");
+
+  await daemon.call("PATCH", `/sessions/${session.id}`, { mode: "plan" });
+  await say(page, "@plan Rename the cart");
+  await button(page, "Edit").click();
+  await page.getByRole("textbox", { name: "Plan" }).fill("Rename the basket");
+  await button(page, "Keep planning").click();
+  await expect
+    .poll(async () => (await daemon.entries(session, "approval_request")).at(-1))
+    .toMatchObject({ decision: "deny", message: expect.stringContaining("Rename the basket") });
+
+  await composer(page).fill("a secret");
+  const stored = () => page.evaluate(() => JSON.stringify(localStorage));
+  expect(await stored()).toContain("a secret");
+  await daemon.call("POST", `/sessions/${session.id}/stop`);
+  await expect.poll(stored).not.toContain("a secret");
 });

@@ -60,8 +60,17 @@ export const messages = {
       params: { path: { id, message_id } },
       body: { content },
     }),
-  withdraw: (id: string, message_id: string) =>
-    http.DELETE("/sessions/{id}/messages/{message_id}", { params: { path: { id, message_id } } }),
+  hold: (id: string, message_id: string, held: boolean) =>
+    http.PATCH("/sessions/{id}/messages/{message_id}", {
+      params: { path: { id, message_id } },
+      body: { held },
+    }),
+  /** Also one that is still on its way to the daemon. */
+  withdraw: (id: string, message_id: string, signal?: AbortSignal) =>
+    http.DELETE("/sessions/{id}/messages/{message_id}", {
+      params: { path: { id, message_id }, query: { ahead: true } },
+      signal,
+    }),
 };
 
 export const terminals = {

@@ -47,7 +47,8 @@ export function useLiveSession(id: string): Live<SessionDocument> {
   return live;
 }
 
-function isGone(probe: Promise<unknown>): Promise<boolean> {
+/** Whether a call is answered with "not found". */
+export function isGone(probe: Promise<unknown>): Promise<boolean> {
   return probe.then(
     () => false,
     (error) => error instanceof ApiError && error.status === 404,

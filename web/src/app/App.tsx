@@ -5,6 +5,7 @@ import { Link, Route, Switch } from "wouter";
 import { useAuth } from "../api/client";
 import { followOverview, useLiveOverview, useOverview } from "../api/live";
 import { deliverOutbox } from "../composer/outbox";
+import { forgetErased } from "../session/forgetErased";
 import { Boundary } from "../ui/Boundary";
 import { DialogHost } from "../ui/Dialog";
 import { Explained } from "../ui/Explained";
@@ -21,7 +22,7 @@ import { SignIn } from "./SignIn";
 import { FeaturesContext } from "./useFeatures";
 import "./app.css";
 
-// Nothing polls: streams say when something has changed.
+// Only History polls: streams say when something has changed.
 const fetching = { revalidateOnFocus: false, shouldRetryOnError: false };
 
 const RemedyButton = lazy(() => import("./RemedyButton"));
@@ -41,6 +42,7 @@ function Shell() {
   useEffect(followOverview, []);
   useEffect(listenForKeys, []);
   useEffect(ignoreRepeats, []);
+  useEffect(forgetErased, []);
 
   const epoch = useLiveOverview((live) => live.epoch);
   useEffect(() => {

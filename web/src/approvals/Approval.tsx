@@ -1,10 +1,11 @@
 import { Check, X } from "lucide-react";
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useContext, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useContext, useState } from "react";
 import { sessions } from "../api/calls";
 import type { Answer, Entry, Session } from "../api/types";
 import { Active, useCommands } from "../app/commands";
 import { keyName, keys, matches } from "../app/keys";
 import { useTextDraft } from "../composer/draft";
+import { send } from "../composer/outbox";
 import { Cut, useWhole } from "../conversation/whole";
 import { Button } from "../ui/Button";
 import { Failure } from "../ui/Failure";
@@ -41,11 +42,16 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
   const answer = (body: Answer) =>
     task.run(async () => {
       await sessions.answer(session.id, entry.request_id ?? "", body);
+      // An approval has no room for words, so they follow it into the turn.
+      const remark = body.decision !== "deny" && reason?.trim();
+      if (remark && !(await send(session.id, { content: remark, steer: true }))) return;
       for (const draft of [answers, edit, why]) draft.forget();
     });
   const allow = () =>
     answer({ decision: "allow", plan, answers: kind === "question" ? answers.given : undefined });
-  const deny = () => answer({ decision: "deny", message: reason });
+  const revised =
+    plan?.trim() && plan !== entry.plan && `I have edited the plan. Go on from this version:\n\n${plan}`;
+  const deny = () => answer({ decision: "deny", message: [reason, revised].filter(Boolean).join("\n\n") });
   const ready = !entry.truncated && !task.busy && answers.complete && plan?.trim() !== "";
   const [yes, no] =
     kind === "plan"
@@ -83,7 +89,7 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
         )}
       </div>
       {kind === "question" ? (
-        <Questions questions={questions} answers={answers} />
+        <Questions questions={questions} answers={answers} submit={() => ready && allow()} />
       ) : plan === undefined ? (
         <Request entry={entry} root={session.cwd} />
       ) : (
@@ -107,8 +113,9 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
           onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && deny()}
         />
       )}
+      {reason?.trim() && <p className="muted small">The agent gets these words with either answer.</p>}
       <Failure error={task.error} />
-      <div className="approval-actions row wrap" onClickCapture={ignoreSecondClick}>
+      <div className="approval-actions row wrap">
         <Button
           variant="primary"
           disabled={!ready}
@@ -153,9 +160,4 @@ function useOptionalField(name: string) {
 
 function focus(field: HTMLElement | null) {
   field?.focus();
-}
-
-/** By the second click of a double one, the next request may be under the pointer. */
-function ignoreSecondClick(event: MouseEvent) {
-  if (event.detail > 1) event.stopPropagation();
 }

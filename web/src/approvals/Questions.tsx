@@ -42,9 +42,12 @@ export function useAnswers(name: string, questions: Question[]) {
 export function Questions({
   questions,
   answers,
+  submit,
 }: {
   questions: Question[];
   answers: ReturnType<typeof useAnswers>;
+  /** Sends the answers, if all are given. */
+  submit: () => void;
 }) {
   const group = useId();
   return questions.map((question) => {
@@ -79,6 +82,7 @@ export function Questions({
           aria-label="Your own answer"
           placeholder={options.length > 0 ? "Something else…" : "Your answer"}
           value={typed}
+          onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && submit()}
           onChange={(event) =>
             answers.set(question, { picked: several ? picked : [], typed: event.target.value })
           }

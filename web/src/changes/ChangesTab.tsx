@@ -10,9 +10,11 @@ import { IconButton } from "../ui/Button";
 import { Failure } from "../ui/Failure";
 import { plural } from "../ui/format";
 import { Notice } from "../ui/Notice";
-import { Empty } from "../ui/Page";
+import { Empty, Loading } from "../ui/Page";
 import { Segments } from "../ui/Select";
 import { stored } from "../ui/stored";
+import { isRemoved, Removed } from "../worktrees/Removed";
+import { Unfinished } from "../worktrees/Unfinished";
 import { CommentBar } from "./Comments";
 import { Files } from "./Files";
 import { Scope, useTurn } from "./Scope";
@@ -38,11 +40,16 @@ function Review({ session }: { session: Session }) {
   const { layout } = useLayout();
   const [turn, setTurn] = useTurn(session);
   const [browsing, setBrowsing] = useState(false);
-  const { data: diff, error } = useFresh(
+  const {
+    data: diff,
+    error,
+    refresh,
+  } = useFresh(
     ["diff", session.id, turn],
     () => review.diff(session.id, { turn }),
     `${session.entry_count} ${session.status} ${usePulse(session.project_id)}`,
   );
+  if (isRemoved(error)) return <Removed session={session} />;
 
   return (
     <>
@@ -73,7 +80,8 @@ function Review({ session }: { session: Session }) {
         <BranchActions session={session} />
       </div>
       <div className="changes-notices stack tight">
-        <Failure error={error} />
+        <Failure error={error} retry={refresh} />
+        <Unfinished session={session} />
         <SessionRadar session={session} />
         {diff && diff.omitted.length > 0 && (
           <Notice tone="warn">
@@ -82,6 +90,7 @@ function Review({ session }: { session: Session }) {
           </Notice>
         )}
       </div>
+      {!diff && !error && <Loading>Comparing the files…</Loading>}
       {diff?.files.length === 0 ? (
         <Empty icon={FileDiff} title="No changes">
           <p>

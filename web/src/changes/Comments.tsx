@@ -1,6 +1,8 @@
 import { MessageSquare, Send, Trash2 } from "lucide-react";
+import useSWR from "swr";
 import { review } from "../api/review";
 import type { Session } from "../api/types";
+import { parseHunks } from "../text/hunks";
 import { Button, IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { FormDialog } from "../ui/FormDialog";
@@ -8,7 +10,7 @@ import { TextField } from "../ui/fields";
 import { plural } from "../ui/format";
 import { toast } from "../ui/toast";
 import { type Draft, draftsOf, useDrafts } from "./drafts";
-import { describePlace } from "./lines";
+import { ALL_LINES, describePlace, follow } from "./lines";
 
 interface BoxProps {
   session: string;
@@ -57,10 +59,40 @@ export function CommentBar({ session }: { session: Session }) {
   );
 }
 
+/**
+ * The comments with the numbers that their lines have now. One whose lines are gone has no number,
+ * and quotes a few lines more instead. Lines from before the change never move.
+ */
+async function upToDate(session: string, drafts: Draft[]): Promise<Draft[]> {
+  const moves = ({ line, side }: Draft) => line && side !== "old";
+  const read = async (path: string) => {
+    const { files } = await review.diff(session, { path, context: ALL_LINES });
+    return [path, files.find((file) => file.path === path)] as const;
+  };
+  const files = new Map(
+    await Promise.all([...new Set(drafts.filter(moves).map(({ path }) => path))].map(read)),
+  );
+  return drafts.map((draft) => {
+    if (!moves(draft)) return draft;
+    const quote = [...(draft.above ?? []).slice(0, 3).reverse(), draft.quote].join("\n");
+    const lost = { ...draft, line: undefined, end_line: undefined, quote };
+    return follow(draft, parseHunks(files.get(draft.path)?.patch ?? "")) ?? lost;
+  });
+}
+
 function SendComments({ session }: { session: Session }) {
   const drafts = useDrafts(session.id);
+  const { data: places } = useSWR(
+    ["comments", session.id, session.entry_count],
+    () => upToDate(session.id, drafts),
+    {
+      dedupingInterval: 0,
+    },
+  );
   const send = async (field: (name: string) => string) => {
-    const comments = drafts.filter(isWritten).map(({ key: _, ...comment }) => comment);
+    const comments = (await upToDate(session.id, drafts.filter(isWritten))).map(
+      ({ path, side, line, end_line, quote, body }) => ({ path, side, line, end_line, quote, body }),
+    );
     if (comments.length === 0) throw new Error("There is no comment left to send.");
     await review.comment(session.id, { comments, summary: field("summary") });
     draftsOf(session.id).remove(...drafts);
@@ -69,7 +101,12 @@ function SendComments({ session }: { session: Session }) {
   return (
     <FormDialog wide title="Send your comments as one message" action="Send" submit={send}>
       {drafts.map((draft) => (
-        <CommentBox key={draft.key} session={session.id} draft={draft} detached />
+        <CommentBox
+          key={draft.key}
+          session={session.id}
+          draft={{ ...(places?.find(({ key }) => key === draft.key) ?? draft), body: draft.body }}
+          detached
+        />
       ))}
       <TextField label="About the work as a whole (optional)" name="summary" rows={2} />
     </FormDialog>

@@ -7,12 +7,11 @@ import { IconButton } from "../ui/Button";
 import { CopyButton } from "../ui/Copy";
 import { Failure } from "../ui/Failure";
 import { draftsOf } from "./drafts";
+import { ALL_LINES } from "./lines";
 import { Patch } from "./Patch";
 
 /** How much of a file is shown: its name, its hunks, its hunks however large, or all of its lines. */
 export type Extent = "folded" | "hunks" | "large" | "whole";
-
-const ALL_LINES = 100_000;
 
 interface Props {
   session: string;

@@ -4,7 +4,7 @@ import { type DiffLine, parseHunks } from "../text/hunks";
 import { plural } from "../ui/format";
 import { CommentBox } from "./Comments";
 import { draftsOf, useDrafts } from "./drafts";
-import { anchorOf, numberOn, placeOf, type Side, sideBySide } from "./lines";
+import { anchorOf, follow, numberOn, placeOf, type Side, sideBySide } from "./lines";
 
 /** So many rows are shown at first, and so many more with each click. */
 const STEP = 400;
@@ -26,7 +26,10 @@ export const Patch = memo(function Patch({ session, path, patch, split }: Props)
   const shown = rows.slice(0, limit);
   const drafts = useDrafts(session)
     .filter((draft) => draft.path === path)
-    .map((draft) => ({ draft, anchor: anchorOf(draft, lines) }));
+    .map((draft) => {
+      const followed = follow(draft, lines);
+      return { draft: followed ?? draft, anchor: followed && anchorOf(followed, lines) };
+    });
 
   return (
     <div className="diff patch">
@@ -88,7 +91,7 @@ const Line = memo(function Line({ session, path, lines, line, only }: LineProps)
     const drafts = draftsOf(session);
     const last = drafts.all().at(-1);
     if (shiftKey && last?.line && last.path === path && last.side === side) {
-      drafts.change(last.key, placeOf(lines, side, last.line, number));
+      drafts.change(last.key, placeOf(lines, side, follow(last, lines)?.line ?? last.line, number));
     } else drafts.add({ path, ...placeOf(lines, side, number) });
   };
   return (

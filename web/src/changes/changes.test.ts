@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseHunks } from "../text/hunks";
-import { anchorOf, placeOf, sideBySide } from "./lines";
+import { follow, placeOf, sideBySide } from "./lines";
 import { treeRows } from "./tree";
 
 test("a tree has folders first, and a chain of folders on one row", () => {
@@ -30,13 +30,23 @@ test("removed lines stand beside the added ones that follow them, and no others"
   ]);
 });
 
-test("a comment follows its line, and never moves to another", () => {
-  const comment = {
-    path: "f",
-    body: "Why?",
-    ...placeOf(parseHunks("@@ -0,0 +1,3 @@\n+x\n+y\n+z\n"), "new", 2, 1),
-  };
+/** A new file, with "|" between its lines. */
+const file = (text: string) => parseHunks(`@@ -0,0 +1 @@\n+${text.replaceAll("|", "\n+")}\n`);
+
+test("a range follows its lines, and never moves to others", () => {
+  const comment = placeOf(file("x|y|z"), "new", 2, 1);
   expect(comment).toMatchObject({ line: 1, end_line: 2, quote: "x\ny" });
-  expect(anchorOf(comment, parseHunks("@@ -0,0 +1,3 @@\n+new\n+x\n+y\n"))?.after).toBe(3);
-  expect(anchorOf(comment, parseHunks("@@ -1 +1,2 @@\n-y\n+x\n+changed\n"))).toBeUndefined();
+  expect(follow(comment, file("new|x|y"))).toMatchObject({ line: 2, end_line: 3 });
+  expect(follow(comment, file("x|changed|y"))).toBeUndefined();
+});
+
+test.each([
+  ["nothing changed", "f() {|a|}|g() {|b|}", 3],
+  ["another function took its number", "e() {|c|}|f() {|a|}|g() {|b|}", 6],
+  ["a function came after it", "f() {|a|}|e() {|c|}|g() {|b|}", 3],
+  ["its function grew", "f() {|a|more|}|g() {|b|}", 4],
+  ["its function is gone", "g() {|b|}", undefined],
+])('a comment on a "}", when %s', (_, now, line) => {
+  const comment = placeOf(file("f() {|a|}|g() {|b|}"), "new", 3);
+  expect(follow(comment, file(now))?.line).toBe(line);
 });

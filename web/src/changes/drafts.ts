@@ -1,8 +1,9 @@
 // Comments that are not sent yet. Each keystroke is stored, so a reload loses none.
 import type { LineComment } from "../api/review";
 import { stored } from "../ui/stored";
+import type { Surroundings } from "./lines";
 
-export interface Draft extends LineComment {
+export interface Draft extends LineComment, Surroundings {
   key: string;
 }
 
@@ -11,12 +12,16 @@ const none: Draft[] = [];
 
 export const useDrafts = (session: string) => useAll((all) => all[session] ?? none);
 
+/** The ids of the sessions that have comments. */
+export const commentedOn = () =>
+  Object.entries(useAll.getState()).flatMap(([id, drafts]) => (drafts ? id : []));
+
 export function draftsOf(session: string) {
   const all = () => useAll.getState()[session] ?? none;
   const keep = (drafts: Draft[]) => useAll.setState({ [session]: drafts.length > 0 ? drafts : undefined });
   return {
     all,
-    add: (place: Omit<LineComment, "body">) =>
+    add: (place: Omit<Draft, "body" | "key">) =>
       keep([
         ...all().filter(({ body }) => body),
         { ...place, body: "", key: `${Date.now()}-${all().length}` },

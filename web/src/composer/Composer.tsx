@@ -35,6 +35,8 @@ export function Composer({ session }: { session: Session }) {
     query: mention ? mention.sign + mention.query : "",
     suggestions: useCompletions(session, mention),
     inline: true,
+    // "@me" may be meant as it is written, so Enter takes a file only once the user has gone to it.
+    presume: ({ value }) => mention?.sign === "/" && value.startsWith(mention.query),
     pick(value) {
       if (!mention) return;
       const done = complete(draft.text, mention, value);
@@ -104,6 +106,7 @@ export function Composer({ session }: { session: Session }) {
           )}
           {busy && empty ? (
             <IconButton
+              key="interrupt" // so that it does not inherit the focus from Send
               icon={Square}
               variant="plain"
               className="interrupt"

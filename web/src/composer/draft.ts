@@ -1,4 +1,4 @@
-import { createStore, del, get, set } from "idb-keyval";
+import { createStore, del, delMany, get, keys, set } from "idb-keyval";
 import { useEffect, useState } from "react";
 import type { Image } from "../api/types";
 
@@ -57,6 +57,19 @@ export function useDraft(name: string) {
     },
   };
   return draft;
+}
+
+/** The keys of all that is being written in this browser. One that belongs to a session has its id. */
+export async function draftKeys(): Promise<string[]> {
+  return [
+    ...Object.keys(localStorage).filter((key) => key.startsWith(keyOf(""))),
+    ...(await keys<string>(pictures)),
+  ];
+}
+
+export function dropDrafts(gone: string[]) {
+  for (const key of gone) localStorage.removeItem(key);
+  return delMany(gone, pictures);
 }
 
 export type Draft = ReturnType<typeof useDraft>;

@@ -42,6 +42,9 @@ function List({ focus, leaveFocus }: { focus: number | undefined; leaveFocus: ()
     })),
   ];
 
+  // A note, as of a change of agent, leaves an error the last thing that happened.
+  const lastEvent = !loadNewer && entries.findLast(({ type }) => type !== "system" && type !== "turn_end");
+
   const scroller = useRef<HTMLElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const [placed, setPlaced] = useState(false);
@@ -111,7 +114,7 @@ function List({ focus, leaveFocus }: { focus: number | undefined; leaveFocus: ()
               row={row}
               session={session}
               linked={i === target}
-              latest={row.item.entry.index >= session.entry_count - 2}
+              latest={row.item.entry === lastEvent}
               keyed={!away && row.item.entry === pending[0]}
               toggle={toggle}
             />

@@ -63,8 +63,16 @@ export function ToolCall({ session, item, linked, ...fold }: Props) {
   const hasOutput = output.trim() !== "" && (!shown || result?.is_error || linked);
   const longCommand = action === "command" && (command.length > SHORT_COMMAND || command.includes("\n"));
   const hasInput = !action && input !== undefined;
+  // Only some agents repeat the reason for a denial in the result.
+  const reason = item.approval?.message;
+  const hasReason = reason && !(hasOutput && output.includes(reason));
   const isEmpty =
-    changes.length + todos.length === 0 && !hasOutput && !longCommand && !hasInput && !call.entry.truncated;
+    changes.length + todos.length === 0 &&
+    !hasReason &&
+    !hasOutput &&
+    !longCommand &&
+    !hasInput &&
+    !call.entry.truncated;
 
   return (
     <Step
@@ -111,6 +119,7 @@ export function ToolCall({ session, item, linked, ...fold }: Props) {
             />
           )}
           {hasOutput && <Cut {...answer} />}
+          {hasReason && <p className="step-text plain-text">You said: {reason}</p>}
         </>
       )}
     </Step>

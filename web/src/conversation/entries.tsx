@@ -1,9 +1,9 @@
 // The entries that are not tool calls or requests.
 import { Info, TriangleAlert } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { messages } from "../api/calls";
 import { useOverview } from "../api/live";
-import type { Entry, Image, Session } from "../api/types";
+import type { Entry, Image, Schemas, Session } from "../api/types";
 import { imageAddress } from "../composer/images";
 import { send, useOutbox } from "../composer/outbox";
 import { TrustDialog } from "../projects/Trust";
@@ -12,8 +12,10 @@ import { usePane } from "../session/pane";
 import { inTurn } from "../session/sessions";
 import { Button } from "../ui/Button";
 import { Dialog, openDialog } from "../ui/Dialog";
+import { Explained, withoutAdvice } from "../ui/Explained";
 import { compact, cost, duration, totalTokens } from "../ui/format";
 import { Notice } from "../ui/Notice";
+import { Remedy } from "../ui/remedy";
 import { attempt } from "../ui/toast";
 import { Cut, useWhole } from "./whole";
 
@@ -81,12 +83,14 @@ const WARNINGS = ["retry", "untrusted", "damaged", "budget_warning", "budget_spe
 export function SystemEntry({ session, entry }: { session: Session; entry: Entry }) {
   const project = useOverview((overview) => overview.projects[session.project_id]);
   const warns = WARNINGS.includes(entry.code ?? "");
+  const text = entry.content ?? entry.chunks?.join("") ?? "";
+  const untrusted = entry.code === "untrusted" && project;
   return (
     <div className="remark muted">
       {warns ? <TriangleAlert className="warn" /> : <Info />}
       <p className="plain-text grow">
-        {entry.content ?? entry.chunks?.join("")}{" "}
-        {entry.code === "untrusted" && project && !project.trusted && (
+        <Explained text={untrusted ? withoutAdvice(text) : text} />{" "}
+        {untrusted && !project.trusted && (
           <button
             type="button"
             className="link"
@@ -100,16 +104,27 @@ export function SystemEntry({ session, entry }: { session: Session; entry: Entry
   );
 }
 
+/** A failed set-up is not among these: its buttons are above the composer. */
+const REMEDIES: Record<string, Schemas["Remedy"]["action"]> = {
+  folder_missing: "choose_folder",
+  untrusted: "trust",
+};
+
 export function ErrorEntry({ session, entry, latest }: { session: Session; entry: Entry; latest: boolean }) {
-  const offer = latest && !inTurn(session) && !entry.undone;
+  const { code = "", content = "", undone } = entry;
+  const offer = latest && !inTurn(session) && !undone;
+  const action = REMEDIES[code];
+  const remedy = action && (
+    <Remedy remedy={{ action, session_id: session.id, project_id: session.project_id }} />
+  );
   return (
-    <Notice tone="bad" past actions={offer && <NextSteps />}>
-      {entry.content}
+    <Notice tone="bad" past actions={offer && <NextSteps>{remedy}</NextSteps>}>
+      {action || code === "setup_failed" ? withoutAdvice(content) : content}
     </Notice>
   );
 }
 
-function NextSteps() {
+function NextSteps({ children }: { children: ReactNode }) {
   const { session, messages: held } = usePane().doc;
   const failed = Object.values(held).find(({ state }) => state === "failed");
   const sending = useOutbox().some((message) => message.session === session.id && !message.refusal);
@@ -119,13 +134,14 @@ function NextSteps() {
       ? attempt(messages.edit(session.id, failed.id, failed.content))
       : send(session.id, { content: "Continue where you left off." });
   return (
-    <span className="row">
+    <span className="row wrap">
+      {children}
       <AgentPicker
         settings={session}
         change={changeSettings(session)}
         trigger={<Button>Change agent</Button>}
       />
-      <Button disabled={asked && !failed} onClick={(event) => event.detail > 1 || tryAgain()}>
+      <Button disabled={asked && !failed} onClick={tryAgain}>
         Try again
       </Button>
     </span>

@@ -78,13 +78,14 @@ export function rowOf(rows: Row[], index: number): number {
   return own >= 0 ? own : rows.findIndex(({ item }) => item.entry.index > index);
 }
 
-function opensByItself({ entry, result }: Item, live: boolean): boolean {
+function opensByItself({ entry, result, approval }: Item, live: boolean): boolean {
   if (entry.action === "agent") return live && !result;
   return (
     entry.action === "command" ||
     entry.action === "edit" ||
     entry.action === "todo" ||
-    result?.is_error === true
+    result?.is_error === true ||
+    Boolean(approval?.message)
   );
 }
 

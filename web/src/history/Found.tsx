@@ -1,4 +1,5 @@
 import { SearchX } from "lucide-react";
+import useSWR from "swr";
 import { Link } from "wouter";
 import { type Hit, history } from "../api/history";
 import { useOverview } from "../api/live";
@@ -9,21 +10,44 @@ import { groupBy } from "../ui/groupBy";
 import { Empty } from "../ui/Page";
 import { Ago } from "../ui/Time";
 import { HitIcon, hitKey, hitPath, Snippet } from "./hits";
+import { SessionRow } from "./SessionList";
 import { usePages } from "./usePages";
 
-/** The entries that match a search, under their sessions. */
+const TITLES = 8;
+
+/** The sessions whose title matches a search, and the entries that do, under their sessions. */
 export function Found({ query }: { query: Query<"/search"> }) {
-  const { items, error, more } = usePages("search", query, history.search, hitKey);
-  if (error) return <Failure error={error} />;
-  if (items?.length === 0) {
+  const { items, error, more, refresh } = usePages("search", query, history.search, hitKey);
+  const { q, type, ...scope } = query;
+  const { data: titled = [] } = useSWR(
+    !type && /[^\s"*]/.test(q) && ["titles", query],
+    () => history.sessions({ ...scope, title: q, limit: TITLES }),
+    { dedupingInterval: 0 },
+  );
+  if (error) return <Failure error={error} retry={refresh} />;
+  if (items?.length === 0 && titled.length === 0) {
     return (
       <Empty icon={SearchX} title="Nothing matches">
-        <p>Every word must be in one entry. Try fewer words, or fewer filters.</p>
+        <p>Every word must be in one entry or title. Try fewer words, or fewer filters.</p>
       </Empty>
     );
   }
+  // A title is mostly its first prompt, and then the session is among the hits.
+  const others = items ? titled.filter(({ id }) => !items.some((hit) => hit.session_id === id)) : [];
   return (
     <>
+      {others.length > 0 && (
+        <section className="history-group" aria-label="In the title">
+          <h2>In the title</h2>
+          <ul className="card rows">
+            {others.map((session) => (
+              <li key={session.id}>
+                <SessionRow listed={session} />
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
       {groupBy(items ?? [], (hit) => hit.session_id).map(([id, hits]) => (
         <SessionHits key={id} hits={hits} />
       ))}

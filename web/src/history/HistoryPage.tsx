@@ -15,7 +15,7 @@ import { importSession } from "./transfer";
 
 const unfiltered = { project: "", agent: "", type: "", kind: "", period: "all" };
 
-const kinds: Record<string, { label: string; query: Query<"/sessions"> }> = {
+const kinds: Record<string, { label: string; query: Pick<Query<"/sessions">, "source" | "archived"> }> = {
   agentd: { label: "Started in agentd", query: { source: "agentd" } },
   terminal: { label: "From a terminal", query: { source: "terminal" } },
   archived: { label: "Archived", query: { archived: "true" } },
@@ -34,7 +34,12 @@ export default function HistoryPage() {
   const { project, agent, type, kind, period } = filters;
   const agents = useAgents()?.map(({ name }) => ({ value: name, label: name })) ?? [];
   const filtered = JSON.stringify(filters) !== JSON.stringify(unfiltered);
-  const scope = { project_id: project || undefined, agent: agent || undefined, ...bounds(period) };
+  const scope = {
+    project_id: project || undefined,
+    agent: agent || undefined,
+    ...bounds(period),
+    ...kinds[kind]?.query,
+  };
   const searching = q.trim() !== "";
 
   return (
@@ -49,19 +54,18 @@ export default function HistoryPage() {
             value={agent}
             onChange={(agent) => change({ agent })}
           />
-          {searching ? (
+          <Select
+            label="Kind"
+            options={options("All sessions", kinds)}
+            value={kind}
+            onChange={(kind) => change({ kind })}
+          />
+          {searching && (
             <Select
               label="Entry type"
               options={options("All entries", entryTypes)}
               value={type}
               onChange={(type) => change({ type })}
-            />
-          ) : (
-            <Select
-              label="Kind"
-              options={options("All sessions", kinds)}
-              value={kind}
-              onChange={(kind) => change({ kind })}
             />
           )}
           <PeriodFilter value={period} onChange={(period) => change({ period })} />
@@ -74,7 +78,7 @@ export default function HistoryPage() {
         {searching ? (
           <Found query={{ ...scope, q, type: (type || undefined) as Query<"/search">["type"] }} />
         ) : (
-          <SessionList query={{ ...scope, ...kinds[kind]?.query }} filtered={filtered} />
+          <SessionList query={scope} filtered={filtered} />
         )}
       </search>
     </Page>

@@ -18,7 +18,7 @@ import { usePages } from "./usePages";
 export function SessionList({ query, filtered }: { query: Query<"/sessions">; filtered: boolean }) {
   const { items, error, more, busy, refresh } = usePages("sessions", query, history.sessions, ({ id }) => id);
   useSignal(useHistoryPulse(), busy, refresh);
-  if (error) return <Failure error={error} />;
+  if (error) return <Failure error={error} retry={refresh} />;
   if (items?.length === 0) {
     return (
       <Empty icon={History} title={filtered ? "No session fits these filters" : "No conversation yet"}>
@@ -51,7 +51,7 @@ function heading(day: string): string {
   return day === today ? "Today" : day === dayOf(midnight(today, -1)) ? "Yesterday" : dayName(day, "short");
 }
 
-function SessionRow({ listed }: { listed: Session }) {
+export function SessionRow({ listed }: { listed: Session }) {
   const session = useOverview((overview) => overview.sessions[listed.id]) ?? listed;
   const project = useOverview((overview) => overview.projects[session.project_id]);
   return (

@@ -1,4 +1,4 @@
-import { MessageSquareOff } from "lucide-react";
+import { MessageSquareOff, Unplug } from "lucide-react";
 import { useContext, useMemo, useState, useSyncExternalStore } from "react";
 import { Link, useParams, useSearchParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
@@ -6,7 +6,7 @@ import { useLiveSession } from "../api/live";
 import { Active } from "../app/commands";
 import { useFeatures } from "../app/useFeatures";
 import { Boundary } from "../ui/Boundary";
-import { Empty, Page, useShownAs } from "../ui/Page";
+import { Empty, Loading, Page, useShownAs } from "../ui/Page";
 import { PaneContext } from "./pane";
 import { SessionHeader } from "./SessionHeader";
 import { sessionPath, titleOf } from "./sessions";
@@ -110,7 +110,19 @@ function SessionPane({ id, linked, ...controls }: PaneControls & { id: string; l
       </Page>
     );
   }
-  if (!doc) return <Page title="">{null}</Page>;
+  if (!doc) {
+    return (
+      <Page title="Session">
+        {link === "away" ? (
+          <Empty icon={Unplug} title="Waiting for agentd">
+            <p>This session opens as soon as agentd answers again. Its agent works on meanwhile.</p>
+          </Empty>
+        ) : (
+          <Loading>Opening the session…</Loading>
+        )}
+      </Page>
+    );
+  }
   return (
     <PaneContext value={{ doc, epoch, linked, showTab }}>
       {header}

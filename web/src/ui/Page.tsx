@@ -63,6 +63,15 @@ export function Section({ title, count, children }: { title: string; count?: num
   );
 }
 
+/** Stands where something is on its way. It appears after a moment, so that a quick answer shows no flash of it. */
+export function Loading({ children }: { children: string }) {
+  return (
+    <div className="empty loading" role="status">
+      <p>{children}</p>
+    </div>
+  );
+}
+
 /** Stands where there is nothing to show, and says what to do about that. */
 export function Empty({
   icon: Icon,

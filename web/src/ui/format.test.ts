@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withoutAdvice } from "./Explained";
 import { compact, cost, duration, relative } from "./format";
 
 test("an unknown cost is not zero, and a small one is not free", () => {
@@ -13,3 +14,13 @@ test("durations and counts are short", () => {
 test("only a path inside the folder is shortened", () => {
   expect(["/a/b/c", "/a/bc"].map((path) => relative(path, "/a/b"))).toEqual(["c", "/a/bc"]);
 });
+
+test.each([
+  [
+    "it is gone; to make it again, run `agentd worktree remake a`\nNothing was changed.",
+    "it is gone.\nNothing was changed.",
+  ],
+  ["It failed. Run it again with `agentd worktree setup a`.", "It failed."],
+  ["it is locked; run `git worktree unlock`", "it is locked; run `git worktree unlock`"],
+  ["`agentd task done t1` accepts it", "`agentd task done t1` accepts it"],
+])("without its advice, %j", (text, want) => expect(withoutAdvice(text)).toBe(want));

@@ -1,5 +1,5 @@
 import { type ComponentType, createContext, Suspense, use } from "react";
-import { ApiError } from "../api/client";
+import type { ApiError } from "../api/client";
 import type { Schemas } from "../api/types";
 
 export interface RemedyProps {
@@ -21,4 +21,4 @@ export function Remedy(props: RemedyProps) {
   );
 }
 
-export const remedyOf = (error: unknown) => (error instanceof ApiError ? error.remedy : undefined);
+export const remedyOf = (error: unknown) => (error as Partial<ApiError> | undefined)?.remedy;

@@ -12,15 +12,17 @@ interface Options {
   /** What was typed. A list that was dismissed comes back when this changes. */
   query: string;
   suggestions: Suggestion[];
-  /** The list opens upwards, and Enter takes its first item. */
+  /** The list opens upwards, and Tab takes its first item. */
   inline?: boolean;
+  /** Whether Enter takes the first item too. */
+  presume?: (first: Suggestion) => boolean;
   pick: (value: string) => void;
   /** Whether more can be completed after this value. */
   goesOn?: (value: string) => boolean;
 }
 
 /** Completion for a text field: `list` goes beside the field, and `field` is spread on it. */
-export function useSuggestions({ label, query, suggestions, inline, pick, goesOn }: Options) {
+export function useSuggestions({ label, query, suggestions, inline, presume, pick, goesOn }: Options) {
   const id = useId();
   const [focused, setFocused] = useState(false);
   const [dismissed, setDismissed] = useState<string | null>(inline ? null : query);
@@ -28,7 +30,7 @@ export function useSuggestions({ label, query, suggestions, inline, pick, goesOn
 
   const items = focused && dismissed !== query ? suggestions.slice(0, SHOWN) : [];
   const open = items.length > 0;
-  const current = moved?.query === query ? moved.to : inline ? 0 : -1;
+  const current = moved?.query === query ? moved.to : items[0] && presume?.(items[0]) ? 0 : -1;
   const chosen = items[current];
 
   function take(value: string) {
@@ -46,6 +48,7 @@ export function useSuggestions({ label, query, suggestions, inline, pick, goesOn
     else if (event.key === "ArrowUp") setMoved({ query, to: (current > 0 ? current : items.length) - 1 });
     else if (event.key === "Escape") setDismissed(query);
     else if (chosen && (event.key === "Enter" || event.key === "Tab")) take(chosen.value);
+    else if (inline && items[0] && event.key === "Tab") take(items[0].value);
     else return;
     event.preventDefault();
   }
@@ -68,6 +71,11 @@ export function useSuggestions({ label, query, suggestions, inline, pick, goesOn
         >
           <span className="mono truncate">{item.value}</span>
           <span className="muted small truncate">{item.hint}</span>
+          {inline && current < 0 && i === 0 && (
+            <kbd className="wide-only" aria-hidden>
+              Tab
+            </kbd>
+          )}
         </div>
       ))}
     </div>

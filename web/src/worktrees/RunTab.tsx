@@ -6,12 +6,14 @@ import { tellAgent } from "../merge/Refusal";
 import { CodeBlock } from "../text/Code";
 import { reveal } from "../text/reveal";
 import { Button } from "../ui/Button";
+import { Failure } from "../ui/Failure";
 import { Notice } from "../ui/Notice";
-import { Empty } from "../ui/Page";
+import { Empty, Loading } from "../ui/Page";
 import { Ago, Elapsed } from "../ui/Time";
 import { attempt } from "../ui/toast";
 import { DevLink } from "./DevServer";
-import { useProjectCommands, useWorktree } from "./queries";
+import { useCommandsQuery, useWorktreeQuery } from "./queries";
+import { isRemoved, Removed } from "./Removed";
 import { RunOutput } from "./RunOutput";
 import { TrustButton } from "./TrustButton";
 import "../ui/data.css";
@@ -29,9 +31,18 @@ dev = "npm run dev -- --port $PORT"`;
 
 /** The project's commands, to be run in a session's worktree. */
 export default function RunTab({ session }: { session: Session }) {
-  const commands = useProjectCommands(session);
-  const worktree = useWorktree(session);
-  if (session.project_id && !commands) return null;
+  const { data: commands, error, refresh } = useCommandsQuery(session);
+  const checkout = useWorktreeQuery(session);
+  const worktree = checkout.data;
+  if (isRemoved(checkout.error)) return <Removed session={session} />;
+  if (error || checkout.error) {
+    return (
+      <div className="page-body">
+        <Failure error={error ?? checkout.error} retry={error ? refresh : checkout.refresh} />
+      </div>
+    );
+  }
+  if (session.project_id && !commands) return <Loading>Reading the project's commands…</Loading>;
   const named = kinds.filter(([kind]) => commands?.[kind]);
   if (!commands || named.length === 0) {
     return (

@@ -9,8 +9,9 @@ import { Notice } from "../ui/Notice";
 import { attempt } from "../ui/toast";
 import { useProjectCommands, useWorktree } from "./queries";
 import { TrustButton } from "./TrustButton";
+import { Unfinished } from "./Unfinished";
 
-/** What keeps a worktree from being ready: commands that need trust again, or a set-up that failed. */
+/** What keeps a worktree from being ready: an unfinished merge, commands that need trust again, or a set-up that failed. */
 export default function SetupNotices({ session }: { session: Session }) {
   const trusted = useOverview((overview) => overview.projects[session.project_id]?.trusted);
   const held = useProjectCommands(session)?.held_back ?? [];
@@ -18,6 +19,7 @@ export default function SetupNotices({ session }: { session: Session }) {
   const run = useRun(session.worktree, "setup");
   return (
     <>
+      <Unfinished session={session} />
       {trusted && held.length > 0 && (
         <Notice tone="warn" actions={<TrustButton project={session.project_id} />}>
           .agentd.toml has changed. Until you trust it again, these are held back: {held.join(", ")}.

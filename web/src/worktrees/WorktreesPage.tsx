@@ -12,10 +12,10 @@ import { Button, IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { Failure } from "../ui/Failure";
 import { bytes } from "../ui/format";
-import { Page } from "../ui/Page";
+import { Loading, Page } from "../ui/Page";
 import { SessionIcon } from "../ui/Status";
 import { DevLink } from "./DevServer";
-import { Prune, Remove } from "./removal";
+import { Kept, Prune, Remove } from "./removal";
 import "../ui/data.css";
 import "./worktrees.css";
 
@@ -32,7 +32,8 @@ export default projectPage(function Worktrees({ project }: { project: Project })
   return (
     <Page title={`${project.name} / Worktrees`} actions={prune}>
       <div className="stack">
-        <Failure error={error} />
+        <Failure error={error} retry={refresh} />
+        {!data && !error && <Loading>Reading the worktrees…</Loading>}
         {data && (
           <div className="card">
             <table className="table worktrees">
@@ -61,6 +62,7 @@ export default projectPage(function Worktrees({ project }: { project: Project })
             </table>
           </div>
         )}
+        <Kept project={id} signal={data} />
       </div>
     </Page>
   );

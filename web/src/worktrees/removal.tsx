@@ -1,6 +1,7 @@
 import { useState } from "react";
 import useSWR from "swr";
 import { ApiError } from "../api/client";
+import { useFresh } from "../api/fresh";
 import { type Removal, type Worktree, worktrees } from "../api/review";
 import { CodeBlock } from "../text/Code";
 import { Dialog } from "../ui/Dialog";
@@ -8,6 +9,7 @@ import { Failure } from "../ui/Failure";
 import { Choice } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { plural } from "../ui/format";
+import { Section } from "../ui/Page";
 import { messageOf, toast } from "../ui/toast";
 
 export function Remove({ worktree, done }: { worktree: Worktree; done: () => void }) {
@@ -55,7 +57,7 @@ export function keptBy({ restore, kept_folder, kept_files }: Removal) {
       <div className="stack">
         {restore && (
           <>
-            <p>This command gets it back:</p>
+            <p>This command gets it back. The project's Worktrees page has it too.</p>
             <CodeBlock code={restore} />
           </>
         )}
@@ -67,6 +69,25 @@ export function keptBy({ restore, kept_folder, kept_files }: Removal) {
         )}
       </div>
     </Dialog>
+  );
+}
+
+/** The work of a project's removed worktrees. It is read again when `signal` changes. */
+export function Kept({ project, signal }: { project: string; signal: unknown }) {
+  const { data = [] } = useFresh(["kept", project], () => worktrees.kept(project), signal);
+  if (data.length === 0) return null;
+  return (
+    <Section title="Kept from removed worktrees" count={data.length}>
+      <div className="stack">
+        <p className="muted">Each command, run in the repository, makes a branch with that work.</p>
+        {data.map(({ name, restore, folder }) => (
+          <div key={name} className="stack tight">
+            <CodeBlock code={restore} />
+            {folder && <p className="muted small plain-text">Its files are in {folder}</p>}
+          </div>
+        ))}
+      </div>
+    </Section>
   );
 }
 
