@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/history/search"
 	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
+	"agentd/daemon/review/forge"
 	"agentd/daemon/review/land"
 	"agentd/daemon/session"
 	"agentd/daemon/system/process"
@@ -93,6 +94,9 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	if err := d.tellRefusals(places, watcher, s.Review.Subjects.NoteRefusal); err != nil {
 		return s, err
 	}
+	s.Forge = forge.New(forge.Options{
+		Log: d.log, Config: d.Config, Store: db, Feed: d.feed, Workers: d.workers, Workspace: s.Workspace, Sessions: s.Sessions, Review: s.Review,
+	})
 	if err := d.buildHistory(ctx, &s, db, watcher); err != nil {
 		return s, err
 	}
@@ -125,12 +129,14 @@ func connect(s api.Services) {
 	)
 
 	s.Land.Tasks = s.Queue
+	s.Forge.Board, s.Forge.Settings = s.Board, s.Queue.Settings
 
 	// The names are those of stored cursors.
 	s.Sessions.Follow("budgets", s.Usage.HandleEvent)
 	s.Sessions.Follow("review", s.Review.HandleEvent)
 	s.Sessions.Follow("board", s.Board.HandleEvent)
 	s.Sessions.Follow("queue", s.Queue.HandleEvent)
+	s.Sessions.Follow("forge", s.Forge.HandleEvent)
 
 	s.Sessions.Changed.Subscribe(s.Mirror.SessionChanged)
 	s.Sessions.Changed.Subscribe(s.Search.SessionChanged)
@@ -138,17 +144,21 @@ func connect(s api.Services) {
 	s.Sessions.Changed.Subscribe(s.Board.SessionChanged)
 	s.Sessions.Changed.Subscribe(s.Queue.SessionChanged)
 	s.Sessions.Changed.Subscribe(s.Land.SessionChanged)
+	s.Sessions.Changed.Subscribe(s.Forge.SessionChanged)
 	s.Sessions.Erased.Subscribe(s.Retention.SessionErased)
 	s.Workspace.Places.Noted.Subscribe(s.Review.Subjects.NotePlace)
 	s.Workspace.Added.Subscribe(s.Mirror.ProjectAdded)
 	s.Workspace.Changed.Subscribe(s.Queue.RecheckProject)
 	s.Board.TaskChanged.Subscribe(s.Queue.RecheckProject)
 	s.Land.Changed.Subscribe(s.Queue.LandingChanged)
+	s.Forge.Changed.Subscribe(s.Queue.PullChanged)
+	s.Workspace.Changed.Subscribe(s.Forge.ProjectChanged)
 	s.Usage.DailyChanged.Subscribe(func(float64) { s.Queue.Recheck() })
 	s.Usage.HoldChanged.Subscribe(s.Queue.SessionChanged)
 
 	s.Usage.HoldChanged.Subscribe(s.Report.HoldChanged)
 	s.Sessions.Changed.Subscribe(s.Report.SessionChanged)
+	s.Forge.Changed.Subscribe(func(p wire.PullRequest) { s.Report.ProjectChanged(p.ProjectID) })
 	s.Land.Changed.Subscribe(func(l wire.Landing) { s.Report.ProjectChanged(l.ProjectID) })
 	for _, changed := range []*worker.Topic[string]{&s.Workspace.Changed, &s.Board.TaskChanged, &s.Board.NoteChanged, &s.Queue.Changed} {
 		changed.Subscribe(s.Report.ProjectChanged)
@@ -190,10 +200,10 @@ func (d *Daemon) buildTeam(s *api.Services, db *store.Store, env process.Env) {
 	d.workers.Go(s.MCP.Run)
 	s.Queue = queue.New(queue.Options{
 		Log: d.log, Store: db, Feed: d.feed, Workers: d.workers, Agents: s.Agents, Workspace: s.Workspace, Sessions: s.Sessions,
-		Board: s.Board, Review: s.Review, Land: s.Land, Usage: s.Usage,
+		Board: s.Board, Review: s.Review, Land: s.Land, Forge: s.Forge, Usage: s.Usage,
 	})
 	s.Report = &report.Service{
-		Workspace: s.Workspace, Sessions: s.Sessions, Review: s.Review, Land: s.Land, Board: s.Board, Queue: s.Queue, Usage: s.Usage,
+		Workspace: s.Workspace, Sessions: s.Sessions, Review: s.Review, Land: s.Land, Forge: s.Forge, Board: s.Board, Queue: s.Queue, Usage: s.Usage,
 	}
 	s.Report.Publish(d.feed, d.workers)
 	notifier := &notify.Service{

@@ -16,6 +16,7 @@ func (tx *Tx) JoinProjects(from, to string) error {
 		`UPDATE limited_turns SET project_id = ?2 WHERE project_id = ?1`,
 		`UPDATE board_items SET ` + withDoc + ` WHERE project_id = ?1 AND id != ?1`,
 		`UPDATE landings SET ` + withDoc + ` WHERE project_id = ?1`,
+		`UPDATE pull_requests SET ` + withDoc + ` WHERE project_id = ?1`,
 		`UPDATE checks SET ` + withDoc + ` WHERE project_id = ?1`,
 		`UPDATE records SET ` + withDoc + ` WHERE project_id = ?1`,
 		`UPDATE attempts SET ` + withDoc + ` WHERE project_id = ?1`,

@@ -20,6 +20,7 @@ import (
 	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
 	"agentd/daemon/review/checkpoint"
+	"agentd/daemon/review/forge"
 	"agentd/daemon/review/land"
 	"agentd/daemon/review/radar"
 	"agentd/daemon/session"
@@ -53,6 +54,7 @@ type Services struct {
 	Checkpoints  *checkpoint.Service
 	Radar        *radar.Radar
 	Land         *land.Service
+	Forge        *forge.Service
 	Board        *board.Service
 	Handoffs     *handoff.Service
 	MCP          *mcp.Server
@@ -78,7 +80,7 @@ var groups = []func(*router){
 	mirrorRoutes,
 	usageRoutes,
 	worktreeRoutes,
-	reviewRoutes, landingRoutes,
+	reviewRoutes, landingRoutes, pullRoutes,
 	taskRoutes,
 	queueRoutes,
 	noteRoutes,

@@ -27,5 +27,5 @@ func reviewRoutes(r *router) {
 	handle(r, route.ListConflicts, byID(r.Radar.Conflicts))
 	handle(r, route.UpdateBranch, withBody(r.Review.Update))
 	handle(r, route.Merge, withBody(r.Land.Merge))
-	handle(r, route.Push, withBody(r.Review.Push))
+	handle(r, route.Push, withBody(r.Forge.Push))
 }

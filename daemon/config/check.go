@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -68,6 +69,9 @@ func (c *Config) check() faults {
 	for _, model := range slices.Sorted(maps.Keys(c.Prices)) {
 		f.unless(c.Prices[model].Valid(), key("prices", model), "a price is US dollars for a million tokens, and cannot be negative")
 	}
+	f.unless(c.ForgePoll.Duration >= 100*time.Millisecond && c.ForgePoll.Duration <= time.Hour, key("forge_poll"), `give a time from "100ms" to "1h", like "15s"`)
+	f.unless(c.MaxFixes >= 0 && c.MaxFixes <= 100, key("max_fixes"), "give a number from 0 to 100")
+	f.checkForges(c.Forges)
 	f.checkNotify(c.Notify)
 	f.checkPlaces(c)
 	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {

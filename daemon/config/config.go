@@ -45,6 +45,10 @@ type Config struct {
 	MirrorExclude []string `toml:"mirror_exclude"` // folders, or patterns of them
 	RetentionDays int      `toml:"retention_days"` // zero: for ever
 
+	ForgePoll Duration         `toml:"forge_poll"` // the shortest pause between two readings of a pull request
+	MaxFixes  int              `toml:"max_fixes"`  // of one pull request, before it is left to the user
+	Forges    map[string]Forge `toml:"forges"`     // by host
+
 	Notify Notify `toml:"notify"`
 
 	Agents   map[string]Agent   `toml:"agents"`
@@ -88,6 +92,8 @@ func Default() Config {
 		OrphanAfter:   Duration{time.Hour},
 		StartTimeout:  Duration{time.Minute},
 		WorkerTimeout: Duration{5 * time.Minute},
+		ForgePoll:     Duration{15 * time.Second},
+		MaxFixes:      3,
 		Notify:        Notify{Format: FormatJSON, Timeout: Duration{10 * time.Second}},
 	}
 }

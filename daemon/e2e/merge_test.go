@@ -267,14 +267,10 @@ func TestPushAndPullRequest(t *testing.T) {
 	p.Run("push", "fix/login").OK("https://forge.invalid/team/app/compare/main...fix/login")
 	equal(t, "what the remote has", origin.Git("show", "fix/login:work"), "text")
 
-	d.Program("gh", `printf '%s\n' "$@" > `+d.Root.At("gh-args").Path+`; echo https://forge.invalid/team/app/pull/7`)
-	var result wire.PushResult
-	p.Run("push", "fix/login", "--draft", "--json").Into(&result)
-	equal(t, "the pull request", result.URL, "https://forge.invalid/team/app/pull/7")
-	contains(t, "gh's arguments", d.Root.Read("gh-args"), "--base=main\n", "--head=fix/login\n", "--title=--Fix the login\n", "--draft\n")
-
-	d.Program("gh", `echo please log in; exit 1`)
-	p.Run("push", "fix/login", "--pr").OK("please log in", "/compare/")
+	// The package forges has those that are opened.
+	p.Run("push", "fix/login", "--pr").OK("gh is not installed", "/compare/")
+	d.Program("gh", `echo no route to the host; exit 1`)
+	p.Run("push", "fix/login", "--pr").OK("no route to the host", "/compare/")
 
 	origin.Git("branch", "--force", "fix/login", origin.Commit("theirs", "text\n"))
 	s.Dir().Write("more", "text\n")

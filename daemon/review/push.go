@@ -12,38 +12,25 @@ import (
 	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/workspace/lineage"
 )
 
 // maxBaseCommits is how many of the base's unpushed commits a result names.
 const maxBaseCommits = 100
 
-// Push commits what is uncommitted, unless it may be the user's own, and pushes the branch.
-// If the push fails, the commit is taken back.
-func (s *Service) Push(ctx context.Context, id string, req wire.PushRequest) (wire.PushResult, error) {
-	return branch.Exclusively(ctx, s.Subjects, id, func(sub branch.Owned) (wire.PushResult, error) {
-		base, err := sub.Checkout.Base(ctx)
-		if err != nil {
-			return wire.PushResult{}, err
-		}
-		result, err := push(ctx, sub, base, req)
-		if err != nil {
-			return result, err
-		}
-		s.propose(ctx, sub.Subject, base, req, &result)
-		s.Subjects.Note(ctx, id, CodePushed, strings.TrimSpace(fmt.Sprintf("Pushed %s to %s. %s", result.Branch, result.Remote, result.URL)))
-		return result, nil
-	})
-}
-
 func onNoBranch(sub branch.Subject) error {
 	return problem.DetachedHead.New("%s is on no branch; run `git switch -c NAME` there first", sub.Worktree)
 }
 
-func push(ctx context.Context, sub branch.Owned, base lineage.Base, req wire.PushRequest) (result wire.PushResult, err error) {
+// Push commits what is uncommitted, unless it may be the user's own, and pushes the branch.
+// If the push fails, the commit is taken back.
+func Push(ctx context.Context, sub branch.Owned, req wire.PushRequest) (result wire.PushResult, err error) {
 	c, repo := sub.Checkout, sub.Checkout.Git()
 	if c.Branch == "" {
 		return result, onNoBranch(sub.Subject)
+	}
+	base, err := c.Base(ctx)
+	if err != nil {
+		return result, err
 	}
 	routes := remote.RoutesOf(repo)
 	target, err := routes.Target(c.Branch, base.Branch)

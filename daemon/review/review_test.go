@@ -58,25 +58,6 @@ func TestTakeIn(t *testing.T) {
 	}
 }
 
-func TestComparePage(t *testing.T) {
-	for remote, want := range map[string]string{
-		"git@github.com:team/app.git":                   "https://github.com/team/app/compare/main...a%23b?expand=1",
-		"https://user:secret@example.com:8443/team/app": "https://example.com:8443/team/app/compare/main...a%23b?expand=1",
-		"ssh://git@gitlab.example.com:2222/a/b/app.git": "https://gitlab.example.com/a/b/app/-/merge_requests/new?merge_request%5Bsource_branch%5D=a%23b&merge_request%5Btarget_branch%5D=main",
-		"/srv/git/app.git":                              "",
-		"file:///srv/git/app.git":                       "",
-		"../app":                                        "",
-	} {
-		var got string
-		if site, ok := forgeOf(remote); ok {
-			got = site.comparePage("main", "a#b")
-		}
-		if got != want {
-			t.Errorf("%s gave %q; want %q", remote, got, want)
-		}
-	}
-}
-
 func TestQuotedTextCannotEndItsQuotation(t *testing.T) {
 	got := commentsPrompt(wire.CommentsRequest{Comments: []wire.LineComment{{Path: "a`b\n# c", Line: 2, Side: "old", Quote: "```\nfenced\n```\n", Body: "Why?"}}})
 	const want = "### `` a`b\\n# c:2 `` (before your change)\n\n````\n```\nfenced\n```\n````\n\nWhy?"

@@ -60,22 +60,24 @@ type PushRequest struct {
 	Message     string `json:"message,omitempty" maxLength:"65536" doc:"For the uncommitted work; by default the session's title"`
 	Commit      bool   `json:"commit,omitempty" doc:"Commit the uncommitted work even in a checkout of the user's own"`
 	Force       bool   `json:"force,omitempty" doc:"Replace the remote branch after a rebase, unless it has commits that this one never had"`
-	PullRequest bool   `json:"pull_request,omitempty" doc:"Open one with gh or glab, if that is installed"`
-	Title       string `json:"title,omitempty" doc:"By default the session's"`
-	Body        string `json:"body,omitempty" maxLength:"65536" doc:"By default the subjects of the commits"`
+	PullRequest bool   `json:"pull_request,omitempty" doc:"Open one, unless the branch has one that is open"`
+	Follow      bool   `json:"follow,omitempty" doc:"Open one, hand its failed checks and conflicts to the agent, and check and push the fixes"`
+	Title       string `json:"title,omitempty" doc:"By default the task's, or else the session's"`
+	Body        string `json:"body,omitempty" maxLength:"65536" doc:"By default the task's description and the subjects of the commits"`
 	Draft       bool   `json:"draft,omitempty"`
 }
 
 // PushResult is a branch that was pushed.
 type PushResult struct {
-	Remote       string   `json:"remote"`
-	Branch       string   `json:"branch"`
-	RemoteBranch string   `json:"remote_branch" doc:"What the remote calls it"`
-	NewFiles     []string `json:"new_files" doc:"The files that were not tracked before agentd committed them"`
-	BaseCommits  []string `json:"base_commits" doc:"The base's unpushed commits that went with the branch, as short id and subject; the newest 100"`
-	URL          string   `json:"url,omitempty" doc:"The pull request if opened, else the page that opens one; absent for a remote that is a folder"`
-	Opened       bool     `json:"opened" doc:"A pull request exists at url"`
-	Warnings     []string `json:"warnings"`
+	Remote       string       `json:"remote"`
+	Branch       string       `json:"branch"`
+	RemoteBranch string       `json:"remote_branch" doc:"What the remote calls it"`
+	NewFiles     []string     `json:"new_files" doc:"The files that were not tracked before agentd committed them"`
+	BaseCommits  []string     `json:"base_commits" doc:"The base's unpushed commits that went with the branch, as short id and subject; the newest 100"`
+	URL          string       `json:"url,omitempty" doc:"The pull request if opened, else the page that opens one; absent for a remote that is a folder"`
+	Opened       bool         `json:"opened" doc:"A pull request exists at url"`
+	PullRequest  *PullRequest `json:"pull_request,omitempty" doc:"That pull request"`
+	Warnings     []string     `json:"warnings"`
 }
 
 // Radar is what the conflict radar sees in a project.

@@ -15,6 +15,8 @@ const (
 	NeedDailyBudget Need = "daily_budget" // a higher one for the day
 	NeedRelease     Need = "release"      // of a task that an agent wrote in a stricter mode
 	NeedDependency  Need = "dependency"   // drop or retry the one that was cancelled
+	NeedApproval    Need = "approval"     // of a task that was imported
+	NeedPull        Need = "pull_request" // to be opened, mended, or have its comments read
 	NeedSettings    Need = "settings"     // of the queue or the project, which cannot work as they are
 )
 

@@ -75,6 +75,7 @@ type PullRequest struct {
 	Fixing    bool      `json:"fixing,omitempty" doc:"Such a fix is under way"`
 	Fixes     int       `json:"fixes,omitempty" doc:"How often it went back to its agent"`
 	Reason    string    `json:"reason,omitempty" doc:"What is being fixed, or why that is left to the user"`
+	Held      string    `json:"held,omitempty" doc:"What the message that asks for the fix waits for, such as a budget"`
 	Fault     string    `json:"fault,omitempty" doc:"Why the forge cannot be read at the moment"`
 	UpdatedAt time.Time `json:"updated_at" doc:"When any of this last changed"`
 }
@@ -88,7 +89,7 @@ type ForgeCheck struct {
 // NeedsUser reports whether something is wrong that agentd does not mend by itself.
 func (p PullRequest) NeedsUser() bool {
 	broken := p.Checks == ChecksFailed || p.Mergeable == MergeConflict
-	return p.State == PullOpen && !p.Fixing && (p.Fault != "" || p.Reason != "" || p.Unsent > 0 || broken && !p.Follow)
+	return p.State == PullOpen && !p.Fixing && (p.Reason != "" || p.Unsent > 0 || broken && !p.Follow)
 }
 
 // Facts puts its state, checks, review and mergeability in words.
@@ -138,6 +139,14 @@ type PullComment struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
+// Place is its file and line, or "".
+func (c PullComment) Place() string {
+	if c.Line == 0 {
+		return c.Path
+	}
+	return fmt.Sprint(c.Path, ":", c.Line)
+}
+
 // SendPullComments picks the comments that go to the agent.
 type SendPullComments struct {
 	Digests []string `json:"digests,omitempty" maxItems:"1000" doc:"By default all that have not been sent. One whose comment was edited since is refused"`
@@ -150,6 +159,13 @@ type TaskIssue struct {
 	Number     int    `json:"number"`
 	URL        string `json:"url"`
 	Author     string `json:"author"`
+}
+
+// Issue is one as its forge has it.
+type Issue struct {
+	TaskIssue
+	Title, Body string
+	Open        bool
 }
 
 // ImportRequest names issues of the project's forge.

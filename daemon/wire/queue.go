@@ -11,7 +11,7 @@ type Queue struct {
 	ProjectID string `json:"project_id"`
 	QueueSettings
 	Held    string       `json:"held,omitempty" doc:"Why no task starts although the queue is enabled"`
-	Need    Need         `json:"need,omitempty" enum:"answer,message,review,retry,landing,trust,budget,daily_budget,release,dependency,settings" doc:"What you have to do about held"`
+	Need    Need         `json:"need,omitempty" enum:"answer,message,review,retry,landing,trust,budget,daily_budget,release,dependency,settings,approval,pull_request" doc:"What you have to do about held"`
 	Resting bool         `json:"resting" doc:"Nothing is starting, working, checking, landing or about to be retried"`
 	Tasks   []QueuedTask `json:"tasks" doc:"Those that a session works on, then in order of urgency those that are pending, failed, in review or yet to land"`
 }
@@ -27,7 +27,10 @@ type QueueSettings struct {
 	Model               string         `json:"model" doc:"The model of a task that names none, and no other agent; empty for the agent's default"`
 	Reviewer            string         `json:"reviewer" doc:"With validation on, the agent that accepts a task or sends it back; empty for none"`
 	LandInto            string         `json:"land_into" doc:"The branch that tasks start from, and land on once they are done and accepted; empty: nothing lands"`
-	LandSince           time.Time      `json:"land_since,omitzero" doc:"When land_into was set. Tasks that were done before do not land by themselves"`
+	PullRequests        bool           `json:"pull_requests" doc:"Each task that is done and accepted gets a pull request instead of landing, and its dependants wait for the merge"`
+	Follow              bool           `json:"follow" doc:"Those pull requests are followed"`
+	Stack               bool           `json:"stack" doc:"A dependant does not wait for the merge, and its pull request targets its dependency's branch until then"`
+	LandSince           time.Time      `json:"land_since,omitzero" doc:"When land_into or pull_requests was set. Tasks that were done before do not land by themselves"`
 	TurnRetries         int            `json:"turn_retries" doc:"How often in a row a failed turn is tried again before the task fails"`
 	CheckRetries        int            `json:"check_retries" doc:"How often a failed check goes back to the agent before the task fails"`
 	CheckTimeoutMinutes float64        `json:"check_timeout_minutes" doc:"A check that takes longer has failed; 0 for no limit"`
@@ -45,7 +48,10 @@ type QueueChange struct {
 	Agent               *string         `json:"agent,omitempty"`
 	Model               *string         `json:"model,omitempty" maxLength:"200"`
 	Reviewer            *string         `json:"reviewer,omitempty"`
-	LandInto            *string         `json:"land_into,omitempty" maxLength:"1000" doc:"It is made if it is missing"`
+	LandInto            *string         `json:"land_into,omitempty" maxLength:"1000" doc:"It is made if it is missing, and turns pull_requests off"`
+	PullRequests        *bool           `json:"pull_requests,omitempty" doc:"Turning it on empties land_into"`
+	Follow              *bool           `json:"follow,omitempty"`
+	Stack               *bool           `json:"stack,omitempty"`
 	TurnRetries         *int            `json:"turn_retries,omitempty" minimum:"0" maximum:"100"`
 	CheckRetries        *int            `json:"check_retries,omitempty" minimum:"0" maximum:"100"`
 	CheckTimeoutMinutes *float64        `json:"check_timeout_minutes,omitempty" minimum:"0" maximum:"10080"`
@@ -57,9 +63,9 @@ type QueueChange struct {
 type QueuedTask struct {
 	TaskID       string     `json:"task_id"`
 	Title        string     `json:"title"`
-	State        QueueState `json:"state" enum:"starting,working,checking,waiting,paused,ready,blocked,failed,review,reviewing,landing,not_landed"`
+	State        QueueState `json:"state" enum:"starting,working,checking,waiting,paused,ready,blocked,failed,review,reviewing,landing,not_landed,proposed"`
 	Reason       string     `json:"reason,omitempty"`
-	Need         Need       `json:"need,omitempty" enum:"answer,message,review,retry,landing,trust,budget,daily_budget,release,dependency,settings" doc:"What you have to do before it goes on"`
+	Need         Need       `json:"need,omitempty" enum:"answer,message,review,retry,landing,trust,budget,daily_budget,release,dependency,settings,approval,pull_request" doc:"What you have to do before it goes on"`
 	StuckBehind  string     `json:"stuck_behind,omitempty" doc:"A task that it waits for, and that failed, was cancelled or did not land"`
 	Branch       string     `json:"branch,omitempty"`
 	SessionID    string     `json:"session_id,omitempty"`
@@ -83,5 +89,6 @@ const (
 	QueueInReview  QueueState = "review"    // until the user accepts it
 	QueueReviewing QueueState = "reviewing" // by the queue's reviewer
 	QueueLanding   QueueState = "landing"
+	QueueProposed  QueueState = "proposed"   // until someone merges its pull request
 	QueueNotLanded QueueState = "not_landed" // it is done, and its landing failed or was cancelled
 )

@@ -17,6 +17,7 @@ type Report struct {
 	NeedsYou  []ReportItem `json:"needs_you"`
 	Failed    []ReportItem `json:"failed"`
 	Landing   []ReportItem `json:"landing" doc:"Landings that are under way"`
+	Proposed  []ReportItem `json:"proposed" doc:"Pull requests that wait for their checks, a fix or their merge"`
 	Landed    []ReportItem `json:"landed" doc:"Newest first"`
 	Ready     []ReportItem `json:"ready" doc:"Tasks that are done, and whose work has not landed"`
 	Decided   []ReportItem `json:"decided" doc:"The choices that agents noted in the period, and the requests that an unattended queue settled; oldest first"`
@@ -34,15 +35,16 @@ const (
 	ReportQueue    ReportKind = "queue"    // the queue starts nothing
 	ReportTask     ReportKind = "task"
 	ReportSession  ReportKind = "session"
+	ReportPull     ReportKind = "pull_request"
 	ReportLanding  ReportKind = "landing"
 )
 
 // ReportItem is one piece of work in a report.
 type ReportItem struct {
-	Kind      ReportKind   `json:"kind" enum:"approval,review,note,queue,task,session,landing"`
+	Kind      ReportKind   `json:"kind" enum:"approval,review,note,queue,task,session,landing,pull_request"`
 	Title     string       `json:"title"`
 	Reason    string       `json:"reason,omitempty"`
-	Need      Need         `json:"need,omitempty" enum:"answer,message,review,retry,landing,trust,budget,daily_budget,release,dependency,settings" doc:"What you have to do before it goes on"`
+	Need      Need         `json:"need,omitempty" enum:"answer,message,review,retry,landing,trust,budget,daily_budget,release,dependency,settings,approval,pull_request" doc:"What you have to do before it goes on"`
 	HoldsUp   []string     `json:"holds_up,omitempty" doc:"The tasks that are stuck behind it"`
 	NoteID    string       `json:"note_id,omitempty"`
 	TaskID    string       `json:"task_id,omitempty"`
@@ -53,7 +55,7 @@ type ReportItem struct {
 	At        time.Time    `json:"at,omitzero"`
 	Check     *ReportCheck `json:"check,omitempty" doc:"That of its landing, or else the latest on the files that it has now"`
 	Diff      *DiffSize    `json:"diff,omitempty" doc:"What it brought to the target, or else what it has beyond its base"`
-	Pull      *PullRequest `json:"pull_request,omitempty" doc:"That of its branch"`
+	Pull      *PullRequest `json:"pull_request,omitempty" doc:"With the kind pull_request"`
 	CostUSD   *float64     `json:"cost_usd,omitempty" doc:"Of its whole session; absent if unknown"`
 	Next      string       `json:"next,omitempty" doc:"The command to run next"`
 }
@@ -80,7 +82,7 @@ type ReportSection struct {
 
 // Sections returns the lists that are not empty, the most urgent first.
 func (r Report) Sections() []ReportSection {
-	all := []ReportSection{{"Needs you", r.NeedsYou}, {"Failed", r.Failed}, {"Ready", r.Ready}, {"Landing", r.Landing}, {"Landed", r.Landed}, {"Decided", r.Decided}}
+	all := []ReportSection{{"Needs you", r.NeedsYou}, {"Failed", r.Failed}, {"Ready", r.Ready}, {"Landing", r.Landing}, {"Proposed", r.Proposed}, {"Landed", r.Landed}, {"Decided", r.Decided}}
 	return slices.DeleteFunc(all, func(s ReportSection) bool { return len(s.Items) == 0 })
 }
 
@@ -104,6 +106,9 @@ func (r Report) Summary() string {
 
 // Facts puts what is known of the item's check, diff and cost in words.
 func (i ReportItem) Facts() (facts []string) {
+	if i.Pull != nil {
+		facts = append(facts, fmt.Sprintf("#%d %s", i.Pull.Number, strings.Join(i.Pull.Facts(), ", ")))
+	}
 	switch c := i.Check; {
 	case c == nil:
 	case c.Flaky:

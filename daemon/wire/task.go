@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"slices"
 	"time"
 
 	"agentd/providers"
@@ -66,7 +67,7 @@ type TaskLanding struct {
 }
 
 // Ready reports whether the task can be started now.
-func (t Task) Ready() bool { return t.Status == TaskPending && len(t.BlockedBy) == 0 }
+func (t Task) Ready() bool { return t.Status == TaskPending && len(t.BlockedBy) == 0 && !t.Unapproved }
 
 // Outside reports whether an agent that agentd does not run has taken the task. No turn can finish such a task.
 func (t Task) Outside() bool {
@@ -76,6 +77,23 @@ func (t Task) Outside() bool {
 // HeldBy reports whether the actor has taken the task.
 func (t Task) HeldBy(a Actor) bool {
 	return a.SessionID != "" && a.SessionID == t.SessionID || a.WorkerID != "" && t.Assignee != nil && a.WorkerID == t.Assignee.WorkerID
+}
+
+// Dependencies lists the tasks that those which were started on a branch depend on, directly or not.
+func Dependencies(tasks []Task, branch string) (found []Task) {
+	var ids []string
+	for _, t := range tasks {
+		if t.Branch == branch && branch != "" && !t.StartedAt.IsZero() {
+			ids = append(ids, t.DependsOn...)
+		}
+	}
+	for i := 0; i < len(ids); i++ {
+		at := slices.IndexFunc(tasks, func(t Task) bool { return t.ID == ids[i] })
+		if at >= 0 && slices.Index(ids, ids[i]) == i {
+			found, ids = append(found, tasks[at]), append(ids, tasks[at].DependsOn...)
+		}
+	}
+	return found
 }
 
 // NewTask is a task to add.
@@ -104,6 +122,7 @@ type TaskChange struct {
 	Agent           *string     `json:"agent,omitempty"`
 	Model           *string     `json:"model,omitempty" maxBytes:"500"`
 	Base            *string     `json:"base,omitempty" maxBytes:"500"`
+	Approved        *bool       `json:"approved,omitempty" doc:"Let agents have a task that was imported"`
 
 	ExpectedVersion *int `json:"expected_version,omitempty" doc:"Refuse with stale_version, and the current value as data.current, unless this is the current version"`
 }

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 
+	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/tool"
 )
@@ -35,6 +36,7 @@ func listTasks(ctx context.Context, c *call, in tool.ListTasksInput) (tool.Page[
 		statuses = nil
 	}
 	tasks, err := c.Board.Tasks(ctx, projectID, statuses...)
+	tasks = board.ForAgents(tasks)
 	return page(p, each(tasks[min(p.Offset, len(tasks)):], shortTask)), err
 }
 

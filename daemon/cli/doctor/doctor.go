@@ -69,6 +69,7 @@ func Examine(ctx context.Context, paths config.Paths, running *Running) []Findin
 	if roster := e.settings(); roster != nil {
 		e.agents(ctx, roster)
 		e.environment()
+		e.forges(ctx)
 	}
 	e.sandbox(ctx)
 	e.daemon()

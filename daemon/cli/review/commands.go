@@ -21,6 +21,7 @@ func Commands(a *app.App) []*cobra.Command {
 		mergeCommand(a),
 		landCommand(a),
 		pushCommand(a),
+		prCommand(a),
 		worktreeCommand(a),
 	}
 }

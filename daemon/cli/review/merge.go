@@ -113,9 +113,10 @@ func pushCommand(a *app.App) *cobra.Command {
 		Use:   "push SESSION",
 		Short: "Commit a session's work, push its branch, and open a pull request",
 		Example: `  agentd push fix-login
-  agentd push fix-login --pr --draft`,
+  agentd push fix-login --pr --draft
+  agentd push fix-login --pr --follow`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		request.PullRequest = request.PullRequest || request.Draft || request.Title != "" || request.Body != ""
+		request.PullRequest = request.PullRequest || request.Follow || request.Draft || request.Title != "" || request.Body != ""
 		result, err := client.Call(cmd.Context(), a.Daemon, route.Push, route.OnWith(s.ID, request))
 		if err != nil {
 			return err
@@ -138,9 +139,10 @@ func pushCommand(a *app.App) *cobra.Command {
 	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
 	cmd.Flags().BoolVar(&request.Commit, "commit", false, commitOwnUsage)
 	cmd.Flags().BoolVar(&request.Force, "force", false, "replace the remote branch after a rebase, unless someone else added to it")
-	cmd.Flags().BoolVar(&request.PullRequest, "pr", false, "open a pull request with gh or glab")
+	cmd.Flags().BoolVar(&request.PullRequest, "pr", false, "open a pull request, unless the branch has one")
+	cmd.Flags().BoolVar(&request.Follow, "follow", false, "hand its failed checks and conflicts to the agent, and push the fixes")
 	cmd.Flags().BoolVar(&request.Draft, "draft", false, "open it as a draft")
-	cmd.Flags().StringVar(&request.Title, "title", "", "give it this `TITLE` instead of the session's")
-	cmd.Flags().StringVar(&request.Body, "body", "", "describe it with this `TEXT` instead of the commits' subjects")
+	cmd.Flags().StringVar(&request.Title, "title", "", "give it this `TITLE` instead of the task's or the session's")
+	cmd.Flags().StringVar(&request.Body, "body", "", "describe it with this `TEXT` instead of the task's description and the commits' subjects")
 	return cmd
 }

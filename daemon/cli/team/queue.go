@@ -23,7 +23,7 @@ func queueCommand(a *app.App) *cobra.Command {
 		Short: "Have agents work through the project's tasks",
 		Long: `The queue starts the most urgent task whose dependencies are done, on a branch of its own that holds
 their work. It runs the project's check after the agent's turn, and commits the work once that passes.
-With --land-into, each task then lands on that branch, and later ones start from it.`,
+With --land-into, each task then lands on that branch, and later ones start from it. With --pr, it gets a pull request instead.`,
 	}
 	cmd.AddCommand(
 		a.OnProject(&cobra.Command{
@@ -65,6 +65,9 @@ func queueChangeCommand(a *app.App, cmd *cobra.Command, enabled *bool) *cobra.Co
 	model := flags.String("model", "", "that agent's `MODEL`; \"\" for its default")
 	reviewer := flags.String("reviewer", "", "with validation on, have the agent of this `NAME` review each task; \"\" for none")
 	into := flags.String("land-into", "", "land each task on this `BRANCH`, which is made if it is missing; \"\" for none")
+	pulls := flags.Bool("pr", false, "open a pull request for each task instead; =false turns it off")
+	follow := flags.Bool("follow", false, "have each task's agent follow its pull request")
+	stack := flags.Bool("stack", false, "start a dependant before the merge, with a pull request into its dependency's branch")
 	turnRetries := flags.Int("turn-retries", 0, "try a failed turn again `N` times")
 	for _, name := range []string{"agent", "reviewer", "fallback-agent"} {
 		app.CompleteFlag(cmd, name, a.CompleteAgent)
@@ -77,6 +80,7 @@ func queueChangeCommand(a *app.App, cmd *cobra.Command, enabled *bool) *cobra.Co
 			ResumeAfterLimit: app.Given(cmd, "resume-after-limit", *resume), FallbackAgent: app.Given(cmd, "fallback-agent", *fallback),
 			Agent: app.Given(cmd, "agent", *agent), Model: app.Given(cmd, "model", *model), Reviewer: app.Given(cmd, "reviewer", *reviewer),
 			LandInto: app.Given(cmd, "land-into", *into), TurnRetries: app.Given(cmd, "turn-retries", *turnRetries),
+			PullRequests: app.Given(cmd, "pr", *pulls), Follow: app.Given(cmd, "follow", *follow), Stack: app.Given(cmd, "stack", *stack),
 		}
 		if change == (wire.QueueChange{}) {
 			return app.Usagef("give a setting to change")
@@ -108,6 +112,9 @@ func showQueue(a *app.App, q wire.Queue) error {
 		}
 		if q.LandInto != "" {
 			a.Out.Linef("Each task lands on %s.", q.LandInto)
+		}
+		if q.PullRequests {
+			a.Out.Linef("Each task gets a pull request%s.", pullRules(q.QueueSettings))
 		}
 		if q.FallbackAgent != "" {
 			a.Out.Linef("At a usage limit, %s takes over.", q.FallbackAgent)
@@ -152,4 +159,14 @@ func queueRemark(t wire.QueuedTask) string {
 		return "after " + render.Plural(t.FailedChecks, "failed check")
 	}
 	return t.Reason
+}
+
+func pullRules(q wire.QueueSettings) (rules string) {
+	if q.Follow {
+		rules = ", which its agent follows"
+	}
+	if q.Stack {
+		return rules + ", and its dependants build on that"
+	}
+	return rules + ", and its dependants wait for the merge"
 }

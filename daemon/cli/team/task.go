@@ -25,6 +25,8 @@ func taskCommand(a *app.App) *cobra.Command {
 	}
 	cmd.AddCommand(
 		taskAddCommand(a),
+		taskImportCommand(a),
+		taskApproveCommand(a),
 		taskListCommand(a),
 		taskShowCommand(a),
 		taskSetCommand(a),
@@ -123,6 +125,8 @@ func taskListCommand(a *app.App) *cobra.Command {
 func taskStatus(t wire.Task) render.Styled {
 	status := string(t.Status)
 	switch {
+	case t.Status == wire.TaskPending && t.Unapproved:
+		return render.Yellow("unapproved")
 	case t.Status == wire.TaskPending && len(t.BlockedBy) > 0:
 		return render.Dim("after " + strings.Join(t.BlockedBy, ","))
 	case t.Status == wire.TaskDone && t.Landed != nil:

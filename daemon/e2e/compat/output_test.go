@@ -65,6 +65,7 @@ func describeOutput(t *testing.T, s *surface) {
 	tr.history()
 	tr.review()
 	tr.team()
+	tr.pulls()
 	tr.mirror()
 	tr.administer()
 
@@ -164,6 +165,35 @@ func (tr tour) review() {
 	tr.run("worktree rm", "second-try", "--force")
 	tr.run("worktree kept")
 	tr.run("worktree prune")
+}
+
+// pulls has a gh that always tells of the same pull request, comment and issue.
+func (tr tour) pulls() {
+	folder := tr.p.Git("remote", "get-url", "origin")
+	defer tr.p.Git("remote", "set-url", "origin", folder)
+	tr.p.Git("remote", "set-url", "origin", "https://forge.invalid/team/app")
+	tr.p.Git("config", "url."+folder+".insteadOf", "https://forge.invalid/team/app")
+	tr.d.Program("gh", `printf 'HTTP/2.0 200 OK\n\r\n'
+pull='{"number":7,"html_url":"https://forge.invalid/7","state":"open","head":{"ref":"proposed","sha":"'$(git -C `+folder+` rev-parse proposed)'"},"base":{"ref":"main"}}'
+case ${@: -1} in
+*/pulls\?*) echo "[$pull]" ;;
+*/pulls/7) echo "$pull" ;;
+*/pulls/7/comments*) echo '[{"id":1,"body":"Why?","path":"notes.txt","line":1}]' ;;
+*/issues/3) echo '{"number":3,"title":"Add a till","state":"open"}' ;;
+*/commits/*) echo '{}' ;;
+*) echo '[]' ;;
+esac`)
+	tr.run("run", "-b", "proposed", "@write proposed.txt text")
+	tr.run("push --pr", "proposed")
+	tr.run("pr ls")
+	tr.run("pr show", "proposed")
+	tr.run("pr follow", "proposed", "--stop")
+	tr.run("pr comments", "proposed")
+	tr.run("pr send", "proposed", "-m", "@say done")
+	tr.run("wait", "proposed")
+	tr.run("pr forget", "7")
+	tr.run("worktree rm", "proposed", "--force")
+	tr.run("task approve", firstID(tr.run("task import", "3")))
 }
 
 func (tr tour) team() {

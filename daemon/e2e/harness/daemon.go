@@ -31,7 +31,7 @@ func (d *Daemon) Start(args ...string) {
 	Must(d.T, err)
 	defer output.Close()
 	cmd := d.Command(append([]string{"start"}, args...)...)
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = output, output, interruptedWithParent()
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = output, output, InterruptedWithParent()
 	Must(d.T, cmd.Start())
 	exited := make(chan struct{})
 	go func() {

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func interruptedWithParent() *syscall.SysProcAttr { return nil }
+func InterruptedWithParent() *syscall.SysProcAttr { return nil }
 
 func allPids() []int {
 	var pids []int

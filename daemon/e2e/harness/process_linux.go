@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// interruptedWithParent makes a daemon stop, agents and all, if the test binary is killed.
-func interruptedWithParent() *syscall.SysProcAttr {
+// InterruptedWithParent makes a daemon stop, agents and all, if the test binary is killed.
+func InterruptedWithParent() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Pdeathsig: syscall.SIGINT}
 }
 

@@ -17,7 +17,7 @@ func (r *round) link(ctx context.Context, members []*member, live []*record) err
 	}
 	tips, err := r.tips(ctx)
 	for _, m := range members {
-		needed := dependencies(r.tasks, m.Branch)
+		needed := wire.Dependencies(r.tasks, m.Branch)
 		for _, other := range live {
 			if other == m.record || other.Into != m.Into || other.State == wire.LandingLanded || other.Tidied || slices.Contains(m.After, other.ID) {
 				continue
@@ -65,24 +65,9 @@ func order(members []*member, pending func(id string) bool) (ordered, waiting []
 	}
 }
 
-// dependencies lists the tasks that those on a branch depend on, directly or not.
-func dependencies(tasks []wire.Task, branch string) (found []wire.Task) {
-	var ids []string
-	for _, t := range tasksOn(tasks, branch) {
-		ids = append(ids, t.DependsOn...)
-	}
-	for i := 0; i < len(ids); i++ {
-		at := slices.IndexFunc(tasks, func(t wire.Task) bool { return t.ID == ids[i] })
-		if at >= 0 && slices.Index(ids, ids[i]) == i {
-			found, ids = append(found, tasks[at]), append(ids, tasks[at].DependsOn...)
-		}
-	}
-	return found
-}
-
 // requireAccepted refuses a branch that holds the work of another task, which the user has cancelled or has not accepted.
 func (r *round) requireAccepted(ctx context.Context, m *member) error {
-	needed := dependencies(r.tasks, m.Branch)
+	needed := wire.Dependencies(r.tasks, m.Branch)
 	isNeeded := func(t wire.Task) bool {
 		return slices.ContainsFunc(needed, func(n wire.Task) bool { return n.ID == t.ID })
 	}
@@ -99,7 +84,7 @@ func (r *round) requireAccepted(ctx context.Context, m *member) error {
 	for _, t := range doubtful {
 		// Its own commits: not those of the accepted tasks that it builds on, which may be this one.
 		others := slices.Clone(m.line.All())
-		for _, before := range dependencies(r.tasks, t.Branch) {
+		for _, before := range wire.Dependencies(r.tasks, t.Branch) {
 			if tip := tips[before.Branch]; tip != "" && before.Branch != t.Branch && before.Status == wire.TaskDone {
 				others = append(others, tip)
 			}

@@ -61,7 +61,7 @@ func (s *Service) markTasks(ctx context.Context, r *record) error {
 		return err
 	}
 	landed := tasksOn(tasks, r.Branch)
-	for _, t := range dependencies(tasks, r.Branch) {
+	for _, t := range wire.Dependencies(tasks, r.Branch) {
 		if t.Landed == nil && s.Workspace.IsMerged(ctx, r.ProjectID, t.Branch, r.Into) {
 			landed = append(landed, t)
 		}

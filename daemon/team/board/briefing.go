@@ -38,7 +38,7 @@ func (s *Service) Brief(ctx context.Context, by wire.Actor, look bool) (Briefing
 		settings, errSettings := settingsOf(tx, by.ProjectID)
 		tasks, errTasks := TasksIn(tx, by.ProjectID)
 		notes, errNotes := listAll[wire.Note](tx, by.ProjectID)
-		b.Settings, b.Tasks, b.Notes = settings, tasks, filter(notes, func(n wire.Note) bool { return n.VisibleTo(by) })
+		b.Settings, b.Tasks, b.Notes = settings, ForAgents(tasks), filter(notes, func(n wire.Note) bool { return n.VisibleTo(by) })
 		return cmp.Or(errSettings, errTasks, errNotes)
 	})
 	return b, err

@@ -83,7 +83,7 @@ func find[T item](tx *store.Tx, by wire.Actor, id string) (found T, err error) {
 	if err == nil {
 		err = json.Unmarshal([]byte(doc), &found)
 	}
-	if errors.Is(err, store.ErrNotFound) || err == nil && !by.Sees(infoOf(found).projectID) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && (!by.Sees(infoOf(found).projectID) || hidden(found, by)) {
 		var none T
 		return none, problem.UnknownItem(kind).New("no %s has the id %q; list the project's %ss to see their ids", kind, id, kind)
 	}

@@ -12,6 +12,7 @@ import (
 // MoveTask gives the task a status, and sets what follows from it. Use it in [Service.EditTask].
 func MoveTask(t *wire.Task, to wire.TaskStatus, reason string) {
 	t.Status, t.Reason, t.MarkedDone, t.AcceptedBy, t.Reopened = to, reason, false, nil, false
+	t.Unapproved = t.Unapproved && to != wire.TaskInProgress // only the user can start such a one
 	switch to {
 	case wire.TaskPending:
 		t.Assignee, t.SessionID, t.StartedAt, t.FinishedAt = nil, "", time.Time{}, time.Time{}

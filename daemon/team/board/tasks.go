@@ -99,6 +99,9 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 		wire.Set(&t.Agent, to.Agent)
 		wire.Set(&t.Model, to.Model)
 		wire.Set(&t.Base, to.Base)
+		if to.Approved != nil && t.Issue != nil {
+			t.Unapproved = !*to.Approved
+		}
 		if to.Status != nil && to.DependsOn != nil { // the new dependencies decide whether it can be taken
 			if t, err = c.saveTask(t); err != nil {
 				return t, err

@@ -57,7 +57,7 @@ func (p *project) landingOf(t wire.Task) (wire.Landing, bool) {
 
 // unlanded lists a task's dependencies that are done, and have yet to land.
 func (p *project) unlanded(t wire.Task) []string {
-	return slices.DeleteFunc(slices.Clone(t.DependsOn), func(id string) bool { return !p.lands(p.task(id)) })
+	return slices.DeleteFunc(slices.Clone(t.DependsOn), func(id string) bool { return !p.lands(p.task(id)) && !p.awaitsMerge(p.task(id)) })
 }
 
 // requestLandings asks once for the landing of each task. If the daemon dies before that is noted, the landing itself says so.

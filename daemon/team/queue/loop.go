@@ -114,7 +114,7 @@ func (s *Service) passProject(ctx context.Context, id string) error {
 		year, month, day := time.Now().Date()
 		s.recheckAt(id, time.Date(year, month, day+1, 0, 0, 0, 0, time.Local))
 	}
-	return errors.Join(s.resumeLimited(ctx, p), s.requestLandings(ctx, p), s.advanceReviews(ctx, p), s.claim(ctx, p))
+	return errors.Join(s.resumeLimited(ctx, p), s.requestLandings(ctx, p), s.requestPulls(ctx, p), s.advanceReviews(ctx, p), s.claim(ctx, p))
 }
 
 func (p *project) nextStep(a attempt) step {

@@ -9,6 +9,9 @@ import (
 // needOf is the one rule for whether a task needs the user. The report, the dashboard and the queue's rest all follow it.
 func (p *project) needOf(row wire.QueuedTask) wire.Need {
 	t, sess := p.task(row.TaskID), p.sessions[row.SessionID]
+	if pull := p.pulls[t.ID]; p.proposes(t) && (row.State == wire.QueueNotLanded || row.State == wire.QueueProposed && pull.NeedsUser()) {
+		return wire.NeedPull
+	}
 	switch row.State {
 	case wire.QueueFailed:
 		return wire.NeedRetry
@@ -37,6 +40,8 @@ func (p *project) needOf(row wire.QueuedTask) wire.Need {
 		cancelled := func(id string) bool { return p.task(id).Status == wire.TaskCancelled }
 		switch {
 		case !p.Enabled:
+		case t.Unapproved:
+			return wire.NeedApproval
 		case slices.ContainsFunc(t.BlockedBy, cancelled):
 			return wire.NeedDependency
 		case len(t.BlockedBy) == 0 && p.awaitsUser(t):
@@ -63,7 +68,7 @@ func (p *project) stuckBehind(t wire.Task) (found wire.Task) {
 				return stuck
 			}
 		case wire.TaskDone:
-			if state, _ := p.landingState(before); state == wire.QueueNotLanded {
+			if state, _ := p.stateOf(before, nil); state == wire.QueueNotLanded {
 				return before
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentd/daemon/history/usage"
+	"agentd/daemon/review/forge"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/store"
@@ -22,9 +23,10 @@ type project struct {
 	limited  []store.LimitedTurn
 	sessions map[string]*wire.Session // those of the above, and the busy ones
 
-	ended     map[string]attempt // by task: the last attempt of one that is to be reviewed or landed
-	landings  []wire.Landing     // the oldest first
-	baseMoved map[string]bool    // by task
+	ended     map[string]attempt        // by task: the last attempt of one that is to be reviewed or landed
+	landings  []wire.Landing            // the oldest first
+	pulls     map[string]forge.Standing // by task
+	baseMoved map[string]bool           // by task
 
 	byID  map[string]*wire.Task // made at first use
 	stuck map[string]wire.Task  // what stuckBehind has found, so that a chain of tasks is walked once
@@ -36,7 +38,7 @@ type project struct {
 }
 
 func (s *Service) load(ctx context.Context, id string) (*project, error) {
-	p := &project{id: id, sessions: map[string]*wire.Session{}, ended: map[string]attempt{}, baseMoved: map[string]bool{}}
+	p := &project{id: id, sessions: map[string]*wire.Session{}, ended: map[string]attempt{}, pulls: map[string]forge.Standing{}, baseMoved: map[string]bool{}}
 	if _, err := s.Workspace.Project(ctx, id); err != nil {
 		return nil, err
 	}
@@ -44,7 +46,7 @@ func (s *Service) load(ctx context.Context, id string) (*project, error) {
 	if err := s.Store.Read(ctx, p.readRows); err != nil {
 		return nil, err
 	}
-	for _, part := range []func(context.Context, *project) error{s.loadSequels, s.loadSessions, s.loadBases, s.loadHolds} {
+	for _, part := range []func(context.Context, *project) error{s.loadSequels, s.loadPulls, s.loadSessions, s.loadBases, s.loadHolds} {
 		if err := part(ctx, p); err != nil {
 			return nil, err
 		}
@@ -184,6 +186,8 @@ func (p *project) agents() (working, asking int) {
 			count(next.Reviewer, next.Reason == "")
 		} else if l, _ := p.landingOf(t); p.lands(t) && l.State == wire.LandingFixing {
 			count(l.SessionID, true)
+		} else if pull := p.pulls[t.ID]; pull.Fixing {
+			count(pull.SessionID, true)
 		}
 	}
 	return working, asking
@@ -194,6 +198,9 @@ func (p *project) busyBranches() (branches []string) {
 		branches = append(branches, p.task(a.TaskID).Branch)
 	}
 	for _, t := range p.tasks {
+		if pull := p.pulls[t.ID]; pull.Due || pull.Fixing || p.proposes(t) && !p.sequelOf(t).PullAsked {
+			branches = append(branches, t.Branch)
+		}
 		if p.lands(t) {
 			if state, _ := p.landingState(t); state != wire.QueueNotLanded {
 				branches = append(branches, t.Branch)

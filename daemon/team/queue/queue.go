@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/agents"
 	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
+	"agentd/daemon/review/forge"
 	"agentd/daemon/review/land"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
@@ -44,6 +45,7 @@ type Options struct {
 	Board     *board.Service
 	Review    *review.Service
 	Land      *land.Service
+	Forge     *forge.Service
 	Usage     *usage.Service
 }
 

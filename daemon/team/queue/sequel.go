@@ -14,6 +14,7 @@ type sequel struct {
 	FinishedAt   time.Time `json:"finished_at"`        // the task's, so that each finish has a sequel of its own
 	Reviewer     string    `json:"reviewer,omitempty"` // the session that reviews it
 	LandingAsked bool      `json:"landing_asked,omitempty"`
+	PullAsked    bool      `json:"pull_asked,omitempty"`
 	Reason       string    `json:"reason,omitempty"` // why it is left to the user
 }
 
@@ -30,7 +31,7 @@ func (s *Service) loadSequels(ctx context.Context, p *project) error {
 	err := s.Store.Read(ctx, func(tx *store.Tx) (err error) {
 		for _, t := range p.tasks {
 			ready = ready || land.Ready(t)
-			if err == nil && (p.lands(t) || p.reviews(t)) {
+			if err == nil && (p.lands(t) || p.proposes(t) || p.reviews(t)) {
 				p.ended[t.ID], err = lastAttempt(tx, t.ID)
 			}
 		}

@@ -20,6 +20,9 @@ func changeSettings(s wire.QueueSettings, c wire.QueueChange) wire.QueueSettings
 	if c.LandInto != nil && *c.LandInto != s.LandInto {
 		s.LandSince = store.Now()
 	}
+	if c.PullRequests != nil && *c.PullRequests && !s.PullRequests {
+		s.LandInto, s.LandSince = "", store.Now()
+	}
 	if c.Agent != nil && *c.Agent != s.Agent {
 		s.Model = "" // it was the other agent's
 	}
@@ -30,6 +33,10 @@ func changeSettings(s wire.QueueSettings, c wire.QueueChange) wire.QueueSettings
 	wire.Set(&s.Model, c.Model)
 	wire.Set(&s.Reviewer, c.Reviewer)
 	wire.Set(&s.LandInto, c.LandInto)
+	wire.Set(&s.PullRequests, c.PullRequests)
+	wire.Set(&s.Follow, c.Follow)
+	wire.Set(&s.Stack, c.Stack)
+	s.PullRequests = s.PullRequests && s.LandInto == ""
 	wire.Set(&s.TurnRetries, c.TurnRetries)
 	wire.Set(&s.CheckRetries, c.CheckRetries)
 	wire.Set(&s.CheckTimeoutMinutes, c.CheckTimeoutMinutes)
@@ -88,6 +95,9 @@ func (s *Service) checkChange(ctx context.Context, projectID string, c wire.Queu
 		if _, err := s.Agents.Get(*name); err != nil {
 			return problem.UnknownAgent.New("%s: %v", field, err)
 		}
+	}
+	if err := s.checkPulls(ctx, projectID, c); err != nil {
+		return err
 	}
 	settings, err := s.Settings(ctx, projectID)
 	if err != nil || c.Enabled == nil || !*c.Enabled || changeSettings(settings, c).Agent != "" {

@@ -89,8 +89,12 @@ func (p *project) stateOf(t wire.Task, busyBranches []string) (wire.QueueState, 
 		return wire.QueueFailed, t.Reason
 	case t.Status == wire.TaskInReview:
 		return p.reviewState(t)
+	case p.proposes(t):
+		return p.pullState(t)
 	case t.Status != wire.TaskPending:
 		return p.landingState(t)
+	case t.Unapproved:
+		return wire.QueueBlocked, fmt.Sprintf("it was imported; read it with `agentd task show %s`, then run `agentd task approve %[1]s`", t.ID)
 	case len(t.BlockedBy) > 0:
 		return wire.QueueBlocked, p.blockedReason(t)
 	case p.awaitsUser(t):

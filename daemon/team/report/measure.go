@@ -27,7 +27,7 @@ func (s *Service) measure(ctx context.Context, projectID string, items []*item) 
 			var tree string
 			if i.landing.State == wire.LandingLanded {
 				s.measureLanded(ctx, projectID, i)
-			} else if i.SessionID != "" {
+			} else if i.SessionID != "" && i.Commit == "" {
 				tree = s.measureWork(ctx, projectID, i)
 			}
 			return s.addCheck(ctx, projectID, i, tree)

@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
+	"agentd/daemon/review/forge"
 	"agentd/daemon/review/land"
 	"agentd/daemon/session"
 	"agentd/daemon/team/board"
@@ -32,6 +33,7 @@ type Service struct {
 	Sessions  *session.Manager
 	Review    *review.Service
 	Land      *land.Service
+	Forge     *forge.Service
 	Board     *board.Service
 	Queue     *queue.Service
 	Usage     *usage.Service
@@ -58,13 +60,13 @@ func (s *Service) Get(ctx context.Context, projectID string, since time.Time) (w
 		return wire.Report{}, err
 	}
 	l := now.sort(since)
-	if err := s.measure(ctx, projectID, slices.Concat(l.needsYou, l.failed, l.ready, l.landing, l.landed)); err != nil {
+	if err := s.measure(ctx, projectID, slices.Concat(l.needsYou, l.failed, l.ready, l.landing, l.proposed, l.landed)); err != nil {
 		return wire.Report{}, err
 	}
 	return wire.Report{
 		ProjectID: projectID, Since: since, Usage: spent.Total,
 		NeedsYou: shown(l.needsYou), Failed: shown(l.failed), Ready: shown(l.ready), Landing: shown(l.landing), Landed: shown(l.landed),
-		Decided: shown(l.decided),
+		Proposed: shown(l.proposed), Decided: shown(l.decided),
 	}, nil
 }
 
@@ -74,6 +76,10 @@ func (s *Service) read(ctx context.Context, projectID string) (now state, err er
 		return now, err
 	}
 	if now.landings, err = s.Land.List(ctx, projectID); err != nil {
+		return now, err
+	}
+	pulls, err := s.Forge.List(ctx, projectID, false)
+	if now.pulls = pulls.Items; err != nil {
 		return now, err
 	}
 	if now.queue, err = s.Queue.Get(ctx, projectID); err != nil {

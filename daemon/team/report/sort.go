@@ -15,7 +15,8 @@ import (
 // state is all that a report is made from.
 type state struct {
 	tasks    []wire.Task
-	landings []wire.Landing // oldest first
+	landings []wire.Landing     // oldest first
+	pulls    []wire.PullRequest // newest first
 	queue    wire.Queue
 	notes    []wire.Note
 	sessions []wire.Session
@@ -30,7 +31,7 @@ type item struct {
 	nothingLeft bool         // the target has it all, as after a merge by hand
 }
 
-type lists struct{ needsYou, failed, ready, landing, landed, decided []*item }
+type lists struct{ needsYou, failed, ready, landing, proposed, landed, decided []*item }
 
 // sorter puts each piece of work into the first list that wants it.
 type sorter struct {
@@ -48,12 +49,14 @@ func (now state) sort(since time.Time) lists {
 	}
 	s.addApprovals()
 	s.addBudgets()
+	s.addPulls()
 	s.addQueue()
 	s.addLandings()
 	s.addUnlanded()
 	s.addReadyTasks()
 	s.addFailedSessions()
 	s.addNotes()
+	slices.SortStableFunc(s.landed, func(a, b *item) int { return b.At.Compare(a.At) })
 	return s.lists
 }
 
@@ -166,7 +169,9 @@ func nextFor(need wire.Need, taskID string) string {
 		return "agentd task retry " + taskID
 	case wire.NeedTrust:
 		return "agentd project trust"
-	case wire.NeedRelease, wire.NeedDependency:
+	case wire.NeedPull:
+		return "agentd push " + taskID + " --pr"
+	case wire.NeedRelease, wire.NeedApproval, wire.NeedDependency:
 		return "agentd task show " + taskID
 	}
 	return "agentd queue status"

@@ -20,6 +20,7 @@ var (
 	CannotListen          = invalid("cannot_listen")
 	CheckFailed           = conflict("check_failed")
 	CommandsChanged       = conflict("commands_changed")
+	CommentChanged        = conflict("comment_changed")
 	CommitFailed          = conflict("commit_failed")
 	ConversationInUse     = conflict("conversation_in_use")
 	DependencyCycle       = invalid("dependency_cycle")
@@ -34,6 +35,10 @@ var (
 	FolderMissing         = conflict("folder_missing")
 	ForeignOrigin         = Kind{http.StatusForbidden, "foreign_origin"}
 	ForeignWorker         = Kind{http.StatusForbidden, "foreign_worker"}
+	ForgeLimited          = Kind{http.StatusFailedDependency, "forge_limited"}
+	ForgeLogin            = Kind{http.StatusFailedDependency, "forge_login"}
+	ForgeRefused          = conflict("forge_refused")
+	ForgeUnavailable      = Kind{http.StatusFailedDependency, "forge_unavailable"}
 	GitNotFound           = Kind{http.StatusFailedDependency, "git_not_found"}
 	GitRefused            = conflict("git_refused")
 	GitTooOld             = Kind{http.StatusFailedDependency, "git_too_old"}
@@ -53,6 +58,7 @@ var (
 	InvalidHandoff        = invalid("invalid_handoff")
 	InvalidHost           = invalid("invalid_host")
 	InvalidImage          = invalid("invalid_image")
+	InvalidIssue          = invalid("invalid_issue")
 	InvalidListen         = invalid("invalid_listen")
 	InvalidMessageID      = invalid("invalid_message_id")
 	InvalidPath           = invalid("invalid_path")
@@ -83,10 +89,12 @@ var (
 	NoCommand             = conflict("no_command")
 	NoCommits             = invalid("no_commits")
 	NoDaemon              = conflict("no_daemon")
+	NoForge               = conflict("no_forge")
 	NoFreePorts           = conflict("no_free_ports")
 	NoNativeConversation  = conflict("no_native_conversation")
 	NoPlan                = conflict("no_plan")
 	NoProject             = conflict("no_project")
+	NoPullRequest         = notFound("no_pull_request")
 	NoRemote              = conflict("no_remote")
 	NoScreenshot          = notFound("no_screenshot")
 	NotAMessage           = invalid("not_a_message")

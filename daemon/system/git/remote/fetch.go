@@ -33,6 +33,19 @@ func (rs Routes) Fetch(ctx context.Context, expected Branch, others ...string) e
 	return err
 }
 
+// FetchBranch brings one branch of a remote up to date, and returns its commit.
+func (rs Routes) FetchBranch(ctx context.Context, b Branch) (string, error) {
+	if err := rs.fetch(ctx, b.Remote, []refspec{{git.Heads + b.Branch, rs.Ref(b)}}); err != nil {
+		return "", err
+	}
+	return rs.repo.Resolve(ctx, rs.Ref(b))
+}
+
+// FetchCommit gets a commit by its id, such as the head of a branch that has been deleted since.
+func (rs Routes) FetchCommit(ctx context.Context, remote, commit string) error {
+	return rs.fetch(ctx, remote, []refspec{{from: commit}})
+}
+
 func (rs Routes) fetch(ctx context.Context, remote string, specs []refspec) error {
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap=", "--", remote}
 	for _, spec := range specs {
