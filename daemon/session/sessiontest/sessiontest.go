@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/session"
 	"agentd/daemon/wire"
 	"agentd/daemon/worker/workertest"
+	"agentd/daemon/workspace"
 	"agentd/providers"
 )
 
@@ -17,7 +18,8 @@ func New(t *testing.T, rig *workertest.Rig) *session.Manager {
 	home := t.TempDir()
 	roster, err := agents.New(agents.Options{Home: home, Executable: "unused", Inherited: []string{"HOME=" + home}})
 	rig.Must(err)
-	m := session.New(session.Options{Log: rig.Log, Store: rig.Store, Feed: rig.Feed, Workers: rig.Group, Agents: roster, Paths: config.In(home)})
+	checkouts := workspace.New(rig.Store, rig.Feed, workspace.Options{Dir: config.In(home).Worktrees})
+	m := session.New(session.Options{Log: rig.Log, Store: rig.Store, Feed: rig.Feed, Workers: rig.Group, Agents: roster, Workspace: checkouts, Paths: config.In(home)})
 	t.Cleanup(m.Close)
 	return m
 }
