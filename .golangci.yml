@@ -61,7 +61,7 @@ linters:
         commands: # machine and doctor are the daemon itself, or must work without one
           files: ["**/daemon/cli/**", "!$test", "!**/daemon/cli/{machine,doctor}/**"]
           list-mode: lax
-          allow: [agentd/daemon/cli, agentd/daemon/wire, agentd/daemon/config, agentd/daemon/version, agentd/daemon/system/process]
+          allow: [agentd/daemon/cli, agentd/daemon/wire, agentd/daemon/config, agentd/daemon/version, agentd/daemon/system/process, agentd/daemon/system/mux]
           deny:
             - { pkg: agentd/daemon, desc: a command knows only the client }
             - { pkg: agentd/store, desc: a command knows only the client }

@@ -26,7 +26,11 @@ func messageRoutes(r *router) {
 		return begun, err
 	}, bodyLimit(maxImagesBody))
 	handle(r, route.GetTurn, func(ctx context.Context, in *route.TurnQuery) (wire.Turn, error) {
-		return r.Sessions.TurnOf(ctx, in.ID, in.MessageID)
+		turn, err := r.Sessions.TurnOf(ctx, in.ID, in.MessageID)
+		if err == nil && turn.Ended && turn.Place != wire.Host {
+			err = r.Sessions.AwaitHooks(ctx, in.ID) // they bring its commits home
+		}
+		return turn, err
 	})
 	handle(r, route.SendMessage, withBody(r.Sessions.Send), bodyLimit(maxImagesBody))
 	handleList(r, route.ListMessages, byID(r.Sessions.Messages))

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -60,8 +61,12 @@ func chaosRound(t *testing.T, random *rand.Rand, kills int, tally *chaosTally) {
 	acting, enough := make(chan struct{}), make(chan struct{})
 	var users []*chaosUser
 	for i, agent := range []string{"claude", "codex", "recorded", "recorded", "recorded"} {
+		place := "host"
+		if (i == 0 || i >= 3) && runtime.GOOS == "linux" {
+			place = "sandbox"
+		}
 		users = append(users, &chaosUser{
-			t: t, agent: agent, session: p.Session(agent, harness.Fields{"branch": fmt.Sprint("work-", i)}),
+			t: t, agent: agent, session: p.Session(agent, harness.Fields{"branch": fmt.Sprint("work-", i), "place": place}),
 			daemon: client.New(client.Unix(d.Paths.Socket)), random: rand.New(rand.NewPCG(random.Uint64(), 0)),
 			acting: acting, shown: map[int]providers.Entry{},
 		})

@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
 
@@ -40,6 +41,9 @@ func AwaitTurn(ctx context.Context, a *app.App, w *Watch, t wire.Turn) error {
 		return err
 	}
 	result := t.TurnResult
+	if result.Place != wire.Host { // the answer comes once the turn's commits are home, for a script that goes on with git
+		_, _ = client.Call(ctx, a.Daemon, route.GetTurn, route.TurnQuery{ID: result.ID, MessageID: result.MessageID})
+	}
 	err := a.Print(result, func() {
 		if !w.Show && result.Reply != "" {
 			a.Out.Linef("%s", result.Reply)

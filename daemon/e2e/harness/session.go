@@ -72,6 +72,9 @@ func (s *Session) Finish() Entries {
 	return s.finish(func(Entry) {})
 }
 
+// AwaitHome returns once the commits of a turn that has ended in a place are home.
+func (s *Session) AwaitHome() { s.d.Do("GET", s.Route("/turn"), nil).OK() }
+
 // CatchUp makes Finish and AwaitEntry pass over every entry so far.
 func (s *Session) CatchUp() {
 	s.d.T.Helper()
