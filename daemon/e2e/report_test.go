@@ -35,7 +35,7 @@ func TestReportOfANight(t *testing.T) {
 		return http.StatusOK
 	})
 	d := harness.Start(t, fmt.Sprintf("[notify]\nwebhook = %q\ntimeout = '1h'\non = ['report']", hook.URL))
-	q := newShift(d, `check = 'if [ -e bad ] || [ -e a -a -e b ]; then echo not ok 62; exit 1; fi'`)
+	q := newShift(d, `check = 'if [ -e bad ] || [ -e a -a -e b ]; then seq 61; echo not ok 62; exit 1; fi'`)
 	for _, prompt := range []string{"@write a text", "@write b text", "@write c text", "@write d text", "@write bad text", "@ask Which way?|A|B"} {
 		q.add("Work", prompt)
 	}

@@ -84,7 +84,7 @@ func landingRemark(l wire.Landing) string {
 		remarks = append(remarks, "the check is flaky")
 	}
 	reason, _, _ := strings.Cut(l.Reason, "\n")
-	return cmp.Or(reason, strings.Join(remarks, "; "))
+	return cmp.Or(strings.TrimSuffix(reason, ":"), strings.Join(remarks, "; "))
 }
 
 // printCheckLog prints a log as it is read, except as JSON, which is one document.

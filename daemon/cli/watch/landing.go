@@ -51,6 +51,7 @@ func LandingName(l wire.Landing) string { return cmp.Or(l.TaskID, render.ShortID
 // LandingStep says in one line how far a landing is.
 func LandingStep(l wire.Landing) string {
 	reason, _, _ := strings.Cut(l.Reason, "\n")
+	reason = strings.TrimSuffix(reason, ":") // what follows is not shown
 	switch {
 	case l.State == wire.LandingFixing:
 		reason, _, _ = strings.Cut(reason, "; ") // the advice that follows is taken already

@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/system/git/diff"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/workspace/excerpt"
 )
 
 // Measuring takes git, so only the first items of a very long report are measured, and a few at a time.
@@ -85,6 +86,9 @@ func (s *Service) addCheck(ctx context.Context, projectID string, i *item, tree 
 		return nil // it is too old to be kept, or the project's commands cannot be read
 	} else if err == nil && check != nil {
 		i.Check = &wire.ReportCheck{ID: check.ID, Passed: check.Passed, Flaky: check.Flaky}
+		if !check.Passed {
+			i.Reason = excerpt.FailureFirst(i.Reason)
+		}
 	}
 	return err
 }

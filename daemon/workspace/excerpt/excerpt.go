@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"agentd/lazy"
@@ -47,6 +48,18 @@ func Failure(log io.Reader) string {
 		return weak.String()
 	}
 	return strong.String()
+}
+
+// FailureFirst drops what comes between the first line of a text and the first after it that tells of a failure.
+// It is for where only a few lines are shown.
+func FailureFirst(text string) string {
+	lines := strings.Split(text, "\n")
+	for _, pattern := range []*regexp.Regexp{verdicts(), complaints()} {
+		if i := slices.IndexFunc(lines[1:], pattern.MatchString); i >= 0 {
+			return strings.Join(slices.Delete(lines, 1, 1+i), "\n")
+		}
+	}
+	return text
 }
 
 type excerpt struct {

@@ -22,3 +22,16 @@ func TestFailingPart(t *testing.T) {
 		t.Errorf("with nothing that stands out: got %q", got)
 	}
 }
+
+func TestFailureFirst(t *testing.T) {
+	for text, want := range map[string]string{
+		"it failed:\nok - an error\nnot ok 2\nok 3": "it failed:\nnot ok 2\nok 3",
+		"it failed:\ncompiling\nmain.go:3:1: no":    "it failed:\nmain.go:3:1: no",
+		"it failed:\none\ntwo":                      "it failed:\none\ntwo",
+		"":                                          "",
+	} {
+		if got := FailureFirst(text); got != want {
+			t.Errorf("%q: got %q; want %q", text, got, want)
+		}
+	}
+}
