@@ -43,7 +43,7 @@ type standing struct {
 
 // contents is what a commit of a branch would bring to the target.
 type contents struct {
-	of      string
+	readAt  string   // that commit
 	own     []string // the commits that it brings
 	dropped []string // those of its history that its base no longer has
 }
@@ -123,7 +123,7 @@ func (r *round) prepare(ctx context.Context, m *member, tx *workspace.Transactio
 		m.tip, m.newFiles = cmp.Or(m.draft, m.tip), pending.NewFiles
 		m.Warnings = append(m.Warnings, pending.Warnings...)
 	}
-	if m.contents.of != m.tip {
+	if m.readAt != m.tip {
 		if m.contents, err = m.contentsOf(ctx, m.tip); err != nil {
 			return err
 		}
