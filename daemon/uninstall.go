@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"agentd/daemon/config"
+	"agentd/daemon/place"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -23,7 +24,7 @@ import (
 var ownFiles = []string{
 	"agentd.db", "agentd.db-wal", "agentd.db-shm", "agentd.db-journal", "agentd.db.format-[0-9]*",
 	"agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
-	"token", "config.toml", "env", "demo", "forwards", "locks", "places", "processes", "runs", "worktrees",
+	"token", "config.toml", "env", "demo", "forwards", "locks", "places", "processes", "runs", "sandboxes", "worktrees",
 	// What a crash can leave of a file that was being written.
 	"agents.json.new", ".daemon.json[0-9]*", ".token[0-9]*", "import-[0-9]*", "unpacked-[0-9]*",
 }
@@ -125,7 +126,7 @@ func Uninstall(ctx context.Context, paths config.Paths, cfg config.Config, data 
 	}
 	plan.Unsaved = []string{}
 	for _, path := range plan.Data {
-		err = errors.Join(err, os.RemoveAll(path))
+		err = errors.Join(err, place.RemoveAll(path))
 	}
 	_ = syscall.Rmdir(paths.Home) // these go only if they are empty
 	_ = syscall.Rmdir(filepath.Dir(paths.ConfigFile))

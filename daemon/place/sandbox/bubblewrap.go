@@ -71,7 +71,7 @@ func explain(said string) error {
 	case has("Unknown option"):
 		return errors.New("bubblewrap is too old; " + installIt)
 	case has("uid map", "RTM_NEWADDR", "RTM_NEWLINK"):
-		return fmt.Errorf("this system restricts user namespaces (%s); on Ubuntu, load the AppArmor profile bwrap-userns-restrict from the package apparmor-profiles", said)
+		return fmt.Errorf("this system restricts user namespaces (%s); give bwrap an AppArmor profile with the rule userns, as Ubuntu needs since 24.04", said)
 	case has("namespace", "mount proc", "make / slave", "pivot_root"):
 		return fmt.Errorf("this system forbids user namespaces (%s); set the sysctls user.max_user_namespaces above 0 and kernel.unprivileged_userns_clone to 1, "+
 			"or for a container run it with --security-opt seccomp=unconfined, apparmor=unconfined and systempaths=unconfined", said)

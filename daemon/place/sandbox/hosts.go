@@ -138,7 +138,7 @@ func (s *Sandbox) deliver(ctx context.Context, tell Teller) error {
 		text, _ := os.ReadFile(path)
 		var letter warden.Letter
 		_ = json.Unmarshal(text, &letter) // one that a power cut has emptied names no host
-		if rule, err := proxy.ParseRule(letter.Host); err == nil && !proxy.Covers(rules, rule) {
+		if rule, err := proxy.ParseRule(letter.Refusal.Host); err == nil && !proxy.Covers(rules, rule) {
 			if err := tell(ctx, letter.ProjectID, letter.Worktree, s.entry(letter.Refusal)); err != nil {
 				return err
 			}

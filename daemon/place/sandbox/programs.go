@@ -99,16 +99,16 @@ func (v *view) addToolchains(env process.Env) {
 		}
 	}
 	for _, folder := range filepath.SplitList(env.Get("PATH")) {
-		real, added := v.addFolder(folder, home)
+		resolved, added := v.addFolder(folder, home)
 		if !added {
 			continue
 		}
-		entries, _ := os.ReadDir(real)
+		entries, _ := os.ReadDir(resolved)
 		for _, entry := range entries {
 			if entry.Type() != fs.ModeSymlink {
 				continue
 			}
-			path := filepath.Join(real, entry.Name())
+			path := filepath.Join(resolved, entry.Name())
 			if text, _ := os.Readlink(path); !within(filepath.Clean(text), "/usr") { // a shortcut, for a folder of very many
 				v.addProgram(path, home)
 			}
@@ -117,20 +117,20 @@ func (v *view) addToolchains(env process.Env) {
 }
 
 // addFolder lets in a folder of programs with the rest of their installation, unless the view has it.
-func (v *view) addFolder(folder, home string) (real string, added bool) {
+func (v *view) addFolder(folder, home string) (resolved string, added bool) {
 	if _, err := os.Stat(folder); err != nil {
 		return "", false
 	}
-	real, ok := v.follow(folder)
-	if !ok || within(home, real) {
+	resolved, ok := v.follow(folder)
+	if !ok || within(home, resolved) {
 		return "", false
 	}
-	if at, _ := v.above(real); slices.Contains(system, at) {
+	if at, _ := v.above(resolved); slices.Contains(system, at) {
 		return "", false
 	}
-	v.read(real)
-	switch top := filepath.Dir(real); {
-	case filepath.Base(real) != "bin", within(home, top):
+	v.read(resolved)
+	switch top := filepath.Dir(resolved); {
+	case filepath.Base(resolved) != "bin", within(home, top):
 	case top == filepath.Join(home, ".local"): // its share holds every program's data
 		v.read(filepath.Join(top, "lib"))
 	default:
@@ -144,7 +144,7 @@ func (v *view) addFolder(folder, home string) (real string, added bool) {
 			v.read(filepath.Join(top, part))
 		}
 	}
-	return real, true
+	return resolved, true
 }
 
 // addProgram lets in a program with the package that it is a part of.
@@ -152,12 +152,12 @@ func (v *view) addProgram(path, home string) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 		return
 	}
-	real, ok := v.follow(path)
-	if !ok || v.shows(real) {
+	resolved, ok := v.follow(path)
+	if !ok || v.shows(resolved) {
 		return
 	}
-	folder := filepath.Dir(real)
-	switch top, _, isNodes := strings.Cut(real, "/node_modules/"); {
+	folder := filepath.Dir(resolved)
+	switch top, _, isNodes := strings.Cut(resolved, "/node_modules/"); {
 	case isNodes:
 		v.read(top + "/node_modules")
 	case filepath.Base(folder) == "versions": // it updates itself
@@ -166,7 +166,7 @@ func (v *view) addProgram(path, home string) {
 		v.addFolder(folder, home)
 		v.addInterpreter(filepath.Join(folder, "python"), home)
 	default:
-		v.read(real)
+		v.read(resolved)
 	}
 }
 

@@ -5,6 +5,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -119,34 +120,31 @@ func (s *Sandbox) Ready(ctx context.Context) error {
 // Dial implements place.Kind.
 func (s *Sandbox) Dial(ctx context.Context, site *place.Site) (io.ReadWriteCloser, error) {
 	folder := warden.Folder(site.Dir)
+	err := s.tell(ctx, site) // the settings may have changed since the last daemon's
+	if errors.Is(err, warden.ErrGone) {
+		err = folder.Start(ctx, func() (warden.Spec, error) { return s.plan(site) })
+		if err != nil && ctx.Err() == nil && !errors.Is(err, warden.ErrNotEnded) {
+			err = problem.PlaceUnavailable.New("cannot start the sandbox: %v", err)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
 	conn, err := folder.Link(ctx)
 	if err != nil {
-		if err := folder.Start(ctx, func() (warden.Spec, error) { return s.plan(site) }); err != nil {
-			if ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
-			return nil, problem.PlaceUnavailable.New("cannot start the sandbox: %v", err)
-		}
-		conn, err = folder.Link(ctx)
-	} else {
-		err = s.tell(ctx, site) // the settings may have changed since the last daemon's
+		return nil, cmp.Or(ctx.Err(), lastWord(folder), err)
 	}
-	if l := (link{conn, folder, new(atomic.Bool)}); err == nil {
-		return l, nil
-	} else if conn != nil {
-		_ = conn.Close()
-	}
-	return nil, errors.Join(lastWord(folder), err)
+	return &link{Conn: conn, folder: folder}, nil
 }
 
 // link is a stream that knows why its sandbox did not start.
 type link struct {
 	net.Conn
 	folder warden.Folder
-	heard  *atomic.Bool
+	heard  atomic.Bool
 }
 
-func (l link) Read(buffer []byte) (int, error) {
+func (l *link) Read(buffer []byte) (int, error) {
 	n, err := l.Conn.Read(buffer)
 	if n > 0 {
 		l.heard.Store(true)
@@ -154,7 +152,7 @@ func (l link) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func (l link) Close() error {
+func (l *link) Close() error {
 	if _ = l.Conn.Close(); l.heard.Load() {
 		return nil
 	}

@@ -39,8 +39,8 @@ func newView() *view { return &view{mounts: map[string]mount{}} }
 
 // resolve returns where a path leads, which need not exist.
 func resolve(path string) string {
-	real, _ := newView().follow(path)
-	return real
+	resolved, _ := newView().follow(path)
+	return resolved
 }
 
 func within(path, folder string) bool {
@@ -60,28 +60,28 @@ func (v *view) isTainted(path string) bool {
 
 // follow returns where an absolute path leads, which need not exist, and gives the view each link on the way.
 // It fails for a path that enters a tainted folder.
-func (v *view) follow(path string) (real string, ok bool) {
+func (v *view) follow(path string) (resolved string, ok bool) {
 	if !filepath.IsAbs(path) {
 		return "", false
 	}
-	real, links := "/", map[string]mount{}
+	resolved, links := "/", map[string]mount{}
 	for rest, hops := strings.Split(path, "/"), 0; len(rest) > 0; {
-		next := filepath.Join(real, rest[0])
+		next := filepath.Join(resolved, rest[0])
 		if rest = rest[1:]; v.isTainted(next) || hops > maxLinks {
 			return "", false
 		}
 		text, err := os.Readlink(next)
 		if err != nil {
-			real = next
+			resolved = next
 			continue
 		}
 		links[next], hops = mount{symlink, text}, hops+1
 		if rest = append(strings.Split(text, "/"), rest...); filepath.IsAbs(text) {
-			real = "/"
+			resolved = "/"
 		}
 	}
 	maps.Copy(v.mounts, links)
-	return real, true
+	return resolved, true
 }
 
 // read lets in those of the paths that exist, read-only.
@@ -90,16 +90,16 @@ func (v *view) read(paths ...string) {
 		if _, err := os.Stat(path); err != nil {
 			continue
 		}
-		if real, ok := v.follow(path); ok && v.mounts[real].kind == "" {
-			v.mounts[real] = mount{readOnly, real}
+		if resolved, ok := v.follow(path); ok && v.mounts[resolved].kind == "" {
+			v.mounts[resolved] = mount{readOnly, resolved}
 		}
 	}
 }
 
 // put mounts something where a path of the user's leads.
 func (v *view) put(path string, m mount) {
-	if real, ok := v.follow(path); ok {
-		v.mounts[real] = m
+	if resolved, ok := v.follow(path); ok {
+		v.mounts[resolved] = m
 	}
 }
 

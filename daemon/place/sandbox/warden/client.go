@@ -76,7 +76,7 @@ type reply struct {
 // Letter is a file in the mailbox, which tells of a refusal.
 type Letter struct {
 	Sender
-	proxy.Refusal
+	Refusal proxy.Refusal `json:"refusal"`
 }
 
 // Sender is the worktree that a sandbox is for.
@@ -150,13 +150,16 @@ func listen(ctx context.Context, path string) (*os.File, error) {
 	return listener.(*net.UnixListener).File()
 }
 
+// ErrNotEnded means that a warden which does not answer still lives.
+var ErrNotEnded = errors.New("the worktree's last sandbox has not ended")
+
 // lock waits until no warden lives. It retries, because a blocking flock cannot be cancelled.
 func (f Folder) lock(ctx context.Context, patience time.Duration) (*os.File, error) {
 	file, err := os.OpenFile(f.path(lockFile), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the worktree's last sandbox has not ended"))
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, ErrNotEnded)
 	defer cancel()
 	for syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
 		select {

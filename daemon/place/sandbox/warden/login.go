@@ -57,11 +57,11 @@ func (l Login) carry(dir string) error {
 		return nil
 	}
 	if refreshed, ok := withTokens(users, theirs); unchanged && ok {
-		real, err := filepath.EvalSymlinks(l.Home)
+		resolved, err := filepath.EvalSymlinks(l.Home)
 		if err != nil {
 			return err
 		}
-		if err := renameio.WriteFile(real, refreshed, 0o600, renameio.WithTempDir(filepath.Dir(real))); err != nil {
+		if err := renameio.WriteFile(resolved, refreshed, 0o600, renameio.WithTempDir(filepath.Dir(resolved))); err != nil {
 			return err
 		}
 		return os.WriteFile(memo, digest(refreshed), 0o600)
