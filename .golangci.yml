@@ -141,7 +141,7 @@ linters:
         providers:
           files: ["**/providers/**", "!$test"]
           list-mode: lax
-          allow: [agentd/providers, agentd/lazy]
+          allow: [agentd/providers, agentd/beneath, agentd/lazy]
           deny:
             - { pkg: agentd/, desc: providers import only each other }
         store:
@@ -151,6 +151,6 @@ linters:
           deny:
             - { pkg: agentd/, desc: the store treats an entry as JSON }
         leaves:
-          files: ["**/{patch,lazy}/**", "**/web/*.go", "**/daemon/{wire/problem,wire/quote,version}/**", "!$test"]
+          files: ["**/{patch,beneath,lazy}/**", "**/web/*.go", "**/daemon/{wire/problem,wire/quote,version}/**", "!$test"]
           deny:
             - { pkg: agentd/, desc: this package stands alone }

@@ -36,7 +36,7 @@ func newPlaced(t *testing.T, prepare ...func(main gittest.Dir)) placed {
 func (p placed) repo() *git.Repo {
 	repo, err := git.Open(p.t.Context(), p.worktree.Folders, true, nil)
 	must(p.t, err)
-	return repo.Placed()
+	return repo
 }
 
 func (p placed) send() {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"agentd/beneath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/exchange"
 	"agentd/daemon/system/mux"
@@ -219,11 +220,14 @@ func RemoveAll(path string) error {
 	if os.RemoveAll(path) == nil {
 		return nil
 	}
-	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) // RemoveAll reports what this fails to fix
-		}
-		return nil
-	})
+	if root, err := beneath.Dir(path).Root(); err == nil {
+		defer root.Close()
+		_ = fs.WalkDir(beneath.Dir(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				_ = root.Chmod(name, 0o700) // RemoveAll reports what this fails to fix
+			}
+			return nil
+		})
+	}
 	return os.RemoveAll(path)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -119,8 +118,13 @@ func (a *actor) continueIn(checkout workspace.Checkout, cwd string, r wire.OpenR
 func workingFolder(project workspace.Project, checkout workspace.Checkout, dir string) (string, error) {
 	folder := filepath.Join(checkout.Path, dir)
 	if !fspath.IsFolder(folder) && fspath.IsFolder(filepath.Join(project.Path, dir)) {
-		if err := os.MkdirAll(folder, 0o755); err != nil { //nolint:gosec // as git makes the folders of a checkout
-			return "", fmt.Errorf("make the working folder: %w", err)
+		root, err := os.OpenRoot(checkout.Path)
+		if err == nil {
+			defer root.Close()
+			err = root.MkdirAll(dir, 0o755)
+		}
+		if err != nil {
+			return "", problem.InvalidDir.New("cannot make the folder %q in %s: %v; give another", dir, checkout.Path, err)
 		}
 	}
 	if !fspath.IsFolder(folder) {

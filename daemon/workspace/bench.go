@@ -54,10 +54,8 @@ func (s *Service) checkCommit(ctx context.Context, projectID, commit string, lim
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range copies.Edited(os.DirFS(path), os.DirFS(p.Path), commands.Copy) { // the copy overwrites nothing
-		if ignored, _ := c.repo.Ignored(ctx, []string{name}); ignored[name] {
-			_ = os.Remove(filepath.Join(path, name))
-		}
+	if err := c.dropEdited(ctx, commands.Copy); err != nil {
+		return nil, err
 	}
 	setup, err := s.StartCommand(ctx, c, wire.CommandSetup)
 	if err != nil {
@@ -67,6 +65,21 @@ func (s *Service) checkCommit(ctx context.Context, projectID, commit string, lim
 		return run, err
 	}
 	return s.Check(ctx, c, limit)
+}
+
+// dropEdited removes the copies that differ from the main checkout's files, since the copy overwrites nothing.
+func (c Checkout) dropEdited(ctx context.Context, globs []string) error {
+	root, err := os.OpenRoot(c.Path)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range copies.Edited(c.Path, c.Project.Path, globs) {
+		if ignored, _ := c.repo.Ignored(ctx, []string{name}); ignored[name] {
+			_ = root.Remove(name)
+		}
+	}
+	return nil
 }
 
 // benchAt returns the bench with exactly the files of a commit, and any ignored ones. One that is damaged is made anew.

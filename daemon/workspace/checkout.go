@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/place"
 	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
@@ -177,13 +178,15 @@ func (s *Service) open(ctx context.Context, p Project, row store.Worktree) (c Ch
 		ID: row.ID, Project: p, Path: row.Path, GitDir: row.GitDir, CommonDir: p.commonDir,
 		Main: row.Path == p.Path, Managed: s.Manages(row.Path), Place: cmp.Or(row.Place, wire.Host), row: row, service: s,
 	}
-	if c.repo, err = git.Open(ctx, git.Folders{WorkTree: c.Path, GitDir: c.GitDir, CommonDir: c.CommonDir}, p.Trusted, p.env); err == nil {
+	folders := git.Folders{WorkTree: c.Path, GitDir: c.GitDir, CommonDir: c.CommonDir}
+	if err := folders.MarkPlaced(s.exposureOf(c.Place)); err != nil {
+		return c, err
+	}
+	if c.repo, err = git.Open(ctx, folders, p.Trusted, p.env); err == nil {
+		c.repo = c.gitFor(place.ForHook)
 		c.Branch, err = c.repo.Branch(ctx)
 	}
 	c.Tracker = lineage.Track(s.db, c.repo, p.ID, c.Branch, row.Base)
-	if err == nil && c.Placed() {
-		c.repo = c.repo.Placed()
-	}
 	if err == nil && c.Managed {
 		err = c.repo.ShareKeys() // it may be older than the trust, or than the keys
 	}

@@ -153,10 +153,7 @@ func (s *Service) make(ctx context.Context, p Project, repo *git.Repo, in intent
 			return row, err
 		}
 	}
-	if in.Making.Place != "" && in.Making.Place != wire.Host {
-		repo = repo.Placed()
-	}
-	err = repo.WithHooks().AddWorktree(ctx, in.Path, in.Making.Branch)
+	err = repo.WithHooks().AddWorktree(ctx, in.Path, in.Making.Branch, s.exposureOf(in.Making.Place))
 	folders := git.Folders{WorkTree: in.Path, GitDir: git.LinkedGitDirs(p.commonDir)[in.Path], CommonDir: p.commonDir}
 	if !folders.CheckedOut() {
 		return row, cmp.Or(err, fmt.Errorf("git made no worktree at %s", in.Path))

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
+	"agentd/beneath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace/copies"
@@ -130,7 +133,7 @@ func (s *Service) keepCopies(ctx context.Context, c Checkout, done *wire.Worktre
 	if err != nil {
 		return err
 	}
-	edited := copies.Edited(os.DirFS(c.Path), os.DirFS(c.Project.Path), slices.Concat(commands.Copy, included))
+	edited := copies.Edited(c.Path, c.Project.Path, slices.Concat(commands.Copy, included))
 	ignored, err := c.repo.Ignored(ctx, edited)
 	if err != nil || len(ignored) == 0 {
 		return err
@@ -144,15 +147,24 @@ func (s *Service) keepCopies(ctx context.Context, c Checkout, done *wire.Worktre
 	}
 	done.KeptFiles = slices.DeleteFunc(edited, func(name string) bool { return !ignored[name] })
 	for _, name := range done.KeptFiles {
-		to := filepath.Join(done.KeptFolder, name)
-		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-			return err
-		}
-		if err := os.Link(filepath.Join(c.Path, name), to); err != nil { // the worktree stays whole until it is renamed
+		if err := linkOut(c.Path, name, filepath.Join(done.KeptFolder, name)); err != nil { // the worktree stays whole until it is renamed
 			return err
 		}
 	}
 	return nil
+}
+
+// linkOut gives a file of a worktree a second name outside it. It follows no link that leads out.
+func linkOut(top, name, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	folder, err := beneath.Dir(top).File(filepath.Dir(name))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return os.NewSyscallError("link "+name, unix.Linkat(int(folder.Fd()), filepath.Base(name), unix.AT_FDCWD, to, 0))
 }
 
 // Unsaved says why a worktree must stay, or returns "".

@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/place"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
@@ -38,6 +39,32 @@ func (c Checkout) Runner(ctx context.Context, waiting func(reason string)) (plac
 		return place.Host, err
 	}
 	return site, site.Send(ctx, c.repo, waiting)
+}
+
+// gitFor returns the checkout's git, with its place to run hooks in.
+func (c Checkout) gitFor(purpose place.Purpose) *git.Repo {
+	if !c.Placed() {
+		return c.repo
+	}
+	return c.repo.In(func(ctx context.Context, command []string, stdio process.Stdio) error {
+		runner, err := c.Runner(ctx, nil)
+		if err != nil {
+			return err
+		}
+		err = runner.Run(ctx, place.Job{Spec: process.Spec{Command: command, Dir: c.Path, Env: c.Project.env}, Purpose: purpose}, stdio)
+		return cmp.Or(c.Fetch(ctx), err)
+	})
+}
+
+// exposureOf says how a place gets at its worktrees. A kind that can make one read-only has it mounted.
+func (s *Service) exposureOf(name string) git.Exposure {
+	if name == "" || name == wire.Host {
+		return ""
+	}
+	if kind, err := s.Places.Kind(name); err == nil && !kind.Traits().ReadOnly {
+		return git.Copied
+	}
+	return git.Shared
 }
 
 // Fetch brings home what was committed and staged in the checkout's place. The caller shares the lease, or holds it.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/place"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -41,6 +42,9 @@ func (s *Service) Prepare(ctx context.Context, c Checkout) (*command.Run, error)
 	var gits []string // what git's own files ask for
 	if c.repo.HasSubmodules() {
 		gits = append(gits, "the submodules")
+	}
+	if c.Placed() && c.repo.HasHook(ctx, "post-checkout") {
+		gits = append(gits, "the post-checkout hook")
 	}
 	if len(inherited) > 0 {
 		gits = append(gits, "the copy of ignored files such as "+inherited[0])
@@ -82,7 +86,7 @@ func (s *Service) recordSetup(ctx context.Context, c Checkout, outcome string) e
 func setUp(ctx context.Context, c Checkout, commands wire.ProjectCommands, sh command.Shell) error {
 	if c.Managed && c.Project.Trusted && c.repo.HasSubmodules() {
 		_, _ = fmt.Fprintln(sh.Out, "Checking out submodules")
-		if err := c.repo.InitSubmodules(ctx); err != nil {
+		if err := c.gitFor(place.ForSetup).InitSubmodules(ctx); err != nil {
 			return err
 		}
 	}
@@ -98,6 +102,11 @@ func setUp(ctx context.Context, c Checkout, commands wire.ProjectCommands, sh co
 		}
 		if err != nil {
 			return err
+		}
+	}
+	if c.Placed() && c.row.Setup == wire.SetupPending { // on the host, it ran as the worktree was made
+		if err := c.gitFor(place.ForSetup).WithHooks().AnnounceCheckout(ctx); err != nil {
+			_, _ = fmt.Fprintln(sh.Out, "The post-checkout hook failed:", err)
 		}
 	}
 	if commands.Setup == "" {

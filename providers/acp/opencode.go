@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"agentd/beneath"
 	"agentd/providers"
 	"agentd/providers/internal/files"
 	"agentd/providers/internal/wire"
@@ -116,10 +116,7 @@ func openCodePlugins(o providers.Options) []string {
 	found := files.Present(o, []string{".opencode/[Pp][Ll][Uu]*/*"})
 	namesCode := regexp.MustCompile(`"plugins?"|"npm"|"package"|\\u`)
 	for _, name := range files.Present(o, []string{"opencode.json*", ".opencode/opencode.json*"}) {
-		path := filepath.Join(o.Worktree, name)
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxConfigBytes {
-			found = append(found, name)
-		} else if text, err := os.ReadFile(path); err != nil || namesCode.Match(text) {
+		if text, err := beneath.Dir(o.Worktree).Read(name, maxConfigBytes); err != nil || namesCode.Match(text) {
 			found = append(found, name)
 		}
 	}

@@ -3,12 +3,12 @@ package claude
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"agentd/beneath"
 	"agentd/lazy"
 	"agentd/providers"
 	"agentd/providers/internal/files"
@@ -126,22 +126,6 @@ func exists(top, name string) bool {
 
 // readInside returns the start of a regular file, or nothing. It follows no link that leads out of top.
 func readInside(top, name string, limit int) []byte {
-	root, err := os.OpenRoot(top)
-	if err != nil {
-		return nil
-	}
-	defer root.Close()
-	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := root.Open(name)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, int64(limit)))
-	if err != nil {
-		return nil
-	}
+	data, _ := beneath.Dir(top).Read(name, limit)
 	return data
 }

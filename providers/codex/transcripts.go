@@ -3,11 +3,11 @@ package codex
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 
+	"agentd/beneath"
 	"agentd/lazy"
 	"agentd/providers"
 	"agentd/providers/internal/wire"
@@ -70,7 +70,7 @@ func (Protocol) TakeoverArgs(nativeID string) []string {
 
 // InUse implements providers.Transcripts. Codex holds a lock on each thread that it has loaded.
 func (Protocol) InUse(getenv func(string) string, nativeID string) bool {
-	lock, err := os.Open(filepath.Join(home(getenv), "thread-writer-locks", filepath.Base(nativeID)+".lock"))
+	lock, err := beneath.Dir(filepath.Join(home(getenv), "thread-writer-locks")).File(filepath.Base(nativeID) + ".lock")
 	if err != nil {
 		return false
 	}

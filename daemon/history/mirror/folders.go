@@ -6,8 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"agentd/beneath"
 	"agentd/daemon/agents"
 	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/tail"
@@ -17,7 +19,7 @@ import (
 )
 
 const (
-	// maxDepth ends a walk that symbolic links lead in a circle.
+	// maxDepth is more than any agent uses.
 	maxDepth = 8
 	// A folder that is named after a conversation is watched only while that is in use. There are
 	// thousands of them, and a user's inotify watches are few; its own file tells when it goes on.
@@ -41,7 +43,7 @@ func stampOf(info fs.FileInfo) store.FileStamp {
 	return store.FileStamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}
 }
 
-// folders finds transcripts and watches for more. But for describe, it is for one goroutine.
+// folders finds transcripts and watches for more. But for describe and confine, it is for one goroutine.
 type folders struct {
 	*tail.Folders
 	roots      []*root
@@ -93,6 +95,28 @@ func resolve(path string) string {
 		return filepath.Join(resolve(parent), filepath.Base(path))
 	}
 	return path
+}
+
+// confine splits a path below a root. The user may have put a link directly in the root. A sandbox may write the
+// folders there, so from those on no link leads out, and no pipe is opened.
+func (f *folders) confine(path string) (dir beneath.Dir, name string) {
+	for _, r := range f.roots {
+		if rest, below := strings.CutPrefix(path, r.path+"/"); below {
+			if first, name, deeper := strings.Cut(rest, "/"); deeper {
+				return beneath.Dir(filepath.Join(r.path, first)), name
+			}
+		}
+	}
+	path = resolve(path)
+	return beneath.Dir(filepath.Dir(path)), filepath.Base(path)
+}
+
+func (f *folders) stat(path string) (fs.FileInfo, error) {
+	if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		return info, err // which is faster, and tells only of a size
+	}
+	dir, name := f.confine(path)
+	return dir.Stat(name)
 }
 
 func (f *folders) describe() []wire.TranscriptFolder {
@@ -158,7 +182,7 @@ func (f *folders) at(files []file, path string) []file {
 }
 
 func (f *folders) inRoot(files []file, r *root, path string) []file {
-	info, err := os.Stat(path)
+	info, err := f.stat(path)
 	if err != nil {
 		f.forget(path)
 		return files
@@ -189,14 +213,16 @@ func (f *folders) forget(folder string) {
 }
 
 func (f *folders) walk(files []file, r *root, folder string, depth int, watch bool) []file {
-	if depth > maxDepth || !fspath.IsFolder(folder) {
+	dir, name := f.confine(folder)
+	// Only a link in the root is followed, since a few that lead in a circle would make a walk endless.
+	if info, err := dir.Lstat(name); err != nil || !info.IsDir() || depth > maxDepth {
 		return files
 	}
 	if watch {
 		f.report(f.Add(folder))
 		f.watched[folder] = true
 	}
-	entries, err := os.ReadDir(folder)
+	entries, err := fs.ReadDir(dir, name)
 	f.report(err)
 	var below []string
 	cold := map[string]bool{}
@@ -206,7 +232,7 @@ func (f *folders) walk(files []file, r *root, folder string, depth int, watch bo
 			if !entry.Type().IsRegular() {
 				below = append(below, entry.Name())
 			}
-		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		} else if info, err := f.stat(path); err == nil && info.Mode().IsRegular() {
 			files = append(files, file{t, r, stampOf(info)})
 			cold[t.NativeID] = time.Since(info.ModTime()) > coldAfter
 		}

@@ -34,14 +34,15 @@ func (p packedLines) Close() error {
 	return p.file.Close()
 }
 
-func openLines(t providers.Transcript, offset int64) (_ lines, err error) {
-	if !t.Compressed {
-		return tail.Open(t.Path, offset, maxLine)
-	}
-	var p packedLines
-	if p.file, err = os.Open(t.Path); err != nil {
+func (f *folders) openLines(t providers.Transcript, offset int64) (lines, error) {
+	dir, name := f.confine(t.Path)
+	file, err := dir.File(name)
+	if err != nil {
 		return nil, err
+	} else if !t.Compressed {
+		return tail.From(file, offset, maxLine)
 	}
+	p := packedLines{file: file}
 	if p.plain, err = zstd.NewReader(p.file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxWindow)); err != nil {
 		return nil, errors.Join(err, p.file.Close())
 	}

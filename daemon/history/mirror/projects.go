@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/session"
 	"agentd/daemon/system/fspath"
+	"agentd/daemon/system/git"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/daemon/workspace"
@@ -61,7 +62,11 @@ func checkoutTop(folder string) string {
 	if !filepath.IsAbs(folder) {
 		return ""
 	}
-	for folder = resolve(folder); folder != "/"; folder = filepath.Dir(folder) {
+	folder = resolve(folder)
+	if around, placed := git.PlacedAround(folder); placed {
+		return around.WorkTree
+	}
+	for ; folder != "/"; folder = filepath.Dir(folder) {
 		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
 			return folder
 		}

@@ -62,11 +62,11 @@ type source struct {
 
 // open goes on from where a file was left, or from its start if it is no longer the file that it was.
 func (m *Service) open(format providers.Transcripts, t providers.Transcript, from progress) (*source, error) {
-	reader, err := openLines(t, from.Cursor)
+	reader, err := m.folders.openLines(t, from.Cursor)
 	if err == nil && checksum(reader, from.Cursor) != from.Checksum {
 		from = progress{Parent: from.Parent, Begun: from.Begun, Damaged: from.Damaged, Replaced: true}
 		_ = reader.Close()
-		reader, err = openLines(t, 0)
+		reader, err = m.folders.openLines(t, 0)
 	}
 	if err != nil {
 		return nil, err

@@ -36,7 +36,10 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c w
 	scans.Go(func() (err error) { wanted, err = r.Files(scanning); return err })
 	scans.Go(func() (err error) { c.Head, err = r.Resolve(scanning, "HEAD"); return err })
 	scans.Go(func() (err error) { cached, err = raw.List(scanning, "ls-files", "-z"); return err })
-	scans.Go(func() (err error) { stale, err = raw.List(scanning, "diff-files", "-z", "--name-only"); return err })
+	scans.Go(func() (err error) {
+		stale, err = raw.List(scanning, "diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
+		return err
+	})
 	if err := scans.Wait(); err != nil {
 		return c, err
 	}
@@ -89,6 +92,7 @@ func (r *Repo) verbatim(ctx context.Context, dir string) (*Repo, error) {
 	raw := &Repo{
 		Folders: Folders{WorkTree: r.WorkTree, GitDir: dir, CommonDir: dir},
 		base:    r.base,
+		placed:  r.placed,
 		env:     []string{"GIT_OBJECT_DIRECTORY=" + filepath.Join(r.CommonDir, "objects"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"},
 	}
 	if scan.Exists(filepath.Join(dir, "HEAD")) {

@@ -89,7 +89,7 @@ func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) err
 	if len(c.config) > before {
 		c.heldBack = append(c.heldBack, filepath.Join(path, ".git/config"))
 	}
-	if err := c.addHooks(ctx, r, path); err != nil || r.WorkTree == "" || depth == maxSubmoduleDepth {
+	if err := c.addHooks(ctx, r, path); err != nil || r.WorkTree == "" || r.Placed() || depth == maxSubmoduleDepth {
 		return err
 	}
 	submodules, err := r.submodules(ctx)

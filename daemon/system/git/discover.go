@@ -9,6 +9,9 @@ import (
 // Discover finds the checkout that holds dir. Inside a git folder, or a bare repository,
 // WorkTree is empty. If dir is in no repository, the error is an *Error.
 func Discover(ctx context.Context, dir string) (Folders, error) {
+	if found, placed := PlacedAround(dir); placed {
+		return found, nil
+	}
 	ask := func(question string) (string, error) {
 		out, err := command{dir: dir, args: []string{"rev-parse", "--path-format=absolute", question}}.run(ctx)
 		return chomp(out), err

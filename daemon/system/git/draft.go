@@ -46,7 +46,7 @@ func (r *Repo) CommitDraft(ctx context.Context, d Draft, message string) (string
 	if err != nil {
 		return "", err
 	}
-	found := scan.Inspect(r.WorkTree, changed)
+	found := r.inspect(changed)
 	add := slices.Concat(found.Paths(), found.Submodules)
 	for _, omitted := range found.Omitted {
 		if omitted.Reason != scan.Repository {
@@ -59,12 +59,22 @@ func (r *Repo) CommitDraft(ctx context.Context, d Draft, message string) (string
 	if !d.Merge && index.do(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--") == nil {
 		return "", nil
 	}
+	args := []string{"commit", "--quiet", "--file=-"}
+	if r.Placed() {
+		if message, err = index.vetInPlace(ctx, r, d, message); err != nil {
+			return "", err
+		}
+		args = append(args, "--allow-empty") // to say that nothing is left, git would run git status in each submodule
+	}
 	committer := index.asUser(ctx).withEnv("GIT_REFLOG_ACTION="+d.Mark).WithConfig("core.logAllRefUpdates", "true")
-	if _, err := committer.feed(ctx, strings.NewReader(message), "commit", "--quiet", "--file=-"); err != nil {
+	if _, err := committer.feed(ctx, strings.NewReader(message), args...); err != nil {
 		return "", err
 	}
 	if err := index.adopt(); err != nil {
 		return "", err
+	}
+	if r.Placed() {
+		_ = r.hookInPlace(ctx, hookCall{event: "post-commit"}) // as for git, its failure changes nothing
 	}
 	return r.draftCommit(ctx, d)
 }
@@ -78,6 +88,9 @@ func (r *Repo) draftCommit(ctx context.Context, d Draft) (string, error) {
 // because it ended a merge, or something has been built on it, or another branch has it.
 func (r *Repo) TakeBack(ctx context.Context, d Draft) (stays string, err error) {
 	commit, err := r.draftCommit(ctx, d)
+	if err == nil && commit == "" && r.Placed() {
+		err = r.unstage(ctx, d) // a crash may have come while its hooks ran
+	}
 	if err != nil || commit == "" {
 		return "", err
 	}

@@ -53,6 +53,7 @@ type command struct {
 	args   []string
 	stdin  io.Reader
 	stdout io.Writer // if nil, run returns the output
+	walled bool      // someone else writes in dir meanwhile
 }
 
 // stopGrace is how long a cancelled git has to remove its lock files.
@@ -69,9 +70,13 @@ func (c command) run(ctx context.Context) (string, error) {
 		Command: append([]string{"git"}, c.args...), Dir: c.dir, Grace: stopGrace, Background: true, Finish: true,
 		Env: orOwn(c.base).With([]string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true", "LANGUAGE=en"}, c.env),
 	}
+	run := process.Run
+	if c.walled {
+		run = runBehindWall
+	}
 	leave := limiter.Enter(ctx)
 	crash.Point()
-	err := process.Run(ctx, spec, stdio)
+	err := run(ctx, spec, stdio)
 	crash.Point()
 	leave()
 	exit, failed := errors.AsType[*process.ExitError](err)

@@ -147,7 +147,7 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 			d.Must(git.Unchecked(repo, move).Make(ctx))
 			d.Must(repo.AfterMerge(ctx))
 			d.Must(repo.CreateBranch(ctx, "more", other))
-			if err := repo.AddWorktree(ctx, d.At("../more").Path, "more"); problem.Code(err) != tt.refusal {
+			if err := repo.AddWorktree(ctx, d.At("../more").Path, "more", ""); problem.Code(err) != tt.refusal {
 				t.Errorf("adding a worktree without its filter: %v; want %s", err, tt.refusal)
 			}
 			routes := remote.RoutesOf(repo)
@@ -170,7 +170,7 @@ func TestAFilterThatOnlyANewWorktreeSeesDoesNotRun(t *testing.T) {
 	d.Git("branch", "work")
 	d.Write(".git/late", "[filter \"late\"]\nsmudge = echo ran\n")
 	d.Git("config", "includeIf.onbranch:work.path", "late")
-	err := open(d, false).AddWorktree(t.Context(), d.At("../work").Path, "work")
+	err := open(d, false).AddWorktree(t.Context(), d.At("../work").Path, "work", "")
 	if !problem.Is(err, problem.Untrusted) || d.Has("../work/README.md") {
 		t.Errorf("got %v; want a refusal, and no files", err)
 	}

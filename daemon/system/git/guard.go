@@ -183,8 +183,8 @@ func (r *Repo) refuse(format string, args ...any) error {
 }
 
 func (r *Repo) whyWithheld() string {
-	if r.trusted && r.placed {
-		return "it could run on this machine what was written in the worktree's place"
+	if r.trusted && r.Placed() && r.placed.run == nil {
+		return "nothing of this worktree's may run outside its place"
 	}
 	if r.trusted {
 		return "it is set in " + filepath.Join(r.GitDir, "config.worktree") + ", which an agent can write; move it to the repository's configuration"

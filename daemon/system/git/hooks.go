@@ -17,7 +17,7 @@ func hookOff(name string) setting { return setting{"hook." + name + ".enabled", 
 // hookSettings turns the hooks off, unless they were asked for. Those that the configuration
 // names, as git allows from 2.54 on, have no common switch.
 func (r *Repo) hookSettings() []setting {
-	if r.hooks {
+	if r.hooks && !r.Placed() {
 		if r.lentHooks == "" || len(r.withheld(hooksFolder)) > 0 {
 			return nil
 		}
@@ -70,10 +70,11 @@ func (r *Repo) hookFile(ctx context.Context, event string) (string, error) {
 			return "", err
 		}
 	}
-	if file := filepath.Join(folder, event); unix.Access(file, unix.X_OK) == nil {
-		return file, nil
+	file := filepath.Join(folder, event)
+	if unix.Access(file, unix.X_OK) != nil || r.Placed() && r.HooksInCheckout() == "" && isLFSHook(file) {
+		return "", nil
 	}
-	return "", nil
+	return file, nil
 }
 
 // namedHooks lists the hooks that the configuration gives an event.
@@ -95,7 +96,8 @@ func (r *Repo) namedHooks(event string) (names []string) {
 // skipsHook reports whether the user's own git would run a hook for an event where agentd, even WithHooks, does not.
 func (r *Repo) skipsHook(ctx context.Context, event string) (bool, error) {
 	named := r.namedHooks(event)
-	if len(named) > 0 && (!r.trusted || r.placed) {
+	runs := r.trusted && (!r.Placed() || r.placed.run != nil)
+	if len(named) > 0 && !runs {
 		return true, nil
 	}
 	for _, p := range r.withheld(namedHook) {
@@ -103,7 +105,7 @@ func (r *Repo) skipsHook(ctx context.Context, event string) (bool, error) {
 			return true, nil
 		}
 	}
-	if r.trusted && !r.placed && len(r.withheld(hooksFolder)) == 0 {
+	if runs && len(r.withheld(hooksFolder)) == 0 {
 		return false, nil
 	}
 	file, err := r.hookFile(ctx, event)
@@ -121,6 +123,11 @@ func (r *Repo) SkippedHooks(ctx context.Context, events ...string) (warnings []s
 	return warnings
 }
 
+// HasHook reports whether the user's own git would run a hook for an event, or may.
+func (r *Repo) HasHook(ctx context.Context, event string) bool {
+	return len(r.withHook(ctx, event)) > 0
+}
+
 // AnnounceCheckout runs the post-checkout hook of a new worktree, as git worktree add does.
 func (r *Repo) AnnounceCheckout(ctx context.Context) error {
 	if !r.hooks {
@@ -130,5 +137,12 @@ func (r *Repo) AnnounceCheckout(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.do(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1")
+	return r.runHook(ctx, "post-checkout", zeroLike(head), head, "1")
+}
+
+func (r *Repo) runHook(ctx context.Context, event string, args ...string) error {
+	if r.Placed() {
+		return r.hookInPlace(ctx, hookCall{event: event, args: args})
+	}
+	return r.do(ctx, append([]string{"hook", "run", "--ignore-missing", event, "--"}, args...)...)
 }

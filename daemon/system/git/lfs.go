@@ -8,7 +8,7 @@ func (r *Repo) SendLargeFiles(ctx context.Context, remote, branch string) error 
 	if large, err := r.lfsFiles(ctx); err != nil || len(large) == 0 {
 		return err
 	}
-	if hook, err := r.hookFile(ctx, "pre-push"); err != nil || hook != "" {
+	if hook, err := r.hookFile(ctx, "pre-push"); err != nil || hook != "" && !r.Placed() { // a place has no log-in
 		return err
 	}
 	return r.do(ctx, "lfs", "push", "--", remote, Heads+branch)

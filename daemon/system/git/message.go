@@ -18,29 +18,41 @@ func (r *Repo) vetMessage(ctx context.Context, message string) (string, error) {
 	if err := r.requireHooks(ctx, events...); err != nil || len(events) == 0 {
 		return message, err
 	}
-	scratch, err := os.MkdirTemp("", "agentd-message-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(scratch)
-	file := filepath.Join(scratch, "COMMIT_EDITMSG")
-	if err := os.WriteFile(file, []byte(strings.TrimSpace(message)+"\n"), 0o600); err != nil {
-		return "", err
-	}
+	message = strings.TrimSpace(message) + "\n"
 	for _, event := range events {
-		args := []string{"hook", "run", "--ignore-missing", event, "--", file}
+		call := hookCall{event: event, message: &message}
 		if event == "prepare-commit-msg" {
-			args = append(args, "message") // where it came from
+			call.args = []string{"message"} // where it came from
 		}
-		err := r.WithHooks().do(ctx, args...)
+		err := r.WithHooks().messageHook(ctx, call)
 		if refusal, ok := errors.AsType[*Error](err); ok {
-			return "", problem.CommitFailed.New("the %s hook refused the message; give another with -m:\n%s", event, cmp.Or(refusal.Output, message))
+			return "", problem.CommitFailed.New("the %s hook refused the message; give another with -m:\n%s", event, cmp.Or(refusal.Output, chomp(message)))
 		} else if err != nil {
 			return "", err
 		}
 	}
+	return message, nil
+}
+
+func (r *Repo) messageHook(ctx context.Context, call hookCall) error {
+	if r.Placed() {
+		return r.hookInPlace(ctx, call)
+	}
+	scratch, err := os.MkdirTemp("", "agentd-message-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	file := filepath.Join(scratch, "COMMIT_EDITMSG")
+	if err := os.WriteFile(file, []byte(*call.message), 0o600); err != nil {
+		return err
+	}
+	if err := r.runHook(ctx, call.event, append([]string{file}, call.args...)...); err != nil {
+		return err
+	}
 	vetted, err := os.ReadFile(file)
-	return string(vetted), err
+	*call.message = string(vetted)
+	return err
 }
 
 // BypassedHooks warns of the hooks that git merge would have run for a commit, if it is a merge and none of those that were given.

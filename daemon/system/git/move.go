@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/beneath"
 	"agentd/daemon/system/git/scan"
 )
 
@@ -231,7 +232,7 @@ func (r *Repo) AfterMerge(ctx context.Context) error {
 	if !r.hooks || len(r.withHook(ctx, "post-merge")) == 0 {
 		return nil
 	}
-	return r.do(ctx, "hook", "run", "--ignore-missing", "post-merge", "--", "0")
+	return r.runHook(ctx, "post-merge", "0")
 }
 
 // shift is the changes of a span, sorted by what their paths hold now.
@@ -359,8 +360,12 @@ func (r *Repo) obstructed(c RawChange, changing map[string]bool) (found bool) {
 			return !changing[dir]
 		}
 	}
-	_ = filepath.WalkDir(filepath.Join(r.WorkTree, c.Path), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && c.NewMode != SubmoduleMode && !changing[strings.TrimPrefix(path, r.WorkTree+"/")] {
+	files := beneath.Dir(r.WorkTree)
+	if info, err := files.Lstat(c.Path); err == nil && !info.IsDir() {
+		return c.NewMode != SubmoduleMode && !changing[c.Path]
+	}
+	_ = fs.WalkDir(files, c.Path, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && c.NewMode != SubmoduleMode && !changing[path] {
 			found = true
 			return fs.SkipAll
 		}

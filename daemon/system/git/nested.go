@@ -2,10 +2,12 @@ package git
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"agentd/beneath"
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire/problem"
 )
@@ -55,11 +57,14 @@ func (r *Repo) leftIn(ctx context.Context, path string) (why string, err error) 
 		return "", nil // it was deleted or replaced, which a commit can say
 	}
 	if !scan.Exists(filepath.Join(top, ".git")) {
-		files, err := os.ReadDir(top)
+		files, err := fs.ReadDir(beneath.Dir(r.WorkTree), path)
 		if len(files) > 0 {
 			why = "is a submodule that is not checked out, so git does not see the files in it; move them elsewhere"
 		}
 		return why, err
+	}
+	if r.Placed() {
+		return r.leftInPlace(ctx, path)
 	}
 	folders, err := Discover(ctx, top)
 	if err != nil {
@@ -105,7 +110,11 @@ func (r *Repo) strayPointer(ctx context.Context, sub *Repo, path string) (why st
 	if local, err := sub.line(ctx, "rev-list", "-1", "HEAD", "--not", "--remotes"); err != nil || local == "" {
 		return "", err
 	}
-	// A commit that was fetched by its id is on no remote branch either, but others have recorded it.
+	return r.unlessRecorded(ctx, head, path)
+}
+
+// unlessRecorded is for a commit that is on no remote branch. So is one that was fetched by its id, but others have recorded that.
+func (r *Repo) unlessRecorded(ctx context.Context, head, path string) (why string, err error) {
 	known, err := r.line(ctx, "log", "-1", "--format=%H", "--no-patch", "--find-object="+head, "--ignore-missing", "main-worktree/HEAD", "--remotes", "--", ":(literal)"+path)
 	if err != nil || known != "" {
 		return "", err

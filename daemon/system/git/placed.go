@@ -7,83 +7,165 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentd/beneath"
+	"agentd/daemon/system/git/scan"
+	"agentd/daemon/system/process"
+	"agentd/daemon/wire/problem"
 )
 
-// What is here serves a worktree that is in a place, whose agents use a git folder of their own.
+// A placed worktree is one whose agent works in a sandbox or on another machine. Nothing in it may run here:
+// its hooks run in its place, the user's filters and signer run from the main checkout, and no
+// repository inside it is opened. A file in its git folder, which the place cannot reach, says so to every Open.
+const placedFile = "agentd-placed"
 
-// unfinishedFile names, in home's git folder, what the place's is in the middle of, and on which commit.
-const unfinishedFile = "AGENTD_UNFINISHED"
+// Exposure is how a place gets at a worktree's files.
+type Exposure string
 
-// Placed returns the repository of a worktree that is in a place. Any hook could run what was written there, so none runs here.
-func (r *Repo) Placed() *Repo {
+// The exposures.
+const (
+	Copied Exposure = "copied" // agentd writes them for it
+	Shared Exposure = "shared" // it writes them itself, also while git is reading them
+)
+
+// Place runs a command at the top of a placed worktree, there. The command sees the branch and the index as they are
+// here, and what it does to them is here afterwards. If it ran and failed, the error is a process.Exit.
+type Place func(ctx context.Context, command []string, stdio process.Stdio) error
+
+// placement is what a Repo knows of its worktree's place.
+type placement struct {
+	exposure Exposure // empty if it has none
+	own      string   // the user's own checkout, or for lack of one the repository
+	run      Place
+}
+
+// MarkPlaced says, for as long as a worktree lasts, that its files are not the user's. It counts from the next Open.
+func (f Folders) MarkPlaced(exposure Exposure) error {
+	if exposure == "" || f.exposure() != "" {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(f.GitDir, placedFile), []byte(exposure), 0o600)
+}
+
+func (f Folders) exposure() Exposure {
+	switch text, err := beneath.Dir(f.GitDir).Read(placedFile, len(Copied)); {
+	case os.IsNotExist(err) || f.GitDir == f.CommonDir:
+		return ""
+	case Exposure(text) == Copied:
+		return Copied
+	}
+	return Shared // also if a crash cut it short
+}
+
+// Placed reports whether the worktree is marked as placed.
+func (r *Repo) Placed() bool { return r.placed.exposure != "" }
+
+// In gives a placed worktree the means to run its hooks. Without them, what needs a hook is refused.
+func (r *Repo) In(place Place) *Repo {
 	c := *r
-	c.placed = true
+	c.placed.run = place
 	return &c
 }
 
-// NoteUnfinished has Unfinished name an operation for as long as HEAD is at a commit. None takes the note away.
-func (r *Repo) NoteUnfinished(operation, head string) error {
-	path := filepath.Join(r.GitDir, unfinishedFile)
-	if operation == "" {
-		return os.RemoveAll(path)
-	}
-	return os.WriteFile(path, []byte(operation+" "+head), 0o600)
-}
-
-func (r *Repo) unfinishedInPlace(ctx context.Context) string {
-	note, _ := os.ReadFile(filepath.Join(r.GitDir, unfinishedFile)) // there rarely is one
-	operation, head, noted := strings.Cut(string(note), " ")
-	if noted {
-		if now, _ := r.Resolve(ctx, "HEAD"); now == head {
-			return operation
+// PlacedAround finds the placed worktree that holds a folder. It looks from the top down, so a .git that was planted inside counts for nothing.
+func PlacedAround(dir string) (Folders, bool) {
+	if parent := filepath.Dir(dir); parent != dir {
+		if found, placed := PlacedAround(parent); placed {
+			return found, true
 		}
 	}
-	return ""
-}
-
-// Trusted reports whether the programs that the repository configures may run.
-func (r *Repo) Trusted() bool { return r.trusted }
-
-// Getenv returns one of the variables that git gets.
-func (r *Repo) Getenv(name string) string { return r.base.Get(name) }
-
-// Identity is who the user's commits are by. Where git has no name for the user, it is agentd.
-func (r *Repo) Identity(ctx context.Context) (name, email string) {
-	ident, _ := r.line(ctx, "var", "GIT_AUTHOR_IDENT")
-	name, rest, _ := strings.Cut(ident, " <")
-	email, _, _ = strings.Cut(rest, ">")
-	return cmp.Or(name, "agentd"), cmp.Or(email, "agentd@localhost")
-}
-
-// Filters names those that are configured.
-func (r *Repo) Filters() []string {
-	names := namesOf(slices.DeleteFunc(slices.Clone(r.programs), func(p program) bool { return p.role() != filter }))
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// HookFiles returns the hooks in a trusted repository's git folder, by name.
-func (r *Repo) HookFiles() map[string][]byte {
-	const maxHook = 1 << 20
-	hooks, folder := map[string][]byte{}, filepath.Join(r.CommonDir, "hooks")
-	if !r.trusted || slices.ContainsFunc(r.programs, func(p program) bool { return p.role() == hooksFolder }) {
-		return hooks
+	const maxLink = 4096
+	link, _ := beneath.Dir(dir).Read(".git", maxLink) // most folders have none
+	gitDir, linked := strings.CutPrefix(chomp(string(link)), "gitdir: ")
+	if !filepath.IsAbs(gitDir) {
+		gitDir = filepath.Join(dir, gitDir)
 	}
-	files, _ := os.ReadDir(folder) // no folder, no hooks
-	for _, file := range files {
-		path := filepath.Join(folder, file.Name())
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 && info.Size() <= maxHook && filepath.Ext(path) != ".sample" {
-			hooks[file.Name()], _ = os.ReadFile(path)
+	found := Folders{WorkTree: dir, GitDir: gitDir, CommonDir: filepath.Dir(filepath.Dir(gitDir))}
+	return found, linked && scan.Exists(filepath.Join(gitDir, placedFile))
+}
+
+// ownVariable gives a filter the folder to run in.
+const ownVariable = "AGENTD_OWN_CHECKOUT"
+
+// keepApart sets a placed worktree's programs up so that none is, or loads, a file of that worktree.
+func (r *Repo) keepApart(ctx context.Context) error {
+	if r.placed.exposure = r.exposure(); !r.Placed() {
+		return nil
+	}
+	main, err := r.MainWorkTree(ctx)
+	r.placed.own = cmp.Or(main, r.CommonDir)
+	r.env = append(r.env, ownVariable+"="+r.placed.own)
+	var moved []setting
+	for _, p := range r.programs {
+		value := p.value
+		if p.withheld {
+			value = p.instead
+		}
+		program, _, _ := strings.Cut(value, " ")
+		switch _, variable := p.name(); {
+		case p.role() == signer && strings.Contains(program, "/") && !filepath.IsAbs(program) && program[0] != '~':
+			value = r.placed.own + "/" + value
+		case p.role() != filter || variable == "required":
+			continue
+		case value != "" && !isLFS(value): // Git LFS looks at the file that it is told of
+			value = `cd "$` + ownVariable + `" && export GIT_WORK_TREE="$PWD" || exit; ` + value
+		}
+		moved = append(moved, setting{p.key, value})
+	}
+	r.config = append(r.config, moved...)
+	return err
+}
+
+func isLFS(command string) bool {
+	return strings.HasPrefix(command, "git-lfs ") || strings.HasPrefix(command, "git lfs ")
+}
+
+// needsNoFiles reports whether a command works on objects, refs and settings alone. For a placed worktree it then runs
+// in the user's own checkout, where a merge driver, a signer or a program that reaches a remote finds the user's files.
+func needsNoFiles(args []string) bool {
+	switch args[0] {
+	case "ls-files":
+		return !slices.ContainsFunc(args[1:], func(arg string) bool { return !slices.Contains([]string{"-z", "-t", "--stage", "--unmerged"}, arg) })
+	case "diff-index":
+		return slices.Contains(args, "--cached")
+	}
+	return slices.Contains([]string{
+		"branch", "cat-file", "cherry", "commit-tree", "config", "diff-tree", "fetch", "for-each-ref", "grep", "hash-object", "index-pack", "lfs", "log",
+		"ls-remote", "ls-tree", "merge-base", "merge-file", "merge-tree", "pack-objects", "push", "remote", "rev-list", "rev-parse", "symbolic-ref",
+		"unpack-objects", "update-ref", "var",
+	}, args[0])
+}
+
+// inspect is scan.Inspect, but for a placed worktree it leaves the submodules as the index has them:
+// git would follow their .git files, to any repository of the user's.
+func (r *Repo) inspect(paths []string) scan.Findings {
+	found := scan.Inspect(r.WorkTree, paths)
+	if r.Placed() {
+		found.Submodules = nil
+	}
+	return found
+}
+
+// CanTakeIn refuses work from a place if it changes a file that a filter, a merge driver or the signer is run from.
+// Git would run that here while the work lands, and whenever agentd looks at the checkout afterwards.
+func (r *Repo) CanTakeIn(ctx context.Context, work Span) error {
+	named := map[string]string{}
+	for _, p := range r.programs {
+		if p.role() == hooksFolder || p.role() == namedHook || isLFS(p.value) || strings.HasSuffix(p.key, ".required") {
+			continue
+		}
+		for _, word := range strings.FieldsFunc(p.value, func(c rune) bool { return strings.ContainsRune(" \t\n\"'`()|&;<>=!", c) }) {
+			named[strings.TrimPrefix(filepath.Clean(strings.TrimPrefix(word, r.placed.own+"/")), "/")] = p.key
 		}
 	}
-	return hooks
-}
-
-// ConfigFile spells pairs of key and value in git's own format.
-func ConfigFile(pairs [][2]string) []byte {
-	settings := make([]setting, len(pairs))
-	for i, pair := range pairs {
-		settings[i] = setting{pair[0], pair[1]}
+	if len(named) == 0 {
+		return nil
 	}
-	return configFile(settings)
+	paths, err := r.ChangedPaths(ctx, work.From, work.To)
+	for _, path := range paths {
+		if key := named[path]; key != "" {
+			return problem.WorktreeConfig.New("it changes %s, which git runs on this machine for the setting %s; read that change, then merge the branch with git", path, key)
+		}
+	}
+	return err
 }

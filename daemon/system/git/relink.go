@@ -32,7 +32,7 @@ func (r *Repo) Relink(ctx context.Context, moved func(string) string) error {
 // relinkSubmodules does for a checkout's submodules what git worktree repair leaves undone.
 func (r *Repo) relinkSubmodules(ctx context.Context, folders Folders, moved func(string) string) error {
 	parent, err := Open(ctx, folders, false, r.base)
-	if err != nil {
+	if err != nil || parent.Placed() { // whose submodules are its place's
 		return err
 	}
 	paths, err := parent.submodules(ctx)

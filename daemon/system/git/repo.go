@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -26,7 +27,6 @@ type Folders struct {
 type Repo struct {
 	Folders
 	trusted bool
-	placed  bool
 	hooks   bool
 	config  []setting
 	base    process.Env
@@ -36,6 +36,7 @@ type Repo struct {
 	programs  []program // all that it names
 	lentHooks string    // the main checkout's hooks folder, if this worktree lacks its own
 	answers   *sync.Map // see recall
+	placed    placement
 }
 
 type setting struct{ key, value string }
@@ -59,13 +60,13 @@ func Open(ctx context.Context, folders Folders, trusted bool, env process.Env) (
 	r.programs = readPrograms(named, trusted)
 	r.config, r.env = disarm(r.programs)
 	r.lentHooks = r.hooksToBorrow(ctx)
-	return r, nil
+	return r, r.keepApart(ctx)
 }
 
 // WithHooks is for what the user asked for by name, such as a commit: hooks run if the repository is trusted.
 func (r *Repo) WithHooks() *Repo {
 	c := *r
-	c.hooks = r.trusted && !r.placed
+	c.hooks = r.trusted
 	return &c
 }
 
@@ -96,12 +97,14 @@ func (r *Repo) command(args ...string) command {
 	for i, s := range config {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", inherited+i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", inherited+i, s.value))
 	}
-	dir := r.GitDir
-	if r.WorkTree != "" {
-		dir = r.WorkTree
-		env = append(env, "GIT_WORK_TREE="+r.WorkTree)
+	top, walled := r.WorkTree, r.placed.exposure == Shared
+	if r.Placed() && needsNoFiles(args) {
+		top, walled = r.placed.own, false
 	}
-	return command{dir: dir, base: r.base, env: append(env, r.env...), args: args}
+	if top != "" {
+		env = append(env, "GIT_WORK_TREE="+top)
+	}
+	return command{dir: cmp.Or(top, r.GitDir), base: r.base, env: append(env, r.env...), args: args, walled: walled}
 }
 
 // Run runs a command and returns its output.

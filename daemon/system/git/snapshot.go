@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
 )
 
@@ -72,7 +71,7 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 			return s, err
 		}
 	}
-	found := scan.Inspect(r.WorkTree, changed)
+	found := r.inspect(changed)
 	if err := r.omitFloods(ctx, &found); err != nil {
 		return s, err
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"agentd/daemon/system/git/scan"
 )
 
@@ -28,10 +30,15 @@ func (r *Repo) InitSubmodules(ctx context.Context) error {
 	if len(paths) == 0 {
 		return nil
 	}
+	args := append([]string{"submodule", "--quiet", "update", "--init", "--recursive", "--checkout", "--"}, paths...)
+	if r.Placed() { // its .gitmodules could name any repository that the user can read
+		_, err := r.inPlace(ctx, "submodule", "git "+shellescape.QuoteCommand(args))
+		return err
+	}
 	if r.trusted {
 		r = r.WithConfig("protocol.file.allow", "always") // git keeps strangers' submodules from naming a local folder
 	}
-	return r.do(ctx, append([]string{"submodule", "--quiet", "update", "--init", "--recursive", "--checkout", "--"}, paths...)...)
+	return r.do(ctx, args...)
 }
 
 // submodules lists the paths where the index has another repository's commit, declared or not.
@@ -68,6 +75,11 @@ func (r *Repo) SubmodulesHoldWork(ctx context.Context) bool {
 		return scan.Exists(filepath.Join(r.GitDir, "modules"))
 	}
 	const script = `git status --porcelain; git stash list; git rev-list -1 HEAD --branches --not --remotes --tags`
-	out, err := r.Run(ctx, "submodule", "--quiet", "foreach", "--recursive", script)
+	args := []string{"submodule", "--quiet", "foreach", "--recursive", script}
+	if r.Placed() {
+		out, err := r.inPlace(ctx, "submodule", "git "+shellescape.QuoteCommand(args))
+		return err != nil || out != ""
+	}
+	out, err := r.Run(ctx, args...)
 	return err != nil || out != ""
 }

@@ -93,12 +93,17 @@ func (f Folders) CheckedOut() bool {
 }
 
 // AddWorktree checks a branch out at path. A sparse checkout's patterns carry over from r.
-func (r *Repo) AddWorktree(ctx context.Context, path, branch string) error {
+// With an exposure it is placed, and its post-checkout hook is left to the caller.
+func (r *Repo) AddWorktree(ctx context.Context, path, branch string, exposure Exposure) error {
 	// In two steps, because a conditional include can name programs that only the new worktree sees.
 	if err := r.do(ctx, "worktree", "add", "--quiet", "--no-checkout", "--", path, branch); err != nil {
 		return err
 	}
-	added, err := Open(ctx, Folders{WorkTree: path, GitDir: LinkedGitDirs(r.CommonDir)[path], CommonDir: r.CommonDir}, r.trusted, r.base)
+	folders := Folders{WorkTree: path, GitDir: LinkedGitDirs(r.CommonDir)[path], CommonDir: r.CommonDir}
+	if err := folders.MarkPlaced(exposure); err != nil {
+		return err
+	}
+	added, err := Open(ctx, folders, r.trusted, r.base)
 	if err == nil {
 		err = added.Fill(ctx)
 	}

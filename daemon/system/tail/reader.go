@@ -40,6 +40,11 @@ func Open(path string, offset int64, maxLine int) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	return From(file, offset, maxLine)
+}
+
+// From is Open for a file that is open already, and that the Reader then owns.
+func From(file *os.File, offset int64, maxLine int) (*Reader, error) {
 	if _, err := file.Seek(offset, io.SeekStart); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}

@@ -46,7 +46,10 @@ func (s *Service) capture(ctx context.Context, h wire.Handoff) error {
 	} else if err != nil {
 		return err
 	}
-	rendered, picture, err := render(ctx, url, checkout.Project.Env())
+	var rendered, picture []byte
+	if !checkout.Git().Placed() { // or its scripts would run here, and reach all that this machine can
+		rendered, picture, err = render(ctx, url, checkout.Project.Env())
+	}
 	if len(rendered) > 0 {
 		markup = rendered
 	}
@@ -82,7 +85,7 @@ func (s *Service) Screenshot(ctx context.Context, key store.HandoffKey) ([]byte,
 		}
 		png, err := tx.HandoffScreenshot(handoffKey(h))
 		if errors.Is(err, store.ErrNotFound) {
-			err = problem.NoScreenshot.New("this version has no picture; that takes `agentd board --capture-page`, a dev server and Chromium")
+			err = problem.NoScreenshot.New("this version has no picture; that takes `agentd board --capture-page`, a dev server on the host, and Chromium")
 		}
 		return png, err
 	})

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"agentd/beneath"
 	"agentd/daemon/system/crash"
 	"agentd/daemon/system/git/scan"
 )
@@ -106,13 +107,15 @@ func copyEntry(source fs.FS, target *os.Root, name string, entry fs.DirEntry) er
 }
 
 // Edited lists the files that the globs match in a worktree, and that the main checkout lacks or has otherwise.
-func Edited(worktree, main fs.FS, globs []string) (edited []string) {
+func Edited(top, mainTop string, globs []string) (edited []string) {
+	worktree := beneath.Dir(top)
 	note := func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return nil
 		}
-		ours, _ := fs.ReadFile(worktree, name)
-		if theirs, err := fs.ReadFile(main, name); err != nil || !bytes.Equal(ours, theirs) {
+		theirs, err := os.ReadFile(path.Join(mainTop, name))
+		ours, failure := worktree.Read(name, len(theirs))
+		if err != nil || failure != nil || !bytes.Equal(ours, theirs) {
 			edited = append(edited, name)
 		}
 		return nil

@@ -61,6 +61,9 @@ func (rs Routes) Target(branch, base string) (Target, error) {
 // Push sends a branch to its target, which it then follows unless it follows another.
 // With force it replaces only commits that the branch once had. Hooks run if the repository is trusted.
 func (rs Routes) Push(ctx context.Context, branch string, to Target, force bool) error {
+	if err := rs.repo.WithHooks().BeforePush(ctx, to.Remote, git.Heads+branch, to.Ref); err != nil {
+		return err
+	}
 	if err := rs.repo.WithHooks().SendLargeFiles(ctx, to.Remote, branch); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"agentd/beneath"
 	"agentd/daemon/system/crash"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/scan"
@@ -69,6 +70,8 @@ type restorer struct {
 	done *wire.Restored
 }
 
+func (w restorer) files() beneath.Dir { return beneath.Dir(w.repo.WorkTree) }
+
 // apply makes the changes, and returns those that something was in the way of.
 func (w restorer) apply(ctx context.Context, changes []git.RawChange) (blocked []git.RawChange, err error) {
 	var gone, writes []git.RawChange
@@ -101,7 +104,7 @@ func (w restorer) asRecorded(c git.RawChange) bool {
 	link, err := w.root.Readlink(c.Path)
 	content := []byte(link)
 	if err != nil {
-		content, err = w.root.ReadFile(c.Path)
+		content, err = w.files().Read(c.Path, scan.MaxFileSize)
 	}
 	hash := sha256.New()
 	if len(c.OldID) == 2*sha1.Size {
@@ -159,7 +162,7 @@ func (w restorer) makeFolder(dir string) bool {
 }
 
 func (w restorer) removeEmpty(dir string) bool {
-	entries, _ := os.ReadDir(filepath.Join(w.root.Name(), dir)) // if it fails, so does Remove
+	entries, _ := fs.ReadDir(w.files(), dir) // if it fails, so does Remove
 	for _, entry := range entries {
 		if !entry.IsDir() || !w.removeEmpty(filepath.Join(dir, entry.Name())) {
 			return false
@@ -195,8 +198,12 @@ func (w restorer) write(c git.RawChange, content []byte) (err error) {
 	if c.NewMode == git.ExecutableMode {
 		perm |= perm & 0o444 >> 2
 	}
-	if err := w.root.WriteFile(temp, content, perm); err != nil || !keep {
+	file, err := w.root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm) // never a link or a pipe that has taken the name
+	if err != nil {
 		return err
 	}
-	return w.root.Chmod(temp, perm) // past the umask
+	if _, err = file.Write(content); err == nil && keep {
+		err = file.Chmod(perm) // past the umask
+	}
+	return errors.Join(err, file.Close())
 }
