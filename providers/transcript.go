@@ -2,6 +2,9 @@ package providers
 
 import "time"
 
+// SharedSuffix follows the path of a folder of transcripts that a sandbox writes. The file of that name holds the path of its worktree.
+const SharedSuffix = ".agentd-sandbox"
+
 // Transcripts is implemented by a Protocol whose agents keep their conversations in JSON Lines files.
 // Its methods only ever read those files' folders. getenv is the agent's environment.
 type Transcripts interface {

@@ -42,6 +42,7 @@ func (p *pass) facts() (all providers.Facts) {
 	var fallback string
 	for _, s := range p.sources {
 		f := s.decoder.Facts()
+		f.Cwd = cmp.Or(p.folders.sandboxOf(s.row.Path), f.Cwd)
 		if f.SubAgent != "" || s.ancestor != nil {
 			fallback = cmp.Or(fallback, f.Cwd)
 			continue

@@ -43,7 +43,7 @@ func stampOf(info fs.FileInfo) store.FileStamp {
 	return store.FileStamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}
 }
 
-// folders finds transcripts and watches for more. But for describe and confine, it is for one goroutine.
+// folders finds transcripts and watches for more. The methods that watch are for one goroutine.
 type folders struct {
 	*tail.Folders
 	roots      []*root

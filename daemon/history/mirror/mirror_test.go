@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/google/uuid"
@@ -16,6 +17,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/worker/workertest"
 	"agentd/daemon/workspace"
+	"agentd/providers"
 	"agentd/store"
 )
 
@@ -98,4 +100,33 @@ func TestEndOfTheFirstImportIsStoredByARetry(t *testing.T) {
 	}
 	repair()
 	wantImported(t, m, 2)
+}
+
+func TestASandboxsFolderSpeaksOnlyForItsWorktree(t *testing.T) {
+	m, sessions, rig := scanned(t)
+	wantImported(t, m, 2)
+	root := filepath.Join(sessions.Paths.Home, ".claude", "projects")
+	shared, outside := filepath.Join(root, "boxed"), t.TempDir()
+	say := func(path, id, text string) error {
+		return os.WriteFile(path, fmt.Appendf(nil, `{"type":"user","uuid":%q,"sessionId":%q,"cwd":"/good","message":{"content":%[1]q}}`+"\n", text, id), 0o600)
+	}
+	known, err := sessions.List(t.Context(), store.SessionFilter{})
+	rig.Must(err)
+	stolen, own, linked := known[0].NativeID, uuid.NewString(), uuid.NewString()
+	rig.Must(errors.Join(
+		os.Mkdir(shared, 0o700), os.WriteFile(shared+providers.SharedSuffix, []byte("/worktree"), 0o600),
+		say(filepath.Join(shared, own+".jsonl"), own, "own"), say(filepath.Join(shared, stolen+".jsonl"), stolen, "forged"),
+		say(filepath.Join(outside, linked+".jsonl"), linked, "secret"), os.Symlink(outside, filepath.Join(shared, "folder")),
+		os.Symlink(filepath.Join(outside, linked+".jsonl"), filepath.Join(shared, linked+".jsonl")),
+		syscall.Mkfifo(filepath.Join(shared, uuid.NewString()+".jsonl"), 0o600),
+	))
+	m.scan(t.Context())
+	wantImported(t, m, 3)
+	all, err := sessions.List(t.Context(), store.SessionFilter{})
+	rig.Must(err)
+	for _, s := range all {
+		if s.NativeID == own && s.Cwd != "/worktree" || s.NativeID == stolen && s.EntryCount != known[0].EntryCount {
+			t.Errorf("the sandbox had its way with %+v", s)
+		}
+	}
 }

@@ -38,6 +38,13 @@ func (m *Service) register(ctx context.Context, files []file) (map[string]job, e
 	for _, f := range files {
 		before := known[f.Key]
 		row, usable := m.rowOf(f, before)
+		if usable && row != before {
+			intruder, err := m.intrudes(ctx, row, before)
+			if err != nil {
+				return nil, err
+			}
+			usable = !intruder
+		}
 		if !usable {
 			continue
 		}

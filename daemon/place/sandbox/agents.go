@@ -69,6 +69,9 @@ func source(site *place.Site, folder providers.Folder) string {
 func (g guest) addFolders(v *view, site *place.Site) (err error) {
 	for _, folder := range g.Folders {
 		err = errors.Join(err, v.bind(source(site, folder), folder.Path))
+		if folder.Shared != "" && err == nil {
+			err = os.WriteFile(folder.Shared+providers.SharedSuffix, []byte(site.WorkTree), 0o600)
+		}
 	}
 	return err
 }
