@@ -38,9 +38,10 @@ func (tx *Tx) Check(id string) (string, error) {
 	return one(tx, column[string], `SELECT doc FROM checks WHERE id = ?`, id)
 }
 
-// LastCheck returns the document of the latest run of a command on a tree, or ErrNotFound.
-func (tx *Tx) LastCheck(projectID, tree, command string) (string, error) {
-	return one(tx, column[string], `SELECT doc FROM checks WHERE project_id = ? AND tree = ? AND command = ? ORDER BY seq DESC LIMIT 1`, projectID, tree, command)
+// LastCheck returns the document of the latest run of a command on a tree, in a place or with none in any. Or ErrNotFound.
+func (tx *Tx) LastCheck(projectID, tree, command, place string) (string, error) {
+	return one(tx, column[string], `SELECT doc FROM checks WHERE project_id = ? AND tree = ? AND command = ?
+		AND ? IN ('', coalesce(doc ->> 'place', 'host')) ORDER BY seq DESC LIMIT 1`, projectID, tree, command, place)
 }
 
 // DeleteOldChecks removes all but a project's newest checks, and returns the ids of those that it removed.

@@ -3,6 +3,7 @@ package wire
 import "time"
 
 // LandingWorktree is the name of the worktree that a project keeps for checking what is to land.
+// That of a place other than the host has a hyphen and the place's name after it.
 const LandingWorktree = ".landing"
 
 // Check is the stored result of one run of a project's check. Its JSON is a stored format.
@@ -12,6 +13,7 @@ type Check struct {
 	Worktree  string    `json:"worktree"`
 	Tree      string    `json:"tree" doc:"The id of the files that it ran on"`
 	Command   string    `json:"command"`
+	Place     string    `json:"place,omitempty" doc:"Where it ran; absent for the host"`
 	Passed    bool      `json:"passed"`
 	Flaky     bool      `json:"flaky,omitempty" doc:"It passed, and had failed on the same files"`
 	Void      bool      `json:"void,omitempty" doc:"It was stopped, or the files changed while it ran, so it says nothing of them"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"agentd/daemon/system/fspath"
@@ -19,32 +20,40 @@ import (
 // works in it, and nothing in it is worth keeping but its ignored files, which make the next set-up and check faster.
 const benchName = wire.LandingWorktree
 
-func isBench(path string) bool { return filepath.Base(path) == benchName }
+func isBench(path string) bool { return strings.HasPrefix(filepath.Base(path), benchName) }
+
+// benchPath gives each place a bench of its own, since what one check leaves there the next may run.
+func (s *Service) benchPath(p Project, place string) string {
+	if place == wire.Host {
+		return filepath.Join(s.folderOf(p), benchName)
+	}
+	return filepath.Join(s.folderOf(p), benchName+"-"+folderName(place))
+}
 
 func (c Checkout) isBench() bool { return c.Managed && isBench(c.Path) }
 
 // OnBench reports whether a check ran in the worktree that is kept for landings.
 func OnBench(check wire.Check) bool { return isBench(check.Worktree) }
 
-// CheckCommit runs the project's set-up and then its check on a commit, in a worktree kept for this.
+// CheckCommit runs the project's set-up and then its check on a commit, in a worktree kept for this in a place.
 // It returns the set-up's run if that fails, and otherwise what [Service.Check] would.
-func (s *Service) CheckCommit(ctx context.Context, projectID, commit string, limit time.Duration) (*wire.CommandRun, error) {
-	run, err := s.checkCommit(ctx, projectID, commit, limit)
+func (s *Service) CheckCommit(ctx context.Context, projectID, commit, place string, limit time.Duration) (*wire.CommandRun, error) {
+	run, err := s.checkCommit(ctx, projectID, commit, place, limit)
 	return run, git.Explain(err)
 }
 
-func (s *Service) checkCommit(ctx context.Context, projectID, commit string, limit time.Duration) (*wire.CommandRun, error) {
+func (s *Service) checkCommit(ctx context.Context, projectID, commit, place string, limit time.Duration) (*wire.CommandRun, error) {
 	p, err := s.Project(ctx, projectID)
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(s.folderOf(p), benchName)
+	path := s.benchPath(p, place)
 	release, err := s.own(ctx, projectID, path)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	c, err := s.benchAt(context.WithoutCancel(ctx), p, path, commit)
+	c, err := s.benchAt(context.WithoutCancel(ctx), p, path, commit, place)
 	if err != nil {
 		return nil, err
 	}
@@ -83,8 +92,11 @@ func (c Checkout) dropEdited(ctx context.Context, globs []string) error {
 }
 
 // benchAt returns the bench with exactly the files of a commit, and any ignored ones. One that is damaged is made anew.
-func (s *Service) benchAt(ctx context.Context, p Project, path, commit string) (Checkout, error) {
+func (s *Service) benchAt(ctx context.Context, p Project, path, commit, place string) (Checkout, error) {
 	c, err := s.CheckoutAt(ctx, p.ID, path)
+	if err == nil {
+		err = s.requirePlace(c, place)
+	}
 	if err == nil {
 		err = c.repo.Overwrite(ctx, commit)
 	}
@@ -100,7 +112,7 @@ func (s *Service) benchAt(ctx context.Context, p Project, path, commit string) (
 		return c, err
 	}
 	defer unlock()
-	in := intent{ProjectID: p.ID, Path: path, Making: &making{Branch: commit}}
+	in := intent{ProjectID: p.ID, Path: path, Making: &making{Branch: commit, Place: place}}
 	if err := errors.Join(s.deleteWorktree(ctx, repo, path, path), s.begin(ctx, repo, in)); err != nil {
 		return c, err
 	}
@@ -115,7 +127,7 @@ func (s *Service) benchAt(ctx context.Context, p Project, path, commit string) (
 }
 
 // LacksSetup lists the ignored files and folders that the main checkout has and the bench has not, if nothing is set to put them there.
-func (s *Service) LacksSetup(ctx context.Context, projectID string) (lacking []string, err error) {
+func (s *Service) LacksSetup(ctx context.Context, projectID, place string) (lacking []string, err error) {
 	p, err := s.Project(ctx, projectID)
 	if err != nil || p.bare() {
 		return nil, err
@@ -129,7 +141,7 @@ func (s *Service) LacksSetup(ctx context.Context, projectID string) (lacking []s
 	}
 	ignored, err := repo.IgnoredTops(ctx)
 	for _, name := range ignored {
-		if !fspath.Exists(filepath.Join(s.folderOf(p), benchName, name)) {
+		if !fspath.Exists(filepath.Join(s.benchPath(p, place), name)) {
 			lacking = append(lacking, name)
 		}
 	}

@@ -19,6 +19,8 @@ import (
 type Change struct {
 	Steps    []Step       `json:"steps"`
 	Branches []BranchNews `json:"branches,omitempty"`
+
+	FromPlace bool `json:"-"` // it brings in what was written in a place
 }
 
 // BranchNews is what to remember of a branch once a Change is made.
@@ -207,7 +209,12 @@ func (t *Transaction) End(ctx context.Context) (Outcome, error) {
 	t.begun = false
 	ctx = context.WithoutCancel(ctx)
 	outcome, err := t.s.conclude(ctx, t.repo, t.in, t.made)
-	if t.moved != nil {
+	switch {
+	case t.moved == nil:
+	case t.in.Change.FromPlace && !t.moved.Placed() && t.moved.HasHook(ctx, "post-merge"):
+		outcome.Warnings = []string{"the post-merge hook was not run, since it could run on this machine what was written in a place; " +
+			"once you have read that, `git hook run post-merge -- 0` in " + t.moved.WorkTree + " does"}
+	default:
 		outcome.Warnings = t.moved.SkippedHooks(ctx, "post-merge")
 		if failure := t.moved.WithHooks().AfterMerge(ctx); failure != nil {
 			outcome.Warnings = append(outcome.Warnings, fmt.Sprint("the post-merge hook failed: ", failure))

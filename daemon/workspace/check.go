@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -72,6 +73,9 @@ func (s *Service) startCheck(ctx context.Context, c Checkout, script string) (*c
 		}
 		id := strings.ReplaceAll(uuid.NewString(), "-", "")[:12]
 		check := wire.Check{ID: id, ProjectID: c.Project.ID, Worktree: c.Path, Command: script, Log: s.logOf(id), StartedAt: time.Now().UTC()}
+		if c.Placed() {
+			check.Place = c.Place
+		}
 		if err := os.MkdirAll(s.opts.Checks, 0o700); err != nil {
 			return err
 		}
@@ -128,7 +132,7 @@ func (s *Service) storeCheck(ctx context.Context, check *wire.Check) error {
 	err := s.db.Write(ctx, func(tx *store.Tx) error {
 		row := store.CheckRow{ID: check.ID, ProjectID: check.ProjectID, Command: check.Command}
 		if !check.Void {
-			last, err := lastCheck(tx, check.ProjectID, check.Tree, check.Command)
+			last, err := lastCheck(tx, check.ProjectID, check.Tree, check.Command, cmp.Or(check.Place, wire.Host))
 			if err != nil {
 				return err
 			}
@@ -148,8 +152,8 @@ func (s *Service) storeCheck(ctx context.Context, check *wire.Check) error {
 	return err
 }
 
-func lastCheck(tx *store.Tx, projectID, tree, script string) (*wire.Check, error) {
-	doc, err := tx.LastCheck(projectID, tree, script)
+func lastCheck(tx *store.Tx, projectID, tree, script, place string) (*wire.Check, error) {
+	doc, err := tx.LastCheck(projectID, tree, script, place)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
@@ -159,13 +163,13 @@ func lastCheck(tx *store.Tx, projectID, tree, script string) (*wire.Check, error
 	return &check, json.Unmarshal([]byte(doc), &check)
 }
 
-// LastCheck returns the latest run of the project's present check on a tree, or nil.
-func (s *Service) LastCheck(ctx context.Context, projectID, tree string) (*wire.Check, error) {
+// LastCheck returns the latest run of the project's present check on a tree, in a place or with none in any. Or nil.
+func (s *Service) LastCheck(ctx context.Context, projectID, tree, place string) (*wire.Check, error) {
 	commands, err := s.Commands(ctx, projectID)
 	if err != nil {
 		return nil, err
 	}
-	return store.Get(ctx, s.db, func(tx *store.Tx) (*wire.Check, error) { return lastCheck(tx, projectID, tree, commands.Check) })
+	return store.Get(ctx, s.db, func(tx *store.Tx) (*wire.Check, error) { return lastCheck(tx, projectID, tree, commands.Check, place) })
 }
 
 // StoredCheck returns a check by its id.

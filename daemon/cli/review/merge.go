@@ -2,6 +2,7 @@ package review
 
 import (
 	"path"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +69,7 @@ func mergeCommand(a *app.App) *cobra.Command {
 			return err
 		}
 		stopShowing := showRuns(cmd.Context(), a, func(run wire.CommandRun) bool {
-			return run.Worktree == s.Worktree || run.ProjectID == s.ProjectID && path.Base(run.Worktree) == wire.LandingWorktree
+			return run.Worktree == s.Worktree || run.ProjectID == s.ProjectID && strings.HasPrefix(path.Base(run.Worktree), wire.LandingWorktree)
 		})
 		result, err := client.Call(cmd.Context(), a.Daemon, route.Merge, route.OnWith(s.ID, request))
 		stopShowing()

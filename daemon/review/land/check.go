@@ -57,7 +57,7 @@ func (r *round) search(ctx context.Context, members, chain []*member) error {
 		}
 		return err
 	}
-	red, err := r.targetFails(ctx, failure.run)
+	red, err := r.targetFails(ctx, culprit.checkout.Place, failure.run)
 	if err != nil {
 		return err
 	} else if red == "" {
@@ -96,12 +96,12 @@ func (r *round) findMender(ctx context.Context, members []*member, tried *member
 
 // check runs the project's check on the end of a chain, unless those files have passed it before.
 func (r *round) check(ctx context.Context, chain []*member) (verdict, error) {
-	last := chain[len(chain)-1]
+	last, place := chain[len(chain)-1], placeOf(chain)
 	tree, err := r.repo.Tree(ctx, last.result)
 	if err != nil {
 		return verdict{}, err
 	}
-	if known, err := r.Workspace.LastCheck(ctx, r.projectID, tree); err != nil || known != nil && known.Passed {
+	if known, err := r.Workspace.LastCheck(ctx, r.projectID, tree, place); err != nil || known != nil && known.Passed {
 		return verdict{passed: known}, err
 	}
 	records := make([]*record, len(chain))
@@ -114,9 +114,12 @@ func (r *round) check(ctx context.Context, chain []*member) (verdict, error) {
 	if err := r.save(ctx, records...); err != nil {
 		return verdict{}, err
 	}
-	run, err := r.checkInPlace(ctx, last, tree)
+	var run *wire.CommandRun
+	if last.checkout.Place == place {
+		run, err = r.checkInWorktree(ctx, last, tree)
+	}
 	if err == nil && run == nil {
-		run, err = r.Workspace.CheckCommit(ctx, r.projectID, last.result, r.limit(last))
+		run, err = r.Workspace.CheckCommit(ctx, r.projectID, last.result, place, r.limit(last))
 	}
 	if err == nil && last.Merge {
 		err = r.requireStill(ctx, last)
@@ -125,6 +128,14 @@ func (r *round) check(ctx context.Context, chain []*member) (verdict, error) {
 		return verdict{}, err
 	}
 	return verdictOf(run)
+}
+
+// placeOf is where the end of a chain may be run: the one place besides the host that its members come from, if any.
+func placeOf(chain []*member) string {
+	if i := slices.IndexFunc(chain, func(m *member) bool { return m.checkout.Placed() }); i >= 0 {
+		return chain[i].checkout.Place
+	}
+	return wire.Host
 }
 
 func verdictOf(run *wire.CommandRun) (verdict, error) {
@@ -146,8 +157,8 @@ func (r *round) limit(m *member) time.Duration {
 	return time.Duration(r.settings.CheckTimeoutMinutes * float64(time.Minute))
 }
 
-// checkInPlace checks files in the member's own worktree if that holds just them, from the check's start to its end. Otherwise the run is nil.
-func (r *round) checkInPlace(ctx context.Context, m *member, tree string) (*wire.CommandRun, error) {
+// checkInWorktree checks files in the member's own worktree if that holds just them, from the check's start to its end. Otherwise the run is nil.
+func (r *round) checkInWorktree(ctx context.Context, m *member, tree string) (*wire.CommandRun, error) {
 	own, err := r.repo.Tree(ctx, m.tip)
 	if err != nil || own != tree || !m.Merge && r.Workspace.RequireIdle(ctx, r.projectID, m.checkout.Path) != nil {
 		return nil, err
@@ -187,21 +198,21 @@ func (r *round) requireStill(ctx context.Context, m *member) error {
 	return err
 }
 
-// TargetFails says why a branch fails the project's check by itself, or is "" if it passes. The failed run is that of work built on it.
-func (s *Service) TargetFails(ctx context.Context, projectID, target string, failed *wire.CommandRun) (string, error) {
+// TargetFails says why a branch fails the project's check by itself, or is "" if it passes. The failed run is that of work built on it, in a place.
+func (s *Service) TargetFails(ctx context.Context, projectID, target, place string, failed *wire.CommandRun) (string, error) {
 	r, err := s.newRound(ctx, &record{Landing: wire.Landing{ProjectID: projectID, Into: target}})
 	if err != nil {
 		return "", err
 	}
-	return r.targetFails(ctx, failed)
+	return r.targetFails(ctx, place, failed)
 }
 
-func (r *round) targetFails(ctx context.Context, failed *wire.CommandRun) (string, error) {
+func (r *round) targetFails(ctx context.Context, place string, failed *wire.CommandRun) (string, error) {
 	tree, err := r.repo.Tree(ctx, r.target.Commit)
 	if err != nil {
 		return "", err
 	}
-	known, err := r.Workspace.LastCheck(ctx, r.projectID, tree)
+	known, err := r.Workspace.LastCheck(ctx, r.projectID, tree, place)
 	if err != nil {
 		return "", err
 	}
@@ -210,14 +221,14 @@ func (r *round) targetFails(ctx context.Context, failed *wire.CommandRun) (strin
 	if known != nil && known.Passed && (workspace.OnBench(*known) || !failedOnBench) {
 		return "", nil
 	}
-	run, err := r.Workspace.CheckCommit(ctx, r.projectID, r.target.Commit, r.limit(nil))
+	run, err := r.Workspace.CheckCommit(ctx, r.projectID, r.target.Commit, place, r.limit(nil))
 	if err != nil {
 		return "", err
 	}
 	if v, err := verdictOf(run); err != nil || v.passed != nil {
 		return "", err
 	}
-	lacking, err := r.Workspace.LacksSetup(ctx, r.projectID)
+	lacking, err := r.Workspace.LacksSetup(ctx, r.projectID, place)
 	if len(lacking) > 0 {
 		return fmt.Sprintf("%s fails the check in a fresh worktree, which lacks %s, and the project has no setup; add a setup or a copy to .agentd.toml. There, the check %s",
 			r.target.Branch, branch.Some(lacking), run.Report()), err

@@ -93,9 +93,15 @@ func (r *round) chain(ctx context.Context, members []*member) (chain []*member, 
 		if slices.ContainsFunc(m.After, func(id string) bool { return left[id] }) {
 			continue
 		}
+		if place := placeOf(chain); place != wire.Host && m.checkout.Placed() && m.checkout.Place != place {
+			continue // no place may run the code of both, so it waits for the next round
+		}
 		onto, err := r.repo.Extend(ctx, m.line, tip, squashed)
 		if err == nil {
 			m.result, err = r.build(ctx, m, onto)
+		}
+		if err == nil && m.checkout.Placed() {
+			err = m.checkout.Git().CanTakeIn(ctx, git.Span{From: tip, To: m.result})
 		}
 		switch _, conflicts := errors.AsType[*git.ConflictError](err); {
 		case err == nil:
@@ -226,7 +232,7 @@ func (m *member) noteCaveats(outcome workspace.Outcome, unfinished error) {
 
 // plan follows the target's move with one for each branch that was squashed or rebased, and that nobody is using.
 func (r *round) plan(ctx context.Context, tx *workspace.Transaction, first workspace.Step, chain []*member) (workspace.Change, error) {
-	change := workspace.Change{Steps: []workspace.Step{first}}
+	change := workspace.Change{Steps: []workspace.Step{first}, FromPlace: placeOf(chain) != wire.Host}
 	for _, m := range chain {
 		news := workspace.BranchNews{Branch: m.checkout.Branch, Merged: m.tip, Result: m.result}
 		step, err := m.follow(ctx)

@@ -30,7 +30,7 @@ func (s *Service) excuse(ctx context.Context, a attempt, sess wire.Session, fail
 	if err != nil || sess.Branch == "" || base.Branch == sess.Branch {
 		return false, ignoreRefusal(err)
 	}
-	red, err := s.Land.TargetFails(ctx, a.ProjectID, base.Branch, failed)
+	red, err := s.Land.TargetFails(ctx, a.ProjectID, base.Branch, sess.Place, failed)
 	if err != nil {
 		return false, ignoreRefusal(err)
 	}

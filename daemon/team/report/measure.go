@@ -80,7 +80,7 @@ func (s *Service) addCheck(ctx context.Context, projectID string, i *item, tree 
 		check = new(wire.Check)
 		*check, err = s.Workspace.StoredCheck(ctx, i.landing.CheckID)
 	} else if tree != "" {
-		check, err = s.Workspace.LastCheck(ctx, projectID, tree)
+		check, err = s.Workspace.LastCheck(ctx, projectID, tree, "")
 	}
 	if problem.Code(err) != "" {
 		return nil // it is too old to be kept, or the project's commands cannot be read
