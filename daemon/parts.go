@@ -128,6 +128,7 @@ func connect(s api.Services) {
 		s.Queue,  // needs the result of that set-up
 	)
 
+	s.Sessions.StandIn = s.Queue.StandIn
 	s.Land.Tasks = s.Queue
 	s.Forge.Board, s.Forge.Settings = s.Board, s.Queue.Settings
 

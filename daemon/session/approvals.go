@@ -30,7 +30,7 @@ func (m *Manager) Answer(ctx context.Context, id, requestID string, answer provi
 		return a.answer(request, answer)
 	})
 	if err == nil && answer.Decision.Lasting() {
-		m.applyGrants(ctx)
+		m.Reconsider(ctx)
 	}
 	return index, err
 }
@@ -152,26 +152,37 @@ func (m *Manager) AddGrant(ctx context.Context, projectID, text string) (wire.Gr
 	}
 	added, err := grant.Add(ctx, m.Store, projectID, rule)
 	if err == nil {
-		m.applyGrants(ctx)
+		m.Reconsider(ctx)
 	}
 	return added, err
 }
 
-// applyGrants allows every waiting request that the grants now cover.
-func (m *Manager) applyGrants(ctx context.Context) {
+// Reconsider settles every waiting request that a grant or the stand-in now answers.
+func (m *Manager) Reconsider(ctx context.Context) {
 	ctx = context.WithoutCancel(ctx)
-	m.forEach(m.awakeIDs(), func(id string) error { return m.do(ctx, id, (*actor).allowCovered) })
+	m.forEach(m.awakeIDs(), func(id string) error { return m.do(ctx, id, (*actor).reconsider) })
 }
 
-func (a *actor) allowCovered() error {
+func (a *actor) reconsider() error {
 	for _, request := range a.entries.Requests() {
 		if waiting, _ := a.entries.Request(request.RequestID); waiting != nil && a.covered(*waiting) {
 			if err := a.answer(waiting, providers.Answer{Decision: providers.Allow}); err != nil {
 				return err
 			}
+		} else if a.askStandIn(request.RequestID) {
+			a.announce(ApprovalAsked, request.Index) // its followers have seen it without the answer
 		}
 	}
 	return nil
+}
+
+func (a *actor) askStandIn(requestID string) (answered bool) {
+	waiting, _ := a.entries.Request(requestID)
+	if waiting == nil || a.mgr.StandIn == nil || a.run == nil || a.run.Stopping != "" {
+		return false
+	}
+	answer, stands := a.mgr.StandIn(a.mgr.ctx, a.rec.Session, *waiting)
+	return stands && a.answer(waiting, answer) == nil
 }
 
 // ask puts a request to the user with the rules that could be granted for it, unless the mode or a grant answers it.
@@ -185,6 +196,7 @@ func (a *actor) ask(request providers.Entry) {
 		return
 	}
 	a.entries.Put("", request)
+	a.askStandIn(request.RequestID)
 }
 
 func (a *actor) top() string { return cmp.Or(a.rec.Worktree, a.rec.Cwd) }

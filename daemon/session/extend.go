@@ -39,6 +39,9 @@ type LaunchExtras struct {
 // quick, and must not call a method of the Manager that changes that session.
 type LaunchHook func(ctx context.Context, s wire.Session, extras *LaunchExtras) error
 
+// StandIn may answer a request that would otherwise wait for the user.
+type StandIn func(ctx context.Context, s wire.Session, request providers.Entry) (answer providers.Answer, stands bool)
+
 // SetHooks sets the hooks of every turn, in the order in which they run. Call it before Recover.
 func (m *Manager) SetHooks(hooks ...TurnHook) { m.hooks = hooks }
 

@@ -49,6 +49,10 @@ type Manager struct {
 	Changed worker.Topic[string] // a session's id, after each commit to it that clients can see
 	Erased  worker.Topic[string] // the id of each session whose rows were deleted
 
+	// These two may be set before Recover. They run in a session's loop, so they must be quick.
+	StandIn    StandIn
+	InTerminal func(sessionID string) bool // a terminal of the daemon's has the conversation open
+
 	newEvents   worker.Topic[string] // a session's id, after each commit that stored events
 	hooks       []TurnHook           // these two are set before Recover, and only read after it
 	launchHooks []LaunchHook
@@ -112,7 +116,7 @@ func (m *Manager) Recover(ctx context.Context) error {
 	m.forEach(awake, func(id string) error {
 		return m.do(ctx, id, func(a *actor) error {
 			a.mgr.slots.Keep(id, a.atWork(), false)
-			return a.allowCovered() // the last daemon may have died between storing a grant and applying it
+			return a.reconsider() // the last daemon may have died between storing a grant and applying it
 		})
 	})
 	return nil

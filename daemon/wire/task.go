@@ -48,6 +48,7 @@ type Task struct {
 	AcceptedBy      *Actor         `json:"accepted_by,omitempty" doc:"Who took it from review to done"`
 	Author          Actor          `json:"author"`
 	AuthorMode      providers.Mode `json:"author_mode,omitempty" enum:"plan,ask,edit,full" doc:"The strictest mode of the agents that wrote it since you last changed it or started the queue, which starts it in no freer one"`
+	AuthorPlace     string         `json:"author_place,omitempty" doc:"The place of an agent that wrote it, unless that was the host. The queue never starts it on the host"`
 	CreatedAt       time.Time      `json:"created_at"`
 	UpdatedAt       time.Time      `json:"updated_at"`
 	StartedAt       time.Time      `json:"started_at,omitzero" doc:"When it last went into progress"`

@@ -36,7 +36,7 @@ With --land-into, each task then lands on that branch, and later ones start from
 			return showQueue(a, q)
 		}),
 		queueChangeCommand(a, &cobra.Command{
-			Use: "start", Short: "Start pending tasks, from now on", Example: "  agentd queue start --max-parallel 3 --resume-after-limit --land-into night",
+			Use: "start", Short: "Start pending tasks, from now on", Example: "  agentd queue start --unattended --max-parallel 3 --resume-after-limit --land-into night",
 		}, new(true)),
 		a.OnProject(&cobra.Command{
 			Use: "stop", Short: "Start no more tasks; those under way go on", Example: "  agentd queue stop",
@@ -57,6 +57,8 @@ func queueChangeCommand(a *app.App, cmd *cobra.Command, enabled *bool) *cobra.Co
 	flags := cmd.Flags()
 	parallel := flags.IntP("max-parallel", "j", 0, "work on at most `N` tasks at once")
 	app.ChoiceFlag(cmd, &mode, "mode", "the `MODE` of its agents", "plan", "ask", "edit", "full")
+	place := flags.String("place", "", "run its tasks in the place of this `NAME`; \"\" for the default")
+	unattended := flags.Bool("unattended", false, "full mode in the sandbox or --place, and wait for no answer; =false turns it off")
 	retries := flags.Int("check-retries", 0, "hand a failed check back to the agent `N` times")
 	timeout := flags.Duration("check-timeout", 0, "fail a check after this `DURATION`; 0 for never")
 	resume := flags.Bool("resume-after-limit", false, "go on when a usage limit resets; =false turns it off")
@@ -81,6 +83,7 @@ func queueChangeCommand(a *app.App, cmd *cobra.Command, enabled *bool) *cobra.Co
 			Agent: app.Given(cmd, "agent", *agent), Model: app.Given(cmd, "model", *model), Reviewer: app.Given(cmd, "reviewer", *reviewer),
 			LandInto: app.Given(cmd, "land-into", *into), TurnRetries: app.Given(cmd, "turn-retries", *turnRetries),
 			PullRequests: app.Given(cmd, "pr", *pulls), Follow: app.Given(cmd, "follow", *follow), Stack: app.Given(cmd, "stack", *stack),
+			Place: app.Given(cmd, "place", *place), Unattended: app.Given(cmd, "unattended", *unattended),
 		}
 		if change == (wire.QueueChange{}) {
 			return app.Usagef("give a setting to change")
@@ -104,6 +107,12 @@ func showQueue(a *app.App, q wire.Queue) error {
 			state = render.Green("on")
 		}
 		a.Out.Linef("The queue is %s: %d at a time, in %s mode. A failed check goes back %s.", state, q.MaxParallel, q.Mode, render.Plural(q.CheckRetries, "time"))
+		if q.Place != "" {
+			a.Out.Linef("Its tasks run in the place %s.", q.Place)
+		}
+		if q.Unattended {
+			a.Out.Linef("It is unattended: an agent that asks is told to decide, and `agentd report` shows the choice.")
+		}
 		if worker := strings.TrimSpace(q.Agent + " " + q.Model); worker != "" {
 			a.Out.Linef("A task that names no agent gets %s.", worker)
 		}

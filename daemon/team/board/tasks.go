@@ -9,7 +9,6 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
-	"agentd/providers"
 	"agentd/store"
 )
 
@@ -49,14 +48,14 @@ func (s *Service) AddTask(ctx context.Context, by wire.Actor, projectID string, 
 	if err := s.checkAssignment(ctx, &n.Branch, &n.Agent); err != nil {
 		return wire.Task{}, err
 	}
-	mode, err := s.modeOf(ctx, by)
+	author, err := s.sessionOf(ctx, by)
 	if err != nil {
 		return wire.Task{}, err
 	}
 	t := wire.Task{
 		ProjectID: projectID, Title: n.Title, Description: n.Description, Status: wire.TaskPending, Priority: wire.DefaultPriority,
 		EstimateMinutes: n.EstimateMinutes, DependsOn: n.DependsOn, Branch: n.Branch, Agent: n.Agent, Model: n.Model, Base: n.Base,
-		Author: by, AuthorMode: mode, CreatedAt: store.Now(),
+		Author: by, AuthorMode: author.Mode, AuthorPlace: author.Place, CreatedAt: store.Now(),
 	}
 	wire.Set(&t.Priority, n.Priority)
 	return writeIn(ctx, s, projectID, func(c *change) (_ wire.Task, err error) {
@@ -72,7 +71,7 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 	if err := s.checkAssignment(ctx, to.Branch, to.Agent); err != nil {
 		return wire.Task{}, err
 	}
-	mode, err := s.modeOfChange(ctx, by, to)
+	author, err := s.authorOfChange(ctx, by, to)
 	if err != nil {
 		return wire.Task{}, err
 	}
@@ -87,9 +86,10 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 		if t.Status == wire.TaskInProgress && t.SessionID != "" && to.Branch != nil && *to.Branch != t.Branch {
 			return t, problem.TaskStarted.New("%s is being worked on in %s; set it back to pending before you change its branch", t.ID, t.Branch)
 		}
-		if by.Kind == wire.ByUser || t.AuthorMode == "" || mode.Stricter(t.AuthorMode) {
-			t.AuthorMode = mode
+		if by.Kind == wire.ByUser || t.AuthorMode == "" || author.Mode.Stricter(t.AuthorMode) {
+			t.AuthorMode = author.Mode
 		}
+		t.AuthorPlace = cmp.Or(t.AuthorPlace, author.Place)
 		wire.Set(&t.Title, to.Title)
 		wire.Set(&t.Description, to.Description)
 		wire.Set(&t.Priority, to.Priority)
@@ -117,22 +117,24 @@ func (s *Service) UpdateTask(ctx context.Context, by wire.Actor, id string, to w
 	})
 }
 
-// modeOf returns the mode of an agent that agentd runs, and "" for anyone else.
-func (s *Service) modeOf(ctx context.Context, by wire.Actor) (providers.Mode, error) {
-	if by.SessionID == "" {
-		return "", nil
+// sessionOf returns the session of an agent that agentd runs, with no place for the host, and for anyone else the zero session.
+func (s *Service) sessionOf(ctx context.Context, by wire.Actor) (sess wire.Session, err error) {
+	if by.SessionID != "" {
+		sess, err = s.Sessions.Get(ctx, by.SessionID)
 	}
-	sess, err := s.Sessions.Get(ctx, by.SessionID)
-	return sess.Mode, err
+	if sess.Place == wire.Host {
+		sess.Place = ""
+	}
+	return sess, err
 }
 
-// modeOfChange is modeOf for a change that has a say in a task's prompt, or in whether it starts.
-func (s *Service) modeOfChange(ctx context.Context, by wire.Actor, to wire.TaskChange) (providers.Mode, error) {
+// authorOfChange is sessionOf for a change that has a say in a task's prompt, or in whether it starts.
+func (s *Service) authorOfChange(ctx context.Context, by wire.Actor, to wire.TaskChange) (wire.Session, error) {
 	reopens := to.Status != nil && *to.Status == wire.TaskPending
 	if !reopens && cmp.Or(to.Title, to.Description, to.Reason, to.Branch) == nil {
-		return "", nil
+		return wire.Session{}, nil
 	}
-	return s.modeOf(ctx, by)
+	return s.sessionOf(ctx, by)
 }
 
 // EditTask changes a task in agentd's own name, with none of the rules on who may do what. Edit sees

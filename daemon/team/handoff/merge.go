@@ -32,9 +32,14 @@ func (s *Service) merge(ctx context.Context, h wire.Handoff) error {
 	if err != nil || h.KeyContext == "" || strings.Contains(h.KeyContext, before.KeyContext) {
 		return err // it was cleared on purpose, or nothing was dropped
 	}
-	request := wire.OpenRequest{ProjectID: h.ProjectID, Mode: providers.PlanMode, Title: "Merging a handoff", Ephemeral: true}
+	request := wire.OpenRequest{ProjectID: h.ProjectID, Mode: providers.PlanMode, Title: "Merging a handoff", Ephemeral: true, Place: wire.Host}
 	if author, err := s.Sessions.Get(ctx, h.Author.SessionID); err == nil {
 		request.Agent, request.Model = author.Agent, author.Model
+		if author.Place != wire.Host { // its words must not steer an agent on the host
+			request.Branch, request.Place = author.Branch, author.Place
+		}
+	} else if h.Author.SessionID != "" {
+		return nil // its session is gone, and with that the knowledge of its place
 	} else if err := s.Agents.RequireDefault(); err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ type attempt struct {
 	RetryAt     time.Time `json:"retry_at,omitzero"`
 	RedBase     string    `json:"red_base,omitempty"`  // the commit of its base that failed the check by itself
 	CaughtUp    bool      `json:"caught_up,omitempty"` // its base was merged in since the last turn
+	Urged       bool      `json:"urged,omitempty"`     // it was told once to go on without an answer
 	Sequel      sequel    `json:"sequel,omitzero"`
 
 	// Messages and notices are stored with the decision, and sent after it.

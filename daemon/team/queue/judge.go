@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/providers"
 	"agentd/store"
 )
 
@@ -51,6 +52,9 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess wire.Se
 		}
 		return s.save(ctx, a)
 	case askUser:
+		if p.Unattended && a.Queued && e.turn != nil && e.turn.Outcome == providers.Succeeded {
+			return s.urge(ctx, a, sess, e.turn.Reply)
+		}
 		return s.suspend(ctx, a, wire.QueueWaiting, why)
 	case pause:
 		if err := s.recordLimit(ctx, sess, *e.turn); err != nil { // so that the pause never shows without its end

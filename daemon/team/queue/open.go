@@ -39,11 +39,15 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t wire.Task) 
 	if err != nil {
 		return err
 	}
-	checkout, unmerged, err := s.combine(ctx, t, base, sources)
+	place, err := s.placeFor(ctx, p, t, sources)
+	if err != nil {
+		return err
+	}
+	checkout, unmerged, err := s.combine(ctx, t, base, place, sources)
 	if err != nil {
 		return s.explainDelay(ctx, a, err)
 	}
-	sess, _, err := s.Sessions.Open(ctx, wire.OpenRequest{ProjectID: t.ProjectID, Branch: t.Branch, Agent: t.Agent, Model: t.Model, Mode: p.Mode})
+	sess, _, err := s.Sessions.Open(ctx, wire.OpenRequest{ProjectID: t.ProjectID, Branch: t.Branch, Agent: t.Agent, Model: t.Model, Mode: p.Mode, Place: place})
 	if err == nil && t.Agent == "" && sess.Agent == builtin.DemoAgent { // the branch may have had it from before a real one was installed
 		sess, err = s.Sessions.Update(ctx, sess.ID, wire.SessionChange{Agent: new(s.Agents.Default()), Model: &t.Model})
 	}
@@ -59,7 +63,7 @@ func (s *Service) open(ctx context.Context, p *project, a attempt, t wire.Task) 
 		}
 	}
 	a.SessionID, a.Unmerged, a.Judged = sess.ID, unmerged, store.Now()
-	a.State, a.Reason, a.Unsent = wire.QueueWorking, "", openingPrompt(t, sources, unmerged)
+	a.State, a.Reason, a.Unsent = wire.QueueWorking, "", openingPrompt(t, sources, unmerged, p.Unattended)
 	return s.save(ctx, a)
 }
 
@@ -159,8 +163,8 @@ func (s *Service) commitLeftovers(ctx context.Context, source wire.Task) error {
 }
 
 // combine merges what merges cleanly, and returns the rest for the agent.
-func (s *Service) combine(ctx context.Context, t wire.Task, base string, sources []wire.Task) (checkout workspace.Checkout, unmerged []merge, err error) {
-	if checkout, err = s.Workspace.Checkout(ctx, t.ProjectID, t.Branch, base); err != nil {
+func (s *Service) combine(ctx context.Context, t wire.Task, base, place string, sources []wire.Task) (checkout workspace.Checkout, unmerged []merge, err error) {
+	if checkout, err = s.Workspace.CheckoutIn(ctx, t.ProjectID, t.Branch, base, place); err != nil {
 		return checkout, nil, err
 	}
 	for _, source := range sources {

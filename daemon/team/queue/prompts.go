@@ -19,10 +19,14 @@ const (
 )
 
 // openingPrompt ends with the task's own words, so that nothing of agentd's reads as part of them.
-func openingPrompt(t wire.Task, sources []wire.Task, unmerged []merge) string {
-	parts := []string{fmt.Sprintf("You are given task %s from the project's queue. Nobody may be there to answer, so ask only if you cannot go on. "+
+func openingPrompt(t wire.Task, sources []wire.Task, unmerged []merge, unattended bool) string {
+	asking := "Nobody may be there to answer, so ask only if you cannot go on. "
+	if unattended {
+		asking = nobodyThere + "Where you would ask, choose what best fits the task, and " + noteChoice + ". "
+	}
+	parts := []string{fmt.Sprintf("You are given task %s from the project's queue. %s"+
 		"Stay on the branch %s. When your turn ends, agentd runs the project's check and commits your work. "+
-		"If the task needs no change to any file, set its status to done with update_task.", t.ID, t.Branch)}
+		"If the task needs no change to any file, set its status to done with update_task.", t.ID, asking, t.Branch)}
 	if len(sources) > 0 {
 		list := []string{"It builds on these tasks, whose work is in your branch unless said otherwise below:"}
 		for _, source := range sources {

@@ -82,8 +82,11 @@ func New(o Options) *Service {
 	return s
 }
 
-// HandleEvent stores what a pass could not find out later: which task a turn took up, and that it hit a limit.
+// HandleEvent stores what a pass could not find out later: which task a turn took up, that it hit a limit, and what nobody was asked.
 func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
+	if e.Kind == session.ApprovalAsked {
+		return s.noteStandIn(ctx, e.SessionID, e.Index)
+	}
 	if e.Kind != session.TurnEnded {
 		return nil
 	}

@@ -26,6 +26,7 @@ func changeSettings(s wire.QueueSettings, c wire.QueueChange) wire.QueueSettings
 	if c.Agent != nil && *c.Agent != s.Agent {
 		s.Model = "" // it was the other agent's
 	}
+	s = changeAttendance(s, c)
 	wire.Set(&s.Enabled, c.Enabled)
 	wire.Set(&s.MaxParallel, c.MaxParallel)
 	wire.Set(&s.Mode, c.Mode)
@@ -75,7 +76,11 @@ func (s *Service) Update(ctx context.Context, projectID string, c wire.QueueChan
 		if err != nil {
 			return err
 		}
-		return tx.PutQueue(projectID, wire.EncodeString(changeSettings(settings, c)))
+		settings = changeSettings(settings, c)
+		if err := checkAttendance(settings); err != nil { // another change may have come since the check
+			return err
+		}
+		return tx.PutQueue(projectID, wire.EncodeString(settings))
 	})
 	s.claiming.Unlock()
 	if err == nil && c.Enabled != nil && *c.Enabled {
@@ -83,6 +88,9 @@ func (s *Service) Update(ctx context.Context, projectID string, c wire.QueueChan
 	}
 	if err != nil {
 		return wire.Queue{}, err
+	}
+	if c.Unattended != nil && *c.Unattended {
+		s.Sessions.Reconsider(ctx)
 	}
 	return s.Get(ctx, projectID)
 }
@@ -100,7 +108,14 @@ func (s *Service) checkChange(ctx context.Context, projectID string, c wire.Queu
 		return err
 	}
 	settings, err := s.Settings(ctx, projectID)
-	if err != nil || c.Enabled == nil || !*c.Enabled || changeSettings(settings, c).Agent != "" {
+	if err != nil {
+		return err
+	}
+	next, starts := changeSettings(settings, c), c.Enabled != nil && *c.Enabled
+	if err = checkAttendance(next); err == nil && next.Place != "" && (starts || next.Place != settings.Place) {
+		err = s.Workspace.Places.Require(ctx, next.Place)
+	}
+	if err != nil || !starts || next.Agent != "" {
 		return err
 	}
 	return s.requireAgents(ctx, projectID)
