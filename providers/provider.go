@@ -93,6 +93,8 @@ type Capabilities struct {
 	Images bool   `json:"images"`
 	Effort bool   `json:"effort" doc:"Reasoning effort can be set"`
 	Rewind bool   `json:"rewind" doc:"It can resume from an earlier turn by itself; otherwise a rewind replays"`
+
+	PlanInSandbox bool `json:"plan_in_sandbox,omitempty" doc:"Though modes lacks plan, it has that in a sandbox, which then cannot write the worktree"`
 }
 
 // Settings can change while a process lives. An empty Model or Effort is the agent's default.

@@ -52,6 +52,9 @@ func (m *Manager) Open(ctx context.Context, r wire.OpenRequest) (s wire.Session,
 	case refusal != nil:
 		return s, false, refusal
 	}
+	if err := m.checkSettings(fresh); err != nil {
+		return s, false, errors.Join(err, m.Workspace.Discard(context.WithoutCancel(ctx), checkout))
+	}
 	s, err = m.create(ctx, fresh, func(a *actor) error {
 		a.noteUnlistedModel()
 		return nil

@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
+	"agentd/providers"
 )
 
 const maxTitleBytes = 500
@@ -89,8 +90,10 @@ func (m *Manager) checkSettings(s wire.Session) error {
 		return err
 	}
 	can := agent.Protocol.Capabilities()
+	// A session that is being opened has no place yet, and is checked again once it has.
+	walled := s.Mode == providers.PlanMode && can.PlanInSandbox && (s.Place == "" || m.Workspace.Places.Walls(s.Place))
 	switch {
-	case !slices.Contains(can.Modes, s.Mode):
+	case !slices.Contains(can.Modes, s.Mode) && !walled:
 		return problem.ModeUnsupported.New("%s cannot enforce the mode %q; choose one of %v", s.Agent, s.Mode, can.Modes)
 	case s.Effort != "" && !can.Effort:
 		return problem.EffortUnsupported.New("%s has no reasoning effort to set; leave it out", s.Agent)

@@ -25,7 +25,7 @@ func (Protocol) For(words []string) providers.Protocol { return Protocol{recogni
 // Capabilities implements providers.Protocol.
 func (p Protocol) Capabilities() providers.Capabilities {
 	d := dialectOf(p.dialect)
-	return providers.Capabilities{Modes: d.modes, Images: true, Effort: d.effort}
+	return providers.Capabilities{Modes: d.modes, Images: true, Effort: d.effort, PlanInSandbox: !slices.Contains(d.modes, providers.PlanMode)}
 }
 
 // Machine implements providers.Protocol.
@@ -34,7 +34,7 @@ func (p Protocol) Machine() providers.Machine { return &machine{Dialect: p.diale
 // Launch implements providers.Protocol. The command is complete as configured, so it only sets variables.
 func (p Protocol) Launch(o providers.Options) (providers.Launch, error) {
 	d := dialectOf(p.dialect)
-	if err := d.checkMode(o.Mode); err != nil {
+	if err := d.checkMode(o.Mode, o.ReadOnly); err != nil {
 		return providers.Launch{}, err
 	}
 	if o.Ephemeral && !d.ephemeral {
@@ -59,8 +59,8 @@ func (p Protocol) Launch(o providers.Options) (providers.Launch, error) {
 	return launch, nil
 }
 
-func (d dialect) checkMode(mode providers.Mode) error {
-	if !slices.Contains(d.modes, mode) {
+func (d dialect) checkMode(mode providers.Mode, walled bool) error {
+	if !slices.Contains(d.modes, mode) && (mode != providers.PlanMode || !walled) {
 		return fmt.Errorf("%s cannot be held to %s mode; use one of %v", d.title, mode, d.modes)
 	}
 	return nil

@@ -167,7 +167,7 @@ func (m *machine) finishCall(c *call, r report) {
 	}
 
 	// The user's own configuration of the agent has the last word on whether it asks.
-	if !c.Permitted && m.Options.Mode == providers.PlanMode && r.status == sdk.ToolCallStatusCompleted && writes(c.Kind) {
+	if !c.Permitted && m.Options.Mode == providers.PlanMode && !m.Options.ReadOnly && r.status == sdk.ToolCallStatusCompleted && writes(c.Kind) {
 		m.emit(providers.Fatal{Code: codeUnconfined, Reason: "The agent did this without asking, which plan mode forbids: " + c.Entry.Summary +
 			". Remove the permissions that its own configuration gives it, or use another mode."})
 	}

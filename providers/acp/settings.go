@@ -42,7 +42,7 @@ type sessionState struct {
 
 // Configure implements providers.Machine. A mode needs no word to the agent: it is applied to its requests.
 func (m *machine) Configure(next providers.Settings) (providers.Step, error) {
-	if err := dialectOf(m.Dialect).checkMode(next.Mode); err != nil {
+	if err := dialectOf(m.Dialect).checkMode(next.Mode, m.Options.ReadOnly); err != nil {
 		return providers.Step{}, err
 	}
 	unknownDefault := next.Model == "" && m.Options.Model != "" && m.Model.Default == ""
