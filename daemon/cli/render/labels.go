@@ -49,3 +49,11 @@ func DescribeImport(i *wire.ImportProgress) string {
 	return fmt.Sprintf("%s: %d of %s, %s of %s.", doing, i.FilesDone, Plural(i.FilesTotal, "file"),
 		humanize.Bytes(uint64(i.BytesDone)), humanize.Bytes(uint64(i.BytesTotal)))
 }
+
+// InPlace follows the name of what runs in a place. It is empty for the host.
+func InPlace(place string) string {
+	if place == wire.Host || place == "" {
+		return ""
+	}
+	return "@" + place
+}

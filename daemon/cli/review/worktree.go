@@ -73,7 +73,7 @@ func worktreeListCommand(a *app.App) *cobra.Command {
 				if w.Port != 0 {
 					port = fmt.Sprint(w.Port)
 				}
-				return []any{render.Bold(cmp.Or(w.Branch, "(detached)")), w.Base, w.Ahead, w.Behind, worktreeState(w), size, port, w.Path}
+				return []any{render.Bold(cmp.Or(w.Branch, "(detached)") + render.InPlace(w.Place)), w.Base, w.Ahead, w.Behind, worktreeState(w), size, port, w.Path}
 			})
 		},
 	}

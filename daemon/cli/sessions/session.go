@@ -73,6 +73,7 @@ func describeSession(a *app.App, s wire.Session) {
 	field("Reason", cmp.Or(s.Fault, s.StatusReason))
 	field("Activity", s.Activity)
 	field("Branch", s.Branch)
+	field("Place", s.Place)
 	field("Folder", render.Plain(s.Cwd))
 	field("Agent", s.Agent)
 	field("Model", cmp.Or(s.Model, s.ActiveModel))

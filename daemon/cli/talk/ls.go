@@ -108,7 +108,7 @@ func sessionTable(a *app.App, sessions []wire.Session, projects []wire.Project) 
 			branch = render.Cut(branch, maxNameWidth)
 		}
 		rows = append(rows, []any{
-			render.ShortID(s.ID), render.StatusLabel(s.Status), cmp.Or(names[s.ProjectID], "-"), render.Bold(branch), s.Agent,
+			render.ShortID(s.ID), render.StatusLabel(s.Status), cmp.Or(names[s.ProjectID], "-"), render.Bold(branch), s.Agent + render.InPlace(s.Place),
 			render.Dollars(s.Usage.CostUSD), render.Dim(render.Ago(s.UpdatedAt)), s.Title,
 		})
 	}

@@ -2,6 +2,7 @@ import { Command } from "cmdk";
 import { type ReactNode, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useOverview } from "../api/live";
+import { PlaceBadge } from "../places/PlaceBadge";
 import { byUrgency, sessionPath, titleOf } from "../session/sessions";
 import { closeDialog, Dialog } from "../ui/Dialog";
 import { SessionIcon } from "../ui/Status";
@@ -55,6 +56,7 @@ export function Palette() {
                 <PaletteItem key={session.id} id={session.id} run={() => navigate(sessionPath(session.id))}>
                   <SessionIcon session={session} />
                   <span className="grow truncate">{titleOf(session)}</span>
+                  <PlaceBadge place={session.place} short />
                   <span className="muted small truncate">{session.branch}</span>
                 </PaletteItem>
               ))}

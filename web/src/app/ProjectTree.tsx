@@ -4,6 +4,7 @@ import { useOverview } from "../api/live";
 import { useNeedCount } from "../api/needs";
 import type { Project, Session } from "../api/types";
 import { openNewSession } from "../launch/NewSession";
+import { PlaceBadge } from "../places/PlaceBadge";
 import { ProjectSettings } from "../projects/ProjectSettings";
 import { sessionPath, stableOrder, titleOf } from "../session/sessions";
 import { useUnread } from "../session/unread";
@@ -110,6 +111,7 @@ const SessionNode = memo(function SessionNode({ session }: { session: Session })
     <NavLink href={sessionPath(session.id)} title={titleOf(session)}>
       <SessionIcon session={session} />
       <span className="grow truncate">{titleOf(session)}</span>
+      <PlaceBadge place={session.place} short />
       {session.pinned && <Pin role="img" aria-label="Pinned" />}
       {unread && <span className="unread" role="img" aria-label="Unread" />}
     </NavLink>

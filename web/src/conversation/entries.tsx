@@ -1,4 +1,5 @@
 // The entries that are not tool calls or requests.
+
 import { Info, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { messages } from "../api/calls";
@@ -6,6 +7,7 @@ import { useOverview } from "../api/live";
 import type { Entry, Image, Schemas, Session } from "../api/types";
 import { imageAddress } from "../composer/images";
 import { send, useOutbox } from "../composer/outbox";
+import { AllowHost } from "../places/AllowHost";
 import { TrustDialog } from "../projects/Trust";
 import { AgentPicker, changeSettings } from "../session/Pickers";
 import { usePane } from "../session/pane";
@@ -78,7 +80,15 @@ function Thumbnail({ image, label }: { image: Image; label: string }) {
   );
 }
 
-const WARNINGS = ["retry", "untrusted", "damaged", "budget_warning", "budget_spent", "budget_unenforced"];
+const WARNINGS = [
+  "retry",
+  "untrusted",
+  "damaged",
+  "budget_warning",
+  "budget_spent",
+  "budget_unenforced",
+  "host_refused",
+];
 
 export function SystemEntry({ session, entry }: { session: Session; entry: Entry }) {
   const project = useOverview((overview) => overview.projects[session.project_id]);
@@ -90,6 +100,7 @@ export function SystemEntry({ session, entry }: { session: Session; entry: Entry
       {warns ? <TriangleAlert className="warn" /> : <Info />}
       <p className="plain-text grow">
         <Explained text={untrusted ? withoutAdvice(text) : text} />{" "}
+        {entry.code === "host_refused" && entry.host && <AllowHost place={session.place} host={entry.host} />}
         {untrusted && !project.trusted && (
           <button
             type="button"

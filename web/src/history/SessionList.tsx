@@ -4,6 +4,7 @@ import { useSignal } from "../api/fresh";
 import { history } from "../api/history";
 import { useOverview } from "../api/live";
 import type { Query, Session } from "../api/types";
+import { PlaceBadge } from "../places/PlaceBadge";
 import { costSoFar, isMirrored, placeOf, sessionPath, titleOf } from "../session/sessions";
 import { Failure } from "../ui/Failure";
 import { groupBy } from "../ui/groupBy";
@@ -63,6 +64,7 @@ export function SessionRow({ listed }: { listed: Session }) {
       )}
       <span className="row">
         <span className="truncate">{titleOf(session)}</span>
+        <PlaceBadge place={session.place} />
         {session.archived && <span className="badge">archived</span>}
       </span>
       <span className="muted small truncate" title={session.cwd}>

@@ -7,6 +7,7 @@ import { useOverview } from "../api/live";
 import { useNeeds } from "../api/needs";
 import type { Session } from "../api/types";
 import { Approval } from "../approvals/Approval";
+import { PlaceBadge } from "../places/PlaceBadge";
 import { placeOf, sessionPath, titleOf, waiting } from "../session/sessions";
 import { Boundary } from "../ui/Boundary";
 import { Notice } from "../ui/Notice";
@@ -51,6 +52,7 @@ function WaitingRequest({ session, index, keyed }: { session: Session; index: nu
       <span className="truncate">{titleOf(session)}</span>
       <ArrowUpRight />
       <span className="badge truncate">{placeOf(session, project)}</span>
+      <PlaceBadge place={session.place} />
     </Link>
   );
   if (data) return <Approval session={session} entry={data} keyed={keyed} origin={origin} />;

@@ -4,6 +4,7 @@ import { Link } from "wouter";
 import { useOverview } from "../api/live";
 import { useShownStatus } from "../api/needs";
 import type { Session } from "../api/types";
+import { PlaceBadge } from "../places/PlaceBadge";
 import { costSoFar, inTurn, placeOf, sessionPath, stableOrder, titleOf } from "../session/sessions";
 import { useUnread } from "../session/unread";
 import { Section } from "../ui/Page";
@@ -48,6 +49,7 @@ const SessionCard = memo(function SessionCard({ session }: { session: Session })
       <div className="session-place muted small">
         <GitBranch />
         <span className="truncate">{placeOf(session, project)}</span>
+        <PlaceBadge place={session.place} />
       </div>
       <p className="session-activity">{session.status_reason || session.activity}</p>
       <div className="row muted small">

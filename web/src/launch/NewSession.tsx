@@ -8,6 +8,8 @@ import { MOD } from "../app/keys";
 import { useDraft } from "../composer/draft";
 import { send } from "../composer/outbox";
 import { PromptBox } from "../composer/PromptBox";
+import { PlacePicker } from "../places/PlacePicker";
+import { useAgentsIn } from "../places/places";
 import { useTrust } from "../projects/Trust";
 import { modeInstead, Pickers } from "../session/Pickers";
 import { sessionPath } from "../session/sessions";
@@ -33,6 +35,8 @@ const useLastTime = stored("launch", {
 const unstarted = { folder: "", branch: "", base: "", ephemeral: false };
 const useUnstarted = stored("unstarted", unstarted);
 
+const useRunsIn = stored("launch-place", { place: "" });
+
 export function openNewSession(project?: Project) {
   openDialog(<NewSession folder={project?.path} />);
 }
@@ -51,6 +55,9 @@ function NewSession({ folder }: { folder?: string }) {
   };
   const [hadFolder] = useState(place.folder !== "");
   const [chosen, setChosen] = useState<Settings>(lastSettings);
+  // It is remembered as the mode is, since full access may have been meant for the sandbox alone.
+  const runsIn = useRunsIn((last) => last.place);
+  const setRunsIn = (place: string) => useRunsIn.setState({ place });
   const [askTrust, setAskTrust] = useState<Project>();
   const draft = useDraft("new");
   const task = useTask();
@@ -60,7 +67,7 @@ function NewSession({ folder }: { folder?: string }) {
     content.current = element;
   };
 
-  const agents = useAgents();
+  const agents = useAgentsIn(useAgents(), runsIn);
   const inUse = useOverview((overview) => Object.values(overview.sessions)[0]?.agent);
   const remembered = agents?.find(({ name, found }) => found && name === chosen.agent);
   const agent = remembered ?? firstChoice(agents ?? [], inUse);
@@ -79,7 +86,7 @@ function NewSession({ folder }: { folder?: string }) {
     const branch = place.branch.trim() || (location.worktree === project.path ? "" : location.branch);
     const based = place.base.trim() !== "" && isNew(place.branch, await projects.branches(project.id));
     const where = { project_id: project.id, branch, base: based ? place.base.trim() : "", dir: location.dir };
-    const session = await sessions.open({ ...where, ...settings, ephemeral, new: true });
+    const session = await sessions.open({ ...where, ...settings, place: runsIn, ephemeral, new: true });
     const said = draft.text.trim() !== "" || draft.images.length > 0;
     if (said && (await send(session.id, { content: draft.text, images: draft.images }))) draft.forget();
 
@@ -125,7 +132,13 @@ function NewSession({ folder }: { folder?: string }) {
           field={{ "aria-label": "Prompt", placeholder: "What should the agent do?" }}
           settings={
             agent && (
-              <Pickers settings={settings} change={(changed) => setChosen({ ...settings, ...changed })} />
+              <>
+                <Pickers
+                  settings={{ ...settings, place: runsIn }}
+                  change={(changed) => setChosen({ ...settings, ...changed })}
+                />
+                <PlacePicker value={runsIn} change={setRunsIn} />
+              </>
             )
           }
         />

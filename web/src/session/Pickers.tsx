@@ -1,14 +1,15 @@
 import { ChevronDown } from "lucide-react";
 import type { ComponentProps, ReactElement } from "react";
 import { sessions } from "../api/calls";
-import { useAgent, useAgents } from "../api/queries";
+import { useAgents } from "../api/queries";
 import type { Agent, Mode, Session, Settings } from "../api/types";
+import { useAgentsIn } from "../places/places";
 import { Button } from "../ui/Button";
 import { Menu, MenuOptions, MenuSeparator, type Option } from "../ui/Menu";
 import { attempt } from "../ui/toast";
 
 interface Props {
-  settings: Settings;
+  settings: Settings & { place?: string };
   change: (changed: Partial<Settings>) => void;
 }
 
@@ -37,7 +38,7 @@ const byDefault = { value: "", label: "Default" };
 
 /** Agent, model, effort and mode, each offering only what the agent can do. */
 export function Pickers({ settings, activeModel, change }: Props & { activeModel?: string }) {
-  const agent = useAgent(settings.agent);
+  const agent = useAgentsIn(useAgents(), settings.place)?.find(({ name }) => name === settings.agent);
   const models = agent?.models ?? [];
   const named = (name?: string) =>
     models.find(({ id, aliases }) => id === name || aliases?.includes(name ?? ""));
@@ -105,7 +106,7 @@ export function Pickers({ settings, activeModel, change }: Props & { activeModel
 }
 
 export function AgentPicker({ settings, change, trigger }: Props & { trigger: ReactElement }) {
-  const agents = useAgents() ?? [];
+  const agents = useAgentsIn(useAgents(), settings.place) ?? [];
   const options = agents.map((agent) => ({
     value: agent.name,
     label: agent.name,
@@ -133,7 +134,7 @@ function caveat(agent: Agent, mode: Mode): string | undefined {
   return instead && `Changes the mode to ${instead.label}`;
 }
 
-function Chip({ name, value, ...button }: ComponentProps<"button"> & { name: string; value: string }) {
+export function Chip({ name, value, ...button }: ComponentProps<"button"> & { name: string; value: string }) {
   return (
     <Button variant="quiet" aria-label={`${name}: ${value}`} title={name} {...button}>
       <span className="truncate">{value}</span>

@@ -5,6 +5,7 @@ import type { Session } from "../api/types";
 import { type Command, useCommands } from "../app/commands";
 import { Slot } from "../app/Slot";
 import { useFeatures } from "../app/useFeatures";
+import { PlaceBadge } from "../places/PlaceBadge";
 import { Button, IconButton } from "../ui/Button";
 import { Menu, MenuItem, MenuSeparator } from "../ui/Menu";
 import { PageHeader } from "../ui/Page";
@@ -45,6 +46,7 @@ export function SessionHeader({
           <span className="session-place muted small" title={session.cwd}>
             <GitBranch />
             <span className="truncate">{placeOf(session, project)}</span>
+            <PlaceBadge place={session.place} />
             {session.archived && <span className="badge">archived</span>}
             {session.ephemeral && <span className="badge">ephemeral</span>}
             {session.source === "terminal" && <span className="badge">from a terminal</span>}
@@ -113,6 +115,7 @@ function OtherSessions({ than, pick }: { than: string; pick: (id: string) => voi
     <MenuItem key={session.id} onSelect={() => pick(session.id)}>
       <SessionIcon session={session} />
       <span className="grow truncate">{titleOf(session)}</span>
+      <PlaceBadge place={session.place} short />
       <span className="muted small truncate">{session.branch}</span>
     </MenuItem>
   ));

@@ -6,6 +6,7 @@ import { useOverview } from "../api/live";
 import { type Worktree, worktrees } from "../api/review";
 import { useRun } from "../api/runs";
 import type { Project } from "../api/types";
+import { PlaceBadge } from "../places/PlaceBadge";
 import { projectPage } from "../projects/ProjectPage";
 import { byUrgency, sessionPath, titleOf } from "../session/sessions";
 import { Button, IconButton } from "../ui/Button";
@@ -86,6 +87,7 @@ function Row({ worktree, size, refresh }: { worktree: Worktree; size?: number; r
           <strong className="truncate" title={path}>
             {name}
           </strong>
+          <PlaceBadge place={worktree.place} />
           <DevLink run={dev} className="button quiet" />
         </div>
         {session ? (
