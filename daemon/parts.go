@@ -129,6 +129,7 @@ func connect(s api.Services) {
 	)
 
 	s.Sessions.StandIn = s.Queue.StandIn
+	s.Sessions.InTerminal = s.Terminals.RunsAgent
 	s.Land.Tasks = s.Queue
 	s.Forge.Board, s.Forge.Settings = s.Board, s.Queue.Settings
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 	"agentd/daemon/workspace/terminal"
 )
@@ -20,6 +21,13 @@ const (
 func terminalRoutes(r *router) {
 	handleList(r, route.ListTerminals, byID(r.Terminals.List))
 	handle(r, route.OpenTerminal, byID(r.Terminals.Open))
+	handle(r, route.OpenAgentTerminal, byID(func(ctx context.Context, id string) (wire.Terminal, error) {
+		job, err := r.Mirror.TakeoverJob(ctx, id)
+		if err != nil {
+			return wire.Terminal{}, err
+		}
+		return r.Terminals.Run(ctx, id, job)
+	}))
 	handleAction(r, route.DeleteTerminal, func(_ context.Context, in *route.TerminalPath) error {
 		return r.Terminals.Delete(in.ID, in.TerminalID)
 	})

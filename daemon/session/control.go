@@ -226,7 +226,8 @@ func (a *actor) openElsewhere() bool {
 	m := a.rec.State.Memory
 	agent, err := a.mgr.Agents.Get(m.Agent)
 	transcripts, keepsThem := agent.Protocol.(providers.Transcripts)
-	return err == nil && keepsThem && m.NativeID != "" && !m.Fork && transcripts.InUse(agent.Getenv, m.NativeID)
+	return err == nil && keepsThem && m.NativeID != "" && !m.Fork &&
+		(transcripts.InUse(agent.Getenv, m.NativeID) || a.mgr.InTerminal != nil && a.mgr.InTerminal(a.id))
 }
 
 // HandOver ends a session's process so that a terminal can have its conversation, and returns the session.

@@ -1,8 +1,10 @@
 package talk
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -21,11 +23,14 @@ func takeoverCommand(a *app.App) *cobra.Command {
 		Short: "Go on in the agent's own terminal interface",
 		Long: `End agentd's process for a session, and open the same conversation in the agent's own terminal interface.
 What is said there shows up in the session, and a message goes on from it. With --json, the command is
-printed instead of run.`,
+printed instead of run. For a session in a place, the interface runs there.`,
 		Example: `  agentd takeover fix-login`,
 	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
 		if !a.JSON && !a.Interactive() {
 			return app.Usagef("takeover needs a terminal; --json prints the command instead")
+		}
+		if s.Place != wire.Host && !a.JSON {
+			return takeOverInPlace(cmd.Context(), a, s)
 		}
 		env, err := a.AgentEnv(cmd.Context(), s)
 		if err != nil {
@@ -43,6 +48,27 @@ printed instead of run.`,
 		}
 		return execAgent(t, env)
 	})
+}
+
+// takeOverInPlace shows a terminal of the daemon's, which ends with this command.
+func takeOverInPlace(ctx context.Context, a *app.App, s wire.Session) error {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
+	defer stop()
+	terminal, err := client.Call(ctx, a.Daemon, route.OpenAgentTerminal, route.On(s.ID))
+	if err != nil {
+		return err
+	}
+	path := route.TerminalPath{ID: s.ID, TerminalID: terminal.ID}
+	defer client.Call(context.WithoutCancel(ctx), a.Daemon, route.DeleteTerminal, path) //nolint:errcheck // it also ends with the daemon
+	conn, err := client.Socket(ctx, a.Daemon, route.StreamTerminal, path)
+	if err != nil {
+		return err
+	}
+	code, err := relayTerminal(ctx, conn)
+	if err == nil && code != 0 {
+		return app.ExitError(code)
+	}
+	return err
 }
 
 // execAgent replaces this process with the agent, which then has the terminal and its signals to itself.

@@ -6,8 +6,10 @@ import (
 	"os"
 	"slices"
 
+	"agentd/daemon/place"
 	"agentd/daemon/session/record"
 	"agentd/daemon/system/fspath"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -61,7 +63,26 @@ func (m *Service) BeforeTurn(ctx context.Context, s wire.Session, _ record.TurnI
 func (*Service) AfterTurn(context.Context, wire.Session, record.TurnInfo) error { return nil }
 
 // Takeover ends the session's process, so that a terminal can have its conversation.
+// For a session in a place, the command is agentd's own, since the agent's would run on the host.
 func (m *Service) Takeover(ctx context.Context, id string) (wire.Takeover, error) {
+	t, err := m.takeover(ctx, id)
+	if err == nil && t.Session.Place != wire.Host {
+		t.Command, t.Env = []string{m.Agents.Executable, "takeover", id}, map[string]string{}
+	}
+	return t, err
+}
+
+// TakeoverJob is Takeover for a terminal of the daemon's.
+func (m *Service) TakeoverJob(ctx context.Context, id string) (place.Job, error) {
+	t, err := m.takeover(ctx, id)
+	if err != nil {
+		return place.Job{}, err
+	}
+	agent, err := m.Agents.Resolve(t.Session.Agent)
+	return place.Job{Spec: process.Spec{Command: t.Command, Env: agent.Env}, Agent: agent.Name}, err
+}
+
+func (m *Service) takeover(ctx context.Context, id string) (wire.Takeover, error) {
 	s, err := m.Sessions.Get(ctx, id)
 	if err != nil {
 		return wire.Takeover{}, err

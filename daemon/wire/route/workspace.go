@@ -36,10 +36,11 @@ var (
 	StopCommand    = declare[CommandPath, wire.CommandRun]("DELETE /worktrees/{id}/commands/{kind}", "stopCommand", "Stop a command and all that it started")
 	StreamCommand  = declare[CommandPath, Socket]("GET /worktrees/{id}/commands/{kind}/stream", "streamCommand", "Follow a command's latest run as JSON Patch on {run, output: [text]}, of which the last 256 KiB stay; it closes when the run ends").answers(http.StatusSwitchingProtocols)
 
-	ListTerminals  = declare[ID, wire.List[wire.Terminal]]("GET /sessions/{id}/terminals", "listTerminals", "List a session's terminals")
-	OpenTerminal   = declare[ID, wire.Terminal]("POST /sessions/{id}/terminals", "openTerminal", "Start a shell in a session's folder").answers(http.StatusCreated)
-	DeleteTerminal = declare[TerminalPath, None]("DELETE /sessions/{id}/terminals/{terminal_id}", "deleteTerminal", "End a shell and all that it started")
-	StreamTerminal = declare[TerminalPath, Socket]("GET /sessions/{id}/terminals/{terminal_id}/stream", "streamTerminal", "Attach to a terminal").answers(http.StatusSwitchingProtocols)
+	ListTerminals     = declare[ID, wire.List[wire.Terminal]]("GET /sessions/{id}/terminals", "listTerminals", "List a session's terminals")
+	OpenTerminal      = declare[ID, wire.Terminal]("POST /sessions/{id}/terminals", "openTerminal", "Start a shell in a session's folder").answers(http.StatusCreated)
+	OpenAgentTerminal = declare[ID, wire.Terminal]("POST /sessions/{id}/takeover/terminal", "openAgentTerminal", "End the agent's process, and start its own interface in a terminal, in the session's place").answers(http.StatusCreated)
+	DeleteTerminal    = declare[TerminalPath, None]("DELETE /sessions/{id}/terminals/{terminal_id}", "deleteTerminal", "End a shell and all that it started")
+	StreamTerminal    = declare[TerminalPath, Socket]("GET /sessions/{id}/terminals/{terminal_id}/stream", "streamTerminal", "Attach to a terminal").answers(http.StatusSwitchingProtocols)
 )
 
 // PathQuery names a path on the daemon's machine.

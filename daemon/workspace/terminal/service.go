@@ -43,6 +43,8 @@ type Service struct {
 	options Options
 	program string
 
+	withAgent sync.Map // by session. It is apart from mu, since a session's loop reads it
+
 	mu     sync.Mutex
 	shells []*Shell // oldest first
 	closed bool
@@ -54,7 +56,12 @@ func New(options Options) *Service {
 }
 
 // Open starts a shell in a session's folder.
-func (s *Service) Open(ctx context.Context, sessionID string) (_ wire.Terminal, err error) {
+func (s *Service) Open(ctx context.Context, sessionID string) (wire.Terminal, error) {
+	return s.Run(ctx, sessionID, place.Job{Spec: process.Spec{Command: []string{s.program}, Env: s.options.Env}})
+}
+
+// Run is Open for any program. It gives the job its folder and the session's variables.
+func (s *Service) Run(ctx context.Context, sessionID string, job place.Job) (_ wire.Terminal, err error) {
 	runner := place.Host
 	if s.options.Runner != nil {
 		if runner, err = s.options.Runner(ctx, sessionID); err != nil {
@@ -64,9 +71,8 @@ func (s *Service) Open(ctx context.Context, sessionID string) (_ wire.Terminal, 
 	// The session is looked up under the lock, so that its deletion cannot miss this shell.
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	env := s.options.Env
 	if s.options.SessionEnv != nil {
-		env = env.With(s.options.SessionEnv(ctx, sessionID))
+		job.Env = job.Env.With(s.options.SessionEnv(ctx, sessionID))
 	}
 	dir, err := s.options.Folder(ctx, sessionID)
 	if err != nil {
@@ -84,9 +90,19 @@ func (s *Service) Open(ctx context.Context, sessionID string) (_ wire.Terminal, 
 	case len(s.shells) >= MaxInAll:
 		return wire.Terminal{}, problem.TooManyTerminals.New("all sessions together can have %d terminals; close one first", MaxInAll)
 	}
-	shell, err := start(ctx, runner, place.Job{Spec: process.Spec{Command: []string{s.program}, Dir: dir, Env: env}, Purpose: place.ForTerminal})
-	if err != nil {
+	job.Dir, job.Purpose = dir, place.ForTerminal
+	shell, err := start(ctx, runner, job)
+	if err != nil && job.Agent != "" {
+		return wire.Terminal{}, problem.ShellFailed.New("cannot start %s: %v", job.Agent, err)
+	} else if err != nil {
 		return wire.Terminal{}, problem.ShellFailed.New("cannot start the shell: %v; set SHELL in agentd's env file", err)
+	}
+	if job.Agent != "" {
+		s.withAgent.Store(sessionID, shell)
+		go func() {
+			<-shell.exited
+			s.withAgent.CompareAndDelete(sessionID, shell)
+		}()
 	}
 	shell.sessionID, shell.number = sessionID, 1
 	if len(siblings) > 0 {
@@ -98,6 +114,12 @@ func (s *Service) Open(ctx context.Context, sessionID string) (_ wire.Terminal, 
 
 func (s *Service) of(sessionID string) []*Shell {
 	return slices.DeleteFunc(slices.Clone(s.shells), func(shell *Shell) bool { return shell.sessionID != sessionID })
+}
+
+// RunsAgent reports whether one of a session's terminals runs its agent's own interface.
+func (s *Service) RunsAgent(sessionID string) bool {
+	_, runs := s.withAgent.Load(sessionID)
+	return runs
 }
 
 // List returns a session's terminals, oldest first.
