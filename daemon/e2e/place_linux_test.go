@@ -191,6 +191,7 @@ func TestAPlanInTheSandboxCannotWriteUntilItIsApproved(t *testing.T) {
 	request := s.Approval()
 	equal(t, "the changes in plan mode", s.Dir().Git("status", "--short"), "")
 	s.Answer(request, providers.Allow)
+	equal(t, "the outcome of the planning", s.AwaitEntry(providers.TurnEnd, "").Outcome, providers.Succeeded)
 	harness.Eventually(t, "the plan to be carried out", func() bool { return s.Dir().Has("DEMO_NOTES.md") })
 	equal(t, "the mode", s.Info().Mode, providers.EditMode)
 }

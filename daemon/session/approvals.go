@@ -62,6 +62,9 @@ func (a *actor) answer(waiting *providers.Entry, answer providers.Answer) (err e
 		a.rec.Mode, a.run.Settings.Mode = providers.EditMode, providers.EditMode
 		if a.run.Walled { // only a new process can write
 			a.stop(run.Replaced)
+			if a.rec.State.Turn != nil {
+				a.endTurn(providers.TurnEnded{Outcome: providers.Succeeded})
+			}
 			a.enqueue(planPrompt(cmp.Or(answer.Plan, request.Plan)))
 			return nil
 		}

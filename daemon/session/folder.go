@@ -43,7 +43,7 @@ func (m *Manager) remake(ctx context.Context, s wire.Session) (workspace.Checkou
 	if err := m.Workspace.Share(ctx, s.Worktree, func() {}); err != nil { // its removal may be under way
 		return workspace.Checkout{}, err
 	}
-	checkout, err := m.Workspace.Remake(ctx, s.ProjectID, s.Branch, s.Worktree)
+	checkout, err := m.Workspace.Remake(ctx, s.ProjectID, s.Branch, s.Worktree, s.Place)
 	if err != nil {
 		return checkout, err
 	}

@@ -53,12 +53,14 @@ type Turn struct {
 	begun     bool // the message is in the conversation
 	sawEnd    bool // so is a turn_end after it
 	planned   bool
+	accepted  bool // a plan was. In a place, its work may be a turn of its own
 	lastError string
 }
 
 // Note takes the next entry.
 func (t *Turn) Note(entry providers.Entry) {
 	mine := t.MessageID != ""
+	t.accepted = t.accepted || t.begun && !t.sawEnd && entry.Kind == providers.ApprovePlan && entry.Decision == providers.Allow
 	switch {
 	case entry.ParentID != "", entry.Undone, mine && t.sawEnd && !t.planned:
 	case entry.Type == providers.User:
@@ -89,7 +91,7 @@ func (t *Turn) Judge(s Session, waiting map[string]Message, restarted bool) {
 		}
 		t.Ended = !s.Status.Busy() || planWaits && t.sawEnd && len(s.Jobs) == 0 && len(waiting) == 0
 	case t.sawEnd:
-		t.planned = t.planned || t.FollowsPlan && planWaits
+		t.planned = t.planned || t.FollowsPlan && planWaits || t.accepted && s.Place != Host
 		t.Ended = !t.planned || !s.Status.Busy()
 	case restarted:
 		t.fail("the session was restarted before the turn ended")

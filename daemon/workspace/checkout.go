@@ -193,8 +193,8 @@ func (s *Service) open(ctx context.Context, p Project, row store.Worktree) (c Ch
 	return c, git.Explain(err)
 }
 
-// Remake gives a branch whose checkout is gone a worktree of agentd's. It never hands over a checkout of the user's instead.
-func (s *Service) Remake(ctx context.Context, projectID, branch, gone string) (Checkout, error) {
+// Remake gives a branch whose checkout is gone a worktree of agentd's, in the place that it was in. It never hands over a checkout of the user's instead.
+func (s *Service) Remake(ctx context.Context, projectID, branch, gone, place string) (Checkout, error) {
 	repo, err := s.Repo(ctx, projectID)
 	if err != nil {
 		return Checkout{}, err
@@ -207,7 +207,11 @@ func (s *Service) Remake(ctx context.Context, projectID, branch, gone string) (C
 	if branch == "" || slices.ContainsFunc(trees, func(t git.Worktree) bool { return t.Branch == branch && !s.Manages(t.WorkTree) }) {
 		return Checkout{}, problem.FolderMissing.New("the folder %s is gone, and its branch cannot get a new worktree; put it back", gone)
 	}
-	return s.Checkout(ctx, projectID, branch, "")
+	if place == wire.Host { // the branch may have been given a place since
+		place = ""
+	}
+	c, err := s.checkout(ctx, projectID, Branching{Branch: branch, Place: place})
+	return c, git.Explain(err)
 }
 
 // CheckoutByID is CheckoutAt by a worktree's id.

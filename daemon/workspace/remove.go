@@ -157,6 +157,10 @@ func (s *Service) vacate(ctx context.Context, projectID, landedOn string, force 
 	} else if len(before.reasons) > 0 && !force {
 		return "", problem.UnsavedWork.New("%s has %s; merge it first, or use --force, which keeps the work under a ref", c.Name(), strings.Join(before.reasons, " and "))
 	}
+	// The branch may have been renamed since the worktree was made.
+	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.SetBranchPlace(projectID, c.Branch, c.Place) }); err != nil {
+		return "", err
+	}
 	if err := s.evict(ctx, projectID, c.Path); err != nil {
 		return "", err
 	}
