@@ -130,6 +130,8 @@ func TestQueueRespectsTheBudget(t *testing.T) {
 	q.awaitState(cut, wire.QueuePaused, "daily budget")
 	contains(t, "why nothing starts", q.get().Held, "budget is spent", "agentd budget")
 	equal(t, "the next task", q.task(next).Status, wire.TaskPending)
+	q.Run("queue", "wait").Exits(1, "what to do about "+cut)
+	q.Run("report").OK("2 need you", "Cut short", "The queue starts nothing", "agentd budget USD")
 	d.Run("budget", "5").OK()
 	q.await(cut, wire.TaskDone)
 	q.await(next, wire.TaskDone)

@@ -20,7 +20,6 @@ import { NeedsYou } from "../home/NeedsYou";
 import { SessionCards } from "../home/SessionCards";
 import { SessionNeed } from "../needs/SessionNeed";
 import { Chat } from "../session/Chat";
-import { Findings } from "../session/Findings";
 import { SessionPage } from "../session/SessionPage";
 import { BudgetNotices, HomeBudgets } from "../usage/budgets";
 import { QuotaNotice } from "../usage/quotas";
@@ -84,7 +83,7 @@ export const features: Features = {
     BudgetNotices,
     QuotaNotice,
     SessionNeed,
-    Findings,
+    lazy(() => import("../session/Findings")),
     lazy(() => import("../worktrees/SetupNotices")),
     lazy(() => import("../rewind/Rewound")),
     lazy(() => import("../radar/SessionRadar")),

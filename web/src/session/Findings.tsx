@@ -8,7 +8,7 @@ import { attempt } from "../ui/toast";
 import { sessionPath } from "./sessions";
 
 /** Above the composer of a reviewer that has finished. An author is only ever given its newest reviewer's findings. */
-export function Findings({ session }: { session: Session }) {
+export default function Findings({ session }: { session: Session }) {
   const { review_of: author, status, last_outcome, created_at } = session;
   const superseded = useOverview(
     ({ sessions }) =>
