@@ -112,3 +112,46 @@ for (const width of [1360, 390]) {
     });
   });
 }
+
+test("a place says why it is not ready, and a night runs unattended in it once it is", async ({
+  page,
+  daemon,
+}) => {
+  const { id } = await daemon.call<Project>("POST", "/projects", { path: daemon.repository() });
+  const description = "@ask Which carrier?|Post|Courier @then @write carrier post";
+  await daemon.call("POST", `/projects/${id}/tasks`, { title: "Ship the cart", description, agent: "demo" });
+  const restartWith = async (PATH: string) => {
+    await daemon.kill();
+    daemon.env.PATH = PATH;
+    await daemon.start();
+  };
+  const { PATH = "" } = daemon.env;
+  await restartWith(join(daemon.scratch, "bin")); // which has no bubblewrap
+  await page.setViewportSize({ width: 390, height: 860 });
+  await page.goto(daemon.link(`/projects/${id}/board`));
+
+  await button(page, "Queue settings").click();
+  await button(page, "See why 1 place is not ready").click();
+  const sandbox = page.getByRole("listitem", { name: "sandbox" });
+  await expect(sandbox).toContainText(/not ready.*bubblewrap/is);
+  await expectToFit(page);
+  await expectAccessible(page);
+  await restartWith(PATH);
+  await button(page, "Ask again").click();
+  await expect(sandbox.getByText("ready", { exact: true })).toBeVisible();
+  await page.keyboard.press("Escape");
+
+  await page.getByRole("checkbox", { name: "Unattended" }).check();
+  await expect(page.getByRole("combobox", { name: "Mode" })).toBeHidden();
+  await submit(page, "Save");
+  await expect(region(page, "Queue")).toContainText(/unattended.*In sandbox/);
+  await page.getByRole("switch", { name: "Run the queue" }).click();
+  const badge = { name: "Runs in sandbox" };
+  await expect(region(page, "Landing").getByRole("img", badge)).toBeVisible();
+
+  await page.goto(daemon.link());
+  const list = (name: string) => region(page, "Report").getByRole("list", { name, exact: true });
+  await expect(list("Ready").getByRole("img", badge)).toBeVisible();
+  await expect(list("Decided")).toContainText("Which carrier?");
+  await expect(region(page, "Needs you")).toBeHidden();
+});

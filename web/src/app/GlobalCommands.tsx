@@ -1,8 +1,9 @@
-import { ArrowRight, Bell, House, Keyboard, Monitor, Moon, Search, SquarePen, Sun } from "lucide-react";
+import { ArrowRight, Bell, Box, House, Keyboard, Monitor, Moon, Search, SquarePen, Sun } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import { useLiveOverview } from "../api/live";
 import { allNeeds } from "../api/needs";
 import { openNewSession } from "../launch/NewSession";
+import { showPlaces } from "../places/showPlaces";
 import { sessionPath, waiting } from "../session/sessions";
 import { openDialog } from "../ui/Dialog";
 import { toast } from "../ui/toast";
@@ -20,6 +21,7 @@ export function GlobalCommands() {
     { label: keys.next.label, icon: ArrowRight, key: keys.next, run: goToNextWaiting },
     { label: "Go to Home", icon: House, key: keys.home, run: () => navigate("/") },
     { label: keys.palette.label, icon: Search, key: keys.palette, run: () => openDialog(<Palette />) },
+    { label: "Show the places", icon: Box, run: showPlaces },
     { label: keys.help.label, icon: Keyboard, key: keys.help, run: () => openDialog(<Shortcuts />) },
     { label: `Turn desktop notifications ${notify ? "off" : "on"}`, icon: Bell, run: toggleNotifications },
     theme !== "light" && { label: "Use the light theme", icon: Sun, run: setTheme("light") },

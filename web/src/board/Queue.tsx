@@ -1,10 +1,12 @@
-import { Bot, GitMerge, ShieldCheck, SlidersHorizontal } from "lucide-react";
+import { Bot, Box, GitMerge, ShieldCheck, SlidersHorizontal } from "lucide-react";
 import useSWR from "swr";
 import { Link } from "wouter";
 import { type Queue, queue } from "../api/board";
 import { grants } from "../api/calls";
 import { useOverview } from "../api/live";
 import { NeedActions } from "../needs/NeedActions";
+import { usePlaces } from "../places/places";
+import { showPlaces } from "../places/showPlaces";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { withoutAdvice } from "../ui/Explained";
@@ -50,8 +52,9 @@ export function QueueCard({ project }: BoardProps) {
       <div className="facts queue-facts">
         <span className="row">
           <Bot />
-          {max_parallel} at a time, in {mode} mode
+          {max_parallel} at a time, {now.unattended ? "unattended" : `in ${mode} mode`}
         </span>
+        <Place name={now.place} />
         <span className="row">
           <GitMerge />
           <span className="truncate">{land_into ? `Each lands on ${land_into}` : "You land them"}</span>
@@ -70,6 +73,18 @@ export function QueueCard({ project }: BoardProps) {
 function standing({ enabled, resting, held }: Queue): string {
   if (!enabled) return resting ? "Off" : "Off, and finishing";
   return resting ? (held ? "Held" : "On, at rest") : "On, at work";
+}
+
+function Place({ name }: { name: string }) {
+  const unready = usePlaces(name !== "" && name !== "host")?.some(
+    (place) => place.name === name && !place.ready,
+  );
+  return (
+    <button type="button" className={unready ? "row fact-link warn" : "row link"} onClick={showPlaces}>
+      <Box />
+      {name ? `In ${name}${unready ? ", which is not ready" : ""}` : "In the default place"}
+    </button>
+  );
 }
 
 /** In a mode that asks, what is not granted waits for the user. */

@@ -1,10 +1,13 @@
 import { type Queue, queue } from "../api/board";
 import { useAgents } from "../api/queries";
 import type { Mode } from "../api/types";
+import { usePlaces } from "../places/places";
+import { showPlaces } from "../places/showPlaces";
 import { modes } from "../session/Pickers";
 import { Choice, Field } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import { SelectField } from "../ui/fields";
+import { plural } from "../ui/format";
 import "./board.css";
 
 /** The installed agents, after a choice of none. One that is chosen stays, also if it is gone. */
@@ -22,7 +25,9 @@ export function QueueForm({ now }: { now: Queue }) {
   const save = (field: (name: string) => string) => {
     const settings = {
       max_parallel: Number(field("parallel")),
-      mode: field("mode") as Mode,
+      mode: field("unattended") ? now.mode : (field("mode") as Mode),
+      place: field("place"),
+      unattended: Boolean(field("unattended")),
       agent: field("agent"),
       model: field("model").trim(),
       land_into: field("way") === "land" ? field("land_into").trim() : "",
@@ -43,10 +48,10 @@ export function QueueForm({ now }: { now: Queue }) {
     <FormDialog wide title="Queue settings" subject={now.project_id} action="Save" submit={save}>
       <div className="fields">
         <Field {...count} min={1} label="Tasks at a time" name="parallel" defaultValue={now.max_parallel} />
-        <SelectField label="Mode" name="mode" options={modes} defaultValue={now.mode} />
         <SelectField label="Agent" name="agent" options={workers} defaultValue={now.agent} />
         <Field label="Model" name="model" placeholder="Its default" defaultValue={now.model} />
       </div>
+      <Where now={now} />
       <WhenDone now={now} />
       <details className="form-part">
         <summary>Reviewer, retries and limits</summary>
@@ -94,6 +99,40 @@ export function QueueForm({ now }: { now: Queue }) {
         </div>
       </details>
     </FormDialog>
+  );
+}
+
+function Where({ now }: { now: Queue }) {
+  const all = usePlaces() ?? [];
+  const unready = all.filter(({ ready }) => !ready).map(({ name }) => name);
+  const options = [...new Set(["", now.place, ...all.map(({ name }) => name)])].map((value) => ({
+    value,
+    label: unready.includes(value) ? `${value} (not ready)` : value || "Default",
+  }));
+  return (
+    <fieldset className="form-part stack tight">
+      <legend>Where tasks run, and how freely</legend>
+      <div className="fields">
+        <SelectField label="Place" name="place" options={options} defaultValue={now.place} />
+        <SelectField
+          label="Mode"
+          name="mode"
+          options={modes}
+          defaultValue={now.unattended ? "edit" : now.mode}
+        />
+      </div>
+      {unready.length > 0 && (
+        <button type="button" className="link small" onClick={showPlaces}>
+          See why {plural(unready.length, "place is", "places are")} not ready
+        </button>
+      )}
+      <Choice
+        name="unattended"
+        defaultChecked={now.unattended}
+        label="Unattended"
+        hint="Agents work in full mode, in the sandbox or the place above, and nothing waits for an answer. The report lists what they decided."
+      />
+    </fieldset>
   );
 }
 

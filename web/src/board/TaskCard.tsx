@@ -20,7 +20,7 @@ import { type Landing, landings, type ReportItem } from "../api/report";
 import type { Status } from "../api/types";
 import { NeedActions } from "../needs/NeedActions";
 import { Reason } from "../needs/Reason";
-import { Measures } from "../report/facts";
+import { Measures, SessionPlace } from "../report/facts";
 import { CancelLanding, LandingMark, LandingProgress, LandingTitle } from "../report/landing";
 import { sessionPath } from "../session/sessions";
 import { Button } from "../ui/Button";
@@ -82,6 +82,7 @@ export function TaskCard({ task, row, item, landing, ready, setLit, refresh }: P
         )}
         {!landing && <Standing task={task} row={row} />}
         {item && !landing && <Measures item={{ ...item, cost_usd: undefined }} />}
+        <SessionPlace id={session_id} />
         <Where task={task} />
       </div>
       {landing ? (

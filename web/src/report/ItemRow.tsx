@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { ReportItem } from "../api/report";
 import { Reason } from "../needs/Reason";
 import { sessionPath } from "../session/sessions";
-import { Measures } from "./facts";
+import { Measures, SessionPlace } from "./facts";
 import "../ui/data.css";
 import "./report.css";
 
@@ -34,6 +34,7 @@ export function ItemRow({ item, project, mark, label, children }: Props) {
           {task_id && <span className="figure">{task_id}</span>}
           {commit && <span>{`on ${into} at ${commit.slice(0, 8)}`}</span>}
           <Measures item={item} />
+          <SessionPlace id={session_id} />
           {holds_up && <span className="warn">holds up {holds_up.join(", ")}</span>}
         </div>
         {item.kind === "note" ? <p className="reason small">{reason}</p> : <Reason text={reason} />}

@@ -1,6 +1,8 @@
 import useSWR from "swr";
 import { Link } from "wouter";
+import { useOverview } from "../api/live";
 import { checks, type ReportItem } from "../api/report";
+import { PlaceBadge } from "../places/PlaceBadge";
 import { sessionPath } from "../session/sessions";
 import { Output } from "../text/Output";
 import { Dialog, openDialog } from "../ui/Dialog";
@@ -38,6 +40,11 @@ export function Measures({ item: { check, diff, cost_usd, session_id, commit } }
       {cost_usd !== undefined && <span className="figure">{cost(cost_usd)}</span>}
     </>
   );
+}
+
+/** Where a session's work runs, unless that is this machine. */
+export function SessionPlace({ id = "" }: { id?: string }) {
+  return <PlaceBadge place={useOverview(({ sessions }) => sessions[id]?.place) ?? ""} />;
 }
 
 /** The lines that tell of a failure, and the last page of the log. */
