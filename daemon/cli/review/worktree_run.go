@@ -116,8 +116,10 @@ func showRuns(ctx context.Context, a *app.App, awaited func(wire.CommandRun) boo
 	go func() {
 		defer close(done)
 		shown := map[string]time.Time{}
-		// The request's own answer says how it went, so a failure here loses nothing.
-		for runs := range client.Members(ctx, a.Daemon, wire.Commands) {
+		for runs, err := range client.Members(ctx, a.Daemon, wire.Commands) {
+			if err != nil {
+				return // the request's own answer says how it went
+			}
 			for id, run := range runs {
 				if awaited(run) && run.Command != "" && run.Status == wire.RunRunning && run.Kind != wire.CommandDev && !shown[id].Equal(run.StartedAt) {
 					shown[id] = run.StartedAt
