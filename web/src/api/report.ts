@@ -46,9 +46,16 @@ export function useReport(project: string) {
   const fresh = useFresh(["report", project, hours], () => askReport(project, hours), signal, {
     keepPreviousData: true,
   });
-  const { needs_you = [], failed = [], ready = [], landing = [], landed = [] } = fresh.data ?? {};
+  const {
+    needs_you = [],
+    failed = [],
+    ready = [],
+    landing = [],
+    proposed = [],
+    landed = [],
+  } = fresh.data ?? {};
   const find = (match: (item: ReportItem) => boolean) =>
-    [needs_you, failed, ready, landing, landed].flat().find(match);
+    [needs_you, failed, ready, landing, proposed, landed].flat().find(match);
   return { ...fresh, find };
 }
 
@@ -62,13 +69,17 @@ async function askReport(project: string, hours: number) {
   return { ...report, tasks };
 }
 
-function pulseOf({ sessions, tasks = {}, landings = {}, needs = {} }: Overview, project: string): string {
+function pulseOf(
+  { sessions, tasks = {}, landings = {}, needs = {}, pull_requests = {} }: Overview,
+  project: string,
+): string {
   const own = <T extends { project_id: string }>(all: Record<string, T>) =>
     Object.values(all).filter(({ project_id }) => project_id === project);
   return JSON.stringify([
     own(sessions).map(({ id, status, archived }) => [id, status, archived]),
     own(tasks).map(({ id, updated_at }) => [id, updated_at]),
     own(landings).map(({ id, state }) => [id, state]),
+    own(pull_requests).map(({ updated_at }) => updated_at),
     needs[project]?.items.map(({ need, task_id }) => [need, task_id]),
   ]);
 }

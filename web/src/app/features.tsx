@@ -88,7 +88,7 @@ export const features: Features = {
     lazy(() => import("../rewind/Rewound")),
     lazy(() => import("../radar/SessionRadar")),
   ],
-  sessionTools: [lazy(() => import("../worktrees/DevServer"))],
+  sessionTools: [lazy(() => import("../pulls/SessionPull")), lazy(() => import("../worktrees/DevServer"))],
   entryActions: [lazy(() => import("../rewind/MessageActions"))],
   paletteSources: [PaletteHits],
 };

@@ -1,11 +1,12 @@
-import { Plus } from "lucide-react";
+import { CircleDot, Plus } from "lucide-react";
 import { useParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useBoard } from "../api/board";
 import type { Project } from "../api/types";
 import { useCommands } from "../app/commands";
 import { projectPage } from "../projects/ProjectPage";
-import { Button } from "../ui/Button";
+import { ImportIssues } from "../pulls/issues";
+import { Button, IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { Page } from "../ui/Page";
 import { Segments } from "../ui/Select";
@@ -36,16 +37,24 @@ export default projectPage(function Board({ project: { id, name } }: { project: 
 
   const task = { label: "New task", icon: Plus, run: () => openDialog(<TaskForm project={id} />) };
   const note = { label: "New note", icon: Plus, run: () => openDialog(<NoteForm project={id} />) };
-  useCommands([task, note]);
+  const issues = {
+    label: "Import issues",
+    icon: CircleDot,
+    run: () => openDialog(<ImportIssues project={id} />),
+  };
+  useCommands([task, note, issues]);
   const { label, run } = value === "notes" ? note : task;
 
   return (
     <Page
       title={`${name} / Board`}
       actions={
-        <Button icon={Plus} onClick={run}>
-          {label}
-        </Button>
+        <>
+          <IconButton icon={issues.icon} label={issues.label} onClick={issues.run} />
+          <Button icon={Plus} onClick={run}>
+            {label}
+          </Button>
+        </>
       }
     >
       <div className="board">

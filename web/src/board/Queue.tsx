@@ -25,7 +25,7 @@ export function QueueCard({ project }: BoardProps) {
   const now = live ?? unused;
   if (!now) return <Failure error={error} />;
 
-  const { enabled, max_parallel, mode, held, need, land_into } = now;
+  const { enabled, max_parallel, mode, held, need, land_into, pull_requests } = now;
   const tools = (
     <>
       <span className="muted">{standing(now)}</span>
@@ -57,7 +57,13 @@ export function QueueCard({ project }: BoardProps) {
         <Place name={now.place} />
         <span className="row">
           <GitMerge />
-          <span className="truncate">{land_into ? `Each lands on ${land_into}` : "You land them"}</span>
+          <span className="truncate">
+            {land_into
+              ? `Each lands on ${land_into}`
+              : pull_requests
+                ? "Each gets a pull request"
+                : "You land them"}
+          </span>
         </span>
         {(mode === "ask" || mode === "edit") && <Grants project={project} />}
       </div>

@@ -31,6 +31,9 @@ export function QueueForm({ now }: { now: Queue }) {
       agent: field("agent"),
       model: field("model").trim(),
       land_into: field("way") === "land" ? field("land_into").trim() : "",
+      pull_requests: field("way") === "propose",
+      follow: Boolean(field("follow")),
+      stack: Boolean(field("stack")),
       reviewer: field("reviewer"),
       turn_retries: Number(field("turn_retries")),
       check_retries: Number(field("retries")),
@@ -137,7 +140,7 @@ function Where({ now }: { now: Queue }) {
 }
 
 function WhenDone({ now }: { now: Queue }) {
-  const way = now.land_into ? "land" : "keep";
+  const way = now.land_into ? "land" : now.pull_requests ? "propose" : "keep";
   const radio = (value: string) => ({ type: "radio", name: "way", value, defaultChecked: way === value });
   return (
     <fieldset className="form-part stack tight">
@@ -154,6 +157,15 @@ function WhenDone({ now }: { now: Queue }) {
         placeholder="A branch, made if it is missing"
         defaultValue={now.land_into}
       />
+      <Choice
+        {...radio("propose")}
+        label="Open a pull request"
+        hint="It has landed once someone merges that."
+      />
+      <div className="fields">
+        <Choice name="follow" defaultChecked={now.follow} label="Its agent mends what fails there" />
+        <Choice name="stack" defaultChecked={now.stack} label="Dependants start before the merge" />
+      </div>
     </fieldset>
   );
 }

@@ -16,10 +16,12 @@ import { navigate } from "wouter/use-browser-location";
 import { type Queue, type Task, tasks } from "../api/board";
 import { useOverview } from "../api/live";
 import { hasFailed } from "../api/needs";
+import { usePull } from "../api/pulls";
 import { type Landing, landings, type ReportItem } from "../api/report";
 import type { Status } from "../api/types";
 import { NeedActions } from "../needs/NeedActions";
 import { Reason } from "../needs/Reason";
+import { PullBadge } from "../pulls/PullBadge";
 import { Measures, SessionPlace } from "../report/facts";
 import { CancelLanding, LandingMark, LandingProgress, LandingTitle } from "../report/landing";
 import { sessionPath } from "../session/sessions";
@@ -54,7 +56,11 @@ export function TaskCard({ task, row, item, landing, ready, setLit, refresh }: P
   const into = useOverview(({ queues }) => queues?.[project_id]?.land_into);
   const needed = useOverview(({ needs }) => needs?.[project_id]?.items.find(({ task_id }) => task_id === id));
   // A landing that the user asked for is not the queue's.
-  const need = row?.need ?? (status === "done" && !landing ? needed?.need : undefined);
+  const need =
+    task.unapproved && status === "pending"
+      ? "approval"
+      : (row?.need ?? (status === "done" && !landing ? needed?.need : undefined));
+  const pull = usePull(project_id, task.branch);
   const tone = need ? (hasFailed({ need }) ? "failed" : "needed") : "";
   const light = { onPointerEnter: () => setLit(id), onPointerLeave: () => setLit() };
 
@@ -83,6 +89,12 @@ export function TaskCard({ task, row, item, landing, ready, setLit, refresh }: P
         {!landing && <Standing task={task} row={row} />}
         {item && !landing && <Measures item={{ ...item, cost_usd: undefined }} />}
         <SessionPlace id={session_id} />
+        {task.issue && (
+          <a className="fact-link" href={task.issue.url} target="_blank" rel="noreferrer">
+            issue #{task.issue.number}
+          </a>
+        )}
+        {pull && task.started_at && <PullBadge pull={pull} />}
         <Where task={task} />
       </div>
       {landing ? (
@@ -129,6 +141,7 @@ const edit = (task: Task) => openDialog(<TaskForm project={task.project_id} task
 
 /** What a pending task waits for is among its facts. */
 function reasonOf(task: Task, row?: Row, needed?: string): string | undefined {
+  if (row?.state === "proposed" && !row.need) return undefined; // its badge says it
   if (task.status === "done") return needed ?? row?.reason;
   if (task.status === "pending" && task.depends_on.length > 0 && row?.need !== "release") return task.reason;
   return row?.reason || task.reason;

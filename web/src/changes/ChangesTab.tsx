@@ -4,6 +4,7 @@ import { useFresh, usePulse } from "../api/fresh";
 import { review } from "../api/review";
 import type { Session } from "../api/types";
 import { BranchActions } from "../merge/BranchActions";
+import { RemarkBar } from "../pulls/remarks";
 import SessionRadar from "../radar/SessionRadar";
 import { LineCounts } from "../text/Changes";
 import { IconButton } from "../ui/Button";
@@ -108,6 +109,7 @@ function Review({ session }: { session: Session }) {
           />
         )
       )}
+      <RemarkBar session={session.id} />
       <CommentBar session={session} />
     </>
   );

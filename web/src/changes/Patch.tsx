@@ -1,4 +1,6 @@
 import { Fragment, type MouseEvent, memo, useMemo, useState } from "react";
+import { usePullComments } from "../api/pulls";
+import { LineRemark, lineOf } from "../pulls/remarks";
 import { Highlighted, languageOf } from "../text/Code";
 import { type DiffLine, parseHunks } from "../text/hunks";
 import { plural } from "../ui/format";
@@ -30,9 +32,17 @@ export const Patch = memo(function Patch({ session, path, patch, split }: Props)
       const followed = follow(draft, lines);
       return { draft: followed ?? draft, anchor: followed && anchorOf(followed, lines) };
     });
+  const remarks = usePullComments(session)
+    .filter((comment) => comment.path === path)
+    .map((comment) => ({ comment, anchor: lineOf(comment, lines) }));
 
   return (
     <div className="diff patch">
+      {remarks
+        .filter(({ anchor }) => !anchor || !shown.some((row) => row.includes(anchor)))
+        .map(({ comment }) => (
+          <LineRemark key={comment.id} session={session} comment={comment} detached />
+        ))}
       {drafts
         .filter(({ anchor }) => !anchor || !shown.some((row) => row.includes(anchor)))
         .map(({ draft }) => (
@@ -51,6 +61,11 @@ export const Patch = memo(function Patch({ session, path, patch, split }: Props)
                 <Line {...cell} line={now} only="new" />
               </div>
             )}
+            {remarks
+              .filter(({ anchor }) => anchor && row.includes(anchor))
+              .map(({ comment }) => (
+                <LineRemark key={comment.id} session={session} comment={comment} />
+              ))}
             {drafts
               .filter(({ anchor }) => anchor && row.includes(anchor))
               .map(({ draft }) => (

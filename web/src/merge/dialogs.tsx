@@ -1,5 +1,6 @@
 import { ExternalLink } from "lucide-react";
 import { useState } from "react";
+import { usePull } from "../api/pulls";
 import { review, type Worktree } from "../api/review";
 import { useMergeRun } from "../api/runs";
 import type { Schemas, Session } from "../api/types";
@@ -131,7 +132,10 @@ export function Update({ session, worktree: { branch, base } }: Props) {
 
 export function Push({ session, worktree }: Props) {
   const { branch, base, dirty } = worktree;
-  const [proposing, setProposing] = useState(branch !== base);
+  const pull = usePull(session.project_id, branch);
+  const [wanted, setProposing] = useState(branch !== base);
+  const proposed = pull?.state === "open";
+  const proposing = wanted && !proposed;
   const push = async (field: (name: string) => string, signal: AbortSignal) => {
     const pushed = await review.push(
       session.id,
@@ -140,6 +144,7 @@ export function Push({ session, worktree }: Props) {
         commit: Boolean(field("commit")),
         force: Boolean(field("force")),
         pull_request: proposing,
+        follow: Boolean(field("follow")),
         title: field("title"),
         body: field("body"),
         draft: Boolean(field("draft")),
@@ -155,18 +160,28 @@ export function Push({ session, worktree }: Props) {
       {dirty && (
         <Field label="Message for the uncommitted work" name="message" defaultValue={session.title} />
       )}
-      {branch !== base && (
+      {proposed && <p className="muted">This updates pull request #{pull.number}.</p>}
+      {branch !== base && !proposed && (
         <Choice
           checked={proposing}
           onChange={(event) => setProposing(event.target.checked)}
           label={`Open a pull request into ${base}`}
-          hint="With gh or glab; without them, you get the address."
+          hint="Without a log-in to the forge, you get the address."
         />
       )}
       {proposing && (
         <>
-          <Field label="Title" name="title" defaultValue={session.title} />
-          <TextField label="Description" name="body" placeholder="The subjects of the commits" />
+          <Field label="Title" name="title" placeholder="That of its task or session" />
+          <TextField
+            label="Description"
+            name="body"
+            placeholder="Its task, and the subjects of the commits"
+          />
+          <Choice
+            name="follow"
+            label="Follow it"
+            hint="Failed checks and conflicts go to the agent, whose fixes are checked and pushed."
+          />
         </>
       )}
       <div className="fields">

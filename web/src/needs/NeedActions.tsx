@@ -9,6 +9,8 @@ import { landings } from "../api/report";
 import { Answer } from "../board/NoteForm";
 import { QueueForm } from "../board/QueueForm";
 import { TrustDialog } from "../projects/Trust";
+import { Approve } from "../pulls/issues";
+import { PullActions } from "../pulls/PullActions";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { attempt } from "../ui/toast";
@@ -58,6 +60,10 @@ export function NeedActions({ of }: { of: Subject }) {
       return dialog("Raise…", async () => <DailyBudget budget={await usage.budget()} />);
     case "release":
       return dialog("Read it…", () => <Release project={project_id} />);
+    case "approval":
+      return task && dialog("Read it…", () => <Approve task={task} />);
+    case "pull_request":
+      return <PullActions session={session_id} project={project_id} />;
     case "dependency":
       return action("Drop the dependency", async () => {
         const all = await tasks.list(project_id);

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ReportItem } from "../api/report";
 import { Reason } from "../needs/Reason";
+import { PullBadge } from "../pulls/PullBadge";
 import { sessionPath } from "../session/sessions";
 import { Measures, SessionPlace } from "./facts";
 import "../ui/data.css";
@@ -33,6 +34,7 @@ export function ItemRow({ item, project, mark, label, children }: Props) {
           {label && <span>{label}</span>}
           {task_id && <span className="figure">{task_id}</span>}
           {commit && <span>{`on ${into} at ${commit.slice(0, 8)}`}</span>}
+          {item.pull_request && <PullBadge pull={item.pull_request} />}
           <Measures item={item} />
           <SessionPlace id={session_id} />
           {holds_up && <span className="warn">holds up {holds_up.join(", ")}</span>}

@@ -1,4 +1,4 @@
-import { ArrowRight, CircleCheck, GitMerge, Signpost } from "lucide-react";
+import { ArrowRight, CircleCheck, GitMerge, GitPullRequestArrow, Signpost } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { useBoard } from "../api/board";
@@ -38,7 +38,9 @@ export function ProjectReport({ project: { id, name }, named }: { project: Proje
   // With a short period it stays, so that a longer one can be chosen again.
   if (
     hours >= 24 &&
-    [tasks, failed, ready, live, report.landed, report.decided].every(({ length }) => length === 0)
+    [tasks, failed, ready, live, report.proposed, report.landed, report.decided].every(
+      ({ length }) => length === 0,
+    )
   )
     return null;
 
@@ -63,7 +65,7 @@ export function ProjectReport({ project: { id, name }, named }: { project: Proje
     Pending: count("pending"),
     "In progress": count("in_progress"),
     "Need you": needed,
-    "To land": ready.length + live.length,
+    "To land": ready.length + live.length + report.proposed.length,
     Landed: report.landed.length,
     Spent: report.usage.cost_usd === null ? `${cost(report.usage.priced_usd)}+` : cost(report.usage.cost_usd),
   };
@@ -109,6 +111,7 @@ export function ProjectReport({ project: { id, name }, named }: { project: Proje
           title="Landing"
           rows={live.map((landing) => <LandingRow key={landing.id} landing={landing} />)}
         />
+        <List title="Pull requests" rows={rows(report.proposed, <GitPullRequestArrow className="muted" />)} />
         <List title="Landed" rows={rows(report.landed, <GitMerge className="landed" />)} shown={3} />
         <List title="Decided" rows={rows(report.decided, <Signpost className="muted" />)} shown={3} />
       </div>
