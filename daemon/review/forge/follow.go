@@ -151,7 +151,11 @@ func (s *Service) idle(ctx context.Context, r record) (branch.Subject, error) {
 	if err == nil && sub.Checkout.Branch != r.Branch {
 		err = problem.WorktreeChanged.New("%s is no longer on %s; switch it back, and run `agentd pr follow %s`", sub.Worktree, r.Branch, sub.ID)
 	}
-	return sub, err
+	if err != nil {
+		return sub, err
+	}
+	// This also waits for the end of the turn's hooks, which bring its work home from a place.
+	return sub, s.Workspace.RequireIdle(ctx, sub.ProjectID, sub.Worktree)
 }
 
 // errUnpushed keeps a fix from beginning, since its push would publish the rest too.

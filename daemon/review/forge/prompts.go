@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentd/daemon/review/branch"
+	"agentd/daemon/review/forge/site"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace/excerpt"
@@ -72,9 +73,9 @@ func (s *Service) checksPrompt(ctx context.Context, r record) (string, error) {
 
 func describeFailure(summary, address, log string) (parts []string) {
 	if summary != "" {
-		parts = append(parts, quote.Block("", quote.Plain(summary)))
+		parts = append(parts, quote.Block("", summary))
 	}
-	log = quote.Plain(runnerNoise().ReplaceAllString(log, ""))
+	log = site.Defuse(quote.Plain(runnerNoise().ReplaceAllString(log, "")))
 	ending := wire.CommandRun{Output: log}.Ending()
 	if failure := excerpt.Failure(strings.NewReader(log)); !strings.Contains(ending, failure) {
 		parts = append(parts, "What failed:", quote.Block("", failure))
@@ -111,7 +112,7 @@ func commentsPrompt(r record, comments []wire.PullComment, note string, pushes b
 	for _, c := range comments {
 		heading := "### " + quote.Span(c.Author)
 		if c.Path != "" {
-			heading += " on " + quote.Span(c.Place())
+			heading += " on " + quote.Span(site.Defuse(c.Place()))
 		}
 		if c.Side == "old" {
 			heading += " (before your change)"
@@ -119,7 +120,7 @@ func commentsPrompt(r record, comments []wire.PullComment, note string, pushes b
 			heading += " (the line has changed since)"
 		}
 		if c.Quote != "" {
-			heading += "\n\nThe line was " + quote.Span(c.Quote) + "."
+			heading += "\n\nThe line was " + quote.Span(site.Defuse(c.Quote)) + "."
 		}
 		parts = append(parts, heading, quote.Block("text", c.Body))
 	}

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
+	"agentd/lazy"
 )
 
 // Forge is one repository on a forge. It can neither merge nor close anything.
@@ -103,7 +104,12 @@ func (p Pull) vetted(err error) (Pull, error) {
 	return p, nil
 }
 
-func name(text string) string { return quote.Excerpt(quote.Line(text), maxName) }
+func name(text string) string { return quote.Excerpt(Defuse(quote.Line(text)), maxName) }
+
+var fileMention = lazy.Regexp(`(^|[\s\pZ\x{feff}])@(["/~.]|\S*/\.)`)
+
+// Defuse escapes an @ before a path that is hidden or outside the worktree. An agent's CLI takes that for a file to attach, in a quotation too.
+func Defuse(text string) string { return fileMention().ReplaceAllString(text, `$1\@$2`) }
 
 // link returns "" for what a browser should not be sent to.
 func link(address string) string {
@@ -117,14 +123,14 @@ func link(address string) string {
 func newCheck(title, address string, state wire.CheckState, summary ...string) Check {
 	return Check{
 		ForgeCheck: wire.ForgeCheck{Name: name(title), URL: link(address)},
-		State:      state, Summary: quote.Excerpt(strings.TrimSpace(strings.Join(summary, "\n")), maxComment),
+		State:      state, Summary: quote.Excerpt(Defuse(quote.Plain(strings.TrimSpace(strings.Join(summary, "\n")))), maxComment),
 	}
 }
 
 // addComment leaves out one that says nothing, such as a bare approval.
 func addComment(list []wire.PullComment, kind string, id int64, c wire.PullComment) []wire.PullComment {
 	c.ID, c.Author, c.URL = fmt.Sprint(kind, id), name(c.Author), link(c.URL)
-	c.Body = quote.Excerpt(strings.TrimSpace(strings.ReplaceAll(c.Body, "\r\n", "\n")), maxComment)
+	c.Body = quote.Excerpt(Defuse(strings.TrimSpace(quote.Plain(c.Body))), maxComment)
 	c.Path, c.Quote, c.Line = quote.Excerpt(c.Path, maxURL), quote.Excerpt(c.Quote, maxURL), max(c.Line, 0)
 	if c.Body == "" {
 		return list
@@ -135,6 +141,6 @@ func addComment(list []wire.PullComment, kind string, id int64, c wire.PullComme
 func (r Repo) issue(number int, address, author, title, body string, open bool) wire.Issue {
 	return wire.Issue{
 		TaskIssue: wire.TaskIssue{Repository: r.Path, Number: number, URL: link(address), Author: name(author)},
-		Title:     quote.Line(title), Body: strings.ReplaceAll(body, "\r\n", "\n"), Open: open,
+		Title:     Defuse(quote.Line(title)), Body: Defuse(quote.Plain(body)), Open: open,
 	}
 }

@@ -193,6 +193,15 @@ func TestADescriptionGivesGitLabNoOrders(t *testing.T) {
 	}
 }
 
+func TestAStrangersTextAttachesNoFile(t *testing.T) {
+	const text = "@~/a\x00 @/b @.env @src/../../c\r\n@\"d e\" but @dana, @scope/pkg and me@.example"
+	const want = "\\@~/a \\@/b \\@.env \\@src/../../c\n\\@\"d e\" but @dana, @scope/pkg and me@.example"
+	comment, issue := addComment(nil, "c", 1, wire.PullComment{Body: text})[0], Repo{}.issue(1, "", "", "", text, true)
+	if comment.Body != want || issue.Body != want {
+		t.Errorf("got %q and %q; want %q", comment.Body, issue.Body, want)
+	}
+}
+
 func TestEachReviewersLatestVerdictCounts(t *testing.T) {
 	for verdicts, want := range map[string]wire.ReviewState{
 		"a:COMMENTED":                     wire.ReviewNone,
