@@ -57,7 +57,8 @@ func TestSandboxConfines(t *testing.T) {
 	d.User.Write(".claude/settings.json", "{}")
 	d.User.Write(".claude.json", `{"projects":{"/quince":{}}}`)
 	d.Configure(`places.sandbox = { read = ["~/sdk"], write = ["~/data"] }`)
-	d.Start()
+	d.Exec("bash", "-c", "agentd start --detach 77< .ssh/id_test").OK()
+	d.Connect()
 	p := d.Project().Trust()
 	p.Commit(".agentd.toml", `check = "bash probe.sh"`)
 	p.Trust().Write(".git/hooks/kept", "")
@@ -119,7 +120,7 @@ func TestSandboxConfines(t *testing.T) {
 	[ -w /proc/sys/kernel/core_pattern ] && echo can:kernel
 	grep -qs UNLISTED= /proc/[0-9]*/environ && echo can:variable
 	[ -e /etc/shadow ] && echo can:shadow
-	ls -l /proc/[0-9]*/fd 2>/dev/null | grep -q warden && echo can:warden
+	ls -l /proc/[0-9]*/fd 2>/dev/null | grep -qE 'warden|id_test' && echo can:descriptor
 	echo probed`, user, d.Paths.Home, p.Path, closed))
 	refs := p.Git("for-each-ref", "refs/heads")
 	equal(t, "what the agent found", runScript(s, "bash probe.sh"), "probed")

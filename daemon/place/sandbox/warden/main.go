@@ -67,8 +67,8 @@ type warden struct {
 }
 
 func run(folder Folder) error {
-	for _, fd := range []int{linkFD, controlFD, lockFD} {
-		syscall.CloseOnExec(fd)
+	if err := keepDescriptors(); err != nil {
+		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	defer stop()
@@ -95,6 +95,17 @@ func run(folder Folder) error {
 		(&process.Tree{Children: true}).End(syscall.SIGTERM, process.DefaultGrace)
 		return nil
 	}
+}
+
+// keepDescriptors keeps from the sandbox all that the warden has inherited, which includes whatever the daemon's shell had open.
+func keepDescriptors() error {
+	open, err := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil {
+			syscall.CloseOnExec(fd)
+		}
+	}
+	return err
 }
 
 // launch starts bubblewrap, which dies with this thread and takes the sandbox along.
