@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"agentd/daemon/system/git"
 	"agentd/daemon/system/process"
 )
 
@@ -47,7 +48,8 @@ func bubblewrap(env process.Env, v *view, program ...string) ([]string, error) {
 	}, program), err
 }
 
-// Check starts an empty sandbox, and returns bubblewrap's path. Its error has the form "cause; fix".
+// Check starts an empty sandbox, tries what git needs in order to share a worktree with one, and
+// returns bubblewrap's path. Its error has the form "cause; fix".
 func Check(ctx context.Context, env process.Env) (path string, err error) {
 	v := newView()
 	v.read(system...)
@@ -58,7 +60,7 @@ func Check(ctx context.Context, env process.Env) (path string, err error) {
 	if _, said, err := process.Output(ctx, process.Spec{Command: command}); err != nil {
 		return "", cmp.Or(ctx.Err(), explain(cmp.Or(strings.TrimSpace(said), err.Error())))
 	}
-	return command[0], nil
+	return command[0], git.CanShare(ctx, env)
 }
 
 // explain adds the fix to what bubblewrap has said.

@@ -22,7 +22,6 @@ import (
 	"agentd/daemon/place"
 	"agentd/daemon/place/sandbox/proxy"
 	"agentd/daemon/place/sandbox/warden"
-	"agentd/daemon/system/git"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 )
@@ -114,9 +113,6 @@ func (s *Sandbox) Ready(ctx context.Context) error {
 		return nil
 	}
 	_, err := Check(ctx, s.Env)
-	if err == nil {
-		err = git.CanShare(ctx, s.Env)
-	}
 	s.ready.Store(err == nil)
 	return err
 }
