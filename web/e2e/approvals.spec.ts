@@ -65,6 +65,17 @@ test("half-given answers and reasons survive a reload, until they are sent", asy
   await expect(conversation(page)).toContainText("Archive it instead");
   const drafts = () => Object.keys(localStorage).filter((key) => key.startsWith("agentd.draft."));
   await expect.poll(() => page.evaluate(drafts)).toEqual([]);
+
+  // Codex's result does not repeat the reason, so the card has to.
+  await daemon.reaches(session, "idle");
+  const headers = { Authorization: `Bearer ${daemon.token}`, "Content-Type": "application/jsonl" };
+  const exported = await fetch(`${daemon.url}/api/v1/sessions/${session.id}/export?format=jsonl`, {
+    headers,
+  });
+  const body = (await exported.text()).replaceAll('"output":"Archive it instead"', '"output":"declined"');
+  await daemon.call("DELETE", `/sessions/${session.id}`);
+  await open(await (await fetch(`${daemon.url}/api/v1/import`, { method: "POST", headers, body })).json());
+  await expect(conversation(page)).toContainText("You said: Archive it instead");
 });
 
 test("the keys answer the card that is being typed in, and no other", async ({ page, daemon }) => {
