@@ -7,10 +7,10 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, type Page, test } from "@playwright/test";
 import type { Project } from "../src/api/types";
-import { region } from "./fixtures";
+import { button, region } from "./fixtures";
 import { agentd, findProgram, root } from "./programs";
 
-test.use({ viewport: { width: 1440, height: 800 }, colorScheme: "dark" });
+test.use({ viewport: { width: 1440, height: 820 }, colorScheme: "dark" });
 
 test("the demo", async ({ page }) => {
   // With only these on its PATH, the demo finds no real agent.
@@ -31,7 +31,7 @@ test("the demo", async ({ page }) => {
     await page.mouse.move(0, 0);
     await page.screenshot({ path: join(root, "docs/dashboard.png") });
   } finally {
-    if (demo.kill("SIGINT")) await once(demo, "exit");
+    if (demo.pid && demo.kill("SIGINT")) await once(demo, "exit");
     rmSync(bin, { recursive: true });
   }
 });
@@ -76,5 +76,6 @@ async function runNight(page: Page) {
   for (const id of ["t1", "t2"]) await call("PATCH", `/tasks/${id}`, { status: "done" });
   await call("POST", `${project}/landings`, { session_ids: ["t1"] });
   await expect(region(page, "Landed")).toContainText("check passed");
+  await expect(button(page, "Land")).toBeVisible();
   await expect(region(page, "Pending")).toContainText("stuck behind t4");
 }
