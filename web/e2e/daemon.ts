@@ -75,7 +75,8 @@ export class Daemon {
   async kill(signal: NodeJS.Signals = "SIGKILL") {
     const killed = this.process;
     this.process = undefined;
-    if (killed?.kill(signal)) await once(killed, "exit");
+    // A child that never started has no pid, and its signal would go to this process group.
+    if (killed?.pid && killed.kill(signal)) await once(killed, "exit");
   }
 
   async tearDown() {
@@ -84,7 +85,7 @@ export class Daemon {
       await this.call("POST", "/daemon/stop", {});
     } finally {
       await this.kill("SIGTERM");
-      this.model?.kill();
+      if (this.model?.pid) this.model.kill();
       rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
     }
   }
