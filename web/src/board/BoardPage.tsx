@@ -6,7 +6,7 @@ import type { Project } from "../api/types";
 import { useCommands } from "../app/commands";
 import { projectPage } from "../projects/ProjectPage";
 import { ImportIssues } from "../pulls/issues";
-import { Button, IconButton } from "../ui/Button";
+import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { Page } from "../ui/Page";
 import { Segments } from "../ui/Select";
@@ -50,7 +50,11 @@ export default projectPage(function Board({ project: { id, name } }: { project: 
       title={`${name} / Board`}
       actions={
         <>
-          <IconButton icon={issues.icon} label={issues.label} onClick={issues.run} />
+          <Button variant="quiet" aria-label={issues.label} onClick={issues.run}>
+            <span>
+              Import<span className="wide-only"> issues</span>
+            </span>
+          </Button>
           <Button icon={Plus} onClick={run}>
             {label}
           </Button>
