@@ -53,7 +53,7 @@ type Daemon struct {
 	closers   []func() error
 
 	// stopAgents ends every agent's process and counts them.
-	stopAgents func(context.Context) int
+	stopAgents func(context.Context) wire.StopResult
 
 	stopWorkers func()
 	stopOnce    sync.Once
@@ -148,7 +148,7 @@ func (d *Daemon) shutDown(keepAgents bool, cause error) {
 	d.stopWorkers() // first, so that none of them wakes an agent that was just stopped
 	d.stopped.KeptAgents = keepAgents
 	if !keepAgents {
-		d.stopped.StoppedAgents = d.stopAgents(context.Background())
+		d.stopped = d.stopAgents(context.Background())
 	}
 	close(d.agentsDone)
 	drain(drainTime)

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"strings"
 
 	"agentd/daemon/api"
 	"agentd/daemon/api/auth"
@@ -59,6 +60,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 		return s, err
 	}
 	d.onClose(places.Close)
+	places.Executable = s.Agents.Executable
 	s.Workspace = workspace.New(db, d.feed, workspace.Options{
 		Dir: d.Paths.Worktrees, Checks: d.Paths.Checks, Projects: d.Config.Projects, Env: env, Log: d.log,
 		Places: places, DefaultPlace: d.Config.DefaultPlace,
@@ -75,11 +77,12 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 		Agents: s.Agents, Workspace: s.Workspace, Prices: providers.BuiltinPrices().With(d.Config.Prices),
 	})
 	d.onClose(func() error { s.Sessions.Close(); return nil })
-	d.stopAgents = func(ctx context.Context) int {
-		stopped := s.Sessions.StopAll(ctx)
+	d.stopAgents = func(ctx context.Context) wire.StopResult {
+		stopped := wire.StopResult{StoppedAgents: s.Sessions.StopAll(ctx)}
 		_ = s.Workspace.Close() // so that no command starts a place again
 		if err := places.Stop(ctx); err != nil {
 			d.log.Warn("cannot stop a place", "error", err)
+			stopped.Unreached, _, _ = strings.Cut(err.Error(), "\n")
 		}
 		return stopped
 	}
@@ -106,6 +109,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	d.workers.Go(releaseMemory(s.Sessions))
 
 	connect(s)
+	defer places.Resume()
 	return s, recoverAll(ctx, s)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +25,7 @@ import (
 var ownFiles = []string{
 	"agentd.db", "agentd.db-wal", "agentd.db-shm", "agentd.db-journal", "agentd.db.format-[0-9]*",
 	"agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
-	"token", "config.toml", "env", "demo", "forwards", "locks", "places", "processes", "runs", "sandboxes", "worktrees",
+	"token", "config.toml", "env", "binaries", "demo", "forwards", "locks", "places", "processes", "runs", "sandboxes", "worktrees",
 	// What a crash can leave of a file that was being written.
 	"agents.json.new", ".daemon.json[0-9]*", ".token[0-9]*", "import-[0-9]*", "unpacked-[0-9]*",
 }
@@ -115,7 +116,7 @@ func Uninstall(ctx context.Context, paths config.Paths, cfg config.Config, data 
 		for _, footprint := range plan.Repositories {
 			err = errors.Join(err, u.Remove(ctx, footprint))
 		}
-		return err
+		return errors.Join(err, u.Sweep(ctx))
 	})
 	if err != nil || !data {
 		return plan, err
@@ -146,6 +147,9 @@ func withUninstaller(ctx context.Context, paths config.Paths, cfg config.Config,
 	if err != nil {
 		return err
 	}
-	err = use(uninstall.New(db, workspace.Options{Dir: paths.Worktrees, Projects: cfg.Projects, Env: env}))
+	places, err := Places(slog.New(slog.DiscardHandler), paths, cfg)
+	if err == nil {
+		err = errors.Join(use(uninstall.New(db, workspace.Options{Dir: paths.Worktrees, Projects: cfg.Projects, Env: env, Places: places})), places.Close())
+	}
 	return errors.Join(err, db.Close())
 }

@@ -121,6 +121,7 @@ type Options struct {
 	Ephemeral     bool   // the agent must write no transcript
 	Confined      bool   // it runs in a sandbox of agentd's, inside which its own cannot start
 	ReadOnly      bool   // that sandbox cannot write the worktree
+	Remote        bool   // it runs on another machine, so the files that Env leads to are not the ones here
 	Instructions  string // added to the system prompt
 	MCPServers    []MCPServer
 	ClientVersion string

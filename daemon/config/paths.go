@@ -26,6 +26,7 @@ type Paths struct {
 	Worktrees  string
 	Checks     string
 	Places     string // a folder for each worktree that is in a place
+	Binaries   string // the user puts builds for other platforms there
 	Locks      string // one lock file for each session
 	Processes  string // one empty file for each command that is under way
 	Lock       string // held by the running daemon
@@ -81,6 +82,7 @@ func layout(home, settings string) Paths {
 		Worktrees:  filepath.Join(home, "worktrees"),
 		Places:     filepath.Join(home, "places"),
 		Checks:     filepath.Join(home, "checks"),
+		Binaries:   filepath.Join(home, "binaries"),
 		Locks:      filepath.Join(home, "locks"),
 		Processes:  filepath.Join(home, "processes"),
 		Lock:       filepath.Join(home, "daemon.lock"),

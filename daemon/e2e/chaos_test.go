@@ -33,7 +33,7 @@ func TestChaos(t *testing.T) {
 		kills := min(killsPerRound, *chaosKills-total.kills)
 		total.kills += kills
 		t.Run(fmt.Sprint("round-", round), func(t *testing.T) {
-			chaosRound(t, rand.New(rand.NewPCG(*chaosSeed, uint64(round))), kills, &total)
+			chaosRound(t, rand.New(rand.NewPCG(*chaosSeed, uint64(round))), kills, &total, nil)
 		})
 	}
 	t.Logf("seed %d: %+v", *chaosSeed, total)
@@ -46,11 +46,18 @@ func TestChaos(t *testing.T) {
 type chaosTally struct {
 	kills, whileStarting, midText, midApproval, withQueue int
 	messages, toRealCLIs, approvals, stops, entries       int
+	cuts, freezes                                         int
 }
 
-func chaosRound(t *testing.T, random *rand.Rand, kills int, tally *chaosTally) {
+// chaosRound calls afar, if that is not nil, with the daemon before it starts. The links are then cut and frozen too.
+func chaosRound(t *testing.T, random *rand.Rand, kills int, tally *chaosTally, afar func(*harness.Daemon) *farSide) {
 	d := harness.New(t)
 	d.FakeAgent("recorded", "claude", `exec agentd demo-agent "$@" < <(exec tee -a received)`)
+	crew := []string{"claude", "codex", "recorded", "recorded", "recorded"}
+	var far *farSide
+	if afar != nil {
+		far, crew = afar(d), []string{"claude", "recorded", "recorded"}
+	}
 	d.Start()
 	p := d.Project()
 
@@ -60,9 +67,9 @@ func chaosRound(t *testing.T, random *rand.Rand, kills int, tally *chaosTally) {
 	defer cancel()
 	acting, enough := make(chan struct{}), make(chan struct{})
 	var users []*chaosUser
-	for i, agent := range []string{"claude", "codex", "recorded", "recorded", "recorded"} {
-		place := "host"
-		if (i == 0 || i >= 3) && runtime.GOOS == "linux" {
+	for i, agent := range crew {
+		place := "" // the default
+		if far == nil && (i == 0 || i >= 3) && runtime.GOOS == "linux" {
 			place = "sandbox"
 		}
 		users = append(users, &chaosUser{
@@ -96,6 +103,9 @@ func chaosRound(t *testing.T, random *rand.Rand, kills int, tally *chaosTally) {
 				now.note(users)
 				return now.midText+now.midApproval > 0
 			})
+		}
+		if far != nil {
+			far.disturb(d, random, tally)
 		}
 		d.Kill()
 		kills--

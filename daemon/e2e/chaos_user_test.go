@@ -176,6 +176,7 @@ func (u *chaosUser) post(ctx context.Context, route string, body any) {
 func (u *chaosUser) verify(d *harness.Daemon, tally *chaosTally) {
 	t := u.t
 	u.session.Await(wire.SessionIdle)
+	awaitFiles(d, u.session)
 	stored := u.session.Entries()
 	for i, e := range stored {
 		equal(t, "an entry's index", e.Index, i)

@@ -3,7 +3,9 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,12 +22,12 @@ func asksAndIsAllowed(t *testing.T, c *conversation) {
 	contains(t, "the command", request.Command, "git tag v1")
 	equal(t, "the folder", request.Cwd, c.dir.Path)
 	equal(t, "the status", c.Info().Status, wire.SessionWaiting)
-	equal(t, "tags before the answer", c.dir.Git("tag"), "")
+	equal(t, "tags before the answer", c.git("tag"), "")
 
 	c.Answer(request, providers.Allow)
 	c.d.Do("POST", c.ApprovalRoute(request), harness.Fields{"decision": "deny"}).Want(http.StatusConflict)
 	equal(t, "the decision", only(t, "request", c.Finish().Of(providers.ApprovalRequest)).Decision, providers.Allow)
-	equal(t, "tags", c.dir.Git("tag"), "v1")
+	equal(t, "tags", c.git("tag"), "v1")
 
 	c.Send("@write notes.txt hello")
 	request = c.Approval()
@@ -46,7 +48,7 @@ func asksAndIsDenied(t *testing.T, c *conversation) {
 	equal(t, "its reason", request.Message, "tags are frozen")
 	equal(t, "the result is an error", only(t, "result", turn.Of(providers.ToolResult)).IsError, true)
 	equal(t, "the outcome", turn.Outcome(), providers.Succeeded)
-	equal(t, "tags", c.dir.Git("tag"), "")
+	equal(t, "tags", c.git("tag"), "")
 	c.modelHeard("tags are frozen")
 }
 
@@ -111,14 +113,15 @@ func keepsGrants(t *testing.T, c *conversation) {
 	equal(t, "commits", c.dir.Git("rev-list", "--count", "main..work"), "4")
 
 	other.Turn(tag)
-	equal(t, "the tagged commit", c.dir.Git("rev-parse", "v1"), c.dir.Git("rev-parse", "other"))
+	theirs := &conversation{Session: other, d: c.d, dir: other.Dir(), far: c.far}
+	equal(t, "the tagged commit", theirs.git("rev-parse", "v1"), c.dir.Git("rev-parse", "other"))
 	grant(other, commit, providers.Deny) // a session's grant is its own
-	grantsWhatWasShown(t, c, other)
+	grantsWhatWasShown(t, c, theirs)
 	equal(t, "files that the grants left", c.project.Git("status", "--porcelain", "--ignored"), "")
 }
 
 // grantsWhatWasShown goes on from keepsGrants, with both agents awake.
-func grantsWhatWasShown(t *testing.T, c *conversation, other *harness.Session) {
+func grantsWhatWasShown(t *testing.T, c, other *conversation) {
 	route := "/projects/" + c.Info().ProjectID + "/grants"
 	rules := func() (list []string) {
 		for _, g := range harness.List[wire.Grant](c.d, route) {
@@ -138,7 +141,7 @@ func grantsWhatWasShown(t *testing.T, c *conversation, other *harness.Session) {
 	contains(t, "the output", c.project.Run("approve", c.ID, "--project", "--rule", "Bash(git tag *)").OK().Stdout, "Granted Bash(git tag *)")
 	c.Finish()
 	other.Finish()
-	equal(t, "tags", c.dir.Git("tag"), "v1\nv2\nv3")
+	equal(t, "tags", slices.Compact(slices.Sorted(strings.FieldsSeq(c.git("tag")+" "+other.git("tag")))), []string{"v1", "v2", "v3"})
 
 	// Taken back in the middle of a turn, then given again in other words.
 	c.Send("@escalate git tag v4 @then @escalate git tag v5 && git branch b @then @escalate git tag v6")
@@ -150,11 +153,11 @@ func grantsWhatWasShown(t *testing.T, c *conversation, other *harness.Session) {
 	contains(t, "the next request", c.Approval().Command, "git tag v6")
 	c.project.Run("grant", "add", "Bash(git tag v*)").OK()
 	c.Finish()
-	contains(t, "tags", c.dir.Git("tag"), "v4\nv5\nv6")
+	contains(t, "tags", c.git("tag"), "v4\nv5\nv6")
 
 	c.Set(harness.Fields{"mode": providers.PlanMode})
 	c.Turn("@escalate git tag v7")
-	equal(t, "the tag made in plan mode", c.dir.Git("tag", "--list", "v7"), "")
+	equal(t, "the tag made in plan mode", c.git("tag", "--list", "v7"), "")
 }
 
 func changesSettings(t *testing.T, c *conversation) {
@@ -189,6 +192,7 @@ func changesSettings(t *testing.T, c *conversation) {
 func waitsForTrust(t *testing.T, c *conversation) {
 	marks := c.d.Root.At("marks")
 	marks.Write(".keep", "")
+	harness.Must(t, os.Chmod(marks.Path, 0o777)) // a pod has another user
 	for name, text := range c.agent.runs {
 		c.dir.Commit(name, strings.ReplaceAll(text, "MARK", marks.At(mark(name)).Path))
 	}

@@ -155,6 +155,12 @@ func keepsGitFromPrograms(t *testing.T, c *conversation) {
 	harness.Must(t, os.Chmod(c.project.At(".git/hooks/post-index-change").Path, 0o700))
 
 	allowAll(c.Session, "@bash git status --short @then @escalate git commit -am plain", func() {})
+	if c.far != nil { // no program that the repository configures goes there, trusted or not
+		equal(t, "the file there", c.far.run(c.Session, "cat a.secret"), "new")
+		equal(t, "a program of the repository's ran", c.d.Root.Has("ran"), false)
+		equal(t, "what is stored", c.git("show", "HEAD:a.secret"), "old")
+		return
+	}
 	entries := c.Entries()
 	contains(t, "what was held back", entries.Where(hasCode(providers.CodeUntrusted)).String(), ".git/config", ".git/hooks")
 	contains(t, "the results", fmt.Sprint(entries.Of(providers.ToolResult)), "M a.secret")

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"agentd/daemon/e2e/harness"
@@ -57,6 +58,11 @@ var agents = []agent{
 // TestContract holds every agent to the same behaviours.
 func TestContract(t *testing.T) {
 	t.Parallel()
+	runContract(t, agents, func(*harness.Daemon) *farSide { return nil })
+}
+
+// runContract calls place with each daemon before it starts. It returns nil if the worktrees are on this machine.
+func runContract(t *testing.T, agents []agent, place func(*harness.Daemon) *farSide) {
 	behaviours := []struct {
 		name string
 		mode providers.Mode
@@ -93,10 +99,12 @@ func TestContract(t *testing.T) {
 			}
 			t.Run(a.name+"/"+behaviour.name, func(t *testing.T) {
 				t.Parallel()
-				d := harness.Start(t)
+				d := harness.New(t)
+				far := place(d)
+				d.Start()
 				p := d.Project()
 				s := p.Session(a.name, harness.Fields{"branch": "work", "mode": behaviour.mode})
-				behaviour.test(t, &conversation{Session: s, agent: a, d: d, project: p, dir: s.Dir()})
+				behaviour.test(t, &conversation{Session: s, agent: a, d: d, project: p, dir: s.Dir(), far: far})
 			})
 		}
 	}
@@ -109,6 +117,29 @@ type conversation struct {
 	d       *harness.Daemon
 	project *harness.Project
 	dir     gittest.Dir
+	far     *farSide
+}
+
+// Turn and Finish also wait for the turn's files to have come home.
+func (c *conversation) Turn(text string, fields ...harness.Fields) harness.Entries {
+	c.d.T.Helper()
+	defer awaitFiles(c.d, c.Session)
+	return c.Session.Turn(text, fields...)
+}
+
+func (c *conversation) Finish() harness.Entries {
+	c.d.T.Helper()
+	defer awaitFiles(c.d, c.Session)
+	return c.Session.Finish()
+}
+
+// git runs in the repository that the agent sees, whose tags are its own in a place.
+func (c *conversation) git(args ...string) string {
+	c.d.T.Helper()
+	if c.far == nil {
+		return c.dir.Git(args...)
+	}
+	return c.far.run(c.Session, "git "+strings.Join(args, " "))
 }
 
 // modelHeard requires text in the newest request to the model.

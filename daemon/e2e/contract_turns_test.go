@@ -91,7 +91,7 @@ func isInterrupted(t *testing.T, c *conversation) {
 	equal(t, "the decision", c.Entries()[request.Index].Decision, providers.Withdrawn)
 
 	equal(t, "the next reply", c.Turn("@say again").Reply(), "again")
-	equal(t, "tags", c.dir.Git("tag"), "")
+	equal(t, "tags", c.git("tag"), "")
 }
 
 func isSteered(t *testing.T, c *conversation) {
@@ -139,7 +139,7 @@ func stopsAndWakes(t *testing.T, c *conversation) {
 	nativeID := c.Info().NativeID
 	c.Stop()
 	only(t, "entry about the stop", c.Entries()[len(before):].Of(providers.System))
-	harness.Eventually(t, "the keeper and its agent to end", func() bool { return len(c.d.Processes()) == 1 })
+	harness.Eventually(t, "the keeper and its agent to end", func() bool { return len(c.d.Processes()) == 1+c.far.standing(c.d) })
 
 	remembers(t, c.Session, "quince")
 	if nativeID == "" || c.Info().NativeID != nativeID {

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -19,76 +17,16 @@ import (
 
 // sshLink is a laptop that reaches a box through a real ssh and a real sshd on loopback.
 type sshLink struct {
+	*harness.SSHD
 	laptop, box *harness.Daemon
 	host        string
-
-	mu     sync.Mutex
-	asleep bool
-	conns  []*net.TCPConn
 }
 
 func newSSHLink(t *testing.T) *sshLink {
-	ssh, sshd, keygen := harness.Need(t, "ssh"), harness.Need(t, "sshd"), harness.Need(t, "ssh-keygen")
 	l := &sshLink{laptop: harness.New(t), box: harness.New(t)}
 	l.host = "box" + filepath.Base(l.box.Root.Path) // unique, since it decides a port
-	at := func(name string) string { return l.box.Root.At(name).Path }
-	for _, key := range []string{"host_key", "user_key"} {
-		l.box.Exec(keygen, "-q", "-t", "ed25519", "-N", "", "-f", at(key)).OK()
-	}
-	if os.Getuid() == 0 {
-		_ = os.MkdirAll("/run/sshd", 0o755) // Debian's sshd wants it of root, and says so if this failed
-	}
-	// The log-in gets the box's environment and nothing else, and greets as some shells do.
-	login := l.box.Program("login", fmt.Sprintf(`echo -n Welcome; cd %s; exec env -i '%s' sh -c "$SSH_ORIGINAL_COMMAND"`, l.box.User.Path, strings.Join(l.box.Env, "' '")))
-	l.box.Root.Write("sshd_config", fmt.Sprintf("HostKey %s\nAuthorizedKeysFile %s\nForceCommand %s\nSetEnv HOME=%s\n", at("host_key"), at("user_key.pub"), login, l.box.User.Path)+
-		"StrictModes no\nUsePAM no\nPasswordAuthentication no\nPermitUserRC no\nDisableForwarding yes\n")
-
-	listener := heldPort(t)
-	l.laptop.Root.Write("known_hosts", "box "+l.box.Root.Read("host_key.pub"))
-	l.laptop.Root.Write("ssh_config", fmt.Sprintf("HostName 127.0.0.1\nPort %d\nHostKeyAlias box\nIdentityFile %s\nUserKnownHostsFile %s\n",
-		listener.Addr().(*net.TCPAddr).Port, at("user_key"), l.laptop.Root.At("known_hosts").Path)+"IdentitiesOnly yes\nIdentityAgent none\nBatchMode yes\nKexAlgorithms curve25519-sha256\n")
-	l.laptop.Program("ssh", fmt.Sprintf(`exec %s -F %s "$@"`, ssh, l.laptop.Root.At("ssh_config").Path))
-
-	var serving sync.WaitGroup
-	t.Cleanup(func() { listener.Close(); l.sleep(true); serving.Wait() })
-	serving.Go(func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			serving.Go(func() {
-				l.serve(conn.(*net.TCPConn), exec.Command(sshd, "-i", "-f", at("sshd_config"), "-E", at("sshd.log")))
-			})
-		}
-	})
+	l.SSHD = l.laptop.SSHD(l.box.User, l.box.Env)
 	return l
-}
-
-// serve runs sshd as inetd would, so the test knows the port beforehand and can cut a connection.
-func (l *sshLink) serve(conn *net.TCPConn, sshd *exec.Cmd) {
-	defer conn.Close()
-	l.mu.Lock()
-	asleep := l.asleep
-	l.conns = append(l.conns, conn)
-	l.mu.Unlock()
-	if socket, err := conn.File(); err == nil {
-		defer socket.Close()
-		if sshd.Stdin, sshd.Stdout, sshd.Env = socket, socket, []string{}; !asleep {
-			_ = sshd.Run() // it fails when it is cut off
-		}
-	}
-}
-
-func (l *sshLink) sleep(asleep bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.asleep = asleep
-	for _, conn := range l.conns {
-		if asleep {
-			_, _ = conn.CloseWrite(), conn.CloseRead() // some are closed already
-		}
-	}
 }
 
 func (l *sshLink) run(args ...string) harness.Result {
@@ -120,7 +58,7 @@ func TestCommandsReachAnotherMachine(t *testing.T) {
 	l.run("ls").Exits(1, "agentd 9.9.9 on "+l.host, "same version")
 	l.box.Program("agentd", "exit 127")
 	l.run("ls").Exits(1, "not installed on "+l.host)
-	l.sleep(true)
+	l.Sleep(true)
 	l.run("ls").Exits(1, "cannot connect to "+l.host)
 	l.laptop.Run("--host=-v", "ls").Exits(2, "not a host")
 }
@@ -165,11 +103,11 @@ func TestForwardedDashboardComesBackAfterSleep(t *testing.T) {
 	harness.Eventually(t, "attach to show the turn", followed("before"))
 
 	stream, _ := browserSocket(&browser, browser.URL, "agentd", "bearer."+browser.Token)
-	l.sleep(true)
+	l.Sleep(true)
 	awaitClosed(t, stream)
 	s.Dir().Write("go-on", "")
 	s.AwaitEntry(providers.Assistant, "before after")
-	l.sleep(false)
+	l.Sleep(false)
 	harness.Eventually(t, "the forward to come back", func() bool {
 		reply, err := browser.Try("GET", "/daemon", nil)
 		return err == nil && reply.Status == 200

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"agentd/daemon/place/link"
@@ -136,12 +137,16 @@ func (s *Site) greet(ctx context.Context, stream io.ReadWriteCloser) (mux.Sessio
 	if hello.Protocol > link.Protocol || !filepath.IsAbs(hello.Root) {
 		return session, link.Failure(fmt.Sprintf("agentd %.40q runs there, which this one cannot speak to; upgrade agentd", hello.Version))
 	}
+	// The root is replaced wherever it occurs in what an agent says, so it must not be a common text.
+	if s.Remote() && !strings.HasSuffix(hello.Root, "/"+s.Name()) {
+		return session, link.Failure(fmt.Sprintf("it has put the site at %.200q, which is not its name", hello.Root))
+	}
 	conn, err := ask(ctx, session, link.Request{Sweep: &link.Sweep{Keep: s.runs()}}, new(any))
 	if err != nil {
 		return session, err
 	}
 	_ = conn.Close()
-	return session, s.update(func(r *record) { r.Root = hello.Root })
+	return session, s.update(func(r *record) { r.Root, r.UserHome, r.Started = hello.Root, hello.Home, true })
 }
 
 // request opens a connection for a request, and reads its first answer unless that is nil.

@@ -26,7 +26,9 @@ func (s *Site) admit(ctx context.Context, job *Job) (done func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	job.Dir = s.Path(job.Dir)
+	if job.Dir = s.Path(job.Dir); s.Remote() {
+		s.translate(job)
+	}
 	return kind.Prepare(ctx, s, job)
 }
 

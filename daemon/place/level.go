@@ -17,21 +17,41 @@ import (
 // CodeDiverged is that of the note which says that a branch moved both at home and in its place.
 const CodeDiverged = "place_diverged"
 
+// keptRefs begins the refs that hold what gave way to the other side's work.
+const keptRefs = "refs/agentd/removed/place-"
+
 // Send prepares the site for work: it brings the two git folders level, and tells the place of the rest of the repository.
 // It waits for a place that is silent, and calls waiting with the reason. The caller keeps owners of the worktree out.
 func (s *Site) Send(ctx context.Context, repo *git.Repo, waiting func(reason string)) error {
-	if waiting == nil {
-		return s.explain(s.level(ctx, repo, true))
+	try := func() error {
+		err := s.level(ctx, repo, true)
+		if errors.Is(err, ErrLost) {
+			return s.level(ctx, repo, true)
+		}
+		return err
 	}
-	return s.explain(s.persist(ctx, waiting, func() error { return s.level(ctx, repo, true) }))
+	if waiting == nil {
+		return s.explain(try())
+	}
+	return s.explain(s.persist(ctx, waiting, try))
 }
 
 // Fetch brings the two git folders level after work. It does not wake a site in which nothing has run since the last time.
 func (s *Site) Fetch(ctx context.Context, repo *git.Repo) error {
+	return s.explain(s.fetchOnce(ctx, repo))
+}
+
+func (s *Site) fetchOnce(ctx context.Context, repo *git.Repo) error {
 	if !s.stored().Used && !s.Linked() {
 		return nil
 	}
-	return s.explain(s.level(ctx, repo, false))
+	err := s.level(ctx, repo, false)
+	if errors.Is(err, ErrLost) && s.stored().Used { // its files have outlasted it
+		return s.level(ctx, repo, false)
+	} else if errors.Is(err, ErrLost) {
+		return nil
+	}
+	return err
 }
 
 // leveller brings a site level once.
@@ -40,6 +60,7 @@ type leveller struct {
 	repo        *git.Repo
 	last        record
 	home, there exchange.State
+	files       *copier // nil if the place has the worktree's own
 }
 
 func (s *Site) level(ctx context.Context, repo *git.Repo, forWork bool) error {
@@ -53,7 +74,7 @@ func (s *Site) level(ctx context.Context, repo *git.Repo, forWork bool) error {
 	l, used := &leveller{Site: s, repo: repo, last: s.record}, forWork || s.commands > 0
 	s.mu.Unlock()
 
-	frame, err := l.look(ctx, forWork)
+	frame, err := l.lookAtAll(ctx, forWork)
 	if err != nil {
 		return err
 	}
@@ -70,11 +91,57 @@ func (s *Site) level(ctx context.Context, repo *git.Repo, forWork bool) error {
 			frame = nil
 		}
 	}
+	if err := l.sendFiles(ctx, frame, outwards, forWork); err != nil {
+		return err
+	}
 	if err := l.send(ctx, frame, outwards); err != nil {
 		return err
 	}
 	crash.Point()
 	return s.update(func(r *record) { r.Home, r.There, r.Frame, r.Used = l.home, l.there, digest, used || s.commands > 0 })
+}
+
+// lookAtAll is look that also brings a copy's files home. They come before the commits, since
+// a crash in between then leaves uncommitted work, and not work that seems to undo a commit.
+func (l *leveller) lookAtAll(ctx context.Context, withFrame bool) (*exchange.Frame, error) {
+	if !l.Remote() {
+		return l.look(ctx, withFrame)
+	}
+	if _, err := l.connect(ctx); err != nil { // once, and not for each question
+		return nil, err
+	}
+	l.files = l.copier(l.repo)
+	looked := make(chan error, 1)
+	go func() { looked <- l.files.look(ctx) }()
+	frame, err := l.look(ctx, withFrame)
+	if err = cmp.Or(<-looked, err); err != nil {
+		return nil, err
+	}
+	if frame != nil {
+		delete(frame.Files, exchange.Alternates)
+	}
+	if l.files.fresh() && l.stored().There != (exchange.State{}) {
+		return frame, atHome(l.Lose("The worktree's copy in the place "+l.Place+" is gone.", false))
+	}
+	return frame, l.files.bringHome(ctx)
+}
+
+// sendFiles gives a copy all that it needs before a frame, home's state, both or neither.
+func (l *leveller) sendFiles(ctx context.Context, frame *exchange.Frame, outwards, forWork bool) error {
+	if l.files == nil || l.files.fresh() && !forWork {
+		return nil
+	}
+	if err := l.files.tellWhatStays(); err != nil {
+		return err
+	}
+	var state *exchange.State
+	if outwards {
+		state = &l.home
+	}
+	if err := l.files.sendOut(ctx, frame, state); err != nil || !forWork {
+		return err
+	}
+	return l.files.sendExtras(ctx)
 }
 
 // look reads both sides at once.
@@ -129,7 +196,7 @@ func (l *leveller) settle(ctx context.Context) (outwards bool, err error) {
 	case homeMoved && !thereMoved:
 		return true, nil
 	}
-	if err := l.fetchObjects(ctx); err != nil {
+	if err := l.fetch(ctx, l.repo, exchange.Wants{State: l.there, Have: []string{l.home.Head}}); err != nil {
 		return false, err
 	}
 	if homeMoved {
@@ -139,7 +206,13 @@ func (l *leveller) settle(ctx context.Context) (outwards bool, err error) {
 			return true, atHome(l.keep(ctx))
 		}
 	}
-	if err = exchange.Take(ctx, l.repo, l.home, l.there); err == nil {
+	take := func() error { return exchange.Take(ctx, l.repo, l.home, l.there) }
+	if l.files != nil {
+		err = l.files.take(ctx, take)
+	} else {
+		err = take()
+	}
+	if err == nil {
 		l.home, err = exchange.Read(ctx, l.repo, l.home.Branch)
 	}
 	return false, atHome(err)
@@ -150,7 +223,7 @@ func (l *leveller) keep(ctx context.Context) error {
 	if has, err := l.repo.Contains(ctx, l.home.Head, l.there.Head); err != nil || has {
 		return err
 	}
-	ref := "refs/agentd/removed/place-" + l.there.Head[:12]
+	ref := keptRefs + l.there.Head[:12]
 	if err := l.repo.SetRefs(ctx, map[string]string{ref: l.there.Head}); err != nil {
 		return err
 	}
@@ -159,16 +232,15 @@ func (l *leveller) keep(ctx context.Context) error {
 	return nil
 }
 
-func (l *leveller) fetchObjects(ctx context.Context) error {
-	wants := exchange.Wants{State: l.there, Have: []string{l.home.Head}}
-	conn, err := l.git(ctx, link.Git{Pack: &wants}, nil)
+func (s *Site) fetch(ctx context.Context, repo *git.Repo, wants exchange.Wants) error {
+	conn, err := s.git(ctx, link.Git{Pack: &wants}, nil)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	pack := &watchedReader{Reader: conn.Reader(link.Output)}
-	if err = exchange.Unpack(ctx, l.repo, wants, pack); err != nil {
+	if err = exchange.Unpack(ctx, repo, wants, pack); err != nil {
 		return cmp.Or(pack.failure(), error(link.Failure("its commits were refused: "+err.Error())))
 	}
 	crash.Point()
@@ -214,11 +286,7 @@ func (s *Site) git(ctx context.Context, request link.Git, answer any) (*link.Con
 	if _, err := s.connect(ctx); err != nil { // first, since it says where the paths are
 		return nil, err
 	}
-	w := s.stored()
-	if s.service.kinds[w.Place].Traits().GitApart {
-		w.GitDir = s.Path(s.GitFolder())
-	}
-	request.Folders = git.Folders{WorkTree: s.Path(w.WorkTree), GitDir: w.GitDir, CommonDir: w.GitDir}
+	request.Folders = s.folders()
 	return s.request(ctx, link.Request{Git: &request}, answer)
 }
 

@@ -92,4 +92,8 @@ type Traits struct {
 	GitApart bool          // its git folder is at the path of Site.GitFolder, and not mounted over the worktree's real one
 	Confined bool          // an agent's own sandbox cannot start there
 	Linger   time.Duration // how long an unused site stays linked
+
+	Copy    bool     // it is on another machine, where a site has a copy of the worktree
+	Rented  bool     // Park ends all that runs in a site, and may take its files
+	PassEnv []string // with Copy, the patterns of the variables that go along
 }

@@ -34,6 +34,14 @@ type Run interface {
 	Remove() error
 }
 
+// Relayed is a Run whose keeper is in a place.
+type Relayed interface {
+	// Trouble says why its link is down, or is empty.
+	Trouble() string
+	// Troubled tells of each change to that.
+	Troubled() <-chan struct{}
+}
+
 // Start is [keeper.Start] in a site, or without one on the host. What the run folder holds already goes along.
 // It does not wait for the place. An agent that cannot be started there is reported in the run's Exit.
 func (s *Service) Start(ctx context.Context, site *Site, dir, agent string, spec keeper.Spec) (Run, error) {
@@ -126,6 +134,7 @@ type relay struct {
 	launch *launch // only the relay's goroutine has it
 
 	wake   chan struct{} // there may be something to send
+	news   chan struct{} // its trouble has changed
 	done   chan struct{}
 	cancel context.CancelFunc
 	ended  chan struct{} // its goroutine has returned
@@ -133,6 +142,7 @@ type relay struct {
 	mu         sync.Mutex
 	exit       keeper.Exit
 	stderr     string
+	trouble    string
 	adopted    bool // and not yet heard of
 	foundEnded bool
 	stopping   bool
@@ -143,7 +153,7 @@ func (s *Service) relay(site *Site, dir string, launch *launch) (Run, error) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	r := &relay{
 		Folder: keeper.NewFolder(dir), site: site, id: filepath.Base(dir), launch: launch, adopted: launch == nil,
-		wake: make(chan struct{}, 1), done: make(chan struct{}), ended: make(chan struct{}), cancel: cancel,
+		wake: make(chan struct{}, 1), news: make(chan struct{}, 1), done: make(chan struct{}), ended: make(chan struct{}), cancel: cancel,
 	}
 	if !s.spawn(func() { r.run(ctx) }) {
 		cancel()
@@ -155,7 +165,7 @@ func (s *Service) relay(site *Site, dir string, launch *launch) (Run, error) {
 func (r *relay) run(ctx context.Context) {
 	defer close(r.ended)
 	var exit keeper.Exit
-	err := r.site.persist(ctx, nil, func() (err error) {
+	err := r.site.persist(ctx, r.setTrouble, func() (err error) {
 		exit, err = r.follow(ctx)
 		return err
 	})
@@ -165,7 +175,9 @@ func (r *relay) run(ctx context.Context) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.exit = exit
-	if err != nil {
+	if errors.Is(err, ErrLost) {
+		r.exit = keeper.Exit{Code: -1, Lost: true}
+	} else if err != nil {
 		r.exit = keeper.Exit{Code: -1, Error: r.site.explain(err).Error()}
 	}
 	close(r.done)
@@ -185,6 +197,7 @@ func (r *relay) follow(ctx context.Context) (exit keeper.Exit, err error) {
 		return exit, err
 	}
 	defer conn.Close()
+	r.setTrouble("")
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	context.AfterFunc(ctx, func() { conn.Close() })
@@ -209,6 +222,7 @@ func (r *relay) open(ctx context.Context, output *os.File) (conn *link.Conn, inp
 			return nil, 0, err
 		}
 		defer done()
+		start.Files = r.site.translateFiles(start.Files)
 		start.Spec.Spec, start.Spec.Lock, request.Start = job.Spec, r.site.Path(start.Spec.Lock), &start
 	}
 	var found link.Following
@@ -295,6 +309,27 @@ func (r *relay) Trim(cursor int64) error {
 	r.ask(func() { r.trimAt = cursor })
 	return r.Folder.Trim(cursor)
 }
+
+func (r *relay) setTrouble(reason string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.trouble == reason {
+		return
+	}
+	r.trouble = reason
+	select {
+	case r.news <- struct{}{}:
+	default:
+	}
+}
+
+func (r *relay) Trouble() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.trouble
+}
+
+func (r *relay) Troubled() <-chan struct{} { return r.news }
 
 func (r *relay) Done() <-chan struct{} { return r.done }
 

@@ -24,6 +24,10 @@ type Service struct {
 	// Noted gets what the user of a worktree should be told.
 	Noted worker.Topic[Note]
 
+	// These are set before any site is used.
+	Owner      Owner  // nil if there is no database at hand
+	Executable string // agentd itself
+
 	log   *slog.Logger
 	paths config.Paths
 	kinds map[string]Kind
@@ -138,6 +142,11 @@ func (s *Service) Site(w Worktree) (*Site, error) {
 	if site.Place != "" && site.Place != w.Place {
 		return nil, problem.PlaceUnavailable.New("what %s had in the place %s is not removed yet; try again once that place can be reached", w.WorkTree, site.Place)
 	}
+	if s.Remote(w.Place) {
+		if err := site.christen(w.Place); err != nil {
+			return nil, err
+		}
+	}
 	if site.Worktree == w {
 		return site, nil
 	}
@@ -177,7 +186,7 @@ func (s *Service) Stop(ctx context.Context) error {
 	errs := make([]error, len(sites))
 	var stopping sync.WaitGroup
 	for i, site := range sites {
-		stopping.Go(func() { errs[i] = site.release(ctx, Kind.Stop, false) })
+		stopping.Go(func() { errs[i] = site.explain(site.stop(ctx)) })
 	}
 	stopping.Wait()
 	return errors.Join(errs...)

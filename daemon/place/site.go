@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -42,7 +41,10 @@ func (w Worktree) folder() string {
 // record is what a later daemon needs to know of a site.
 type record struct {
 	Worktree `json:"worktree"`
-	Root     string `json:"root,omitempty"` // the far end's AGENTD_HOME
+	Root     string `json:"root,omitempty"`      // the far end's AGENTD_HOME
+	UserHome string `json:"user_home,omitempty"` // and its HOME
+	// Started says that it has been linked since it was last stopped.
+	Started bool `json:"started,omitempty"`
 
 	// How each side's git stood when they were last brought level.
 	Home  exchange.State `json:"home,omitzero"`
@@ -62,6 +64,7 @@ type Site struct {
 	locks   worker.Locks // linking and levelling are each done by one at a time
 
 	mu       sync.Mutex // guards the record too
+	name     string
 	link     mux.Session
 	users    int // of the link
 	commands int // users that are neither agents nor the daemon itself
@@ -78,6 +81,7 @@ const (
 
 func loadSite(service *Service, dir string) *Site {
 	s := &Site{Dir: dir, service: service}
+	s.name, _ = readName(dir) // only one on another machine has a name
 	if data, err := os.ReadFile(filepath.Join(dir, recordFile)); err == nil {
 		_ = json.Unmarshal(data, &s.record) // with none, both sides count as changed, and nothing is lost
 	}
@@ -117,15 +121,6 @@ func (s *Site) stored() record {
 
 // GitFolder is where at home a kind may keep the worktree's own git folder. A read-only site has the same.
 func (s *Site) GitFolder() string { return filepath.Join(s.service.paths.Places, s.ID, "git") }
-
-// Path says where a path under AGENTD_HOME is in the place. It knows once the site has been linked.
-func (s *Site) Path(path string) string {
-	root := s.stored().Root
-	if rest, ok := strings.CutPrefix(path, s.service.paths.Home); ok && root != "" && (rest == "" || rest[0] == '/') {
-		return root + rest
-	}
-	return path
-}
 
 // Walled returns the worktree's other site, which cannot write it. It is for a place of which [Service.Walls] is true.
 func (s *Site) Walled() (*Site, error) {
@@ -176,7 +171,19 @@ func (s *Site) use() (done func()) {
 }
 
 func (s *Site) park() {
-	err := s.release(s.service.ctx, Kind.Park, true)
+	s.mu.Lock()
+	idle := s.users == 0 && !s.removed
+	s.mu.Unlock()
+	if !idle {
+		return
+	}
+	err := s.collect(s.service.ctx)
+	if err == nil {
+		err = s.release(s.service.ctx, Kind.Park, true)
+	}
+	if err != nil && s.Remote() {
+		s.use()() // so that it is tried again
+	}
 	if err != nil && s.service.ctx.Err() == nil {
 		s.service.log.Warn("cannot park a site", "place", s.Place, "worktree", s.WorkTree, "error", err)
 	}
@@ -206,7 +213,15 @@ func (s *Site) release(ctx context.Context, act func(Kind, context.Context, *Sit
 }
 
 func (s *Site) remove(ctx context.Context) error {
-	if err := s.release(ctx, Kind.Remove, false); err != nil {
+	if s.Remote() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, stepTime)
+		defer cancel()
+	}
+	if err := s.release(ctx, Kind.Remove, false); err != nil && s.Remote() {
+		s.service.log.Warn("cannot remove a site yet", "place", s.Place, "worktree", s.WorkTree, "error", err)
+		defer s.service.sweepSoon() // a machine that is off must not keep the worktree here
+	} else if err != nil {
 		return err
 	}
 	s.mu.Lock()

@@ -32,11 +32,19 @@ func (s *Service) BeforeTurn(ctx context.Context, sess wire.Session, turn record
 		return err
 	}
 	sub := branch.Subject{Session: sess, Checkout: c}
-	if err := s.awaitSetup(ctx, sub, turn, hold); err != nil {
+	reach := func() error {
+		_, err := c.Runner(ctx, func(reason string) { hold("waiting, because " + reason) })
 		return err
 	}
-	if _, err := c.Runner(ctx, func(reason string) { hold("waiting, because " + reason) }); err != nil {
-		return err
+	setUp := func() error { return s.awaitSetup(ctx, sub, turn, hold) }
+	steps := []func() error{setUp, reach}
+	if c.Remote() { // reaching it may show that its copy was lost, and with it the set-up
+		steps = []func() error{reach, setUp}
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
 	}
 	if err := s.Checkpoints.RecordBefore(ctx, sub, turn); err != nil && ctx.Err() == nil {
 		s.Subjects.Note(ctx, sess.ID, CodeNoCheckpoint, "No checkpoint could be taken, so a rewind cannot restore the files to this point: "+err.Error())
@@ -53,8 +61,8 @@ func (s *Service) AfterTurn(ctx context.Context, sess wire.Session, turn record.
 	if err != nil {
 		return err
 	}
-	if err := c.Fetch(ctx); err != nil && ctx.Err() == nil {
-		s.Subjects.Note(ctx, sess.ID, CodeNotFetched, "The turn's commits have not come home, and are tried again before the next step: "+err.Error())
+	if err := c.FetchTurn(ctx); err != nil && ctx.Err() == nil {
+		s.Subjects.Note(ctx, sess.ID, CodeNotFetched, "The turn's work has not come home, and is tried again before the next step: "+err.Error())
 	}
 	if c.Branch != "" && c.Branch != sess.Branch {
 		err = s.Sessions.Edit(ctx, sess.ID, func(d session.Draft) error {

@@ -72,10 +72,11 @@ func (a *actor) loop() {
 
 // step waits for one input, and stores and carries out all that follows from it.
 func (a *actor) step() error {
-	var output, exited <-chan struct{}
+	var output, exited, troubled <-chan struct{}
 	var gateNews <-chan gateReport
 	if a.run != nil {
 		output, exited = a.run.Signals()
+		troubled = a.run.Troubled()
 	}
 	if a.gate != nil {
 		gateNews = a.gate.news
@@ -91,6 +92,8 @@ func (a *actor) step() error {
 	case <-exited:
 		a.run.Exited, a.run.Behind = true, true
 		return nil
+	case <-troubled:
+		a.run.WatchedSince = store.Now() // the time without a link is not the agent's
 	case report := <-gateNews:
 		a.gate.known = report
 	case <-a.afterTurn:
@@ -119,7 +122,7 @@ func (a *actor) advance() error {
 		return err
 	}
 	for {
-		a.mgr.slots.Keep(a.id, a.atWork(), a.gate != nil)
+		a.mgr.slots.Keep(a.rec.Place, a.id, a.atWork(), a.gate != nil)
 		a.startAfterTurn()
 		moved, err := a.dispatch()
 		if err != nil {
@@ -218,7 +221,7 @@ func (a *actor) timer() <-chan time.Time {
 	if !a.faultSince.IsZero() {
 		return time.After(retryPause)
 	}
-	if a.run == nil || a.run.Behind {
+	if a.run == nil || a.run.Behind || a.run.Trouble() != "" {
 		return nil
 	}
 	kind, due := decide.NextAlarm(a.rec.Session, a.run.State, a.mgr.Config.StartTimeout.Duration, a.mgr.Config.ParkAfter.Duration)

@@ -19,7 +19,7 @@ import (
 func (a *actor) applyStep(step providers.Step) {
 	a.run.Dirty = true
 	for _, line := range step.Lines {
-		a.run.Outbox = append(append(a.run.Outbox, line...), '\n')
+		a.run.Tell(line)
 	}
 	running := a.rec.State.Turn
 	for _, event := range step.Events {

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -61,7 +62,7 @@ func (m *Manager) StopJob(ctx context.Context, id, jobID string) (wire.Session, 
 	})
 }
 
-// Stop returns once the session's whole process tree is gone. An ephemeral session is then erased.
+// Stop returns once the session's whole process tree is gone, or soon if its place is silent. An ephemeral session is then erased.
 func (m *Manager) Stop(ctx context.Context, id string) (wire.Session, error) {
 	return m.stop(ctx, id, run.ByUser)
 }
@@ -83,14 +84,17 @@ func (m *Manager) Park(ctx context.Context, id string) (wire.Session, error) {
 func (m *Manager) stop(ctx context.Context, id string, reason run.StopReason) (s wire.Session, err error) {
 	ctx = context.WithoutCancel(ctx)
 	var stopped <-chan struct{}
+	var worktree string
 	err = m.do(ctx, id, func(a *actor) error {
-		stopped = a.askToStop(reason)
+		stopped, worktree = a.askToStop(reason), a.rec.Worktree
 		return nil
 	})
 	if err == nil && stopped != nil {
-		err = m.wait(ctx, stopped)
+		err = m.awaitStop(ctx, worktree, stopped, stopPatience)
 	}
-	if err != nil {
+	if errors.Is(err, errSilent) {
+		return m.Get(ctx, id)
+	} else if err != nil {
 		return wire.Session{}, err
 	}
 	s, err = m.change(ctx, id, func(a *actor) error {
@@ -151,9 +155,10 @@ func (m *Manager) whenStopped(ctx context.Context, id string, reason run.StopRea
 	ctx = context.WithoutCancel(ctx)
 	for {
 		var stopped <-chan struct{}
+		var worktree string
 		var refusal error // not the command's own, since what askToStop did has to be stored either way
 		err := m.do(ctx, id, func(a *actor) (err error) {
-			stopped = a.askToStop(reason)
+			stopped, worktree = a.askToStop(reason), a.rec.Worktree
 			if stopped == nil {
 				err = then(a)
 			}
@@ -165,7 +170,7 @@ func (m *Manager) whenStopped(ctx context.Context, id string, reason run.StopRea
 		if err != nil || stopped == nil {
 			return cmp.Or(err, refusal)
 		}
-		if err := m.wait(ctx, stopped); err != nil {
+		if err := m.awaitStop(ctx, worktree, stopped, changePatience); err != nil {
 			return err
 		}
 	}
@@ -212,7 +217,7 @@ func (a *actor) erase() error {
 		close(w.done)
 	}
 	a.waiters = nil
-	a.mgr.slots.Keep(a.id, false, false)
+	a.mgr.slots.Keep("", a.id, false, false)
 	wire.Sessions.Remove(a.mgr.Feed, a.id)
 	a.mgr.hub.Invalidate(a.id)
 	a.mgr.newEvents.Publish(a.id)

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"agentd/daemon/config"
 	"agentd/daemon/session/record"
+	"agentd/daemon/session/slots"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
@@ -74,7 +76,7 @@ func (m *Manager) admit(ctx context.Context, s wire.Session, turn record.TurnInf
 	}
 	holdWithoutSlot := func(reason string) {
 		if ctx.Err() == nil {
-			m.slots.Keep(s.ID, false, false)
+			m.slots.Keep(s.Place, s.ID, false, false)
 			hold(reason)
 		}
 	}
@@ -88,14 +90,26 @@ func (m *Manager) admit(ctx context.Context, s wire.Session, turn record.TurnInf
 				return checkout, err
 			}
 		}
-		granted := m.slots.Take(ctx, s.ID, since)
+		pool := m.slots.Of(s.Place)
+		granted := pool.Take(ctx, s.ID, since)
 		if granted == nil {
 			return checkout, nil
 		}
-		hold(fmt.Sprintf("waiting for a slot: max_running is %d", m.slots.Limit))
+		hold(fmt.Sprintf("waiting for a slot: max_running is %d", pool.Limit))
 		if err := m.wait(ctx, granted); err != nil {
 			return checkout, err
 		}
 		// Go round again: what the hooks saw may be hours old.
 	}
+}
+
+// newSlots leaves the work on another machine out of this one's max_running.
+func newSlots(c config.Config) slots.Places {
+	pools := slots.Places{"": slots.New(c.MaxRunning)}
+	for name, p := range c.Places {
+		if p.Kind == config.SSH || p.Kind == config.Kubernetes {
+			pools[name] = slots.New(p.MaxRunning)
+		}
+	}
+	return pools
 }

@@ -59,7 +59,7 @@ type Manager struct {
 
 	boot         string
 	hub          patch.Hub
-	slots        *slots.Pool
+	slots        slots.Places
 	recovered    chan struct{} // closed once every run is adopted, and so counts towards max_running
 	draining     atomic.Bool   // no turn starts any more
 	lastOutputAt atomic.Int64  // when any agent's output was last read, in Unix milliseconds
@@ -76,7 +76,7 @@ type Manager struct {
 // New returns a manager that runs nothing until Recover.
 func New(o Options) *Manager {
 	m := &Manager{
-		Options: o, boot: randomHex(3), slots: slots.New(o.Config.MaxRunning),
+		Options: o, boot: randomHex(3), slots: newSlots(o.Config),
 		recovered: make(chan struct{}), actors: map[string]*actor{},
 	}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
@@ -115,7 +115,7 @@ func (m *Manager) Recover(ctx context.Context) error {
 	m.removeStrayRuns(runs)
 	m.forEach(awake, func(id string) error {
 		return m.do(ctx, id, func(a *actor) error {
-			a.mgr.slots.Keep(id, a.atWork(), false)
+			a.mgr.slots.Keep(a.rec.Place, id, a.atWork(), false)
 			return a.reconsider() // the last daemon may have died between storing a grant and applying it
 		})
 	})

@@ -67,7 +67,7 @@ func (a *actor) walled() bool {
 
 // launch plans a process. It is spawned once the run is committed, so that no crash yields one that nobody knows of.
 func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) error {
-	agent, err := a.mgr.Agents.Resolve(a.rec.Agent)
+	agent, err := a.mgr.AgentIn(checkout.Place, a.rec.Agent)
 	if err != nil {
 		return err
 	}
@@ -82,12 +82,17 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 	if err != nil {
 		return err
 	}
+	var paths run.Paths
+	if site.Remote() {
+		sendAfar(site, &agent, &options, &extras)
+		paths = run.NewPaths(checkout.Path, site.Path(checkout.Path))
+	}
 	options.Resume, options.ResetModel = resume, resume.NativeID != "" && a.rec.Model == "" && a.rec.State.ModelChosen
 	plan, err := agent.Protocol.Launch(options)
 	if err != nil {
 		return err
 	}
-	if err := writeFiles(options.RunDir, plan.Files); err != nil {
+	if err := writeFiles(extras.RunDir, plan.Files); err != nil {
 		return fmt.Errorf("cannot write the agent's configuration: %w", err)
 	}
 	spec := keeper.Spec{
@@ -99,7 +104,7 @@ func (a *actor) launch(checkout workspace.Checkout, resume providers.Resume) err
 	}
 	a.run = &run.Run{ID: options.RunID, SessionID: a.id, State: run.State{
 		Agent: agent.Name, Protocol: agent.ProtocolName, Cwd: a.rec.Cwd, Settings: options.Settings, StartedAt: store.Now(),
-		Version: run.Version, Walled: a.walled(), Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
+		Version: run.Version, Paths: paths, Walled: a.walled(), Resumed: resume.NativeID != "", Machine: agent.Protocol.Machine(),
 	}}
 	a.rec.State.Failure, a.rec.Adopted = "", a.rec.Source != wire.FromAgentd
 	a.noteHeldBack(slices.Concat(plan.HeldBack, extras.HeldBack))

@@ -36,4 +36,7 @@ func (a *actor) deriveStatus() {
 	case a.rec.State.Turn != nil:
 		a.rec.TurnStartedAt = a.rec.State.Turn.StartedAt
 	}
+	if a.run != nil && a.rec.StatusReason == "" {
+		a.rec.StatusReason = a.run.Trouble()
+	}
 }

@@ -53,7 +53,7 @@ func (m *Manager) change(ctx context.Context, id string, command func(*actor) er
 // applyChange returns the changed session, or refuses.
 func (m *Manager) applyChange(s wire.Session, c wire.SessionChange) (wire.Session, error) {
 	if c.Agent != nil && (*c.Agent != s.Agent || s.Agent == "") {
-		agent, err := m.Agents.Resolve(*c.Agent)
+		agent, err := m.AgentIn(s.Place, *c.Agent)
 		if err != nil {
 			return s, err
 		}

@@ -35,6 +35,7 @@ type StopRequest struct {
 
 // StopResult says what a stopping daemon did with its agents.
 type StopResult struct {
-	KeptAgents    bool `json:"kept_agents"`
-	StoppedAgents int  `json:"stopped_agents"`
+	KeptAgents    bool   `json:"kept_agents"`
+	StoppedAgents int    `json:"stopped_agents"`
+	Unreached     string `json:"unreached,omitempty" doc:"Why a place was not stopped. Its agents are stopped after the next start"`
 }

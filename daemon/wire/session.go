@@ -60,7 +60,7 @@ type Session struct {
 	UpdatedAt  time.Time       `json:"updated_at"`
 
 	Activity      string                 `json:"activity" doc:"What it is doing now, or last did, in one line"`
-	StatusReason  string                 `json:"status_reason,omitempty" doc:"What a queued session waits for, or why it failed"`
+	StatusReason  string                 `json:"status_reason,omitempty" doc:"What a queued session waits for, why it failed, or why its place cannot be reached"`
 	Approvals     []int                  `json:"approvals,omitempty" doc:"Indexes of the approval requests that wait for an answer"`
 	TurnStartedAt time.Time              `json:"turn_started_at,omitzero" doc:"Set while a turn runs"`
 	LastOutcome   providers.Outcome      `json:"last_outcome,omitempty" enum:"success,error,interrupted"`

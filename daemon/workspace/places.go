@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"agentd/daemon/place"
 	"agentd/daemon/system/git"
@@ -87,9 +88,12 @@ func (c Checkout) Refresh(ctx context.Context) {
 	}
 }
 
+// lookPatience is how long a link may be silent before someone who only looks is shown what home knows.
+const lookPatience = 2 * time.Second
+
 // refresh wakes no place, and waits for none that is down.
 func (c Checkout) refresh(ctx context.Context) {
-	if site, _ := c.Site(ctx); site != nil && site.Linked() {
+	if site, _ := c.Site(ctx); site != nil && site.Linked() && (!site.Remote() || site.Answers(ctx, lookPatience)) {
 		if err := site.Fetch(ctx, c.repo); err != nil && ctx.Err() == nil {
 			c.service.opts.Log.WarnContext(ctx, "cannot bring a place level", "worktree", c.Path, "error", err)
 		}

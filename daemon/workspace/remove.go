@@ -123,6 +123,11 @@ func (s *Service) finishRemoval(ctx context.Context, repo *git.Repo, in intent) 
 
 // deleteWorktree deletes the worktree that was at path, whose files are in folder, whatever they hold.
 func (s *Service) deleteWorktree(ctx context.Context, repo *git.Repo, path, folder string) error {
+	if s.Places.Remote(s.Places.Of(wire.WorktreeID(path))) {
+		if err := repo.SetRefs(ctx, map[string]string{place.BaseRefs + wire.WorktreeID(path): ""}); err != nil {
+			return err
+		}
+	}
 	if err := s.Places.Remove(ctx, wire.WorktreeID(path)); err != nil {
 		return err
 	}

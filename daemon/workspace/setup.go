@@ -109,7 +109,10 @@ func setUp(ctx context.Context, c Checkout, commands wire.ProjectCommands, sh co
 			_, _ = fmt.Fprintln(sh.Out, "The post-checkout hook failed:", err)
 		}
 	}
-	if commands.Setup == "" {
+	if commands.Setup == "" && c.Remote() { // it needs what was copied
+		_, err := c.Runner(ctx, func(reason string) { _, _ = fmt.Fprintln(sh.Out, "Waiting, because", reason) })
+		return err
+	} else if commands.Setup == "" {
 		return nil
 	}
 	return sh.Run(ctx, commands.Setup)

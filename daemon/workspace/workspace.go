@@ -72,6 +72,7 @@ func New(db *store.Store, feed *patch.Feed, opts Options) *Service {
 	}
 	opts.Dir = RealPath(opts.Dir)
 	s := &Service{db: db, feed: feed, opts: opts, Places: opts.Places, Runs: command.NewRunner(digest(opts.Dir)[:12], feed)}
+	s.Places.Owner = owner{s}
 	wire.Projects.Provide(feed, s.ListProjects)
 	return s
 }

@@ -56,7 +56,7 @@ func serversFor(o providers.Options, launch *providers.Launch) (object, error) {
 // but the CLI drops it together with the repository's settings.
 func addedServers(o providers.Options) (map[string]json.RawMessage, error) {
 	folder := cmp.Or(o.Getenv("CLAUDE_CONFIG_DIR"), o.Getenv("HOME"))
-	if folder == "" {
+	if folder == "" || o.Remote {
 		return map[string]json.RawMessage{}, nil
 	}
 	path := filepath.Join(folder, ".claude.json")

@@ -107,6 +107,8 @@ func describeStop(stopped wire.StopResult) string {
 	switch {
 	case stopped.KeptAgents:
 		return "Stopped agentd and kept the agents running; the next start adopts them."
+	case stopped.Unreached != "":
+		return "Stopped agentd, but agents may still run in a place: " + stopped.Unreached + "\nRun `agentd stop` again once it can be reached."
 	case stopped.StoppedAgents == 0:
 		return "Stopped agentd. No agents were running."
 	}

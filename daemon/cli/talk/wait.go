@@ -60,6 +60,9 @@ With several sessions or --until-asked, the result is a list, in the order given
 			if err := awaitTurns(ctx, a, turns, untilAsked); err != nil {
 				return err
 			}
+			for _, t := range turns {
+				watch.AwaitFiles(ctx, a, t.Session)
+			}
 			return printTurns(a, turns, untilAsked)
 		},
 	}

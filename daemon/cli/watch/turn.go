@@ -41,9 +41,7 @@ func AwaitTurn(ctx context.Context, a *app.App, w *Watch, t wire.Turn) error {
 		return err
 	}
 	result := t.TurnResult
-	if result.Place != wire.Host { // the answer comes once the turn's commits are home, for a script that goes on with git
-		_, _ = client.Call(ctx, a.Daemon, route.GetTurn, route.TurnQuery{ID: result.ID, MessageID: result.MessageID})
-	}
+	AwaitFiles(ctx, a, result.Session)
 	err := a.Print(result, func() {
 		if !w.Show && result.Reply != "" {
 			a.Out.Linef("%s", result.Reply)
@@ -58,4 +56,11 @@ func AwaitTurn(ctx context.Context, a *app.App, w *Watch, t wire.Turn) error {
 		return fmt.Errorf("the turn failed: %s", cmp.Or(result.Error, "`agentd log "+render.ShortID(result.ID)+"` shows how"))
 	}
 	return nil
+}
+
+// AwaitFiles returns once the work of a session's turns has come home from its place, so that a script's next step finds it.
+func AwaitFiles(ctx context.Context, a *app.App, s wire.Session) {
+	if s.Place != "" && s.Place != wire.Host {
+		_, _ = client.List(ctx, a.Daemon, route.ListCheckpoints, route.On(s.ID)) // the conversation says so if it cannot come
+	}
 }

@@ -42,12 +42,13 @@ func (d *Daemon) owns(pid int) bool {
 // SignalProcess signals one of the daemon's Processes, and refuses any other pid.
 func (d *Daemon) SignalProcess(pid int, signal syscall.Signal) {
 	d.T.Helper()
-	if !d.signal(pid, signal) {
+	if !d.TrySignal(pid, signal) {
 		d.T.Fatalf("process %d has ended, or was never this test's", pid)
 	}
 }
 
-func (d *Daemon) signal(pid int, signal syscall.Signal) bool {
+// TrySignal is SignalProcess for one that may have ended.
+func (d *Daemon) TrySignal(pid int, signal syscall.Signal) bool {
 	// The handle comes before the check, so that it cannot name a later process with the same pid.
 	process, err := os.FindProcess(pid)
 	if err != nil {
@@ -64,7 +65,7 @@ func (d *Daemon) killAll() {
 		left := d.Processes()
 		for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
 			for _, process := range left {
-				d.signal(process.Pid, signal)
+				d.TrySignal(process.Pid, signal)
 			}
 		}
 		return len(left) == 0

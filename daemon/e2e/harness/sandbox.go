@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -92,6 +93,9 @@ func (d *Daemon) Configure(settings ...string) {
 	Must(d.T, err)
 	d.Root.Write(d.Paths.ConfigFile, string(text))
 }
+
+// Setting returns a top-level key of config.toml.
+func (d *Daemon) Setting(key string) string { return fmt.Sprint(d.config[key]) }
 
 func merge(base, layer Fields) {
 	for key, value := range layer {

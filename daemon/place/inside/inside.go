@@ -35,11 +35,17 @@ func Main(args []string) int {
 		fmt.Fprintln(os.Stderr, "agentd inside is started by the daemon; to work in a place, use agentd run --place")
 		return 2
 	}
-	server, err := New(args[0])
-	if err == nil && len(args) == 1 {
-		err = server.Serve(context.Background(), mux.Pipes{Reader: os.Stdin, Writer: os.Stdout})
-	} else if err == nil {
-		err = server.listenOn(args[1])
+	var err error
+	switch {
+	case len(args) == 1:
+		err = serveStdio(args[0])
+	case args[1] == link.StopWord:
+		err = stopSite(args[0])
+	default:
+		var server *Server
+		if server, err = New(args[0]); err == nil {
+			err = server.listenOn(args[1])
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "agentd inside:", err)
@@ -52,6 +58,7 @@ func Main(args []string) int {
 type Server struct {
 	paths   config.Paths
 	watcher *tail.Watcher
+	env     process.Env // on another machine, what its processes get besides their own
 }
 
 // New prepares the folder root, and ends the commands that an earlier far end left there.
@@ -116,7 +123,7 @@ func (s *Server) Serve(ctx context.Context, stream io.ReadWriteCloser) error {
 		return err
 	}
 	defer agents.Close()
-	session, err := mux.Answer(stream, link.Word, link.Hello{Protocol: link.Protocol, Version: version.Version, Root: s.paths.Home})
+	session, err := mux.Answer(stream, link.Word, link.Hello{Protocol: link.Protocol, Version: version.Version, Root: s.paths.Home, Home: s.env.Get("HOME")})
 	if err != nil {
 		return err
 	}
@@ -164,14 +171,18 @@ func (s *Server) handle(ctx context.Context, conn *link.Conn) error {
 		drop(filepath.Join(s.paths.Runs, request.Drop.Run))
 		return conn.SendJSON(link.Value, nil)
 	case request.Exec != nil && request.Exec.Spec.Terminal:
+		s.localize(&request.Exec.Spec)
 		return terminal(conn, request.Exec.Spec)
 	case request.Exec != nil:
+		s.localize(&request.Exec.Spec)
 		return execute(ctx, conn, *request.Exec)
 	case request.End != nil:
 		process.End(request.End.Mark)
 		return conn.SendJSON(link.Value, nil)
 	case request.Dial != nil:
 		return dial(ctx, conn, request.Dial.Port)
+	case request.Copy != nil:
+		return s.serveCopy(ctx, conn, *request.Copy)
 	case request.Git != nil:
 		return serveGit(ctx, conn, *request.Git)
 	}

@@ -59,6 +59,7 @@ func (s *Server) open(ctx context.Context, f link.Follow) (*keeper.Run, error) {
 			return nil, err
 		}
 	}
+	s.localize(&f.Start.Spec.Spec)
 	return keeper.Start(ctx, dir, f.Start.Spec)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/exchange"
+	"agentd/daemon/system/git/twin"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/system/process"
 )
@@ -20,6 +21,8 @@ const (
 	Protocol = 1
 	// Word begins the far end's hello.
 	Word = "agentd-inside"
+	// StopWord, after a site's root, has `agentd inside` end all that runs there.
+	StopWord = "stop"
 )
 
 // Hello is how the far end introduces itself.
@@ -27,6 +30,7 @@ type Hello struct {
 	Protocol int    `json:"protocol"`
 	Version  string `json:"version"`
 	Root     string `json:"root"` // its AGENTD_HOME
+	Home     string `json:"home"` // its HOME
 }
 
 // Request is the first frame of a connection that the daemon opens. One field is set.
@@ -39,6 +43,7 @@ type Request struct {
 	End    *End    `json:"end,omitempty"`
 	Dial   *Dial   `json:"dial,omitempty"`
 	Git    *Git    `json:"git,omitempty"`
+	Copy   *Copy   `json:"copy,omitempty"`
 }
 
 // Sweep stops and deletes every run but these. It is the first request of a link, and is answered when it is done.
@@ -132,4 +137,11 @@ type Git struct {
 	Branch  string           `json:"branch"`
 	Update  *exchange.Update `json:"update,omitempty"` // applied first; its index follows as [Input], up to [Done]
 	Pack    *exchange.Wants  `json:"pack,omitempty"`   // answered with [Output], up to [Done]
+}
+
+// Copy works on the files of a worktree's copy. Its answer is JSON, as [Output] up to [Done]: by default a [twin.Holding].
+type Copy struct {
+	Folders  git.Folders    `json:"folders"`
+	Delivery *twin.Delivery `json:"delivery,omitempty"` // its pack follows as [Input], and it is answered with a [twin.Receipt]
+	Extras   bool           `json:"extras,omitempty"`   // their archive follows as [Input]
 }

@@ -26,7 +26,7 @@ func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fo
 		return fork, err
 	}
 	if req.Agent != "" {
-		if _, err := s.Agents.Resolve(req.Agent); err != nil {
+		if _, err := s.Sessions.AgentIn(source.Checkout.Place, req.Agent); err != nil {
 			return fork, err
 		}
 	}

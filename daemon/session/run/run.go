@@ -42,6 +42,7 @@ type State struct {
 	Settings  providers.Settings `json:"settings"` // those that the process has
 	StartedAt time.Time          `json:"started_at"`
 	Walled    bool               `json:"walled,omitempty"` // its place keeps it from writing the worktree, whatever its mode becomes
+	Paths     Paths              `json:"paths,omitzero"`
 	NativeID  string             `json:"native_id,omitempty"`
 
 	Recorded Activity `json:"custody,omitzero"`
@@ -203,7 +204,7 @@ func (r *Run) Decode(line []byte, log *slog.Logger) (step providers.Step) {
 			step.Emit(providers.Damaged{Text: string(line[:min(len(line), DamageShown)])})
 		}
 	}()
-	return r.Machine.Decode(line)
+	return r.Machine.Decode(translate(line, r.Paths.There, r.Paths.Home))
 }
 
 // UnfinishedLine returns the output after the last newline.

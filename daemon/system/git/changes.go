@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"agentd/daemon/system/git/scan"
 )
 
 // File modes, as git writes them.
@@ -90,6 +92,9 @@ func (r *Repo) ReadBlobs(ctx context.Context, changes []RawChange, use func(RawC
 			var size int
 			if _, err := fmt.Fscanln(out, &size); err != nil {
 				return fmt.Errorf("read the saved %s: %w", c.Path, err)
+			}
+			if size > 2*scan.MaxFileSize { // it may come from a place, and compress to nearly nothing
+				return fmt.Errorf("the saved %s has %d MiB, which is more than a checkpoint holds", c.Path, size>>20)
 			}
 			content := make([]byte, size+1) // a newline follows
 			if _, err := io.ReadFull(out, content); err != nil {

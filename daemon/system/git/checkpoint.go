@@ -71,6 +71,15 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c w
 	return c, err
 }
 
+// Unfold writes a checkpoint's tree into a checkout that has no files yet, and readies the cache of [Repo.Checkpoint].
+func (r *Repo) Unfold(ctx context.Context, cache, tree string) error {
+	raw, err := r.verbatim(ctx, cache)
+	if err != nil {
+		return err
+	}
+	return raw.do(ctx, "read-tree", "--reset", "-u", tree)
+}
+
 // compare returns the wanted paths for which the cache has no good entry, and the cached ones that are not wanted.
 func compare(wanted, cached, stale []string) (unknown, unwanted []string) {
 	fresh, keep := scan.SetOf(cached), make(map[string]bool, len(wanted))

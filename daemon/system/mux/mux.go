@@ -51,7 +51,9 @@ func Answer(stream io.ReadWriteCloser, word string, hello any) (Session, error) 
 	if _, err := fmt.Fprintf(stream, "\n%s %s\n", word, introduction); err != nil {
 		return Session{}, err
 	}
-	session, err := yamux.Server(stream, settings())
+	config := settings()
+	config.MaxStreamWindowSize = 2 << 20 // a repository comes this way, one window for each round trip
+	session, err := yamux.Server(stream, config)
 	return Session{session}, err
 }
 

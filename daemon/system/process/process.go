@@ -206,6 +206,15 @@ func StartSelf(spec Spec, files []*os.File) (*os.Process, error) {
 	return os.StartProcess(program, spec.Command, &os.ProcAttr{Dir: spec.Dir, Env: spec.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
 }
 
+// OpenSelf opens the binary that is running.
+func OpenSelf() (*os.File, error) {
+	program, err := ownProgram()
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(program)
+}
+
 // StartChild is for a keeper, which marks, reaps and ends its one child itself, and so passes it only files.
 func StartChild(spec Spec, stdin, stdout, stderr *os.File, more ...*os.File) (pid int, err error) {
 	cmd, err := spec.command(Stdio{stdin, stdout, stderr}, childAttributes())

@@ -20,7 +20,7 @@ import (
 // open gives a task its branch, with its dependencies' work, and a session there. Taken twice, it finds both.
 func (s *Service) open(ctx context.Context, p *project, a attempt, t wire.Task) error {
 	t.Agent, t.Model = agentFor(t, p.QueueSettings)
-	if err := s.requireAgent(t); err != nil {
+	if err := s.requireAgent(t, p.Place); err != nil {
 		return err // before a worktree is made
 	}
 	if err := s.requireOwnWork(ctx, t); err != nil {
@@ -75,11 +75,11 @@ func agentFor(t wire.Task, q wire.QueueSettings) (agent, model string) {
 	return q.Agent, cmp.Or(t.Model, q.Model)
 }
 
-func (s *Service) requireAgent(t wire.Task) error {
+func (s *Service) requireAgent(t wire.Task, place string) error {
 	if t.Agent == "" {
 		return s.Agents.RequireDefault()
 	}
-	_, err := s.Agents.Resolve(t.Agent)
+	_, err := s.Sessions.AgentIn(place, t.Agent)
 	return err
 }
 

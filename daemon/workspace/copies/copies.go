@@ -106,6 +106,15 @@ func copyEntry(source fs.FS, target *os.Root, name string, entry fs.DirEntry) er
 	return target.Rename(temp, name)
 }
 
+// Matching lists the files and folders that the globs match.
+func Matching(worktree fs.FS, globs []string) (names []string) {
+	for _, glob := range globs {
+		matches, _ := doublestar.Glob(worktree, path.Clean(glob), doublestar.WithNoFollow()) // a bad pattern has copied nothing
+		names = append(names, matches...)
+	}
+	return names
+}
+
 // Edited lists the files that the globs match in a worktree, and that the main checkout lacks or has otherwise.
 func Edited(top, mainTop string, globs []string) (edited []string) {
 	worktree := beneath.Dir(top)
@@ -120,12 +129,9 @@ func Edited(top, mainTop string, globs []string) (edited []string) {
 		}
 		return nil
 	}
-	for _, glob := range globs {
-		matches, _ := doublestar.Glob(worktree, path.Clean(glob), doublestar.WithNoFollow()) // a bad pattern has copied nothing
-		for _, match := range matches {
-			if info, err := fs.Lstat(worktree, match); err == nil && info.Mode()&fs.ModeSymlink == 0 {
-				_ = fs.WalkDir(worktree, match, note)
-			}
+	for _, match := range Matching(worktree, globs) {
+		if info, err := fs.Lstat(worktree, match); err == nil && info.Mode()&fs.ModeSymlink == 0 {
+			_ = fs.WalkDir(worktree, match, note)
 		}
 	}
 	slices.Sort(edited)

@@ -123,6 +123,14 @@ func (u Uninstaller) Remove(ctx context.Context, f Footprint) error {
 	return repo.DeleteRefs(ctx, workspace.OwnRefs)
 }
 
+// Sweep removes what is left on other machines.
+func (u Uninstaller) Sweep(ctx context.Context) error {
+	if err := u.s.Places.Sweep(ctx); err != nil {
+		return fmt.Errorf("%w; try again once it can be reached, or take it out of config.toml", err)
+	}
+	return nil
+}
+
 // Unaccounted lists the folders under dir that hold files but are no worktree of the
 // footprints: those of a repository that is gone, and those that were moved aside.
 func Unaccounted(dir string, footprints []Footprint) (folders []string, err error) {

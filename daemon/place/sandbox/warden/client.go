@@ -130,7 +130,7 @@ func (f Folder) Start(ctx context.Context, plan func() (Spec, error)) error {
 	}
 	files[1], files[lockFD] = files[2], lock
 	env := []string{"GOMAXPROCS=1", "GOGC=25", "GORACE=" + os.Getenv("GORACE")}
-	warden, err := process.StartSelf(process.Spec{Command: []string{"agentd", "sandbox", "outside", string(f)}, Dir: "/", Env: env}, files)
+	warden, err := process.StartSelf(process.Spec{Command: []string{"agentd", "sandbox", "outside", string(f)}, Dir: "/", Env: env, Scope: "sandbox"}, files)
 	if err == nil {
 		go warden.Wait() //nolint:errcheck // only so that it is no zombie
 	}

@@ -17,6 +17,9 @@ import (
 // settingsFile holds the settings that come from home. The place's own config includes it.
 const settingsFile = "config.agentd"
 
+// Alternates is the file of a frame that lends home's objects, which another machine cannot borrow.
+const Alternates = "objects/info/alternates"
+
 // sharedKeys are the settings that a place is told. None names a program, a key or an address.
 var sharedKeys = []string{
 	"core.autocrlf", "core.eol", "core.safecrlf", "core.filemode", "core.symlinks", "core.ignorecase", "core.quotepath", "core.commentchar",
@@ -42,8 +45,8 @@ func ReadFrame(ctx context.Context, r *git.Repo, branch string) (f Frame, err er
 	delete(f.Refs, git.Heads+branch)
 	settings, outside, err := readSettings(ctx, r)
 	f.Files = map[string][]byte{
-		settingsFile:              git.ConfigFile(settings),
-		"objects/info/alternates": []byte(filepath.Join(r.CommonDir, "objects") + "\n"),
+		settingsFile: git.ConfigFile(settings),
+		Alternates:   []byte(filepath.Join(r.CommonDir, "objects") + "\n"),
 	}
 	for name, sources := range map[string][]string{
 		"info/exclude":         {outside["core.excludesfile"], filepath.Join(r.CommonDir, "info/exclude")},

@@ -33,8 +33,8 @@ type State struct {
 // Plain reports whether there is nothing to it but a commit.
 func (s State) Plain() bool { return s == State{Branch: s.Branch, Head: s.Head} }
 
-// objects lists what a side needs in order to have the state.
-func (s State) objects() []string { return strings.Fields(s.Head + " " + s.Staged + " " + s.Merging) }
+// Objects lists what a side needs in order to have the state.
+func (s State) Objects() []string { return strings.Fields(s.Head + " " + s.Staged + " " + s.Merging) }
 
 // Check refuses a state that git could not have given.
 func (s State) Check() error {
@@ -96,7 +96,7 @@ type Wants struct {
 
 // Pack writes the objects that are wanted, apart from those that the repository only borrows.
 func Pack(ctx context.Context, r *git.Repo, w Wants, to io.Writer) error {
-	revisions := append(w.State.objects(), "--not")
+	revisions := append(w.State.Objects(), "--not")
 	for _, have := range w.Have {
 		if commit, err := r.Resolve(ctx, have); err != nil {
 			return err
@@ -113,14 +113,14 @@ func Unpack(ctx context.Context, r *git.Repo, w Wants, pack io.Reader) error {
 		return err
 	}
 	var typed []string // a tag would pass for its commit, so each must resolve to itself
-	for _, id := range w.State.objects() {
+	for _, id := range w.State.Objects() {
 		kind := "^{commit}"
 		if id == w.State.Staged {
 			kind = "^{tree}"
 		}
 		typed = append(typed, id+kind)
 	}
-	if ids, err := r.Run(ctx, append([]string{"rev-parse"}, typed...)...); err != nil || !slices.Equal(strings.Fields(ids), w.State.objects()) {
+	if ids, err := r.Run(ctx, append([]string{"rev-parse"}, typed...)...); err != nil || !slices.Equal(strings.Fields(ids), w.State.Objects()) {
 		return cmp.Or(err, errors.New("it named an object of the wrong type"))
 	}
 	_, err := r.Run(ctx, slices.Concat([]string{"rev-list", "--objects", "--quiet"}, typed, []string{"--not"}, w.Have, []string{"--"})...)

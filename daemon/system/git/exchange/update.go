@@ -63,6 +63,11 @@ func (u Update) Apply(ctx context.Context, f git.Folders, index io.Reader) (fres
 	return fresh, err
 }
 
+// Init makes a git folder that can take in objects like head, and is not yet whole.
+func Init(gitDir, head string) error {
+	return cmp.Or(create(gitDir, head), write(filepath.Join(gitDir, "HEAD"), strings.NewReader("ref: refs/heads/none\n"), 0o666))
+}
+
 func create(gitDir, head string) error {
 	config := "[core]\n\tbare = false\n\tlogAllRefUpdates = true\n[include]\n\tpath = " + settingsFile + "\n"
 	if len(head) == 64 {
