@@ -285,7 +285,7 @@ func TestWithoutASandboxNothingRunsOnTheHost(t *testing.T) {
 	expectFinding(t, examine(d), "sandbox", doctor.Failed, "forbids user namespaces")
 
 	// One that passes the trial, and fails at the real thing.
-	d.Program("bwrap", `[[ $* = *inside* ]] || exit 0; echo "bwrap: Can't find source path /gone" >&2; exit 1`)
+	d.Program("bwrap", `[[ $* = *"sandbox inside"* ]] || exec `+harness.Need(t, "bwrap")+` "$@"; echo "bwrap: Can't find source path /gone" >&2; exit 1`)
 	p.Run("run", "-b", "work", "@write made text").Exits(1, "/gone")
 	equal(t, "the agent ran", d.Session(harness.List[harness.Info](d, "/sessions")[0].ID).Dir().Has("made"), false)
 }
