@@ -133,9 +133,9 @@ linters:
           deny:
             - { pkg: agentd/daemon/workspace$, desc: *above }
         parts-of-git:
-          files: ["**/daemon/system/git/*.go", "**/daemon/system/git/scan/**", "!$test"]
+          files: ["**/daemon/system/git/*.go", "**/daemon/system/git/{scan,gitconfig,wall}/**", "!$test"]
           list-mode: lax
-          allow: [agentd/daemon/system/git/scan]
+          allow: [agentd/daemon/system/git/scan, agentd/daemon/system/git/gitconfig, agentd/daemon/system/git/wall]
           deny:
             - { pkg: agentd/daemon/system/git/, desc: it is built on package git }
         providers:

@@ -7,6 +7,7 @@ import (
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/diff"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace"
 )
@@ -68,6 +69,6 @@ func branchSides(ctx context.Context, c workspace.Checkout) (wire.Diff, error) {
 	if err != nil {
 		return wire.Diff{}, err
 	}
-	shared, err := c.Git().ForkPoint(ctx, base.Line, work.Commit)
+	shared, err := merging.ForkPoint(ctx, c.Git(), base.Line, work.Commit)
 	return wire.Diff{Base: base.Branch, From: cmp.Or(shared, base.Commit), To: work.Tree, Omitted: work.Omitted}, err
 }

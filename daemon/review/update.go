@@ -11,6 +11,7 @@ import (
 
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -74,7 +75,7 @@ func update(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 	if strategy == wire.StrategyRebase {
 		result.Commit, err = branch.Rebase(ctx, repo, line, work.Head)
 	} else {
-		result.Commit, err = repo.Merge(ctx, git.At(work.Head), line, fmt.Sprintf("Merge branch '%s' into %s", base.Branch, c.Name()))
+		result.Commit, err = merging.Merge(ctx, repo, merging.At(work.Head), line, fmt.Sprintf("Merge branch '%s' into %s", base.Branch, c.Name()))
 	}
 	if err != nil {
 		return result, err
@@ -101,10 +102,10 @@ func moveUnder(ctx context.Context, c workspace.Checkout, tx *workspace.Transact
 	if move.Index.From, err = repo.Staged(ctx, work.Head); err != nil {
 		return err
 	}
-	if move.Index.To, err = repo.Carry(ctx, move.Index.From, work.Head, to); err != nil {
+	if move.Index.To, err = merging.Carry(ctx, repo, move.Index.From, work.Head, to); err != nil {
 		return err
 	}
-	if move.Files.To, err = repo.Carry(ctx, move.Files.From, work.Head, to); err != nil {
+	if move.Files.To, err = merging.Carry(ctx, repo, move.Files.From, work.Head, to); err != nil {
 		return err
 	}
 	change := workspace.Change{Steps: []workspace.Step{{Path: c.Path, Move: move}}, Branches: []workspace.BranchNews{news}}
@@ -152,14 +153,14 @@ func takeIn(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 	if err != nil {
 		return err
 	}
-	if merged, err := repo.Merged(ctx, commit, ours.Whole); err != nil || merged {
+	if merged, err := merging.Merged(ctx, repo, commit, ours.Whole); err != nil || merged {
 		return err
 	}
 	if err := repo.CanMerge(ctx, work.Head, commit); err != nil {
 		return err
 	}
-	tip, err := repo.Merge(ctx, ours, git.At(commit), fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
-	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
+	tip, err := merging.Merge(ctx, repo, ours, merging.At(commit), fmt.Sprintf("Merge branch '%s' into %s", other, c.Name()))
+	if conflict, ok := errors.AsType[*merging.ConflictError](err); ok {
 		return problem.MergeConflict.New("%s cannot take in %s, which conflicts in %s; resolve that on one of the branches first", c.Name(), other, branch.Some(conflict.Paths)).
 			With(wire.Clash{Branches: []string{c.Name(), other}, Paths: conflict.Paths})
 	} else if err != nil {

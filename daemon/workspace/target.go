@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace/lineage"
 	"agentd/store"
@@ -81,7 +82,7 @@ func (s *Service) mergedTip(ctx context.Context, repo *git.Repo, projectID, bran
 	if err != nil {
 		return "", err
 	}
-	if merged, err := repo.Merged(ctx, tip, line.Whole); err != nil || !merged {
+	if merged, err := merging.Merged(ctx, repo, tip, line.Whole); err != nil || !merged {
 		return "", err
 	}
 	return tip, nil

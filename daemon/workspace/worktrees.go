@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 )
 
@@ -88,7 +89,7 @@ func (c Checkout) describe(ctx context.Context) (s standing, err error) {
 	if s.Ahead, s.Behind, err = c.repo.Divergence(ctx, s.Head, base.Commit); err != nil {
 		return s, err
 	}
-	if s.Merged, err = c.repo.Merged(ctx, s.Head, base.Line.Whole); err != nil || !s.Merged {
+	if s.Merged, err = merging.Merged(ctx, c.repo, s.Head, base.Line.Whole); err != nil || !s.Merged {
 		s.unmerged = true
 		return s, err
 	}

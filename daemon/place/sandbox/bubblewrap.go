@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/wall"
 	"agentd/daemon/system/process"
 )
 
@@ -60,7 +60,7 @@ func Check(ctx context.Context, env process.Env) (path string, err error) {
 	if _, said, err := process.Output(ctx, process.Spec{Command: command}); err != nil {
 		return "", cmp.Or(ctx.Err(), explain(cmp.Or(strings.TrimSpace(said), err.Error())))
 	}
-	return command[0], git.CanShare(ctx, env)
+	return command[0], wall.CanShare(ctx, env)
 }
 
 // explain adds the fix to what bubblewrap has said.

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
@@ -43,16 +44,16 @@ func RequireSettled(ctx context.Context, c workspace.Checkout) error {
 	return err
 }
 
-// WouldMerge returns a *git.ConflictError if a commit does not merge with a target.
-func WouldMerge(ctx context.Context, repo *git.Repo, commit, target string, line git.Line) error {
+// WouldMerge returns a *merging.ConflictError if a commit does not merge with a target.
+func WouldMerge(ctx context.Context, repo *git.Repo, commit, target string, line merging.Line) error {
 	if shared, err := repo.MergeBase(ctx, commit, line.Whole); err != nil {
 		return err
 	} else if shared == "" {
 		return problem.UnrelatedHistories.New("the branch shares no history with %s; merge it by hand", target)
 	}
-	trial, err := repo.TryMerge(ctx, line.Whole, commit)
+	trial, err := merging.TryMerge(ctx, repo, line.Whole, commit)
 	if err == nil && !trial.Clean {
-		return &git.ConflictError{Paths: trial.Conflicts}
+		return &merging.ConflictError{Paths: trial.Conflicts}
 	}
 	return err
 }
@@ -85,12 +86,12 @@ type markersError struct{ paths []string }
 func (e *markersError) Error() string { return "conflict markers in " + Some(e.paths) }
 
 // RequireNoMarkers refuses a commit that adds conflict markers to a line.
-func RequireNoMarkers(ctx context.Context, repo *git.Repo, commit string, line git.Line) error {
-	fork, err := repo.ForkPoint(ctx, line, commit)
+func RequireNoMarkers(ctx context.Context, repo *git.Repo, commit string, line merging.Line) error {
+	fork, err := merging.ForkPoint(ctx, repo, line, commit)
 	if err != nil {
 		return err
 	}
-	paths, err := repo.Markers(ctx, cmp.Or(fork, line.Tip), commit)
+	paths, err := merging.Markers(ctx, repo, cmp.Or(fork, line.Tip), commit)
 	if len(paths) > 0 {
 		return &markersError{paths}
 	}
@@ -103,10 +104,10 @@ type replayError struct{ error }
 func (e replayError) Unwrap() error { return e.error }
 
 // Rebase is [git.Repo.Rebase], with an error that [ExplainConflict] can tell from a conflict of the work as a whole.
-func Rebase(ctx context.Context, repo *git.Repo, onto git.Line, commit string) (string, error) {
-	rebased, err := repo.Rebase(ctx, onto, commit)
-	if _, conflicts := errors.AsType[*git.ConflictError](err); conflicts {
-		if trial, failed := repo.TryMerge(ctx, onto.Whole, commit); failed == nil && trial.Clean {
+func Rebase(ctx context.Context, repo *git.Repo, onto merging.Line, commit string) (string, error) {
+	rebased, err := merging.Rebase(ctx, repo, onto, commit)
+	if _, conflicts := errors.AsType[*merging.ConflictError](err); conflicts {
+		if trial, failed := merging.TryMerge(ctx, repo, onto.Whole, commit); failed == nil && trial.Clean {
 			return "", replayError{err}
 		}
 	}
@@ -121,7 +122,7 @@ func ExplainConflict(err error, sessionID, name, base string) error {
 		return problem.MergeConflict.New("%s has %v; they may stay only in files that have a conflict-marker-size in .gitattributes",
 			name, markers).With(clash).Offer(problem.FixConflict(sessionID))
 	}
-	conflict, ok := errors.AsType[*git.ConflictError](err)
+	conflict, ok := errors.AsType[*merging.ConflictError](err)
 	if !ok {
 		return err
 	}

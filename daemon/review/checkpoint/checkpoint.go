@@ -17,6 +17,7 @@ import (
 	"agentd/daemon/session"
 	"agentd/daemon/session/record"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -147,7 +148,7 @@ func (s *Service) RecordAfter(ctx context.Context, sub branch.Subject, turn reco
 		}
 	}
 	t.Index, t.EndIndex, t.EndedAt = turn.Start, turn.End, time.Now().UTC()
-	brought, err := sub.Checkout.Git().BroughtIn(ctx, t.Before.Head, t.After.Head)
+	brought, err := merging.BroughtIn(ctx, sub.Checkout.Git(), t.Before.Head, t.After.Head)
 	slices.Sort(brought)
 	t.MergedIn = slices.Compact(brought)
 	return errors.Join(err, sub.Checkout.Advance(ctx, t.Before.Head, t.After.Head), s.saveTurns(ctx, sub, t))

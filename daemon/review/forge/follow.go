@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/review"
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
@@ -256,7 +257,7 @@ func (s *Service) resolve(ctx context.Context, c clone, r record, sub branch.Sub
 	if err != nil {
 		return "", err
 	}
-	trial, err := c.TryMerge(ctx, commit, r.Head)
+	trial, err := merging.TryMerge(ctx, c.Repo, commit, r.Head)
 	if err != nil {
 		return "", git.Explain(err)
 	} else if trial.Clean {
@@ -359,7 +360,7 @@ func (s *Service) takeInOthers(ctx context.Context, r record, sub branch.Subject
 		if clash, ok := refusal.Data.(wire.Clash); ok {
 			return head, &clash, nil
 		}
-	} else if conflict, ok := errors.AsType[*git.ConflictError](err); ok { // with what is uncommitted
+	} else if conflict, ok := errors.AsType[*merging.ConflictError](err); ok { // with what is uncommitted
 		return head, &wire.Clash{Paths: conflict.Paths}, nil
 	}
 	return head, nil, err
@@ -367,7 +368,7 @@ func (s *Service) takeInOthers(ctx context.Context, r record, sub branch.Subject
 
 // objection is what keeps a fix from being pushed, in words for the user and for the agent.
 func (s *Service) objection(ctx context.Context, sub branch.Subject, work git.Snapshot, head string) (about, prompt string, err error) {
-	if paths, err := sub.Checkout.Git().Markers(ctx, head, work.Commit); err != nil {
+	if paths, err := merging.Markers(ctx, sub.Checkout.Git(), head, work.Commit); err != nil {
 		return "", "", git.Explain(err)
 	} else if len(paths) > 0 {
 		return "its agent left conflict markers", branch.ConflictPrompt(wire.Clash{Paths: paths, Markers: true}, "", nil, ""), nil

@@ -11,6 +11,7 @@ import (
 
 	"agentd/daemon/review/forge/site"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
@@ -170,7 +171,7 @@ func (s *Service) mergesCleanly(ctx context.Context, r record, pull site.Pull) b
 	if err != nil || !c.has(ctx, r.Route.BaseRemote, pull.Head) {
 		return false
 	}
-	trial, err := c.TryMerge(ctx, base, pull.Head)
+	trial, err := merging.TryMerge(ctx, c.Repo, base, pull.Head)
 	return err == nil && trial.Clean
 }
 

@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/review"
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
@@ -107,7 +108,7 @@ func (s *Service) landIfEmpty(ctx context.Context, p plan, r record, sub branch.
 	if err != nil || dirty || r.Number > 0 {
 		return false, err
 	}
-	if empty, err := p.Merged(ctx, p.tip, start); err != nil || !empty {
+	if empty, err := merging.Merged(ctx, p.Repo, p.tip, start); err != nil || !empty {
 		return false, git.Explain(err)
 	}
 	for _, t := range slices.DeleteFunc(p.tasks, func(t wire.Task) bool { return t.Status != wire.TaskDone }) {

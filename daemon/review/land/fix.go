@@ -9,7 +9,7 @@ import (
 
 	"agentd/daemon/review"
 	"agentd/daemon/review/branch"
-	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
@@ -33,7 +33,7 @@ func (s *Service) handBack(ctx context.Context, r *round, m *member) error {
 		return s.fail(ctx, m.record, refusal)
 	}
 	// A conflict with what landed while its agent resolved the last one is not the agent's failing.
-	_, conflicts := errors.AsType[*git.ConflictError](m.refusal)
+	_, conflicts := errors.AsType[*merging.ConflictError](m.refusal)
 	resolved := false
 	if conflicts && m.Asked != "" && m.Asked != r.target.Commit {
 		resolved, _ = r.repo.Contains(ctx, m.tip, m.Asked)

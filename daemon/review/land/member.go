@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -37,8 +38,8 @@ type member struct {
 // standing is how a branch's work stands to its base and to the target.
 type standing struct {
 	base   lineage.Baseline
-	line   git.Line // the target, with all that is not the branch's own
-	merged bool     // the target has all its work
+	line   merging.Line // the target, with all that is not the branch's own
+	merged bool         // the target has all its work
 }
 
 // contents is what a commit of a branch would bring to the target.
@@ -166,7 +167,7 @@ func (r *round) standingOf(ctx context.Context, c workspace.Checkout, commit str
 	if s.line, err = c.LineOnto(ctx, s.base, r.target.Commit, commit); err != nil {
 		return s, err
 	}
-	s.merged, err = c.Git().Merged(ctx, commit, s.line.Whole)
+	s.merged, err = merging.Merged(ctx, c.Git(), commit, s.line.Whole)
 	return s, err
 }
 
@@ -192,7 +193,7 @@ func (m *member) commitMessage(given string) string {
 }
 
 // build returns the commit that a line would move to with the member's work. It moves no ref.
-func (r *round) build(ctx context.Context, m *member, onto git.Line) (string, error) {
+func (r *round) build(ctx context.Context, m *member, onto merging.Line) (string, error) {
 	repo := m.checkout.Git()
 	if m.Strategy = m.Options.Strategy; len(m.dropped) > 0 && m.Strategy == wire.StrategyMerge {
 		m.Strategy = wire.StrategyRebase // a merge commit would put them back into the target's history
@@ -203,15 +204,15 @@ func (r *round) build(ctx context.Context, m *member, onto git.Line) (string, er
 		if err != nil {
 			return "", err
 		}
-		return repo.Squash(ctx, onto, m.tip, message)
+		return merging.Squash(ctx, repo, onto, m.tip, message)
 	case wire.StrategyRebase:
 		return branch.Rebase(ctx, repo, onto, m.tip)
 	}
-	return repo.Merge(ctx, onto, git.At(m.tip), fmt.Sprintf("Merge branch '%s'", m.checkout.Name()))
+	return merging.Merge(ctx, repo, onto, merging.At(m.tip), fmt.Sprintf("Merge branch '%s'", m.checkout.Name()))
 }
 
 // squashMessage is the one that was given, else those of the branch's own commits, else the session's title.
-func (r *round) squashMessage(ctx context.Context, m *member, onto git.Line) (string, error) {
+func (r *round) squashMessage(ctx context.Context, m *member, onto merging.Line) (string, error) {
 	tip := m.tip
 	if tip == m.draft {
 		tip += "^"

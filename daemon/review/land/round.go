@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/review/branch"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -96,14 +97,14 @@ func (r *round) chain(ctx context.Context, members []*member) (chain []*member, 
 		if place := placeOf(chain); place != wire.Host && m.checkout.Placed() && m.checkout.Place != place {
 			continue // no place may run the code of both, so it waits for the next round
 		}
-		onto, err := r.repo.Extend(ctx, m.line, tip, squashed)
+		onto, err := merging.Extend(ctx, r.repo, m.line, tip, squashed)
 		if err == nil {
 			m.result, err = r.build(ctx, m, onto)
 		}
 		if err == nil && m.checkout.Placed() {
 			err = m.checkout.Git().CanTakeIn(ctx, git.Span{From: tip, To: m.result})
 		}
-		switch _, conflicts := errors.AsType[*git.ConflictError](err); {
+		switch _, conflicts := errors.AsType[*merging.ConflictError](err); {
 		case err == nil:
 			m.Onto, tip = tip, m.result
 			chain, left[m.ID] = append(chain, m), false

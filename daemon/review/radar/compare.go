@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace/lineage"
 )
@@ -64,7 +65,7 @@ func (f footprint) shared(g footprint) (paths []string) {
 type candidate struct {
 	a, b   *work
 	shared []string
-	trial  git.Trial
+	trial  merging.Trial
 }
 
 // compare tries to merge only the pairs that have a path in common.
@@ -109,7 +110,7 @@ func compare(ctx context.Context, repo *git.Repo, projectID string, works []*wor
 }
 
 func (w *work) measure(ctx context.Context, repo *git.Repo) error {
-	fork, err := repo.ForkPoint(ctx, w.base.Line, w.commit)
+	fork, err := merging.ForkPoint(ctx, repo, w.base.Line, w.commit)
 	if err != nil || fork == "" || fork == w.commit {
 		return err
 	}
@@ -135,7 +136,7 @@ func tryAll(ctx context.Context, repo *git.Repo, candidates []*candidate) error 
 				pairs[i][1] = c.b.commit
 			}
 		}
-		trials, err := repo.TryMerges(ctx, pairs)
+		trials, err := merging.TryMerges(ctx, repo, pairs)
 		for i, trial := range trials {
 			batch[i].trial = trial
 		}

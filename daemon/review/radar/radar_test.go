@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace/lineage"
 )
@@ -37,7 +38,7 @@ func TestRadarBlamesTheBaseNotAPeerThatBringsItAlong(t *testing.T) {
 	fresh := commit("fresh", "main", "shared", "same\n")
 	works := []*work{old, fresh, squashed}
 	for _, w := range works {
-		w.base = lineage.Baseline{Base: lineage.Base{Branch: "main", Commit: base.commit}, Line: git.At(base.commit)}
+		w.base = lineage.Baseline{Base: lineage.Base{Branch: "main", Commit: base.commit}, Line: merging.At(base.commit)}
 	}
 	report, err := compare(t.Context(), open(repo), "project", works)
 	repo.Must(err)
@@ -74,7 +75,7 @@ func BenchmarkRadar(b *testing.B) {
 	for b.Loop() {
 		var works []*work
 		for _, w := range snapshots {
-			w.base = lineage.Baseline{Base: base, Line: git.At(base.Commit)}
+			w.base = lineage.Baseline{Base: base, Line: merging.At(base.Commit)}
 			works = append(works, &w)
 		}
 		report, err := compare(b.Context(), opened, "project", works)

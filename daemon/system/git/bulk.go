@@ -49,12 +49,12 @@ func (r *Repo) omitBulkyLFS(ctx context.Context, found *scan.Findings) error {
 	if scan.Weigh(found.Files) <= 1 {
 		return nil
 	}
-	out, err := r.feed(ctx, pathList(found.Paths()), "check-attr", "-z", "--stdin", "filter")
+	out, err := r.Feed(ctx, PathList(found.Paths()), "check-attr", "-z", "--stdin", "filter")
 	if err != nil {
 		return err
 	}
 	managed := map[string]bool{}
-	for answer := range slices.Chunk(fields(out), 3) {
+	for answer := range slices.Chunk(Fields(out), 3) {
 		if answer[2] == "lfs" {
 			managed[answer[0]] = true
 		}

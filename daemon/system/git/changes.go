@@ -128,6 +128,11 @@ func (r *Repo) MergeBlobs(ctx context.Context, ours, base, theirs string) (strin
 	if err != nil {
 		return "", ctx.Err()
 	}
-	id, err := r.feed(ctx, strings.NewReader(merged), "hash-object", "-w", "--no-filters", "--stdin")
+	id, err := r.Feed(ctx, strings.NewReader(merged), "hash-object", "-w", "--no-filters", "--stdin")
 	return chomp(id), err
+}
+
+// Matches reports whether a commit has a file with a line that matches an extended regular expression.
+func (r *Repo) Matches(ctx context.Context, commit, path, pattern string) bool {
+	return r.do(ctx, "grep", "--quiet", "--no-textconv", "-E", "-e", pattern, commit, "--", ":(literal)"+path) == nil
 }

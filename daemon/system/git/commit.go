@@ -47,7 +47,7 @@ func (r *Repo) writeCommit(ctx context.Context, signing, tree, message string, p
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	id, err := r.feed(ctx, strings.NewReader(strings.TrimSpace(message)+"\n"), args...)
+	id, err := r.Feed(ctx, strings.NewReader(strings.TrimSpace(message)+"\n"), args...)
 	return chomp(id), err
 }
 
@@ -80,4 +80,16 @@ func (r *Repo) Unfinished(ctx context.Context) (string, error) {
 		return r.unfinishedInPlace(ctx), err
 	}
 	return "merge", nil
+}
+
+// Author is who wrote a commit, with the date in git's raw form.
+type Author struct{ Name, Email, Date string }
+
+// Rewriter returns a function that is NewCommit for commits which keep their author.
+func (r *Repo) Rewriter(ctx context.Context) func(by Author, tree, message, parent string) (string, error) {
+	user, signing := r.asUser(ctx), r.signing(ctx)
+	return func(by Author, tree, message, parent string) (string, error) {
+		author := user.withEnv("GIT_AUTHOR_NAME="+by.Name, "GIT_AUTHOR_EMAIL="+by.Email, "GIT_AUTHOR_DATE=@"+by.Date)
+		return author.writeCommit(ctx, signing, tree, message, []string{parent})
+	}
 }

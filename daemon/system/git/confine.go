@@ -3,30 +3,17 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/git/gitconfig"
 	"agentd/daemon/system/git/scan"
 )
 
-// viewerKeys name the programs that an agent's git could run, besides those that agentd's could.
-const viewerKeys = `^(core\.(fsmonitor|pager|editor)|pager\..*|sequence\.editor|interactive\.difffilter|alias\..*|gc\.recentobjectshook|` +
-	`diff\.external|diff\..*\.(command|textconv)|(difftool|mergetool|man|browser)\..*\.(cmd|path)|trailer\..*\.(cmd|command)|` +
-	`tar\..*\.command|submodule\..*\.update|sendemail\..*(cmd|smtpserver))$`
-
 // maxSubmoduleDepth ends a circle of submodules that symbolic links make.
 const maxSubmoduleDepth = 8
-
-// refusal stands in for a program, and fails whatever needs it.
-const refusal = `echo "agentd: this needs a program that the repository configures, and the project is not trusted." ` +
-	`"Ask the user to run: agentd project trust" >&2; false`
-
-// lookOnly stands in for a filter. The commands that store nothing get a file as it is.
-const lookOnly = `case $GIT_TRACE2_PARENT_NAME in status|status/status*|diff/status*|diff|diff-files|diff-index|log|show|blame|ls-files|describe) ` +
-	`cat ;; *) ` + refusal + ` ;; esac`
 
 // Confinement keeps the git of another process, such as an agent, from the programs of an untrusted repository.
 type Confinement struct {
@@ -36,7 +23,7 @@ type Confinement struct {
 
 // confiner gathers the overrides for a checkout and its submodules.
 type confiner struct {
-	config   []setting
+	config   []gitconfig.Setting
 	gates    []string // the events whose hook could have forbidden a step
 	heldBack []string
 	filters  bool
@@ -56,11 +43,11 @@ func (r *Repo) Confine(ctx context.Context, dir string) (Confinement, error) {
 	}
 	hooks, file := filepath.Join(dir, "git-hooks"), filepath.Join(dir, "gitconfig")
 	if c.hooksOff {
-		c.config = append(c.config, setting{"core.hooksPath", hooks})
+		c.config = append(c.config, gitconfig.Setting{Key: "core.hooksPath", Value: hooks})
 	}
-	err := errors.Join(os.MkdirAll(hooks, 0o700), os.WriteFile(file, configFile(c.config), 0o600))
+	err := errors.Join(os.MkdirAll(hooks, 0o700), os.WriteFile(file, gitconfig.ConfigFile(c.config), 0o600))
 	for _, event := range c.gates {
-		err = errors.Join(err, os.WriteFile(filepath.Join(hooks, event), []byte("#!/bin/sh\n"+refusal+"\n"), 0o700))
+		err = errors.Join(err, os.WriteFile(filepath.Join(hooks, event), []byte("#!/bin/sh\n"+gitconfig.Refusal+"\n"), 0o700))
 	}
 
 	// Not GIT_CONFIG_KEY_0, which an agent may keep from its commands as a secret, for its name.
@@ -79,13 +66,14 @@ func (r *Repo) Confine(ctx context.Context, dir string) (Confinement, error) {
 
 // add takes in the checkout at a path, and then its submodules: git status looks into those, as they configure it.
 func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) error {
-	viewers, err := r.List(ctx, "config", "-z", "--show-scope", "--get-regexp", viewerKeys)
+	viewers, err := r.List(ctx, "config", "-z", "--show-scope", "--get-regexp", gitconfig.ViewerKeys)
 	if err != nil && !Exited(err, 1) {
 		return err
 	}
 	before := len(c.config)
-	c.addPrograms(slices.Concat(r.programs, r.dormant(ctx, programKeys)))
-	c.addViewers(slices.Concat(readPrograms(viewers, false), r.dormant(ctx, viewerKeys)))
+	overrides, filters := gitconfig.ConfinePrograms(slices.Concat(r.programs, r.dormant(ctx, gitconfig.ProgramKeys)))
+	c.config = slices.Concat(c.config, overrides, gitconfig.ConfineViewers(slices.Concat(gitconfig.ReadPrograms(viewers, false), r.dormant(ctx, gitconfig.ViewerKeys))))
+	c.filters = c.filters || filters
 	if len(c.config) > before {
 		c.heldBack = append(c.heldBack, filepath.Join(path, ".git/config"))
 	}
@@ -114,7 +102,7 @@ func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) err
 }
 
 // dormant lists the programs in files that the repository includes only on a condition, such as another branch.
-func (r *Repo) dormant(ctx context.Context, keys string) (programs []program) {
+func (r *Repo) dormant(ctx context.Context, keys string) (programs []gitconfig.Program) {
 	// Each exits with an error if it finds nothing.
 	includes, _ := r.List(ctx, "config", "-z", "--local", "--includes", "--show-origin", "--type=path", "--get-regexp", `^includeif\..*\.path$`)
 	for pair := range slices.Chunk(includes, 2) {
@@ -124,68 +112,23 @@ func (r *Repo) dormant(ctx context.Context, keys string) (programs []program) {
 		}
 		lines, _ := r.List(ctx, "config", "-z", "--file", file, "--includes", "--get-regexp", keys)
 		for _, line := range lines {
-			programs = append(programs, readPrograms([]string{"local", line}, false)...)
+			programs = append(programs, gitconfig.ReadPrograms([]string{"local", line}, false)...)
 		}
 	}
 	return programs
-}
-
-func (c *confiner) addPrograms(programs []program) {
-	overrides, _ := disarm(programs)
-	c.config = append(c.config, overrides...)
-	for _, p := range programs {
-		switch name, variable := p.name(); {
-		case !p.withheld:
-		case p.role() == filter && variable != "required":
-			c.filters = true
-			c.config = append(c.config, setting{"filter." + name + ".clean", lookOnly}, setting{"filter." + name + ".smudge", lookOnly})
-			fallthrough
-		case p.role() == filter:
-			c.config = append(c.config, setting{"filter." + name + ".required", "true"})
-		case p.role() == mergeDriver && p.instead == "":
-			c.config = append(c.config, setting{p.key, refusal})
-		case p.role() == transport: // some of these cannot be overridden, so nothing that would use them may start
-			for _, protocol := range []string{"", "file.", "git.", "ssh.", "http.", "https."} {
-				c.config = append(c.config, setting{"protocol." + protocol + "allow", "never"})
-			}
-		}
-	}
-}
-
-func (c *confiner) addViewers(programs []program) {
-	for _, p := range programs {
-		_, variable := p.name()
-		value := p.instead
-		switch {
-		case !p.withheld, slices.Contains([]string{"", "true", "false"}, p.value), variable == "update" && !strings.HasPrefix(p.value, "!"):
-			continue
-		case value != "":
-		case p.key == "core.fsmonitor":
-			value = "false"
-		case p.key == "core.pager", strings.HasPrefix(p.key, "pager."), variable == "textconv", variable == "difffilter":
-			value = "cat"
-		case p.key == "diff.external", strings.HasPrefix(p.key, "diff.") && variable == "command":
-			value = `plain() { diff -u -L "a/$1" -L "b/$1" "$2" "$5"; [ $? -le 1 ]; }; plain`
-		case strings.HasPrefix(p.key, "alias."), variable == "update":
-			value = "!" + refusal
-		default:
-			value = refusal
-		}
-		c.config = append(c.config, setting{p.key, value})
-	}
 }
 
 func (c *confiner) addHooks(ctx context.Context, r *Repo, path string) error {
 	gates := []string{"pre-commit", "prepare-commit-msg", "commit-msg", "pre-merge-commit", "pre-rebase", "pre-push", "applypatch-msg", "pre-applypatch"}
 	folder, usersOwn := filepath.Join(r.CommonDir, "hooks"), false
 	for _, p := range r.programs {
-		if p.role() == hooksFolder {
-			folder, usersOwn = "", !p.withheld && (filepath.IsAbs(p.value) || strings.HasPrefix(p.value, "~"))
+		if p.Role() == gitconfig.HooksFolder {
+			folder, usersOwn = "", !p.Withheld && (filepath.IsAbs(p.Value) || strings.HasPrefix(p.Value, "~"))
 		}
 	}
 	files, _ := os.ReadDir(folder)
 	hasFiles := folder == "" || slices.ContainsFunc(files, func(file os.DirEntry) bool { return !strings.HasSuffix(file.Name(), ".sample") })
-	named := namesOf(r.withheld(namedHook))
+	named := namesOf(r.withheld(gitconfig.NamedHook))
 	if len(named) == 0 && (usersOwn || !hasFiles) {
 		return nil
 	}
@@ -200,18 +143,4 @@ func (c *confiner) addHooks(ctx context.Context, r *Repo, path string) error {
 		}
 	}
 	return nil
-}
-
-// configFile spells settings in git's own format.
-func configFile(settings []setting) (text []byte) {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-	for _, s := range settings {
-		section, rest, _ := strings.Cut(s.key, ".")
-		name, variable := program{setting: s}.name()
-		if strings.Contains(rest, ".") {
-			section += ` "` + escape.Replace(name) + `"`
-		}
-		text = fmt.Appendf(text, "[%s]\n\t%s = \"%s\"\n", section, variable, escape.Replace(s.value))
-	}
-	return text
 }

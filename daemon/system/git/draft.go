@@ -67,7 +67,7 @@ func (r *Repo) CommitDraft(ctx context.Context, d Draft, message string) (string
 		args = append(args, "--allow-empty") // to say that nothing is left, git would run git status in each submodule
 	}
 	committer := index.asUser(ctx).withEnv("GIT_REFLOG_ACTION="+d.Mark).WithConfig("core.logAllRefUpdates", "true")
-	if _, err := committer.feed(ctx, strings.NewReader(message), args...); err != nil {
+	if _, err := committer.Feed(ctx, strings.NewReader(message), args...); err != nil {
 		return "", err
 	}
 	if err := index.adopt(); err != nil {

@@ -24,3 +24,6 @@ func Explain(err error) error {
 	}
 	return err
 }
+
+// ErrTooOld means that the installed git cannot merge without a checkout.
+var ErrTooOld = errors.New("this needs git 2.39 or newer")

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentd/daemon/system/git/gitconfig"
 )
 
 // What is here serves a worktree that is in a place, whose agents use a git folder of their own.
@@ -50,7 +52,7 @@ func (r *Repo) Identity(ctx context.Context) (name, email string) {
 
 // Filters names those that are configured.
 func (r *Repo) Filters() []string {
-	names := namesOf(slices.DeleteFunc(slices.Clone(r.programs), func(p program) bool { return p.role() != filter }))
+	names := namesOf(slices.DeleteFunc(slices.Clone(r.programs), func(p gitconfig.Program) bool { return p.Role() != gitconfig.Filter }))
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -59,7 +61,7 @@ func (r *Repo) Filters() []string {
 func (r *Repo) HookFiles() map[string][]byte {
 	const maxHook = 1 << 20
 	hooks, folder := map[string][]byte{}, filepath.Join(r.CommonDir, "hooks")
-	if !r.trusted || slices.ContainsFunc(r.programs, func(p program) bool { return p.role() == hooksFolder }) {
+	if !r.trusted || slices.ContainsFunc(r.programs, func(p gitconfig.Program) bool { return p.Role() == gitconfig.HooksFolder }) {
 		return hooks
 	}
 	files, _ := os.ReadDir(folder) // no folder, no hooks
@@ -74,9 +76,9 @@ func (r *Repo) HookFiles() map[string][]byte {
 
 // ConfigFile spells pairs of key and value in git's own format.
 func ConfigFile(pairs [][2]string) []byte {
-	settings := make([]setting, len(pairs))
+	settings := make([]gitconfig.Setting, len(pairs))
 	for i, pair := range pairs {
-		settings[i] = setting{pair[0], pair[1]}
+		settings[i] = gitconfig.Setting{Key: pair[0], Value: pair[1]}
 	}
-	return configFile(settings)
+	return gitconfig.ConfigFile(settings)
 }

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/system/git/diff"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 )
 
@@ -46,7 +47,7 @@ func FuzzOutput(f *testing.F) {
 				t.Errorf("the diff has %+v", file)
 			}
 		}
-		trial, err := repo.TryMerge(t.Context(), from, to)
+		trial, err := merging.TryMerge(t.Context(), repo, from, to)
 		d.Must(err)
 		want := []string{edited}
 		if (before == "" || after == "") && !slices.ContainsFunc(files, func(file wire.FileDiff) bool { return file.Binary }) {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"agentd/daemon/system/crash"
+	"agentd/daemon/system/git/wall"
 	"agentd/daemon/system/process"
 	"agentd/daemon/worker"
 )
@@ -72,7 +73,7 @@ func (c command) run(ctx context.Context) (string, error) {
 	}
 	run := process.Run
 	if c.walled {
-		run = runBehindWall
+		run = wall.Run
 	}
 	leave := limiter.Enter(ctx)
 	crash.Point()
@@ -131,16 +132,16 @@ func plainWords(stderr string) string {
 	return strings.Join(kept, "\n")
 }
 
-// fields splits the output of a command that was given -z.
-func fields(out string) []string {
+// Fields splits the output of a command that was given -z.
+func Fields(out string) []string {
 	if out == "" {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
 }
 
-// pathList is the input of a command that was given -z --stdin.
-func pathList(paths []string) io.Reader {
+// PathList is the input of a command that was given -z --stdin.
+func PathList(paths []string) io.Reader {
 	var list bytes.Buffer
 	for _, path := range paths {
 		list.WriteString(path)

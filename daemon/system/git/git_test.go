@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/diff"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/system/git/remote"
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
@@ -136,7 +137,7 @@ func TestConfiguredProgramsDoNotRun(t *testing.T) {
 			d.Must(err)
 			commit, err := repo.CommitDraft(ctx, draft, "Work")
 			d.Must(err)
-			merged, err := repo.Merge(ctx, git.At(other), git.At(commit), "Merge")
+			merged, err := merging.Merge(ctx, repo, merging.At(other), merging.At(commit), "Merge")
 			d.Must(err)
 			span := git.Span{From: commit, To: merged}
 			move := git.Move{Ref: draft.Ref, Head: span, Index: span, Files: span, Reason: "test"}

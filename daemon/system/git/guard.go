@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/git/gitconfig"
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
@@ -33,7 +34,7 @@ func (r *Repo) CanCommit(ctx context.Context) error {
 
 // CanMerge refuses to merge, squash or rebase two commits without the signer, or without the driver of a file that both changed.
 func (r *Repo) CanMerge(ctx context.Context, a, b string) error {
-	drivers := r.withheld(mergeDriver)
+	drivers := r.withheld(gitconfig.MergeDriver)
 	if err := r.requireSigner(ctx, "commit.gpgSign"); err != nil || len(drivers) == 0 {
 		return err
 	}
@@ -72,8 +73,8 @@ func (r *Repo) CanWrite(ctx context.Context, commit string) error {
 
 // CanPush refuses to push HEAD without its hook, its signer, the program that reaches the remote, or its Git LFS objects.
 func (r *Repo) CanPush(ctx context.Context) error {
-	if programs := r.withheld(transport); len(programs) > 0 {
-		return r.refuse("a push needs the setting %s", programs[0].key)
+	if programs := r.withheld(gitconfig.Transport); len(programs) > 0 {
+		return r.refuse("a push needs the setting %s", programs[0].Key)
 	}
 	if err := cmp.Or(r.requireHooks(ctx, "pre-push"), r.requireSigner(ctx, "push.gpgSign")); err != nil || r.trusted {
 		return err
@@ -87,7 +88,7 @@ func (r *Repo) CanPush(ctx context.Context) error {
 
 // lfsFiles lists the tracked files whose commits hold only a pointer.
 func (r *Repo) lfsFiles(ctx context.Context) ([]string, error) {
-	if !slices.ContainsFunc(r.programs, func(p program) bool { return strings.HasPrefix(p.key, "filter.lfs.") }) {
+	if !slices.ContainsFunc(r.programs, func(p gitconfig.Program) bool { return strings.HasPrefix(p.Key, "filter.lfs.") }) {
 		return nil, nil
 	}
 	return r.List(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(attr:filter=lfs)")
@@ -110,19 +111,19 @@ func (r *Repo) requireHooks(ctx context.Context, events ...string) error {
 }
 
 func (r *Repo) requireSigner(ctx context.Context, wantedBy string) error {
-	signers := r.withheld(signer)
+	signers := r.withheld(gitconfig.Signer)
 	if len(signers) == 0 {
 		return nil
 	}
 	if wanted, _ := r.line(ctx, "config", "--type=bool-or-str", wantedBy); wanted == "" || wanted == "false" {
 		return nil
 	}
-	return r.refuse("%s asks for a signature, made with the setting %s", wantedBy, signers[0].key)
+	return r.refuse("%s asks for a signature, made with the setting %s", wantedBy, signers[0].Key)
 }
 
 func (r *Repo) withheldFilters() []string {
-	names := namesOf(r.withheld(filter))
-	if len(r.withheld(transport)) > 0 { // Git LFS is then told to fetch nothing, and leaves pointers
+	names := namesOf(r.withheld(gitconfig.Filter))
+	if len(r.withheld(gitconfig.Transport)) > 0 { // Git LFS is then told to fetch nothing, and leaves pointers
 		names = append(names, "lfs")
 	}
 	return names
@@ -155,11 +156,11 @@ func (r *Repo) pathsUsing(ctx context.Context, commit string, paths []string, at
 		}
 		args = append(args, "--cached")
 	}
-	out, err := r.feed(ctx, pathList(paths), append(args, attribute)...)
+	out, err := r.Feed(ctx, PathList(paths), append(args, attribute)...)
 	if err != nil {
 		return "", nil, err
 	}
-	for answer := range slices.Chunk(fields(out), 3) {
+	for answer := range slices.Chunk(Fields(out), 3) {
 		if path, has := answer[0], answer[2]; slices.Contains(values, has) && cmp.Or(value, has) == has {
 			value, using = has, append(using, path)
 		}
@@ -167,9 +168,9 @@ func (r *Repo) pathsUsing(ctx context.Context, commit string, paths []string, at
 	return value, using, nil
 }
 
-func namesOf(programs []program) (names []string) {
+func namesOf(programs []gitconfig.Program) (names []string) {
 	for _, p := range programs {
-		name, _ := p.name()
+		name, _ := p.Name()
 		names = append(names, name)
 	}
 	return names
@@ -190,4 +191,9 @@ func (r *Repo) whyWithheld() string {
 		return "it is set in " + filepath.Join(r.GitDir, "config.worktree") + ", which an agent can write; move it to the repository's configuration"
 	}
 	return "the project is not trusted; if you trust the repository, run `agentd project trust` in it"
+}
+
+// withheld lists the programs of one role that git would run and agentd will not.
+func (r *Repo) withheld(wanted gitconfig.Role) []gitconfig.Program {
+	return slices.DeleteFunc(slices.Clone(r.programs), func(p gitconfig.Program) bool { return !p.Withheld || p.Role() != wanted })
 }

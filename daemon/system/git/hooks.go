@@ -9,24 +9,23 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"agentd/daemon/system/git/gitconfig"
 	"agentd/daemon/system/git/scan"
 )
 
-func hookOff(name string) setting { return setting{"hook." + name + ".enabled", "false"} }
-
 // hookSettings turns the hooks off, unless they were asked for. Those that the configuration
 // names, as git allows from 2.54 on, have no common switch.
-func (r *Repo) hookSettings() []setting {
+func (r *Repo) hookSettings() []gitconfig.Setting {
 	if r.hooks && !r.Placed() {
-		if r.lentHooks == "" || len(r.withheld(hooksFolder)) > 0 {
+		if r.lentHooks == "" || len(r.withheld(gitconfig.HooksFolder)) > 0 {
 			return nil
 		}
-		return []setting{{"core.hooksPath", r.lentHooks}}
+		return []gitconfig.Setting{{Key: "core.hooksPath", Value: r.lentHooks}}
 	}
-	off := []setting{{"core.hooksPath", os.DevNull}}
+	off := []gitconfig.Setting{{Key: "core.hooksPath", Value: os.DevNull}}
 	for _, p := range r.programs {
-		if name, variable := p.name(); p.role() == namedHook && variable == "event" {
-			off = append(off, hookOff(name))
+		if name, variable := p.Name(); p.Role() == gitconfig.NamedHook && variable == "event" {
+			off = append(off, gitconfig.HookOff(name))
 		}
 	}
 	return off
@@ -35,11 +34,11 @@ func (r *Repo) hookSettings() []setting {
 // HooksInCheckout returns the folder of hooks, if core.hooksPath puts it inside each checkout, as husky does.
 func (r *Repo) HooksInCheckout() string {
 	for _, p := range slices.Backward(r.programs) {
-		if p.role() != hooksFolder {
+		if p.Role() != gitconfig.HooksFolder {
 			continue
 		}
-		if filepath.IsLocal(p.value) && !strings.HasPrefix(p.value, "~") {
-			return filepath.Clean(p.value)
+		if filepath.IsLocal(p.Value) && !strings.HasPrefix(p.Value, "~") {
+			return filepath.Clean(p.Value)
 		}
 		break
 	}
@@ -62,7 +61,7 @@ func (r *Repo) hooksToBorrow(ctx context.Context) string {
 // hookFile returns the executable that the user's own git would run for an event, or "".
 func (r *Repo) hookFile(ctx context.Context, event string) (string, error) {
 	folder := r.lentHooks
-	if !slices.ContainsFunc(r.programs, func(p program) bool { return p.role() == hooksFolder }) {
+	if !slices.ContainsFunc(r.programs, func(p gitconfig.Program) bool { return p.Role() == gitconfig.HooksFolder }) {
 		folder = filepath.Join(r.CommonDir, "hooks")
 	} else if folder == "" {
 		var err error
@@ -81,12 +80,12 @@ func (r *Repo) hookFile(ctx context.Context, event string) (string, error) {
 func (r *Repo) namedHooks(event string) (names []string) {
 	listens, off := map[string]bool{}, map[string]bool{}
 	for _, p := range r.programs {
-		switch name, variable := p.name(); {
-		case p.role() != namedHook:
+		switch name, variable := p.Name(); {
+		case p.Role() != gitconfig.NamedHook:
 		case variable == "enabled":
-			off[name] = slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(p.value))
-		case variable == "event" && (p.value == event || p.value == ""): // an empty one clears the list
-			listens[name] = p.value == event
+			off[name] = slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(p.Value))
+		case variable == "event" && (p.Value == event || p.Value == ""): // an empty one clears the list
+			listens[name] = p.Value == event
 			names = append(names, name)
 		}
 	}
@@ -100,12 +99,12 @@ func (r *Repo) skipsHook(ctx context.Context, event string) (bool, error) {
 	if len(named) > 0 && !runs {
 		return true, nil
 	}
-	for _, p := range r.withheld(namedHook) {
-		if name, _ := p.name(); slices.Contains(named, name) {
+	for _, p := range r.withheld(gitconfig.NamedHook) {
+		if name, _ := p.Name(); slices.Contains(named, name) {
 			return true, nil
 		}
 	}
-	if runs && len(r.withheld(hooksFolder)) == 0 {
+	if runs && len(r.withheld(gitconfig.HooksFolder)) == 0 {
 		return false, nil
 	}
 	file, err := r.hookFile(ctx, event)

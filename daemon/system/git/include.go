@@ -40,12 +40,12 @@ func (r *Repo) Ignored(ctx context.Context, paths []string) (map[string]bool, er
 	for i, path := range paths {
 		local[i] = "./" + path
 	}
-	out, err := r.feed(ctx, pathList(local), "check-ignore", "-z", "--stdin")
+	out, err := r.Feed(ctx, PathList(local), "check-ignore", "-z", "--stdin")
 	if err != nil && !Exited(err, 1) {
 		return nil, err
 	}
 	ignored := map[string]bool{}
-	for _, path := range fields(out) {
+	for _, path := range Fields(out) {
 		ignored[strings.TrimPrefix(path, "./")] = true
 	}
 	return ignored, nil

@@ -78,7 +78,7 @@ func (s scratch) close() { _ = os.RemoveAll(filepath.Dir(s.index)) }
 
 func (r *Repo) updateIndex(ctx context.Context, add, remove []string) error {
 	if len(remove) > 0 {
-		if _, err := r.feed(ctx, pathList(remove), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+		if _, err := r.Feed(ctx, PathList(remove), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
 			return err
 		}
 	}
@@ -86,7 +86,7 @@ func (r *Repo) updateIndex(ctx context.Context, add, remove []string) error {
 		return nil
 	}
 	// With --remove, a file that an agent deletes meanwhile is no error.
-	_, err := r.feed(ctx, pathList(add), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	_, err := r.Feed(ctx, PathList(add), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	return err
 }
 
@@ -118,7 +118,7 @@ func (r *Repo) setEntries(ctx context.Context, entries map[string]Entry, zeroID 
 			gone = append(gone, fmt.Sprintf("0 %s\t%s", zeroID, path))
 		}
 	}
-	_, err := r.feed(ctx, pathList(append(gone, put...)), "update-index", "-z", "--index-info")
+	_, err := r.Feed(ctx, PathList(append(gone, put...)), "update-index", "-z", "--index-info")
 	return err
 }
 

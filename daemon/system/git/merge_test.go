@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/merging"
 )
 
 func TestTryMergesTellsAConflictFromAFailure(t *testing.T) {
@@ -14,12 +14,12 @@ func TestTryMergesTellsAConflictFromAFailure(t *testing.T) {
 	clash, apart := addWorktree(d, "clash").Commit("README.md", "1\ntwo\nthree\n"), addWorktree(d, "apart").Commit("README.md", "one\ntwo\n3\n")
 	main := d.Commit("README.md", "I\ntwo\nthree\n")
 	repo := open(d, false)
-	trials, err := repo.TryMerges(t.Context(), [][2]string{{main, clash}, {main, apart}, {clash, main}})
+	trials, err := merging.TryMerges(t.Context(), repo, [][2]string{{main, clash}, {main, apart}, {clash, main}})
 	d.Must(err)
 	if trials[0].Clean || !trials[1].Clean || len(trials[1].Conflicts) > 0 || !slices.Equal(trials[2].Conflicts, []string{"README.md"}) {
 		t.Errorf("got %+v", trials)
 	}
-	if trial, err := repo.TryMerge(t.Context(), main, "no-such-ref"); err == nil {
+	if trial, err := merging.TryMerge(t.Context(), repo, main, "no-such-ref"); err == nil {
 		t.Errorf("a bad ref gave %+v", trial)
 	}
 }
@@ -35,7 +35,7 @@ func TestRebaseKeepsAuthorsAndDropsWhatTheBaseHas(t *testing.T) {
 	d.Write("theirs", "text\n")
 	onto := d.Commit("shared", "same\n")
 
-	rebased, err := open(d, false).Rebase(t.Context(), git.At(onto), tip)
+	rebased, err := merging.Rebase(t.Context(), open(d, false), merging.At(onto), tip)
 	d.Must(err)
 	const format = "--format=%an %ai %B"
 	if got, want := d.Git("log", format, onto+".."+rebased), d.Git("log", "-2", format, tip); got != want {
@@ -53,8 +53,8 @@ func TestRebaseRefusesToLoseWhatAMergeCommitChanged(t *testing.T) {
 	onto := d.Commit("theirs", "text\n")
 	work.Git("merge", "--no-commit", "main")
 	tip := work.Commit("fix", "made in the merge\n")
-	_, err := open(d, false).Rebase(t.Context(), git.At(onto), tip)
-	if conflict, ok := errors.AsType[*git.ConflictError](err); !ok || !slices.Equal(conflict.Paths, []string{"fix"}) {
+	_, err := merging.Rebase(t.Context(), open(d, false), merging.At(onto), tip)
+	if conflict, ok := errors.AsType[*merging.ConflictError](err); !ok || !slices.Equal(conflict.Paths, []string{"fix"}) {
 		t.Errorf("got %v; want a conflict in fix", err)
 	}
 }
@@ -66,7 +66,7 @@ func TestMergedCountsASquash(t *testing.T) {
 	tip := work.Commit("other", "text\n")
 	expect := func(when string, want bool) {
 		t.Helper()
-		if got, err := open(d, false).Merged(t.Context(), tip, "main"); got != want || err != nil {
+		if got, err := merging.Merged(t.Context(), open(d, false), tip, "main"); got != want || err != nil {
 			t.Errorf("%s: merged = %v, %v", when, got, err)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"agentd/daemon/wire/problem"
 )
 
-// vetMessage has the hooks that git commit would run edit or refuse the message of a commit that is built among git's objects.
-func (r *Repo) vetMessage(ctx context.Context, message string) (string, error) {
+// VetMessage has the hooks that git commit would run edit or refuse the message of a commit that is built among git's objects.
+func (r *Repo) VetMessage(ctx context.Context, message string) (string, error) {
 	events := r.withHook(ctx, "prepare-commit-msg", "commit-msg")
 	if err := r.requireHooks(ctx, events...); err != nil || len(events) == 0 {
 		return message, err

@@ -163,7 +163,7 @@ func (ready ReadyMove) Make(ctx context.Context) error {
 	if m.Index != (Span{}) {
 		script += "option no-deref\nupdate ORIG_HEAD " + m.Head.From + "\n"
 	}
-	_, err := r.feed(ctx, strings.NewReader(script), "update-ref", "-m", m.Reason, "--stdin")
+	_, err := r.Feed(ctx, strings.NewReader(script), "update-ref", "-m", m.Reason, "--stdin")
 	if err != nil && errors.Is(r.requireAt(ctx, m), ErrMoved) {
 		return ErrMoved
 	}
@@ -324,7 +324,7 @@ func (r *Repo) sortFiles(ctx context.Context, span Span, skip map[string]bool) (
 		}
 	}
 	// Only their ids are wanted: an ignored file that is in the way must not end up among the objects.
-	_, err = f.index.WithConfig("core.safecrlf", "false").feed(ctx, pathList(present), "update-index", "--add", "--replace", "--info-only", "-z", "--stdin")
+	_, err = f.index.WithConfig("core.safecrlf", "false").Feed(ctx, PathList(present), "update-index", "--add", "--replace", "--info-only", "-z", "--stdin")
 	var held map[string]Entry
 	if err == nil {
 		held, err = f.index.Entries(ctx, "")

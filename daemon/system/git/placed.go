@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentd/beneath"
+	"agentd/daemon/system/git/gitconfig"
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
@@ -95,22 +96,22 @@ func (r *Repo) keepApart(ctx context.Context) error {
 	main, err := r.MainWorkTree(ctx)
 	r.placed.own = cmp.Or(main, r.CommonDir)
 	r.env = append(r.env, ownVariable+"="+r.placed.own)
-	var moved []setting
+	var moved []gitconfig.Setting
 	for _, p := range r.programs {
-		value := p.value
-		if p.withheld {
-			value = p.instead
+		value := p.Value
+		if p.Withheld {
+			value = p.Instead
 		}
-		program, _, _ := strings.Cut(value, " ")
-		switch _, variable := p.name(); {
-		case p.role() == signer && strings.Contains(program, "/") && !filepath.IsAbs(program) && program[0] != '~':
+		first, _, _ := strings.Cut(value, " ")
+		switch _, variable := p.Name(); {
+		case p.Role() == gitconfig.Signer && strings.Contains(first, "/") && !filepath.IsAbs(first) && first[0] != '~':
 			value = r.placed.own + "/" + value
-		case p.role() != filter || variable == "required":
+		case p.Role() != gitconfig.Filter || variable == "required":
 			continue
 		case value != "" && !isLFS(value): // Git LFS looks at the file that it is told of
 			value = `cd "$` + ownVariable + `" && export GIT_WORK_TREE="$PWD" || exit; ` + value
 		}
-		moved = append(moved, setting{p.key, value})
+		moved = append(moved, gitconfig.Setting{Key: p.Key, Value: value})
 	}
 	r.config = append(r.config, moved...)
 	return err
@@ -151,11 +152,11 @@ func (r *Repo) inspect(paths []string) scan.Findings {
 func (r *Repo) CanTakeIn(ctx context.Context, work Span) error {
 	named := map[string]string{}
 	for _, p := range r.programs {
-		if p.role() == hooksFolder || p.role() == namedHook || isLFS(p.value) || strings.HasSuffix(p.key, ".required") {
+		if p.Role() == gitconfig.HooksFolder || p.Role() == gitconfig.NamedHook || isLFS(p.Value) || strings.HasSuffix(p.Key, ".required") {
 			continue
 		}
-		for _, word := range strings.FieldsFunc(p.value, func(c rune) bool { return strings.ContainsRune(" \t\n\"'`()|&;<>=!", c) }) {
-			named[strings.TrimPrefix(filepath.Clean(strings.TrimPrefix(word, r.placed.own+"/")), "/")] = p.key
+		for _, word := range strings.FieldsFunc(p.Value, func(c rune) bool { return strings.ContainsRune(" \t\n\"'`()|&;<>=!", c) }) {
+			named[strings.TrimPrefix(filepath.Clean(strings.TrimPrefix(word, r.placed.own+"/")), "/")] = p.Key
 		}
 	}
 	if len(named) == 0 {

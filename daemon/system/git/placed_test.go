@@ -11,8 +11,10 @@ import (
 
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/system/git/remote"
 	"agentd/daemon/system/git/rewind"
+	"agentd/daemon/system/git/wall"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 )
@@ -21,7 +23,7 @@ import (
 func placed(d gittest.Dir, exposure git.Exposure) gittest.Dir {
 	d.T.Helper()
 	if exposure == git.Shared {
-		if err := git.CanShare(d.T.Context(), nil); err != nil {
+		if err := wall.CanShare(d.T.Context(), nil); err != nil {
 			d.T.Skip(err)
 		}
 	}
@@ -138,7 +140,7 @@ func TestNoProgramOfAPlacedWorktreeRunsHere(t *testing.T) {
 	if got := d.Git("show", work.Commit+":new.up"); got != "TEXT" {
 		t.Errorf("the main checkout's filter gave %q", got)
 	}
-	trial, err := r.TryMerge(t.Context(), ours, theirs)
+	trial, err := merging.TryMerge(t.Context(), r, ours, theirs)
 	d.Must(err)
 	if got := d.Git("show", trial.Tree+":README.md"); got != "merged" {
 		t.Errorf("the main checkout's driver gave %q", got)

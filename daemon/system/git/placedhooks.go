@@ -161,7 +161,7 @@ func (s scratch) vetInPlace(ctx context.Context, r *Repo, d Draft, message strin
 	}
 	err := r.hookInPlace(ctx, hookCall{event: "pre-commit"})
 	if err == nil {
-		message, err = r.vetMessage(ctx, message)
+		message, err = r.VetMessage(ctx, message)
 	}
 	if err == nil {
 		err = copyIndex(r.indexPath(), s.index)

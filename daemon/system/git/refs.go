@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -99,7 +100,7 @@ func (r *Repo) SetRefs(ctx context.Context, commits map[string]string) error {
 			fmt.Fprintln(&script, "update", ref, commit)
 		}
 	}
-	_, err := r.feed(ctx, strings.NewReader(script.String()), "update-ref", "--no-deref", "--stdin")
+	_, err := r.Feed(ctx, strings.NewReader(script.String()), "update-ref", "--no-deref", "--stdin")
 	return err
 }
 
@@ -142,16 +143,17 @@ func (r *Repo) Contains(ctx context.Context, tip, commit string) (bool, error) {
 
 // MergeBase returns the last commit that a and b share, or "" if they share none.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	shared, err := r.mergeBases(ctx, a, b)
+	shared, err := r.MergeBases(ctx, a, b)
 	if len(shared) == 0 {
 		return "", err
 	}
 	return shared[0], err
 }
 
-func (r *Repo) mergeBases(ctx context.Context, a, b string) ([]string, error) {
+// MergeBases lists the best common ancestors of two commits.
+func (r *Repo) MergeBases(ctx context.Context, a, b string) ([]string, error) {
 	a, b = min(a, b), max(a, b)
-	return recall(r, "merge-base", a, b, func() ([]string, error) {
+	return Recall(r, "merge-base", a, b, func() ([]string, error) {
 		out, err := r.Run(ctx, "merge-base", "--all", a, b)
 		if Exited(err, 1) {
 			return nil, nil
@@ -167,4 +169,13 @@ func (r *Repo) Divergence(ctx context.Context, tip, base string) (ahead, behind 
 		_, err = fmt.Sscan(out, &ahead, &behind)
 	}
 	return ahead, behind, err
+}
+
+// Commits lists the commits that one of tips has and none of others has. A name that git has collected counts for nothing.
+func (r *Repo) Commits(ctx context.Context, tips []string, others ...string) ([]string, error) {
+	if len(tips) == 0 {
+		return nil, nil
+	}
+	out, err := r.Run(ctx, slices.Concat([]string{"rev-list", "--ignore-missing"}, tips, []string{"--not"}, others, []string{"--"})...)
+	return strings.Fields(out), err
 }

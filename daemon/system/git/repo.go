@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"agentd/daemon/system/git/gitconfig"
 	"agentd/daemon/system/process"
 	"agentd/lazy"
 )
@@ -28,18 +29,16 @@ type Repo struct {
 	Folders
 	trusted bool
 	hooks   bool
-	config  []setting
+	config  []gitconfig.Setting
 	base    process.Env
 	env     []string
 
-	settings  []setting // the whole configuration, in git's order
-	programs  []program // all that it names
-	lentHooks string    // the main checkout's hooks folder, if this worktree lacks its own
-	answers   *sync.Map // see recall
+	settings  []gitconfig.Setting // the whole configuration, in git's order
+	programs  []gitconfig.Program // all that it names
+	lentHooks string              // the main checkout's hooks folder, if this worktree lacks its own
+	answers   *sync.Map           // see recall
 	placed    placement
 }
-
-type setting struct{ key, value string }
 
 // Open prepares to run git in a checkout. Unless trusted, no program that the repository
 // configures is run. Those in a worktree's own configuration never are: a sandboxed agent can write it.
@@ -53,12 +52,12 @@ func Open(ctx context.Context, folders Folders, trusted bool, env process.Env) (
 	var named []string
 	for pair := range slices.Chunk(pairs, 2) {
 		key, value, _ := strings.Cut(pair[len(pair)-1], "\n")
-		if r.settings = append(r.settings, setting{key, value}); programKey().MatchString(key) {
+		if r.settings = append(r.settings, gitconfig.Setting{Key: key, Value: value}); gitconfig.ProgramKey().MatchString(key) {
 			named = append(named, pair...)
 		}
 	}
-	r.programs = readPrograms(named, trusted)
-	r.config, r.env = disarm(r.programs)
+	r.programs = gitconfig.ReadPrograms(named, trusted)
+	r.config, r.env = gitconfig.Disarm(r.programs)
 	r.lentHooks = r.hooksToBorrow(ctx)
 	return r, r.keepApart(ctx)
 }
@@ -82,20 +81,20 @@ func (r *Repo) withEnv(env ...string) *Repo {
 // WithConfig overrides one setting.
 func (r *Repo) WithConfig(key, value string) *Repo {
 	c := *r
-	c.config = slices.Concat(r.config, []setting{{key, value}})
+	c.config = slices.Concat(r.config, []gitconfig.Setting{{Key: key, Value: value}})
 	return &c
 }
 
 func (r *Repo) command(args ...string) command {
-	config := slices.Concat(r.config, r.hookSettings(), []setting{
-		{"core.fsmonitor", "false"}, {"gc.auto", "0"}, {"maintenance.auto", "false"},
-		{"log.showSignature", "false"}, {"submodule.recurse", "false"},
+	config := slices.Concat(r.config, r.hookSettings(), []gitconfig.Setting{
+		{Key: "core.fsmonitor", Value: "false"}, {Key: "gc.auto", Value: "0"}, {Key: "maintenance.auto", Value: "false"},
+		{Key: "log.showSignature", Value: "false"}, {Key: "submodule.recurse", Value: "false"},
 	})
 	// The environment carries any key whole, where -c would split it at an equals sign.
 	inherited, _ := strconv.Atoi(r.base.Get("GIT_CONFIG_COUNT"))
 	env := []string{"GIT_DIR=" + r.GitDir, "GIT_COMMON_DIR=" + r.CommonDir, fmt.Sprintf("GIT_CONFIG_COUNT=%d", inherited+len(config))}
 	for i, s := range config {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", inherited+i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", inherited+i, s.value))
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", inherited+i, s.Key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", inherited+i, s.Value))
 	}
 	top, walled := r.WorkTree, r.placed.exposure == Shared
 	if r.Placed() && needsNoFiles(args) {
@@ -127,7 +126,7 @@ func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
 // List runs a command that was given -z.
 func (r *Repo) List(ctx context.Context, args ...string) ([]string, error) {
 	out, err := r.Run(ctx, args...)
-	return fields(out), err
+	return Fields(out), err
 }
 
 // Stream runs a command while read takes its output, which read need not finish.
@@ -135,8 +134,8 @@ func (r *Repo) Stream(ctx context.Context, read func(*bufio.Reader) error, args 
 	return r.command(args...).stream(ctx, read)
 }
 
-// feed runs a command that reads its standard input.
-func (r *Repo) feed(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
+// Feed runs a command that reads its standard input.
+func (r *Repo) Feed(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
 	c := r.command(args...)
 	c.stdin = stdin
 	return c.run(ctx)
@@ -145,7 +144,7 @@ func (r *Repo) feed(ctx context.Context, stdin io.Reader, args ...string) (strin
 // Settings yields each key and value that the configuration had when the Repo was opened. All but a key's middle is in lower case.
 func (r *Repo) Settings(yield func(key, value string) bool) {
 	for _, s := range r.settings {
-		if !yield(s.key, s.value) {
+		if !yield(s.Key, s.Value) {
 			return
 		}
 	}
@@ -153,7 +152,7 @@ func (r *Repo) Settings(yield func(key, value string) bool) {
 
 // enabled reports whether a switch, named in lower case, is on.
 func (r *Repo) enabled(ctx context.Context, key string) bool {
-	if !slices.ContainsFunc(r.settings, func(s setting) bool { return s.key == key }) {
+	if !slices.ContainsFunc(r.settings, func(s gitconfig.Setting) bool { return s.Key == key }) {
 		return false
 	}
 	value, _ := r.line(ctx, "config", "--type=bool", key) // git has many ways to say yes
@@ -162,8 +161,8 @@ func (r *Repo) enabled(ctx context.Context, key string) bool {
 
 var objectID = lazy.Regexp(`^[0-9a-f]{40,64}$`)
 
-// recall asks a question about two commits only once, if both are given by their ids.
-func recall[T any](r *Repo, question, a, b string, ask func() (T, error)) (T, error) {
+// Recall asks a question about two commits only once, if both are given by their ids.
+func Recall[T any](r *Repo, question, a, b string, ask func() (T, error)) (T, error) {
 	if r.answers == nil || !objectID().MatchString(a) || !objectID().MatchString(b) {
 		return ask()
 	}

@@ -28,7 +28,8 @@ func (s Snapshot) Dirty() bool { return s.Commit != s.Head || len(s.Omitted) > 0
 // finds merge bases fastest when no commit is older than its parent.
 const snapshotDate = "@4000000000 +0000"
 
-func (r *Repo) undated() *Repo {
+// Undated is for commits whose id must depend on their content alone.
+func (r *Repo) Undated() *Repo {
 	return r.withEnv("GIT_AUTHOR_DATE="+snapshotDate, "GIT_COMMITTER_DATE="+snapshotDate)
 }
 
@@ -84,7 +85,7 @@ func (r *Repo) snapshot(ctx context.Context) (Snapshot, error) {
 	}
 	parents := append([]string{head}, r.MergeHeads()...)
 	if s.Tree != headTree || len(parents) > 1 {
-		s.Commit, err = r.undated().SaveTree(ctx, s.Tree, "Uncommitted work", parents...)
+		s.Commit, err = r.Undated().SaveTree(ctx, s.Tree, "Uncommitted work", parents...)
 	}
 	return s, err
 }

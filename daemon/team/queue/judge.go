@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/review"
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -175,7 +176,7 @@ func (s *Service) commit(ctx context.Context, a attempt, t wire.Task, sess wire.
 		return nil, err
 	}
 	for _, m := range a.Unmerged {
-		if merged, err := repo.Merged(ctx, m.Commit, tip); err != nil {
+		if merged, err := merging.Merged(ctx, repo, m.Commit, tip); err != nil {
 			return nil, git.Explain(err)
 		} else if !merged {
 			return &objection{fmt.Sprintf("its agent did not merge %s, which it depends on and which conflicts in %s", m.Branch, quoted(m.Paths)), mergePrompt(m)}, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/merging"
 	"agentd/store"
 )
 
@@ -15,7 +16,7 @@ import (
 // has been rewritten, or has taken in by a squash a branch that this one builds on.
 type Baseline struct {
 	Base
-	Line   git.Line
+	Line   merging.Line
 	Starts []string // the commits of the base that the branch started from or was updated to
 
 	lost         []string // the commits up to those that the base no longer has
@@ -27,7 +28,7 @@ func (t Tracker) Baseline(ctx context.Context, tip string) (b Baseline, err erro
 	if b.Base, err = t.Base(ctx); err != nil {
 		return b, err
 	}
-	b.Line = git.At(b.Commit)
+	b.Line = merging.At(b.Commit)
 	if t.branch == b.Branch {
 		return b, nil
 	}
@@ -60,7 +61,7 @@ func (b Baseline) lostOf(commits []string) []string {
 }
 
 // LineOnto returns the line at a commit of any target, with every start that the base has lost: no commit that it has is the branch's own.
-func (t Tracker) LineOnto(ctx context.Context, b Baseline, commit, tip string) (line git.Line, err error) {
+func (t Tracker) LineOnto(ctx context.Context, b Baseline, commit, tip string) (line merging.Line, err error) {
 	if line = b.Line; commit != b.Commit {
 		line, err = t.LineAt(ctx, commit, tip, b.unreconciled...)
 	}
@@ -69,16 +70,16 @@ func (t Tracker) LineOnto(ctx context.Context, b Baseline, commit, tip string) (
 }
 
 // LineAt returns the line at a commit, with the squashes and rebases in it that tip lacks, and any other former commits.
-func (t Tracker) LineAt(ctx context.Context, commit, tip string, former ...string) (git.Line, error) {
+func (t Tracker) LineAt(ctx context.Context, commit, tip string, former ...string) (merging.Line, error) {
 	news, err := t.repo.Commits(ctx, []string{commit}, tip)
 	if err != nil {
-		return git.Line{}, err
+		return merging.Line{}, err
 	}
 	merged, err := store.Get(ctx, t.db, func(tx *store.Tx) ([]string, error) { return tx.MergedTips(t.projectID, news) })
 	if err != nil {
-		return git.Line{}, err
+		return merging.Line{}, err
 	}
-	return t.repo.LineOf(ctx, commit, append(merged, former...))
+	return merging.LineOf(ctx, t.repo, commit, append(merged, former...))
 }
 
 func (t Tracker) startsOf(ctx context.Context, name string) ([]string, error) {

@@ -1,4 +1,4 @@
-package git
+package merging
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"agentd/daemon/system/git"
 	"agentd/lazy"
 )
 
@@ -24,7 +25,7 @@ func At(commit string) Line { return Line{Tip: commit, Whole: commit} }
 func (l Line) All() []string { return append([]string{l.Tip}, l.Former...) }
 
 // LineOf returns the line at tip that once had the former commits.
-func (r *Repo) LineOf(ctx context.Context, tip string, former []string) (Line, error) {
+func LineOf(ctx context.Context, r *git.Repo, tip string, former []string) (Line, error) {
 	former = slices.DeleteFunc(slices.Clone(former), func(commit string) bool { return commit == tip })
 	if len(former) == 0 {
 		return At(tip), nil
@@ -36,42 +37,33 @@ func (r *Repo) LineOf(ctx context.Context, tip string, former []string) (Line, e
 	}
 	slices.Sort(former)
 	l := Line{Tip: tip, Former: slices.Compact(former)}
-	l.Whole, err = r.undated().SaveTree(ctx, tip+"^{tree}", "All that the branch has had", l.All()...)
+	l.Whole, err = r.Undated().SaveTree(ctx, tip+"^{tree}", "All that the branch has had", l.All()...)
 	return l, err
 }
 
 // Extend returns a line once it has moved on to tip, by commits that took in the squashed ones.
-func (r *Repo) Extend(ctx context.Context, l Line, tip string, squashed []string) (next Line, err error) {
+func Extend(ctx context.Context, r *git.Repo, l Line, tip string, squashed []string) (next Line, err error) {
 	if tip == l.Tip {
 		return l, nil
 	}
 	next = Line{Tip: tip, Former: slices.Concat(l.Former, squashed), Whole: tip}
 	if l.Whole != l.Tip || len(squashed) > 0 {
-		next.Whole, err = r.undated().SaveTree(ctx, tip+"^{tree}", "All that the branch has had", append([]string{tip, l.Whole}, squashed...)...)
+		next.Whole, err = r.Undated().SaveTree(ctx, tip+"^{tree}", "All that the branch has had", append([]string{tip, l.Whole}, squashed...)...)
 	}
 	return next, err
 }
 
-// Commits lists the commits that one of tips has and none of others has. A name that git has collected counts for nothing.
-func (r *Repo) Commits(ctx context.Context, tips []string, others ...string) ([]string, error) {
-	if len(tips) == 0 {
-		return nil, nil
-	}
-	out, err := r.Run(ctx, slices.Concat([]string{"rev-list", "--ignore-missing"}, tips, []string{"--not"}, others, []string{"--"})...)
-	return strings.Fields(out), err
-}
-
 // ForkPoint returns a commit with the files that tip had of a line's, or "" if they share no history.
-func (r *Repo) ForkPoint(ctx context.Context, l Line, tip string) (string, error) {
-	points, err := r.mergeBases(ctx, l.Whole, tip)
+func ForkPoint(ctx context.Context, r *git.Repo, l Line, tip string) (string, error) {
+	points, err := r.MergeBases(ctx, l.Whole, tip)
 	if err != nil || len(points) == 0 {
 		return "", err
 	}
 	fork := points[0]
 	for _, point := range points[1:] { // one for each squash that tip builds on
-		trial, err := r.TryMerge(ctx, fork, point)
+		trial, err := TryMerge(ctx, r, fork, point)
 		if err == nil && trial.Clean {
-			fork, err = r.undated().SaveTree(ctx, trial.Tree, "Fork point", fork, point)
+			fork, err = r.Undated().SaveTree(ctx, trial.Tree, "Fork point", fork, point)
 		}
 		if err != nil {
 			return "", err
@@ -84,7 +76,7 @@ func (r *Repo) ForkPoint(ctx context.Context, l Line, tip string) (string, error
 var madeHere = lazy.Regexp(`^(commit|cherry-pick|revert|am|agentd \w+)\b[^:]*:|^[^:]*\((pick|reword|edit|squash|fixup|continue)\):`)
 
 // BroughtIn lists the paths of the commits that came into the checkout between two of its own without being made there: by a merge, a pull or a rebase.
-func (r *Repo) BroughtIn(ctx context.Context, from, to string) ([]string, error) {
+func BroughtIn(ctx context.Context, r *git.Repo, from, to string) ([]string, error) {
 	if from == to || from == "" || to == "" {
 		return nil, nil
 	}
@@ -105,41 +97,36 @@ func (r *Repo) BroughtIn(ctx context.Context, from, to string) ([]string, error)
 	if len(others) == 0 {
 		return nil, nil
 	}
-	out, err := r.feed(ctx, strings.NewReader(strings.Join(others, "\n")+"\n"), "diff-tree", "--stdin", "-r", "-z", "--root", "--name-only", "--no-renames", "--no-commit-id")
-	return fields(out), err
+	out, err := r.Feed(ctx, strings.NewReader(strings.Join(others, "\n")+"\n"), "diff-tree", "--stdin", "-r", "-z", "--root", "--name-only", "--no-renames", "--no-commit-id")
+	return git.Fields(out), err
 }
 
 // markerSize is the length of git's conflict markers, unless a file's attributes say otherwise.
 const markerSize = 7
 
 // Markers lists the files in which tip has added conflict markers since from.
-func (r *Repo) Markers(ctx context.Context, from, tip string) ([]string, error) {
+func Markers(ctx context.Context, r *git.Repo, from, tip string) ([]string, error) {
 	marker := func(char string) string { return "^[" + char + "]{" + strconv.Itoa(markerSize) + "}([[:space:]]|$)" }
 	r = r.WithoutIndex()
 	paths, err := r.List(ctx, "diff-tree", "-r", "-z", "--name-only", "--find-renames", "--no-textconv", "--diff-filter=d", "-G"+marker("<"), from, tip, "--")
 	if err != nil || len(paths) == 0 {
 		return nil, err
 	}
-	sizes, err := r.feed(ctx, pathList(paths), "check-attr", "-z", "--stdin", "conflict-marker-size")
+	sizes, err := r.Feed(ctx, git.PathList(paths), "check-attr", "-z", "--stdin", "conflict-marker-size")
 	if err != nil {
 		return nil, err
 	}
 	var marked []string
-	for answer := range slices.Chunk(fields(sizes), 3) {
+	for answer := range slices.Chunk(git.Fields(sizes), 3) {
 		if answer[2] != "unspecified" {
 			continue // git's way of saying that the file may hold such lines
 		}
-		err := r.do(ctx, "grep", "--quiet", "--no-textconv", "-E", "--all-match", "-e", marker("<"), "-e", marker("="), "-e", marker(">"), tip, "--", ":(literal)"+answer[0])
+		_, err := r.Run(ctx, "grep", "--quiet", "--no-textconv", "-E", "--all-match", "-e", marker("<"), "-e", marker("="), "-e", marker(">"), tip, "--", ":(literal)"+answer[0])
 		if err == nil {
 			marked = append(marked, answer[0])
-		} else if !Exited(err, 1) {
+		} else if !git.Exited(err, 1) {
 			return nil, err
 		}
 	}
 	return marked, nil
-}
-
-// Matches reports whether a commit has a file with a line that matches an extended regular expression.
-func (r *Repo) Matches(ctx context.Context, commit, path, pattern string) bool {
-	return r.do(ctx, "grep", "--quiet", "--no-textconv", "-E", "-e", pattern, commit, "--", ":(literal)"+path) == nil
 }

@@ -1,4 +1,5 @@
-package git
+// Package merging merges, squashes and rebases among git's objects. It touches no checkout and moves no ref.
+package merging
 
 import (
 	"context"
@@ -7,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/git"
 	"agentd/lazy"
 )
-
-// ErrTooOld means that the installed git cannot merge without a checkout.
-var ErrTooOld = errors.New("this needs git 2.39 or newer")
 
 // Trial is the result of a merge that touched no checkout and no ref.
 type Trial struct {
@@ -21,7 +20,7 @@ type Trial struct {
 }
 
 // TryMerges merges each pair of commits, all in one process.
-func (r *Repo) TryMerges(ctx context.Context, pairs [][2]string) ([]Trial, error) {
+func TryMerges(ctx context.Context, r *git.Repo, pairs [][2]string) ([]Trial, error) {
 	if len(pairs) == 0 {
 		return nil, nil
 	}
@@ -30,16 +29,16 @@ func (r *Repo) TryMerges(ctx context.Context, pairs [][2]string) ([]Trial, error
 		fmt.Fprintln(&input, pair[0], pair[1])
 	}
 	// In this mode a conflict is in the output, so a failure is never mistaken for one.
-	out, err := r.feed(ctx, strings.NewReader(input.String()), "merge-tree", "--stdin", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories")
+	out, err := r.Feed(ctx, strings.NewReader(input.String()), "merge-tree", "--stdin", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories")
 	const usageError = 129
-	if Exited(err, usageError) {
-		return nil, ErrTooOld
+	if git.Exited(err, usageError) {
+		return nil, git.ErrTooOld
 	} else if err != nil {
 		return nil, err
 	}
 	var trials []Trial
 	for record := range strings.SplitSeq(strings.TrimSuffix(out, "\x00\x00"), "\x00\x00") {
-		if f := fields(record); len(f) >= 2 {
+		if f := git.Fields(record); len(f) >= 2 {
 			trials = append(trials, Trial{Clean: f[0] == "1", Tree: f[1], Conflicts: realPaths(f[2:])})
 		}
 	}
@@ -60,9 +59,9 @@ func realPaths(conflicts []string) []string {
 }
 
 // TryMerge merges two commits.
-func (r *Repo) TryMerge(ctx context.Context, a, b string) (Trial, error) {
-	return recall(r, "merge-tree", a, b, func() (Trial, error) {
-		trials, err := r.TryMerges(ctx, [][2]string{{a, b}})
+func TryMerge(ctx context.Context, r *git.Repo, a, b string) (Trial, error) {
+	return git.Recall(r, "merge-tree", a, b, func() (Trial, error) {
+		trials, err := TryMerges(ctx, r, [][2]string{{a, b}})
 		if err != nil {
 			return Trial{}, err
 		}
@@ -75,8 +74,8 @@ type ConflictError struct{ Paths []string }
 
 func (e *ConflictError) Error() string { return "conflicts in " + strings.Join(e.Paths, ", ") }
 
-func (r *Repo) mergedTree(ctx context.Context, a, b string) (string, error) {
-	trial, err := r.TryMerge(ctx, a, b)
+func mergedTree(ctx context.Context, r *git.Repo, a, b string) (string, error) {
+	trial, err := TryMerge(ctx, r, a, b)
 	if err == nil && !trial.Clean {
 		err = &ConflictError{trial.Conflicts}
 	}
@@ -85,7 +84,7 @@ func (r *Repo) mergedTree(ctx context.Context, a, b string) (string, error) {
 
 // Merge returns a commit that contains both: one of them if it does already, else a new one.
 // Like Squash and Rebase, it moves no ref, and a conflict is a *ConflictError.
-func (r *Repo) Merge(ctx context.Context, onto, tip Line, message string) (string, error) {
+func Merge(ctx context.Context, r *git.Repo, onto, tip Line, message string) (string, error) {
 	switch shared, err := r.MergeBase(ctx, onto.Tip, tip.Tip); {
 	case err != nil:
 		return "", err
@@ -94,7 +93,7 @@ func (r *Repo) Merge(ctx context.Context, onto, tip Line, message string) (strin
 	case shared == onto.Tip:
 		return tip.Tip, nil
 	}
-	tree, err := r.mergedTree(ctx, onto.Whole, tip.Whole)
+	tree, err := mergedTree(ctx, r, onto.Whole, tip.Whole)
 	if err != nil {
 		return "", err
 	}
@@ -102,12 +101,12 @@ func (r *Repo) Merge(ctx context.Context, onto, tip Line, message string) (strin
 }
 
 // Squash returns one new commit after onto that holds tip's changes.
-func (r *Repo) Squash(ctx context.Context, onto Line, tip, message string) (string, error) {
-	tree, err := r.mergedTree(ctx, onto.Whole, tip)
+func Squash(ctx context.Context, r *git.Repo, onto Line, tip, message string) (string, error) {
+	tree, err := mergedTree(ctx, r, onto.Whole, tip)
 	if err != nil {
 		return "", err
 	}
-	if message, err = r.vetMessage(ctx, message); err != nil {
+	if message, err = r.VetMessage(ctx, message); err != nil {
 		return "", err
 	}
 	return r.NewCommit(ctx, tree, message, onto.Tip)
@@ -115,8 +114,8 @@ func (r *Repo) Squash(ctx context.Context, onto Line, tip, message string) (stri
 
 // Rebase returns the last of the copies of tip's own commits after base. Merge commits, and those that
 // end up empty, are dropped; if that would change the result, it is a conflict.
-func (r *Repo) Rebase(ctx context.Context, base Line, tip string) (string, error) {
-	want, err := r.mergedTree(ctx, base.Whole, tip)
+func Rebase(ctx context.Context, r *git.Repo, base Line, tip string) (string, error) {
+	want, err := mergedTree(ctx, r, base.Whole, tip)
 	if err != nil {
 		return "", err
 	}
@@ -130,18 +129,17 @@ func (r *Repo) Rebase(ctx context.Context, base Line, tip string) (string, error
 	if err != nil {
 		return "", err
 	}
-	user, signing := r.asUser(ctx), r.signing(ctx)
+	rewrite := r.Rewriter(ctx)
 	for c := range slices.Chunk(log, 6) {
 		commit, parent, message := c[0], c[1], c[5]
-		picked, err := r.pick(ctx, tree, commit, parent)
+		picked, err := pick(ctx, r, tree, commit, parent)
 		switch {
 		case err != nil:
 			return "", err
 		case parent == onto:
 			onto = commit
 		case picked != tree:
-			author := user.withEnv("GIT_AUTHOR_NAME="+c[2], "GIT_AUTHOR_EMAIL="+c[3], "GIT_AUTHOR_DATE=@"+c[4])
-			if onto, err = author.writeCommit(ctx, signing, picked, message, []string{onto}); err != nil {
+			if onto, err = rewrite(git.Author{Name: c[2], Email: c[3], Date: c[4]}, picked, message, onto); err != nil {
 				return "", err
 			}
 		}
@@ -155,20 +153,20 @@ func (r *Repo) Rebase(ctx context.Context, base Line, tip string) (string, error
 }
 
 // pick applies one commit to a tree. Giving the tree the commit's own parent makes that the merge base.
-func (r *Repo) pick(ctx context.Context, tree, commit, parent string) (string, error) {
+func pick(ctx context.Context, r *git.Repo, tree, commit, parent string) (string, error) {
 	sibling, err := r.SaveTree(ctx, tree, "Rebase", strings.Fields(parent)...)
 	if err != nil {
 		return "", err
 	}
-	return r.mergedTree(ctx, sibling, commit)
+	return mergedTree(ctx, r, sibling, commit)
 }
 
 // Carry returns a commit after onto with the changes that work, a commit after head, made.
-func (r *Repo) Carry(ctx context.Context, work, head, onto string) (string, error) {
+func Carry(ctx context.Context, r *git.Repo, work, head, onto string) (string, error) {
 	if work == head {
 		return onto, nil
 	}
-	tree, err := r.pick(ctx, onto+"^{tree}", work, head)
+	tree, err := pick(ctx, r, onto+"^{tree}", work, head)
 	if err != nil {
 		return "", err
 	}
@@ -176,12 +174,12 @@ func (r *Repo) Carry(ctx context.Context, work, head, onto string) (string, erro
 }
 
 // Merged reports whether base has all of tip's work, by a merge, a rebase or a squash.
-func (r *Repo) Merged(ctx context.Context, tip, base string) (bool, error) {
+func Merged(ctx context.Context, r *git.Repo, tip, base string) (bool, error) {
 	shared, err := r.MergeBase(ctx, tip, base)
 	if err != nil || shared == "" || shared == tip {
 		return shared == tip, err
 	}
-	trial, err := r.TryMerge(ctx, base, tip)
+	trial, err := TryMerge(ctx, r, base, tip)
 	if err != nil {
 		return false, err
 	}

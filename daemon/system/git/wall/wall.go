@@ -1,4 +1,5 @@
-package git
+// Package wall runs git on a worktree that a sandbox may be writing meanwhile.
+package wall
 
 import (
 	"context"
@@ -35,6 +36,9 @@ func CanShare(ctx context.Context, env process.Env) error {
 	if wallWorks.Load() {
 		return nil
 	}
+	if env == nil {
+		env = process.NewEnv(os.Environ())
+	}
 	top, err := os.MkdirTemp("", "agentd-wall-")
 	if err != nil {
 		return err
@@ -44,7 +48,7 @@ func CanShare(ctx context.Context, env process.Env) error {
 		return err
 	}
 	// An old kernel or mount takes the option, and ignores it.
-	_, said, err := process.Output(ctx, process.Spec{Command: behindWall(top, "/bin/sh", "-c", "[ -L link ] && [ ! -e link ]"), Env: orOwn(env)})
+	_, said, err := process.Output(ctx, process.Spec{Command: behindWall(top, "/bin/sh", "-c", "[ -L link ] && [ ! -e link ]"), Env: env})
 	if err != nil && ctx.Err() == nil {
 		return problem.GitRefused.New("git cannot work safely in a worktree that a sandbox writes; that takes bubblewrap, "+
 			"user namespaces that may mount, and the mount option nosymfollow of Linux 5.10: %s", strings.TrimSpace(err.Error()+"\n"+said))
@@ -87,8 +91,8 @@ func findPipe(ctx context.Context, top string) (found string) {
 	return found
 }
 
-// runBehindWall is run for a command that reads or writes the files of a shared worktree.
-func runBehindWall(ctx context.Context, spec process.Spec, stdio process.Stdio) error {
+// Run is process.Run for a command that reads or writes the files of a shared worktree.
+func Run(ctx context.Context, spec process.Spec, stdio process.Stdio) error {
 	if err := CanShare(ctx, spec.Env); err != nil {
 		return err
 	}
