@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/beneath"
 	"agentd/daemon/session/entrylog"
 	"agentd/daemon/session/grant"
 	"agentd/daemon/session/run"
@@ -80,11 +81,19 @@ func (a *actor) markOverwrites(request *providers.Entry) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(a.run.Cwd, path)
 		}
-		if info, err := os.Stat(path); change.Kind == "add" && err == nil && info.Size() > 0 {
+		if info, err := a.stat(path); change.Kind == "add" && err == nil && info.Size() > 0 {
 			request.Changes[i].Kind = "update"
 			request.Reason = strings.TrimSpace(fmt.Sprintf("%s This replaces all %d bytes of %s.", request.Reason, info.Size(), change.Path))
 		}
 	}
+}
+
+// stat tells an agent in a place nothing of this machine's other files.
+func (a *actor) stat(path string) (os.FileInfo, error) {
+	if a.rec.Place == wire.Host {
+		return os.Stat(path)
+	}
+	return beneath.Dir(a.top()).Stat(strings.TrimPrefix(path, a.top()+"/"))
 }
 
 // matchAnswers keys the answers by question id. A client may also name a question by its text or header.

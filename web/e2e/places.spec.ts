@@ -1,13 +1,16 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import type { Session } from "../src/api/types";
 import { button, choose, conversation, expect, expectAccessible, expectToFit, say, test } from "./fixtures";
 
 test("a session starts in the sandbox, says so, and is allowed a host from its conversation", async ({
   page,
   daemon,
 }) => {
-  const server = createServer((_, response) => response.end(`pong ${6 * 7}`)).listen(0, "127.0.0.1");
+  const server = createServer((_, response) => response.end("pong 42")).listen(0, "127.0.0.1");
   await once(server, "listening");
   server.unref();
   const host = `localhost:${(server.address() as AddressInfo).port}`;
@@ -35,8 +38,8 @@ test("a session starts in the sandbox, says so, and is allowed a host from its c
   await expectAccessible(page);
   await expectToFit(page);
 
-  await say(page, `${fetchIt}; grep -q 'pong 42' reply.txt && touch reached.txt`);
-  await page.getByRole("link", { name: /^Changes/ }).click();
-  await expect(page.getByText("reached.txt").first()).toBeVisible();
+  await say(page, fetchIt);
+  const { items } = await daemon.call<{ items: Session[] }>("GET", "/sessions?branch=boxed");
+  await expect.poll(() => readFileSync(join(items[0]?.cwd ?? "", "reply.txt"), "utf8")).toBe("pong 42");
   server.close();
 });

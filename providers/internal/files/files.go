@@ -13,6 +13,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"agentd/beneath"
 	"agentd/providers"
 )
 
@@ -42,9 +43,17 @@ func Folders(o providers.Options) []string {
 // Present returns the paths, relative to the worktree, that match any of patterns in any of its Folders.
 func Present(o providers.Options, patterns []string) []string {
 	var found []string
+	top := os.DirFS(o.Worktree)
+	if o.Confined { // where a link leads, it finds nothing, and must not learn the names
+		top = beneath.Dir(o.Worktree)
+	}
 	for _, dir := range Folders(o) {
+		folder, err := fs.Sub(top, dir)
+		if err != nil {
+			continue
+		}
 		for _, pattern := range patterns {
-			matches, _ := fs.Glob(os.DirFS(filepath.Join(o.Worktree, dir)), pattern) // fails only for a bad pattern
+			matches, _ := fs.Glob(folder, pattern) // fails only for a bad pattern
 			for _, name := range matches {
 				found = append(found, filepath.Join(dir, name))
 			}
