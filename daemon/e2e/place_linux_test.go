@@ -64,6 +64,12 @@ func TestAWorktreeHasOnePlace(t *testing.T) {
 	if got := outputOf(t, s, namespace); got == hostNamespace(t) {
 		t.Error("the worktree was made again on the host")
 	}
+	s.Stop()
+	p.Run("worktree", "rm", "--force", s.ID).OK()
+	p.Git("branch", "-D", "boxed")
+	if got := outputOf(t, s, namespace); got == hostNamespace(t) {
+		t.Error("without its branch, the session woke on the host")
+	}
 	var fork wire.Session
 	d.Do("POST", s.Route("/fork"), harness.Fields{"branch": "forked"}).OK().Into(&fork)
 	equal(t, "a fork's place", fork.Place, "sandbox")

@@ -230,8 +230,8 @@ func (s *Site) stop(ctx context.Context) error {
 		defer cancel()
 		return do(ctx)
 	}
-	act := Kind.Stop
-	if s.service.Owner != nil && len(s.runs()) == 0 && step(s.collect) == nil && s.service.traits(s.Place).Rented {
+	act, runs := Kind.Stop, s.runs()
+	if s.service.Owner != nil && runs != nil && len(runs) == 0 && step(s.collect) == nil && s.service.traits(s.Place).Rented {
 		act = Kind.Park
 	} else if !s.stored().Started {
 		return nil

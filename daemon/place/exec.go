@@ -41,15 +41,10 @@ type command struct {
 }
 
 func (s *Site) start(ctx context.Context, job Job, e link.Exec) (_ *command, err error) {
-	unuse, done := s.use(), func() {}
-	s.mu.Lock()
-	s.commands++
-	s.mu.Unlock()
+	unuse, vacate, done := s.use(), s.occupy(), func() {}
 	c := &command{site: s, mark: cmp.Or(job.Mark, rand.Text()), leave: sync.OnceFunc(func() {
 		done()
-		s.mu.Lock()
-		s.commands--
-		s.mu.Unlock()
+		vacate()
 		unuse()
 	})}
 	job.Mark = c.mark

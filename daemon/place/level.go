@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sync/atomic"
+	"time"
 
 	"agentd/daemon/place/link"
 	"agentd/daemon/system/crash"
@@ -16,6 +17,9 @@ import (
 
 // CodeDiverged is that of the note which says that a branch moved both at home and in its place.
 const CodeDiverged = "place_diverged"
+
+// levelTime bounds the levelling of a site on this machine.
+const levelTime = 5 * time.Minute
 
 // keptRefs begins the refs that hold what gave way to the other side's work.
 const keptRefs = "refs/agentd/removed/place-"
@@ -63,7 +67,21 @@ type leveller struct {
 	files       *copier // nil if the place has the worktree's own
 }
 
-func (s *Site) level(ctx context.Context, repo *git.Repo, forWork bool) error {
+func (s *Site) level(ctx context.Context, repo *git.Repo, forWork bool) (err error) {
+	if !s.Remote() { // a large copy may take long, but a sandbox only if something there keeps its git waiting
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, levelTime)
+		defer cancel()
+	}
+	for range 3 {
+		if err = s.levelOnce(ctx, repo, forWork); !errors.Is(err, link.Moved) {
+			break
+		}
+	}
+	return err
+}
+
+func (s *Site) levelOnce(ctx context.Context, repo *git.Repo, forWork bool) error {
 	defer s.use()()
 	unlock, err := s.locks.Lock(ctx, levelling)
 	if err != nil {
@@ -71,7 +89,7 @@ func (s *Site) level(ctx context.Context, repo *git.Repo, forWork bool) error {
 	}
 	defer unlock()
 	s.mu.Lock()
-	l, used := &leveller{Site: s, repo: repo, last: s.record}, forWork || s.commands > 0
+	l, used := &leveller{Site: s, repo: repo, last: s.record}, forWork || s.occupants > 0
 	s.mu.Unlock()
 
 	frame, err := l.lookAtAll(ctx, forWork)
@@ -81,6 +99,9 @@ func (s *Site) level(ctx context.Context, repo *git.Repo, forWork bool) error {
 	outwards, err := l.settle(ctx)
 	if err != nil {
 		return err
+	}
+	if outwards && !forWork && used && l.there.Unfinished != "" && l.there != l.last.There {
+		return nil // whoever is in the middle of a rebase there may finish it first
 	}
 	digest := l.last.Frame
 	if l.there == (exchange.State{}) && frame == nil {
@@ -98,7 +119,7 @@ func (s *Site) level(ctx context.Context, repo *git.Repo, forWork bool) error {
 		return err
 	}
 	crash.Point()
-	return s.update(func(r *record) { r.Home, r.There, r.Frame, r.Used = l.home, l.there, digest, used || s.commands > 0 })
+	return s.update(func(r *record) { r.Home, r.There, r.Frame, r.Used = l.home, l.there, digest, used || s.occupants > 0 })
 }
 
 // lookAtAll is look that also brings a copy's files home. They come before the commits, since
@@ -253,15 +274,18 @@ func (l *leveller) send(ctx context.Context, frame *exchange.Frame, state bool) 
 		return nil
 	}
 	update, index := &exchange.Update{Frame: frame, Filters: l.repo.Filters()}, io.ReadCloser(nil)
-	branch := l.there.Branch
+	request := link.Git{Branch: l.there.Branch, Update: update}
 	if state {
 		if index, err = update.Carry(l.repo, l.home); err != nil {
 			return atHome(err)
 		}
 		defer index.Close()
-		branch = l.home.Branch
+		request.Branch = l.home.Branch
+		if l.there != (exchange.State{}) {
+			request.Expect = &l.there
+		}
 	}
-	conn, err := l.git(ctx, link.Git{Branch: branch, Update: update}, nil)
+	conn, err := l.git(ctx, request, nil)
 	if err != nil {
 		return err
 	}

@@ -245,6 +245,20 @@ func TestSilenceIsNotDeathAndAStopIsCarriedOutLater(t *testing.T) {
 	eventually(t, "the folder there to go", func() bool { return !keeper.Made(there) })
 }
 
+func TestAFaultInTheSettingsEndsNoAgent(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, git.Folders{})
+	run, dir := f.start(`echo up; exec cat`)
+	eventually(t, "the agent", func() bool { return output(run) == "up\n" })
+	f.kind.refusal.Store(new(error(problem.InvalidConfig.New("line 3 is no host"))))
+	f.restart()
+	run, before := f.adopt(dir), f.kind.dials.Load()
+	eventually(t, "several tries", func() bool { return f.kind.dials.Load() > before+2 })
+	f.kind.refusal.Store(nil)
+	must(t, run.WriteAt(0, []byte("still here\n")))
+	eventually(t, "its answer", func() bool { return output(run) == "up\nstill here\n" })
+}
+
 func TestThePlacesOwnWordEndsARun(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, git.Folders{})

@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/place/link"
 	"agentd/daemon/system/keeper"
+	"agentd/daemon/wire/problem"
 )
 
 // siteFile is in the run folder of an agent that runs in a place, and holds the name of its site's folder.
@@ -84,7 +85,7 @@ func siteOf(dir string) string {
 	return string(folder)
 }
 
-// runs lists the site's runs that home knows of.
+// runs lists those that may be the site's. It returns nil if it cannot tell.
 func (s *Site) runs() (ids []string) {
 	folders, err := keeper.Runs(s.service.paths.Runs)
 	if err != nil {
@@ -92,7 +93,8 @@ func (s *Site) runs() (ids []string) {
 	}
 	ids = []string{}
 	for _, folder := range folders {
-		if siteOf(folder) == filepath.Base(s.Dir) {
+		site, err := os.ReadFile(filepath.Join(folder, siteFile))
+		if string(site) == filepath.Base(s.Dir) || err != nil && !errors.Is(err, fs.ErrNotExist) {
 			ids = append(ids, filepath.Base(folder))
 		}
 	}
@@ -164,9 +166,12 @@ func (s *Service) relay(site *Site, dir string, launch *launch) (Run, error) {
 
 func (r *relay) run(ctx context.Context) {
 	defer close(r.ended)
+	defer r.site.occupy()()
 	var exit keeper.Exit
 	err := r.site.persist(ctx, r.setTrouble, func() (err error) {
-		exit, err = r.follow(ctx)
+		if exit, err = r.follow(ctx); r.outlives(err) {
+			return errors.New(err.Error()) // which counts as silence
+		}
 		return err
 	})
 	if ctx.Err() != nil {
@@ -181,6 +186,14 @@ func (r *relay) run(ctx context.Context) {
 		r.exit = keeper.Exit{Code: -1, Error: r.site.explain(err).Error()}
 	}
 	close(r.done)
+}
+
+// outlives reports whether an agent that was started may well be at work despite a refusal, such as a
+// fault in the settings or a far end that is short of something. Only the user's stop gives it up then.
+func (r *relay) outlives(err error) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.launch == nil && !r.stopping && refused(err) && !problem.Is(err, problem.PlaceUnavailable, problem.FolderMissing)
 }
 
 // follow copies both ways over one link, and returns the exit if that link lasts until then.

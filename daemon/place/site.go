@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"agentd/beneath"
+	"agentd/daemon/config"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/exchange"
 	"agentd/daemon/system/mux"
-	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 )
 
@@ -63,14 +63,14 @@ type Site struct {
 	service *Service
 	locks   worker.Locks // linking and levelling are each done by one at a time
 
-	mu       sync.Mutex // guards the record too
-	name     string
-	link     mux.Session
-	users    int // of the link
-	commands int // users that are neither agents nor the daemon itself
-	idle     *time.Timer
-	trouble  string
-	removed  bool
+	mu        sync.Mutex // guards the record too
+	name      string
+	link      mux.Session
+	users     int // of the link
+	occupants int // agents, commands and terminals, any of which may commit
+	idle      *time.Timer
+	trouble   string
+	removed   bool
 }
 
 // The keys of a site's locks.
@@ -170,6 +170,17 @@ func (s *Site) use() (done func()) {
 	})
 }
 
+// occupy counts a process until vacate is called.
+func (s *Site) occupy() (vacate func()) {
+	count := func(more int) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.occupants += more
+	}
+	count(1)
+	return func() { count(-1) }
+}
+
 func (s *Site) park() {
 	s.mu.Lock()
 	idle := s.users == 0 && !s.removed
@@ -205,8 +216,11 @@ func (s *Site) release(ctx context.Context, act func(Kind, context.Context, *Sit
 	if link.Session != nil {
 		_ = link.Close()
 	}
-	kind, err := s.service.Kind(s.Place)
-	if problem.Is(err, problem.UnknownPlace) {
+	kind := s.service.kinds[s.Place]
+	if kind == nil && s.Name() == "" { // a sandbox whose place has left the settings is stopped like any other
+		kind = s.service.kinds[config.Sandbox]
+	}
+	if kind == nil {
 		return nil // nothing is known of how to reach it
 	}
 	return act(kind, ctx, s)

@@ -23,6 +23,10 @@ func (m *Manager) checkoutOf(ctx context.Context, s wire.Session) (checkout work
 		} else if err != nil {
 			return checkout, err
 		}
+		if s.Place != wire.Host && !checkout.Placed() {
+			return checkout, problem.PlaceDiffers.New("the session worked in the place %s, and its worktree is now on the host; "+
+				"to go on there unconfined, use `agentd run -b %s --place host`", s.Place, s.Branch)
+		}
 	}
 	if !fspath.IsFolder(s.Cwd) {
 		return checkout, problem.FolderMissing.New("the folder %s is gone; put it back", s.Cwd).Offer(problem.ChooseFolder(s.ID))
@@ -89,6 +93,7 @@ func (m *Manager) giveFolder(ctx context.Context, id, folder string) error {
 		a.entries.Note(CodeSettings, "Changed the folder to "+folder+".")
 		next := a.rec.Session
 		next.ProjectID, next.Branch, next.Worktree, next.Cwd = project.ID, at.Branch, at.Worktree, folder
+		next.Place = m.Workspace.PlaceAt(ctx, at.Worktree)
 		return a.update(next)
 	})
 }

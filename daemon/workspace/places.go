@@ -14,6 +14,9 @@ import (
 	"agentd/store"
 )
 
+// briefFetch bounds the wait for a place, where the work can go on without it.
+const briefFetch = 20 * time.Second
+
 // Placed reports whether the checkout's processes run anywhere but on the host.
 func (c Checkout) Placed() bool { return c.Place != "" && c.Place != wire.Host }
 
@@ -93,6 +96,8 @@ const lookPatience = 2 * time.Second
 
 // refresh wakes no place, and waits for none that is down.
 func (c Checkout) refresh(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, briefFetch)
+	defer cancel()
 	if site, _ := c.Site(ctx); site != nil && site.Linked() && (!site.Remote() || site.Answers(ctx, lookPatience)) {
 		if err := site.Fetch(ctx, c.repo); err != nil && ctx.Err() == nil {
 			c.service.opts.Log.WarnContext(ctx, "cannot bring a place level", "worktree", c.Path, "error", err)

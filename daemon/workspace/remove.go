@@ -153,7 +153,7 @@ func (s *Service) vacate(ctx context.Context, projectID, landedOn string, force 
 		return "", err
 	}
 	c.leased, c.Tracker = true, c.Against(landedOn)
-	if err := c.Fetch(ctx); err != nil && !force {
+	if err := c.fetchToRemove(ctx, force); err != nil {
 		return "", err
 	}
 	before, err := c.atRisk(ctx)
@@ -188,6 +188,17 @@ func (s *Service) vacate(ctx context.Context, projectID, landedOn string, force 
 	}
 	done.KeptFolder = filepath.Join(s.opts.Dir, keptDir, filepath.Base(done.KeptRef))
 	return done.KeptFolder, keepSubmodules(c, done.KeptFolder)
+}
+
+// fetchToRemove lets a forced removal go on without the commits that a place does not give up.
+func (c Checkout) fetchToRemove(ctx context.Context, force bool) error {
+	if !force {
+		return c.Fetch(ctx)
+	}
+	brief, cancel := context.WithTimeout(ctx, briefFetch)
+	defer cancel()
+	_ = c.Fetch(brief)
+	return ctx.Err()
 }
 
 func (s *Service) tearDown(ctx context.Context, c Checkout) error {

@@ -17,7 +17,7 @@ import (
 func (s *Server) sweep(conn *link.Conn, sweep link.Sweep) error {
 	folders, _ := keeper.Runs(s.paths.Runs) // a stray that stays does no harm to the runs that count
 	for _, folder := range folders {
-		if !slices.Contains(sweep.Keep, filepath.Base(folder)) {
+		if sweep.Keep != nil && !slices.Contains(sweep.Keep, filepath.Base(folder)) {
 			drop(folder)
 		}
 	}

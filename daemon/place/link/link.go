@@ -48,7 +48,7 @@ type Request struct {
 
 // Sweep stops and deletes every run but these. It is the first request of a link, and is answered when it is done.
 type Sweep struct {
-	Keep []string `json:"keep"`
+	Keep []string `json:"keep"` // nil keeps all
 }
 
 // Follow takes over an agent's run, and is answered with a [Following]. From then on the daemon sends
@@ -136,6 +136,7 @@ type Git struct {
 	Folders git.Folders      `json:"folders"`
 	Branch  string           `json:"branch"`
 	Update  *exchange.Update `json:"update,omitempty"` // applied first; its index follows as [Input], up to [Done]
+	Expect  *exchange.State  `json:"expect,omitempty"` // if it has another, the update fails with Moved
 	Pack    *exchange.Wants  `json:"pack,omitempty"`   // answered with [Output], up to [Done]
 }
 
@@ -145,3 +146,6 @@ type Copy struct {
 	Delivery *twin.Delivery `json:"delivery,omitempty"` // its pack follows as [Input], and it is answered with a [twin.Receipt]
 	Extras   bool           `json:"extras,omitempty"`   // their archive follows as [Input]
 }
+
+// Moved means that something was committed or staged in the place since the daemon looked.
+const Moved Failure = "its git is busy; try again"

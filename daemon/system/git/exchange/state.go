@@ -165,12 +165,12 @@ func remove(dir string, names ...string) (err error) {
 	return err
 }
 
-// write gives a file its name last.
+// write gives a file its name last. Until then git ignores it, and does not take it for a lock of its own.
 func write(path string, content io.Reader, mode os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path+".lock", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	file, err := os.OpenFile(path+".agentd.lock", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
 	if err != nil {
 		return err
 	}
