@@ -33,7 +33,7 @@ func onABox(d *harness.Daemon) *farSide { return newBox(d).farSide }
 
 func TestBoxContract(t *testing.T) {
 	t.Parallel()
-	runContract(t, agents[:2], onABox)
+	runContract(t, agents[:2], onABox, nil)
 }
 
 func TestBoxChaos(t *testing.T) {

@@ -36,7 +36,7 @@ func (c cluster) awaitNone(kinds string) {
 
 func TestClusterContract(t *testing.T) {
 	t.Parallel()
-	runContract(t, agents[:1], inACluster)
+	runContract(t, agents[:1], inACluster, nil)
 }
 
 func TestClusterChaos(t *testing.T) {

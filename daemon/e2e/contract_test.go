@@ -1,12 +1,15 @@
 package e2e
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"agentd/daemon/config"
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/system/git/gittest"
+	"agentd/daemon/wire"
 	"agentd/providers"
 )
 
@@ -58,11 +61,12 @@ var agents = []agent{
 // TestContract holds every agent to the same behaviours.
 func TestContract(t *testing.T) {
 	t.Parallel()
-	runContract(t, agents, func(*harness.Daemon) *farSide { return nil })
+	runContract(t, agents, func(*harness.Daemon) *farSide { return nil }, nil)
 }
 
 // runContract calls place with each daemon before it starts. It returns nil if the worktrees are on this machine.
-func runContract(t *testing.T, agents []agent, place func(*harness.Daemon) *farSide) {
+// Wanted, unless it is nil, picks behaviours by name.
+func runContract(t *testing.T, agents []agent, place func(*harness.Daemon) *farSide, wanted func(string) bool) {
 	behaviours := []struct {
 		name string
 		mode providers.Mode
@@ -94,7 +98,7 @@ func runContract(t *testing.T, agents []agent, place func(*harness.Daemon) *farS
 	}
 	for _, a := range agents {
 		for _, behaviour := range behaviours {
-			if !a.has(behaviour.name) {
+			if !a.has(behaviour.name) || wanted != nil && !wanted(behaviour.name) {
 				continue
 			}
 			t.Run(a.name+"/"+behaviour.name, func(t *testing.T) {
@@ -136,10 +140,13 @@ func (c *conversation) Finish() harness.Entries {
 // git runs in the repository that the agent sees, whose tags are its own in a place.
 func (c *conversation) git(args ...string) string {
 	c.d.T.Helper()
-	if c.far == nil {
-		return c.dir.Git(args...)
+	switch {
+	case c.far != nil:
+		return c.far.run(c.Session, "git "+strings.Join(args, " "))
+	case c.Info().Place == config.Sandbox:
+		args = append([]string{"--git-dir", filepath.Join(c.d.Paths.Places, wire.WorktreeID(c.dir.Path), "git")}, args...)
 	}
-	return c.far.run(c.Session, "git "+strings.Join(args, " "))
+	return c.dir.Git(args...)
 }
 
 // modelHeard requires text in the newest request to the model.
