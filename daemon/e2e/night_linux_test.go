@@ -90,6 +90,10 @@ func TestWhatASandboxWroteIsNotRunOnTheHost(t *testing.T) {
 	q.Run("push", s.ID).OK()
 	equal(t, "the hooks that ran", strings.Fields(s.Dir().Read("ran")), []string{"post-checkout", "pre-commit", "commit-msg", "pre-push"})
 
+	equal(t, "the place of a branch that starts from it", q.Session("demo", harness.Fields{"branch": "next", "base": "boxed"}).Info().Place, "sandbox")
+	into := land.land(harness.Fields{"into": "boxed"}, land.branch("small", "small.txt", "small"))
+	equal(t, "a landing on it", statesOf(into), []string{"small landed"})
+
 	landings := land.land(harness.Fields{"strategy": "squash"}, s, other)
 	equal(t, "the landings", statesOf(landings), []string{"boxed landed", "plain landed"})
 	check := harness.Get[wire.Check](d, "/checks/"+landings[1].CheckID)

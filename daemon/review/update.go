@@ -108,7 +108,7 @@ func moveUnder(ctx context.Context, c workspace.Checkout, tx *workspace.Transact
 	if move.Files.To, err = merging.Carry(ctx, repo, move.Files.From, work.Head, to); err != nil {
 		return err
 	}
-	change := workspace.Change{Steps: []workspace.Step{{Path: c.Path, Move: move}}, Branches: []workspace.BranchNews{news}}
+	change := workspace.Change{Steps: []workspace.Step{{Path: c.Path, Move: move}}, Branches: []workspace.BranchNews{news}, FromPlace: c.BaseIsPlaced(ctx)}
 	if err := tx.Apply(ctx, change); err != nil {
 		return branch.InTheWay(err, problem.WorktreeDirty, problem.WorktreeChanged, c.Name(), c.Path)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"agentd/daemon/place"
@@ -139,10 +140,30 @@ func (s *Service) defaultPlace(p Project) string {
 	return cmp.Or(Settings(s.opts.Projects, p.Path).DefaultPlace, s.opts.DefaultPlace, wire.Host)
 }
 
-// placeFor chooses the place of a worktree that is about to be made. A branch keeps the one that it had, and so does a fork of it.
+// PlaceOfBranch names the place in which a branch was written, or is "" for the host.
+func (s *Service) PlaceOfBranch(ctx context.Context, projectID, branch string) (string, error) {
+	name, err := store.Get(ctx, s.db, func(tx *store.Tx) (string, error) {
+		return tx.BranchPlace(projectID, strings.TrimPrefix(branch, git.Heads))
+	})
+	if name == wire.Host {
+		name = ""
+	}
+	return name, err
+}
+
+// BaseIsPlaced reports whether the checkout's base was written in a place, or may have been.
+func (c Checkout) BaseIsPlaced(ctx context.Context) bool {
+	name, err := c.service.PlaceOfBranch(ctx, c.Project.ID, c.row.Base)
+	return name != "" || err != nil
+}
+
+// placeFor chooses the place of a worktree that is about to be made. A branch keeps the one that it had, and so does one that starts from it.
 func (s *Service) placeFor(ctx context.Context, p Project, want Branching, exists bool) (name string, err error) {
 	if name = want.Place; name == "" && (exists || want.From != "") {
 		name, err = store.Get(ctx, s.db, func(tx *store.Tx) (string, error) { return tx.BranchPlace(p.ID, cmp.Or(want.From, want.Branch)) })
+	}
+	if err == nil && name == "" {
+		name, err = s.PlaceOfBranch(ctx, p.ID, want.Base)
 	}
 	if err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -96,7 +97,7 @@ func (r *round) findMender(ctx context.Context, members []*member, tried *member
 
 // check runs the project's check on the end of a chain, unless those files have passed it before.
 func (r *round) check(ctx context.Context, chain []*member) (verdict, error) {
-	last, place := chain[len(chain)-1], placeOf(chain)
+	last, place := chain[len(chain)-1], r.placeOf(chain)
 	tree, err := r.repo.Tree(ctx, last.result)
 	if err != nil {
 		return verdict{}, err
@@ -130,8 +131,11 @@ func (r *round) check(ctx context.Context, chain []*member) (verdict, error) {
 	return verdictOf(run)
 }
 
-// placeOf is where the end of a chain may be run: the one place besides the host that its members come from, if any.
-func placeOf(chain []*member) string {
+// placeOf is where the end of a chain may be run: the one place besides the host that its target or its members come from, if any.
+func (r *round) placeOf(chain []*member) string {
+	if r.place != "" {
+		return r.place
+	}
 	if i := slices.IndexFunc(chain, func(m *member) bool { return m.checkout.Placed() }); i >= 0 {
 		return chain[i].checkout.Place
 	}
@@ -208,6 +212,7 @@ func (s *Service) TargetFails(ctx context.Context, projectID, target, place stri
 }
 
 func (r *round) targetFails(ctx context.Context, place string, failed *wire.CommandRun) (string, error) {
+	place = cmp.Or(r.place, place)
 	tree, err := r.repo.Tree(ctx, r.target.Commit)
 	if err != nil {
 		return "", err

@@ -23,6 +23,7 @@ type round struct {
 	projectID string
 	repo      *git.Repo
 	target    lineage.Base
+	place     string // the target's, unless that is the host
 	tasks     []wire.Task
 	settings  wire.QueueSettings
 	checked   bool // the project has a check, and it is not skipped
@@ -42,7 +43,10 @@ func (s *Service) newRound(ctx context.Context, first *record) (r *round, err er
 	if r.settings, err = s.Tasks.Settings(ctx, r.projectID); err != nil {
 		return nil, err
 	}
-	if r.target, err = workspace.Target(ctx, r.repo, first.Into); err != nil || first.Options.SkipCheck {
+	if r.target, err = workspace.Target(ctx, r.repo, first.Into); err != nil {
+		return r, err
+	}
+	if r.place, err = s.Workspace.PlaceOfBranch(ctx, r.projectID, r.target.Branch); err != nil || first.Options.SkipCheck {
 		return r, err
 	}
 	r.checked, err = s.Workspace.HasCheck(ctx, r.projectID, r.repo, r.target)
@@ -94,8 +98,11 @@ func (r *round) chain(ctx context.Context, members []*member) (chain []*member, 
 		if slices.ContainsFunc(m.After, func(id string) bool { return left[id] }) {
 			continue
 		}
-		if place := placeOf(chain); place != wire.Host && m.checkout.Placed() && m.checkout.Place != place {
-			continue // no place may run the code of both, so it waits for the next round
+		if place := r.placeOf(chain); place != wire.Host && m.checkout.Placed() && m.checkout.Place != place {
+			if r.place != "" {
+				r.refuse(m, problem.PlaceDiffers.New("%s is in the place %s and %s in %s, so neither may run the code of both; land it on another branch", m.Branch, m.checkout.Place, m.Into, place))
+			}
+			continue // otherwise it waits for a round of its own
 		}
 		onto, err := merging.Extend(ctx, r.repo, m.line, tip, squashed)
 		if err == nil {
@@ -233,7 +240,7 @@ func (m *member) noteCaveats(outcome workspace.Outcome, unfinished error) {
 
 // plan follows the target's move with one for each branch that was squashed or rebased, and that nobody is using.
 func (r *round) plan(ctx context.Context, tx *workspace.Transaction, first workspace.Step, chain []*member) (workspace.Change, error) {
-	change := workspace.Change{Steps: []workspace.Step{first}, FromPlace: placeOf(chain) != wire.Host}
+	change := workspace.Change{Steps: []workspace.Step{first}, FromPlace: r.placeOf(chain) != wire.Host}
 	for _, m := range chain {
 		news := workspace.BranchNews{Branch: m.checkout.Branch, Merged: m.tip, Result: m.result}
 		step, err := m.follow(ctx)
