@@ -30,8 +30,8 @@ func inACluster(d *harness.Daemon) *farSide { return newCluster(d).farSide }
 func (c cluster) pod(s *harness.Session) string { return "pod/agentd-" + c.siteName(s) }
 
 func (c cluster) awaitNone(kinds string) {
-	c.farSide.d.T.Helper()
-	harness.Eventually(c.farSide.d.T, "all "+kinds+" to go", func() bool { return len(c.List(kinds)) == 0 })
+	c.d.T.Helper()
+	harness.Eventually(c.d.T, "all "+kinds+" to go", func() bool { return len(c.List(kinds)) == 0 })
 }
 
 func TestClusterContract(t *testing.T) {

@@ -24,7 +24,7 @@ import (
 const (
 	// CodeLeftThere is that of the note which names the files that do not come home.
 	CodeLeftThere = "place_left_there"
-	// BaseRefs, followed by a worktree's id, keeps git from dropping the files that its two sides last agreed on.
+	// BaseRefs begins the ref of each worktree that keeps git from dropping the files that its two sides last agreed on.
 	BaseRefs = "refs/agentd/places/"
 
 	ledgerFile = "copy.json"
@@ -308,11 +308,12 @@ func (c *copier) upload(ctx context.Context, request link.Copy, answer any, writ
 	go func() {                   // the far end may refuse before it has read it all
 		to := &watchedWriter{Writer: conn.Writer(link.Input)}
 		err := write(to)
-		if err == nil {
+		switch {
+		case err == nil:
 			_ = conn.Send(link.Done, nil) // a failure shows in the answer
-		} else if to.failed {
+		case to.failed:
 			err = nil
-		} else {
+		default:
 			_ = conn.Close()
 		}
 		failed <- err

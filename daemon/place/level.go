@@ -74,7 +74,7 @@ func (s *Site) level(ctx context.Context, repo *git.Repo, forWork bool) (err err
 		defer cancel()
 	}
 	for range 3 {
-		if err = s.levelOnce(ctx, repo, forWork); !errors.Is(err, link.Moved) {
+		if err = s.levelOnce(ctx, repo, forWork); !errors.Is(err, link.ErrMoved) {
 			break
 		}
 	}

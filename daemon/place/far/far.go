@@ -190,7 +190,7 @@ func Start(spec process.Spec) (io.ReadWriteCloser, error) {
 			p.End()
 		case <-time.After(spec.Grace / 2):
 			p.End()
-			<-ended
+			<-ended //nolint:errcheck // we ended it
 		}
 		return Explain(spec, outcome, stderr.String())
 	})}, nil

@@ -12,7 +12,7 @@ import (
 func serveGit(ctx context.Context, conn *link.Conn, g link.Git) error {
 	if g.Expect != nil && g.Folders.CheckedOut() {
 		if now, err := readState(ctx, g.Folders, g.Expect.Branch); err != nil || now != *g.Expect {
-			return cmp.Or(err, error(link.Moved))
+			return cmp.Or(err, error(link.ErrMoved))
 		}
 	}
 	if g.Update != nil {

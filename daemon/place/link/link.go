@@ -21,7 +21,7 @@ const (
 	Protocol = 1
 	// Word begins the far end's hello.
 	Word = "agentd-inside"
-	// StopWord, after a site's root, has `agentd inside` end all that runs there.
+	// StopWord has `agentd inside` end all that runs in a site. It follows the site's root.
 	StopWord = "stop"
 )
 
@@ -136,7 +136,7 @@ type Git struct {
 	Folders git.Folders      `json:"folders"`
 	Branch  string           `json:"branch"`
 	Update  *exchange.Update `json:"update,omitempty"` // applied first; its index follows as [Input], up to [Done]
-	Expect  *exchange.State  `json:"expect,omitempty"` // if it has another, the update fails with Moved
+	Expect  *exchange.State  `json:"expect,omitempty"` // if it has another, the update fails with ErrMoved
 	Pack    *exchange.Wants  `json:"pack,omitempty"`   // answered with [Output], up to [Done]
 }
 
@@ -147,5 +147,5 @@ type Copy struct {
 	Extras   bool           `json:"extras,omitempty"`   // their archive follows as [Input]
 }
 
-// Moved means that something was committed or staged in the place since the daemon looked.
-const Moved Failure = "its git is busy; try again"
+// ErrMoved means that something was committed or staged in the place since the daemon looked.
+const ErrMoved Failure = "its git is busy; try again"

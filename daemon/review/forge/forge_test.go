@@ -59,7 +59,7 @@ func TestOnlyTheTextThatTheUserSawIsSent(t *testing.T) {
 func TestWhatNamesAnIssue(t *testing.T) {
 	repo := site.Repo{Site: "https://forge.invalid", Path: "Acme/shop"}
 	for name, want := range map[string]int{
-		"12": 12, " #12\r": 12, "https://forge.invalid/acme/shop/issues/12#issuecomment-3": 12, "https://forge.invalid/Acme/shop/-/issues/12/": 12,
+		"12": 12, "\t#12\r": 12, "https://forge.invalid/acme/shop/issues/12#issuecomment-3": 12, "https://forge.invalid/Acme/shop/-/issues/12/": 12,
 		"https://forge.invalid/other/shop/issues/12": 0, "https://forge.invalid/acme/shop/pull/12": 0, "-1": 0, "0": 0, "": 0, "99999999999": 0, "12/../13": 0,
 	} {
 		if got := issueNumber(repo, name); got != want {

@@ -58,7 +58,7 @@ func (s *Service) openDue(ctx context.Context, r record) error {
 	if err != nil {
 		return err
 	}
-	sub.Session.Branch = r.Branch
+	sub.Branch = r.Branch
 	p, err := s.plan(ctx, sub.Session)
 	if err != nil {
 		return err

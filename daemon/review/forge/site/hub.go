@@ -136,7 +136,7 @@ type hubComment struct {
 func (c hubComment) comment() wire.PullComment {
 	comment := wire.PullComment{Author: c.User.name(), Body: c.Body, Path: c.Path, URL: c.URL, CreatedAt: c.At}
 	hunk := strings.TrimSuffix(strings.TrimRight(c.Hunk, "\r\n"), "\n\\ No newline at end of file")
-	if line := hunk[strings.LastIndexByte(hunk, '\n')+1:]; line != "" && strings.Contains("+- ", line[:1]) {
+	if line := hunk[strings.LastIndexByte(hunk, '\n')+1:]; line != "" && strings.ContainsAny(line[:1], "+- ") {
 		comment.Quote = line[1:]
 	}
 	return comment
