@@ -24,7 +24,7 @@ func Places(log *slog.Logger, paths config.Paths, cfg config.Config) (*place.Ser
 		case config.SSH:
 			kinds[name] = ssh.New(settings, home)
 		case config.Kubernetes:
-			kinds[name] = kubernetes.New(settings, home)
+			kinds[name] = kubernetes.New(name, settings, home)
 		}
 		if err != nil {
 			return nil, err

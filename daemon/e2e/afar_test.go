@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ func (f *farSide) run(s *harness.Session, script string) string {
 // standing counts the processes that a place has while nothing runs in it: the two ends of a link, and what carries or holds them.
 func (f *farSide) standing(d *harness.Daemon) (n int) {
 	for _, p := range d.Processes() {
-		if f != nil && slices.ContainsFunc([]string{f.link, "agentd inside", "sleep 86400"}, func(word string) bool { return strings.Contains(p.Command, word) }) {
+		if f != nil && slices.ContainsFunc([]string{f.link, "agentd inside", "sleep 3600"}, func(word string) bool { return strings.Contains(p.Command, word) }) {
 			n++
 		}
 	}
@@ -155,6 +156,15 @@ func worksAfar(t *testing.T, d *harness.Daemon, far *farSide) {
 	contains(t, "what stays there", only(t, "note", s.Entries().Where(hasCode(place.CodeLeftThere))).Content, `"huge"`)
 	p.Run("rewind", "work").OK()
 	equal(t, "what is left after the rewind", shellIn(d, s, "rm huge; ls regret early 2>/dev/null || true"), "early")
+	shellIn(d, s, "git rm -q large && git commit -qm Smaller -- large && git branch aside")
+	equal(t, "a large file that a commit has deleted", home.Has("large"), false)
+	contains(t, "what stays there", s.Entries().Where(hasCode(place.CodeLeftThere)).Last().Content, "refs/heads/aside")
+	home.Git("init", "--quiet", "nested")
+	for _, name := range []string{".gitignore", "key", "code"} {
+		home.Write("nested/"+name, "key\n")
+	}
+	equal(t, "the files of a nested repository", shellIn(d, s, "ls nested; rm -r nested"), "code")
+	harness.Must(t, os.RemoveAll(home.At("nested").Path))
 
 	s.CatchUp()
 	s.Turn(`@tool mcp__agentd__add_task {"title":"From afar"}`)

@@ -107,7 +107,7 @@ func (s *Site) translate(job *Job) {
 	if job.Purpose != ForAgent {
 		job.Env = s.Carried(job.Env)
 	}
-	if job.Purpose == ForTerminal {
+	if job.Purpose == ForTerminal && job.Agent == "" {
 		job.Command = []string{"/bin/sh", "-c", `exec "${SHELL:-$(command -v bash || echo /bin/sh)}"`}
 	}
 	job.Command, job.Env = slices.Clone(job.Command), slices.Clone(job.Env)

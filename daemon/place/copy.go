@@ -40,6 +40,7 @@ type ledger struct {
 	Base     wire.Checkpoint `json:"base,omitzero"`
 	Incoming wire.Checkpoint `json:"incoming,omitzero"` // home is taking it in
 	Outgoing wire.Checkpoint `json:"outgoing,omitzero"` // the place may have taken it in
+	Large    twin.Large      `json:"large,omitzero"`    // home's index may have moved on from these
 
 	Sent    []string    `json:"sent,omitempty"` // commits that the place has
 	Extras  twin.Stamps `json:"extras,omitempty"`
@@ -71,6 +72,11 @@ func (c *copier) fresh() bool { return c.there.Files.Commit == "" }
 
 // look records the files of both sides at once.
 func (c *copier) look(ctx context.Context) (err error) {
+	if len(c.Large.Paths) > 0 {
+		if err := c.followLarge(ctx); err != nil {
+			return err
+		}
+	}
 	if c.Incoming.Commit != "" {
 		if c.home, err = c.service.Owner.Record(ctx, c.stored().Worktree, c.repo); err != nil {
 			return atHome(err)
@@ -86,7 +92,7 @@ func (c *copier) look(ctx context.Context) (err error) {
 }
 
 func (c *copier) lookThere(ctx context.Context) error {
-	conn, err := c.open(ctx, link.Copy{})
+	conn, err := c.open(ctx, link.Copy{Branch: c.stored().There.Branch})
 	if err != nil {
 		return err
 	}
@@ -205,13 +211,31 @@ func some(paths []string) string {
 
 // take runs what brings the place's commits home, and with them the files that only a commit can carry.
 func (c *copier) take(ctx context.Context, commits func() error) error {
-	written, err := twin.Committed(ctx, c.repo, c.there.Files.Omitted, commits)
-	if err != nil || len(written) == 0 {
+	large, err := twin.FindLarge(ctx, c.repo, c.home, c.there.Files)
+	if err != nil {
 		return err
+	} else if len(large.Paths) == 0 {
+		return commits()
+	}
+	c.Large = large
+	if err := c.note(); err != nil {
+		return err
+	}
+	if err := commits(); err != nil {
+		return err
+	}
+	return c.followLarge(ctx)
+}
+
+func (c *copier) followLarge(ctx context.Context) error {
+	written, err := c.Large.Follow(ctx, c.repo)
+	if err != nil {
+		return atHome(err)
 	}
 	for _, path := range written {
 		c.Arrived[path] = c.there.Apart[path]
 	}
+	c.Large = twin.Large{}
 	return c.note()
 }
 
@@ -227,8 +251,8 @@ func (c *copier) tellWhatStays() error {
 		return nil
 	}
 	slices.Sort(news)
-	c.Note(CodeLeftThere, fmt.Sprintf("These changes stay in the place %s, and go when the copy there does: %s. Ignored files and those of "+
-		"other repositories never come home, and very large ones only in a commit.", c.Place, some(news)))
+	c.Note(CodeLeftThere, fmt.Sprintf("These changes stay in the place %s, and go when the copy there does: %s. Stashes, other branches, "+
+		"ignored files and those of other repositories never come home, and very large ones only in a commit.", c.Place, some(news)))
 	c.Stays = append(slices.DeleteFunc(c.Stays, func(path string) bool { _, still := c.there.Apart[path]; return !still }), news...)
 	return c.note()
 }
@@ -285,7 +309,11 @@ func (c *copier) sendExtras(ctx context.Context) error {
 		return atHome(err)
 	}
 	defer worktree.Close()
-	found := twin.Survey(worktree, append(twin.Omitted(c.home), ignored...))
+	unrecorded, err := twin.Unrecorded(ctx, c.repo, twin.Omitted(c.home))
+	if err != nil {
+		return atHome(err)
+	}
+	found := twin.Survey(worktree, append(unrecorded, ignored...))
 	changed := found.Since(c.Extras)
 	if len(changed) == 0 {
 		return nil

@@ -66,7 +66,8 @@ func (d *Daemon) Cluster() *Cluster {
 	c.Template = Fields{
 		"volumes": []Fields{{"name": "agents", "hostPath": Fields{"path": agents}}, {"name": "test", "hostPath": Fields{"path": d.Root.Path}}},
 		"containers": []Fields{{
-			"name": "agent", "env": []Fields{{"name": "HOME", "value": d.User.Path}},
+			// agentd gives a pod another HOME, so its processes are known as this daemon's by the second.
+			"name": "agent", "env": []Fields{{"name": "HOME", "value": d.User.Path}, {"name": "TEST_HOME", "value": d.User.Path}},
 			"volumeMounts": []Fields{{"name": "agents", "mountPath": "/usr/local/bin", "readOnly": true}, {"name": "test", "mountPath": d.Root.Path}},
 		}},
 	}

@@ -15,6 +15,7 @@ import (
 
 // Home is what the kinds need of this machine.
 type Home struct {
+	Dir    string      // of the sites
 	Env    process.Env // of ssh and kubectl
 	Binary *Binary
 	// ID tells this installation's sites from those of others who use the same box or namespace.
@@ -25,7 +26,7 @@ type Home struct {
 func NewHome(paths config.Paths, env process.Env) Home {
 	var mu sync.Mutex
 	path := filepath.Join(paths.Places, place.IDFile)
-	return Home{env, NewBinary(paths.Binaries), func() (string, error) {
+	return Home{paths.Places, env, NewBinary(paths.Binaries), func() (string, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if id, err := os.ReadFile(path); err == nil && place.IsName(string(id)) {

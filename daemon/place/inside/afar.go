@@ -111,7 +111,7 @@ func (s *Server) serveCopy(ctx context.Context, conn *link.Conn, request link.Co
 	case request.Extras:
 		err = c.Extract(conn.Reader(link.Input))
 	default:
-		answer, err = c.Look(ctx)
+		answer, err = c.Look(ctx, request.Branch)
 	}
 	if err != nil {
 		return err

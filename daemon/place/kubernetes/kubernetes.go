@@ -10,7 +10,9 @@ import (
 	"io"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -39,11 +41,17 @@ type Cluster struct {
 	check    far.Check
 	// Fifty worktrees that start together would run hundreds of kubectls.
 	starting worker.Limiter
+
+	mu      sync.Mutex
+	targets string // the file that lists where its sites were ever made, for finding leftovers
 }
 
 // New contacts nothing.
-func New(settings config.Place, home far.Home) *Cluster {
-	return &Cluster{settings: settings, home: home, starting: worker.NewLimiter(runtime.NumCPU(), 2*time.Second)}
+func New(name string, settings config.Place, home far.Home) *Cluster {
+	return &Cluster{
+		settings: settings, home: home, starting: worker.NewLimiter(runtime.NumCPU(), 2*time.Second),
+		targets: filepath.Join(home.Dir, "targets-"+name+".json"),
+	}
 }
 
 // Traits implements place.Kind.
@@ -186,7 +194,10 @@ func (c *Cluster) provide(ctx context.Context, site *place.Site, t tenancy) erro
 		fallthrough
 	case now == missing:
 		t.Pod, t.Claim = true, c.settings.Storage != ""
-		if err := cmp.Or(t.store(site), c.admit(ctx, site, t.target)); err != nil {
+		if err := cmp.Or(t.store(site), c.remember(t)); err != nil {
+			return err
+		}
+		if err := c.admit(ctx, site, t.target); err != nil {
 			return err
 		}
 	}
@@ -254,27 +265,51 @@ func (c *Cluster) Remove(ctx context.Context, site *place.Site) error {
 	return nil
 }
 
-func (c *Cluster) kinds(claims bool) string {
-	if claims || c.settings.Storage != "" {
+func kinds(claims bool) string {
+	if claims {
 		return "pods,persistentvolumeclaims"
 	}
 	return "pods"
 }
 
+func (c *Cluster) used() (all []tenancy) {
+	twin.Load(c.targets, &all)
+	return all
+}
+
+func (c *Cluster) remember(t tenancy) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t = tenancy{target: t.target, Claim: t.Claim}
+	if all := c.used(); !slices.Contains(all, t) {
+		return twin.Store(c.targets, append(all, t))
+	}
+	return nil
+}
+
 // Sites implements place.Registry.
-func (c *Cluster) Sites(ctx context.Context) ([]string, error) {
+func (c *Cluster) Sites(ctx context.Context) (names []string, err error) {
 	home, err := c.home.ID()
 	if err != nil {
 		return nil, err
 	}
-	said, err := far.Ask(ctx, c.kubectl(c.configured(), "get", c.kinds(false), "--selector="+homeLabel+"="+home,
-		"--output=jsonpath={.items[*].metadata.labels."+siteLabel+"}"), nil)
-	return strings.Fields(said), err
+	for _, t := range c.used() {
+		said, err := far.Ask(ctx, c.kubectl(t.target, "get", kinds(t.Claim), "--selector="+homeLabel+"="+home,
+			"--output=jsonpath={.items[*].metadata.labels."+siteLabel+"}"), nil)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, strings.Fields(said)...)
+	}
+	return names, nil
 }
 
 // Delete implements place.Registry.
-func (c *Cluster) Delete(ctx context.Context, names ...string) error {
-	return c.delete(ctx, c.configured(), false, names...)
+func (c *Cluster) Delete(ctx context.Context, names ...string) (err error) {
+	for _, t := range c.used() {
+		err = cmp.Or(err, c.delete(ctx, t.target, t.Claim, names...))
+	}
+	return err
 }
 
 func (c *Cluster) delete(ctx context.Context, t target, claims bool, names ...string) error {
@@ -283,6 +318,6 @@ func (c *Cluster) delete(ctx context.Context, t target, claims bool, names ...st
 		return err
 	}
 	selector := fmt.Sprintf("--selector=%s=%s,%s in (%s)", homeLabel, home, siteLabel, strings.Join(names, ","))
-	_, err = far.Ask(ctx, c.kubectl(t, "delete", c.kinds(claims), selector, "--wait=false"), nil)
+	_, err = far.Ask(ctx, c.kubectl(t, "delete", kinds(claims), selector, "--wait=false"), nil)
 	return err
 }

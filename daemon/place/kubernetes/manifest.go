@@ -24,7 +24,7 @@ const (
 	// user is not root, under which Claude Code refuses full mode, and which many clusters refuse.
 	user = 1000
 	// idle is the first process. The shell's wait also collects the processes that lose their parents.
-	idle = `trap exit TERM; while :; do sleep 86400 & wait $!; done`
+	idle = `trap exit TERM; while :; do sleep 3600 & wait $!; done`
 )
 
 type object = map[string]any

@@ -143,6 +143,7 @@ type Git struct {
 // Copy works on the files of a worktree's copy. Its answer is JSON, as [Output] up to [Done]: by default a [twin.Holding].
 type Copy struct {
 	Folders  git.Folders    `json:"folders"`
+	Branch   string         `json:"branch,omitempty"`
 	Delivery *twin.Delivery `json:"delivery,omitempty"` // its pack follows as [Input], and it is answered with a [twin.Receipt]
 	Extras   bool           `json:"extras,omitempty"`   // their archive follows as [Input]
 }

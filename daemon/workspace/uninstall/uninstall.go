@@ -99,6 +99,11 @@ func (u Uninstaller) survey(ctx context.Context, f *Footprint) error {
 // Remove removes a footprint. Branches stay, and work that has appeared since the survey becomes one.
 func (u Uninstaller) Remove(ctx context.Context, f Footprint) error {
 	for _, path := range f.Worktrees {
+		if c, missing := u.s.CheckoutAt(ctx, f.projectID, path); missing == nil {
+			if err := c.Fetch(ctx); err != nil { // a forced removal would go on without it
+				return fmt.Errorf("%s may have work that has not come home: %w", path, err)
+			}
+		}
 		if _, err := u.s.RemoveWorktree(ctx, f.projectID, path, true); err != nil {
 			return err
 		}

@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -49,8 +51,8 @@ type Delivery struct {
 	Files wire.Checkpoint `json:"files,omitzero"`
 }
 
-// Look records the copy's files.
-func (c Copy) Look(ctx context.Context) (h Holding, err error) {
+// Look records the files of the copy, whose own branch is given.
+func (c Copy) Look(ctx context.Context, branch string) (h Holding, err error) {
 	if !c.CheckedOut() {
 		return h, nil
 	}
@@ -72,6 +74,15 @@ func (c Copy) Look(ctx context.Context) (h Holding, err error) {
 			h.Apart[name] = stampOf(info)
 		}
 	}
+	// Home's refs are packed, so one with a file of its own was made or moved here.
+	head, _ := os.ReadFile(filepath.Join(c.GitDir, "HEAD"))
+	_ = fs.WalkDir(os.DirFS(c.GitDir), "refs", func(ref string, entry fs.DirEntry, err error) error {
+		other := strings.HasPrefix(ref, git.Heads) && ref != git.Heads+branch && string(head) != "ref: "+ref+"\n"
+		if err == nil && !entry.IsDir() && (other || ref == "refs/stash") {
+			h.Apart[".git/"+ref] = ""
+		}
+		return nil
+	})
 	return h, nil
 }
 

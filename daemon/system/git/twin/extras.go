@@ -3,6 +3,7 @@ package twin
 import (
 	"archive/tar"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +13,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/scan"
 )
 
@@ -23,6 +26,46 @@ import (
 type Stamps map[string]string
 
 func stampOf(info fs.FileInfo) string { return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano()) }
+
+// Unrecorded lists the files at and below some paths that a checkpoint has omitted, less those that their own repository ignores.
+func Unrecorded(ctx context.Context, r *git.Repo, omitted []string) (files []string, err error) {
+	folders := map[string]bool{}
+	for _, name := range omitted {
+		full := filepath.Join(r.WorkTree, name)
+		if info, err := os.Lstat(full); err != nil || !info.IsDir() {
+			files = append(files, name)
+		} else if !scan.Exists(filepath.Join(full, ".git")) {
+			folders[name] = true
+		} else if inner, err := innerFiles(ctx, r, full); err == nil { // one that git cannot read has nothing to send
+			for _, file := range inner {
+				files = append(files, path.Join(name, file))
+			}
+		}
+	}
+	if len(folders) == 0 {
+		return files, nil
+	}
+	all, err := r.Files(ctx)
+	return append(files, slices.DeleteFunc(all, func(file string) bool { return !scan.Within(folders, file) || strings.HasSuffix(file, "/") })...), err
+}
+
+// innerFiles opens a repository inside a placed worktree, which is safe for a copy's: no file named .git comes home.
+func innerFiles(ctx context.Context, outer *git.Repo, top string) ([]string, error) {
+	gitDir, err := outer.Run(ctx, "rev-parse", "--resolve-git-dir", filepath.Join(top, ".git"))
+	if err != nil {
+		return nil, err
+	}
+	gitDir = strings.TrimSuffix(gitDir, "\n")
+	r, err := git.Open(ctx, git.Folders{WorkTree: top, GitDir: gitDir, CommonDir: gitDir}, false, nil)
+	if err != nil {
+		return nil, err
+	}
+	files, err := r.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return Unrecorded(ctx, r, files)
+}
 
 // Survey finds the files at and below some paths. It follows no link.
 func Survey(worktree *os.Root, paths []string) Stamps {

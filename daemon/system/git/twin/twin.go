@@ -82,31 +82,3 @@ func Omitted(c wire.Checkpoint) (paths []string) {
 	}
 	return paths
 }
-
-// Committed runs take, which moves the index to what the copy has committed. Of the files that are too large for a checkpoint,
-// it then writes and returns those that nobody has changed here. Otherwise they would pass for work that undoes the commit.
-func Committed(ctx context.Context, r *git.Repo, omitted []wire.Omission, take func() error) (written []string, err error) {
-	large := map[string]bool{}
-	for _, o := range omitted {
-		if o.Reason == scan.TooLarge {
-			large[o.Path] = true
-		}
-	}
-	if len(large) == 0 {
-		return nil, take()
-	}
-	edited, err := r.List(ctx, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
-	if err != nil {
-		return nil, err
-	}
-	if err := take(); err != nil {
-		return nil, err
-	}
-	stale, err := r.List(ctx, "ls-files", "-z", "--modified")
-	keep := scan.SetOf(edited)
-	stale = slices.DeleteFunc(stale, func(path string) bool { return keep[path] || !scan.Within(large, path) })
-	if len(stale) == 0 {
-		return nil, err
-	}
-	return stale, r.Pipe(ctx, strings.NewReader(strings.Join(stale, "\x00")), io.Discard, "checkout-index", "--force", "-u", "-z", "--stdin")
-}
