@@ -165,6 +165,11 @@ func TestClusterRunsThirtyTasks(t *testing.T) {
 	d.Kill()
 	q.release("go-on")
 	d.Start()
+	// The queue tells the agent that lost its pod to go on. A script can make nothing of that, and asks.
+	lost := q.sessionOf(ids[0])
+	lost.Approval()
+	lost.Send("@bash hostname > part-0")
+	lost.Interrupt()
 	for _, id := range ids {
 		q.await(id, wire.TaskDone)
 	}
