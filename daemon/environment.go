@@ -10,7 +10,8 @@ import (
 	"agentd/providers/builtin"
 )
 
-// environment is what every process of a daemon starts from: this process's variables, then the env file.
+// environment is this process's variables, then the env file. What does a project's work gets it without the forges' tokens,
+// since it reads what strangers wrote, and such a token can merge.
 func environment(paths config.Paths) (process.Env, error) {
 	file, err := config.LoadEnv(paths.EnvFile)
 	return process.NewEnv(builtin.WithoutParentAgent(os.Environ()), file), err

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/history/usage"
 	"agentd/daemon/review"
 	"agentd/daemon/review/forge"
+	"agentd/daemon/review/forge/site"
 	"agentd/daemon/review/land"
 	"agentd/daemon/session"
 	"agentd/daemon/system/process"
@@ -62,7 +63,8 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 	d.onClose(places.Close)
 	places.Executable = s.Agents.Executable
 	s.Workspace = workspace.New(db, d.feed, workspace.Options{
-		Dir: d.Paths.Worktrees, Checks: d.Paths.Checks, Projects: d.Config.Projects, Env: env, Log: d.log,
+		Dir: d.Paths.Worktrees, Checks: d.Paths.Checks, Projects: d.Config.Projects, Log: d.log,
+		Env: site.WithoutTokens(env), Tokens: site.Tokens(env),
 		Places: places, DefaultPlace: d.Config.DefaultPlace,
 	})
 	d.onClose(s.Workspace.Close)
@@ -104,7 +106,7 @@ func (d *Daemon) build(ctx context.Context) (s api.Services, err error) {
 		return s, err
 	}
 	d.buildTeam(&s, db, env)
-	s.Terminals = d.buildTerminals(s.Sessions, env)
+	s.Terminals = d.buildTerminals(s.Sessions, site.WithoutTokens(env))
 	worker.NewJob(d.workers, "disk", d.checkDisk).Wake()
 	d.workers.Go(releaseMemory(s.Sessions))
 

@@ -6,6 +6,7 @@ import (
 
 	"agentd/daemon/agents"
 	"agentd/daemon/config"
+	"agentd/daemon/review/forge/site"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -27,7 +28,7 @@ func Roster(paths config.Paths, cfg config.Config) (*agents.Roster, error) {
 	}
 	roster, err := agents.New(agents.Options{
 		Home: paths.Home, Executable: executable, Default: cfg.DefaultAgent,
-		Configured: configured, Inherited: os.Environ(), EnvFile: envFile,
+		Configured: configured, Inherited: site.WithoutTokens(os.Environ()), EnvFile: site.WithoutTokens(envFile),
 	})
 	if err != nil {
 		return nil, err

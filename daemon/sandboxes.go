@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/place"
 	"agentd/daemon/place/sandbox"
+	"agentd/daemon/review/forge/site"
 	"agentd/daemon/system/process"
 	"agentd/daemon/system/tail"
 	"agentd/daemon/workspace"
@@ -22,7 +23,7 @@ func newSandbox(name string, paths config.Paths, cfg config.Config) (*sandbox.Sa
 	env, _ := environment(paths)
 	roster, _ := Roster(paths, cfg)
 	o := sandbox.Options{
-		Name: name, Config: cfg.AllPlaces()[name], Paths: paths, Env: env,
+		Name: name, Config: cfg.AllPlaces()[name], Paths: paths, Env: site.WithoutTokens(env),
 		ProjectEnv: func(mainCheckout string) []string {
 			return process.Pairs(workspace.Settings(cfg.Projects, mainCheckout).Env)
 		},

@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/place"
+	"agentd/daemon/review/forge/site"
 	"agentd/daemon/system/keeper"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
@@ -149,7 +150,7 @@ func withUninstaller(ctx context.Context, paths config.Paths, cfg config.Config,
 	}
 	places, err := Places(slog.New(slog.DiscardHandler), paths, cfg)
 	if err == nil {
-		err = errors.Join(use(uninstall.New(db, workspace.Options{Dir: paths.Worktrees, Projects: cfg.Projects, Env: env, Places: places})), places.Close())
+		err = errors.Join(use(uninstall.New(db, workspace.Options{Dir: paths.Worktrees, Projects: cfg.Projects, Env: site.WithoutTokens(env), Tokens: site.Tokens(env), Places: places})), places.Close())
 	}
 	return errors.Join(err, db.Close())
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // generalSetting matches the variables for keys, proxies, certificates and the SSH agent.
-var generalSetting = lazy.Regexp(`_API_KEY$|^(?i:https?|all|no)_(?i:proxy)$|^(SSH_AUTH_SOCK|SSL_CERT_FILE|SSL_CERT_DIR|NODE_EXTRA_CA_CERTS|GH_TOKEN|GITHUB_TOKEN)$`)
+var generalSetting = lazy.Regexp(`_API_KEY$|^(?i:https?|all|no)_(?i:proxy)$|^(SSH_AUTH_SOCK|SSL_CERT_FILE|SSL_CERT_DIR|NODE_EXTRA_CA_CERTS)$`)
 
 // Settings names the variables of env that matter to agents. Names can be shown; values may be secret.
 func Settings(env []string) []string {

@@ -182,7 +182,7 @@ func (s *Service) open(ctx context.Context, p Project, row store.Worktree) (c Ch
 	if err := folders.MarkPlaced(s.exposureOf(c.Place)); err != nil {
 		return c, err
 	}
-	if c.repo, err = git.Open(ctx, folders, p.Trusted, p.env); err == nil {
+	if c.repo, err = git.Open(ctx, folders, p.Trusted, p.homeEnv); err == nil {
 		c.repo = c.gitFor(place.ForHook)
 		c.Branch, err = c.repo.Branch(ctx)
 	}

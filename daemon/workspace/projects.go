@@ -22,19 +22,22 @@ type Project struct {
 	wire.Project
 	commonDir       string
 	trustedCommands string
-	env             process.Env
+	env             process.Env // of its commands
+	homeEnv         process.Env
 }
 
-// Env is the environment of what runs for the project: the daemon's, with the project's own variables.
-func (p Project) Env() process.Env { return p.env }
+// Env is the environment of what agentd itself runs for the project, such as git and gh. It has the forges' tokens, so it is for no agent or command.
+func (p Project) Env() process.Env { return p.homeEnv }
 
 func (s *Service) projectOf(row store.Project) Project {
+	own := s.variables(row.Path)
 	return Project{
 		Project: wire.Project{
 			ID: row.ID, Name: row.Name, Path: row.Path, Trusted: row.Trusted, TrustAsked: row.TrustAsked, Network: row.Network,
 			CreatedAt: row.CreatedAt,
 		},
-		commonDir: row.CommonDir, trustedCommands: row.TrustedCommands, env: s.opts.Env.With(s.variables(row.Path)),
+		commonDir: row.CommonDir, trustedCommands: row.TrustedCommands,
+		env: s.opts.Env.With(own), homeEnv: s.opts.Env.With(s.opts.Tokens, own),
 	}
 }
 
@@ -53,7 +56,7 @@ func (p Project) open(ctx context.Context) (*git.Repo, error) {
 	if _, err := os.Stat(p.commonDir); err != nil {
 		return nil, p.gone()
 	}
-	return git.Open(ctx, git.Folders{WorkTree: p.workTree(), GitDir: p.commonDir, CommonDir: p.commonDir}, p.Trusted, p.env)
+	return git.Open(ctx, git.Folders{WorkTree: p.workTree(), GitDir: p.commonDir, CommonDir: p.commonDir}, p.Trusted, p.homeEnv)
 }
 
 func (p Project) gone() error {

@@ -30,6 +30,7 @@ type Options struct {
 	Checks   string                    // where the logs of checks are kept
 	Projects map[string]config.Project // the user's own settings, by the main checkout's path
 	Env      process.Env               // of git and a project's commands; nil means this process's own
+	Tokens   process.Env               // the forges', which git gets besides, and no command
 	Log      *slog.Logger
 
 	Places       *place.Service // nil means only the host

@@ -110,8 +110,8 @@ func (s *Sites) configured(r Repo) Repo {
 	return r
 }
 
-// Familiar reports whether a forge may be asked something that the user did not ask for.
-// A token in the environment goes to whichever host gh or glab is given, so a name that only looks like a forge's is not enough.
+// Familiar reports whether a forge may have the tokens of the environment, and be asked what the user did not ask for.
+// Such a token goes to whichever host gh or glab is given, so a name that only looks like a forge's is not enough.
 func (s *Sites) Familiar(r Repo) bool {
 	_, named := s.Config[r.Host]
 	return named || r.Host == "github.com" || r.Host == "gitlab.com"

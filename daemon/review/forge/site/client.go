@@ -58,13 +58,17 @@ func (s *Sites) Account(ctx context.Context, r Repo, env process.Env) (string, e
 func (s *Sites) client(r Repo, env process.Env) client {
 	c := client{Repo: r, sites: s}
 	_, host, _ := strings.Cut(r.Site, "://")
+	var orName string
+	if !s.Familiar(r) { // a log-in that gh or glab has stored is for one host, and still works
+		env, orName = WithoutTokens(env), fmt.Sprintf(", or let it have a token from the environment by naming it as [forges.%q] in config.toml", r.Host)
+	}
 	switch r.Kind {
 	case config.GitHub:
 		c.send = program{"gh", env.With([]string{"GH_HOST=" + host})}.send
-		c.login = fmt.Sprintf("run `gh auth login --hostname %s`", host)
+		c.login = fmt.Sprintf("run `gh auth login --hostname %s`%s", host, orName)
 	case config.GitLab:
 		c.send = program{"glab", env.With([]string{"GITLAB_HOST=" + host})}.send
-		c.login = fmt.Sprintf("run `glab auth login --hostname %s`", host)
+		c.login = fmt.Sprintf("run `glab auth login --hostname %s`%s", host, orName)
 	default:
 		c.send = direct{r.Site + "/api/v1/", config.ExpandHome(s.Config[r.Host].TokenFile)}.send
 		c.login = fmt.Sprintf("save an access token in a file, and name that as token_file under [forges.%q] in config.toml", r.Host)

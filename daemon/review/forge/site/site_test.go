@@ -126,6 +126,28 @@ func TestATokenGoesOnlyWhereItWasConfigured(t *testing.T) {
 	}
 }
 
+func TestATokenGoesOnlyToAFamiliarHost(t *testing.T) {
+	bin := t.TempDir()
+	if err := os.WriteFile(filepath.Join(bin, "glab"), []byte("#!/bin/sh\n"+`printf 'HTTP/2.0 200 OK\n\n{"username":"[%s]"}' "$GITLAB_TOKEN$OAUTH_TOKEN"`), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	sites, env := &Sites{Config: map[string]config.Forge{"named.invalid": {Kind: config.GitLab}}}, process.Env{"PATH=" + bin, "GITLAB_TOKEN=a", "OAUTH_TOKEN=b"}
+	for host, want := range map[string]string{"named.invalid": "[ab]", "gitlab.invalid": "[]"} {
+		if got, err := sites.Account(t.Context(), Repo{config.GitLab, host, "https://" + host, "a/b"}, env); got != want {
+			t.Errorf("%s got %q, %v; want %s", host, got, err, want)
+		}
+	}
+}
+
+func TestWhichVariablesAreTokens(t *testing.T) {
+	const tokens = "GH_TOKEN= GITHUB_ENTERPRISE_TOKEN= GITHUB_PERSONAL_ACCESS_TOKEN= GITHUB_PAT= GITLAB_ACCESS_TOKEN= CI_JOB_TOKEN= GITEA_TOKEN="
+	const others = "GH_HOST= GITHUB_PATH= GLOBAL_TOKEN= CLAUDE_CODE_OAUTH_TOKEN="
+	env := strings.Fields(tokens + " " + others)
+	if kept, left := strings.Join(Tokens(env), " "), strings.Join(WithoutTokens(env), " "); kept != tokens || left != others {
+		t.Errorf("got the tokens %s, and the others %s", kept, left)
+	}
+}
+
 // canned is a client that answers with the body whose key ends the request's path, or else with an empty list.
 func canned(bodies map[string]string, sent *[]string) client {
 	return client{Repo: Repo{Site: "https://forge.invalid", Path: "a/b"}, sites: &Sites{}, send: func(_ context.Context, req request) (response, error) {
