@@ -45,6 +45,8 @@ const (
 type Tasks interface {
 	Tasks(ctx context.Context, projectID string) ([]wire.Task, error)
 	Settings(ctx context.Context, projectID string) (wire.QueueSettings, error)
+	// Proposed reports whether a task has an open pull request, or is about to get one.
+	Proposed(ctx context.Context, t wire.Task) (bool, error)
 	// Landed records that a task's work is on a target. It may be called twice.
 	Landed(ctx context.Context, taskID string, l wire.Landing) error
 }

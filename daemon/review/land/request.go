@@ -8,7 +8,7 @@ import (
 	"agentd/daemon/wire/problem"
 )
 
-// Land queues the work of sessions, or with none of all tasks that are ready, and returns their landings.
+// Land queues the work of sessions, or with none of all tasks that are ready and have no open pull request, and returns their landings.
 // A branch that is already on its way keeps the landing that it has.
 func (s *Service) Land(ctx context.Context, projectID string, req wire.LandRequest) ([]wire.Landing, error) {
 	tasks, err := s.Tasks.Tasks(ctx, projectID)
@@ -68,7 +68,13 @@ func (s *Service) sessionsOf(ctx context.Context, projectID string, ids []string
 	named := len(ids) > 0
 	if !named {
 		for _, t := range slices.SortedStableFunc(slices.Values(tasks), func(a, b wire.Task) int { return a.FinishedAt.Compare(b.FinishedAt) }) {
-			if Ready(t) {
+			if !Ready(t) {
+				continue
+			}
+			proposed, err := s.Tasks.Proposed(ctx, t)
+			if err != nil {
+				return nil, err
+			} else if !proposed {
 				ids = append(ids, t.ID)
 			}
 		}

@@ -15,6 +15,12 @@ import (
 // PullChanged has a queue follow a pull request.
 func (s *Service) PullChanged(pull wire.PullRequest) { s.RecheckProject(pull.ProjectID) }
 
+// Proposed implements land.Tasks.
+func (s *Service) Proposed(ctx context.Context, t wire.Task) (bool, error) {
+	pull, err := s.Forge.Standing(ctx, t.ProjectID, t.Branch)
+	return pull.Due || pull.State == wire.PullOpen, err
+}
+
 // proposes reports whether it is for the queue to give a task a pull request, and that has not been merged yet.
 func (p *project) proposes(t wire.Task) bool {
 	return p.PullRequests && land.Ready(t) && byQueue(t) && !t.FinishedAt.Before(p.LandSince)
