@@ -260,4 +260,8 @@ func (g *gitea) close(number int) {
 	g.call("PATCH", fmt.Sprint("repos/acme/shop/pulls/", number), harness.Fields{"state": "closed"}, nil)
 }
 
+func (g *gitea) reopen(number int) {
+	g.call("PATCH", fmt.Sprint("repos/acme/shop/pulls/", number), harness.Fields{"state": "open"}, nil)
+}
+
 func (g *gitea) makeFork() { g.call("POST", "repos/acme/shop/forks?sudo=me", harness.Fields{}, nil) }

@@ -125,6 +125,6 @@ func startGitLab(t *testing.T, d *harness.Daemon, f *front) forge {
 			"id": 1000 + i.number, "iid": i.number, "web_url": fmt.Sprintf("%s/%s/-/issues/%d", s.url, upstream, i.number), "title": i.title,
 			"description": orNull(i.body != "", i.body), "state": "opened", "author": someone, "labels": []string{i.label},
 		}
-	})
+	}, "any")
 	return s
 }

@@ -41,6 +41,7 @@ type forge interface {
 	approve(number int)
 	squash(number int)
 	close(number int)
+	reopen(number int)
 	makeFork()
 }
 
@@ -113,8 +114,9 @@ func newRig(t *testing.T, start func(*testing.T, *harness.Daemon, *front) forge)
 	r := &rig{t: t, d: harness.New(t, `forge_poll = "400ms"`, "max_fixes = 2"), front: &front{}}
 	r.forge = start(t, r.d, r.front)
 	r.logIn("")
+	r.d.Env = append(r.d.Env, "GITHUB_TOKEN=for-home") // the stand-ins' programs and pushes need it, and the check fails with it
 	r.colleague = gittest.New(t)
-	r.colleague.Commit(".agentd.toml", `check = "test ! -e broken || { cat broken; false; }"`+"\n")
+	r.colleague.Commit(".agentd.toml", `check = "! printenv GITHUB_TOKEN && test ! -e broken || { cat broken; false; }"`+"\n")
 	r.colleague.Commit(".gitea/workflows/ci.yml", "name: ci\non: pull_request\njobs:\n  test:\n    runs-on: any\n    steps:\n      - run: make\n")
 	r.colleague.Git("remote", "add", "origin", r.direct(upstream))
 	r.colleague.Git("push", "--quiet", "--set-upstream", "origin", "main")
@@ -127,6 +129,9 @@ func (r *rig) addClone(repo string) *harness.Project {
 	r.t.Helper()
 	clone := gittest.Dir{T: r.t, Path: filepath.Join(gittest.TempDir(r.t), "shop")}
 	r.d.Exec("git", "clone", "--quiet", r.remote(repo), clone.Path).OK()
+	if strings.HasPrefix(r.remote(repo), "git@") {
+		clone.Git("config", "remote.origin.receivepack", `test -n "$GITHUB_TOKEN" && git receive-pack`)
+	}
 	return r.d.AddProject(clone).Trust()
 }
 

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -83,7 +84,7 @@ func newStandIn(t *testing.T, d *harness.Daemon, f *front, kind, client string, 
 	d.Root.Write("site.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
 	d.Root.Write("ssh-config", "Host work\nHostName forge.invalid\n")
 	d.Program("ssh", fmt.Sprintf(`[[ $1 == -G ]] && exec %s -F %s "$@"`, harness.Need(t, "ssh"), d.Root.At("ssh-config").Path))
-	d.Program(client, fmt.Sprintf(`token=$(< ~/token); GH_ENTERPRISE_TOKEN=$token GITLAB_TOKEN=$token exec %s "$@"`, program(t, client)))
+	d.Program(client, fmt.Sprintf(`token=${GITHUB_TOKEN:+$(< ~/token)}; GH_ENTERPRISE_TOKEN=$token GITLAB_TOKEN=$token exec %s "$@"`, program(t, client)))
 	d.User.Write(".gitconfig", d.User.Read(".gitconfig")+fmt.Sprintf("\n[url %q]\ninsteadOf = git@work:\n", s.repos.Path+"/"))
 	d.Env = append(d.Env, "SSL_CERT_FILE="+d.Root.At("site.pem").Path,
 		"GH_NO_UPDATE_NOTIFIER=1", "GH_TELEMETRY=false", "DO_NOT_TRACK=1", "GLAB_CHECK_UPDATE=false", "GLAB_SEND_TELEMETRY=false")
@@ -169,12 +170,12 @@ func (s *standIn) onPull(pattern string, serve func(http.ResponseWriter, *http.R
 	})
 }
 
-// onIssues serves their list and each of them.
-func (s *standIn) onIssues(path string, show func(issue) harness.Fields) {
+// onIssues serves their list and each of them. A wildcard stands for any label.
+func (s *standIn) onIssues(path string, show func(issue) harness.Fields, wildcards ...string) {
 	s.mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
 		var found []harness.Fields
 		for _, i := range s.issues {
-			if i.label == r.FormValue("labels") {
+			if label := r.FormValue("labels"); i.label == label || i.label != "" && slices.Contains(wildcards, strings.ToLower(label)) {
 				found = append([]harness.Fields{show(i)}, found...)
 			}
 		}
@@ -254,6 +255,8 @@ func (s *standIn) comment(number int, path string, line int, body string) {
 func (s *standIn) approve(number int) { s.change(number, func(p *pull) { p.approved = true }) }
 
 func (s *standIn) close(number int) { s.change(number, func(p *pull) { p.closed = true }) }
+
+func (s *standIn) reopen(number int) { s.change(number, func(p *pull) { p.closed = false }) }
 
 func (s *standIn) squash(number int) {
 	s.change(number, func(p *pull) {

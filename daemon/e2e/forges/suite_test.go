@@ -21,7 +21,7 @@ func TestOnEachForge(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, start)
 			// They share the forge and the daemon, and each leaves no pull request open.
-			for _, part := range []func(){r.fromIssueToMerge, r.stack, r.conflictAndOthers, r.byHandAndFaults, r.fromAFork} {
+			for _, part := range []func(){r.fromIssueToMerge, r.stack, r.conflictAndOthers, r.byHandAndFaults, r.byPushURL, r.fromAFork} {
 				if part(); t.Failed() {
 					return
 				}
@@ -121,7 +121,7 @@ func (r *rig) importIssues() wire.Task {
 	p.Run("task", "import", fmt.Sprint("#", wanted), fmt.Sprint(wanted), "--json").Into(&one)
 	p.Run("task", "import", "--label", "agent", "--json").Into(&rest)
 	equal(t, "new and known tasks", fmt.Sprint(len(one.Items), len(rest.Items), len(rest.Known)), fmt.Sprint(1, pageSize, 1))
-	p.Run("task", "import", "--label", "no such label").OK("No open issue")
+	p.Run("task", "import", "--label", "Any").OK("No open issue")
 	p.Run("task", "import", fmt.Sprint(other), "999").Exits(1, "#999")
 	equal(t, "tasks", len(harness.List[wire.Task](r.d, p.Route("/tasks"))), 1+pageSize)
 
@@ -169,11 +169,20 @@ func (r *rig) stack() {
 	below := r.addTask("Add a till", "echo cash > till")
 	empty := r.addTask("Count the till", `true @then @tool mcp__agentd__update_task {"task_id":"`+nextID(below)+`","status":"done"}`, "--depends-on", below)
 	above := r.addTask("Take cards", "echo cards > till", "--depends-on", empty)
+	top := r.addTask("Give receipts", "echo paper > receipts", "--depends-on", above)
 	sBelow, lower := r.proposal(below)
 	sAbove, upper := r.proposal(above)
 	equal(t, "where a task without changes landed", r.awaitLanded(empty).Into, lower.Branch)
 	equal(t, "the dependant's base", r.onForge(upper.Number).Base, lower.Branch)
 	equal(t, "its body", r.onForge(upper.Number).Body, "@bash echo cards > till\n\n- Take cards")
+
+	sTop, topmost := r.proposal(top)
+	r.merge(sTop, topmost)
+	sTop.AwaitEntry(providers.System, fmt.Sprintf("That is the branch of #%d", upper.Number))
+	equal(t, "a task that was merged only into its dependency has landed", r.task(top).Landed != nil, false)
+	r.p.Run("report").OK(fmt.Sprintf("it lands with #%d", upper.Number))
+	r.p.Run("land").OK("Nothing is ready to land")
+	upper = r.await(sAbove, "that merge", func(p wire.PullRequest) bool { return p.Head == r.tip(p.Branch) })
 
 	r.merge(sBelow, lower)
 	upper = r.awaitPush(sAbove, upper)
@@ -181,6 +190,8 @@ func (r *rig) stack() {
 	equal(t, "fixes by its agent", upper.Fixes, 0)
 	r.merge(sAbove, upper)
 	r.awaitLanded(above)
+	landed := r.awaitLanded(top)
+	equal(t, "where the one that it carried landed", landed.Into+" "+landed.Commit, "main "+r.tip("main"))
 	equal(t, "the till", r.file("main", "till"), "cards")
 	r.p.Run("queue", "stop").OK()
 }
@@ -235,6 +246,18 @@ func (r *rig) conflictAndOthers() {
 	s.Dir().Remove("secret")
 	r.await(s, "the agent to change nothing", func(p wire.PullRequest) bool { return strings.Contains(p.Reason, "changed nothing") })
 	equal(t, "the head", r.tip("prices"), pull.Head)
+
+	r.front.meddle(func(w http.ResponseWriter, req *http.Request, forge http.Handler) {
+		if strings.HasSuffix(req.URL.Path, "/logs") || strings.HasSuffix(req.URL.Path, "/trace") {
+			http.Error(w, "Bad gateway", http.StatusBadGateway)
+		} else {
+			forge.ServeHTTP(w, req)
+		}
+	})
+	p.Run("pr", "follow", "prices").OK()
+	s.AwaitEntry(providers.User, "The forge gave no log of it")
+	p.Run("pr", "follow", "prices", "--stop").OK()
+	r.front.meddle(nil)
 	r.merge(s, pull)
 }
 
@@ -276,9 +299,37 @@ func (r *rig) byHandAndFaults() {
 	r.merge(s, pull)
 }
 
+// byPushURL has a clone of upstream push to the fork. Its comment is withdrawn and sent again, and its merge comes while it counts as closed.
+func (r *rig) byPushURL() {
+	t, p := r.t, r.p
+	r.makeFork()
+	p.Git("config", "remote.origin.pushurl", r.remote(fork))
+	s := r.session("bell", "echo ding > bell")
+	p.Run("push", "bell", "--follow").OK()
+	pull := r.await(s, "its head", func(p wire.PullRequest) bool { return p.Head != "" })
+	equal(t, "the repository of its branch", r.onForge(pull.Number).Repo, fork)
+
+	r.comment(pull.Number, "bell", 1, "@bash echo dong >> bell; exit")
+	r.await(s, "the comment", func(p wire.PullRequest) bool { return p.Unsent == 1 })
+	s.Set(harness.Fields{"budget_usd": 0.001})
+	held := harness.Post[wire.Message](r.d, s.Route("/pull-request/comments/send"), harness.Fields{})
+	r.d.Do("DELETE", s.Route("/messages/"+held.ID), nil).OK()
+	r.await(s, "the comment to be new again", func(p wire.PullRequest) bool { return p.Unsent == 1 && strings.Contains(p.Reason, "pr send") })
+	s.Set(harness.Fields{"budget_usd": 0})
+	p.Run("pr", "send", "bell").OK()
+	r.await(s, "the fix", func(p wire.PullRequest) bool { return !p.Fixing && p.Head != pull.Head })
+
+	r.close(pull.Number)
+	s.AwaitEntry(providers.System, "closed without a merge")
+	r.reopen(pull.Number)
+	r.squash(pull.Number)
+	p.Run("push", "bell", "--pr").OK("was reopened, and has been merged")
+	s.AwaitEntry(providers.System, "was merged into main")
+	equal(t, "what was merged", r.file("main", "bell"), "ding\ndong")
+}
+
 func (r *rig) fromAFork() {
 	t := r.t
-	r.makeFork()
 	r.p = r.addClone(fork)
 	r.p.Git("remote", "add", "upstream", r.remote(upstream))
 	s := r.session("door", "echo blue > door")
@@ -296,6 +347,23 @@ func (r *rig) fromAFork() {
 	r.close(pull.Number)
 	r.await(s, "it to be closed", func(p wire.PullRequest) bool { return p.State == wire.PullClosed })
 	s.AwaitEntry(providers.System, "closed without a merge")
+
+	// The fork's own main has nothing of what was merged.
+	r.p.Run("queue", "start", "--pr", "--mode", "full").OK()
+	first := r.addTask("Add a mat", "echo mat > mat")
+	second := r.addTask("Sweep the mat", "echo swept >> mat", "--depends-on", first)
+	s, opened := r.proposal(first)
+	r.close(opened.Number)
+	r.await(s, "it to be closed", func(p wire.PullRequest) bool { return p.State == wire.PullClosed })
+	s.AwaitEntry(providers.System, "closed without a merge")
+	r.reopen(opened.Number)
+	r.merge(s, opened)
+	s, next := r.proposal(second)
+	r.colleague.Git("fetch", "--quiet", r.direct(fork), next.Branch)
+	equal(t, "what the dependant started from", r.colleague.Git("rev-parse", next.Head+"^"), r.tip("main"))
+	r.merge(s, next)
+	r.awaitLanded(second)
+	r.p.Run("queue", "stop").OK()
 }
 
 // idle shows that a daemon with no open pull request asks nothing, as it starts or as an agent works.
@@ -303,7 +371,8 @@ func (r *rig) idle() {
 	r.d.Kill()
 	before := r.front.count()
 	r.d.Start()
-	r.session("quiet", "echo hush > quiet")
+	s := r.session("quiet", `printf "[$GITHUB_TOKEN]" > quiet`)
+	equal(r.t, "the forge's token, as an agent has it", s.Dir().Read("quiet"), "[]")
 	r.p.Run("report").OK()
 	equal(r.t, "requests with no pull request open", r.front.count(), before)
 }

@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"agentd/daemon/wire"
@@ -13,9 +14,19 @@ import (
 // commentsID is in the id of a message that passes comments on.
 const commentsID = "-comments-"
 
+// batch is the comments of one message. Its JSON is a stored format.
+type batch struct {
+	SessionID string   `json:"session_id"`
+	MessageID string   `json:"message_id"`
+	Digests   []string `json:"digests"`
+}
+
 // Comments lists what was said on a session's pull request when it was last read, oldest first.
 func (s *Service) Comments(ctx context.Context, sessionID string) ([]wire.PullComment, error) {
 	r, err := s.ofSession(ctx, sessionID, false)
+	if err == nil {
+		r, err = s.recall(ctx, r)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -29,6 +40,9 @@ func (r record) comments(tx *store.Tx) ([]wire.PullComment, error) {
 // SendComments passes comments on to a session's agent, each once. If the pull request is followed, what the agent then does is checked and pushed.
 func (s *Service) SendComments(ctx context.Context, sessionID string, req wire.SendPullComments) (wire.Message, error) {
 	r, err := s.ofSession(ctx, sessionID, false)
+	if err == nil {
+		r, err = s.recall(ctx, r)
+	}
 	if err != nil {
 		return wire.Message{}, err
 	}
@@ -53,11 +67,13 @@ func (s *Service) SendComments(ctx context.Context, sessionID string, req wire.S
 			digests = append(digests, c.Digest)
 		}
 		pushes := follows && (from != "" || r.Fixing && r.SessionID == sessionID)
-		message = wire.Prompt{ID: "pull-" + r.ID + commentsID + digest(digests...), Content: commentsPrompt(*r, picked, req.Note, pushes)}
+		r.Batches++
+		message = wire.Prompt{ID: fmt.Sprint("pull-", r.ID, commentsID, r.Batches), Content: commentsPrompt(*r, picked, req.Note, pushes)}
 		if len(message.Content) > wire.MaxTextBytes {
 			return problem.MessageTooLarge.New("these %d comments make a message of more than 1 MiB; send some of them first", len(picked))
 		}
 		r.SessionID, r.Sent, r.Outbox = sessionID, slices.Concat(r.Sent, digests), append(slices.Clip(r.Outbox), message)
+		r.Underway = append(slices.Clip(r.Underway), batch{sessionID, message.ID, digests})
 		if pushes && !r.Fixing {
 			r.From = from
 		}
@@ -73,6 +89,43 @@ func (s *Service) SendComments(ctx context.Context, sessionID string, req wire.S
 	}
 	defer s.steps.Add(r.ID) // which sends it if this does not
 	return s.Sessions.Send(ctx, sessionID, message)
+}
+
+// recall makes comments new again if their message was refused or withdrawn. One that failed can still be tried again, so it keeps them.
+func (s *Service) recall(ctx context.Context, r record) (record, error) {
+	for _, b := range r.Underway {
+		if slices.ContainsFunc(r.Outbox, func(m wire.Prompt) bool { return m.ID == b.MessageID }) {
+			continue
+		}
+		message, err := s.Sessions.Message(ctx, b.SessionID, b.MessageID)
+		lost := problem.Is(err, problem.UnknownMessage, problem.UnknownSession) || message.State == wire.MessageWithdrawn
+		if !lost && err != nil {
+			return r, err
+		} else if !lost && message.State != wire.MessageDelivered {
+			continue
+		}
+		if r, err = s.edit(ctx, r, func(tx *store.Tx, r *record) error { return r.endBatch(tx, b.MessageID, lost) }); err != nil {
+			return r, err
+		}
+	}
+	return r, nil
+}
+
+func (r *record) endBatch(tx *store.Tx, messageID string, lost bool) error {
+	i := slices.IndexFunc(r.Underway, func(b batch) bool { return b.MessageID == messageID })
+	if i < 0 {
+		return nil
+	}
+	digests := r.Underway[i].Digests
+	if r.Underway = slices.Delete(slices.Clone(r.Underway), i, i+1); !lost {
+		return nil
+	}
+	r.Sent = slices.DeleteFunc(slices.Clone(r.Sent), func(sent string) bool { return slices.Contains(digests, sent) })
+	all, err := r.comments(tx)
+	if err != nil {
+		return err
+	}
+	return r.putComments(tx, all)
 }
 
 // readyForFix is level for a session that may be at work.

@@ -182,8 +182,11 @@ func (s *Service) find(ctx context.Context, sess wire.Session, why occasion) err
 		return err
 	}
 	pull, err := forge.Find(ctx, p.route.Head)
-	// One that has ended may be that of an earlier branch of the same name.
-	if err != nil || pull.State != wire.PullOpen && (pull.Head != pushed || pull.URL == known.URL) {
+	news := pull.State != known.State
+	if pull.URL != known.URL { // one that has ended may be that of an earlier branch of the same name
+		news = pull.State == wire.PullOpen || pull.Head == pushed
+	}
+	if err != nil || !news {
 		return err
 	}
 	_, err = s.adopt(ctx, p, pull, func(*record) {})

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -92,6 +93,9 @@ func (s *Service) step(ctx context.Context, id string) error {
 	if err == nil {
 		r, err = s.tell(ctx, r)
 	}
+	if err == nil {
+		r, err = s.recall(ctx, r)
+	}
 	s.awaited.CompareAndDelete(r.SessionID, id)
 	switch {
 	case err != nil:
@@ -164,7 +168,7 @@ var errUnpushed = errors.New("its worktree has work that the pull request lacks,
 
 // level brings an idle checkout to the head that the remote has now, and returns that.
 func (s *Service) level(ctx context.Context, c clone, r record, sub branch.Subject) (head string, err error) {
-	if head, err = c.fetch(ctx, r.Route.HeadRemote, r.Route.Head.Branch); err != nil {
+	if head, err = c.fetchHead(ctx, r.Route); err != nil {
 		return "", err
 	}
 	work, dirty, err := snapshot(ctx, sub)
@@ -323,6 +327,10 @@ func (s *Service) requireTurn(ctx context.Context, r record, sess wire.Session) 
 	switch {
 	case err != nil:
 		return err
+	case message.State == wire.MessageWithdrawn && strings.Contains(r.Awaited, commentsID):
+		return problem.NotMended.New("the message with its comments was withdrawn; `agentd pr send %s` sends them again", sess.ID)
+	case message.State == wire.MessageFailed && strings.Contains(r.Awaited, commentsID):
+		return problem.NotMended.New("the message with its comments failed; withdraw it, and `agentd pr send %s` sends them again", sess.ID)
 	case message.State == wire.MessageFailed || message.State == wire.MessageWithdrawn:
 		return problem.NotMended.New("its agent never got the message, which is %s; `agentd pr follow %s` tries again", message.State, sess.ID)
 	case end.Outcome == providers.Interrupted:
@@ -339,7 +347,7 @@ func (s *Service) takeInOthers(ctx context.Context, r record, sub branch.Subject
 	if err != nil {
 		return "", nil, err
 	}
-	if head, err = c.fetch(ctx, r.Route.HeadRemote, r.Route.Head.Branch); err != nil {
+	if head, err = c.fetchHead(ctx, r.Route); err != nil {
 		return "", nil, err
 	}
 	theirs, errTheirs := c.Contains(ctx, head, r.From)

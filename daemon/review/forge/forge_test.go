@@ -18,6 +18,14 @@ func TestPollingBacksOff(t *testing.T) {
 	}
 }
 
+func TestAFaultIsNoNews(t *testing.T) {
+	var quiet, faulty, commented record
+	faulty.Fault, faulty.UpdatedAt, commented.Unsent = "HTTP 502", time.Now(), 1
+	if faulty.news() != quiet.news() || commented.news() == quiet.news() {
+		t.Errorf("got %s with a fault, and %s with a comment", faulty.news(), commented.news())
+	}
+}
+
 func TestChecksAsAWhole(t *testing.T) {
 	passed, pending, failed := site.Check{State: wire.ChecksPassed}, site.Check{State: wire.ChecksPending}, site.Check{State: wire.ChecksFailed}
 	cancelled := site.Check{State: wire.ChecksFailed, Cancelled: true}

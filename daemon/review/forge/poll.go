@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"agentd/daemon/review/forge/site"
-	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -84,8 +83,8 @@ func (s *Service) refresh(ctx context.Context, id string, reread bool) (record, 
 	defer unlock()
 	defer s.steps.Add(id)
 	if r, err = s.stored(ctx, id); err == nil && r.open() {
-		was := r.UpdatedAt
-		if r, err = s.read(ctx, r, reread); err == nil && !r.UpdatedAt.Equal(was) {
+		was := r.news()
+		if r, err = s.read(ctx, r, reread); err == nil && r.news() != was {
 			s.quiet.Delete(id)
 			s.polls.AddAfter(id, s.Config.ForgePoll.Duration)
 		}
@@ -103,6 +102,12 @@ func (s *Service) refresh(ctx context.Context, id string, reread bool) (record, 
 		r, err = record{}, nil
 	}
 	return r, errors.Join(err, s.alert(ctx))
+}
+
+// news is what makes polling quick again when it changes. A fault does not, or one that comes and goes would keep it so.
+func (r record) news() string {
+	r.Fault, r.UpdatedAt = "", time.Time{}
+	return wire.EncodeString(r.PullRequest)
 }
 
 func (s *Service) fault(ctx context.Context, r record, cause error) (record, error) {
@@ -176,15 +181,14 @@ func (s *Service) mergesCleanly(ctx context.Context, r record, pull site.Pull) b
 }
 
 func (r *record) take(p site.Pull) {
+	r.Settled = r.Settled && r.State == p.State
 	r.URL, r.Number, r.Title, r.State, r.Draft, r.Base, r.Commit = p.URL, p.Number, p.Title, p.State, p.Draft, p.Base, p.Commit
 	r.Fault, r.LoggedOut = "", false
 	r.setHead(cmp.Or(p.Head, r.Head))
 	if !p.MergedAt.IsZero() && p.MergedAt.Add(time.Second).Before(r.HeadAt) { // it was found only afterwards
 		r.HeadAt = p.MergedAt.Add(time.Second)
 	}
-	if r.open() {
-		r.Settled = false
-	} else {
+	if !r.open() {
 		r.Fixing, r.Reason = false, ""
 	}
 }
@@ -193,7 +197,7 @@ func (r *record) setHead(head string) {
 	if head == r.Head {
 		return
 	}
-	r.Head, r.HeadAt, r.Mergeable = head, store.Now(), wire.MergeUnknown
+	r.Head, r.HeadAt, r.Mergeable, r.LogFaults = head, store.Now(), wire.MergeUnknown, 0
 	if r.takeChecks(nil); !r.Fixing {
 		r.Reason = ""
 	}
@@ -247,73 +251,4 @@ func digest(parts ...string) string {
 // notice adds a line for the conversation, which goes on from "Pull request #N".
 func (r *record) notice(format string, args ...any) {
 	r.Notices = append(slices.Clip(r.Notices), fmt.Sprintf("Pull request #%d %s. %s", r.Number, fmt.Sprintf(format, args...), r.URL))
-}
-
-// settle does what follows the end of a pull request. Until that is stored, it can be done again.
-func (s *Service) settle(ctx context.Context, r record) (record, error) {
-	if r.State == wire.PullClosed {
-		return s.set(ctx, r, func(r *record) {
-			r.Settled = true
-			r.notice("was closed without a merge")
-		})
-	}
-	var left string
-	c, err := s.clone(ctx, r.ProjectID)
-	if err == nil {
-		left, err = s.takeMerge(ctx, c, r)
-	}
-	if err != nil && !problem.Is(err, problem.FolderMissing) {
-		return r, err
-	}
-	r, err = s.set(ctx, r, func(r *record) {
-		r.Settled = true
-		r.notice("was merged into %s%s", r.Base, left)
-	})
-	if err != nil {
-		return r, err
-	}
-	s.Review.Subjects.Touch(r.ProjectID, c.project.Path)
-	live, err := s.records(ctx, r.ProjectID, store.Now().Add(never))
-	for _, above := range live {
-		if above.StackedOn == r.Branch {
-			s.pollSoon(above.ID)
-		}
-	}
-	return r, err
-}
-
-// takeMerge fetches a merge, records what it took in so that a squash counts too, and marks the tasks whose work that was.
-func (s *Service) takeMerge(ctx context.Context, c clone, r record) (left string, err error) {
-	if _, err := c.fetch(ctx, r.Route.BaseRemote, r.Base); err != nil {
-		s.Log.InfoContext(ctx, "going on without the base of a merged pull request", "url", r.URL, "error", err)
-	}
-	known := c.has(ctx, r.Route.BaseRemote, r.Head)
-	if known && r.Commit != "" {
-		if err := s.Store.Write(ctx, func(tx *store.Tx) error { return tx.AddMerge(r.ProjectID, r.Branch, r.Head, r.Commit) }); err != nil {
-			return "", err
-		}
-	}
-	inside := func(branch string) bool {
-		whole, _ := c.Contains(ctx, r.Head, git.Heads+branch) // it fails for one that is not here
-		return whole
-	}
-	if tip, _ := c.Resolve(ctx, git.Heads+r.Branch); known && tip != "" && !inside(r.Branch) {
-		left = fmt.Sprintf(", but %s has commits here that it did not have", r.Branch)
-	}
-	tasks, err := s.Board.Tasks(ctx, r.ProjectID)
-	if err != nil {
-		return "", err
-	}
-	landed := slices.DeleteFunc(tasksOn(tasks, r.Branch), func(t wire.Task) bool {
-		return t.StartedAt.After(r.HeadAt) || t.Status == wire.TaskInProgress && left != ""
-	})
-	for _, t := range wire.Dependencies(tasks, r.Branch) { // their work came along, unless it was the base
-		if t.Status == wire.TaskDone && t.Landed == nil && r.StackedOn == "" && r.Base == r.Route.Into && inside(t.Branch) {
-			landed = append(landed, t)
-		}
-	}
-	for _, t := range landed {
-		err = errors.Join(err, s.Board.MarkMerged(ctx, t, wire.TaskLanding{Into: r.Base, Commit: r.Commit, At: store.Now()}))
-	}
-	return left, err
 }

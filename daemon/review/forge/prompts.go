@@ -8,6 +8,7 @@ import (
 	"agentd/daemon/review/branch"
 	"agentd/daemon/review/forge/site"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace/excerpt"
 	"agentd/lazy"
@@ -15,6 +16,9 @@ import (
 
 // maxLogs is how many failed checks are shown with their logs. The others often fail for the same cause.
 const maxLogs = 5
+
+// logTries is how often a log is asked for before the agent must do without.
+const logTries = 3
 
 const afterTurn = "When your turn ends, agentd runs the project's check, and commits and pushes your work. Do not push, amend or rebase."
 
@@ -60,6 +64,10 @@ func (s *Service) checksPrompt(ctx context.Context, r record) (string, error) {
 			continue
 		}
 		log, err := forge.Log(ctx, pull, c)
+		if problem.Is(err, problem.ForgeUnavailable) {
+			log = "" // it is the page of the error
+			r, err = s.countLogFault(ctx, r, err)
+		}
 		if err != nil {
 			return "", err
 		}
@@ -69,6 +77,15 @@ func (s *Service) checksPrompt(ctx context.Context, r record) (string, error) {
 		return "", errStale
 	}
 	return strings.Join(append(parts, "Find the cause and fix it. Do not weaken a check or what it tests. If the cause is not in your work, change nothing and say so."), "\n\n"), nil
+}
+
+// countLogFault returns the fault for as long as another try is worth waiting for.
+func (s *Service) countLogFault(ctx context.Context, r record, fault error) (record, error) {
+	r, err := s.set(ctx, r, func(r *record) { r.LogFaults++ })
+	if err == nil && r.LogFaults < logTries {
+		err = fault
+	}
+	return r, err
 }
 
 func describeFailure(summary, address, log string) (parts []string) {
@@ -83,9 +100,9 @@ func describeFailure(summary, address, log string) (parts []string) {
 	if ending != "" {
 		return append(parts, "The end of its log:", quote.Block("", ending))
 	} else if address != "" {
-		return append(parts, "The forge has no log of it. Its page is "+quote.Span(address)+".")
+		return append(parts, "The forge gave no log of it. Its page is "+quote.Span(address)+".")
 	}
-	return append(parts, "The forge has no log of it.")
+	return append(parts, "The forge gave no log of it.")
 }
 
 // runnerNoise is what runners add to a log: the time before each line, GitLab's marks of streams and sections, and colours.

@@ -118,6 +118,9 @@ func (s *Service) propose(ctx context.Context, p plan, req wire.PushRequest) (re
 		return record{}, err
 	}
 	pull, err := forge.Find(ctx, p.route.Head)
+	if err == nil && pull.State == wire.PullMerged {
+		err = s.takeMissedMerge(ctx, p, pull)
+	}
 	if err == nil && pull.State != wire.PullOpen {
 		var proposal site.Proposal
 		if proposal, err = p.proposal(ctx, req); err == nil {
@@ -134,6 +137,18 @@ func (s *Service) propose(ctx context.Context, p plan, req wire.PushRequest) (re
 			r.follow(true)
 		}
 	})
+}
+
+// takeMissedMerge adopts a pull request that was reopened and merged while it was taken for closed. It refuses if that leaves nothing to propose.
+func (s *Service) takeMissedMerge(ctx context.Context, p plan, pull site.Pull) error {
+	known, err := s.latest(ctx, p.session.ProjectID, p.session.Branch)
+	if err != nil || known.URL != pull.URL || known.State != wire.PullClosed {
+		return err
+	}
+	if _, err := s.adopt(ctx, p, pull, func(*record) {}); err != nil || p.tip != pull.Head && p.tip != known.Head {
+		return err
+	}
+	return problem.NothingToReview.New("#%d was reopened, and has been merged with this work", pull.Number)
 }
 
 // adopt stores what a forge has as a branch's pull request. Its caller holds the branch.

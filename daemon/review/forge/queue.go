@@ -22,9 +22,14 @@ type Standing struct {
 }
 
 // Standing returns the zero value for a branch that has no pull request, and was asked to get none.
+// A branch that was merged into that of another pull request stands as that one does.
 func (s *Service) Standing(ctx context.Context, projectID, branch string) (Standing, error) {
 	r, err := s.latest(ctx, projectID, branch)
-	if r.State == wire.PullMerged && !r.Settled { // its tasks are marked in a moment
+	if err != nil {
+		return Standing{}, err
+	}
+	carriers, err := s.carriers(ctx, r)
+	if r = carriers[len(carriers)-1]; r.State == wire.PullMerged && !r.Settled { // its tasks are marked in a moment
 		r.State = wire.PullOpen
 	}
 	return Standing{r.PullRequest, r.Due}, err
@@ -34,6 +39,24 @@ func (s *Service) Standing(ctx context.Context, projectID, branch string) (Stand
 func (s *Service) RequireForge(ctx context.Context, projectID string) error {
 	_, _, err := s.projectForge(ctx, projectID)
 	return err
+}
+
+// Base returns where a task's branch must start to get a pull request, or "" if the default branch will do.
+// That of a fork does not, since it lacks what was merged upstream.
+func (s *Service) Base(ctx context.Context, projectID string) (string, error) {
+	c, err := s.clone(ctx, projectID)
+	if err != nil {
+		return "", err
+	}
+	to, err := c.routeOf(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	usual, err := s.Workspace.TargetOf(ctx, projectID, "", "")
+	if err != nil || usual.Source.Remote == to.BaseRemote || !slices.Contains(c.routes.Remotes(), to.BaseRemote) {
+		return "", err
+	}
+	return to.BaseRemote + "/" + to.Into, nil
 }
 
 // Request has a task's branch pushed, and given a pull request, in the background. It may be called twice.
@@ -91,7 +114,7 @@ func (p plan) requirePublishedBase(ctx context.Context, sub branch.Subject) erro
 	if err != nil {
 		return err
 	}
-	commits, err := p.routes.Unpublished(ctx, p.tip, base.Branch, p.route.HeadRemote, 5)
+	commits, err := p.routes.Unpublished(ctx, p.tip, base.Branch, p.route.BaseRemote, 5)
 	if len(commits) > 0 {
 		return problem.BaseMoved.New("its branch has commits of %s that you have not pushed, so push those first: %s", base.Branch, strings.Join(commits, ", "))
 	}

@@ -25,13 +25,16 @@ type record struct {
 	StackedOn string `json:"stacked_on,omitempty"` // the branch of the pull request that agentd made it target
 	Settled   bool   `json:"settled,omitempty"`    // it has ended, and all that follows from that is done
 
-	HeadAt    time.Time `json:"head_at"`             // when the head was first seen
-	Cursor    string    `json:"cursor,omitempty"`    // the forge's, when the comments were last read
-	Running   bool      `json:"running,omitempty"`   // some check has not ended
-	Cancelled bool      `json:"cancelled,omitempty"` // every failed check was only cancelled
+	HeadAt    time.Time `json:"head_at"`              // when the head was first seen
+	Cursor    string    `json:"cursor,omitempty"`     // the forge's, when the comments were last read
+	Running   bool      `json:"running,omitempty"`    // some check has not ended
+	Cancelled bool      `json:"cancelled,omitempty"`  // every failed check was only cancelled
+	LogFaults int       `json:"log_faults,omitempty"` // how often a log of the head could not be read
 
 	LoggedOut bool     `json:"logged_out,omitempty"` // its fault is a missing log-in
 	Sent      []string `json:"sent,omitempty"`       // the digests of the comments that went to the agent
+	Batches   int      `json:"batches,omitempty"`    // how many messages took them there
+	Underway  []batch  `json:"underway,omitempty"`   // those of them that the agent does not have yet
 
 	Handed  string `json:"handed,omitempty"`  // the trouble that was last dealt with
 	Tries   int    `json:"tries,omitempty"`   // the fixes that count towards the limit

@@ -122,6 +122,14 @@ func (c clone) fetch(ctx context.Context, name, branch string) (string, error) {
 	return commit, git.Explain(err)
 }
 
+// fetchHead returns the commit that a pull request's branch is at now, where it is pushed.
+func (c clone) fetchHead(ctx context.Context, r route) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
+	defer cancel()
+	commit, err := c.routes.FetchPushed(ctx, remote.Branch{Remote: r.HeadRemote, Branch: r.Head.Branch})
+	return commit, git.Explain(err)
+}
+
 // has fetches a commit if need be, and reports whether it is here then.
 func (c clone) has(ctx context.Context, name, commit string) bool {
 	ctx, cancel := context.WithTimeout(ctx, fetchLimit)

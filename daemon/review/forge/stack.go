@@ -43,6 +43,20 @@ func (s *Service) parent(ctx context.Context, tasks []wire.Task, projectID, bran
 	return record{}, nil
 }
 
+// carriers lists a pull request, then the one into whose branch it was merged, and so on.
+func (s *Service) carriers(ctx context.Context, r record) ([]record, error) {
+	chain := []record{r}
+	for r.State == wire.PullMerged && r.Base != r.Route.Into {
+		below, err := s.latest(ctx, r.ProjectID, cmp.Or(r.StackedOn, r.Base))
+		seen := slices.ContainsFunc(chain, func(above record) bool { return above.ID == below.ID })
+		if err != nil || seen || below.Route.Head.Branch != r.Base || !r.Route.Repo.Has(below.Route.Head) {
+			return chain, err
+		}
+		r, chain = below, append(chain, below)
+	}
+	return chain, nil
+}
+
 // restack moves a pull request on from a base that has been merged. A base that someone else chose stays.
 func (s *Service) restack(ctx context.Context, r record) (record, error) {
 	if r.StackedOn == "" || !r.open() {

@@ -14,6 +14,10 @@ const basePoll = 15 * time.Second
 
 // baseFor returns where a task's new branch starts, or "" for the default branch.
 func (s *Service) baseFor(ctx context.Context, p *project, t wire.Task) (string, error) {
+	if p.PullRequests && t.Base == "" {
+		base, err := s.Forge.Base(ctx, p.id)
+		return base, ignoreRefusal(err) // the task says so once it is to get its pull request
+	}
 	if p.LandInto == "" || t.Base != "" {
 		return t.Base, nil
 	}

@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"agentd/daemon/wire"
@@ -15,7 +17,13 @@ func (s *sorter) addPulls() {
 			Kind: wire.ReportPull, TaskID: pull.TaskID, SessionID: pull.SessionID, Branch: pull.Branch, Into: pull.Base, Commit: pull.Commit,
 			At: pull.UpdatedAt, Pull: &pull, Next: "agentd pr show " + name,
 		}}
+		below := slices.IndexFunc(s.pulls, func(other wire.PullRequest) bool { return other.Branch == pull.Base })
 		switch task := s.task(func(t wire.Task) bool { return t.ID == pull.TaskID }); {
+		case pull.State == wire.PullMerged && below >= 0 && task.Status == wire.TaskDone && task.Landed == nil:
+			if s.pulls[below].State == wire.PullOpen {
+				i.Reason = fmt.Sprintf("it lands with #%d", s.pulls[below].Number)
+				s.add(&s.proposed, i)
+			}
 		case pull.State == wire.PullMerged && !pull.UpdatedAt.Before(s.since):
 			s.landed = append(s.landed, s.describe(i))
 		case pull.State != wire.PullOpen, task.Status.Open() && task.Status != wire.TaskInReview, task.Status == wire.TaskFailed:

@@ -213,6 +213,7 @@ type labIssue struct {
 	URL                       string `json:"web_url"`
 	Title, Description, State string
 	Author                    user
+	Labels                    []string
 }
 
 func (g gitlab) issueOf(i labIssue) wire.Issue {
@@ -228,7 +229,10 @@ func (g gitlab) Issue(ctx context.Context, number int) (wire.Issue, error) {
 func (g gitlab) Issues(ctx context.Context, label string) (issues []wire.Issue, err error) {
 	all, err := list[labIssue](ctx, g.client, g.path("issues"), url.Values{"state": {"opened"}, "labels": {label}})
 	for _, i := range all {
-		issues = append(issues, g.issueOf(i))
+		// GitLab takes Any and None, in any case, for "with any label" and "with none".
+		if slices.ContainsFunc(i.Labels, func(has string) bool { return strings.EqualFold(has, label) }) {
+			issues = append(issues, g.issueOf(i))
+		}
 	}
 	return issues, err
 }

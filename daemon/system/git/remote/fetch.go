@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -35,7 +36,16 @@ func (rs Routes) Fetch(ctx context.Context, expected Branch, others ...string) e
 
 // FetchBranch brings one branch of a remote up to date, and returns its commit.
 func (rs Routes) FetchBranch(ctx context.Context, b Branch) (string, error) {
-	if err := rs.fetch(ctx, b.Remote, []refspec{{git.Heads + b.Branch, rs.Ref(b)}}); err != nil {
+	return rs.fetchBranch(ctx, b.Remote, b)
+}
+
+// FetchPushed is FetchBranch from where the remote's pushes go, which may be another repository.
+func (rs Routes) FetchPushed(ctx context.Context, b Branch) (string, error) {
+	return rs.fetchBranch(ctx, cmp.Or(rs.value("remote."+b.Remote+".pushurl"), b.Remote), b)
+}
+
+func (rs Routes) fetchBranch(ctx context.Context, from string, b Branch) (string, error) {
+	if err := rs.fetch(ctx, from, []refspec{{git.Heads + b.Branch, rs.Ref(b)}}); err != nil {
 		return "", err
 	}
 	return rs.repo.Resolve(ctx, rs.Ref(b))
