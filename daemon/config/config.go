@@ -20,7 +20,7 @@ const (
 	ResumeReplay = "replay" // always replay
 )
 
-// Config is config.toml. Every key is described in docs/configuration.md.
+// Config is config.toml. Every key is described in docs/reference/configuration.md.
 type Config struct {
 	Listen         string   `toml:"listen"`
 	InsecureListen bool     `toml:"insecure_listen"` // allows Listen beyond loopback

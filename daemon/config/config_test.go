@@ -51,7 +51,7 @@ setup = ""
 
 func TestLoadGivesTheLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		`lisen = "x"`:                                          "line 2: unknown key lisen; docs/configuration.md lists",
+		`lisen = "x"`:                                          "line 2: unknown key lisen; docs/reference/configuration.md lists",
 		"[agents.work]\ncomand = []":                           "line 3: unknown key agents.work.comand",
 		"[agents.work]\npark_after = '1m'":                     "line 3: unknown key agents.work.park_after",
 		`agents.work = { protokol = "x" }`:                     "line 2: unknown key protokol",

@@ -53,7 +53,7 @@ func explain(err error, bad *toml.DecodeError) string {
 	message := strings.TrimPrefix(bad.Error(), "toml: ")
 	switch {
 	case errors.As(err, new(*toml.StrictMissingError)):
-		return "unknown key " + dotted(bad.Key()) + "; docs/configuration.md lists the keys"
+		return "unknown key " + dotted(bad.Key()) + "; docs/reference/configuration.md lists the keys"
 	case strings.HasPrefix(message, "cannot decode"):
 		kinds := map[string]string{"string": "text in quotes", "[]string": `a list, like ["a", "b"]`, "bool": "true or false", "int": "a whole number", "float64": "a number"}
 		return "expected " + cmp.Or(kinds[message[strings.LastIndex(message, " ")+1:]], "a table")

@@ -12,9 +12,9 @@ import (
 
 var codeSpan = regexp.MustCompile("`([^`]+)`")
 
-// TestManual holds the tables of docs/configuration.md to the types, and their defaults to Default.
+// TestManual holds the tables of docs/reference/configuration.md to the types, and their defaults to Default.
 func TestManual(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/configuration.md")
+	manual, err := os.ReadFile("../../docs/reference/configuration.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestManual(t *testing.T) {
 			for _, span := range codeSpan.FindAllStringSubmatch(cells[1], -1) {
 				key := span[1][strings.LastIndex(span[1], ".")+1:]
 				if _, known := keys[key]; !known {
-					t.Errorf("docs/configuration.md describes %s, which is no key", span[1])
+					t.Errorf("docs/reference/configuration.md describes %s, which is no key", span[1])
 				}
 				described[key] = true
 				if value := codeSpan.FindStringSubmatch(cells[2]); value != nil && hasDefaults {
@@ -46,7 +46,7 @@ func TestManual(t *testing.T) {
 	}
 	for key, needsRow := range keys {
 		if needsRow && !described[key] {
-			t.Errorf("docs/configuration.md has no row for %s", key)
+			t.Errorf("docs/reference/configuration.md has no row for %s", key)
 		}
 	}
 
@@ -56,7 +56,7 @@ func TestManual(t *testing.T) {
 	}
 	got, _ := toml.Marshal(documented)
 	if want, _ := toml.Marshal(Default()); defaults == "" || string(got) != string(want) {
-		t.Errorf("docs/configuration.md gives the defaults\n%s\nbut they are\n%s", got, want)
+		t.Errorf("docs/reference/configuration.md gives the defaults\n%s\nbut they are\n%s", got, want)
 	}
 }
 

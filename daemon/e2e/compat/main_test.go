@@ -1,5 +1,5 @@
 // Package compat holds this version to what earlier ones promised: the names and shapes that
-// clients rely on, and the data folders that they wrote. See docs/compatibility.md.
+// clients rely on, and the data folders that they wrote. See docs/development/releases.md.
 package compat
 
 import (

@@ -49,11 +49,14 @@ func (n names) addWords(text string) {
 
 // readDocs returns the words of the user's manual.
 func readDocs(t *testing.T) names {
-	pages, err := filepath.Glob(filepath.Join(harness.Source(), "docs", "*.md"))
-	harness.Must(t, err)
 	words := names{}
-	for _, page := range append(pages, filepath.Join(harness.Source(), "README.md")) {
-		if !slices.Contains([]string{"architecture.md", "testing.md", "compatibility.md"}, filepath.Base(page)) {
+	for _, pattern := range []string{"README.md", "docs/tutorial.md", "docs/performance.md", "docs/how-to/*.md", "docs/reference/*.md", "docs/explanation/*.md"} {
+		pages, err := filepath.Glob(filepath.Join(harness.Source(), pattern))
+		harness.Must(t, err)
+		if len(pages) == 0 {
+			t.Fatalf("the manual has no %s", pattern)
+		}
+		for _, page := range pages {
 			text, err := os.ReadFile(page)
 			harness.Must(t, err)
 			words.addWords(string(text))

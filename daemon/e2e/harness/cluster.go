@@ -36,11 +36,11 @@ func (d *Daemon) Cluster() *Cluster {
 	if c.rig == "" {
 		Missing(d.T, "the cluster of scripts/rigs/cluster")
 	}
-	docs, err := os.ReadFile(filepath.Join(Source(), "docs", "places.md"))
+	docs, err := os.ReadFile(filepath.Join(Source(), "docs", "how-to", "places.md"))
 	Must(d.T, err)
 	role := regexp.MustCompile("(?s)```yaml\n(apiVersion: rbac.*?)```").FindSubmatch(docs)
 	if role == nil {
-		d.T.Fatal("docs/places.md has no Role")
+		d.T.Fatal("docs/how-to/places.md has no Role")
 	}
 	c.Create(fmt.Sprintf(`{apiVersion: v1, kind: Namespace, metadata: {name: %s}}
 ---

@@ -1,4 +1,4 @@
-// Package manual holds the generated part of a page in docs/ to the code that it describes.
+// Package manual holds the generated part of a page in docs/reference to the code that it describes.
 package manual
 
 import (
@@ -14,10 +14,10 @@ import (
 
 var update = flag.Bool("update", false, "write the generated part of the manual")
 
-// Check fails unless docs/NAME.md ends in reference, or with -update makes it so.
+// Check fails unless docs/reference/NAME.md ends in reference, or with -update makes it so.
 func Check(t *testing.T, name, source, reference string) {
 	t.Helper()
-	path := filepath.Join(harness.Source(), "docs", name+".md")
+	path := filepath.Join(harness.Source(), "docs", "reference", name+".md")
 	regenerate := "go test ./daemon/cli ./daemon/api ./daemon/api/mcp -run TestManual -update"
 	mark := fmt.Sprintf("<!-- The rest is generated from %s: %s -->\n", source, regenerate)
 	page, err := os.ReadFile(path)
@@ -31,6 +31,6 @@ func Check(t *testing.T, name, source, reference string) {
 			t.Fatal(err)
 		}
 	} else if string(page) != want {
-		t.Errorf("docs/%s.md is out of date; run `%s`", name, regenerate)
+		t.Errorf("docs/reference/%s.md is out of date; run `%s`", name, regenerate)
 	}
 }

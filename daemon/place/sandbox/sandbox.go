@@ -1,7 +1,7 @@
 // Package sandbox is the kind of place that confines a worktree's processes on this machine, with bubblewrap.
 //
 // It lists what is let in, and never what is kept out. It does not follow a link, or make a
-// mount point by name, in a folder that a running sandbox can write. docs/sandbox.md has the lists.
+// mount point by name, in a folder that a running sandbox can write. docs/reference/sandbox.md has the lists.
 package sandbox
 
 import (
