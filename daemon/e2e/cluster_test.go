@@ -145,6 +145,7 @@ func TestClusterKeepsFilesOnAVolume(t *testing.T) {
 // TestClusterRunsThirtyTasks is not parallel, since it takes all that a small machine has.
 func TestClusterRunsThirtyTasks(t *testing.T) {
 	const many = 30
+	t.Setenv("AGENTD_TEST_PATIENCE", "6m") // one wait covers the start of all the pods
 	d := harness.New(t)
 	c := newCluster(d)
 	d.Configure("default_place = 'host'")
