@@ -26,7 +26,7 @@ import (
 var ownFiles = []string{
 	"agentd.db", "agentd.db-wal", "agentd.db-shm", "agentd.db-journal", "agentd.db.format-[0-9]*",
 	"agentd.sock", "agentd.log", "agentd-*.log", "crash.log", "agents.json", "daemon.json", "daemon.lock",
-	"token", "config.toml", "env", "binaries", "demo", "forwards", "locks", "places", "processes", "runs", "sandboxes", "worktrees",
+	"token", "config.toml", "env", "binaries", "checks", "demo", "forwards", "locks", "places", "processes", "runs", "sandboxes", "worktrees",
 	// What a crash can leave of a file that was being written.
 	"agents.json.new", ".daemon.json[0-9]*", ".token[0-9]*", "import-[0-9]*", "unpacked-[0-9]*",
 }

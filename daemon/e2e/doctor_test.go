@@ -112,6 +112,7 @@ func TestUninstallLosesNoWork(t *testing.T) {
 	p, forgotten := d.Project(), d.Project()
 	s := p.Session("demo", harness.Fields{"branch": "work"})
 	s.Turn("@write notes.txt precious")
+	d.Root.Write(d.Paths.Checks+"/0123456789ab.log", "ok\n")
 	worktree := s.Dir()
 	forgottenTree := forgotten.Session("demo", harness.Fields{"branch": "old"}).Dir()
 	d.Do("DELETE", forgotten.Route(""), nil).OK()
