@@ -73,6 +73,7 @@ test("half-given answers and reasons survive a reload, until they are sent", asy
     headers,
   });
   const body = (await exported.text()).replaceAll('"output":"Archive it instead"', '"output":"declined"');
+  await page.goto("about:blank"); // the import keeps the id, and a page that saw the deletion says so
   await daemon.call("DELETE", `/sessions/${session.id}`);
   await open(await (await fetch(`${daemon.url}/api/v1/import`, { method: "POST", headers, body })).json());
   await expect(conversation(page)).toContainText("You said: Archive it instead");
