@@ -32,7 +32,7 @@ func serveStdio(root string) error {
 		return err
 	}
 	defer lock.Close()
-	server, err := New(root)
+	server, err := start(root)
 	if err != nil {
 		return err
 	}

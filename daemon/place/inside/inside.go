@@ -43,7 +43,7 @@ func Main(args []string) int {
 		err = stopSite(args[0])
 	default:
 		var server *Server
-		if server, err = New(args[0]); err == nil {
+		if server, err = start(args[0]); err == nil {
 			err = server.listenOn(args[1])
 		}
 	}
@@ -61,13 +61,21 @@ type Server struct {
 	env     process.Env // on another machine, what its processes get besides their own
 }
 
-// New prepares the folder root, and ends the commands that an earlier far end left there.
+// start is New for the program itself, which also ends the commands that an earlier far end left there.
+func start(root string) (*Server, error) {
+	s, err := New(root)
+	if err == nil {
+		process.Supervise(s.paths.Processes)
+	}
+	return s, err
+}
+
+// New prepares the folder root.
 func New(root string) (*Server, error) {
 	s := &Server{paths: config.In(root)}
 	if err := s.paths.Create(); err != nil {
 		return nil, err
 	}
-	process.Supervise(s.paths.Processes)
 	var err error
 	s.watcher, err = tail.NewWatcher()
 	return s, err
