@@ -27,8 +27,8 @@ func BenchmarkLanding(b *testing.B) {
 		ids, branches = append(ids, s.ID), append(branches, branch)
 	}
 	start := p.Commit("news", "so that no merge is a fast-forward\n")
-	timed := func(work func()) time.Duration {
-		return median(3, func() time.Duration {
+	timed := func(runs int, work func()) time.Duration {
+		return median(runs, func() time.Duration {
 			p.Git("reset", "--quiet", "--hard", start)
 			p.Git("status") // git rereads files that are as new as its index, until it has refreshed that
 			for _, id := range ids {
@@ -60,9 +60,9 @@ func BenchmarkLanding(b *testing.B) {
 			}
 		}
 	}
-	b.ReportMetric(milliseconds(timed(plain(branches[0]))), "git_merge_of_one:ms")
-	b.ReportMetric(milliseconds(timed(land(ids[0]))), "landing_of_one:ms")
-	b.ReportMetric(milliseconds(timed(func() { p.Run("merge", ids[0]).OK() })), "agentd_merge_of_one:ms")
-	b.ReportMetric(milliseconds(timed(plain(branches...))), "git_merge_of_twenty:ms")
-	b.ReportMetric(milliseconds(timed(land(ids...))), "landing_of_twenty:ms")
+	b.ReportMetric(milliseconds(timed(9, plain(branches[0]))), "git_merge_of_one:ms")
+	b.ReportMetric(milliseconds(timed(9, land(ids[0]))), "landing_of_one:ms")
+	b.ReportMetric(milliseconds(timed(9, func() { p.Run("merge", ids[0]).OK() })), "agentd_merge_of_one:ms")
+	b.ReportMetric(milliseconds(timed(3, plain(branches...))), "git_merge_of_twenty:ms")
+	b.ReportMetric(milliseconds(timed(3, land(ids...))), "landing_of_twenty:ms")
 }
