@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/place/link"
 	"agentd/daemon/system/mux"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 )
 
 const (
@@ -45,9 +46,7 @@ func (s *Site) persist(ctx context.Context, waiting func(reason string), try fun
 		if waiting != nil {
 			waiting(s.explain(err).Error())
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !worker.Sleep(ctx, pause) {
 			return ctx.Err()
 		}
 	}
@@ -96,7 +95,7 @@ func (s *Site) connect(ctx context.Context) (mux.Session, error) {
 	}
 	if err != nil {
 		if ctx.Err() == nil {
-			s.SetTrouble(s.explain(err).Error())
+			s.setTrouble(s.explain(err).Error())
 		}
 		return session, cmp.Or(ctx.Err(), err)
 	}
@@ -106,7 +105,7 @@ func (s *Site) connect(ctx context.Context) (mux.Session, error) {
 	s.mu.Lock()
 	s.link = session
 	s.mu.Unlock()
-	s.SetTrouble("")
+	s.setTrouble("")
 	return session, nil
 }
 

@@ -19,8 +19,6 @@ import (
 
 // Service holds the configured places and their sites. It is safe for concurrent use.
 type Service struct {
-	// Changed gets a site whose Trouble has changed.
-	Changed worker.Topic[*Site]
 	// Noted gets what the user of a worktree should be told.
 	Noted worker.Topic[Note]
 
@@ -88,16 +86,10 @@ func (s *Service) names() []string {
 }
 
 // Walls reports whether a place can keep a process from writing the worktree.
-func (s *Service) Walls(name string) bool {
-	kind := s.kinds[name]
-	return kind != nil && kind.Traits().ReadOnly
-}
+func (s *Service) Walls(name string) bool { return s.traits(name).ReadOnly }
 
 // Confines reports whether an agent has to do without its own sandbox in a place.
-func (s *Service) Confines(name string) bool {
-	kind := s.kinds[name]
-	return kind != nil && kind.Traits().Confined
-}
+func (s *Service) Confines(name string) bool { return s.traits(name).Confined }
 
 // Require refuses a place in which nothing could run now.
 func (s *Service) Require(ctx context.Context, name string) error {

@@ -129,22 +129,17 @@ func (s *Site) Walled() (*Site, error) {
 	return s.service.Site(w)
 }
 
-// Trouble says why the site is waited for, or is empty.
+// Trouble says why the last try to link the site failed, or is empty.
 func (s *Site) Trouble() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.trouble
 }
 
-// SetTrouble is for a kind whose Dial has to wait. It is taken back once the site is linked.
-func (s *Site) SetTrouble(reason string) {
+func (s *Site) setTrouble(reason string) {
 	s.mu.Lock()
-	changed := s.trouble != reason
+	defer s.mu.Unlock()
 	s.trouble = reason
-	s.mu.Unlock()
-	if changed {
-		s.service.Changed.Publish(s)
-	}
 }
 
 // Note tells the worktree's user something.
