@@ -151,6 +151,6 @@ linters:
           deny:
             - { pkg: agentd/, desc: the store treats an entry as JSON }
         leaves:
-          files: ["**/{patch,beneath,lazy}/**", "**/web/*.go", "**/daemon/{wire/problem,wire/quote,version}/**", "!$test"]
+          files: ["**/{patch,beneath,lazy,xslices}/**", "**/web/*.go", "**/daemon/{wire/problem,wire/quote,version}/**", "!$test"]
           deny:
             - { pkg: agentd/, desc: this package stands alone }

@@ -6,6 +6,16 @@ import (
 	"time"
 )
 
+// Decode decodes the document that a query returned, and passes on its error. If there was no row, the value is zero.
+func Decode[T any](doc string, err error) (value T, _ error) {
+	if errors.Is(err, ErrNotFound) {
+		return value, nil
+	} else if err == nil {
+		err = json.Unmarshal([]byte(doc), &value)
+	}
+	return value, err
+}
+
 // DecodeAll decodes the documents that a query returned, and passes on its error.
 func DecodeAll[T any](docs []string, err error) ([]T, error) {
 	items := make([]T, len(docs))

@@ -34,7 +34,7 @@ func (s *Service) Comments(ctx context.Context, sessionID string) ([]wire.PullCo
 }
 
 func (r record) comments(tx *store.Tx) ([]wire.PullComment, error) {
-	return decode[[]wire.PullComment](tx.PullComments(r.ID))
+	return store.Decode[[]wire.PullComment](tx.PullComments(r.ID))
 }
 
 // SendComments passes comments on to a session's agent, each once. If the pull request is followed, what the agent then does is checked and pushed.

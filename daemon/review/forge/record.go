@@ -2,7 +2,6 @@ package forge
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -78,22 +77,12 @@ func shown(records []record) []wire.PullRequest {
 // errStale means that a pull request has changed since it was read. Whoever changed it has marked it.
 var errStale = errors.New("the pull request has moved on")
 
-// decode returns the zero value if there is no row.
-func decode[T any](doc string, err error) (value T, _ error) {
-	if errors.Is(err, store.ErrNotFound) {
-		return value, nil
-	} else if err != nil {
-		return value, err
-	}
-	return value, json.Unmarshal([]byte(doc), &value)
-}
-
 func (s *Service) stored(ctx context.Context, id string) (record, error) {
-	return store.Get(ctx, s.Store, func(tx *store.Tx) (record, error) { return decode[record](tx.Pull(id)) })
+	return store.Get(ctx, s.Store, func(tx *store.Tx) (record, error) { return store.Decode[record](tx.Pull(id)) })
 }
 
 func (s *Service) latest(ctx context.Context, projectID, branch string) (record, error) {
-	return store.Get(ctx, s.Store, func(tx *store.Tx) (record, error) { return decode[record](tx.LastPull(projectID, branch)) })
+	return store.Get(ctx, s.Store, func(tx *store.Tx) (record, error) { return store.Decode[record](tx.LastPull(projectID, branch)) })
 }
 
 // records lists those that are live or have changed since a time, newest first.
@@ -107,7 +96,7 @@ func (s *Service) edit(ctx context.Context, given record, change func(*store.Tx,
 	defer s.writing.Unlock()
 	var was record
 	err = s.Store.WriteSync(context.WithoutCancel(ctx), func(tx *store.Tx) (err error) {
-		if was, err = decode[record](tx.Pull(given.ID)); err != nil {
+		if was, err = store.Decode[record](tx.Pull(given.ID)); err != nil {
 			return err
 		}
 		if r = was; was.ID == "" && !given.UpdatedAt.IsZero() {
@@ -176,7 +165,7 @@ func (s *Service) tell(ctx context.Context, r record) (_ record, err error) {
 		return r, nil
 	}
 	told := func(tx *store.Tx) error {
-		now, err := decode[record](tx.Pull(r.ID))
+		now, err := store.Decode[record](tx.Pull(r.ID))
 		if err != nil || now.ID == "" {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"agentd/daemon/wire"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // Briefing is the board as one worker is to see it.
@@ -38,7 +39,7 @@ func (s *Service) Brief(ctx context.Context, by wire.Actor, look bool) (Briefing
 		settings, errSettings := settingsOf(tx, by.ProjectID)
 		tasks, errTasks := TasksIn(tx, by.ProjectID)
 		notes, errNotes := listAll[wire.Note](tx, by.ProjectID)
-		b.Settings, b.Tasks, b.Notes = settings, ForAgents(tasks), filter(notes, func(n wire.Note) bool { return n.VisibleTo(by) })
+		b.Settings, b.Tasks, b.Notes = settings, ForAgents(tasks), xslices.Filter(notes, func(n wire.Note) bool { return n.VisibleTo(by) })
 		return cmp.Or(errSettings, errTasks, errNotes)
 	})
 	return b, err
@@ -61,24 +62,24 @@ func (b Briefing) NextTask() *wire.Task {
 
 // TasksWith lists the tasks that have one of the statuses.
 func (b Briefing) TasksWith(statuses ...wire.TaskStatus) []wire.Task {
-	return filter(b.Tasks, func(t wire.Task) bool { return slices.Contains(statuses, t.Status) })
+	return xslices.Filter(b.Tasks, func(t wire.Task) bool { return slices.Contains(statuses, t.Status) })
 }
 
 // OpenNotes lists the open notes of one kind.
 func (b Briefing) OpenNotes(kind wire.NoteKind) []wire.Note {
-	return filter(b.Notes, func(n wire.Note) bool { return n.Kind == kind && n.Status == wire.NoteOpen })
+	return xslices.Filter(b.Notes, func(n wire.Note) bool { return n.Kind == kind && n.Status == wire.NoteOpen })
 }
 
 // Mail lists the open notes that are for this worker alone.
 func (b Briefing) Mail() []wire.Note {
-	return filter(b.Notes, func(n wire.Note) bool {
+	return xslices.Filter(b.Notes, func(n wire.Note) bool {
 		return n.Status == wire.NoteOpen && n.For != nil && n.For.WorkerID == b.Worker.ID
 	})
 }
 
 // Answers lists the worker's notes that someone else has answered since it last looked.
 func (b Briefing) Answers() []wire.Note {
-	return filter(b.Notes, func(n wire.Note) bool {
+	return xslices.Filter(b.Notes, func(n wire.Note) bool {
 		return n.Author.WorkerID == b.Worker.ID && n.Answer != "" && n.ResolvedBy != nil && n.ResolvedBy.WorkerID != b.Worker.ID && n.UpdatedAt.After(b.LookedAt)
 	})
 }
@@ -86,8 +87,8 @@ func (b Briefing) Answers() []wire.Note {
 // FromUser lists what the user has added or answered since the worker last looked.
 func (b Briefing) FromUser() ([]wire.Task, []wire.Note) {
 	added := func(by wire.Actor, at time.Time) bool { return by.Kind == wire.ByUser && at.After(b.LookedAt) }
-	return filter(b.Tasks, func(t wire.Task) bool { return t.Status.Open() && added(t.Author, t.CreatedAt) }),
-		filter(b.Notes, func(n wire.Note) bool {
+	return xslices.Filter(b.Tasks, func(t wire.Task) bool { return t.Status.Open() && added(t.Author, t.CreatedAt) }),
+		xslices.Filter(b.Notes, func(n wire.Note) bool {
 			return added(n.Author, n.CreatedAt) || n.ResolvedBy != nil && n.Answer != "" && added(*n.ResolvedBy, n.UpdatedAt)
 		})
 }

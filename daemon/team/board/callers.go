@@ -15,6 +15,7 @@ import (
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // Caller is an MCP client, as far as its token identifies it.
@@ -42,7 +43,7 @@ func (s *Service) CallerByKey(ctx context.Context, keyHash string) (caller Calle
 // Projects lists those that a caller may reach.
 func (s *Service) Projects(ctx context.Context, caller Caller) ([]workspace.Project, error) {
 	projects, err := s.Workspace.Projects(ctx)
-	return filter(projects, func(p workspace.Project) bool { return wire.Actor{ProjectID: caller.ProjectID}.Sees(p.ID) }), err
+	return xslices.Filter(projects, func(p workspace.Project) bool { return wire.Actor{ProjectID: caller.ProjectID}.Sees(p.ID) }), err
 }
 
 // FindProject resolves an id, a name, a path in any checkout, or a remote's address. No name means the
@@ -77,11 +78,11 @@ func (s *Service) named(ctx context.Context, projects []workspace.Project, name 
 			path = at.ProjectPath
 		}
 	}
-	if found := filter(projects, func(p workspace.Project) bool { return p.ID == name || p.Name == name || p.Path == path }); len(found) > 0 {
+	if found := xslices.Filter(projects, func(p workspace.Project) bool { return p.ID == name || p.Name == name || p.Path == path }); len(found) > 0 {
 		return found
 	}
 	sameRemote := func(address string) bool { return remote.CanonicalURL(address) == remote.CanonicalURL(name) }
-	return filter(projects, func(p workspace.Project) bool {
+	return xslices.Filter(projects, func(p workspace.Project) bool {
 		repo, err := s.Workspace.Repo(ctx, p.ID)
 		return err == nil && slices.ContainsFunc(remote.URLs(ctx, repo), sameRemote)
 	})

@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // maxClaims bounds what one holder has, since every new claim is compared with all the others.
@@ -19,7 +20,7 @@ const maxClaims = 200
 const maxComparing = 10 * time.Second
 
 func heldClaims(claims []wire.Claim, by wire.Actor) []wire.Claim {
-	return filter(claims, func(c wire.Claim) bool { return c.HeldBy(by) })
+	return xslices.Filter(claims, func(c wire.Claim) bool { return c.HeldBy(by) })
 }
 
 func pathsOf(claims []wire.Claim) []string {
@@ -63,7 +64,7 @@ func (s *Service) claim(ctx, comparing context.Context, by wire.Actor, projectID
 				}
 			}
 			claims, err := listOpen[wire.Claim](c.Tx, projectID)
-			if others = filter(claims, unseen); err != nil || len(others) > 0 {
+			if others = xslices.Filter(claims, unseen); err != nil || len(others) > 0 {
 				return nil, err
 			}
 			return c.addClaims(heldClaims(claims, by), by, projectID, paths)
@@ -85,7 +86,7 @@ func checkFree(ctx context.Context, others []wire.Claim, paths []string) error {
 	for i, path := range paths {
 		wanted[i] = patternOf(path)
 	}
-	inTheWay := filter(others, func(c wire.Claim) bool {
+	inTheWay := xslices.Filter(others, func(c wire.Claim) bool {
 		theirs := patternOf(c.Path)
 		return slices.ContainsFunc(wanted, func(ours pattern) bool { return ctx.Err() == nil && overlap(ours, theirs) })
 	})
@@ -147,7 +148,7 @@ func (s *Service) ReleaseFiles(ctx context.Context, by wire.Actor, projectID str
 	if err != nil {
 		return nil, err
 	}
-	named := idsOf(filter(heldClaims(claims, by), func(claim wire.Claim) bool {
+	named := idsOf(xslices.Filter(heldClaims(claims, by), func(claim wire.Claim) bool {
 		return len(paths) == 0 || slices.ContainsFunc(paths, func(path string) bool { return covers(path, claim.Path) })
 	}))
 	return write(ctx, s, func(c *change) ([]string, error) { return c.releaseClaims(by, named) })
@@ -159,7 +160,7 @@ func (c *change) releaseClaims(by wire.Actor, ids []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	released := filter(heldClaims(claims, by), func(claim wire.Claim) bool { return ids == nil || slices.Contains(ids, claim.ID) })
+	released := xslices.Filter(heldClaims(claims, by), func(claim wire.Claim) bool { return ids == nil || slices.Contains(ids, claim.ID) })
 	for _, claim := range released {
 		if err := c.remove(claim); err != nil {
 			return nil, err

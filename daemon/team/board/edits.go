@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // CodeClaimedFile is the code of the entries that warn of an edit to a file that another holds.
@@ -29,7 +30,7 @@ func (s *Service) watchEdits(ctx context.Context, sess wire.Session, rev int64) 
 	editor := "Session " + sess.ID
 	err := s.Store.Read(ctx, func(tx *store.Tx) (err error) {
 		claims, err = listOpen[wire.Claim](tx, sess.ProjectID)
-		claims = filter(claims, func(c wire.Claim) bool { return c.Holder.SessionID != sess.ID })
+		claims = xslices.Filter(claims, func(c wire.Claim) bool { return c.Holder.SessionID != sess.ID })
 		if err != nil || len(claims) == 0 {
 			return err
 		}
@@ -46,7 +47,7 @@ func (s *Service) watchEdits(ctx context.Context, sess wire.Session, rev int64) 
 	}
 	for _, edit := range edits {
 		for _, path := range editedPaths(sess, edit) {
-			for _, claim := range filter(claims, func(c wire.Claim) bool {
+			for _, claim := range xslices.Filter(claims, func(c wire.Claim) bool {
 				return covers(c.Path, path) && !edit.Time.Before(c.CreatedAt.Truncate(time.Millisecond))
 			}) {
 				if err := s.recordEdit(ctx, sess, claim.ID, wire.Trespass{Path: path, SessionID: sess.ID, Name: editor, Time: edit.Time}); err != nil {
@@ -61,7 +62,7 @@ func (s *Service) watchEdits(ctx context.Context, sess wire.Session, rev int64) 
 // editedPaths lists the files of an edit that are in the session's worktree, from its top.
 func editedPaths(sess wire.Session, edit providers.Entry) (paths []string) {
 	for _, change := range edit.Changes {
-		for _, path := range filter([]string{change.Path, change.MovedTo}, func(path string) bool { return path != "" }) {
+		for _, path := range xslices.Filter([]string{change.Path, change.MovedTo}, func(path string) bool { return path != "" }) {
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(sess.Cwd, path)
 			}

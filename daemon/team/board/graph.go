@@ -7,6 +7,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // blockersOf returns those of a task's dependencies that are not done. It refuses one that is not in the project.
@@ -29,7 +30,7 @@ func blockersOf(tx *store.Tx, t wire.Task) ([]string, error) {
 // dependents lists the tasks that depend on one.
 func dependents(tx *store.Tx, t wire.Task) ([]wire.Task, error) {
 	tasks, err := listWith[wire.Task](tx, t.ProjectID, t.ID)
-	return filter(tasks, func(other wire.Task) bool { return slices.Contains(other.DependsOn, t.ID) }), err
+	return xslices.Filter(tasks, func(other wire.Task) bool { return slices.Contains(other.DependsOn, t.ID) }), err
 }
 
 // checkNoCycle refuses dependencies that lead back to the task.

@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // ImportTasks makes a task of each issue that has none. No agent sees one until the user has approved it.
@@ -54,7 +55,7 @@ func taskOf(projectID string, issue wire.Issue) wire.Task {
 
 // ForAgents leaves out the tasks that agents may not see yet.
 func ForAgents(tasks []wire.Task) []wire.Task {
-	return filter(tasks, func(t wire.Task) bool { return !t.Unapproved })
+	return xslices.Filter(tasks, func(t wire.Task) bool { return !t.Unapproved })
 }
 
 // hidden reports whether an item is a task that the actor may not see yet.

@@ -218,14 +218,3 @@ func checkChoice[T ~string](field string, value T, choices ...T) error {
 	}
 	return problem.InvalidField(field).New("%q is no %s; use one of %s", value, field, strings.Join(names, ", "))
 }
-
-// filter returns the items that match, and never nil.
-func filter[T any](items []T, keep func(T) bool) []T {
-	kept := []T{}
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}

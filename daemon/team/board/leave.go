@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // Leave ends a work session, and releases the worker's tasks and claims. An outside worker's id is
@@ -54,17 +55,17 @@ func (c *change) summarize(w storedWorker) (wire.Departure, error) {
 	tasks, errTasks := listWith[wire.Task](c.Tx, w.ProjectID, w.ID)
 	notes, errNotes := listWith[wire.Note](c.Tx, w.ProjectID, w.ID)
 	handoffs, errHandoffs := store.DecodeAll[wire.Handoff](c.Handoffs(w.ProjectID))
-	written := filter(notes, func(n wire.Note) bool { return n.Author.WorkerID == w.ID && !n.CreatedAt.Before(w.StartedAt) })
+	written := xslices.Filter(notes, func(n wire.Note) bool { return n.Author.WorkerID == w.ID && !n.CreatedAt.Before(w.StartedAt) })
 	d := wire.Departure{
 		Persona: w.Persona, Minutes: int(time.Since(w.StartedAt).Minutes()), NotesAdded: len(written), Reminders: []string{},
-		FinishedTasks: idsOf(filter(tasks, func(t wire.Task) bool {
+		FinishedTasks: idsOf(xslices.Filter(tasks, func(t wire.Task) bool {
 			return t.HeldBy(w.Actor()) && (t.MarkedDone || (t.Status == wire.TaskDone || t.Status == wire.TaskInReview) && !t.FinishedAt.Before(w.StartedAt))
 		})),
 	}
 	if !slices.ContainsFunc(handoffs, func(h wire.Handoff) bool { return h.Author.WorkerID == w.ID && !h.CreatedAt.Before(w.StartedAt) }) {
 		d.Reminders = append(d.Reminders, "No current handoff is yours. If the next agent should know something, call session_save_handoff.")
 	}
-	for _, n := range filter(notes, func(n wire.Note) bool { return n.Status == wire.NoteOpen }) {
+	for _, n := range xslices.Filter(notes, func(n wire.Note) bool { return n.Status == wire.NoteOpen }) {
 		if n.For != nil && n.For.WorkerID == w.ID || n.Author.WorkerID == w.ID && (n.Kind == wire.NoteBlocker || n.Kind == wire.NoteDeployment) {
 			d.Reminders = append(d.Reminders, fmt.Sprintf("The %s %s is still open: %s", n.Kind, n.ID, quote.Excerpt(n.Content, 100)))
 		}
@@ -78,7 +79,7 @@ func (c *change) releaseTasks(w storedWorker, because string, match func(wire.Ta
 	if err != nil {
 		return nil, err
 	}
-	released := filter(heldTasks(tasks, w.Actor()), match)
+	released := xslices.Filter(heldTasks(tasks, w.Actor()), match)
 	for _, t := range released {
 		MoveTask(&t, wire.TaskPending, w.Persona+" "+because)
 		if _, err := c.saveTask(t); err != nil {

@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // NoteKinds lists them all.
@@ -30,7 +31,7 @@ type NoteFilter struct {
 // Notes lists a project's notes that the actor is to be told of, oldest first.
 func (s *Service) Notes(ctx context.Context, by wire.Actor, projectID string, f NoteFilter) ([]wire.Note, error) {
 	notes, err := read(ctx, s, projectID, func(tx *store.Tx) ([]wire.Note, error) { return listAll[wire.Note](tx, projectID) })
-	return filter(notes, func(n wire.Note) bool {
+	return xslices.Filter(notes, func(n wire.Note) bool {
 		return n.VisibleTo(by) && cmp.Or(f.Kind, n.Kind) == n.Kind && cmp.Or(f.Status, n.Status) == n.Status
 	}), err
 }

@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 func checkStatus(s wire.TaskStatus) error {
@@ -29,7 +30,7 @@ func (s *Service) Tasks(ctx context.Context, projectID string, statuses ...wire.
 		}
 	}
 	tasks, err := read(ctx, s, projectID, func(tx *store.Tx) ([]wire.Task, error) { return listAll[wire.Task](tx, projectID) })
-	return byUrgency(filter(tasks, func(t wire.Task) bool { return len(statuses) == 0 || slices.Contains(statuses, t.Status) })), err
+	return byUrgency(xslices.Filter(tasks, func(t wire.Task) bool { return len(statuses) == 0 || slices.Contains(statuses, t.Status) })), err
 }
 
 // TasksIn is Tasks for a caller that has to see them together with rows of its own.
@@ -170,7 +171,7 @@ func (s *Service) DeleteTask(ctx context.Context, id string) error {
 			if other.Status.Open() {
 				return problem.TaskNeeded.New("%s depends on %s; take it out of that task's depends_on first", other.ID, id)
 			}
-			other.DependsOn = filter(other.DependsOn, func(needed string) bool { return needed != id })
+			other.DependsOn = xslices.Filter(other.DependsOn, func(needed string) bool { return needed != id })
 			if _, err := c.saveTask(other); err != nil {
 				return err
 			}
@@ -230,7 +231,7 @@ func (c *change) saveTask(t wire.Task) (wire.Task, error) {
 func (c *change) updateDependents(t wire.Task) error {
 	waiting, err := dependents(c.Tx, t)
 	for _, other := range waiting {
-		other.BlockedBy = filter(other.DependsOn, func(id string) bool {
+		other.BlockedBy = xslices.Filter(other.DependsOn, func(id string) bool {
 			return id == t.ID && t.Status != wire.TaskDone || id != t.ID && slices.Contains(other.BlockedBy, id)
 		})
 		if err := c.put(other); err != nil {
@@ -255,7 +256,7 @@ func checkTask(t wire.Task) error {
 
 func distinct(values []string) []string {
 	seen := map[string]bool{}
-	return filter(values, func(value string) bool {
+	return xslices.Filter(values, func(value string) bool {
 		first := !seen[value]
 		seen[value] = true
 		return first

@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // addWorkers keeps the board's workers in step with their sessions and their silence.
@@ -72,7 +73,7 @@ func awake(s wire.Session) bool {
 // dropSilent removes the outside workers whose time is up, and runs again when the next one's is.
 func (s *Service) dropSilent(ctx context.Context) error {
 	workers, err := current[storedWorker](ctx, s, 0)
-	for _, w := range filter(workers, func(w storedWorker) bool { return w.Present && w.SessionID == "" }) {
+	for _, w := range xslices.Filter(workers, func(w storedWorker) bool { return w.Present && w.SessionID == "" }) {
 		if wait := s.timeLeft(w); wait > 0 {
 			s.timeouts.WakeAfter(wait)
 			continue

@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // storedWorker is a Worker as it is stored.
@@ -174,7 +175,7 @@ func presences(tx *store.Tx, projectID string) ([]wire.Presence, error) {
 }
 
 func heldTasks(tasks []wire.Task, by wire.Actor) []wire.Task {
-	return filter(tasks, func(t wire.Task) bool { return t.Status == wire.TaskInProgress && t.HeldBy(by) })
+	return xslices.Filter(tasks, func(t wire.Task) bool { return t.Status == wire.TaskInProgress && t.HeldBy(by) })
 }
 
 func idsOf[T item](items []T) []string {

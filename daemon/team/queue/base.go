@@ -16,7 +16,7 @@ const basePoll = 15 * time.Second
 func (s *Service) baseFor(ctx context.Context, p *project, t wire.Task) (string, error) {
 	if p.PullRequests && t.Base == "" {
 		base, err := s.Forge.Base(ctx, p.id)
-		return base, ignoreRefusal(err) // the task says so once it is to get its pull request
+		return base, problem.Ignore(err) // the task says so once it is to get its pull request
 	}
 	if p.LandInto == "" || t.Base != "" {
 		return t.Base, nil
@@ -32,11 +32,11 @@ func (s *Service) baseFor(ctx context.Context, p *project, t wire.Task) (string,
 func (s *Service) excuse(ctx context.Context, a attempt, sess wire.Session, failed *wire.CommandRun) (bool, error) {
 	base, err := s.Workspace.TargetOf(ctx, a.ProjectID, sess.Branch, "")
 	if err != nil || sess.Branch == "" || base.Branch == sess.Branch {
-		return false, ignoreRefusal(err)
+		return false, problem.Ignore(err)
 	}
 	red, err := s.Land.TargetFails(ctx, a.ProjectID, base.Branch, sess.Place, failed)
 	if err != nil {
-		return false, ignoreRefusal(err)
+		return false, problem.Ignore(err)
 	}
 	if err := s.requireNoNewTurn(ctx, sess.ID, a.Judged); err != nil {
 		return false, err
@@ -66,7 +66,7 @@ func (s *Service) catchUp(ctx context.Context, a attempt, sess wire.Session) err
 	if err == nil {
 		err = s.Review.TakeIn(ctx, checkout, base.Branch)
 	}
-	if problem.Is(err, problem.SessionBusy) || ignoreRefusal(err) != nil {
+	if problem.Is(err, problem.SessionBusy) || problem.Ignore(err) != nil {
 		return err
 	}
 	a.State, a.Reason, a.RedBase, a.CaughtUp = wire.QueueChecking, "", "", true
@@ -78,7 +78,7 @@ func (s *Service) loadBases(ctx context.Context, p *project) error {
 	for _, a := range p.attempts {
 		if a.waitsForBase() {
 			base, err := s.Workspace.TargetOf(ctx, p.id, p.task(a.TaskID).Branch, "")
-			if ignoreRefusal(err) != nil {
+			if problem.Ignore(err) != nil {
 				return err
 			}
 			p.baseMoved[a.TaskID] = err == nil && base.Commit != a.RedBase

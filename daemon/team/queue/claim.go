@@ -86,12 +86,12 @@ func (s *Service) adopt(ctx context.Context, sess wire.Session, ending view.Turn
 	}
 	tasks, err := s.Board.Tasks(ctx, sess.ProjectID)
 	if !slices.ContainsFunc(tasks, func(t wire.Task) bool { return t.Branch == sess.Branch }) {
-		return ignoreRefusal(err)
+		return problem.Ignore(err)
 	}
 	turn, err := s.Review.Checkpoints.Turn(ctx, sess.ID, ending.Index)
 	found, ok := toAdopt(tasks, sess, turn.CreatedAt)
 	if err != nil || !ok || turn.FilesChanged == 0 {
-		return ignoreRefusal(err)
+		return problem.Ignore(err)
 	}
 	_, err = s.Board.EditTask(ctx, found.ID, func(_ *store.Tx, t *wire.Task) error {
 		if t.Status != found.Status || t.SessionID != found.SessionID {
@@ -108,13 +108,5 @@ func ignoreStale(err error) error {
 	if errors.Is(err, errStale) {
 		return nil
 	}
-	return ignoreRefusal(err)
-}
-
-// ignoreRefusal drops a refusal, which here means that something was deleted meanwhile.
-func ignoreRefusal(err error) error {
-	if problem.Code(err) != "" {
-		return nil
-	}
-	return err
+	return problem.Ignore(err)
 }

@@ -71,7 +71,7 @@ func (s *Service) judge(ctx context.Context, p *project, a attempt, sess wire.Se
 }
 
 func (s *Service) collectEvidence(ctx context.Context, a attempt, sess wire.Session) (e evidence, err error) {
-	if e.message, err = s.Sessions.Message(ctx, sess.ID, a.messageID()); ignoreRefusal(err) != nil {
+	if e.message, err = s.Sessions.Message(ctx, sess.ID, a.messageID()); problem.Ignore(err) != nil {
 		return e, err
 	}
 	ending, err := s.Sessions.LastTurn(ctx, sess.ID, sess.EntryCount-1)
@@ -92,7 +92,7 @@ func (s *Service) changedSince(ctx context.Context, sessionID string, since time
 	for _, turn := range slices.Backward(turns) {
 		end, err := s.Sessions.ReadEntry(ctx, sessionID, turn.EndIndex)
 		if err != nil || !end.Time.After(since) {
-			return false, ignoreRefusal(err) // the conversation was restarted
+			return false, problem.Ignore(err) // the conversation was restarted
 		}
 		if turn.FilesChanged > 0 && !end.Undone {
 			return true, nil
@@ -107,7 +107,7 @@ func (s *Service) giveUp(ctx context.Context, a attempt, why string) error {
 		return err
 	}
 	_, err := s.Sessions.Withdraw(ctx, a.SessionID, a.messageID())
-	return ignoreRefusal(err)
+	return problem.Ignore(err)
 }
 
 // objection is what keeps work from being done, in words for the user and for the agent.

@@ -76,7 +76,7 @@ func (s *Service) resumeSession(ctx context.Context, turn store.LimitedTurn, age
 	if err == nil && !refused {
 		_, err = s.Sessions.Send(ctx, turn.SessionID, wire.Prompt{ID: fmt.Sprint("limit-", turn.EndedAt.UnixMicro()), Content: afterLimitPrompt})
 	}
-	if err = ignoreRefusal(err); err != nil {
+	if err = problem.Ignore(err); err != nil {
 		return err
 	}
 	return s.forgetLimit(ctx, turn)

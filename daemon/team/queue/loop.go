@@ -84,7 +84,7 @@ func (s *Service) passSession(ctx context.Context, id string) error {
 func (s *Service) passProject(ctx context.Context, id string) error {
 	p, err := s.load(ctx, id)
 	if err != nil {
-		return ignoreRefusal(err)
+		return problem.Ignore(err)
 	}
 	shown := p.shown()
 	s.show(shown)
@@ -133,7 +133,7 @@ func (p *project) nextStep(a attempt) step {
 func (s *Service) advance(ctx context.Context, key stepKey) error {
 	p, err := s.load(ctx, key.projectID)
 	if err != nil {
-		return ignoreRefusal(err)
+		return problem.Ignore(err)
 	}
 	i := slices.IndexFunc(p.attempts, func(a attempt) bool { return a.TaskID == key.taskID })
 	if i < 0 || p.nextStep(p.attempts[i]) == nothing {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
@@ -31,7 +32,7 @@ func (s *Service) releaseTasks(ctx context.Context, projectID string) error {
 			t.AuthorMode = ""
 			return nil
 		})
-		err = errors.Join(err, ignoreRefusal(failure))
+		err = errors.Join(err, problem.Ignore(failure))
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 	"agentd/daemon/worker"
 	"agentd/store"
 )
@@ -48,5 +49,5 @@ func (s *Service) park(ctx context.Context, sessionID string) error {
 	if err == nil && sess.Status == wire.SessionRunning {
 		return worker.Later(busyPause)
 	}
-	return ignoreRefusal(err)
+	return problem.Ignore(err)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 	"agentd/store"
 )
 
@@ -31,7 +32,7 @@ func (a attempt) backsOff() bool { return a.State == wire.QueuePaused && !a.Retr
 // retry repeats the queue's last message, since an agent that failed at once may have no record of it.
 func (s *Service) retry(ctx context.Context, a attempt) error {
 	last, err := s.Sessions.Message(ctx, a.SessionID, a.messageID())
-	if ignoreRefusal(err) != nil {
+	if problem.Ignore(err) != nil {
 		return err
 	}
 	a.RetryAt = time.Time{}

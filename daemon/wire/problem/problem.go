@@ -56,6 +56,14 @@ func Code(err error) string {
 	return ""
 }
 
+// Ignore drops a refusal. It is for work in the background, where one means that something was deleted meanwhile.
+func Ignore(err error) error {
+	if Code(err) != "" {
+		return nil
+	}
+	return err
+}
+
 // CheckLength refuses a field that has more than limit bytes.
 func CheckLength(field, text string, limit int) error {
 	if len(text) > limit {
