@@ -240,7 +240,7 @@ func (c *copier) followLarge(ctx context.Context) error {
 }
 
 func (c *copier) tellWhatStays() error {
-	ours, told := scan.SetOf(twin.Omitted(c.home)), scan.SetOf(c.Stays)
+	ours, told := scan.SetOf(twin.Omitted(c.home.Omitted)), scan.SetOf(c.Stays)
 	var news []string
 	for path, stamp := range c.there.Apart {
 		if isFolder := stamp == ""; !told[path] && (isFolder && !ours[path] || !isFolder && stamp != c.Arrived[path]) {
@@ -309,7 +309,7 @@ func (c *copier) sendExtras(ctx context.Context) error {
 		return atHome(err)
 	}
 	defer worktree.Close()
-	unrecorded, err := twin.Unrecorded(ctx, c.repo, twin.Omitted(c.home))
+	unrecorded, err := twin.Unrecorded(ctx, c.repo, twin.Omitted(c.home.Omitted))
 	if err != nil {
 		return atHome(err)
 	}

@@ -82,16 +82,7 @@ func (s *Site) forward(port int) (stop func()) {
 		s.service.log.Warn("cannot forward a worktree's port", "place", s.Place, "error", err)
 		return func() {}
 	}
-	go func() {
-		for conn, err := home.Accept(); err == nil; conn, err = home.Accept() {
-			go func() {
-				defer conn.Close()
-				if far, err := s.Dial(s.service.ctx, port); err == nil {
-					mux.Join(conn, far)
-				}
-			}()
-		}
-	}()
+	go mux.Forward(home, func() (net.Conn, error) { return s.Dial(s.service.ctx, port) })
 	return func() { home.Close() }
 }
 

@@ -2,8 +2,6 @@ package place
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +12,7 @@ import (
 	"agentd/daemon/config"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/exchange"
+	"agentd/daemon/system/git/twin"
 	"agentd/daemon/system/mux"
 	"agentd/daemon/worker"
 )
@@ -82,23 +81,18 @@ const (
 func loadSite(service *Service, dir string) *Site {
 	s := &Site{Dir: dir, service: service}
 	s.name, _ = readName(dir) // only one on another machine has a name
-	if data, err := os.ReadFile(filepath.Join(dir, recordFile)); err == nil {
-		_ = json.Unmarshal(data, &s.record) // with none, both sides count as changed, and nothing is lost
-	}
+
+	// With no record, both sides count as changed, and nothing is lost.
+	twin.Load(filepath.Join(dir, recordFile), &s.record)
 	return s
 }
 
 // save is called with s.mu held.
 func (s *Site) save() error {
-	data, err := json.Marshal(s.record)
-	if err != nil || s.removed {
-		return err
+	if s.removed {
+		return nil
 	}
-	path := filepath.Join(s.Dir, recordFile)
-	if err := errors.Join(os.MkdirAll(s.Dir, 0o700), os.WriteFile(path+".new", data, 0o600)); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return twin.Store(filepath.Join(s.Dir, recordFile), s.record)
 }
 
 // update changes the record, and stores it if that made a difference.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"hash/crc32"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -240,9 +239,4 @@ func (m *machine) paths(r report) (paths []string) {
 	return slices.Compact(paths)
 }
 
-func (m *machine) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(m.Options.Dir, path)
-}
+func (m *machine) absolute(path string) string { return files.Absolute(m.Options.Dir, path) }

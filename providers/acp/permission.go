@@ -25,15 +25,6 @@ type request struct {
 	Writes bool                   `json:"writes,omitempty"` // plan mode refuses it
 }
 
-// verdict is what the mode makes of a request.
-type verdict int
-
-const (
-	askUser verdict = iota
-	allow
-	refuse
-)
-
 func (m *machine) onPermissionRequest(pending request, asking sdk.RequestPermissionRequest) {
 	r := asked(asking.ToolCall)
 	// agentd keeps the lasting grants, so that they can be taken back and do not outlast a change of mode.
@@ -62,12 +53,12 @@ func (m *machine) onPermissionRequest(pending request, asking sdk.RequestPermiss
 	r.kind = cmp.Or(r.kind, c.Kind)
 	pending.Writes = !reads(c.Kind) || writes(r.kind)
 
-	switch m.judge(pending, r, c) {
-	case allow:
-		m.permit(pending)
-	case refuse:
+	switch mode := m.Options.Mode; {
+	case mode == providers.PlanMode && pending.Writes:
 		m.refuseInPlan(pending)
-	case askUser:
+	case mode == providers.FullMode, c.Cleared && r.kind != sdk.ToolKindSwitchMode: // in another mode of its own it might stop asking
+		m.permit(pending)
+	default:
 		entry := m.approvalEntry(r, c)
 		entry.RequestID = m.uniqueID()
 		if m.Turn.Requests == nil {
@@ -126,18 +117,6 @@ func reads(kind sdk.ToolKind) bool {
 	return kind == sdk.ToolKindRead || kind == sdk.ToolKindSearch || kind == sdk.ToolKindFetch
 }
 
-func (m *machine) judge(pending request, r report, c *call) verdict {
-	switch mode := m.Options.Mode; {
-	case mode == providers.PlanMode && pending.Writes:
-		return refuse
-	case r.kind == sdk.ToolKindSwitchMode && mode != providers.FullMode: // it might stop asking
-		return askUser
-	case mode == providers.FullMode, c.Cleared:
-		return allow
-	}
-	return askUser
-}
-
 // editNeeds leaves it to the session to allow an edit in edit mode, since only it can follow a symbolic link.
 func (m *machine) editNeeds(r report) (needs []providers.Need) {
 	routine := m.Options.Mode == providers.EditMode && writes(r.kind)
@@ -157,21 +136,19 @@ func (m *machine) Answer(entry providers.Entry, answer providers.Answer) provide
 		return providers.Step{}
 	}
 	delete(m.Turn.Requests, entry.RequestID)
-	if answer.Decision != providers.Deny && pending.Writes && m.Options.Mode == providers.PlanMode { // asked before the mode changed
+	switch {
+	case answer.Decision == providers.Deny && answer.Message == "":
+		m.refuse(pending, "")
+	case answer.Decision == providers.Deny:
+		reason := "I refused your request, because: " + answer.Message
+		m.refuse(pending, reason)
+		if !pending.Guard {
+			m.Turn.Reasons = append(m.Turn.Reasons, reason)
+		}
+	case pending.Writes && m.Options.Mode == providers.PlanMode: // asked before the mode changed
 		m.refuseInPlan(pending)
-		return m.flush()
-	}
-	if answer.Decision != providers.Deny {
+	default:
 		m.permit(pending)
-		return m.flush()
-	}
-	reason := ""
-	if answer.Message != "" {
-		reason = "I refused your request, because: " + answer.Message
-	}
-	m.refuse(pending, reason)
-	if reason != "" && !pending.Guard {
-		m.Turn.Reasons = append(m.Turn.Reasons, reason)
 	}
 	return m.flush()
 }

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -193,7 +194,8 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) (step
 		reply(&step, request.RequestID, denial(planRefusal))
 		return step
 	}
-	input := inputFields(request.Input)
+	input := map[string]json.RawMessage{}
+	maps.Copy(input, wire.Decode[map[string]json.RawMessage](request.Input))
 	verdict := object{"behavior": "allow", "updatedInput": input} // older CLIs insist on the input
 	switch request.Kind {
 	case providers.ApproveQuestion:
@@ -217,11 +219,3 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) (step
 }
 
 func denial(message string) object { return object{"behavior": "deny", "message": message} }
-
-func inputFields(input json.RawMessage) map[string]json.RawMessage {
-	var fields map[string]json.RawMessage
-	if json.Unmarshal(input, &fields) != nil || fields == nil {
-		return map[string]json.RawMessage{}
-	}
-	return fields
-}

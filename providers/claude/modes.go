@@ -11,6 +11,7 @@ import (
 
 	"agentd/lazy"
 	"agentd/providers"
+	"agentd/providers/internal/files"
 )
 
 // In any of its modes, the CLI runs what an allow rule, a skill, a sub-agent's definition or a hook permits.
@@ -169,16 +170,9 @@ func (m *machine) isPlanFile(path string) bool {
 	if m.Settings.Mode != providers.PlanMode || filepath.Ext(path) != ".md" {
 		return false
 	}
-	folder := filepath.Dir(m.absolute(path))
-	return m.ConfigDir != "" && folder == filepath.Join(m.absolute(m.ConfigDir), "plans") ||
-		m.PlansDir != "" && folder == m.absolute(m.PlansDir) && strings.HasPrefix(folder+"/", m.Dir+"/")
-}
-
-func (m *machine) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(m.Dir, path)
+	folder := filepath.Dir(files.Absolute(m.Dir, path))
+	return m.ConfigDir != "" && folder == filepath.Join(files.Absolute(m.Dir, m.ConfigDir), "plans") ||
+		m.PlansDir != "" && folder == files.Absolute(m.Dir, m.PlansDir) && strings.HasPrefix(folder+"/", m.Dir+"/")
 }
 
 var notInToolName = lazy.Regexp(`[^a-zA-Z0-9_-]`)

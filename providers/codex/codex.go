@@ -6,7 +6,6 @@
 package codex
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +15,7 @@ import (
 
 	"agentd/providers"
 	"agentd/providers/internal/files"
+	"agentd/providers/internal/wire"
 )
 
 // Protocol is Codex's app-server protocol.
@@ -55,11 +55,7 @@ func (Protocol) Launch(o providers.Options) (providers.Launch, error) {
 	}
 	var projects []string
 	for _, folder := range projectFolders(o) {
-		key, err := json.Marshal(folder) // a JSON string is a TOML string
-		if err != nil {
-			return providers.Launch{}, err
-		}
-		projects = append(projects, fmt.Sprintf(`%s={trust_level="trusted"}`, key))
+		projects = append(projects, fmt.Sprintf(`%s={trust_level="trusted"}`, wire.Encode(folder))) // a JSON string is a TOML string
 	}
 	launch.Args = append(launch.Args, "-c", "projects={"+strings.Join(projects, ",")+"}")
 	return launch, nil

@@ -141,7 +141,7 @@ func (r *rollout) returned(callID, output string) {
 func outputText(output json.RawMessage) string {
 	switch {
 	case len(output) > 0 && output[0] == '[':
-		return textOf(wire.Decode[[]contentPart](output), "")
+		return textOf(wire.Decode[[]contentPart](output))
 	case len(output) > 0 && output[0] == '{':
 		return wire.Decode[struct{ Content string }](output).Content
 	}

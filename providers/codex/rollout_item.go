@@ -79,7 +79,7 @@ func (r *rollout) item(s storedItem) {
 	case "UserMessage":
 		r.prompted(fromItem, prompt(cmp.Or(s.ClientID, s.ID), wire.Decode[[]contentPart](s.Content)))
 	case "AgentMessage", "Plan":
-		r.say(fromItem, providers.Entry{Type: providers.Assistant, Content: s.Text + textOf(wire.Decode[[]contentPart](s.Content), "")})
+		r.say(fromItem, providers.Entry{Type: providers.Assistant, Content: s.Text + textOf(wire.Decode[[]contentPart](s.Content))})
 	case "Reasoning":
 		for _, part := range s.SummaryText { // as events have it
 			r.say(fromItem, providers.Entry{Type: providers.Thinking, Content: part})

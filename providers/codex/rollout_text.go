@@ -109,7 +109,7 @@ func (r *rollout) goalSet(objective string) {
 
 func (r *rollout) message(p *payload) {
 	if p.Role == "user" && bytes.Contains(p.Content, []byte("user_shell_command")) {
-		if ran := userShell().FindStringSubmatch(textOf(wire.Decode[[]contentPart](p.Content), "")); ran != nil {
+		if ran := userShell().FindStringSubmatch(textOf(wire.Decode[[]contentPart](p.Content))); ran != nil {
 			r.userRan(fromResponse, ran[1], ran[2])
 		}
 	}
@@ -126,7 +126,7 @@ func (r *rollout) message(p *payload) {
 	}
 	switch {
 	case p.Role == "assistant":
-		r.say(fromResponse, providers.Entry{Type: providers.Assistant, Content: textOf(parts, "")})
+		r.say(fromResponse, providers.Entry{Type: providers.Assistant, Content: textOf(parts)})
 	case p.Role == "user" && len(parts) > 0:
 		if r.Answered { // with no event, so none will tell of the last prompt either
 			r.releasePrompt()
@@ -140,7 +140,7 @@ func (r *rollout) message(p *payload) {
 const editorPreamble = "## My request for Codex:"
 
 func prompt(id string, parts []contentPart) providers.Entry {
-	entry := providers.Entry{Type: providers.User, ID: id, Content: providers.WithoutReplay(textOf(parts, ""))}
+	entry := providers.Entry{Type: providers.User, ID: id, Content: providers.WithoutReplay(textOf(parts))}
 	if preamble, request, ok := strings.Cut(entry.Content, editorPreamble); ok && strings.HasPrefix(strings.TrimSpace(preamble), "# ") {
 		entry.Content = strings.TrimSpace(request)
 	}
@@ -154,10 +154,10 @@ func prompt(id string, parts []contentPart) providers.Entry {
 	return entry
 }
 
-func textOf(parts []contentPart, separator string) string {
-	texts := make([]string, len(parts))
-	for i, part := range parts {
-		texts[i] = part.Text
+func textOf(parts []contentPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		text.WriteString(part.Text)
 	}
-	return strings.Join(texts, separator)
+	return text.String()
 }

@@ -154,11 +154,8 @@ func (m *machine) refused(at int, reason string) {
 // echoed handles a userMessage item.
 func (m *machine) echoed(clientID string) {
 	m.identify()
-	for _, u := range m.Undelivered {
-		if u.ID == clientID {
-			m.delivered(u.ID)
-			return
-		}
+	if slices.ContainsFunc(m.Undelivered, func(u undelivered) bool { return u.ID == clientID }) {
+		m.delivered(clientID)
 	}
 }
 

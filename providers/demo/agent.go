@@ -42,11 +42,10 @@ type inputLine struct {
 		Content json.RawMessage `json:"content"`
 	} `json:"message"`
 	Request struct {
-		Subtype  string   `json:"subtype"`
-		Mode     string   `json:"mode"`
-		Model    string   `json:"model"`
-		TaskID   string   `json:"task_id"`
-		Settings settings `json:"settings"`
+		Subtype string `json:"subtype"`
+		Mode    string `json:"mode"`
+		Model   string `json:"model"`
+		TaskID  string `json:"task_id"`
 	} `json:"request"`
 	Response struct {
 		RequestID string  `json:"request_id"`
@@ -126,8 +125,6 @@ func (a *agent) control(in inputLine) {
 		a.mode = request.Mode
 	case "set_model":
 		a.model = cmp.Or(request.Model, modelName)
-	case "apply_flag_settings":
-		a.allowed = append(a.allowed, request.Settings.Permissions.Allow...)
 	case "stop_task":
 		for _, job := range a.jobs {
 			if job.ID == request.TaskID {

@@ -47,8 +47,6 @@ type verdict struct {
 	} `json:"updatedPermissions"`
 }
 
-func (v verdict) allows() bool { return v.Behavior == "allow" }
-
 // ruleFor is the rule that would cover a call.
 func (t *turn) ruleFor(name string, input object) rule {
 	switch name {
@@ -99,7 +97,6 @@ func (t *turn) permit(callID, name string, input object) verdict {
 	t.mu.Unlock()
 	t.out.send(object{"type": "control_request", "request_id": id, "request": object{
 		"subtype": "can_use_tool", "tool_name": name, "tool_use_id": callID, "input": input,
-		"decision_reason_rule_source": "flagSettings", // in plan mode, agentd then lets commands pass that only read
 	}})
 	select {
 	case v := <-answer:

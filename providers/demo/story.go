@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -124,9 +125,7 @@ func (t *turn) noteStory(prompt string) story {
 		},
 		ending: func() string {
 			return fmt.Sprintf("I added your request to `%s`:\n\n```markdown\n%s\n```\n\nChanged files: **%d**. "+
-				"For real work, pick another agent, such as `claude` or `codex`.", notesFile, item, len(strings.FieldsFunc(status.text, isNewline)))
+				"For real work, pick another agent, such as `claude` or `codex`.", notesFile, item, len(slices.Collect(strings.Lines(status.text))))
 		},
 	}
 }
-
-func isNewline(r rune) bool { return r == '\n' }

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"agentd/providers/internal/files"
+
 	"github.com/google/uuid"
 )
 
@@ -33,12 +35,7 @@ func field(input object, name string) string {
 	return text
 }
 
-func (a *agent) path(name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(a.dir, name)
-}
+func (a *agent) path(name string) string { return files.Absolute(a.dir, name) }
 
 func (t *turn) use(name string, input object) (callID string) {
 	callID = "toolu_" + uuid.NewString()
@@ -63,7 +60,7 @@ func (t *turn) callWith(name string, input object, run func(callID string, v ver
 	callID := t.use(name, input)
 	v := t.permit(callID, name, input)
 	o := outcome{text: v.Message, failed: true}
-	if v.allows() {
+	if v.Behavior == "allow" {
 		o = run(callID, v)
 	}
 	t.memory.add(note{Text: o.text})

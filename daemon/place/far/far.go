@@ -14,6 +14,7 @@ import (
 
 	"agentd/daemon/place"
 	"agentd/daemon/place/link"
+	"agentd/daemon/system/mux"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 )
@@ -72,20 +73,15 @@ cd .. && export AGENTD_SITE="$(pwd -P)" && echo && echo %[3]s && %[4]s`, edition
 
 	for brought := false; ; brought = true {
 		stream, said, err := open(ctx, m.script(site, start))
-		if stream != nil || err != nil || brought {
-			return stream, cmp.Or(err, unless(stream != nil, "agentd's binary does not stay there"))
+		if stream != nil || err != nil {
+			return stream, err
+		} else if brought {
+			return nil, errors.New("agentd's binary does not stay there")
 		}
 		if err := m.bring(ctx, site, edition, said); err != nil {
 			return nil, err
 		}
 	}
-}
-
-func unless(ok bool, reason string) error {
-	if ok {
-		return nil
-	}
-	return errors.New(reason)
 }
 
 func (m Machine) bring(ctx context.Context, site *place.Site, edition, identity string) error {
@@ -156,15 +152,6 @@ func Explain(spec process.Spec, err error, stderr string) error {
 	return fmt.Errorf("%.*s", maxReason, strings.Join(lines[max(0, len(lines)-maxLines):], " "))
 }
 
-// pipe is a process's stdin and stdout.
-type pipe struct {
-	io.Reader
-	io.Writer
-	close func() error
-}
-
-func (p *pipe) Close() error { return p.close() }
-
 // Start runs a process until its stream is closed, which returns what it said on stderr if it failed.
 func Start(spec process.Spec) (io.ReadWriteCloser, error) {
 	stdin, feed, inErr := os.Pipe()
@@ -182,7 +169,7 @@ func Start(spec process.Spec) (io.ReadWriteCloser, error) {
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- p.Wait() }()
-	return &pipe{output, feed, sync.OnceValue(func() error {
+	return mux.Pipes{Reader: output, Writer: feed, End: sync.OnceValue(func() error {
 		_, _ = feed.Close(), output.Close()
 		var outcome error
 		select {
@@ -220,9 +207,6 @@ func open(ctx context.Context, spec process.Spec) (_ io.ReadWriteCloser, identit
 	}
 	return nil, "", cmp.Or(context.Cause(ctx), reason, errors.New("its shell ended before agentd had started"))
 }
-
-// Quote makes one word for a shell.
-func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // Check remembers for a while that a place was ready, since each new worktree asks.
 type Check struct {

@@ -135,7 +135,7 @@ func (s *Server) Serve(ctx context.Context, stream io.ReadWriteCloser) error {
 	if err != nil {
 		return err
 	}
-	go carry(agents, session)
+	go mux.Forward(agents, session.Open) // the connections of `agentd mcp` go home
 
 	var requests sync.WaitGroup
 	defer requests.Wait()
@@ -152,18 +152,6 @@ func (s *Server) Serve(ctx context.Context, stream io.ReadWriteCloser) error {
 		})
 	}
 	return nil
-}
-
-// carry takes the connections of `agentd mcp` home.
-func carry(agents net.Listener, session mux.Session) {
-	for conn, err := agents.Accept(); err == nil; conn, err = agents.Accept() {
-		go func() {
-			defer conn.Close()
-			if home, err := session.Open(); err == nil {
-				mux.Join(conn, home)
-			}
-		}()
-	}
 }
 
 func (s *Server) handle(ctx context.Context, conn *link.Conn) error {

@@ -83,17 +83,14 @@ func (c *Cluster) pod(ctx context.Context, home, site string) (object, error) {
 	}
 	// The template may change anything but what the pod is found by.
 	all, _ := patched.Metadata["labels"].(object)
+	if all == nil {
+		all = object{}
+	}
+	maps.Copy(all, labels(home, site))
 	maps.Copy(metadata, patched.Metadata)
-	metadata["name"], metadata["labels"], pod["spec"] = objectName(site), union(all, labels(home, site)), patched.Spec
+	metadata["name"], metadata["labels"], pod["spec"] = objectName(site), all, patched.Spec
 	delete(metadata, "namespace")
 	return pod, nil
-}
-
-func union(below, above object) object {
-	all := object{}
-	maps.Copy(all, below)
-	maps.Copy(all, above)
-	return all
 }
 
 func encode(o object) *bytes.Reader {

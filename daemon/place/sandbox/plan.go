@@ -12,6 +12,7 @@ import (
 
 	"agentd/daemon/place"
 	"agentd/daemon/place/sandbox/warden"
+	"agentd/daemon/system/fspath"
 )
 
 // home is HOME in a project's sandboxes, and lasts. It is not at the path of the user's own, so that nothing is
@@ -99,12 +100,9 @@ func addObjects(v *view, folder string, depth int) {
 	v.read(folder)
 	alternates, _ := os.ReadFile(filepath.Join(folder, "info", "alternates")) // there rarely are any
 	for line := range strings.Lines(string(alternates)) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || depth == maxDepth {
-			continue
-		} else if !filepath.IsAbs(line) {
-			line = filepath.Join(folder, line)
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && depth < maxDepth {
+			addObjects(v, fspath.From(folder, line), depth+1)
 		}
-		addObjects(v, line, depth+1)
 	}
 }
 

@@ -164,15 +164,11 @@ func (v *view) addProgram(path, home string) {
 		v.read(folder)
 	case filepath.Base(folder) == "bin":
 		v.addFolder(folder, home)
-		v.addInterpreter(filepath.Join(folder, "python"), home)
+		python := filepath.Join(folder, "python") // of a virtual environment, as pipx and uv make for each program
+		if info, err := os.Lstat(python); err == nil && info.Mode().Type() == fs.ModeSymlink {
+			v.addProgram(python, home)
+		}
 	default:
 		v.read(resolved)
-	}
-}
-
-// addInterpreter lets in the Python of a virtual environment, as pipx and uv make for each program.
-func (v *view) addInterpreter(python, home string) {
-	if info, err := os.Lstat(python); err == nil && info.Mode().Type() == fs.ModeSymlink {
-		v.addProgram(python, home)
 	}
 }

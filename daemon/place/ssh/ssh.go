@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"agentd/daemon/config"
 	"agentd/daemon/place"
 	"agentd/daemon/place/far"
@@ -62,7 +64,7 @@ const logIn = `exec "${SHELL:-sh}" -l -c `
 
 func (b *Box) machine() (far.Machine, error) {
 	id, err := b.home.ID()
-	return far.Machine{Shell: b.shell, Base: "$HOME/.agentd-places/" + id, Enter: logIn + far.Quote(far.Inside), Binary: b.home.Binary}, err
+	return far.Machine{Shell: b.shell, Base: "$HOME/.agentd-places/" + id, Enter: logIn + shellescape.Quote(far.Inside), Binary: b.home.Binary}, err
 }
 
 // Ready implements place.Kind.

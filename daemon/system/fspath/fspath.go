@@ -18,6 +18,14 @@ func IsFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// From returns a path as seen from a folder. An absolute one stays as it is.
+func From(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(folder, path)
+}
+
 // Within reports whether a path is the folder or lies in it, going by their names alone.
 func Within(folder, path string) bool {
 	_, inside := Below(folder, path)

@@ -49,16 +49,11 @@ func (r *Repo) omitBulkyLFS(ctx context.Context, found *scan.Findings) error {
 	if scan.Weigh(found.Files) <= 1 {
 		return nil
 	}
-	out, err := r.Feed(ctx, PathList(found.Paths()), "check-attr", "-z", "--stdin", "filter")
+	_, paths, err := r.pathsUsing(ctx, "", found.Paths(), "filter", []string{"lfs"})
 	if err != nil {
 		return err
 	}
-	managed := map[string]bool{}
-	for answer := range slices.Chunk(Fields(out), 3) {
-		if answer[2] == "lfs" {
-			managed[answer[0]] = true
-		}
-	}
+	managed := scan.SetOf(paths)
 	if scan.Weigh(slices.DeleteFunc(slices.Clone(found.Files), func(f scan.File) bool { return !managed[f.Path] })) > 1 {
 		found.Omit(managed)
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -63,11 +64,7 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c w
 	if c.Tree, err = raw.line(ctx, "write-tree"); err != nil {
 		return c, err
 	}
-	var parents []string
-	if c.Head != "" {
-		parents = append(parents, c.Head)
-	}
-	c.Commit, err = r.SaveTree(ctx, c.Tree, "Checkpoint", parents...)
+	c.Commit, err = r.SaveTree(ctx, c.Tree, "Checkpoint", strings.Fields(c.Head)...) // no parent before the first commit
 	return c, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git/gitconfig"
 	"agentd/daemon/system/git/scan"
 )
@@ -107,9 +108,7 @@ func (r *Repo) dormant(ctx context.Context, keys string) (programs []gitconfig.P
 	includes, _ := r.List(ctx, "config", "-z", "--local", "--includes", "--show-origin", "--type=path", "--get-regexp", `^includeif\..*\.path$`)
 	for pair := range slices.Chunk(includes, 2) {
 		_, file, _ := strings.Cut(pair[len(pair)-1], "\n")
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(filepath.Dir(strings.TrimPrefix(pair[0], "file:")), file)
-		}
+		file = fspath.From(filepath.Dir(strings.TrimPrefix(pair[0], "file:")), file)
 		lines, _ := r.List(ctx, "config", "-z", "--file", file, "--includes", "--get-regexp", keys)
 		for _, line := range lines {
 			programs = append(programs, gitconfig.ReadPrograms([]string{"local", line}, false)...)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"path/filepath"
 	"strings"
+
+	"agentd/daemon/system/fspath"
 )
 
 // Discover finds the checkout that holds dir. Inside a git folder, or a bare repository,
@@ -41,10 +43,7 @@ func (r *Repo) MainWorkTree(ctx context.Context) (string, error) {
 	// A submodule's git folder is not inside its checkout, and says where that is.
 	shared := r.shared()
 	if path := shared.Config(ctx, "core.worktree"); path != "" {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(r.CommonDir, path)
-		}
-		return filepath.EvalSymlinks(path)
+		return filepath.EvalSymlinks(fspath.From(r.CommonDir, path))
 	}
 	if shared.Config(ctx, "core.bare") == "true" || filepath.Base(r.CommonDir) != ".git" {
 		return "", nil

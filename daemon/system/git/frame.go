@@ -73,12 +73,3 @@ func (r *Repo) HookFiles() map[string][]byte {
 	}
 	return hooks
 }
-
-// ConfigFile spells pairs of key and value in git's own format.
-func ConfigFile(pairs [][2]string) []byte {
-	settings := make([]gitconfig.Setting, len(pairs))
-	for i, pair := range pairs {
-		settings[i] = gitconfig.Setting{Key: pair[0], Value: pair[1]}
-	}
-	return gitconfig.ConfigFile(settings)
-}

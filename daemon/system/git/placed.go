@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentd/beneath"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git/gitconfig"
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/system/process"
@@ -78,9 +79,7 @@ func PlacedAround(dir string) (Folders, bool) {
 	const maxLink = 4096
 	link, _ := beneath.Dir(dir).Read(".git", maxLink) // most folders have none
 	gitDir, linked := strings.CutPrefix(chomp(string(link)), "gitdir: ")
-	if !filepath.IsAbs(gitDir) {
-		gitDir = filepath.Join(dir, gitDir)
-	}
+	gitDir = fspath.From(dir, gitDir)
 	found := Folders{WorkTree: dir, GitDir: gitDir, CommonDir: filepath.Dir(filepath.Dir(gitDir))}
 	return found, linked && scan.Exists(filepath.Join(gitDir, placedFile))
 }

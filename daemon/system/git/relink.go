@@ -2,10 +2,14 @@ package git
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
+
+	"agentd/daemon/system/fspath"
+
 	"strings"
+
+	"github.com/google/renameio/v2"
 )
 
 // Relink ties the worktrees, and their submodules, to a repository that has moved. It takes
@@ -41,18 +45,16 @@ func (r *Repo) relinkSubmodules(ctx context.Context, folders Folders, moved func
 	}
 	for _, path := range paths {
 		top := filepath.Join(folders.WorkTree, path)
-		link, _ := os.ReadFile(filepath.Join(top, ".git")) // one that is not checked out has none
+		dotGit := filepath.Join(top, ".git")
+		link, _ := os.ReadFile(dotGit) // one that is not checked out has none
 		gitDir, linked := strings.CutPrefix(chomp(string(link)), "gitdir: ")
-		if !filepath.IsAbs(gitDir) {
-			gitDir = filepath.Join(top, gitDir)
-		}
-		if gitDir = moved(filepath.Clean(gitDir)); !linked || !strings.HasPrefix(gitDir, filepath.Join(folders.GitDir, "modules")+"/") {
+		if gitDir = moved(filepath.Clean(fspath.From(top, gitDir))); !linked || !strings.HasPrefix(gitDir, filepath.Join(folders.GitDir, "modules")+"/") {
 			continue
 		}
 		if err := r.do(ctx, "config", "--file", filepath.Join(gitDir, "config"), "core.worktree", top); err != nil {
 			return err
 		}
-		if err := writeGitFile(top, gitDir); err != nil {
+		if err := renameio.WriteFile(dotGit, []byte("gitdir: "+gitDir+"\n"), 0o600, renameio.WithTempDir(top)); err != nil {
 			return err
 		}
 		if err := r.relinkSubmodules(ctx, Folders{top, gitDir, gitDir}, moved); err != nil {
@@ -60,17 +62,4 @@ func (r *Repo) relinkSubmodules(ctx context.Context, folders Folders, moved func
 		}
 	}
 	return nil
-}
-
-func writeGitFile(top, gitDir string) error {
-	file, err := os.CreateTemp(top, ".git-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString("gitdir: " + gitDir + "\n")
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), filepath.Join(top, ".git"))
 }

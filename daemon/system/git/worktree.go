@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git/scan"
 )
 
@@ -74,15 +75,9 @@ func LinkedGitDirs(commonDir string) map[string]string {
 	entries, _ := os.ReadDir(filepath.Join(commonDir, "worktrees")) // absent until there is one
 	for _, entry := range entries {
 		gitDir := filepath.Join(commonDir, "worktrees", entry.Name())
-		record, err := os.ReadFile(filepath.Join(gitDir, "gitdir"))
-		if err != nil {
-			continue
+		if record, err := os.ReadFile(filepath.Join(gitDir, "gitdir")); err == nil {
+			dirs[filepath.Dir(fspath.From(gitDir, chomp(string(record))))] = gitDir
 		}
-		dotGit := chomp(string(record))
-		if !filepath.IsAbs(dotGit) {
-			dotGit = filepath.Join(gitDir, dotGit)
-		}
-		dirs[filepath.Dir(dotGit)] = gitDir
 	}
 	return dirs
 }

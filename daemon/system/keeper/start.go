@@ -90,32 +90,16 @@ func Start(ctx context.Context, dir string, spec Spec) (*Run, error) {
 	return run, nil
 }
 
-// acquire takes the session's lock. It retries, because a blocking flock cannot be cancelled.
+// acquire takes the session's lock.
 func acquire(ctx context.Context, path string, patience time.Duration) (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	lock, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	lock, err := process.Lock(ctx, path, patience, errors.New("the session's previous agent is still running; stop it first"))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("lock %s: %w", path, err)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the session's previous agent is still running; stop it first"))
-	defer cancel()
-	for {
-		err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		if err == nil {
-			return lock, nil
-		}
-		if errors.Is(err, syscall.EWOULDBLOCK) {
-			select {
-			case <-time.After(process.Recheck):
-				continue
-			case <-ctx.Done():
-				err = context.Cause(ctx)
-			}
-		}
-		return nil, errors.Join(fmt.Errorf("lock %s: %w", path, err), lock.Close())
-	}
+	return lock, nil
 }
 
 func spawn(dir string, env []string, lock *os.File) (*os.Process, error) {

@@ -109,3 +109,15 @@ func Join(a, b io.ReadWriteCloser) {
 	}
 	copying.Wait()
 }
+
+// Forward joins each connection of a listener to one that dial makes, until the listener fails.
+func Forward(listener net.Listener, dial func() (net.Conn, error)) {
+	for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+		go func() {
+			defer conn.Close()
+			if far, err := dial(); err == nil {
+				Join(conn, far)
+			}
+		}()
+	}
+}

@@ -25,6 +25,14 @@ func RelativeTo(root, path string) string {
 	return path
 }
 
+// Absolute returns a path, as seen from dir, in full and clean.
+func Absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
 // Folders lists the worktree's top and each folder down to where the agent works, relative to the top.
 func Folders(o providers.Options) []string {
 	dir, err := filepath.Rel(o.Worktree, o.Dir)

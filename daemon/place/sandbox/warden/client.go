@@ -16,7 +16,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"agentd/daemon/config"
@@ -153,22 +152,9 @@ func listen(ctx context.Context, path string) (*os.File, error) {
 // ErrNotEnded means that a warden which does not answer still lives.
 var ErrNotEnded = errors.New("the worktree's last sandbox has not ended")
 
-// lock waits until no warden lives. It retries, because a blocking flock cannot be cancelled.
+// lock waits until no warden lives.
 func (f Folder) lock(ctx context.Context, patience time.Duration) (*os.File, error) {
-	file, err := os.OpenFile(f.path(lockFile), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, ErrNotEnded)
-	defer cancel()
-	for syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
-		select {
-		case <-time.After(process.Recheck):
-		case <-ctx.Done():
-			return nil, errors.Join(context.Cause(ctx), file.Close())
-		}
-	}
-	return file, nil
+	return process.Lock(ctx, f.path(lockFile), patience, ErrNotEnded)
 }
 
 // LastWord is why a sandbox that is ending has failed, or "".

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"agentd/daemon/system/git"
+	"agentd/daemon/system/git/gitconfig"
 )
 
 // settingsFile holds the settings that come from home. The place's own config includes it.
@@ -45,7 +46,7 @@ func ReadFrame(ctx context.Context, r *git.Repo, branch string) (f Frame, err er
 	delete(f.Refs, git.Heads+branch)
 	settings, outside, err := readSettings(ctx, r)
 	f.Files = map[string][]byte{
-		settingsFile: git.ConfigFile(settings),
+		settingsFile: gitconfig.ConfigFile(settings),
 		Alternates:   []byte(filepath.Join(r.CommonDir, "objects") + "\n"),
 	}
 	for name, sources := range map[string][]string{
@@ -83,10 +84,11 @@ func listRefs(ctx context.Context, r *git.Repo) (map[string]string, error) {
 }
 
 // readSettings returns the place's settings, and the user's own files of patterns.
-func readSettings(ctx context.Context, r *git.Repo) (settings [][2]string, outside map[string]string, err error) {
+func readSettings(ctx context.Context, r *git.Repo) (settings []gitconfig.Setting, outside map[string]string, err error) {
 	home := r.Getenv("HOME")
 	folder := filepath.Join(cmp.Or(r.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
 	outside = map[string]string{"core.excludesfile": filepath.Join(folder, "ignore"), "core.attributesfile": filepath.Join(folder, "attributes")}
+	set := func(key, value string) { settings = append(settings, gitconfig.Setting{Key: key, Value: value}) }
 	for key, value := range r.Settings {
 		if rest, inHome := strings.CutPrefix(value, "~/"); inHome {
 			value = filepath.Join(home, rest)
@@ -95,22 +97,26 @@ func readSettings(ctx context.Context, r *git.Repo) (settings [][2]string, outsi
 		case isFile && filepath.IsAbs(value):
 			outside[key] = value
 		case isFile, slices.Contains(sharedKeys, key): // a file in the worktree could be a link to anywhere, so it is read there
-			settings = append(settings, [2]string{key, value})
+			set(key, value)
 		}
 	}
 
 	name, email := r.Identity(ctx)
+	set("user.name", name)
+	set("user.email", email)
 	// Its objects are mostly borrowed, and it must not pack what it cannot see all of.
-	settings = append(settings, [][2]string{{"user.name", name}, {"user.email", email}, {"gc.auto", "0"}, {"maintenance.auto", "false"}}...)
+	set("gc.auto", "0")
+	set("maintenance.auto", "false")
 	if os.Getuid() == 0 { // root is another user there, so no owner in the index would match
-		settings = append(settings, [2]string{"core.checkStat", "minimal"})
+		set("core.checkStat", "minimal")
 	}
 	if folder := r.HooksInCheckout(); folder != "" && r.Trusted() {
-		settings = append(settings, [2]string{"core.hooksPath", folder})
+		set("core.hooksPath", folder)
 	}
 	for _, filter := range r.Filters() {
-		key := "filter." + filter + "."
-		settings = slices.Concat(settings, [][2]string{{key + "clean", filterRefusal}, {key + "smudge", filterRefusal}, {key + "required", "true"}})
+		set("filter."+filter+".clean", filterRefusal)
+		set("filter."+filter+".smudge", filterRefusal)
+		set("filter."+filter+".required", "true")
 	}
 	return settings, outside, ctx.Err()
 }

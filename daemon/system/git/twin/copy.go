@@ -67,7 +67,7 @@ func (c Copy) Look(ctx context.Context, branch string) (h Holding, err error) {
 	written := Stamps{}
 	Load(filepath.Join(c.Dir, extrasFile), &written)
 	h.Apart = Stamps{}
-	for _, name := range slices.AppendSeq(Omitted(h.Files), maps.Keys(written)) {
+	for _, name := range slices.AppendSeq(Omitted(h.Files.Omitted), maps.Keys(written)) {
 		if info, err := os.Lstat(filepath.Join(c.WorkTree, name)); err == nil && info.IsDir() {
 			h.Apart[name] = ""
 		} else if err == nil && stampOf(info) != written[name] {
@@ -127,5 +127,6 @@ func Store(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), renameio.WriteFile(path, data, 0o600))
+	dir := filepath.Dir(path)
+	return cmp.Or(os.MkdirAll(dir, 0o700), renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(dir)))
 }

@@ -21,19 +21,10 @@ type Large struct {
 	Clean  Stamps   `json:"clean,omitempty"`
 }
 
-func tooLarge(c wire.Checkpoint) (paths []string) {
-	for _, o := range c.Omitted {
-		if o.Reason == scan.TooLarge {
-			paths = append(paths, o.Path)
-		}
-	}
-	return paths
-}
-
 // FindLarge is called before the index moves.
 func FindLarge(ctx context.Context, r *git.Repo, home, there wire.Checkpoint) (l Large, err error) {
-	l.There = tooLarge(there)
-	if l.Paths = append(tooLarge(home), l.There...); len(l.Paths) == 0 {
+	l.There = Omitted(there.Omitted, scan.TooLarge)
+	if l.Paths = append(Omitted(home.Omitted, scan.TooLarge), l.There...); len(l.Paths) == 0 {
 		return l, nil
 	}
 	worktree, err := os.OpenRoot(r.WorkTree)

@@ -41,13 +41,8 @@ func Write(ctx context.Context, r *git.Repo, now, target wire.Checkpoint) (left 
 	return blocked(done.Omitted), err
 }
 
-func blocked(omitted []wire.Omission) (paths []string) {
-	for _, o := range omitted {
-		if o.Reason == scan.ChangedSince || o.Reason == scan.InTheWay {
-			paths = append(paths, o.Path)
-		}
-	}
-	return paths
+func blocked(omitted []wire.Omission) []string {
+	return Omitted(omitted, scan.ChangedSince, scan.InTheWay)
 }
 
 // Pack writes the objects of want that a repository lacks which has those of have.
@@ -75,10 +70,12 @@ func lines(words []string) io.Reader {
 	return strings.NewReader(text.String())
 }
 
-// Omitted lists the paths that a checkpoint leaves out.
-func Omitted(c wire.Checkpoint) (paths []string) {
-	for _, omitted := range c.Omitted {
-		paths = append(paths, omitted.Path)
+// Omitted lists the paths that are left out for one of the reasons or, if none is given, for any.
+func Omitted(omitted []wire.Omission, reasons ...string) (paths []string) {
+	for _, o := range omitted {
+		if len(reasons) == 0 || slices.Contains(reasons, o.Reason) {
+			paths = append(paths, o.Path)
+		}
 	}
 	return paths
 }

@@ -15,6 +15,7 @@ import (
 	"agentd/beneath"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
+	"agentd/daemon/worker"
 )
 
 // Git looks whether a name is a link, and then opens it. Whoever shares the worktree could swap the two in between,
@@ -65,10 +66,8 @@ func watchForPipes(ctx context.Context, top string) (context.Context, context.Ca
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for pause, began := time.Second, time.Now(); time.Since(began) < maxWait; pause = min(2*pause, time.Minute) {
-			select {
-			case <-ctx.Done():
+			if !worker.Sleep(ctx, pause) {
 				return
-			case <-time.After(pause):
 			}
 			if name := findPipe(ctx, top); name != "" {
 				cancel(problem.GitRefused.New("%q is a named pipe, on which git would wait for ever; delete it", filepath.Join(top, name)))
