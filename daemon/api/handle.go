@@ -41,14 +41,16 @@ func handleAction[In any](r *router, to route.Route[In, route.None], serve func(
 // handleRaw serves a route whose handler chooses the status or headers, or has the answer encoded already.
 func handleRaw[In, Out, Reply any](r *router, to route.Route[In, Out], serve func(context.Context, *In) (*Reply, error), options ...option) {
 	area, _, _ := strings.Cut(to.Path[1:], "/")
-	op := huma.Operation{
-		OperationID: to.ID, Method: to.Method, Path: to.Path, Summary: to.Summary, Tags: []string{area}, DefaultStatus: to.Status,
-		MaxBodyBytes: maxBody, BodyReadTimeout: 2 * time.Minute, // images from a phone
-	}
-	for _, apply := range options {
-		apply(&op)
-	}
-	huma.Register(r.api, op, serve)
+	r.add(to.Method, to.Path, func(api huma.API) {
+		op := huma.Operation{
+			OperationID: to.ID, Method: to.Method, Path: to.Path, Summary: to.Summary, Tags: []string{area}, DefaultStatus: to.Status,
+			MaxBodyBytes: maxBody, BodyReadTimeout: 2 * time.Minute, // images from a phone
+		}
+		for _, apply := range options {
+			apply(&op)
+		}
+		huma.Register(api, op, serve)
+	})
 }
 
 // byID makes a handler of a method that takes an id.

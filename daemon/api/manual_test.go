@@ -17,7 +17,7 @@ import (
 )
 
 func TestManual(t *testing.T) {
-	manual.Check(t, "api", "the OpenAPI document", reference(idleRouter().api.OpenAPI()))
+	manual.Check(t, "api", "the OpenAPI document", reference(idleRouter().describe()))
 }
 
 // page writes the routes, and then each type that they link to.

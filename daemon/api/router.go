@@ -18,11 +18,11 @@ import (
 // router gathers the routes. A group registers its own with [handle] and its like.
 type router struct {
 	Services
-	api huma.API
-	mux *http.ServeMux
+	mux       *http.ServeMux
+	registers []func(huma.API) // one for each route
 }
 
-func newRouter(services Services) *router {
+func newAPI(mux *http.ServeMux) huma.API {
 	config := huma.DefaultConfig("agentd", version.Version)
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath = "", "", ""
 	config.CreateHooks = nil // no $schema links in bodies
@@ -30,14 +30,16 @@ func newRouter(services Services) *router {
 	config.Security = []map[string][]string{{"token": {}}}
 	config.OnAddOperation = append(config.OnAddOperation, markOptionalBody, limitInputs)
 	config.Formats = map[string]huma.Format{"application/json": boundedJSON, "json": boundedJSON}
+	api := humago.NewWithPrefix(mux, route.Prefix, config)
+	api.UseMiddleware(prepareBody)
+	return api
+}
 
+func newRouter(services Services) *router {
 	r := &router{Services: services, mux: http.NewServeMux()}
-	r.api = humago.NewWithPrefix(r.mux, route.Prefix, config)
-	r.api.UseMiddleware(prepareBody)
 	for _, register := range groups {
 		register(r)
 	}
-	describeOverview(config.Components)
 	document := sync.OnceValues(r.document)
 	r.mux.HandleFunc("GET "+route.Prefix+"/openapi.json", func(w http.ResponseWriter, req *http.Request) {
 		data, err := document()
@@ -51,13 +53,34 @@ func newRouter(services Services) *router {
 	return r
 }
 
+// add serves a route. Its schemas are made at its first request, since making all would be half of the daemon's start.
+// It has an API of its own, because huma cannot add a route to one that is serving.
+func (r *router) add(method, path string, register func(huma.API)) {
+	r.registers = append(r.registers, register)
+	handler := sync.OnceValue(func() http.Handler {
+		mux := http.NewServeMux()
+		register(newAPI(mux))
+		return mux
+	})
+	r.mux.HandleFunc(method+" "+route.Prefix+path, func(w http.ResponseWriter, req *http.Request) { handler().ServeHTTP(w, req) })
+}
+
 // OpenAPI returns the document that describes the API.
 func OpenAPI() ([]byte, error) { return idleRouter().document() }
 
 // idleRouter has every route, and no daemon behind them.
 func idleRouter() *router { return newRouter(Services{Sessions: new(session.Manager)}) }
 
-func (r *router) document() ([]byte, error) { return json.MarshalIndent(r.api.OpenAPI(), "", "  ") }
+func (r *router) describe() *huma.OpenAPI {
+	api := newAPI(http.NewServeMux())
+	for _, register := range r.registers {
+		register(api)
+	}
+	describeOverview(api.OpenAPI().Components)
+	return api.OpenAPI()
+}
+
+func (r *router) document() ([]byte, error) { return json.MarshalIndent(r.describe(), "", "  ") }
 
 // ServeHTTP answers in problems where the mux would answer in plain text.
 func (r *router) ServeHTTP(w http.ResponseWriter, req *http.Request) {
