@@ -15,7 +15,7 @@ func BenchmarkLanding(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	d := harness.Start(b)
 	p := d.AddProject(gittest.Large(b))
-	const many = 20
+	many := scaled(20)
 	var ids, branches []string
 	for n := range many {
 		branch := fmt.Sprint("branch", n)
