@@ -21,7 +21,11 @@ func (d *Daemon) buildTerminals(sessions *session.Manager, env process.Env) *ter
 		},
 		SessionEnv: func(ctx context.Context, id string) []string {
 			s, _ := sessions.Get(ctx, id) // a shell without ports beats none, and Folder reports the session
-			env, _ := sessions.Workspace.Environment(ctx, s.ProjectID, s.Worktree)
+			c, err := sessions.Workspace.CheckoutAt(ctx, s.ProjectID, s.Worktree)
+			if err != nil {
+				return nil
+			}
+			env, _ := sessions.Workspace.Environment(ctx, c)
 			return env
 		},
 		Runner: func(ctx context.Context, id string) (place.Runner, error) {

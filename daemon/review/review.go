@@ -58,7 +58,6 @@ func New(o Options) *Service {
 	s.Radar = radar.New(radar.Options{Log: o.Log, Store: o.Store, Feed: o.Feed, Workers: o.Workers, Workspace: o.Workspace, Sessions: o.Sessions})
 	s.Subjects.Changed.Subscribe(func(at branch.Place) { s.Radar.Touch(at.ProjectID, at.Worktree) })
 	o.Sessions.AddLaunchHook(s.beforeLaunch)
-	o.Sessions.AddLaunchHook(s.confineGit)
 	return s
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"agentd/daemon/review/branch"
 	"agentd/daemon/session"
@@ -74,12 +75,21 @@ func (s *Service) AfterTurn(ctx context.Context, sess wire.Session, turn record.
 	return errors.Join(err, s.Checkpoints.RecordAfter(ctx, branch.Subject{Session: sess, Checkout: c}, turn))
 }
 
+// beforeLaunch gives an agent its worktree's variables, and keeps its own git from the programs of an untrusted repository.
 func (s *Service) beforeLaunch(ctx context.Context, sess wire.Session, extras *session.LaunchExtras) error {
 	if sess.ProjectID == "" {
 		return nil
 	}
-	env, err := s.Workspace.Environment(ctx, sess.ProjectID, sess.Worktree)
-	extras.Env = append(extras.Env, env...)
+	c, err := s.Workspace.CheckoutAt(ctx, sess.ProjectID, sess.Worktree)
+	if err != nil {
+		return err
+	}
+	env, err := s.Workspace.Environment(ctx, c)
+	if err != nil {
+		return err
+	}
+	confinement, err := c.Git().Confine(ctx, extras.RunDir)
+	extras.Env, extras.HeldBack = slices.Concat(extras.Env, env, confinement.Env), append(extras.HeldBack, confinement.HeldBack...)
 	return err
 }
 

@@ -25,7 +25,7 @@ func (m *Manager) Begin(ctx context.Context, r wire.RunRequest) (result wire.Run
 		}
 		r.Branch = here.Branch
 	}
-	project, added, err := m.Workspace.AddProject(ctx, r.Path)
+	project, added, err := m.Workspace.AddLocated(ctx, here)
 	if err != nil {
 		return result, err
 	}

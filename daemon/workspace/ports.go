@@ -22,11 +22,7 @@ const (
 
 // Environment is what a checkout and its project add to the environment of its agents, shells and commands.
 // The first call gives the checkout its ports.
-func (s *Service) Environment(ctx context.Context, projectID, path string) ([]string, error) {
-	c, err := s.CheckoutAt(ctx, projectID, path)
-	if err != nil {
-		return nil, err
-	}
+func (s *Service) Environment(ctx context.Context, c Checkout) ([]string, error) {
 	env, err := s.environment(ctx, c)
 	return append(s.variables(c.Project.Path), env...), err
 }

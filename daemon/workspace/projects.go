@@ -69,6 +69,11 @@ func (s *Service) AddProject(ctx context.Context, path string) (p Project, added
 	if err != nil {
 		return p, false, err
 	}
+	return s.AddLocated(ctx, at)
+}
+
+// AddLocated is AddProject for a path that has been located already.
+func (s *Service) AddLocated(ctx context.Context, at Location) (p Project, added bool, err error) {
 	if err := s.requireNotMoved(ctx, at); err != nil {
 		return p, false, err
 	}

@@ -195,7 +195,7 @@ func TestPortsAreFreeStableAndApart(t *testing.T) {
 	f := setUp(gittest.New(t))
 	port := func(branch string) (first int) {
 		c, _ := f.checkout(branch)
-		env, err := f.s.Environment(t.Context(), f.id, c.Path)
+		env, err := f.s.Environment(t.Context(), c)
 		f.Must(err)
 		_, err = fmt.Sscanf(env[0], "PORT=%d", &first)
 		f.Must(err)

@@ -142,7 +142,6 @@ func (r *round) survey(ctx context.Context, m *member) (work git.Snapshot, err e
 			return err
 		})
 	}
-	unsettled := branch.RequireSettled(ctx, c)
 	head, err := c.Git().Resolve(ctx, "HEAD")
 	if err == nil {
 		m.standing, err = r.standingOf(ctx, c, head)
@@ -150,7 +149,7 @@ func (r *round) survey(ctx context.Context, m *member) (work git.Snapshot, err e
 	if m.contents = (contents{}); err == nil && !m.merged {
 		m.contents, _ = m.contentsOf(ctx, head) // what is uncommitted may mend it; if not, it is asked again
 	}
-	if failure := cmp.Or(unsettled, reading.Wait()); failure != nil {
+	if failure := cmp.Or(branch.RequireSettled(ctx, c), reading.Wait()); failure != nil {
 		return work, failure
 	}
 	if work.Commit != head {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -67,13 +68,12 @@ func (r *Repo) Confine(ctx context.Context, dir string) (Confinement, error) {
 
 // add takes in the checkout at a path, and then its submodules: git status looks into those, as they configure it.
 func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) error {
-	viewers, err := r.List(ctx, "config", "-z", "--show-scope", "--get-regexp", gitconfig.ViewerKeys)
-	if err != nil && !Exited(err, 1) {
-		return err
+	before, dormant := len(c.config), r.dormant(ctx)
+	named := func(keys *regexp.Regexp) []gitconfig.Program {
+		return slices.Concat(gitconfig.ReadPrograms(r.settings, keys, false), gitconfig.ReadPrograms(dormant, keys, false))
 	}
-	before := len(c.config)
-	overrides, filters := gitconfig.ConfinePrograms(slices.Concat(r.programs, r.dormant(ctx, gitconfig.ProgramKeys)))
-	c.config = slices.Concat(c.config, overrides, gitconfig.ConfineViewers(slices.Concat(gitconfig.ReadPrograms(viewers, false), r.dormant(ctx, gitconfig.ViewerKeys))))
+	overrides, filters := gitconfig.ConfinePrograms(named(gitconfig.ProgramKey()))
+	c.config = slices.Concat(c.config, overrides, gitconfig.ConfineViewers(named(gitconfig.ViewerKey())))
 	c.filters = c.filters || filters
 	if len(c.config) > before {
 		c.heldBack = append(c.heldBack, filepath.Join(path, ".git/config"))
@@ -102,19 +102,22 @@ func (c *confiner) add(ctx context.Context, r *Repo, path string, depth int) err
 	return err
 }
 
-// dormant lists the programs in files that the repository includes only on a condition, such as another branch.
-func (r *Repo) dormant(ctx context.Context, keys string) (programs []gitconfig.Program) {
+// dormant lists the settings in files that the repository includes only on a condition, such as another branch.
+func (r *Repo) dormant(ctx context.Context) (settings []gitconfig.Line) {
+	if !slices.ContainsFunc(r.settings, func(s gitconfig.Line) bool { return strings.HasPrefix(s.Key, "includeif.") }) {
+		return nil
+	}
 	// Each exits with an error if it finds nothing.
 	includes, _ := r.List(ctx, "config", "-z", "--local", "--includes", "--show-origin", "--type=path", "--get-regexp", `^includeif\..*\.path$`)
 	for pair := range slices.Chunk(includes, 2) {
 		_, file, _ := strings.Cut(pair[len(pair)-1], "\n")
 		file = fspath.From(filepath.Dir(strings.TrimPrefix(pair[0], "file:")), file)
-		lines, _ := r.List(ctx, "config", "-z", "--file", file, "--includes", "--get-regexp", keys)
+		lines, _ := r.List(ctx, "config", "-z", "--file", file, "--includes", "--list")
 		for _, line := range lines {
-			programs = append(programs, gitconfig.ReadPrograms([]string{"local", line}, false)...)
+			settings = append(settings, gitconfig.ParseLine("local", line))
 		}
 	}
-	return programs
+	return settings
 }
 
 func (c *confiner) addHooks(ctx context.Context, r *Repo, path string) error {

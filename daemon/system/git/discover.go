@@ -1,7 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -14,25 +17,19 @@ func Discover(ctx context.Context, dir string) (Folders, error) {
 	if found, placed := PlacedAround(dir); placed {
 		return found, nil
 	}
-	ask := func(question string) (string, error) {
-		out, err := command{dir: dir, args: []string{"rev-parse", "--path-format=absolute", question}}.run(ctx)
-		return chomp(out), err
+	// Git repeats an option that it does not know, which parts the answers: a path may hold a line break.
+	mark := "--" + rand.Text()
+	out, err := command{dir: dir, args: []string{
+		"rev-parse", "--path-format=absolute", "--git-dir", mark, "--git-common-dir", mark, "--is-inside-work-tree", mark, "--show-toplevel",
+	}}.run(ctx)
+	switch answers := strings.Split(out, "\n"+mark+"\n"); {
+	case len(answers) != 4:
+		return Folders{}, cmp.Or(err, fmt.Errorf("git rev-parse: cannot understand %q", out))
+	case answers[2] != "true": // so the last question may have failed
+		return Folders{GitDir: answers[0], CommonDir: answers[1]}, nil
+	default:
+		return Folders{GitDir: answers[0], CommonDir: answers[1], WorkTree: chomp(answers[3])}, err
 	}
-	var found Folders
-	inside, err := ask("--is-inside-work-tree")
-	if err != nil {
-		return found, err
-	}
-	if found.GitDir, err = ask("--git-dir"); err != nil {
-		return found, err
-	}
-	if found.CommonDir, err = ask("--git-common-dir"); err != nil {
-		return found, err
-	}
-	if inside == "true" {
-		found.WorkTree, err = ask("--show-toplevel")
-	}
-	return found, err
 }
 
 // MainWorkTree returns the top of the repository's main checkout, or "" if it is bare.

@@ -48,15 +48,6 @@ type InTheWayError struct{ Paths []string }
 
 func (e *InTheWayError) Error() string { return "would overwrite " + strings.Join(e.Paths, ", ") }
 
-// HeadRef returns the ref that a commit in this checkout moves.
-func (r *Repo) HeadRef(ctx context.Context) (string, error) {
-	ref, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
-	if Exited(err, 1) {
-		return "HEAD", nil
-	}
-	return ref, err
-}
-
 // ReadyMove is a move that was found to overwrite nothing.
 type ReadyMove struct {
 	repo *Repo
@@ -122,13 +113,6 @@ func (r *Repo) hasRoom(changes []RawChange) bool {
 }
 
 func (r *Repo) requireAt(ctx context.Context, m Move) error {
-	if m.Index != (Span{}) && m.Ref != "HEAD" {
-		found, err := r.line(ctx, "for-each-ref", "--format=%(HEAD) %(refname) %(objectname)", "--", m.Ref)
-		if err == nil && found != "* "+m.Ref+" "+m.Head.From {
-			return ErrMoved
-		}
-		return err
-	}
 	at, err := r.Resolve(ctx, m.Ref)
 	ref := m.Ref
 	if err == nil && m.Index != (Span{}) {

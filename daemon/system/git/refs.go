@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +22,9 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	if strings.ContainsRune(rev, 0) {
 		return "", nil
 	}
+	if ref, commit, ok := r.plainHead(); ok && (rev == "HEAD" || rev == ref) {
+		return commit, nil
+	}
 	id, err := r.line(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
 	if Exited(err, 1) {
 		return "", nil
@@ -34,25 +36,6 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 func (r *Repo) FullName(ctx context.Context, rev string) string {
 	name, _ := r.line(ctx, "rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options", rev)
 	return name
-}
-
-// Branch returns the branch that is checked out, or being rebased; "" if HEAD is detached.
-func (r *Repo) Branch(ctx context.Context) (string, error) {
-	ref, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
-	if Exited(err, 1) {
-		return rebasing(r.GitDir), nil
-	}
-	return strings.TrimPrefix(ref, Heads), err
-}
-
-func rebasing(gitDir string) string {
-	for _, state := range []string{"rebase-merge", "rebase-apply"} {
-		ref, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))
-		if branch, ok := strings.CutPrefix(chomp(string(ref)), Heads); ok {
-			return branch
-		}
-	}
-	return ""
 }
 
 // hasState reports whether git keeps a state of that name for the checkout. Most are files, but a

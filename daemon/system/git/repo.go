@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"agentd/daemon/system/git/gitconfig"
@@ -33,7 +32,7 @@ type Repo struct {
 	base    process.Env
 	env     []string
 
-	settings  []gitconfig.Setting // the whole configuration, in git's order
+	settings  []gitconfig.Line    // the whole configuration, in git's order
 	programs  []gitconfig.Program // all that it names
 	lentHooks string              // the main checkout's hooks folder, if this worktree lacks its own
 	answers   *sync.Map           // see recall
@@ -49,14 +48,10 @@ func Open(ctx context.Context, folders Folders, trusted bool, env process.Env) (
 	if err != nil {
 		return nil, err
 	}
-	var named []string
 	for pair := range slices.Chunk(pairs, 2) {
-		key, value, _ := strings.Cut(pair[len(pair)-1], "\n")
-		if r.settings = append(r.settings, gitconfig.Setting{Key: key, Value: value}); gitconfig.ProgramKey().MatchString(key) {
-			named = append(named, pair...)
-		}
+		r.settings = append(r.settings, gitconfig.ParseLine(pair[0], pair[len(pair)-1]))
 	}
-	r.programs = gitconfig.ReadPrograms(named, trusted)
+	r.programs = gitconfig.ReadPrograms(r.settings, gitconfig.ProgramKey(), trusted)
 	r.config, r.env = gitconfig.Disarm(r.programs)
 	r.lentHooks = r.hooksToBorrow(ctx)
 	return r, r.keepApart(ctx)
@@ -152,7 +147,7 @@ func (r *Repo) Settings(yield func(key, value string) bool) {
 
 // enabled reports whether a switch, named in lower case, is on.
 func (r *Repo) enabled(ctx context.Context, key string) bool {
-	if !slices.ContainsFunc(r.settings, func(s gitconfig.Setting) bool { return s.Key == key }) {
+	if !slices.ContainsFunc(r.settings, func(s gitconfig.Line) bool { return s.Key == key }) {
 		return false
 	}
 	value, _ := r.line(ctx, "config", "--type=bool", key) // git has many ways to say yes

@@ -3,12 +3,14 @@ package gitconfig
 import (
 	"slices"
 	"strings"
+
+	"agentd/lazy"
 )
 
-// ViewerKeys name the programs that an agent's git could run, besides those that agentd's could.
-const ViewerKeys = `^(core\.(fsmonitor|pager|editor)|pager\..*|sequence\.editor|interactive\.difffilter|alias\..*|gc\.recentobjectshook|` +
+// ViewerKey matches the keys of the programs that an agent's git could run, besides those that agentd's could.
+var ViewerKey = lazy.Regexp(`^(core\.(fsmonitor|pager|editor)|pager\..*|sequence\.editor|interactive\.difffilter|alias\..*|gc\.recentobjectshook|` +
 	`diff\.external|diff\..*\.(command|textconv)|(difftool|mergetool|man|browser)\..*\.(cmd|path)|trailer\..*\.(cmd|command)|` +
-	`tar\..*\.command|submodule\..*\.update|sendemail\..*(cmd|smtpserver))$`
+	`tar\..*\.command|submodule\..*\.update|sendemail\..*(cmd|smtpserver))$`)
 
 // Refusal stands in for a program, and fails whatever needs it.
 const Refusal = `echo "agentd: this needs a program that the repository configures, and the project is not trusted." ` +
@@ -41,7 +43,7 @@ func ConfinePrograms(programs []Program) (config []Setting, filters bool) {
 	return config, filters
 }
 
-// ConfineViewers is ConfinePrograms for those that ViewerKeys name.
+// ConfineViewers is ConfinePrograms for those that ViewerKey matches.
 func ConfineViewers(programs []Program) (config []Setting) {
 	for _, p := range programs {
 		_, variable := p.Name()

@@ -4,21 +4,17 @@ package gitconfig
 import (
 	"fmt"
 	"os"
-	"slices"
+	"regexp"
 	"strings"
 
 	"agentd/lazy"
 )
 
-// Patterns of the configuration keys that name a program.
-const (
-	transportKeys = `core\.(sshcommand|askpass|gitproxy|alternaterefscommand)|credential\..*helper|remote\..*\.(uploadpack|receivepack|vcs)|protocol\..*allow|lfs\..*(path|agent)`
-	ProgramKeys   = `^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|gpg\..*(program|command)|lfs\.extension\..*|` +
-		`core\.hookspath|hook\..*\.(command|event|enabled)|` + transportKeys + `)$`
-)
+// ProgramKey matches the configuration keys that name a program.
+var ProgramKey = lazy.Regexp(`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|gpg\..*(program|command)|lfs\.extension\..*|` +
+	`core\.hookspath|hook\..*\.(command|event|enabled)|` + transportKeys + `)$`)
 
-// ProgramKey matches ProgramKeys.
-var ProgramKey = lazy.Regexp(ProgramKeys)
+const transportKeys = `core\.(sshcommand|askpass|gitproxy|alternaterefscommand)|credential\..*helper|remote\..*\.(uploadpack|receivepack|vcs)|protocol\..*allow|lfs\..*(path|agent)`
 
 // A Role is what git would run a program for.
 type Role int
@@ -35,18 +31,19 @@ const (
 
 // Program is one line of configuration that makes git run something.
 type Program struct {
-	Setting
-	Scope    string
+	Line
 	Withheld bool   // its scope is not obeyed, and one that is does not say the same
 	Instead  string // what the scopes that are obeyed say, if anything
 }
 
-// ReadPrograms takes the (scope, "key\nvalue") pairs that git config lists.
-func ReadPrograms(pairs []string, trusted bool) (programs []Program) {
+// ReadPrograms returns the programs of the lines that have one of the keys.
+func ReadPrograms(lines []Line, keys *regexp.Regexp, trusted bool) (programs []Program) {
 	obeyed := map[string]string{}
-	for pair := range slices.Chunk(pairs, 2) {
-		p := Program{Scope: pair[0]}
-		p.Key, p.Value, _ = strings.Cut(pair[len(pair)-1], "\n")
+	for _, line := range lines {
+		if !keys.MatchString(line.Key) {
+			continue
+		}
+		p := Program{Line: line}
 		if p.Scope != "worktree" && (p.Scope != "local" || trusted) {
 			obeyed[p.Key] = p.Value
 		} else {
@@ -76,8 +73,8 @@ func (p Program) Role() Role {
 }
 
 // Name returns the middle of the key, which may itself have dots, and its end.
-func (p Program) Name() (name, variable string) {
-	_, rest, _ := strings.Cut(p.Key, ".")
+func (s Setting) Name() (name, variable string) {
+	_, rest, _ := strings.Cut(s.Key, ".")
 	dot := strings.LastIndexByte(rest, '.')
 	return rest[:max(dot, 0)], rest[dot+1:]
 }
@@ -109,8 +106,20 @@ func Disarm(programs []Program) (overrides []Setting, env []string) {
 	return overrides, env
 }
 
-// Setting is one line of configuration.
+// Setting is a key of the configuration, and its value.
 type Setting struct{ Key, Value string }
+
+// Line is a setting, with the scope of the file that has it.
+type Line struct {
+	Setting
+	Scope string
+}
+
+// ParseLine takes "key\nvalue", as git config -z lists it.
+func ParseLine(scope, text string) Line {
+	key, value, _ := strings.Cut(text, "\n")
+	return Line{Setting{key, value}, scope}
+}
 
 // HookOff turns off a hook that the configuration defines.
 func HookOff(name string) Setting { return Setting{"hook." + name + ".enabled", "false"} }
@@ -120,7 +129,7 @@ func ConfigFile(settings []Setting) (text []byte) {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	for _, s := range settings {
 		section, rest, _ := strings.Cut(s.Key, ".")
-		name, variable := Program{Setting: s}.Name()
+		name, variable := s.Name()
 		if strings.Contains(rest, ".") {
 			section += ` "` + escape.Replace(name) + `"`
 		}
