@@ -65,14 +65,13 @@ func (p *pass) checkOwner(tx *store.Tx) error {
 	case len(p.batch.lines) == 0:
 		return nil
 	}
-	openings, err := view.UnnamedTurns(tx)
-	for _, opening := range openings {
+	unnamed, err := view.HasUnnamedTurn(tx, func(sessionID string, began time.Time) bool {
 		const coarseness = time.Second // of a file's time
-		since := opening.Since.Add(-coarseness).UnixNano()
-		mayBeIts := p.sessionID == "" && slices.ContainsFunc(p.sources, func(s *source) bool { return s.stamp.Modified >= since })
-		if mayBeIts || opening.SessionID == p.sessionID {
-			return errLater
-		}
+		since := began.Add(-coarseness).UnixNano()
+		return sessionID == p.sessionID || p.sessionID == "" && slices.ContainsFunc(p.sources, func(s *source) bool { return s.stamp.Modified >= since })
+	})
+	if unnamed && err == nil {
+		return errLater
 	}
 	return err
 }

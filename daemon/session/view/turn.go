@@ -58,31 +58,23 @@ func resultOf(entries []providers.Entry) (end TurnResult) {
 	return end
 }
 
-// UnnamedTurn is a turn whose agent may be writing a conversation that it has not named yet:
-// its process has just started, or it was given a command such as /clear.
-type UnnamedTurn struct {
-	SessionID string
-	Since     time.Time
-}
-
-// UnnamedTurns lists those turns. While there is one, a new transcript may be its agent's.
-func UnnamedTurns(tx *store.Tx) (turns []UnnamedTurn, err error) {
+// HasUnnamedTurn reports whether, in a turn that counts, an agent may be writing a conversation that it has not named yet:
+// its process has just started, or it was given a command such as /clear. A new transcript may then be that agent's.
+func HasUnnamedTurn(tx *store.Tx, counts func(sessionID string, since time.Time) bool) (bool, error) {
 	awake, err := tx.AwakeSessions()
 	for _, row := range awake {
 		r, err := record.FromRow(row)
 		if err != nil {
-			return nil, err
+			return false, err
 		}
-		if r.State.Turn == nil || r.Ephemeral { // an ephemeral agent writes no transcript
+		if r.State.Turn == nil || r.Ephemeral || !counts(r.ID, r.State.Turn.StartedAt) { // an ephemeral agent writes no transcript
 			continue
 		}
-		if open, err := isUnnamed(tx, r); err != nil {
-			return nil, err
-		} else if open {
-			turns = append(turns, UnnamedTurn{r.ID, r.State.Turn.StartedAt})
+		if unnamed, err := isUnnamed(tx, r); unnamed || err != nil {
+			return unnamed, err
 		}
 	}
-	return turns, err
+	return false, err
 }
 
 func isUnnamed(tx *store.Tx, r record.Record) (bool, error) {
