@@ -22,6 +22,15 @@ func Encode(value any) []byte {
 	return data
 }
 
+// EncodeLarge is Encode for a value of about that size, which it does not copy a second time.
+func EncodeLarge(value any, size int) []byte {
+	buffer := bytes.NewBuffer(make([]byte, 0, size+size/3)) // the encoder wants a quarter to spare
+	if err := jsonv2.MarshalWrite(buffer, value, asEncodingJSON); err != nil {
+		panic(fmt.Sprintf("internal error: encode %T: %v", value, err))
+	}
+	return buffer.Bytes()
+}
+
 // EncodeString is Encode, as text.
 func EncodeString(value any) string { return string(Encode(value)) }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +18,9 @@ import (
 
 // fieldLimit is where lists and streams cut a field of an entry.
 const fieldLimit = 64 << 10
+
+// hugeEntry is the size from which an entry's copies outweigh the rest of the daemon's memory.
+const hugeEntry = 8 << 20
 
 // wireEntry spells out the fields that a type of entry always has, even when they are empty.
 type wireEntry struct {
@@ -46,6 +50,10 @@ func encodeEntry(e providers.Entry, growing bool) []byte {
 	}
 	if growing {
 		full.Content, full.Output = nil, nil
+	}
+	if size := len(e.Content) + len(e.Input) + len(e.Output); size > hugeEntry {
+		debug.FreeOSMemory() // or the line that it came in would be a third copy
+		return wire.EncodeLarge(full, size)
 	}
 	return wire.Encode(full)
 }
