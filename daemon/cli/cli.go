@@ -9,6 +9,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -84,34 +85,31 @@ func (e runError) Unwrap() error { return e.error }
 // sortErrors marks the errors that commands return, and makes a mistyped subcommand one of usage.
 func sortErrors(cmd *cobra.Command) {
 	if run := cmd.RunE; run != nil {
+		cmd.Args = checkArgs
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			if err := run(cmd, args); err != nil {
 				return runError{err}
 			}
 			return nil
 		}
-	} else if cmd.HasSubCommands() {
+	} else {
 		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, helpOrUnknown
-	}
-	if check := cmd.Args; check != nil {
-		cmd.Args = func(cmd *cobra.Command, args []string) error {
-			if check(cmd, args) != nil {
-				return miscounted(cmd, args)
-			}
-			return nil
-		}
 	}
 	for _, sub := range cmd.Commands() {
 		sortErrors(sub)
 	}
 }
 
-// miscounted names what is missing by its word in the command's usage, where cobra would only count.
-func miscounted(cmd *cobra.Command, args []string) error {
-	if words := strings.Fields(cmd.Use)[1:]; len(args) < len(words) {
+// checkArgs holds a command to its usage line, in which [WORD] may be left out and WORD... may be repeated.
+func checkArgs(cmd *cobra.Command, args []string) error {
+	words := strings.Fields(cmd.Use)[1:]
+	switch {
+	case len(args) < len(words) && !strings.HasPrefix(words[len(args)], "["):
 		return app.Usagef("%s is missing", strings.TrimSuffix(words[len(args)], "..."))
+	case len(args) > len(words) && !strings.Contains(cmd.Use, "...") && !maps.Equal(cmd.Annotations, app.TakesText):
+		return app.Usagef("%q is one argument too many; put text that has spaces in quotes", args[len(args)-1])
 	}
-	return app.Usagef("%q is one argument too many; put text that has spaces in quotes", args[len(args)-1])
+	return nil
 }
 
 func helpOrUnknown(cmd *cobra.Command, args []string) error {

@@ -31,7 +31,7 @@ type App struct {
 	EnsureDaemon func(context.Context) error                           // starts one in the background unless one answers
 	AgentEnv     func(context.Context, wire.Session) ([]string, error) // what a session's agent would get in this shell
 
-	BrowserEnv []string // the user's environment, if this process has given it up
+	BrowserEnv []string // the user's environment, which the demo gives up
 
 	JSON bool   // --json
 	Dir  string // -C
@@ -40,7 +40,7 @@ type App struct {
 
 // New returns an App on this process's standard streams.
 func New() *App {
-	a := &App{Stdin: os.Stdin, Out: render.NewPrinter(os.Stdout), Notes: render.NewPrinter(os.Stderr)}
+	a := &App{Stdin: os.Stdin, Out: render.NewPrinter(os.Stdout), Notes: render.NewPrinter(os.Stderr), BrowserEnv: os.Environ()}
 	a.Daemon = client.New(a.Dial)
 	return a
 }

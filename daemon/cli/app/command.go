@@ -11,21 +11,32 @@ import (
 	"agentd/daemon/wire/route"
 )
 
-// OnSession completes a command whose first argument is SESSION, and by default its only one.
-// run gets the arguments after it.
-func (a *App) OnSession(cmd *cobra.Command, run func(cmd *cobra.Command, s wire.Session, rest []string) error) *cobra.Command {
-	if cmd.Args == nil {
-		cmd.Args = cobra.ExactArgs(1)
-	}
+// TakesText annotates a command whose last argument is text, which may be given as several words.
+// Any other takes just the arguments that its usage line names.
+var TakesText = map[string]string{"text": "true"}
+
+// Group completes a command that only holds others.
+func Group(cmd *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// Command completes a command that does not start the daemon.
+func Command(cmd *cobra.Command, run func(ctx context.Context, args []string) error) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) }
+	return cmd
+}
+
+// OnSession completes a command whose first argument is SESSION. run gets the arguments after it.
+func (a *App) OnSession(cmd *cobra.Command, run func(ctx context.Context, s wire.Session, rest []string) error) *cobra.Command {
 	cmd.ValidArgsFunction = a.CompleteSession
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := a.Session(cmd.Context(), args[0])
+	return Command(cmd, func(ctx context.Context, args []string) error {
+		s, err := a.Session(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		return run(cmd, s, args[1:])
-	}
-	return cmd
+		return run(ctx, s, args[1:])
+	})
 }
 
 // OnProject completes a command that works on the current repository's project, which it adds if it is new.
@@ -39,23 +50,18 @@ func (a *App) OnProject(cmd *cobra.Command, run func(ctx context.Context, p wire
 	})
 }
 
-// OnDaemon completes a command that starts the daemon if need be, and by default takes no arguments.
+// OnDaemon completes a command that starts the daemon if need be.
 func (a *App) OnDaemon(cmd *cobra.Command, run func(ctx context.Context, args []string) error) *cobra.Command {
-	if cmd.Args == nil {
-		cmd.Args = cobra.NoArgs
-	}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := a.EnsureDaemon(cmd.Context()); err != nil {
+	return Command(cmd, func(ctx context.Context, args []string) error {
+		if err := a.EnsureDaemon(ctx); err != nil {
 			return err
 		}
-		return run(cmd.Context(), args)
-	}
-	return cmd
+		return run(ctx, args)
+	})
 }
 
 // OnDelete completes a command that deletes what its one argument names.
 func (a *App) OnDelete(cmd *cobra.Command, remove route.Route[route.ID, route.None], done string) *cobra.Command {
-	cmd.Args = cobra.ExactArgs(1)
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
 		if _, err := client.Call(ctx, a.Daemon, remove, route.On(args[0])); err != nil {
 			return err
@@ -66,9 +72,5 @@ func (a *App) OnDelete(cmd *cobra.Command, remove route.Route[route.ID, route.No
 
 // Act calls one of a session's actions, and prints the session as it is afterwards. done has a %s for its name.
 func Act[In any](ctx context.Context, a *App, action route.Route[In, wire.Session], in In, done string) error {
-	after, err := client.Call(ctx, a.Daemon, action, in)
-	if err != nil {
-		return err
-	}
-	return a.Print(after, func() { a.Out.Linef(done, render.ShortID(after.ID)) })
+	return Show(ctx, a, action, in, func(after wire.Session) { a.Out.Linef(done, render.ShortID(after.ID)) })
 }

@@ -12,28 +12,29 @@ import (
 	"agentd/daemon/cli/client"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/wire/route"
+	"agentd/providers"
 )
 
 // choice is a flag that takes one of a few words.
-type choice struct {
-	value *string
+type choice[T ~string] struct {
+	value *T
 	words []string
 }
 
-func (c choice) String() string { return *c.value }
-func (c choice) Type() string   { return "string" }
+func (c choice[T]) String() string { return string(*c.value) }
+func (c choice[T]) Type() string   { return "string" }
 
-func (c choice) Set(word string) error {
+func (c choice[T]) Set(word string) error {
 	if !slices.Contains(c.words, word) {
 		return fmt.Errorf("use one of %s", strings.Join(c.words, ", "))
 	}
-	*c.value = word
+	*c.value = T(word)
 	return nil
 }
 
 // ChoiceFlag adds a flag that refuses, lists and completes its words.
-func ChoiceFlag(cmd *cobra.Command, value *string, name, usage string, words ...string) {
-	cmd.Flags().Var(choice{value, words}, name, usage+": "+strings.Join(words, ", "))
+func ChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, words ...string) {
+	cmd.Flags().Var(choice[T]{value, words}, name, usage+": "+strings.Join(words, ", "))
 	CompleteFlag(cmd, name, func(context.Context) []string { return words })
 }
 
@@ -48,23 +49,20 @@ func CompleteFlag(cmd *cobra.Command, name string, words func(context.Context) [
 }
 
 // VerboseFlag adds --verbose.
-func VerboseFlag(cmd *cobra.Command, verbose *bool) {
-	cmd.Flags().BoolVarP(verbose, "verbose", "v", false, "show all of each tool's output")
+func VerboseFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().BoolP("verbose", "v", false, "show all of each tool's output")
 }
 
-// AgentChoices are what both run and session set can choose.
-type AgentChoices struct{ Agent, Model, Effort, Mode string }
-
 // SettingFlags adds --agent, --model, --effort and --mode.
-func (a *App) SettingFlags(cmd *cobra.Command, s *AgentChoices) {
-	a.AgentFlag(cmd, &s.Agent)
-	cmd.Flags().StringVar(&s.Model, "model", "", "use this `MODEL`")
-	cmd.Flags().StringVar(&s.Effort, "effort", "", "reason at this `LEVEL`, such as low or high")
-	ChoiceFlag(cmd, &s.Mode, "mode", "the `MODE` of what it may do unasked", "plan", "ask", "edit", "full")
+func (a *App) SettingFlags(cmd *cobra.Command, name, model, effort *string, mode *providers.Mode) {
+	a.AgentFlag(cmd, name)
+	cmd.Flags().StringVar(model, "model", "", "use this `MODEL`")
+	cmd.Flags().StringVar(effort, "effort", "", "reason at this `LEVEL`, such as low or high")
+	ChoiceFlag(cmd, mode, "mode", "the `MODE` of what it may do unasked", "plan", "ask", "edit", "full")
 	CompleteFlag(cmd, "model", func(ctx context.Context) (ids []string) {
 		all, _ := client.List(ctx, a.Daemon, route.ListAgents, route.None{}) // no daemon, no offers
 		for _, agent := range all {
-			if agent.Name == s.Agent || s.Agent == "" && agent.Default {
+			if agent.Name == *name || *name == "" && agent.Default {
 				for _, model := range agent.Models {
 					ids = append(ids, quote.Line(model.ID))
 				}

@@ -1,8 +1,12 @@
 package app
 
 import (
+	"context"
+
+	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 )
 
 // Print gives a command's result: value with --json, and otherwise whatever human prints.
@@ -14,6 +18,20 @@ func (a *App) Print(value any, human func()) error {
 	return nil
 }
 
+// Show calls a route, and gives its answer as the command's result.
+func Show[In, Out any](ctx context.Context, a *App, to route.Route[In, Out], in In, human func(Out)) error {
+	answer, err := client.Call(ctx, a.Daemon, to, in)
+	if err != nil {
+		return err
+	}
+	return a.Print(answer, func() { human(answer) })
+}
+
+// ShowList is Show for a route that answers with a list.
+func ShowList[In, T any](ctx context.Context, a *App, to route.Route[In, wire.List[T]], in In, human func([]T)) error {
+	return Show(ctx, a, to, in, func(list wire.List[T]) { human(list.Items) })
+}
+
 // List prints a table, or on stderr why there is none.
 func (a *App) List(head []string, rows [][]any, whenEmpty string) {
 	if len(rows) == 0 {
@@ -23,15 +41,15 @@ func (a *App) List(head []string, rows [][]any, whenEmpty string) {
 	a.Out.Table(head, rows)
 }
 
-// PrintList gives a result that is a list, which people get as a table with a row for each item.
-func PrintList[T any](a *App, items []T, head []string, whenEmpty string, row func(T) []any) error {
-	return a.Print(wire.ListOf(items), func() {
+// Table returns what prints a list as a table, with a row for each item.
+func Table[T any](a *App, head []string, whenEmpty string, row func(T) []any) func([]T) {
+	return func(items []T) {
 		var rows [][]any
 		for _, item := range items {
 			rows = append(rows, row(item))
 		}
 		a.List(head, rows, whenEmpty)
-	})
+	}
 }
 
 // PrintFields prints name and value pairs, without those whose value is empty.
@@ -53,17 +71,17 @@ func (a *App) PrintSection(heading, text string) {
 }
 
 // Warn prints each warning on stderr.
-func (a *App) Warn(warnings []string) {
+func (a *App) Warn(warnings ...string) {
 	for _, warning := range warnings {
 		a.Notes.Linef("%s %s", render.Yellow("warning:"), warning)
 	}
 }
 
 // PrintMessage says what state a message is in.
-func (a *App) PrintMessage(m wire.Message) error {
+func (a *App) PrintMessage(m wire.Message) {
 	verb := "is"
 	if m.State == wire.MessageFailed {
 		verb = "has"
 	}
-	return a.Print(m, func() { a.Out.Linef("Message %s %s %s.", render.ShortID(m.ID), verb, m.State) })
+	a.Out.Linef("Message %s %s %s.", render.ShortID(m.ID), verb, m.State)
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -10,7 +11,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -20,9 +20,6 @@ import (
 	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
-
-// RestartPatience is how long a request that is safe to repeat waits for a daemon that went away.
-const RestartPatience = 30 * time.Second
 
 // ReadMessage builds a message from the command line's words, or from stdin if they are "-".
 // It checks the daemon's limits, so that a prompt is refused before a worktree is made for it.
@@ -88,12 +85,8 @@ func (a *App) ReadFile(path string, limit int) ([]byte, error) {
 
 // SendMessage sends a message once, however often the request has to be repeated.
 func (a *App) SendMessage(ctx context.Context, sessionID string, message wire.Prompt) (wire.Message, error) {
-	if message.ID == "" {
-		message.ID = uuid.NewString()
-	}
-	return client.Retry(ctx, RestartPatience, func() (wire.Message, error) {
-		return client.Call(ctx, a.Daemon, route.SendMessage, route.OnWith(sessionID, message))
-	})
+	message.ID = cmp.Or(message.ID, uuid.NewString())
+	return client.Persist(ctx, a.Daemon, route.SendMessage, route.OnWith(sessionID, message))
 }
 
 // ReadStdinFor replaces each text that is "-" with what stdin holds.

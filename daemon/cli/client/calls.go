@@ -102,6 +102,11 @@ func parameter(value reflect.Value) (texts []string) {
 	return texts
 }
 
+// Persist is Call for a request that is safe to repeat: it waits a while for a daemon that went away.
+func Persist[In, Out any](ctx context.Context, c *Client, to route.Route[In, Out], in In) (Out, error) {
+	return Retry(ctx, 30*time.Second, func() (Out, error) { return Call(ctx, c, to, in) })
+}
+
 // Retry repeats a call that is safe to repeat while the daemon restarts, for at most patience.
 func Retry[T any](ctx context.Context, patience time.Duration, call func() (T, error)) (T, error) {
 	deadline := time.Now().Add(patience)

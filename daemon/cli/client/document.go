@@ -23,23 +23,15 @@ type member struct {
 	pending jsonpatch.Patch
 }
 
-func (m *member) read() (json.RawMessage, error) {
+func (m *member) decode(into any) error {
 	if len(m.pending) > 0 {
 		value, err := m.pending.Apply(m.value)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		m.value, m.pending = value, nil
 	}
-	return m.value, nil
-}
-
-func (m *member) decode(into any) error {
-	value, err := m.read()
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(value, into)
+	return json.Unmarshal(m.value, into)
 }
 
 // members holds the children of one object, by key.
@@ -61,12 +53,13 @@ func (all members) apply(op jsonpatch.Operation, path string) error {
 	case op.Kind() == "remove":
 		delete(all, key)
 	default:
-		all[key] = &member{value: valueOf(op)}
+		all[key] = &member{value: Value(op)}
 	}
 	return nil
 }
 
-func valueOf(op jsonpatch.Operation) json.RawMessage {
+// Value is what an operation adds, or replaces with.
+func Value(op jsonpatch.Operation) json.RawMessage {
 	if op["value"] == nil {
 		return json.RawMessage("null")
 	}
@@ -94,7 +87,7 @@ func (d *document) apply(op jsonpatch.Operation) (effect, error) {
 	path = strings.TrimPrefix(path, "/")
 	if path == entriesKey {
 		var window map[string]json.RawMessage
-		if err := json.Unmarshal(valueOf(op), &window); err != nil {
+		if err := json.Unmarshal(Value(op), &window); err != nil {
 			return effect{}, err
 		}
 		d.entries = make(members, len(window))
@@ -110,7 +103,7 @@ func (d *document) apply(op jsonpatch.Operation) (effect, error) {
 	key, inner, _ := strings.Cut(path, "/")
 	did := effect{entry: key}
 	if inner == "chunks/-" && op.Kind() == "add" {
-		if err := json.Unmarshal(valueOf(op), &did.chunk); err != nil {
+		if err := json.Unmarshal(Value(op), &did.chunk); err != nil {
 			return effect{}, err
 		}
 	}

@@ -1,15 +1,13 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
 	"strconv"
-
-	jsonpatch "github.com/evanphx/json-patch/v5"
-	"github.com/gorilla/websocket"
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
@@ -26,6 +24,16 @@ type Update struct {
 	Offline   bool // the daemon cannot be reached; the next update means that it is back
 }
 
+// Advance tells a turn of the update.
+func (u Update) Advance(t *wire.Turn) {
+	for _, change := range u.Changes {
+		if change.Entry != nil {
+			t.Note(*change.Entry)
+		}
+	}
+	t.Judge(u.Session, u.Messages, u.Restarted)
+}
+
 // Change is a whole entry, or more text for one that was given before.
 // An entry may be given again unchanged after a reconnection.
 type Change struct {
@@ -38,42 +46,13 @@ type Change struct {
 // unsettled or changes, until the loop is left, ctx ends or the session is deleted.
 // The first update brings the reader up to date.
 func (c *Client) Follow(ctx context.Context, sessionID string, from int) iter.Seq2[Update, error] {
-	return func(yield func(Update, error) bool) {
-		f := follower{client: c, id: sessionID, seen: progress{next: from}, doc: document{top: members{}, entries: members{}}}
-		for {
-			err := f.connect(ctx, func(update Update) bool { return yield(update, nil) })
-			if err == nil {
-				return
-			}
-			if Transient(err) {
-				// A connection that is replaced at once is not worth a word.
-				f.failures++
-				if f.failures == quietFailures && !yield(Update{Session: f.session, Messages: f.messages, Offline: true}, nil) {
-					return
-				}
-				err = f.delay.wait(ctx)
-			}
-			if err != nil {
-				yield(Update{}, err)
-				return
-			}
-		}
-	}
-}
-
-const quietFailures = 3
-
-type frame struct {
-	Patch  jsonpatch.Patch `json:"JsonPatch"`
-	Cursor string          `json:"cursor"`
-	Ready  bool            `json:"Ready"`
+	f := follower{client: c, id: sessionID, seen: progress{next: from}, doc: document{top: members{}, entries: members{}}}
+	return reconnecting(ctx, f.connect, func() Update { return Update{Session: f.session, Messages: f.messages, Offline: true} })
 }
 
 type follower struct {
-	client   *Client
-	id       string
-	failures int
-	delay    backoff
+	client *Client
+	id     string
 
 	doc    document
 	cursor string
@@ -88,19 +67,11 @@ type follower struct {
 	messages map[string]wire.Message
 }
 
-// connect reads one connection. It returns nil when the reader has had enough.
 func (f *follower) connect(ctx context.Context, deliver func(Update) bool) error {
-	conn, err := Socket(ctx, f.client, route.StreamSession, route.StreamQuery{ID: f.id, Since: f.cursor})
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-
-	for live := false; ; {
-		var next frame
-		if err := conn.ReadJSON(&next); err != nil {
-			return transportError(ctx, err)
+	live := false
+	for next, err := range Frames(ctx, f.client, route.StreamSession, route.StreamQuery{ID: f.id, Since: f.cursor}) {
+		if err != nil {
+			return err
 		}
 		if err := f.apply(next); err != nil {
 			return fmt.Errorf("cannot apply a patch to session %s: %w", f.id, err)
@@ -113,14 +84,14 @@ func (f *follower) connect(ctx context.Context, deliver func(Update) bool) error
 		if err != nil {
 			return err
 		}
-		f.failures, f.delay = 0, backoff{}
 		if !deliver(update) {
-			return nil
+			break
 		}
 	}
+	return nil
 }
 
-func (f *follower) apply(next frame) error {
+func (f *follower) apply(next Frame) error {
 	for _, op := range next.Patch {
 		did, err := f.doc.apply(op)
 		switch {
@@ -134,9 +105,7 @@ func (f *follower) apply(next frame) error {
 			f.topStale = true
 		}
 	}
-	if next.Cursor != "" {
-		f.cursor = next.Cursor
-	}
+	f.cursor = cmp.Or(next.Cursor, f.cursor)
 	return nil
 }
 
@@ -208,20 +177,4 @@ func (f *follower) changes() ([]Change, error) {
 		}
 	}
 	return changes, nil
-}
-
-// Socket opens a WebSocket to a route.
-func Socket[In any](ctx context.Context, c *Client, to route.Route[In, route.Socket], in In) (*websocket.Conn, error) {
-	dialer := websocket.Dialer{NetDialContext: c.dial.dialContext}
-	conn, response, err := dialer.DialContext(ctx, "ws://"+apiRoot+target(to.Path, in), nil)
-	if response != nil {
-		defer response.Body.Close()
-	}
-	if errors.Is(err, websocket.ErrBadHandshake) {
-		return nil, refusal(response)
-	}
-	if err != nil {
-		return nil, transportError(ctx, err)
-	}
-	return conn, nil
 }

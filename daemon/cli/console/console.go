@@ -9,6 +9,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -128,7 +129,8 @@ func (c *Console) Draw(footer []string, prompt string) error {
 	rows = append(rows, footer...)
 	last := ""
 	if prompt != "" {
-		before, after := c.Line.view(c.width() - displaywidth.String(prompt) - 1)
+		width, _, _ := term.GetSize(int(c.out.Fd())) // 0 on failure
+		before, after := c.Line.view(cmp.Or(width, defaultWidth) - displaywidth.String(prompt) - 1)
 		last = prompt + before + after + strings.Repeat("\b", displaywidth.String(after))
 	}
 	// With wrapping off each row takes one line, whatever it holds.
@@ -146,11 +148,4 @@ func (c *Console) erase() string {
 		return fmt.Sprintf("\x1b[%dA%s", above, eraseBelow)
 	}
 	return eraseBelow
-}
-
-func (c *Console) width() int {
-	if width, _, err := term.GetSize(int(c.out.Fd())); err == nil && width > 0 {
-		return width
-	}
-	return defaultWidth
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -17,25 +18,28 @@ import (
 )
 
 func exportCommand(a *app.App) *cobra.Command {
-	var format, output string
-	cmd := a.OnSession(&cobra.Command{
+	var format string
+	cmd := &cobra.Command{
 		Use:   "export SESSION",
 		Short: "Write a conversation as Markdown or JSON Lines",
 		Long:  "Write a whole conversation: as Markdown to read, or as JSON Lines for `agentd import`.\nWith --json, or a FILE that ends in .jsonl, it is JSON Lines.",
 		Example: `  agentd export fix-login > fix-login.md
   agentd export fix-login -o fix-login.jsonl`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		if format == "" && (a.JSON || strings.HasSuffix(output, ".jsonl")) {
+	}
+	app.ChoiceFlag(cmd, &format, "format", "write this `FORMAT`", "markdown", "jsonl")
+	output := cmd.Flags().StringP("output", "o", "", "write to `FILE`")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
+		if format == "" && (a.JSON || strings.HasSuffix(*output, ".jsonl")) {
 			format = "jsonl"
 		}
-		content, err := client.Download(cmd.Context(), a.Daemon, route.ExportSession, route.ExportQuery{ID: s.ID, Format: format})
+		content, err := client.Download(ctx, a.Daemon, route.ExportSession, route.ExportQuery{ID: s.ID, Format: format})
 		if err != nil {
 			return err
 		}
 		defer content.Close()
 		switch {
-		case output != "":
-			return saveWhole(a.Local(output), content)
+		case *output != "":
+			return saveWhole(a.Local(*output), content)
 		case a.Out.TTY != nil: // an agent's text must not steer the terminal
 			text, err := io.ReadAll(content)
 			a.Out.Printf("%s", string(text))
@@ -44,9 +48,6 @@ func exportCommand(a *app.App) *cobra.Command {
 		_, err = io.Copy(a.Out, content)
 		return err
 	})
-	app.ChoiceFlag(cmd, &format, "format", "write this `FORMAT`", "markdown", "jsonl")
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
-	return cmd
 }
 
 // saveWhole replaces a file only once all of its content has come.
@@ -63,28 +64,24 @@ func saveWhole(path string, content io.Reader) error {
 }
 
 func importCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return app.Command(&cobra.Command{
 		Use:     "import FILE",
 		Short:   "Read a conversation that was exported as JSON Lines",
 		Long:    `Store an export as a dormant session; "-" reads stdin. A message wakes it with a replay.`,
 		Example: `  agentd import fix-login.jsonl`,
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			file := os.Stdin
-			if args[0] != "-" {
-				if file, err = os.Open(a.Local(args[0])); err != nil {
-					return err
-				}
-				defer file.Close()
-			}
-			if err := a.EnsureDaemon(cmd.Context()); err != nil {
+	}, func(ctx context.Context, args []string) (err error) {
+		file := os.Stdin
+		if args[0] != "-" {
+			if file, err = os.Open(a.Local(args[0])); err != nil {
 				return err
 			}
-			s, err := client.Call(cmd.Context(), a.Daemon, route.ImportSession, route.Upload{Content: file})
-			if err != nil {
-				return err
-			}
-			return a.Print(s, func() { a.Out.Linef("Imported %s with %d entries: %s", render.ShortID(s.ID), s.EntryCount, s.Title) })
-		},
-	}
+			defer file.Close()
+		}
+		if err := a.EnsureDaemon(ctx); err != nil {
+			return err
+		}
+		return app.Show(ctx, a, route.ImportSession, route.Upload{Content: file}, func(s wire.Session) {
+			a.Out.Linef("Imported %s with %d entries: %s", render.ShortID(s.ID), s.EntryCount, s.Title)
+		})
+	})
 }

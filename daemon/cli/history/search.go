@@ -2,13 +2,13 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
@@ -16,12 +16,8 @@ import (
 )
 
 func searchCommand(a *app.App) *cobra.Command {
-	var (
-		within              scope
-		agent, kind, source string
-		archived            bool
-		limit               int
-	)
+	var within scope
+	var query route.SearchQuery
 	cmd := &cobra.Command{
 		Use:   "search QUERY",
 		Short: "Find words in all conversations, newest first",
@@ -31,37 +27,30 @@ To search titles, use agentd ls --title.`,
 		Example: `  agentd search main.go
   agentd search '"connection refused"' --here --since 7d
   agentd search 'migrat*' --type user --agent codex`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if limit < 1 {
-				return app.Usagef("--limit must be 1 or more")
-			}
-			query, err := scopeQuery(cmd.Context(), a, &within)
-			if err != nil {
-				return err
-			}
-			var only string
-			if cmd.Flags().Changed("archived") {
-				only = strconv.FormatBool(archived)
-			}
-			hits, err := client.List(cmd.Context(), a.Daemon, route.Search, route.SearchQuery{
-				Text: strings.Join(args, " "), Agent: agent, Type: kind, Limit: limit, Source: source, Archived: only,
-				ProjectID: query.ProjectID, SessionID: query.SessionID, Since: query.Since, Until: query.Until,
-			})
-			if err != nil {
-				return err
-			}
-			return a.Print(wire.ListOf(hits), func() { printHits(a, hits) })
-		},
+		Annotations: app.TakesText,
 	}
 	within.addFlags(cmd)
-	cmd.Flags().StringVar(&agent, "agent", "", "only with the agent of this `NAME`")
-	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "at most `N`, up to 200")
-	app.ChoiceFlag(cmd, &kind, "type", "only entries of this `TYPE`", "user", "assistant", "thinking", "tool_use", "tool_result", "approval_request", "system", "error")
-	app.ChoiceFlag(cmd, &source, "source", "only in sessions that began in this `SOURCE`", "agentd", "terminal")
-	cmd.Flags().BoolVar(&archived, "archived", false, "only in archived sessions")
+	cmd.Flags().StringVar(&query.Agent, "agent", "", "only with the agent of this `NAME`")
+	cmd.Flags().IntVarP(&query.Limit, "limit", "n", 20, "at most `N`, up to 200")
+	app.ChoiceFlag(cmd, &query.Type, "type", "only entries of this `TYPE`", "user", "assistant", "thinking", "tool_use", "tool_result", "approval_request", "system", "error")
+	app.ChoiceFlag(cmd, &query.Source, "source", "only in sessions that began in this `SOURCE`", "agentd", "terminal")
+	archived := cmd.Flags().Bool("archived", false, "only in archived sessions")
 	app.CompleteFlag(cmd, "agent", a.CompleteAgent)
-	return cmd
+	return app.Command(cmd, func(ctx context.Context, args []string) error {
+		if query.Limit < 1 {
+			return app.Usagef("--limit must be 1 or more")
+		}
+		in, err := scopeQuery(ctx, a, &within)
+		if err != nil {
+			return err
+		}
+		query.Text = strings.Join(args, " ")
+		query.ProjectID, query.SessionID, query.Since, query.Until = in.ProjectID, in.SessionID, in.Since, in.Until
+		if cmd.Flags().Changed("archived") {
+			query.Archived = strconv.FormatBool(*archived)
+		}
+		return app.ShowList(ctx, a, route.Search, query, func(hits []wire.SearchHit) { printHits(a, hits) })
+	})
 }
 
 func printHits(a *app.App, hits []wire.SearchHit) {

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
@@ -20,24 +22,22 @@ older than retention_days, if that is set. The daemon does the same by itself, a
 A conversation that is awake, open or pinned stays, and what a removed one cost still counts.`,
 		Example: `  agentd sweep --dry-run
   agentd sweep --days 90 --dry-run`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Flags().Changed("days") && request.Days < 1 {
-				return app.Usagef("--days must be 1 or more")
-			}
-			sweep, err := client.Call(cmd.Context(), a.Daemon, route.Sweep, route.With(request))
-			if err != nil {
-				return err
-			}
-			if err := a.Print(sweep, func() { printSweep(a, sweep) }); err != nil || len(sweep.Failures) == 0 {
-				return err
-			}
-			return app.ExitError(app.ExitFailure)
-		},
 	}
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "only say what would go")
 	cmd.Flags().IntVar(&request.Days, "days", 0, "remove the conversations that were idle for `N` days, whatever retention_days is")
-	return cmd
+	return app.Command(cmd, func(ctx context.Context, _ []string) error {
+		if cmd.Flags().Changed("days") && request.Days < 1 {
+			return app.Usagef("--days must be 1 or more")
+		}
+		sweep, err := client.Call(ctx, a.Daemon, route.Sweep, route.With(request))
+		if err != nil {
+			return err
+		}
+		if err := a.Print(sweep, func() { printSweep(a, sweep) }); err != nil || len(sweep.Failures) == 0 {
+			return err
+		}
+		return app.ExitError(app.ExitFailure)
+	})
 }
 
 func printSweep(a *app.App, sweep wire.SweepResult) {

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/config"
 	"agentd/daemon/wire"
@@ -29,25 +28,20 @@ Costs are at the API's list prices: with a subscription they are an equivalent, 
 		Example: `  agentd usage --since 30d
   agentd usage --by model --here
   agentd usage --by tool --session fix-login`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			query, err := scopeQuery(cmd.Context(), a, &within)
-			if err != nil {
-				return err
-			}
-			if by == "tool" {
-				return showToolUsage(cmd.Context(), a, query)
-			}
-			report, err := client.Call(cmd.Context(), a.Daemon, route.GetUsage, route.ReportQuery{UsageQuery: query, By: by, Zone: config.LocalZone()})
-			if err != nil {
-				return err
-			}
-			return a.Print(report, func() { printUsage(a, by, report) })
-		},
 	}
 	within.addFlags(cmd)
 	app.ChoiceFlag(cmd, &by, "by", "sum by this `MEASURE`", wire.ByDay, wire.ByProject, wire.BySession, wire.ByModel, "tool")
-	return cmd
+	return app.Command(cmd, func(ctx context.Context, _ []string) error {
+		query, err := scopeQuery(ctx, a, &within)
+		if err != nil {
+			return err
+		}
+		if by == "tool" {
+			return showToolUsage(ctx, a, query)
+		}
+		request := route.ReportQuery{UsageQuery: query, By: by, Zone: config.LocalZone()}
+		return app.Show(ctx, a, route.GetUsage, request, func(report wire.UsageReport) { printUsage(a, by, report) })
+	})
 }
 
 func printUsage(a *app.App, by string, report wire.UsageReport) {
@@ -74,48 +68,36 @@ func printUsage(a *app.App, by string, report wire.UsageReport) {
 }
 
 func showToolUsage(ctx context.Context, a *app.App, query route.UsageQuery) error {
-	tools, err := client.List(ctx, a.Daemon, route.GetToolUsage, query)
-	if err != nil {
-		return err
-	}
 	head := []string{"TOOL", "CALLS", "INPUT", "OUTPUT"}
-	return app.PrintList(a, tools, head, "No tool was called.", func(t wire.ToolUsage) []any {
+	table := app.Table(a, head, "No tool was called.", func(t wire.ToolUsage) []any {
 		return []any{t.Tool, t.Calls, humanize.IBytes(uint64(t.InputBytes)), humanize.IBytes(uint64(t.OutputBytes))}
 	})
+	return app.ShowList(ctx, a, route.GetToolUsage, query, table)
 }
 
 func budgetCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return app.Command(&cobra.Command{
 		Use:   "budget [USD]",
 		Short: "Show or set the daily budget",
 		Long: `Show or set what all agents together may spend in a day; 0 means no limit. At 80% sessions are
 warned. At 100% they are interrupted, and their messages wait until midnight or until it is raised.`,
 		Example: `  agentd budget 25
   agentd session set fix-login --budget 5   # for one session`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			budget, err := budget(cmd.Context(), a, args)
-			if err != nil {
-				return err
+	}, func(ctx context.Context, args []string) error {
+		show := func(budget wire.Budget) {
+			if budget.DailyUSD == nil {
+				a.Out.Linef("Spent %s today. There is no daily budget.", render.Dollars(&budget.TodayUSD))
+			} else {
+				a.Out.Linef("Spent %s of %s today.", render.Dollars(&budget.TodayUSD), render.Dollars(budget.DailyUSD))
 			}
-			return a.Print(budget, func() {
-				if budget.DailyUSD == nil {
-					a.Out.Linef("Spent %s today. There is no daily budget.", render.Dollars(&budget.TodayUSD))
-				} else {
-					a.Out.Linef("Spent %s of %s today.", render.Dollars(&budget.TodayUSD), render.Dollars(budget.DailyUSD))
-				}
-			})
-		},
-	}
-}
-
-func budget(ctx context.Context, a *app.App, args []string) (wire.Budget, error) {
-	if len(args) == 0 {
-		return client.Call(ctx, a.Daemon, route.GetBudget, route.None{})
-	}
-	usd, err := strconv.ParseFloat(strings.TrimPrefix(args[0], "$"), 64)
-	if err != nil || usd < 0 || math.IsInf(usd, 0) || math.IsNaN(usd) {
-		return wire.Budget{}, app.Usagef("%q is not an amount; give US dollars, such as 12.50, or 0 for no budget", args[0])
-	}
-	return client.Call(ctx, a.Daemon, route.SetBudget, route.With(wire.BudgetChange{DailyUSD: usd}))
+		}
+		if len(args) == 0 {
+			return app.Show(ctx, a, route.GetBudget, route.None{}, show)
+		}
+		usd, err := strconv.ParseFloat(strings.TrimPrefix(args[0], "$"), 64)
+		if err != nil || usd < 0 || math.IsInf(usd, 0) || math.IsNaN(usd) {
+			return app.Usagef("%q is not an amount; give US dollars, such as 12.50, or 0 for no budget", args[0])
+		}
+		return app.Show(ctx, a, route.SetBudget, route.With(wire.BudgetChange{DailyUSD: usd}), show)
+	})
 }

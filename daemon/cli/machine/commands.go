@@ -4,9 +4,12 @@
 package machine
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
+	"agentd/daemon/config"
 )
 
 // Commands lists them in the order of the help.
@@ -27,4 +30,15 @@ func Commands(a *app.App) []*cobra.Command {
 		openAPICommand(a),
 		relayCommand(a),
 	}
+}
+
+// onHome completes a command that works on the files of this machine's daemon.
+func onHome(cmd *cobra.Command, run func(ctx context.Context, paths config.Paths, args []string) error) *cobra.Command {
+	return app.Command(cmd, func(ctx context.Context, args []string) error {
+		paths, err := config.Locate()
+		if err != nil {
+			return err
+		}
+		return run(ctx, paths, args)
+	})
 }

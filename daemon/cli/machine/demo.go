@@ -38,7 +38,6 @@ email = demo@example.com
 `
 
 func demoCommand(a *app.App) *cobra.Command {
-	var listen string
 	var flags openFlags
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -47,28 +46,25 @@ func demoCommand(a *app.App) *cobra.Command {
 checked and landed. It needs no account, reads and writes nothing of yours, runs beside your own daemon,
 and deletes all it made on Ctrl-C.`,
 		Example: "  agentd demo",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			signals := stopSignals()
-			defer signal.Stop(signals)
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed stdout must not skip the clean-up
-			root, err := os.MkdirTemp("", "agentd-demo-")
-			if err != nil {
-				return fmt.Errorf("cannot make the demo's folder: %w; set TMPDIR to a folder that you can write", err)
-			}
-			return errors.Join(runDemo(cmd.Context(), a, root, listen, flags, signals), os.RemoveAll(root))
-		},
 	}
-	cmd.Flags().StringVar(&listen, "listen", "", "listen on `ADDR` (default: a free port on loopback)")
+	listen := cmd.Flags().String("listen", "", "listen on `ADDR` (default: a free port on loopback)")
 	cmd.Flags().BoolVar(&flags.print, "print", false, "only print the link, and open no browser")
-	return cmd
+	return app.Command(cmd, func(ctx context.Context, _ []string) error {
+		signals := stopSignals()
+		defer signal.Stop(signals)
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed stdout must not skip the clean-up
+		root, err := os.MkdirTemp("", "agentd-demo-")
+		if err != nil {
+			return fmt.Errorf("cannot make the demo's folder: %w; set TMPDIR to a folder that you can write", err)
+		}
+		return errors.Join(runDemo(ctx, a, root, *listen, flags, signals), os.RemoveAll(root))
+	})
 }
 
 func runDemo(ctx context.Context, a *app.App, root, listen string, flags openFlags, signals <-chan os.Signal) (err error) {
 	if root, err = filepath.Abs(root); err != nil {
 		return err
 	}
-	a.BrowserEnv = os.Environ()
 	paths, err := enterSandbox(root)
 	if err != nil {
 		return err
@@ -78,7 +74,7 @@ func runDemo(ctx context.Context, a *app.App, root, listen string, flags openFla
 	if err := makeRepository(ctx, repository, files); err != nil {
 		return err
 	}
-	d, err := startDaemon(ctx, startFlags{listen: listen}, false)
+	d, err := startDaemon(ctx, paths, startFlags{listen: listen}, false)
 	if err != nil {
 		return err
 	}
@@ -105,7 +101,7 @@ func runDemo(ctx context.Context, a *app.App, root, listen string, flags openFla
 	defer stopShowing()
 	landing.Go(func() {
 		if err := showLanding(showing, a, toLand); err != nil && showing.Err() == nil {
-			a.Notes.Linef("%s %s", render.Yellow("warning:"), err)
+			a.Warn(err.Error())
 		}
 	})
 	select {

@@ -71,7 +71,7 @@ func launchDaemon(ctx context.Context, a *app.App, paths config.Paths) error {
 	if path, _ := systemd.UnitFor(paths); path != "" && systemd.Reachable(ctx) == nil {
 		return systemd.Start(ctx)
 	}
-	return spawnDaemon(a, startFlags{automatic: true})
+	return spawnDaemon(a, paths, startFlags{automatic: true})
 }
 
 // explainEnvironment says what a daemon that has just started did not take from this shell.
@@ -106,11 +106,7 @@ func unresponsive(pid int, paths config.Paths) error {
 type startReport struct{ Code, Error string }
 
 // spawnDaemon starts this binary as a daemon in a session of its own, and waits until it answers or gives up.
-func spawnDaemon(a *app.App, flags startFlags) error {
-	paths, err := config.Locate()
-	if err != nil {
-		return err
-	}
+func spawnDaemon(a *app.App, paths config.Paths, flags startFlags) error {
 	if err := paths.Create(); err != nil {
 		return err
 	}

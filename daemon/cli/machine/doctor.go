@@ -17,28 +17,22 @@ import (
 )
 
 func doctorCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return onHome(&cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation, and give the fix for each fault",
 		Long: `Check git, the settings, each agent and its log-in, the agents' environment, the port, permissions,
 the database, the projects, disk space and stray runs. It needs no daemon and calls no model. Exit 1 if a check fails.`,
 		Example: "  agentd doctor",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			paths, err := config.Locate()
-			if err != nil {
-				return err
-			}
-			findings := doctor.Examine(cmd.Context(), paths, runningDaemon(cmd.Context(), a))
-			if err := a.Print(wire.ListOf(findings), func() { printFindings(a, findings) }); err != nil {
-				return err
-			}
-			if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Failed }) {
-				return app.ExitError(app.ExitFailure)
-			}
-			return nil
-		},
-	}
+	}, func(ctx context.Context, paths config.Paths, _ []string) error {
+		findings := doctor.Examine(ctx, paths, runningDaemon(ctx, a))
+		if err := a.Print(wire.ListOf(findings), func() { printFindings(a, findings) }); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Failed }) {
+			return app.ExitError(app.ExitFailure)
+		}
+		return nil
+	})
 }
 
 // runningDaemon returns nil if no daemon answers.

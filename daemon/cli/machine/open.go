@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"os"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"agentd/daemon/cli/app"
 	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
+	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 )
@@ -41,14 +41,12 @@ With --host it stays, and forwards a local port to that machine until Ctrl-C.`,
   agentd open fix-login
   agentd open --qr
   agentd --host devbox open`,
-		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.CompleteSession,
-		RunE:              func(cmd *cobra.Command, args []string) error { return open(cmd.Context(), a, args, flags) },
 	}
 	cmd.Flags().BoolVar(&flags.print, "print", false, "only print the link")
 	cmd.Flags().BoolVar(&flags.qr, "qr", false, "print the link as a QR code, for a phone")
 	cmd.Flags().Uint16Var(&flags.port, "port", 0, "with --host, the local `PORT` (default: one that follows from the host's name)")
-	return cmd
+	return app.Command(cmd, func(ctx context.Context, args []string) error { return open(ctx, a, args, flags) })
 }
 
 func open(ctx context.Context, a *app.App, args []string, flags openFlags) error {
@@ -135,23 +133,15 @@ func browse(ctx context.Context, a *app.App, page string) error {
 	return nil
 }
 
-// launchBrowser starts the user's browser with env, or with this process's environment if that is nil.
-func launchBrowser(link string, env []string) error {
-	if env == nil {
-		env = os.Environ()
-	}
-	user := map[string]string{}
-	for _, variable := range env {
-		name, value, _ := strings.Cut(variable, "=")
-		user[name] = value
-	}
-	first, _, _ := strings.Cut(user["BROWSER"], ":")
+// launchBrowser starts the browser that env names, with env.
+func launchBrowser(link string, env process.Env) error {
+	first, _, _ := strings.Cut(env.Get("BROWSER"), ":")
 	command := strings.Fields(strings.ReplaceAll(first, "%s", ""))
 	switch {
 	case len(command) > 0:
 	case runtime.GOOS == "darwin":
 		command = []string{"open"}
-	case cmp.Or(user["DISPLAY"], user["WAYLAND_DISPLAY"], user["WSL_DISTRO_NAME"]) != "":
+	case cmp.Or(env.Get("DISPLAY"), env.Get("WAYLAND_DISPLAY"), env.Get("WSL_DISTRO_NAME")) != "":
 		command = []string{"xdg-open"}
 	default:
 		return errors.New("there is no display, and BROWSER is not set")

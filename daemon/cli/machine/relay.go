@@ -53,7 +53,7 @@ func forward(ctx context.Context, a *app.App, page string, flags openFlags) erro
 		mu.Lock()
 		defer mu.Unlock()
 		if err != nil && !down {
-			a.Notes.Linef("%s %s", render.Yellow("warning:"), err)
+			a.Warn(err.Error())
 		} else if err == nil && down {
 			a.Notes.Linef("Connected to %s again.", host)
 		}
@@ -63,35 +63,31 @@ func forward(ctx context.Context, a *app.App, page string, flags openFlags) erro
 
 // relayCommand is what --host runs on the other machine.
 func relayCommand(a *app.App) *cobra.Command {
-	var start bool
 	cmd := &cobra.Command{
 		Use:     "relay",
 		Short:   "Serve --host over stdin and stdout",
 		Example: "  ssh box agentd relay",
 		Hidden:  true,
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx := cmd.Context()
-			if start {
-				if err := a.EnsureDaemon(ctx); err != nil {
-					return err
-				}
-			}
-			dir, err := os.UserHomeDir()
-			if err != nil {
+	}
+	start := cmd.Flags().Bool("start", false, "start the daemon if need be")
+	return app.Command(cmd, func(ctx context.Context, _ []string) error {
+		if *start {
+			if err := a.EnsureDaemon(ctx); err != nil {
 				return err
 			}
-			hello := remote.Hello{Version: version.Version, Commit: version.Commit, Dir: dir}
-			if info, err := a.DaemonInfo(ctx); err == nil {
-				hello.Version, hello.Commit = info.Version, info.Commit // it is the daemon that answers
-			}
-			return remote.Relay(ctx, a.Stdin, os.Stdout, hello, func(ctx context.Context, door remote.Door) (net.Conn, error) {
-				return dialDoor(ctx, a, door)
-			})
-		},
-	}
-	cmd.Flags().BoolVar(&start, "start", false, "start the daemon if need be")
-	return cmd
+		}
+		dir, err := os.UserHomeDir()
+		if err != nil {
+			return err
+		}
+		hello := remote.Hello{Version: version.Version, Commit: version.Commit, Dir: dir}
+		if info, err := a.DaemonInfo(ctx); err == nil {
+			hello.Version, hello.Commit = info.Version, info.Commit // it is the daemon that answers
+		}
+		return remote.Relay(ctx, a.Stdin, os.Stdout, hello, func(ctx context.Context, door remote.Door) (net.Conn, error) {
+			return dialDoor(ctx, a, door)
+		})
+	})
 }
 
 func dialDoor(ctx context.Context, a *app.App, door remote.Door) (net.Conn, error) {

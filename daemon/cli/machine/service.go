@@ -21,48 +21,39 @@ import (
 )
 
 func serviceCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "service",
-		Short:   "Run the daemon as a systemd user service",
-		Example: "  agentd service install",
-	}
-	cmd.AddCommand(&cobra.Command{
+	install := onHome(&cobra.Command{
 		Use:   "install",
 		Short: "Install the unit, enable it and start it",
 		Long: `Install the unit with this shell's PATH, enable it and start it. A running daemon hands its agents over.
 Run it again after PATH or agentd's place has changed.`,
 		Example: "  agentd service install",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return installService(cmd.Context(), a) },
-	}, &cobra.Command{
+	}, func(ctx context.Context, paths config.Paths, _ []string) error { return installService(ctx, a, paths) })
+	remove := app.Command(&cobra.Command{
 		Use:     "uninstall",
 		Short:   "Stop the service and remove its unit; agents go on",
 		Example: "  agentd service uninstall",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return uninstallService(cmd.Context(), a) },
-	}, &cobra.Command{
+	}, func(ctx context.Context, _ []string) error { return uninstallService(ctx, a) })
+	show := onHome(&cobra.Command{
 		Use:     "print",
 		Short:   "Print the unit that install would write",
 		Example: "  agentd service print",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			path, unit, err := serviceUnit()
-			if err != nil {
-				return err
-			}
-			return a.Print(map[string]string{"path": path, "unit": unit}, func() { a.Out.Printf("%s", unit) })
-		},
+	}, func(_ context.Context, paths config.Paths, _ []string) error {
+		path, unit, err := serviceUnit(paths)
+		if err != nil {
+			return err
+		}
+		return a.Print(map[string]string{"path": path, "unit": unit}, func() { a.Out.Printf("%s", unit) })
 	})
-	return cmd
+	return app.Group(&cobra.Command{
+		Use:     "service",
+		Short:   "Run the daemon as a systemd user service",
+		Example: "  agentd service install",
+	}, install, remove, show)
 }
 
 // serviceUnit returns the unit for this binary and this shell, and where it belongs.
-func serviceUnit() (path, unit string, err error) {
+func serviceUnit(paths config.Paths) (path, unit string, err error) {
 	if path, err = systemd.UnitPath(); err != nil {
-		return "", "", err
-	}
-	paths, err := config.Locate()
-	if err != nil {
 		return "", "", err
 	}
 	executable, err := stableExecutable()
@@ -102,19 +93,15 @@ type installedService struct {
 	Lingering bool     `json:"lingering"`
 }
 
-func installService(ctx context.Context, a *app.App) error {
-	paths, cfg, err := settings()
-	if err != nil {
-		return err
-	}
-	if _, err := daemon.Roster(paths, cfg); err != nil {
+func installService(ctx context.Context, a *app.App, paths config.Paths) error {
+	if _, err := checkedSettings(paths); err != nil {
 		return err
 	}
 	envFile, err := config.LoadEnv(paths.EnvFile)
 	if err != nil {
 		return err
 	}
-	path, unit, err := serviceUnit()
+	path, unit, err := serviceUnit(paths)
 	if err != nil {
 		return err
 	}
@@ -125,7 +112,7 @@ func installService(ctx context.Context, a *app.App) error {
 		return fmt.Errorf("cannot write the unit: %w", err)
 	}
 	if info, err := a.DaemonInfo(ctx); err == nil && !info.Service {
-		if _, err := stopDaemon(ctx, a, true); err != nil {
+		if _, err := stopDaemon(ctx, a, paths, true); err != nil {
 			return err
 		}
 	}

@@ -41,16 +41,6 @@ Every project's agents get this shell's variables, which they do not from a daem
 Ctrl-C stops the agents too, unless --keep-agents. SIGTERM and a closed terminal leave them running.`,
 		Example: `  agentd start --detach --open
   agentd start --listen 127.0.0.1:0`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !flags.detach {
-				return runForeground(cmd.Context(), a, flags)
-			}
-			if err := spawnDaemon(a, flags); err != nil {
-				return err
-			}
-			return announce(cmd.Context(), a, flags.open, true)
-		},
 	}
 	cmd.Flags().StringVar(&flags.listen, "listen", "", "listen on `ADDR`; port 0 picks a free one (default "+config.DefaultListen+")")
 	cmd.Flags().BoolVar(&flags.insecure, "insecure-listen", false, "allow an address beyond loopback, although nothing is encrypted")
@@ -61,26 +51,33 @@ Ctrl-C stops the agents too, unless --keep-agents. SIGTERM and a closed terminal
 	_ = cmd.Flags().MarkHidden(reportFlag) // fails only for a flag that is not there
 	cmd.Flags().BoolVar(&flags.automatic, automaticFlag, false, "")
 	_ = cmd.Flags().MarkHidden(automaticFlag)
-	return cmd
+	return onHome(cmd, func(ctx context.Context, paths config.Paths, _ []string) error {
+		if !flags.detach {
+			return runForeground(ctx, a, paths, flags)
+		}
+		if err := spawnDaemon(a, paths, flags); err != nil {
+			return err
+		}
+		return announce(ctx, a, flags.open, true)
+	})
 }
 
-// settings finds the home and reads its config.toml.
-func settings() (config.Paths, config.Config, error) {
-	paths, err := config.Locate()
-	if err != nil {
-		return config.Paths{}, config.Config{}, err
-	}
+// checkedSettings reads config.toml, and refuses one with which no daemon would find its agents.
+func checkedSettings(paths config.Paths) (config.Config, error) {
 	cfg, err := config.Load(paths.ConfigFile)
-	return paths, cfg, err
+	if err == nil {
+		_, err = daemon.Roster(paths, cfg)
+	}
+	return cfg, err
 }
 
-func runForeground(ctx context.Context, a *app.App, flags startFlags) error {
+func runForeground(ctx context.Context, a *app.App, paths config.Paths, flags startFlags) error {
 	report := reporter(flags.reportFD)
 	notifier := systemd.TakeNotifier()
 	signals := stopSignals() // before the start, so that none is missed
 	defer signal.Stop(signals)
 
-	d, err := startDaemon(ctx, flags, notifier.Supervised())
+	d, err := startDaemon(ctx, paths, flags, notifier.Supervised())
 	report(err)
 	if err != nil {
 		return err
@@ -91,7 +88,7 @@ func runForeground(ctx context.Context, a *app.App, flags startFlags) error {
 	// Nobody reads a service's output in time to use a sign-in link, and it is kept in a log.
 	attended := flags.reportFD == 0 && !notifier.Supervised()
 	if err := errors.Join(notifier.Ready("Listening on "+d.Info().URL), announce(ctx, a, flags.open, attended)); err != nil {
-		a.Notes.Linef("%s %s", render.Yellow("warning:"), err)
+		a.Warn(err.Error())
 	}
 
 	select {
@@ -109,8 +106,8 @@ func runForeground(ctx context.Context, a *app.App, flags startFlags) error {
 	return err
 }
 
-func startDaemon(ctx context.Context, flags startFlags, service bool) (*daemon.Daemon, error) {
-	paths, cfg, err := settings()
+func startDaemon(ctx context.Context, paths config.Paths, flags startFlags, service bool) (*daemon.Daemon, error) {
+	cfg, err := config.Load(paths.ConfigFile)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +169,11 @@ func ping(ctx context.Context, a *app.App) error {
 
 // AgentEnvironment is this shell's, with what the configuration adds for a session's agent. Keys never travel over the API.
 func AgentEnvironment(ctx context.Context, a *app.App, s wire.Session) (process.Env, error) {
-	paths, cfg, err := settings()
+	paths, err := config.Locate()
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := config.Load(paths.ConfigFile)
 	if err != nil {
 		return nil, err
 	}

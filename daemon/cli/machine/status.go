@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"time"
@@ -17,26 +18,24 @@ import (
 )
 
 func statusCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return app.Command(&cobra.Command{
 		Use:     "status",
 		Short:   "Say whether the daemon runs, and where its log is",
 		Long:    "Say whether the daemon runs, and where its address, data and log are. Exit 1 if it does not run.",
 		Example: "  agentd status\n  agentd status --json | jq -r .url",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			info, err := a.DaemonInfo(cmd.Context())
-			if errors.Is(err, client.ErrNoDaemon) {
-				return printNotRunning(a)
-			} else if err != nil {
-				return err
-			}
-			result := struct {
-				Running bool `json:"running"`
-				wire.DaemonInfo
-			}{true, info}
-			return a.Print(result, func() { printStatus(a, info) })
-		},
-	}
+	}, func(ctx context.Context, _ []string) error {
+		info, err := a.DaemonInfo(ctx)
+		if errors.Is(err, client.ErrNoDaemon) {
+			return printNotRunning(a)
+		} else if err != nil {
+			return err
+		}
+		result := struct {
+			Running bool `json:"running"`
+			wire.DaemonInfo
+		}{true, info}
+		return a.Print(result, func() { printStatus(a, info) })
+	})
 }
 
 func printStatus(a *app.App, info wire.DaemonInfo) {
@@ -89,35 +88,31 @@ func printNotRunning(a *app.App) error {
 }
 
 func versionCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return app.Command(&cobra.Command{
 		Use:     "version",
 		Short:   "Print the version and the commit",
 		Example: "  agentd version",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			platform := runtime.GOOS + "/" + runtime.GOARCH
-			build := map[string]string{"version": version.Version, "commit": version.Commit, "go": runtime.Version(), "platform": platform}
-			return a.Print(build, func() {
-				a.Out.Linef("agentd %s (commit %s, %s, %s)", version.Version, version.Commit, runtime.Version(), platform)
-			})
-		},
-	}
+	}, func(context.Context, []string) error {
+		platform := runtime.GOOS + "/" + runtime.GOARCH
+		build := map[string]string{"version": version.Version, "commit": version.Commit, "go": runtime.Version(), "platform": platform}
+		return a.Print(build, func() {
+			a.Out.Linef("agentd %s (commit %s, %s, %s)", version.Version, version.Commit, runtime.Version(), platform)
+		})
+	})
 }
 
 func openAPICommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return app.Command(&cobra.Command{
 		Use:     "openapi",
 		Short:   "Print the OpenAPI document, without a daemon",
 		Example: "  agentd openapi > openapi.json",
 		Hidden:  true,
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			document, err := api.OpenAPI()
-			if err != nil {
-				return err
-			}
-			_, err = a.Out.Write(append(document, '\n'))
+	}, func(context.Context, []string) error {
+		document, err := api.OpenAPI()
+		if err != nil {
 			return err
-		},
-	}
+		}
+		_, err = a.Out.Write(append(document, '\n'))
+		return err
+	})
 }

@@ -28,7 +28,6 @@ type stopResult struct {
 }
 
 func stopCommand(a *app.App) *cobra.Command {
-	var keepAgents bool
 	cmd := &cobra.Command{
 		Use:   "stop",
 		Short: "Stop the daemon and its agents",
@@ -36,25 +35,19 @@ func stopCommand(a *app.App) *cobra.Command {
 Every conversation is kept, and a message wakes it again.`,
 		Example: `  agentd stop
   agentd stop --keep-agents`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := stopDaemon(cmd.Context(), a, keepAgents)
-			if err != nil {
-				return err
-			}
-			return a.Print(result, func() { a.Out.Linef("%s", result.describe()) })
-		},
 	}
-	cmd.Flags().BoolVar(&keepAgents, "keep-agents", false, "leave the agents running for the next daemon")
-	return cmd
+	keepAgents := cmd.Flags().Bool("keep-agents", false, "leave the agents running for the next daemon")
+	return onHome(cmd, func(ctx context.Context, paths config.Paths, _ []string) error {
+		result, err := stopDaemon(ctx, a, paths, *keepAgents)
+		if err != nil {
+			return err
+		}
+		return a.Print(result, func() { a.Out.Linef("%s", result.describe()) })
+	})
 }
 
 // stopDaemon returns once the daemon's process has ended.
-func stopDaemon(ctx context.Context, a *app.App, keepAgents bool) (stopResult, error) {
-	paths, err := config.Locate()
-	if err != nil {
-		return stopResult{}, err
-	}
+func stopDaemon(ctx context.Context, a *app.App, paths config.Paths, keepAgents bool) (stopResult, error) {
 	result := stopResult{StopResult: wire.StopResult{KeptAgents: keepAgents}}
 	pid, held, err := daemon.Holder(paths)
 	if err != nil {
@@ -116,7 +109,7 @@ func describeStop(stopped wire.StopResult) string {
 }
 
 func restartCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return onHome(&cobra.Command{
 		Use:   "restart",
 		Short: "Replace the daemon with the binary now on disk; agents go on",
 		Long: `Replace the daemon, to upgrade it or to apply config.toml. Agents go on working, and clients reconnect.
@@ -125,24 +118,22 @@ The new daemon runs in the background, or under systemd if the old one did. It g
 variables only if the old one was started with "agentd start".
 It keeps the address, unless listen has changed in config.toml. If the settings are wrong, the old one stays.`,
 		Example: "  agentd restart",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := restartDaemon(cmd.Context(), a); err != nil {
-				return err
-			}
-			return announce(cmd.Context(), a, false, false)
-		},
-	}
+	}, func(ctx context.Context, paths config.Paths, _ []string) error {
+		if err := restartDaemon(ctx, a, paths); err != nil {
+			return err
+		}
+		return announce(ctx, a, false, false)
+	})
 }
 
-func restartDaemon(ctx context.Context, a *app.App) error {
+func restartDaemon(ctx context.Context, a *app.App, paths config.Paths) error {
 	old, err := a.DaemonInfo(ctx)
 	if client.Transient(err) {
 		return a.EnsureDaemon(ctx)
 	} else if err != nil {
 		return err
 	}
-	flags, err := nextStartFlags(old)
+	flags, err := nextStartFlags(paths, old)
 	if err != nil {
 		return fmt.Errorf("%w\nThe daemon was left running", err)
 	}
@@ -151,34 +142,30 @@ func restartDaemon(ctx context.Context, a *app.App) error {
 	} else if os.Getenv(terminal.MarkerVariable) != "" {
 		return errors.New("this terminal ends with the daemon, before it could start the next; restart from another, or run `agentd service install` there")
 	}
-	if _, err := stopDaemon(ctx, a, true); err != nil {
+	if _, err := stopDaemon(ctx, a, paths, true); err != nil {
 		return err
 	}
 	flags.automatic = !hasShellEnvironment(old)
-	if err := spawnDaemon(a, flags); problem.Is(err, problem.AlreadyRunning) {
+	if err := spawnDaemon(a, paths, flags); problem.Is(err, problem.AlreadyRunning) {
 		return a.EnsureDaemon(ctx) // another command was quicker
 	} else if err != nil {
 		return errors.Join(err, errors.New("the old daemon has stopped; its agents go on, and the next start adopts them"))
 	}
-	return explainUpgrade(a, old)
+	explainUpgrade(a, old, paths)
+	return nil
 }
 
 // explainUpgrade tells of the variables that are lost with a daemon too old to say how it was started: it had all of a shell's.
-func explainUpgrade(a *app.App, old wire.DaemonInfo) error {
-	paths, err := config.Locate()
-	if err == nil && old.ShellEnvironment == nil {
+func explainUpgrade(a *app.App, old wire.DaemonInfo, paths config.Paths) {
+	if old.ShellEnvironment == nil {
 		explainEnvironment(a, old, paths)
 	}
-	return err
 }
 
 // nextStartFlags checks all that can be checked while the old daemon runs, and says how to start the new one.
-func nextStartFlags(old wire.DaemonInfo) (startFlags, error) {
-	paths, cfg, err := settings()
+func nextStartFlags(paths config.Paths, old wire.DaemonInfo) (startFlags, error) {
+	cfg, err := checkedSettings(paths)
 	if err != nil {
-		return startFlags{}, err
-	}
-	if _, err := daemon.Roster(paths, cfg); err != nil {
 		return startFlags{}, err
 	}
 	if cfg.Listen == old.ConfiguredListen {

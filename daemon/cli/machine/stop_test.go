@@ -1,18 +1,17 @@
 package machine
 
 import (
-	"errors"
 	"os"
 	"strings"
 	"testing"
 
 	"agentd/daemon/cli/app"
 	"agentd/daemon/cli/render"
+	"agentd/daemon/config"
 	"agentd/daemon/wire"
 )
 
 func TestAnUpgradeSaysWhenTheEnvironmentShrinks(t *testing.T) {
-	t.Setenv("AGENTD_HOME", t.TempDir())
 	for described, tells := range map[string]bool{`{}`: true, `{"shell_environment":false}`: false, `{"shell_environment":true}`: false} {
 		var old wire.DaemonInfo
 		if err := wire.Decode([]byte(described), &old); err != nil {
@@ -22,7 +21,8 @@ func TestAnUpgradeSaysWhenTheEnvironmentShrinks(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		err = errors.Join(explainUpgrade(&app.App{Notes: render.NewPrinter(file)}, old), file.Close())
+		explainUpgrade(&app.App{Notes: render.NewPrinter(file)}, old, config.In(t.TempDir()))
+		err = file.Close()
 		notes, _ := os.ReadFile(file.Name())
 		if err != nil || strings.Contains(string(notes), "only your general variables") != tells {
 			t.Errorf("after a daemon that answered %s, restart says %q, %v", described, notes, err)

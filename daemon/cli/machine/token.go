@@ -9,20 +9,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 )
 
 func tokenCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
+	return app.Group(&cobra.Command{
 		Use:     "token",
 		Short:   "Create, list and revoke the tokens of browsers and outside agents",
 		Example: "  agentd token ls\n  agentd token rotate",
-	}
-	cmd.AddCommand(tokenCreateCommand(a), tokenListCommand(a), tokenRevokeCommand(a), tokenRotateCommand(a))
-	return cmd
+	}, tokenCreateCommand(a), tokenListCommand(a), tokenRevokeCommand(a), tokenRotateCommand(a))
 }
 
 func tokenCreateCommand(a *app.App) *cobra.Command {
@@ -32,7 +29,6 @@ func tokenCreateCommand(a *app.App) *cobra.Command {
 		Long: `Print a token that reaches the MCP tools of one project, and nothing else. It is shown only this once.
 PROJECT is a path in one, or its name or id; the default is the current folder.`,
 		Example: "  agentd token create --name cursor > ~/.config/shop.token",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	name := cmd.Flags().String("name", "", "list it under this `NAME`")
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
@@ -43,11 +39,7 @@ PROJECT is a path in one, or its name or id; the default is the current folder.`
 		if err := makePrivate(os.Stdout); err != nil {
 			return err
 		}
-		token, err := client.Call(ctx, a.Daemon, route.CreateToken, route.With(wire.NewToken{ProjectID: p.ID, Name: *name}))
-		if err != nil {
-			return err
-		}
-		return a.Print(token, func() {
+		return app.Show(ctx, a, route.CreateToken, route.With(wire.NewToken{ProjectID: p.ID, Name: *name}), func(token wire.IssuedToken) {
 			a.Out.Linef("%s", token.Secret)
 			a.Notes.Linef("It reaches %s at /mcp, or through `agentd mcp --token-file FILE`. `agentd token revoke %s` ends it.", p.Name, token.ID)
 		})
@@ -72,14 +64,11 @@ func tokenListCommand(a *app.App) *cobra.Command {
 		Short:   "List the tokens that were issued",
 		Example: "  agentd token ls",
 	}, func(ctx context.Context, _ []string) error {
-		issued, err := client.List(ctx, a.Daemon, route.ListTokens, route.None{})
-		if err != nil {
-			return err
-		}
 		head := []string{"ID", "PROJECT", "ISSUED", "NAME"}
-		return app.PrintList(a, issued, head, "No token was issued; `agentd open` signs a browser in.", func(token wire.Token) []any {
+		table := app.Table(a, head, "No token was issued; `agentd open` signs a browser in.", func(token wire.Token) []any {
 			return []any{token.ID, cmp.Or(token.ProjectID, "all"), render.Ago(token.CreatedAt), token.Name}
 		})
+		return app.ShowList(ctx, a, route.ListTokens, route.None{}, table)
 	})
 }
 
@@ -98,11 +87,7 @@ func tokenRotateCommand(a *app.App) *cobra.Command {
 		Long:    "Replace the token file, revoke every issued token and sign-in link, and close their streams. Agents go on.",
 		Example: "  agentd token rotate",
 	}, func(ctx context.Context, _ []string) error {
-		rotation, err := client.Call(ctx, a.Daemon, route.RotateToken, route.None{})
-		if err != nil {
-			return err
-		}
-		return a.Print(rotation, func() {
+		return app.Show(ctx, a, route.RotateToken, route.None{}, func(rotation wire.TokenRotation) {
 			a.Out.Linef("Everyone is signed out (%s revoked). The new token is in %s; `agentd open` signs in again.",
 				render.Plural(rotation.Revoked, "issued token"), rotation.TokenFile)
 		})

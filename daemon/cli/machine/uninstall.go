@@ -35,17 +35,17 @@ func uninstallCommand(a *app.App) *cobra.Command {
 refs/agentd/. Branches stay. It refuses while a worktree holds unmerged or uncommitted work.
 Conversations and settings stay unless --data. The binary is left to whatever installed it.`,
 		Example: "  agentd uninstall --dry-run\n  agentd uninstall --data",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return uninstall(cmd.Context(), a, flags) },
 	}
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "say what would be removed, and remove nothing")
 	cmd.Flags().BoolVar(&flags.data, "data", false, "also delete every conversation, the token, config.toml and the env file")
 	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "do not ask first")
-	return cmd
+	return onHome(cmd, func(ctx context.Context, paths config.Paths, _ []string) error {
+		return uninstall(ctx, a, paths, flags)
+	})
 }
 
-func uninstall(ctx context.Context, a *app.App, flags uninstallFlags) error {
-	paths, cfg, err := settings()
+func uninstall(ctx context.Context, a *app.App, paths config.Paths, flags uninstallFlags) error {
+	cfg, err := config.Load(paths.ConfigFile)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func uninstall(ctx context.Context, a *app.App, flags uninstallFlags) error {
 		return app.Usagef("--data deletes every conversation, and there is no terminal to ask at; add --yes")
 	}
 
-	if _, err := stopDaemon(ctx, a, false); err != nil {
+	if _, err := stopDaemon(ctx, a, paths, false); err != nil {
 		return err
 	}
 	if result.Removal, err = daemon.Uninstall(ctx, paths, cfg, flags.data); err != nil {

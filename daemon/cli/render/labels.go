@@ -14,22 +14,19 @@ const shortIDLength = 8
 // ShortID is the prefix by which sessions are shown.
 func ShortID(id string) string { return id[:min(len(id), shortIDLength)] }
 
-// StatusLabel colours a session's status.
-func StatusLabel(status wire.SessionStatus) Styled {
-	switch text := string(status); status {
-	case wire.SessionRunning:
-		return Green(text)
-	case wire.SessionWaiting:
-		return Yellow(text)
-	case wire.SessionQueued:
-		return Cyan(text)
-	case wire.SessionErrored:
-		return Red(text)
-	case wire.SessionDormant:
-		return Dim(text)
-	default:
-		return Plain(text)
+var stateStyles = map[any]func(string) Styled{
+	wire.SessionRunning: Green, wire.SessionWaiting: Yellow, wire.SessionErrored: Red, wire.SessionDormant: Dim, wire.SessionIdle: Plain,
+	wire.LandingLanded: Green, wire.LandingFailed: Red, wire.LandingCancelled: Dim,
+	wire.QueueFailed: Red, wire.QueueNotLanded: Red, wire.QueueReady: Dim, wire.QueueBlocked: Dim,
+	wire.QueueWaiting: Yellow, wire.QueuePaused: Yellow, wire.QueueInReview: Yellow,
+}
+
+// State colours that of a session, a landing or a queued task. One with no colour of its own is on its way.
+func State[T wire.SessionStatus | wire.LandingState | wire.QueueState](state T) Styled {
+	if style, ok := stateStyles[state]; ok {
+		return style(string(state))
 	}
+	return Cyan(string(state))
 }
 
 // ShowRule puts all of a rule on one line.

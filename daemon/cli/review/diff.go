@@ -18,9 +18,7 @@ import (
 )
 
 func diffCommand(a *app.App) *cobra.Command {
-	var stat bool
-	var index int
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "diff SESSION [PATH...]",
 		Short: "Show a branch's changes against its base, committed or not, or those of one turn",
 		Long: "Show a branch's changes against its base, committed or not, or those of one turn. " +
@@ -28,26 +26,28 @@ func diffCommand(a *app.App) *cobra.Command {
 		Example: `  agentd diff fix-login
   agentd diff fix-login --stat
   agentd diff fix-login --turn 12 auth/`,
-		Args: cobra.MinimumNArgs(1),
-	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
+	}
+	index := cmd.Flags().Int("turn", 0, "show only the turn that began with message `INDEX`; agentd checkpoints lists them")
+	stat := cmd.Flags().Bool("stat", false, "list the files, without their lines")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, rest []string) error {
 		var turn route.OptionalInt
 		if cmd.Flag("turn").Changed {
-			turn = route.Int(index)
+			turn = route.Int(*index)
 		}
-		specs, err := pathspecs(cmd.Context(), a, s, rest)
+		specs, err := pathspecs(ctx, a, s, rest)
 		if err != nil {
 			return err
 		}
 		fetch := func(ctx context.Context, path string) (wire.Diff, error) {
-			return client.Call(ctx, a.Daemon, route.GetDiff, route.DiffQuery{ID: s.ID, Turn: turn, Path: path, Pathspec: specs, Summary: stat})
+			return client.Call(ctx, a.Daemon, route.GetDiff, route.DiffQuery{ID: s.ID, Turn: turn, Path: path, Pathspec: specs, Summary: *stat})
 		}
-		diff, err := fetch(cmd.Context(), "")
+		diff, err := fetch(ctx, "")
 		if err != nil {
 			return err
 		}
 		for i, file := range diff.Files {
 			if file.Truncated {
-				alone, err := fetch(cmd.Context(), file.Path)
+				alone, err := fetch(ctx, file.Path)
 				if err != nil {
 					return err
 				} else if len(alone.Files) == 1 {
@@ -55,11 +55,8 @@ func diffCommand(a *app.App) *cobra.Command {
 				}
 			}
 		}
-		return a.Print(diff, func() { printChanges(a, diff, stat, specs) })
+		return a.Print(diff, func() { printChanges(a, diff, *stat, specs) })
 	})
-	cmd.Flags().IntVar(&index, "turn", 0, "show only the turn that began with message `INDEX`; agentd checkpoints lists them")
-	cmd.Flags().BoolVar(&stat, "stat", false, "list the files, without their lines")
-	return cmd
 }
 
 func printChanges(a *app.App, diff wire.Diff, stat bool, paths []string) {

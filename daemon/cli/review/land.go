@@ -53,7 +53,6 @@ Exits 0 only if all of it landed. Ctrl-C detaches, and the landing goes on.`,
   agentd land t3 fix-login --squash --archive --delete-branch
   agentd land --into night --detach
   agentd land --cancel t3`,
-		Args: cobra.ArbitraryArgs,
 		ValidArgsFunction: func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return a.CompleteSession(cmd, nil, typed)
 		},
@@ -117,9 +116,8 @@ func queueLandings(ctx context.Context, a *app.App, names []string, request wire
 		}
 		projectID = p.ID
 	}
-	return client.Retry(ctx, app.RestartPatience, func() ([]wire.Landing, error) { // a branch that is on its way keeps its landing
-		return client.List(ctx, a.Daemon, route.Land, route.OnWith(projectID, request))
-	})
+	queued, err := client.Persist(ctx, a.Daemon, route.Land, route.OnWith(projectID, request)) // a branch that is on its way keeps its landing
+	return queued.Items, err
 }
 
 // followLandings is watch.AwaitLandings for a user, who may leave.

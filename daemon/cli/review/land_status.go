@@ -23,11 +23,7 @@ func listLandings(ctx context.Context, a *app.App) error {
 	if err != nil {
 		return err
 	}
-	landings, err := client.List(ctx, a.Daemon, route.ListLandings, route.On(p.ID))
-	if err != nil {
-		return err
-	}
-	return a.Print(wire.ListOf(landings), func() {
+	return app.ShowList(ctx, a, route.ListLandings, route.On(p.ID), func(landings []wire.Landing) {
 		older := max(len(landings)-endedLandings, 0)
 		live := slices.DeleteFunc(slices.Clone(landings[:older]), func(l wire.Landing) bool { return !l.State.Live() })
 		landingTable(a, append(live, landings[older:]...), "Nothing has landed in this project, and nothing is on its way.")
@@ -41,7 +37,7 @@ func printLandings(a *app.App, landings []wire.Landing, whenEmpty string) error 
 		told := map[string]bool{} // a red target fails them all for one reason
 		for _, l := range landings {
 			for _, warning := range l.Warnings {
-				a.Notes.Linef("%s %s: %s", render.Yellow("warning:"), l.Branch, warning)
+				a.Warn(l.Branch + ": " + warning)
 			}
 			if l.State != wire.LandingFailed || told[l.Reason] {
 				continue
@@ -58,21 +54,9 @@ func printLandings(a *app.App, landings []wire.Landing, whenEmpty string) error 
 func landingTable(a *app.App, landings []wire.Landing, whenEmpty string) {
 	var rows [][]any
 	for _, l := range landings {
-		rows = append(rows, []any{render.Bold(watch.LandingName(l)), l.Branch, l.Into, landingState(l.State), render.ShortID(l.Commit), l.CheckID, landingRemark(l)})
+		rows = append(rows, []any{render.Bold(watch.LandingName(l)), l.Branch, l.Into, render.State(l.State), render.ShortID(l.Commit), l.CheckID, landingRemark(l)})
 	}
 	a.List([]string{"WORK", "BRANCH", "INTO", "STATE", "COMMIT", "CHECK", "WHY"}, rows, whenEmpty)
-}
-
-func landingState(state wire.LandingState) render.Styled {
-	switch state {
-	case wire.LandingLanded:
-		return render.Green(string(state))
-	case wire.LandingFailed:
-		return render.Red(string(state))
-	case wire.LandingCancelled:
-		return render.Dim(string(state))
-	}
-	return render.Cyan(string(state))
 }
 
 func landingRemark(l wire.Landing) string {

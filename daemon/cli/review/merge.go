@@ -1,6 +1,7 @@
 package review
 
 import (
+	"context"
 	"path"
 	"strings"
 
@@ -13,7 +14,11 @@ import (
 	"agentd/daemon/wire/route"
 )
 
-const commitOwnUsage = "commit what is uncommitted even in a checkout of your own"
+// commitFlags adds the flags that say how uncommitted work is committed.
+func commitFlags(cmd *cobra.Command, message *string, own *bool) {
+	cmd.Flags().StringVarP(message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
+	cmd.Flags().BoolVar(own, "commit", false, "commit what is uncommitted even in a checkout of your own")
+}
 
 func printNewFiles(a *app.App, paths []string) {
 	if len(paths) > 0 {
@@ -25,24 +30,21 @@ func printNewFiles(a *app.App, paths []string) {
 }
 
 func updateCommand(a *app.App) *cobra.Command {
-	var rebase bool
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "update SESSION",
 		Short: "Fetch, and bring a session's branch up to date with its base",
 		Long:  "Fetch, and merge the base into a session's branch. Uncommitted work stays uncommitted, and a conflict changes nothing.",
 		Example: `  agentd update fix-login
   agentd update fix-login --rebase`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+	}
+	rebase := cmd.Flags().Bool("rebase", false, "rebase the branch instead")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
 		var request wire.UpdateRequest
-		if rebase {
+		if *rebase {
 			request.Strategy = wire.StrategyRebase
 		}
-		result, err := client.Call(cmd.Context(), a.Daemon, route.UpdateBranch, route.OnWith(s.ID, request))
-		if err != nil {
-			return err
-		}
-		return a.Print(result, func() {
-			a.Warn(result.Warnings)
+		return app.Show(ctx, a, route.UpdateBranch, route.OnWith(s.ID, request), func(result wire.UpdateResult) {
+			a.Warn(result.Warnings...)
 			if result.Commits == 0 {
 				a.Out.Linef("%s is up to date with %s.", result.Branch, result.Base)
 			} else {
@@ -50,38 +52,34 @@ func updateCommand(a *app.App) *cobra.Command {
 			}
 		})
 	})
-	cmd.Flags().BoolVar(&rebase, "rebase", false, "rebase the branch instead")
-	return cmd
 }
 
 func mergeCommand(a *app.App) *cobra.Command {
 	var request wire.MergeRequest
-	var finish func() error
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "merge SESSION",
 		Short: "Commit a session's work, run the check, and merge it into its base",
 		Long: "Commit what is uncommitted, run the project's check, and merge the branch into its base. " +
 			"A conflict or a failed check changes nothing, and uncommitted work in your own checkout is never overwritten.",
 		Example: `  agentd merge fix-login
   agentd merge fix-login --squash -m "Fix the login race" --archive --remove`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+	}
+	finish := landFlags(cmd, &request.LandOptions)
+	commitFlags(cmd, &request.Message, &request.Commit)
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
 		if err := finish(); err != nil {
 			return err
 		}
-		stopShowing := showRuns(cmd.Context(), a, func(run wire.CommandRun) bool {
+		stopShowing := showRuns(ctx, a, func(run wire.CommandRun) bool {
 			return run.Worktree == s.Worktree || run.ProjectID == s.ProjectID && strings.HasPrefix(path.Base(run.Worktree), wire.LandingWorktree)
 		})
-		result, err := client.Call(cmd.Context(), a.Daemon, route.Merge, route.OnWith(s.ID, request))
+		result, err := client.Call(ctx, a.Daemon, route.Merge, route.OnWith(s.ID, request))
 		stopShowing()
 		if err != nil {
 			return err
 		}
 		return a.Print(result, func() { printMerge(a, s, result) })
 	})
-	finish = landFlags(cmd, &request.LandOptions)
-	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
-	cmd.Flags().BoolVar(&request.Commit, "commit", false, commitOwnUsage)
-	return cmd
 }
 
 func printMerge(a *app.App, s wire.Session, result wire.MergeResult) {
@@ -105,31 +103,35 @@ func printMerge(a *app.App, s wire.Session, result wire.MergeResult) {
 	if result.BranchDeleted {
 		a.Out.Linef("Deleted the branch %s.", result.Branch)
 	}
-	a.Warn(result.Warnings)
+	a.Warn(result.Warnings...)
 }
 
 func pushCommand(a *app.App) *cobra.Command {
 	var request wire.PushRequest
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "push SESSION",
 		Short: "Commit a session's work, push its branch, and open a pull request",
 		Example: `  agentd push fix-login
   agentd push fix-login --pr --draft
   agentd push fix-login --pr --follow`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+	}
+	commitFlags(cmd, &request.Message, &request.Commit)
+	cmd.Flags().BoolVar(&request.Force, "force", false, "replace the remote branch after a rebase, unless someone else added to it")
+	cmd.Flags().BoolVar(&request.PullRequest, "pr", false, "open a pull request, unless the branch has one")
+	cmd.Flags().BoolVar(&request.Follow, "follow", false, "hand its failed checks and conflicts to the agent, and push the fixes")
+	cmd.Flags().BoolVar(&request.Draft, "draft", false, "open it as a draft")
+	cmd.Flags().StringVar(&request.Title, "title", "", "give it this `TITLE` instead of the task's or the session's")
+	cmd.Flags().StringVar(&request.Body, "body", "", "describe it with this `TEXT` instead of the task's description and the commits' subjects")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
 		request.PullRequest = request.PullRequest || request.Follow || request.Draft || request.Title != "" || request.Body != ""
-		result, err := client.Call(cmd.Context(), a.Daemon, route.Push, route.OnWith(s.ID, request))
-		if err != nil {
-			return err
-		}
-		return a.Print(result, func() {
+		return app.Show(ctx, a, route.Push, route.OnWith(s.ID, request), func(result wire.PushResult) {
 			printNewFiles(a, result.NewFiles)
 			if result.RemoteBranch == result.Branch {
 				a.Out.Linef("Pushed %s to %s.", result.Branch, result.Remote)
 			} else {
 				a.Out.Linef("Pushed %s to %s as %s.", result.Branch, result.Remote, result.RemoteBranch)
 			}
-			a.Warn(result.Warnings)
+			a.Warn(result.Warnings...)
 			if result.Opened {
 				a.Out.Linef("The pull request is at %s", result.URL)
 			} else if result.URL != "" {
@@ -137,13 +139,4 @@ func pushCommand(a *app.App) *cobra.Command {
 			}
 		})
 	})
-	cmd.Flags().StringVarP(&request.Message, "message", "m", "", "commit with this `TEXT` instead of the session's title")
-	cmd.Flags().BoolVar(&request.Commit, "commit", false, commitOwnUsage)
-	cmd.Flags().BoolVar(&request.Force, "force", false, "replace the remote branch after a rebase, unless someone else added to it")
-	cmd.Flags().BoolVar(&request.PullRequest, "pr", false, "open a pull request, unless the branch has one")
-	cmd.Flags().BoolVar(&request.Follow, "follow", false, "hand its failed checks and conflicts to the agent, and push the fixes")
-	cmd.Flags().BoolVar(&request.Draft, "draft", false, "open it as a draft")
-	cmd.Flags().StringVar(&request.Title, "title", "", "give it this `TITLE` instead of the task's or the session's")
-	cmd.Flags().StringVar(&request.Body, "body", "", "describe it with this `TEXT` instead of the task's description and the commits' subjects")
-	return cmd
 }

@@ -20,33 +20,23 @@ import (
 const pullTitleWidth, pullReasonLength = 40, 200
 
 func prCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
+	return app.Group(&cobra.Command{
 		Use:   "pr",
 		Short: "See pull requests, and have agents follow them",
 		Long:  "`agentd push SESSION --pr` opens one. One that was opened by hand is found by its branch.",
-	}
-	cmd.AddCommand(
+	},
 		a.OnProject(&cobra.Command{Use: "ls", Short: "List the project's pull requests, as the forge has them now", Example: "  agentd pr ls"},
 			func(ctx context.Context, p wire.Project, _ []string) error { return listPulls(ctx, a, p) }),
 		a.OnSession(&cobra.Command{Use: "show SESSION", Short: "Show a session's pull request, as the forge has it now", Example: "  agentd pr show fix-login"},
-			func(cmd *cobra.Command, s wire.Session, _ []string) error {
-				pull, err := client.Call(cmd.Context(), a.Daemon, route.GetPullRequest, route.PullQuery{ID: s.ID, Refresh: true})
-				if err != nil {
-					return err
-				}
-				return a.Print(pull, func() { printPull(a, pull) })
+			func(ctx context.Context, s wire.Session, _ []string) error {
+				return app.Show(ctx, a, route.GetPullRequest, route.PullQuery{ID: s.ID, Refresh: true}, func(pull wire.PullRequest) { printPull(a, pull) })
 			}),
 		prFollowCommand(a), prCommentsCommand(a), prSendCommand(a), prForgetCommand(a),
 	)
-	return cmd
 }
 
 func listPulls(ctx context.Context, a *app.App, p wire.Project) error {
-	pulls, err := client.Call(ctx, a.Daemon, route.ListPullRequests, route.PullQuery{ID: p.ID, Refresh: true})
-	if err != nil {
-		return err
-	}
-	return a.Print(pulls, func() {
+	return app.Show(ctx, a, route.ListPullRequests, route.PullQuery{ID: p.ID, Refresh: true}, func(pulls wire.PullRequests) {
 		var rows [][]any
 		for _, pull := range pulls.Items {
 			rows = append(rows, []any{
@@ -55,7 +45,7 @@ func listPulls(ctx context.Context, a *app.App, p wire.Project) error {
 			})
 		}
 		a.List([]string{"PR", "SESSION", "TITLE", "STATE", "AGENT"}, rows, "No pull requests. `agentd push SESSION --pr` opens one.")
-		a.Warn(pulls.Warnings)
+		a.Warn(pulls.Warnings...)
 	})
 }
 
@@ -94,40 +84,32 @@ func printPull(a *app.App, pull wire.PullRequest) {
 	a.PrintFields("address", pull.URL, "state", strings.Join(pull.Facts(), ", "), "branch", pull.Branch+" into "+pull.Base, "task", pull.TaskID,
 		"failed", strings.Join(failed, ", "), "its agent", following(pull))
 	if pull.Fault != "" {
-		a.Warn([]string{pull.Fault})
+		a.Warn(pull.Fault)
 	}
 }
 
 func prFollowCommand(a *app.App) *cobra.Command {
-	var stop bool
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "follow SESSION",
 		Short:   "Hand a pull request's failed checks and conflicts to the agent, and push its fixes",
 		Example: "  agentd pr follow fix-login\n  agentd pr follow fix-login --stop",
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		pull, err := client.Call(cmd.Context(), a.Daemon, route.UpdatePullRequest, route.OnWith(s.ID, wire.PullChange{Follow: !stop}))
-		if err != nil {
-			return err
-		}
-		return a.Print(pull, func() { printPull(a, pull) })
+	}
+	stop := cmd.Flags().Bool("stop", false, "hand over and push nothing more")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
+		change := wire.PullChange{Follow: !*stop}
+		return app.Show(ctx, a, route.UpdatePullRequest, route.OnWith(s.ID, change), func(pull wire.PullRequest) { printPull(a, pull) })
 	})
-	cmd.Flags().BoolVar(&stop, "stop", false, "hand over and push nothing more")
-	return cmd
 }
 
 func prCommentsCommand(a *app.App) *cobra.Command {
 	return a.OnSession(&cobra.Command{
 		Use: "comments SESSION", Short: "Show the comments on a session's pull request", Example: "  agentd pr comments fix-login",
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		pull, err := client.Call(cmd.Context(), a.Daemon, route.GetPullRequest, route.PullQuery{ID: s.ID, Refresh: true})
+	}, func(ctx context.Context, s wire.Session, _ []string) error {
+		pull, err := client.Call(ctx, a.Daemon, route.GetPullRequest, route.PullQuery{ID: s.ID, Refresh: true})
 		if err != nil {
 			return err
 		}
-		comments, err := client.List(cmd.Context(), a.Daemon, route.ListPullComments, route.On(s.ID))
-		if err != nil {
-			return err
-		}
-		return a.Print(wire.ListOf(comments), func() {
+		return app.ShowList(ctx, a, route.ListPullComments, route.On(s.ID), func(comments []wire.PullComment) {
 			for _, c := range comments {
 				printComment(a, c)
 			}
@@ -137,7 +119,7 @@ func prCommentsCommand(a *app.App) *cobra.Command {
 				a.Out.Linef("#%d has no comments.", pull.Number)
 			}
 			if pull.Fault != "" {
-				a.Warn([]string{pull.Fault})
+				a.Warn(pull.Fault)
 			}
 		})
 	})
@@ -156,28 +138,23 @@ func printComment(a *app.App, c wire.PullComment) {
 }
 
 func prSendCommand(a *app.App) *cobra.Command {
-	var note string
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "send SESSION [DIGEST...]",
 		Short: "Pass a pull request's comments on to the agent",
 		Long: "Pass on the comments with these digests, which `agentd pr comments` shows, or else all that have not been sent. " +
 			"If the pull request is followed, what the agent then does is checked and pushed.",
 		Example: "  agentd pr send fix-login\n  agentd pr send fix-login 3fa2c81d07b9e644 -m \"Keep the old name too\"",
-		Args:    cobra.MinimumNArgs(1),
-	}, func(cmd *cobra.Command, s wire.Session, digests []string) error {
-		message, err := client.Call(cmd.Context(), a.Daemon, route.SendPullComments, route.OnWith(s.ID, wire.SendPullComments{Digests: digests, Note: note}))
-		if err != nil {
-			return err
-		}
-		return a.PrintMessage(message)
+	}
+	note := cmd.Flags().StringP("message", "m", "", "add this `TEXT` of your own")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, digests []string) error {
+		request := wire.SendPullComments{Digests: digests, Note: *note}
+		return app.Show(ctx, a, route.SendPullComments, route.OnWith(s.ID, request), a.PrintMessage)
 	})
-	cmd.Flags().StringVarP(&note, "message", "m", "", "add this `TEXT` of your own")
-	return cmd
 }
 
 func prForgetCommand(a *app.App) *cobra.Command {
 	return a.OnProject(&cobra.Command{
-		Use: "forget NUMBER", Short: "Stop reading a pull request, such as one whose repository is gone", Example: "  agentd pr forget 12", Args: cobra.ExactArgs(1),
+		Use: "forget NUMBER", Short: "Stop reading a pull request, such as one whose repository is gone", Example: "  agentd pr forget 12",
 	}, func(ctx context.Context, p wire.Project, args []string) error {
 		pulls, err := client.Call(ctx, a.Daemon, route.ListPullRequests, route.PullQuery{ID: p.ID})
 		if err != nil {

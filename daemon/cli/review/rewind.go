@@ -20,14 +20,14 @@ func checkpointsCommand(a *app.App) *cobra.Command {
 		Use:     "checkpoints SESSION",
 		Short:   "List a session's turns, with the indexes that diff, rewind and fork take",
 		Example: `  agentd checkpoints fix-login`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		turns, err := client.List(cmd.Context(), a.Daemon, route.ListCheckpoints, route.On(s.ID))
+	}, func(ctx context.Context, s wire.Session, _ []string) error {
+		turns, err := client.List(ctx, a.Daemon, route.ListCheckpoints, route.On(s.ID))
 		if err != nil {
 			return err
 		}
 		var rows [][]any
 		for _, t := range turns {
-			entries, err := client.List(cmd.Context(), a.Daemon, route.ListEntries, route.EntryQuery{ID: s.ID, Before: route.Int(t.Index + 1), Limit: 1})
+			entries, err := client.List(ctx, a.Daemon, route.ListEntries, route.EntryQuery{ID: s.ID, Before: route.Int(t.Index + 1), Limit: 1})
 			if err != nil {
 				return err
 			}
@@ -44,8 +44,7 @@ func checkpointsCommand(a *app.App) *cobra.Command {
 }
 
 func rewindCommand(a *app.App) *cobra.Command {
-	var filesOnly, conversationOnly, undo, dryRun bool
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "rewind SESSION [INDEX]",
 		Short: "Take the files and the conversation back to just before a message",
 		Long: "Take back what the turns from message INDEX on did to the files and the conversation, by default the last turn. " +
@@ -54,36 +53,29 @@ func rewindCommand(a *app.App) *cobra.Command {
   agentd rewind fix-login 12 --dry-run
   agentd rewind fix-login 12 --files-only
   agentd rewind fix-login --undo`,
-		Args: cobra.RangeArgs(1, 2),
-	}, func(cmd *cobra.Command, s wire.Session, rest []string) error {
-		if filesOnly && conversationOnly || undo && (filesOnly || conversationOnly) {
+	}
+	filesOnly := cmd.Flags().Bool("files-only", false, "keep the conversation")
+	conversationOnly := cmd.Flags().Bool("conversation-only", false, "keep the files")
+	dryRun := cmd.Flags().Bool("dry-run", false, "only list the files that would change")
+	undo := cmd.Flags().Bool("undo", false, "put back what a rewind replaced")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, rest []string) error {
+		if *filesOnly && *conversationOnly || *undo && (*filesOnly || *conversationOnly) {
 			return app.Usagef("give only one of --files-only, --conversation-only and --undo")
 		}
 		index, err := app.OptionalIndex(rest)
-		if err == nil && index == nil && !undo {
-			index, err = lastMessage(cmd.Context(), a, s)
+		if err == nil && index == nil && !*undo {
+			index, err = lastMessage(ctx, a, s)
 		}
 		if err != nil {
 			return err
 		}
-		var result wire.RewindResult
-		if undo {
-			request := wire.UndoRequest{ID: int64(app.OrZero(index)), DryRun: dryRun}
-			result, err = client.Call(cmd.Context(), a.Daemon, route.UndoRewind, route.OnWith(s.ID, request))
-		} else {
-			request := wire.RewindRequest{Index: *index, Files: new(!conversationOnly), Conversation: new(!filesOnly), DryRun: dryRun}
-			result, err = client.Call(cmd.Context(), a.Daemon, route.Rewind, route.OnWith(s.ID, request))
+		show := func(result wire.RewindResult) { printRewind(a, s, result, *undo, *dryRun) }
+		if *undo {
+			return app.Show(ctx, a, route.UndoRewind, route.OnWith(s.ID, wire.UndoRequest{ID: int64(app.OrZero(index)), DryRun: *dryRun}), show)
 		}
-		if err != nil {
-			return err
-		}
-		return a.Print(result, func() { printRewind(a, s, result, undo, dryRun) })
+		request := wire.RewindRequest{Index: *index, Files: new(!*conversationOnly), Conversation: new(!*filesOnly), DryRun: *dryRun}
+		return app.Show(ctx, a, route.Rewind, route.OnWith(s.ID, request), show)
 	})
-	cmd.Flags().BoolVar(&filesOnly, "files-only", false, "keep the conversation")
-	cmd.Flags().BoolVar(&conversationOnly, "conversation-only", false, "keep the files")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list the files that would change")
-	cmd.Flags().BoolVar(&undo, "undo", false, "put back what a rewind replaced")
-	return cmd
 }
 
 func printRewind(a *app.App, s wire.Session, result wire.RewindResult, undo, dryRun bool) {

@@ -18,12 +18,11 @@ import (
 )
 
 func worktreeCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
+	return app.Group(&cobra.Command{
 		Use:   "worktree",
 		Short: "List and remove worktrees, and run a project's commands in them",
 		Long:  "WORKTREE is a branch of the current repository, a worktree's path or id, or a session.",
-	}
-	cmd.AddCommand(
+	},
 		worktreeListCommand(a),
 		worktreeRemoveCommand(a),
 		worktreePruneCommand(a),
@@ -33,7 +32,6 @@ func worktreeCommand(a *app.App) *cobra.Command {
 		worktreeRunCommand(a, wire.CommandCheck, "Run the project's check"),
 		worktreeRunCommand(a, wire.CommandDev, "Start the dev server, and show its output; it goes on after Ctrl-C"),
 	)
-	return cmd
 }
 
 func worktreesOf(ctx context.Context, a *app.App, args []string, size bool) (all []wire.Worktree, err error) {
@@ -44,7 +42,7 @@ func worktreesOf(ctx context.Context, a *app.App, args []string, size bool) (all
 	for _, p := range projects {
 		worktrees, err := client.List(ctx, a.Daemon, route.ListWorktrees, route.WorktreeQuery{ID: p.ID, Size: size})
 		if problem.Is(err, problem.FolderMissing) && len(projects) > 1 {
-			a.Warn([]string{err.Error()})
+			a.Warn(err.Error())
 		} else if err != nil {
 			return nil, err
 		}
@@ -54,29 +52,28 @@ func worktreesOf(ctx context.Context, a *app.App, args []string, size bool) (all
 }
 
 func worktreeListCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return app.Command(&cobra.Command{
 		Use:     "ls [PROJECT]",
 		Short:   "List worktrees with their size, and how they stand against their base",
 		Example: `  agentd worktree ls`,
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			worktrees, err := worktreesOf(cmd.Context(), a, args, true)
-			if err != nil {
-				return err
+	}, func(ctx context.Context, args []string) error {
+		worktrees, err := worktreesOf(ctx, a, args, true)
+		if err != nil {
+			return err
+		}
+		head := []string{"BRANCH", "BASE", "AHEAD", "BEHIND", "STATE", "SIZE", "PORT", "PATH"}
+		table := app.Table(a, head, "No worktrees. `agentd run -b BRANCH` makes one.", func(w wire.Worktree) []any {
+			size, port := "-", "-"
+			if w.SizeBytes != nil {
+				size = humanize.Bytes(uint64(*w.SizeBytes))
 			}
-			head := []string{"BRANCH", "BASE", "AHEAD", "BEHIND", "STATE", "SIZE", "PORT", "PATH"}
-			return app.PrintList(a, worktrees, head, "No worktrees. `agentd run -b BRANCH` makes one.", func(w wire.Worktree) []any {
-				size, port := "-", "-"
-				if w.SizeBytes != nil {
-					size = humanize.Bytes(uint64(*w.SizeBytes))
-				}
-				if w.Port != 0 {
-					port = fmt.Sprint(w.Port)
-				}
-				return []any{render.Bold(cmp.Or(w.Branch, "(detached)") + render.InPlace(w.Place)), w.Base, w.Ahead, w.Behind, worktreeState(w), size, port, w.Path}
-			})
-		},
-	}
+			if w.Port != 0 {
+				port = fmt.Sprint(w.Port)
+			}
+			return []any{render.Bold(cmp.Or(w.Branch, "(detached)") + render.InPlace(w.Place)), w.Base, w.Ahead, w.Behind, worktreeState(w), size, port, w.Path}
+		})
+		return a.Print(wire.ListOf(worktrees), func() { table(worktrees) })
+	})
 }
 
 func worktreeState(w wire.Worktree) render.Styled {
@@ -126,30 +123,27 @@ func worktreeID(ctx context.Context, a *app.App, name string) (string, error) {
 }
 
 func worktreeRemoveCommand(a *app.App) *cobra.Command {
-	var force bool
 	cmd := &cobra.Command{
 		Use:   "rm WORKTREE",
 		Short: "Remove a worktree that agentd made; its branch stays",
 		Example: `  agentd worktree rm fix-login
   agentd worktree rm experiment --force`,
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.CompleteSession,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			id, err := worktreeID(cmd.Context(), a, args[0])
-			if err != nil {
-				return err
-			}
-			stopShowing := showRuns(cmd.Context(), a, func(run wire.CommandRun) bool { return run.WorktreeID == id })
-			removal, err := client.Call(cmd.Context(), a.Daemon, route.RemoveWorktree, route.RemovalQuery{ID: id, Force: force})
-			stopShowing()
-			if err != nil {
-				return err
-			}
-			return a.Print(removal, func() { printRemovedWorktree(a, removal) })
-		},
 	}
-	cmd.Flags().BoolVarP(&force, "force", "f", false, "remove it even with unmerged or uncommitted work, which is kept under a ref")
-	return cmd
+	force := cmd.Flags().BoolP("force", "f", false, "remove it even with unmerged or uncommitted work, which is kept under a ref")
+	return app.Command(cmd, func(ctx context.Context, args []string) error {
+		id, err := worktreeID(ctx, a, args[0])
+		if err != nil {
+			return err
+		}
+		stopShowing := showRuns(ctx, a, func(run wire.CommandRun) bool { return run.WorktreeID == id })
+		removal, err := client.Call(ctx, a.Daemon, route.RemoveWorktree, route.RemovalQuery{ID: id, Force: *force})
+		stopShowing()
+		if err != nil {
+			return err
+		}
+		return a.Print(removal, func() { printRemovedWorktree(a, removal) })
+	})
 }
 
 func printRemovedWorktree(a *app.App, removal wire.WorktreeRemoval) {
@@ -165,38 +159,31 @@ func printRemovedWorktree(a *app.App, removal wire.WorktreeRemoval) {
 }
 
 func worktreePruneCommand(a *app.App) *cobra.Command {
-	var dryRun bool
 	cmd := &cobra.Command{
 		Use:     "prune [PROJECT]",
 		Short:   "Remove the worktrees that hold nothing but merged work",
 		Example: `  agentd worktree prune --dry-run`,
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := a.NamedProject(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
-			done, err := client.Call(cmd.Context(), a.Daemon, route.PruneWorktrees, route.OnWith(p.ID, wire.PruneRequest{DryRun: dryRun}))
-			if err != nil {
-				return err
-			}
-			return a.Print(done, func() {
-				for _, removal := range done.Removed {
-					if dryRun {
-						a.Out.Linef("Would remove %s.", removal.Path)
-					} else {
-						printRemovedWorktree(a, removal)
-					}
-				}
-				for _, skipped := range done.Skipped {
-					a.Out.Linef("Kept %s: %s", skipped.Path, skipped.Reason)
-				}
-				if len(done.Removed)+len(done.Skipped) == 0 {
-					a.Out.Linef("Nothing to remove.")
-				}
-			})
-		},
 	}
-	cmd.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "only say which")
-	return cmd
+	dryRun := cmd.Flags().BoolP("dry-run", "n", false, "only say which")
+	return app.Command(cmd, func(ctx context.Context, args []string) error {
+		p, err := a.NamedProject(ctx, args)
+		if err != nil {
+			return err
+		}
+		return app.Show(ctx, a, route.PruneWorktrees, route.OnWith(p.ID, wire.PruneRequest{DryRun: *dryRun}), func(done wire.PruneResult) {
+			for _, removal := range done.Removed {
+				if *dryRun {
+					a.Out.Linef("Would remove %s.", removal.Path)
+				} else {
+					printRemovedWorktree(a, removal)
+				}
+			}
+			for _, skipped := range done.Skipped {
+				a.Out.Linef("Kept %s: %s", skipped.Path, skipped.Reason)
+			}
+			if len(done.Removed)+len(done.Skipped) == 0 {
+				a.Out.Linef("Nothing to remove.")
+			}
+		})
+	})
 }

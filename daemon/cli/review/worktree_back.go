@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 )
@@ -14,11 +13,7 @@ import (
 func worktreeKeptCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{Use: "kept", Short: "Give the commands that get back the work of removed worktrees", Example: "  agentd worktree kept"}
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
-		kept, err := client.List(ctx, a.Daemon, route.ListKeptWork, route.On(p.ID))
-		if err != nil {
-			return err
-		}
-		return a.Print(wire.ListOf(kept), func() {
+		return app.ShowList(ctx, a, route.ListKeptWork, route.On(p.ID), func(kept []wire.KeptWork) {
 			if len(kept) == 0 {
 				a.Notes.Linef("No work of a removed worktree is kept.")
 			}
@@ -37,11 +32,7 @@ func worktreeRemakeCommand(a *app.App) *cobra.Command {
 		Use:     "remake SESSION",
 		Short:   "Make a session's worktree again from its branch, if it is gone",
 		Example: "  agentd worktree remake fix-login",
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		w, err := client.Call(cmd.Context(), a.Daemon, route.RemakeWorktree, route.On(s.ID))
-		if err != nil {
-			return err
-		}
-		return a.Print(w, func() { a.Out.Linef("%s is checked out in %s.", w.Branch, w.Path) })
+	}, func(ctx context.Context, s wire.Session, _ []string) error {
+		return app.Show(ctx, a, route.RemakeWorktree, route.On(s.ID), func(w wire.Worktree) { a.Out.Linef("%s is checked out in %s.", w.Branch, w.Path) })
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,36 +20,32 @@ import (
 )
 
 func worktreeRunCommand(a *app.App, kind wire.CommandKind, short string) *cobra.Command {
-	var detach, stop bool
 	cmd := &cobra.Command{
 		Use:               string(kind) + " WORKTREE",
 		Short:             short,
 		Example:           fmt.Sprintf("  agentd worktree %s fix-login\n  agentd worktree %[1]s fix-login --stop", kind),
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.CompleteSession,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			id, err := worktreeID(ctx, a, args[0])
-			if err != nil {
-				return err
-			}
-			action := route.StartCommand
-			if stop {
-				action = route.StopCommand
-			}
-			run, err := client.Call(ctx, a.Daemon, action, route.CommandPath{ID: id, Kind: kind})
-			switch {
-			case err != nil:
-				return err
-			case stop || detach:
-				return a.Print(run, func() { a.Out.Linef("%s", strings.TrimSpace(fmt.Sprintf("%s: %s  %s", kind, run.Status, run.URL))) })
-			}
-			return followRun(ctx, a, run)
-		},
 	}
-	cmd.Flags().BoolVar(&detach, "detach", false, "return once it has started")
-	cmd.Flags().BoolVar(&stop, "stop", false, "stop it, with all that it started")
-	return cmd
+	detach := cmd.Flags().Bool("detach", false, "return once it has started")
+	stop := cmd.Flags().Bool("stop", false, "stop it, with all that it started")
+	return app.Command(cmd, func(ctx context.Context, args []string) error {
+		id, err := worktreeID(ctx, a, args[0])
+		if err != nil {
+			return err
+		}
+		action := route.StartCommand
+		if *stop {
+			action = route.StopCommand
+		}
+		run, err := client.Call(ctx, a.Daemon, action, route.CommandPath{ID: id, Kind: kind})
+		switch {
+		case err != nil:
+			return err
+		case *stop || *detach:
+			return a.Print(run, func() { a.Out.Linef("%s", strings.TrimSpace(fmt.Sprintf("%s: %s  %s", kind, run.Status, run.URL))) })
+		}
+		return followRun(ctx, a, run)
+	})
 }
 
 // followRun shows a run to its end, and fails unless it succeeds.
@@ -79,31 +76,20 @@ func followRun(ctx context.Context, a *app.App, run wire.CommandRun) error {
 }
 
 func streamRun(ctx context.Context, a *app.App, run wire.CommandRun, show func(string)) error {
-	conn, err := client.Socket(ctx, a.Daemon, route.StreamCommand, route.CommandPath{ID: run.WorktreeID, Kind: run.Kind})
-	if err != nil {
-		return fmt.Errorf("follow the output: %w", err)
-	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	for {
-		var frame struct {
-			Ops []struct {
-				Path  string
-				Value json.RawMessage
-			} `json:"JsonPatch"`
-		}
-		if err := conn.ReadJSON(&frame); err != nil {
+	for frame, err := range client.Frames(ctx, a.Daemon, route.StreamCommand, route.CommandPath{ID: run.WorktreeID, Kind: run.Kind}) {
+		if err != nil {
 			return fmt.Errorf("follow the output: %w", err)
 		}
-		for _, op := range frame.Ops {
+		for _, op := range frame.Patch {
 			var text string
-			if op.Path == "/output/-" && json.Unmarshal(op.Value, &text) == nil {
+			if path, _ := op.Path(); path == "/output/-" && json.Unmarshal(client.Value(op), &text) == nil {
 				show(text)
-			} else if op.Path == "/run" && json.Unmarshal(op.Value, &run) == nil && run.Status != wire.RunRunning {
+			} else if path == "/run" && json.Unmarshal(client.Value(op), &run) == nil && run.Status != wire.RunRunning {
 				return nil
 			}
 		}
 	}
+	return nil
 }
 
 // showRuns shows a user at a terminal the check or teardown that a request is waiting for.
@@ -112,9 +98,8 @@ func showRuns(ctx context.Context, a *app.App, awaited func(wire.CommandRun) boo
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	var showing sync.WaitGroup
+	showing.Go(func() {
 		shown := map[string]time.Time{}
 		for runs, err := range client.Members(ctx, a.Daemon, wire.Commands) {
 			if err != nil {
@@ -128,6 +113,6 @@ func showRuns(ctx context.Context, a *app.App, awaited func(wire.CommandRun) boo
 				}
 			}
 		}
-	}()
-	return func() { cancel(); <-done }
+	})
+	return func() { cancel(); showing.Wait() }
 }

@@ -2,43 +2,37 @@ package sessions
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 )
 
 func agentsCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return app.Command(&cobra.Command{
 		Use:   "agents",
 		Short: "List the agents, whether each is installed, and its modes and models",
 		Example: `  agentd agents
   agentd agents --json | jq '.items[] | {name, models}'`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			all, err := client.List(cmd.Context(), a.Daemon, route.ListAgents, route.None{})
-			if err != nil {
-				return err
+	}, func(ctx context.Context, _ []string) error {
+		return app.ShowList(ctx, a, route.ListAgents, route.None{}, func(all []wire.Agent) {
+			var rows [][]any
+			for _, agent := range all {
+				rows = append(rows, agentRow(agent))
 			}
-			return a.Print(wire.ListOf(all), func() {
-				var rows [][]any
-				for _, agent := range all {
-					rows = append(rows, agentRow(agent))
+			a.Out.Table([]string{"NAME", "PROTOCOL", "VERSION", "MODES", "MODELS"}, rows)
+			for _, agent := range all {
+				if agent.Problem != "" {
+					a.Notes.Linef("%s", render.Dim(agent.Problem))
 				}
-				a.Out.Table([]string{"NAME", "PROTOCOL", "VERSION", "MODES", "MODELS"}, rows)
-				for _, agent := range all {
-					if agent.Problem != "" {
-						a.Notes.Linef("%s", render.Dim(agent.Problem))
-					}
-				}
-			})
-		},
-	}
+			}
+		})
+	})
 }
 
 func agentRow(agent wire.Agent) []any {

@@ -16,9 +16,8 @@ import (
 )
 
 func messageCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{Use: "message", Short: "List, edit and withdraw messages that have not reached the agent"}
-	cmd.AddCommand(messageListCommand(a), messageEditCommand(a), messageWithdrawCommand(a))
-	return cmd
+	return app.Group(&cobra.Command{Use: "message", Short: "List, edit and withdraw messages that have not reached the agent"},
+		messageListCommand(a), messageEditCommand(a), messageWithdrawCommand(a))
 }
 
 func messageListCommand(a *app.App) *cobra.Command {
@@ -26,12 +25,8 @@ func messageListCommand(a *app.App) *cobra.Command {
 		Use:     "ls SESSION",
 		Short:   "List the messages that are queued or have failed",
 		Example: `  agentd message ls fix-login`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		messages, err := client.List(cmd.Context(), a.Daemon, route.ListMessages, route.On(s.ID))
-		if err != nil {
-			return err
-		}
-		return a.Print(wire.ListOf(messages), func() {
+	}, func(ctx context.Context, s wire.Session, _ []string) error {
+		return app.ShowList(ctx, a, route.ListMessages, route.On(s.ID), func(messages []wire.Message) {
 			var rows [][]any
 			for _, message := range messages {
 				rows = append(rows, []any{render.ShortID(message.ID), message.State, render.Dim(render.Ago(message.CreatedAt)), render.Cut(quote.Line(message.Content), render.ToolLineSize)})
@@ -45,33 +40,28 @@ func messageListCommand(a *app.App) *cobra.Command {
 }
 
 func messageEditCommand(a *app.App) *cobra.Command {
-	var hold bool
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "edit SESSION MESSAGE [TEXT]",
 		Short: "Change a waiting message; a failed one is queued again",
 		Example: `  agentd message edit fix-login 4be1 "Add the test first"
   agentd message edit fix-login 4be1      # try a failed one again, unchanged`,
-		Args: cobra.MinimumNArgs(2),
-	}, func(cmd *cobra.Command, s wire.Session, args []string) error {
-		message, err := waitingMessage(cmd.Context(), a, s, args[0])
+		Annotations: app.TakesText,
+	}
+	hold := cmd.Flags().Bool("hold", false, "keep it from being sent until the next edit")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, args []string) error {
+		message, err := waitingMessage(ctx, a, s, args[0])
 		if err != nil {
 			return err
 		}
-		edit := route.MessageEdit{ID: s.ID, MessageID: message.ID, Body: wire.MessageChange{Held: app.Given(cmd, "hold", hold)}}
+		edit := route.MessageEdit{ID: s.ID, MessageID: message.ID, Body: wire.MessageChange{Held: app.Given(cmd, "hold", *hold)}}
 		if len(args) > 1 {
 			edit.Body.Content = new("")
 			if *edit.Body.Content, err = a.ReadText(args[1:]); err != nil {
 				return err
 			}
 		}
-		message, err = client.Call(cmd.Context(), a.Daemon, route.EditMessage, edit)
-		if err != nil {
-			return err
-		}
-		return a.PrintMessage(message)
+		return app.Show(ctx, a, route.EditMessage, edit, a.PrintMessage)
 	})
-	cmd.Flags().BoolVar(&hold, "hold", false, "keep it from being sent until the next edit")
-	return cmd
 }
 
 func messageWithdrawCommand(a *app.App) *cobra.Command {
@@ -80,17 +70,12 @@ func messageWithdrawCommand(a *app.App) *cobra.Command {
 		Aliases: []string{"rm"},
 		Short:   "Take a waiting message back",
 		Example: `  agentd message withdraw fix-login 4be1`,
-		Args:    cobra.ExactArgs(2),
-	}, func(cmd *cobra.Command, s wire.Session, args []string) error {
-		message, err := waitingMessage(cmd.Context(), a, s, args[0])
+	}, func(ctx context.Context, s wire.Session, args []string) error {
+		message, err := waitingMessage(ctx, a, s, args[0])
 		if err != nil {
 			return err
 		}
-		if _, err := client.Call(cmd.Context(), a.Daemon, route.WithdrawMessage, route.Withdrawal{ID: s.ID, MessageID: message.ID}); err != nil {
-			return err
-		}
-		message.State = wire.MessageWithdrawn
-		return a.PrintMessage(message)
+		return app.Show(ctx, a, route.WithdrawMessage, route.Withdrawal{ID: s.ID, MessageID: message.ID}, a.PrintMessage)
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/config"
 	"agentd/daemon/wire"
@@ -16,19 +15,14 @@ import (
 )
 
 func placeCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{Use: "place", Short: "List and test the places where agents run, and let a sandbox reach a host"}
-	cmd.AddCommand(placeListCommand(a), placeTestCommand(a), placeAllowCommand(a))
-	return cmd
+	return app.Group(&cobra.Command{Use: "place", Short: "List and test the places where agents run, and let a sandbox reach a host"},
+		placeListCommand(a), placeTestCommand(a), placeAllowCommand(a))
 }
 
 func placeListCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{Use: "ls", Short: "List the places, and whether each is ready", Example: "  agentd place ls"}
 	return a.OnDaemon(cmd, func(ctx context.Context, _ []string) error {
-		places, err := client.List(ctx, a.Daemon, route.ListPlaces, route.None{})
-		if err != nil {
-			return err
-		}
-		return a.Print(wire.ListOf(places), func() {
+		return app.ShowList(ctx, a, route.ListPlaces, route.None{}, func(places []wire.Place) {
 			var rows [][]any
 			for _, p := range places {
 				ready := render.Green("ready")
@@ -52,12 +46,7 @@ func placeTestCommand(a *app.App) *cobra.Command {
 		Use:     "test PLACE",
 		Short:   "Check that a place is ready, and show what a sandbox can read, write and reach",
 		Example: "  agentd place test sandbox",
-		Args:    cobra.ExactArgs(1),
 	}, func(ctx context.Context, args []string) error {
-		r, err := client.Call(ctx, a.Daemon, route.TestPlace, route.On(args[0]))
-		if err != nil {
-			return err
-		}
 		section := func(title string, lines ...string) {
 			a.Out.Linef("\n%s", render.Bold(title))
 			for _, line := range lines {
@@ -65,7 +54,7 @@ func placeTestCommand(a *app.App) *cobra.Command {
 			}
 		}
 		list := func(words []string) string { return cmp.Or(strings.Join(words, ", "), "none") }
-		return a.Print(r, func() {
+		return app.Show(ctx, a, route.TestPlace, route.On(args[0]), func(r wire.PlaceReport) {
 			a.Out.Linef("%s is ready.", render.Bold(r.Place))
 			if r.Kind != config.Sandbox {
 				return
@@ -88,14 +77,11 @@ func placeAllowCommand(a *app.App) *cobra.Command {
 		Long:  "HOST is a name, *.NAME, * for any public address, or an address. Each may have a port, and localhost must.",
 		Example: `  agentd place allow go.dev
   agentd place allow localhost:5432`,
-		Args: cobra.ExactArgs(1),
 	}
 	place := cmd.Flags().String("place", config.Sandbox, "the `PLACE`, of the kind sandbox")
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
-		allowed, err := client.Call(ctx, a.Daemon, route.AllowHost, route.OnWith(*place, wire.AllowedHost{Host: args[0]}))
-		if err != nil {
-			return err
-		}
-		return a.Print(allowed, func() { a.Out.Linef("The place %s may reach %s.", *place, render.Bold(allowed.Host)) })
+		return app.Show(ctx, a, route.AllowHost, route.OnWith(*place, wire.AllowedHost{Host: args[0]}), func(allowed wire.AllowedHost) {
+			a.Out.Linef("The place %s may reach %s.", *place, render.Bold(allowed.Host))
+		})
 	})
 }

@@ -14,12 +14,11 @@ import (
 )
 
 func projectCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
+	return app.Group(&cobra.Command{
 		Use:   "project",
 		Short: "Add, list, trust, move and remove repositories",
 		Long:  "A project is a git repository. PROJECT is a path in one, or its name or id; the default is the current folder.",
-	}
-	cmd.AddCommand(
+	},
 		projectAddCommand(a),
 		projectListCommand(a),
 		projectTrustCommand(a),
@@ -27,7 +26,6 @@ func projectCommand(a *app.App) *cobra.Command {
 		projectMoveCommand(a),
 		projectRemoveCommand(a),
 	)
-	return cmd
 }
 
 func projectAddCommand(a *app.App) *cobra.Command {
@@ -35,7 +33,6 @@ func projectAddCommand(a *app.App) *cobra.Command {
 		Use:     "add [PATH]",
 		Short:   "Add a repository, as run does by itself",
 		Example: `  agentd project add ~/src/shop`,
-		Args:    cobra.MaximumNArgs(1),
 	}, func(ctx context.Context, args []string) error {
 		p, err := a.AddProject(ctx, strings.Join(args, ""))
 		if err != nil {
@@ -46,22 +43,17 @@ func projectAddCommand(a *app.App) *cobra.Command {
 }
 
 func projectListCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return app.Command(&cobra.Command{
 		Use:     "ls",
 		Short:   "List projects",
 		Example: `  agentd project ls`,
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			projects, err := client.List(cmd.Context(), a.Daemon, route.ListProjects, route.None{})
-			if err != nil {
-				return err
-			}
-			head := []string{"NAME", "TRUSTED", "NETWORK", "PATH"}
-			return app.PrintList(a, projects, head, "No projects. `agentd project add` adds the current repository.", func(p wire.Project) []any {
-				return []any{render.Bold(p.Name), render.YesNo(p.Trusted), render.YesNo(p.Network), p.Path}
-			})
-		},
-	}
+	}, func(ctx context.Context, _ []string) error {
+		head := []string{"NAME", "TRUSTED", "NETWORK", "PATH"}
+		table := app.Table(a, head, "No projects. `agentd project add` adds the current repository.", func(p wire.Project) []any {
+			return []any{render.Bold(p.Name), render.YesNo(p.Trusted), render.YesNo(p.Network), p.Path}
+		})
+		return app.ShowList(ctx, a, route.ListProjects, route.None{}, table)
+	})
 }
 
 func projectTrustCommand(a *app.App) *cobra.Command {
@@ -87,19 +79,15 @@ func projectNetworkCommand(a *app.App) *cobra.Command {
 // projectSwitch completes a command that grants or revokes one of a project's permissions.
 func projectSwitch(a *app.App, cmd *cobra.Command, change func(on *bool) wire.ProjectChange, granted, revoked string) *cobra.Command {
 	revoke := cmd.Flags().Bool("revoke", false, "take it back")
-	cmd.Args = cobra.MaximumNArgs(1)
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
 		p, err := a.EnsureProject(ctx, args)
 		if err != nil {
 			return err
 		}
-		if p, err = client.Call(ctx, a.Daemon, route.UpdateProject, route.OnWith(p.ID, change(new(!*revoke)))); err != nil {
-			return err
-		}
 		if *revoke {
 			granted = revoked
 		}
-		return a.Print(p, func() { a.Out.Linef(granted, p.Path) })
+		return app.Show(ctx, a, route.UpdateProject, route.OnWith(p.ID, change(new(!*revoke))), func(p wire.Project) { a.Out.Linef(granted, p.Path) })
 	})
 }
 
@@ -110,7 +98,6 @@ func projectMoveCommand(a *app.App) *cobra.Command {
 		Long: "Follow a repository whose folder you have moved or renamed; agentd itself moves no files. OLD is the project's old path, its name " +
 			"or its id. Its sessions, worktrees, tasks and trust go on at NEW, with those of any project that was added there meanwhile.",
 		Example: `  mv ~/src/shop ~/src/store && agentd project move ~/src/shop ~/src/store`,
-		Args:    cobra.ExactArgs(2),
 	}, func(ctx context.Context, args []string) error {
 		p, err := a.NamedProject(ctx, args[:1])
 		if err != nil {
@@ -120,32 +107,26 @@ func projectMoveCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		moved, err := client.Call(ctx, a.Daemon, route.MoveProject, route.OnWith(p.ID, wire.NewProject{Path: path}))
-		if err != nil {
-			return err
-		}
-		return a.Print(moved, func() {
+		return app.Show(ctx, a, route.MoveProject, route.OnWith(p.ID, wire.NewProject{Path: path}), func(moved wire.MovedProject) {
 			a.Out.Linef("The project %s is now at %s.", render.Bold(moved.Name), moved.Path)
-			a.Warn(moved.Warnings)
+			a.Warn(moved.Warnings...)
 		})
 	})
 }
 
 func projectRemoveCommand(a *app.App) *cobra.Command {
-	return &cobra.Command{
+	return app.Command(&cobra.Command{
 		Use:     "rm [PROJECT]",
 		Short:   "Forget a project; the repository is left alone",
 		Example: `  agentd project rm shop`,
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := a.NamedProject(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
-			if _, err := client.Call(cmd.Context(), a.Daemon, route.RemoveProject, route.On(p.ID)); err != nil {
-				return err
-			}
-			return a.Print(p, func() { a.Out.Linef("Forgot %s.", p.Path) })
-		},
-	}
+	}, func(ctx context.Context, args []string) error {
+		p, err := a.NamedProject(ctx, args)
+		if err != nil {
+			return err
+		}
+		if _, err := client.Call(ctx, a.Daemon, route.RemoveProject, route.On(p.ID)); err != nil {
+			return err
+		}
+		return a.Print(p, func() { a.Out.Linef("Forgot %s.", p.Path) })
+	})
 }

@@ -17,12 +17,10 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/wire/route"
-	"agentd/providers"
 )
 
 func sessionCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{Use: "session", Short: "Inspect, change, stop and remove sessions"}
-	cmd.AddCommand(
+	return app.Group(&cobra.Command{Use: "session", Short: "Inspect, change, stop and remove sessions"},
 		sessionShowCommand(a),
 		sessionSetCommand(a),
 		sessionStopCommand(a),
@@ -31,7 +29,6 @@ func sessionCommand(a *app.App) *cobra.Command {
 		sessionArchiveCommand(a),
 		sessionRemoveCommand(a),
 	)
-	return cmd
 }
 
 func sessionShowCommand(a *app.App) *cobra.Command {
@@ -39,8 +36,8 @@ func sessionShowCommand(a *app.App) *cobra.Command {
 		Use:     "show SESSION",
 		Short:   "Show a session's state, and what it waits for",
 		Example: `  agentd session show fix-login`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		requests, err := watch.WaitingRequests(cmd.Context(), a, s)
+	}, func(ctx context.Context, s wire.Session, _ []string) error {
+		requests, err := watch.WaitingRequests(ctx, a, s)
 		if err != nil {
 			return err
 		}
@@ -69,7 +66,7 @@ func describeSession(a *app.App, s wire.Session) {
 	}
 	field("ID", s.ID)
 	field("Title", s.Title)
-	field("Status", render.StatusLabel(s.Status))
+	field("Status", render.State(s.Status))
 	field("Reason", cmp.Or(s.Fault, s.StatusReason))
 	field("Activity", s.Activity)
 	field("Branch", s.Branch)
@@ -105,34 +102,36 @@ func describeSession(a *app.App, s wire.Session) {
 }
 
 func sessionSetCommand(a *app.App) *cobra.Command {
-	var (
-		choices       app.AgentChoices
-		title, budget string
-		pinned        bool
-	)
-	cmd := a.OnSession(&cobra.Command{
+	var to wire.Session
+	cmd := &cobra.Command{
 		Use:   "set SESSION",
 		Short: "Change a session's title, agent, model, mode or budget, and keep its conversation",
 		Example: `  agentd session set fix-login --mode full --model opus
   agentd session set fix-login --agent codex
   agentd session set fix-login --title "Flaky login" --budget 5 --pinned
   agentd session set fix-login --model "" --budget none --pinned=false`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+	}
+	a.SettingFlags(cmd, &to.Agent, &to.Model, &to.Effort, &to.Mode)
+	title := cmd.Flags().String("title", "", "rename it to `TITLE`")
+	folder := cmd.Flags().String("folder", "", "have it work in `PATH` from now on, if its own folder is gone")
+	budget := cmd.Flags().String("budget", "", "let it spend this many `DOLLARS` in all, or none for no limit")
+	pinned := cmd.Flags().Bool("pinned", false, "keep it at the top of the dashboard")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
 		changes := wire.SessionChange{
-			Title: app.Given(cmd, "title", title), Agent: app.Given(cmd, "agent", choices.Agent), Model: app.Given(cmd, "model", choices.Model),
-			Effort: app.Given(cmd, "effort", choices.Effort), Mode: app.Given(cmd, "mode", providers.Mode(choices.Mode)), Pinned: app.Given(cmd, "pinned", pinned),
+			Title: app.Given(cmd, "title", *title), Agent: app.Given(cmd, "agent", to.Agent), Model: app.Given(cmd, "model", to.Model),
+			Effort: app.Given(cmd, "effort", to.Effort), Mode: app.Given(cmd, "mode", to.Mode), Pinned: app.Given(cmd, "pinned", *pinned),
 		}
-		if flag := cmd.Flag("folder"); flag.Changed {
-			folder, err := filepath.Abs(flag.Value.String())
+		if cmd.Flag("folder").Changed {
+			path, err := filepath.Abs(*folder)
 			if err != nil {
 				return err
 			}
-			changes.Cwd = &folder
+			changes.Cwd = &path
 		}
-		if budget == "none" {
+		if *budget == "none" {
 			changes.BudgetUSD = new(0.0)
 		} else if cmd.Flag("budget").Changed {
-			usd, err := strconv.ParseFloat(budget, 64)
+			usd, err := strconv.ParseFloat(*budget, 64)
 			if err != nil || !(usd > 0 && usd <= math.MaxFloat64) {
 				return app.Usagef(`--budget takes an amount of dollars, such as 2.50, or "none"`)
 			}
@@ -141,22 +140,8 @@ func sessionSetCommand(a *app.App) *cobra.Command {
 		if changes == (wire.SessionChange{}) {
 			return app.Usagef("nothing to change; give a flag such as --mode or --title")
 		}
-		return changeSession(cmd.Context(), a, s, changes, func(s wire.Session) { describeSession(a, s) })
+		return app.Show(ctx, a, route.UpdateSession, route.OnWith(s.ID, changes), func(s wire.Session) { describeSession(a, s) })
 	})
-	a.SettingFlags(cmd, &choices)
-	cmd.Flags().StringVar(&title, "title", "", "rename it to `TITLE`")
-	cmd.Flags().String("folder", "", "have it work in `PATH` from now on, if its own folder is gone")
-	cmd.Flags().StringVar(&budget, "budget", "", "let it spend this many `DOLLARS` in all, or none for no limit")
-	cmd.Flags().BoolVar(&pinned, "pinned", false, "keep it at the top of the dashboard")
-	return cmd
-}
-
-func changeSession(ctx context.Context, a *app.App, s wire.Session, changes wire.SessionChange, human func(wire.Session)) error {
-	s, err := client.Call(ctx, a.Daemon, route.UpdateSession, route.OnWith(s.ID, changes))
-	if err != nil {
-		return err
-	}
-	return a.Print(s, func() { human(s) })
 }
 
 func sessionStopCommand(a *app.App) *cobra.Command {
@@ -164,37 +149,38 @@ func sessionStopCommand(a *app.App) *cobra.Command {
 		Use:     "stop SESSION",
 		Short:   "End the agent's process and all that it started; a message wakes it again",
 		Example: `  agentd session stop fix-login`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+	}, func(ctx context.Context, s wire.Session, _ []string) error {
 		if s.Ephemeral {
-			return app.Act(cmd.Context(), a, route.StopSession, route.On(s.ID), "Stopped and erased %s.")
+			return app.Act(ctx, a, route.StopSession, route.On(s.ID), "Stopped and erased %s.")
 		}
-		return app.Act(cmd.Context(), a, route.StopSession, route.On(s.ID), "Stopped %s.")
+		return app.Act(ctx, a, route.StopSession, route.On(s.ID), "Stopped %s.")
 	})
 }
 
 func sessionRestartCommand(a *app.App) *cobra.Command {
 	var change wire.RestartRequest
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "restart SESSION",
 		Short: "Start over with an empty conversation; the old one is archived",
 		Example: `  agentd session restart fix-login
   agentd session restart fix-login --agent codex`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		return app.Act(cmd.Context(), a, route.RestartSession, route.OnWith(s.ID, change), "Restarted %s with an empty conversation.")
-	})
+	}
 	a.AgentFlag(cmd, &change.Agent)
-	return cmd
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
+		return app.Act(ctx, a, route.RestartSession, route.OnWith(s.ID, change), "Restarted %s with an empty conversation.")
+	})
 }
 
 func sessionArchiveCommand(a *app.App) *cobra.Command {
-	var undo bool
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "archive SESSION",
 		Short: "Put a session away; it can still be read and searched",
 		Example: `  agentd session archive fix-login
   agentd session archive fix-login --undo`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		return changeSession(cmd.Context(), a, s, wire.SessionChange{Archived: new(!undo)}, func(s wire.Session) {
+	}
+	undo := cmd.Flags().Bool("undo", false, "bring it back")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
+		return app.Show(ctx, a, route.UpdateSession, route.OnWith(s.ID, wire.SessionChange{Archived: new(!*undo)}), func(s wire.Session) {
 			if s.Archived {
 				a.Out.Linef("Archived %s.", render.ShortID(s.ID))
 			} else {
@@ -202,8 +188,6 @@ func sessionArchiveCommand(a *app.App) *cobra.Command {
 			}
 		})
 	})
-	cmd.Flags().BoolVar(&undo, "undo", false, "bring it back")
-	return cmd
 }
 
 func sessionRemoveCommand(a *app.App) *cobra.Command {
@@ -211,8 +195,8 @@ func sessionRemoveCommand(a *app.App) *cobra.Command {
 		Use:     "rm SESSION",
 		Short:   "Delete a session and its conversation for good; its branch and worktree stay",
 		Example: `  agentd session rm fix-login`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		if _, err := client.Call(cmd.Context(), a.Daemon, route.DeleteSession, route.On(s.ID)); err != nil {
+	}, func(ctx context.Context, s wire.Session, _ []string) error {
+		if _, err := client.Call(ctx, a.Daemon, route.DeleteSession, route.On(s.ID)); err != nil {
 			return err
 		}
 		return a.Print(s, func() { a.Out.Linef("Deleted %s.", render.ShortID(s.ID)) })

@@ -19,12 +19,7 @@ import (
 )
 
 func approveCommand(a *app.App) *cobra.Command {
-	var (
-		forSession, forProject bool
-		answers                []string
-		planFile, rule         string
-	)
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "approve SESSION [REQUEST]",
 		Short: "Allow what an agent asks for, answer its question, or accept its plan",
 		Long: `Allow what an agent asks for, answer its question, or accept its plan.
@@ -36,75 +31,72 @@ REQUEST is the number that "agentd session show" gives, or a request_id; the def
   agentd approve fix-login --project --rule 'Bash(go test *)'
   agentd approve fix-login --answer Postgres --answer 1,3
   agentd approve fix-login --plan edited.md`,
-		Args: cobra.RangeArgs(1, 2),
-	}, func(cmd *cobra.Command, s wire.Session, which []string) error {
-		request, err := waitingRequest(cmd.Context(), a, s, which)
+	}
+	forSession := cmd.Flags().Bool("session", false, "allow it for the rest of this session")
+	forProject := cmd.Flags().Bool("project", false, "allow it in every session of this project")
+	rule := cmd.Flags().String("rule", "", "grant this wider `RULE`, which the request must show")
+	answers := cmd.Flags().StringArray("answer", nil, "answer the next question with `TEXT`, or with the numbers of its options (repeatable)")
+	planFile := cmd.Flags().String("plan", "", "accept the plan as edited in `FILE`; - is stdin")
+	cmd.MarkFlagsMutuallyExclusive("session", "project")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, which []string) error {
+		request, err := waitingRequest(ctx, a, s, which)
 		if err != nil {
 			return err
 		}
-		reply := wire.AnswerRequest{Decision: providers.Allow, Rule: rule}
+		reply := wire.AnswerRequest{Decision: providers.Allow, Rule: *rule}
 		switch {
-		case forSession:
+		case *forSession:
 			reply.Decision = providers.AllowSession
-		case forProject:
+		case *forProject:
 			reply.Decision = providers.AllowProject
-		case rule != "":
+		case *rule != "":
 			return app.Usagef("--rule needs --session or --project")
 		}
-		if reply.Answers, err = matchAnswers(request, answers); err != nil {
+		if reply.Answers, err = matchAnswers(request, *answers); err != nil {
 			return err
 		}
-		if planFile != "" && request.Kind != providers.ApprovePlan {
+		if *planFile != "" && request.Kind != providers.ApprovePlan {
 			return app.Usagef("--plan is for a plan, and this request is about: %s", render.RequestSubject(request))
 		}
-		if reply.Plan, err = readPlan(a, planFile); err != nil {
+		if reply.Plan, err = readPlan(a, *planFile); err != nil {
 			return err
 		}
-		return answerRequest(cmd.Context(), a, s, request, reply)
+		return answerRequest(ctx, a, s, request, reply)
 	})
-	cmd.Flags().BoolVar(&forSession, "session", false, "allow it for the rest of this session")
-	cmd.Flags().BoolVar(&forProject, "project", false, "allow it in every session of this project")
-	cmd.Flags().StringVar(&rule, "rule", "", "grant this wider `RULE`, which the request must show")
-	cmd.Flags().StringArrayVar(&answers, "answer", nil, "answer the next question with `TEXT`, or with the numbers of its options (repeatable)")
-	cmd.Flags().StringVar(&planFile, "plan", "", "accept the plan as edited in `FILE`; - is stdin")
-	cmd.MarkFlagsMutuallyExclusive("session", "project")
-	return cmd
 }
 
 func denyCommand(a *app.App) *cobra.Command {
 	reply := wire.AnswerRequest{Decision: providers.Deny}
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "deny SESSION [REQUEST]",
 		Short:   "Refuse what an agent asks for",
 		Example: `  agentd deny fix-login -m "Use the test database, not that one"`,
-		Args:    cobra.RangeArgs(1, 2),
-	}, func(cmd *cobra.Command, s wire.Session, which []string) error {
-		request, err := waitingRequest(cmd.Context(), a, s, which)
+	}
+	cmd.Flags().StringVarP(&reply.Message, "message", "m", "", "tell the agent `WHY`")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, which []string) error {
+		request, err := waitingRequest(ctx, a, s, which)
 		if err != nil {
 			return err
 		}
-		return answerRequest(cmd.Context(), a, s, request, reply)
+		return answerRequest(ctx, a, s, request, reply)
 	})
-	cmd.Flags().StringVarP(&reply.Message, "message", "m", "", "tell the agent `WHY`")
-	return cmd
 }
 
 func acceptPlanCommand(a *app.App) *cobra.Command {
-	var planFile string
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "accept-plan SESSION",
 		Short: "Have an agent carry out its plan, in edit mode",
 		Example: `  agentd accept-plan dark-mode
   agentd accept-plan dark-mode --plan edited.md`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		plan, err := readPlan(a, planFile)
+	}
+	planFile := cmd.Flags().String("plan", "", "accept the plan as edited in `FILE`; - is stdin")
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
+		plan, err := readPlan(a, *planFile)
 		if err != nil {
 			return err
 		}
-		return app.Act(cmd.Context(), a, route.AcceptPlan, route.OnWith(s.ID, wire.AcceptPlanRequest{Plan: plan}), "Accepted the plan; %s goes on in edit mode.")
+		return app.Act(ctx, a, route.AcceptPlan, route.OnWith(s.ID, wire.AcceptPlanRequest{Plan: plan}), "Accepted the plan; %s goes on in edit mode.")
 	})
-	cmd.Flags().StringVar(&planFile, "plan", "", "accept the plan as edited in `FILE`; - is stdin")
-	return cmd
 }
 
 func readPlan(a *app.App, file string) (string, error) {

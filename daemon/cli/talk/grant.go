@@ -7,39 +7,32 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 )
 
 func grantCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
+	return app.Group(&cobra.Command{
 		Use:   "grant",
 		Short: "List, add and remove what agents may do without asking",
 		Long: `Grants belong to the current repository, and hold for every agent. In a RULE, * stands for any text:
 
   Bash(go test *)   Edit(./docs/**)   Read(//data/**)   WebFetch(domain:go.dev)
   Network(HOST)     Tool(NAME *)      mcp__SERVER       mcp__SERVER__TOOL`,
-	}
-	cmd.AddCommand(
+	},
 		grantListCommand(a),
 		grantAddCommand(a),
 		a.OnDelete(&cobra.Command{
 			Use: "rm ID", Short: "Take a grant back, from awake agents too", Example: "  agentd grant rm 5f0c9a31b7e2",
 		}, route.RemoveGrant, "Removed %s."),
 	)
-	return cmd
 }
 
 func grantListCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{Use: "ls", Short: "List the grants of the project and of its sessions", Example: "  agentd grant ls", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "ls", Short: "List the grants of the project and of its sessions", Example: "  agentd grant ls"}
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
-		grants, err := client.List(ctx, a.Daemon, route.ListGrants, route.On(p.ID))
-		if err != nil {
-			return err
-		}
-		return a.Print(wire.ListOf(grants), func() {
+		return app.ShowList(ctx, a, route.ListGrants, route.On(p.ID), func(grants []wire.Grant) {
 			if len(grants) == 0 {
 				a.Notes.Linef("No grants. `agentd grant add 'Bash(make *)'` adds one.")
 			}
@@ -60,13 +53,8 @@ func grantAddCommand(a *app.App) *cobra.Command {
 		Short: "Grant a rule to the project, and allow the waiting requests that it covers",
 		Example: `  agentd grant add 'Bash(go test *)'
   agentd grant add 'Edit(./docs/**)'`,
-		Args: cobra.ExactArgs(1),
 	}, func(ctx context.Context, p wire.Project, args []string) error {
-		g, err := client.Call(ctx, a.Daemon, route.AddGrant, route.OnWith(p.ID, wire.NewGrant{Rule: args[0]}))
-		if err != nil {
-			return err
-		}
-		return a.Print(g, func() {
+		return app.Show(ctx, a, route.AddGrant, route.OnWith(p.ID, wire.NewGrant{Rule: args[0]}), func(g wire.Grant) {
 			a.Out.Linef("Granted %s in %s, as %s.", render.Bold(render.ShowRule(g.Rule)), p.Name, render.Cyan(g.ID))
 		})
 	})

@@ -23,30 +23,26 @@ func tailFrom(s wire.Session, entries int) int {
 }
 
 func logCommand(a *app.App) *cobra.Command {
-	var (
-		follow, verbose bool
-		tail            int
-	)
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "log SESSION",
 		Short: "Print a conversation",
 		Example: `  agentd log fix-login
   agentd log -f -n 20 fix-login
   agentd log fix-login --json | jq -r '.items[] | select(.type == "assistant").content'`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
-		if !follow {
-			return printLog(cmd.Context(), a, s, tailFrom(s, tail), verbose)
+	}
+	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing as it grows")
+	tail := cmd.Flags().IntP("tail", "n", -1, "start `N` entries from the end; -1 is all")
+	verbose := app.VerboseFlag(cmd)
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
+		if !*follow {
+			return printLog(ctx, a, s, tailFrom(s, *tail), *verbose)
 		}
-		w := &watch.Watch{App: a, Session: s, From: tailFrom(s, tail), Show: true, Verbose: verbose}
-		if err := w.Follow(cmd.Context()); !errors.Is(err, watch.ErrDetached) {
+		w := &watch.Watch{App: a, Session: s, From: tailFrom(s, *tail), Show: true, Verbose: *verbose}
+		if err := w.Follow(ctx); !errors.Is(err, watch.ErrDetached) {
 			return err
 		}
 		return nil
 	})
-	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing as it grows")
-	cmd.Flags().IntVarP(&tail, "tail", "n", -1, "start `N` entries from the end; -1 is all")
-	app.VerboseFlag(cmd, &verbose)
-	return cmd
 }
 
 func printLog(ctx context.Context, a *app.App, s wire.Session, from int, verbose bool) error {
@@ -70,11 +66,7 @@ func printLog(ctx context.Context, a *app.App, s wire.Session, from int, verbose
 }
 
 func attachCommand(a *app.App) *cobra.Command {
-	var (
-		verbose bool
-		tail    int
-	)
-	cmd := a.OnSession(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "attach SESSION",
 		Short: "Join a conversation: read it live, answer it and write to it",
 		Long: `Join a conversation: read it live, answer its requests and write to it.
@@ -82,16 +74,16 @@ func attachCommand(a *app.App) *cobra.Command {
 A message waits for the running turn; "/steer TEXT" joins that turn, and "/interrupt" ends it.
 Other slash commands go to the agent. Alt-Enter starts a new line. Ctrl-C or Ctrl-D detaches.`,
 		Example: `  agentd attach fix-login`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+	}
+	tail := cmd.Flags().IntP("tail", "n", wire.RecentEntries, "start `N` entries from the end; -1 is all")
+	verbose := app.VerboseFlag(cmd)
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, _ []string) error {
 		a.Notes.Linef("Attached to %s on %s %s\n", render.Bold(render.ShortID(s.ID)), render.Bold(s.Branch), render.Dim("("+s.Agent+", "+string(s.Mode)+" mode)"))
-		w := &watch.Watch{App: a, Session: s, From: tailFrom(s, tail), Show: true, Verbose: verbose, Ask: true, Converse: true}
-		if err := w.Follow(cmd.Context()); !errors.Is(err, watch.ErrDetached) {
+		w := &watch.Watch{App: a, Session: s, From: tailFrom(s, *tail), Show: true, Verbose: *verbose, Ask: true, Converse: true}
+		if err := w.Follow(ctx); !errors.Is(err, watch.ErrDetached) {
 			return err
 		}
 		watch.SayDetached(a, w.Session)
 		return nil
 	})
-	cmd.Flags().IntVarP(&tail, "tail", "n", wire.RecentEntries, "start `N` entries from the end; -1 is all")
-	app.VerboseFlag(cmd, &verbose)
-	return cmd
 }

@@ -15,11 +15,7 @@ import (
 )
 
 func lsCommand(a *app.App) *cobra.Command {
-	var (
-		agent, status, source, title string
-		here, archived               bool
-		limit                        int
-	)
+	filter := route.SessionQuery{Order: "updated"}
 	cmd := &cobra.Command{
 		Use:     "ls",
 		Aliases: []string{"list"},
@@ -29,52 +25,49 @@ func lsCommand(a *app.App) *cobra.Command {
   agentd ls --here --status waiting
   agentd ls --here --source terminal
   agentd ls -n 500 --json`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if limit < 1 {
-				return app.Usagef("--limit must be 1 or more")
-			}
-			ctx := cmd.Context()
-			filter := route.SessionQuery{Agent: agent, Status: status, Source: source, Title: title, Archived: strconv.FormatBool(archived), Order: "updated"}
-			if source == "" && !archived {
-				filter.Mirrored = "false"
-			}
-			if here {
-				p, err := a.NamedProject(ctx, nil)
-				if err != nil {
-					return err
-				}
-				filter.ProjectID = p.ID
-			}
-			found, err := firstSessions(ctx, a, limit+1, filter)
-			if err != nil {
-				return err
-			}
-			projects, err := client.List(ctx, a.Daemon, route.ListProjects, route.None{})
-			if err != nil {
-				return err
-			}
-			shown := found[:min(len(found), limit)]
-			return a.Print(wire.ListOf(shown), func() {
-				sessionTable(a, shown, projects)
-				if len(found) > limit {
-					a.Notes.Linef("%s", render.Dim("There are more; -n shows them."))
-				}
-				if source == "" && !archived {
-					mentionMirrored(ctx, a)
-				}
-			})
-		},
 	}
-	cmd.Flags().StringVar(&title, "title", "", "only those whose title has these `WORDS`")
-	cmd.Flags().BoolVar(&here, "here", false, "only those of the current repository")
-	cmd.Flags().BoolVar(&archived, "archived", false, "the archived ones instead")
-	cmd.Flags().StringVar(&agent, "agent", "", "only those of the agent of this `NAME`")
-	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "at most `N`")
-	app.ChoiceFlag(cmd, &status, "status", "only those of this `STATUS`", "running", "waiting", "idle", "dormant", "error", "queued")
-	app.ChoiceFlag(cmd, &source, "source", "only those from this `SOURCE`", wire.FromAgentd, wire.FromTerminal)
+	cmd.Flags().StringVar(&filter.Title, "title", "", "only those whose title has these `WORDS`")
+	here := cmd.Flags().Bool("here", false, "only those of the current repository")
+	archived := cmd.Flags().Bool("archived", false, "the archived ones instead")
+	cmd.Flags().StringVar(&filter.Agent, "agent", "", "only those of the agent of this `NAME`")
+	limit := cmd.Flags().IntP("limit", "n", 20, "at most `N`")
+	app.ChoiceFlag(cmd, &filter.Status, "status", "only those of this `STATUS`", "running", "waiting", "idle", "dormant", "error", "queued")
+	app.ChoiceFlag(cmd, &filter.Source, "source", "only those from this `SOURCE`", wire.FromAgentd, wire.FromTerminal)
 	app.CompleteFlag(cmd, "agent", a.CompleteAgent)
-	return cmd
+	return app.Command(cmd, func(ctx context.Context, _ []string) error {
+		if *limit < 1 {
+			return app.Usagef("--limit must be 1 or more")
+		}
+		filter.Archived = strconv.FormatBool(*archived)
+		if filter.Source == "" && !*archived {
+			filter.Mirrored = "false"
+		}
+		if *here {
+			p, err := a.NamedProject(ctx, nil)
+			if err != nil {
+				return err
+			}
+			filter.ProjectID = p.ID
+		}
+		found, err := firstSessions(ctx, a, *limit+1, filter)
+		if err != nil {
+			return err
+		}
+		projects, err := client.List(ctx, a.Daemon, route.ListProjects, route.None{})
+		if err != nil {
+			return err
+		}
+		shown := found[:min(len(found), *limit)]
+		return a.Print(wire.ListOf(shown), func() {
+			sessionTable(a, shown, projects)
+			if len(found) > *limit {
+				a.Notes.Linef("%s", render.Dim("There are more; -n shows them."))
+			}
+			if filter.Mirrored == "false" {
+				mentionMirrored(ctx, a)
+			}
+		})
+	})
 }
 
 func firstSessions(ctx context.Context, a *app.App, n int, filter route.SessionQuery) ([]wire.Session, error) {
@@ -93,10 +86,6 @@ func firstSessions(ctx context.Context, a *app.App, n int, filter route.SessionQ
 const maxNameWidth = 28
 
 func sessionTable(a *app.App, sessions []wire.Session, projects []wire.Project) {
-	if len(sessions) == 0 {
-		a.Notes.Linef("No sessions. `agentd run -b BRANCH PROMPT` starts one.")
-		return
-	}
 	names := map[string]string{}
 	for _, p := range projects {
 		names[p.ID] = p.Name
@@ -108,11 +97,11 @@ func sessionTable(a *app.App, sessions []wire.Session, projects []wire.Project) 
 			branch = render.Cut(branch, maxNameWidth)
 		}
 		rows = append(rows, []any{
-			render.ShortID(s.ID), render.StatusLabel(s.Status), cmp.Or(names[s.ProjectID], "-"), render.Bold(branch), s.Agent + render.InPlace(s.Place),
+			render.ShortID(s.ID), render.State(s.Status), cmp.Or(names[s.ProjectID], "-"), render.Bold(branch), s.Agent + render.InPlace(s.Place),
 			render.Dollars(s.Usage.CostUSD), render.Dim(render.Ago(s.UpdatedAt)), s.Title,
 		})
 	}
-	a.Out.Table([]string{"ID", "STATUS", "PROJECT", "BRANCH", "AGENT", "COST", "ACTIVE", "TITLE"}, rows)
+	a.List([]string{"ID", "STATUS", "PROJECT", "BRANCH", "AGENT", "COST", "ACTIVE", "TITLE"}, rows, "No sessions. `agentd run -b BRANCH PROMPT` starts one.")
 }
 
 // mentionMirrored says what a list of sessions leaves out.

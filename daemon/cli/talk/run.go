@@ -13,17 +13,11 @@ import (
 	"agentd/daemon/cli/watch"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
-	"agentd/providers"
 	"agentd/providers/builtin"
 )
 
 func runCommand(a *app.App) *cobra.Command {
-	var (
-		request         wire.RunRequest
-		choices         app.AgentChoices
-		images          []string
-		detach, verbose bool
-	)
+	var request wire.RunRequest
 	cmd := &cobra.Command{
 		Use:   "run PROMPT",
 		Short: "Give an agent a task, in a branch's worktree",
@@ -35,33 +29,7 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 		Example: `  agentd run -b fix-login --agent claude "The login test is flaky. Find out why, and fix it."
   agentd run -b dark-mode --agent codex --mode plan --image mockup.png "Plan this"
   git diff | agentd run --ephemeral --json - | jq -r .reply`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if request.Base != "" && request.Branch == "" {
-				return app.Usagef("--base is where a new branch starts; name the branch with -b")
-			}
-			var err error
-			if request.Message, err = a.ReadMessage(args, images); err != nil {
-				return err
-			}
-			request.Agent, request.Model, request.Effort, request.Mode = choices.Agent, choices.Model, choices.Effort, providers.Mode(choices.Mode)
-			begun, err := begin(cmd.Context(), a, request)
-			if err != nil {
-				return err
-			}
-			s, sent := begun.Session, begun.Message
-			if request.Agent == "" && s.Agent == builtin.DemoAgent {
-				a.Notes.Linef("%s the demo agent only follows a script. For real work, name another with --agent; `agentd doctor` says which are installed.", render.Yellow("note:"))
-			}
-			introduce(a, begun)
-			if !detach {
-				return watch.FollowMessage(cmd.Context(), a, s, sent, verbose)
-			}
-			if now, err := client.Call(cmd.Context(), a.Daemon, route.GetSession, route.On(s.ID)); err == nil {
-				s = now // otherwise the message is still sent, which is what counts
-			}
-			return a.Print(wire.TurnResult{Session: s, MessageID: sent.ID}, func() { a.Out.Linef("%s", s.ID) })
-		},
+		Annotations: app.TakesText,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&request.Branch, "branch", "b", "", "work on `BRANCH`, in its own worktree (default: the checkout you are in)")
@@ -70,12 +38,36 @@ Exits 1 unless the turn succeeds. Ctrl-C detaches, and the agent goes on.`,
 	flags.StringVar(&request.Title, "title", "", "call the session `TITLE` (default: the start of its first prompt)")
 	flags.BoolVar(&request.New, "new", false, "start another session, even if the branch has one")
 	flags.BoolVar(&request.Ephemeral, "ephemeral", false, "keep the session out of history, and erase it when it is stopped")
-	flags.StringArrayVar(&images, "image", nil, "attach the image in `FILE` (repeatable)")
-	flags.BoolVarP(&detach, "detach", "d", false, "print the session's id and return at once")
-	app.VerboseFlag(cmd, &verbose)
-	a.SettingFlags(cmd, &choices)
+	images := flags.StringArray("image", nil, "attach the image in `FILE` (repeatable)")
+	detach := flags.BoolP("detach", "d", false, "print the session's id and return at once")
+	verbose := app.VerboseFlag(cmd)
+	a.SettingFlags(cmd, &request.Agent, &request.Model, &request.Effort, &request.Mode)
 	app.CompleteFlag(cmd, "branch", a.CompleteBranch)
-	return cmd
+	return app.Command(cmd, func(ctx context.Context, args []string) error {
+		if request.Base != "" && request.Branch == "" {
+			return app.Usagef("--base is where a new branch starts; name the branch with -b")
+		}
+		var err error
+		if request.Message, err = a.ReadMessage(args, *images); err != nil {
+			return err
+		}
+		begun, err := begin(ctx, a, request)
+		if err != nil {
+			return err
+		}
+		s, sent := begun.Session, begun.Message
+		if request.Agent == "" && s.Agent == builtin.DemoAgent {
+			a.Notes.Linef("%s the demo agent only follows a script. For real work, name another with --agent; `agentd doctor` says which are installed.", render.Yellow("note:"))
+		}
+		introduce(a, begun)
+		if !*detach {
+			return watch.FollowMessage(ctx, a, s, sent, *verbose)
+		}
+		if now, err := client.Call(ctx, a.Daemon, route.GetSession, route.On(s.ID)); err == nil {
+			s = now // otherwise the message is still sent, which is what counts
+		}
+		return a.Print(wire.TurnResult{Session: s, MessageID: sent.ID}, func() { a.Out.Linef("%s", s.ID) })
+	})
 }
 
 // begin sends the request once, however often it has to be repeated.
@@ -90,9 +82,7 @@ func begin(ctx context.Context, a *app.App, request wire.RunRequest) (_ wire.Run
 		return wire.RunResult{}, err
 	}
 	request.Message.ID = uuid.NewString()
-	return client.Retry(ctx, app.RestartPatience, func() (wire.RunResult, error) {
-		return client.Call(ctx, a.Daemon, route.Run, route.With(request))
-	})
+	return client.Persist(ctx, a.Daemon, route.Run, route.With(request))
 }
 
 func introduce(a *app.App, begun wire.RunResult) {

@@ -25,18 +25,18 @@ func takeoverCommand(a *app.App) *cobra.Command {
 What is said there shows up in the session, and a message goes on from it. With --json, the command is
 printed instead of run. For a session in a place, the interface runs there.`,
 		Example: `  agentd takeover fix-login`,
-	}, func(cmd *cobra.Command, s wire.Session, _ []string) error {
+	}, func(ctx context.Context, s wire.Session, _ []string) error {
 		if !a.JSON && !a.Interactive() {
 			return app.Usagef("takeover needs a terminal; --json prints the command instead")
 		}
 		if s.Place != wire.Host && !a.JSON {
-			return takeOverInPlace(cmd.Context(), a, s)
+			return takeOverInPlace(ctx, a, s)
 		}
-		env, err := a.AgentEnv(cmd.Context(), s)
+		env, err := a.AgentEnv(ctx, s)
 		if err != nil {
 			return err
 		}
-		t, err := client.Call(cmd.Context(), a.Daemon, route.TakeOverSession, route.On(s.ID))
+		t, err := client.Call(ctx, a.Daemon, route.TakeOverSession, route.On(s.ID))
 		if err != nil {
 			return err
 		}

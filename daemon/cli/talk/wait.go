@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,10 +23,6 @@ import (
 )
 
 func waitCommand(a *app.App) *cobra.Command {
-	var (
-		timeout    time.Duration
-		untilAsked bool
-	)
 	cmd := &cobra.Command{
 		Use:   "wait SESSION...",
 		Short: "Wait until sessions have finished, and print their replies",
@@ -37,38 +32,35 @@ With several sessions or --until-asked, the result is a list, in the order given
 		Example: `  agentd wait fix-login && agentd diff fix-login
   agentd wait fix-login --timeout 10m --json
   agentd wait t1 t2 t3 --until-asked`,
-		Args: cobra.MinimumNArgs(1),
 		ValidArgsFunction: func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return a.CompleteSession(cmd, nil, typed)
 		},
-		RunE: func(cmd *cobra.Command, names []string) (err error) {
-			ctx := cmd.Context()
-			turns := make([]wire.Turn, len(names))
-			for i, name := range names {
-				if turns[i].Session, err = a.Session(ctx, name); err != nil {
-					return err
-				}
-			}
-			if timeout > 0 {
-				var cancel context.CancelFunc
-				ctx, cancel = context.WithTimeoutCause(ctx, timeout, problem.TimedOut.New("the session is still at work after %s", timeout))
-				defer cancel()
-			}
-			if s := turns[0].Session; len(turns) == 1 && !untilAsked {
-				return watch.AwaitTurn(ctx, a, &watch.Watch{App: a, Session: s, From: tailFrom(s, wire.RecentEntries)}, wire.Turn{})
-			}
-			if err := awaitTurns(ctx, a, turns, untilAsked); err != nil {
+	}
+	timeout := cmd.Flags().Duration("timeout", 0, "give up after this `DURATION`, such as 90s or 1h")
+	untilAsked := cmd.Flags().Bool("until-asked", false, "return as soon as one needs an answer, and then exit 1")
+	return app.Command(cmd, func(ctx context.Context, names []string) (err error) {
+		turns := make([]wire.Turn, len(names))
+		for i, name := range names {
+			if turns[i].Session, err = a.Session(ctx, name); err != nil {
 				return err
 			}
-			for _, t := range turns {
-				watch.AwaitFiles(ctx, a, t.Session)
-			}
-			return printTurns(a, turns, untilAsked)
-		},
-	}
-	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this `DURATION`, such as 90s or 1h")
-	cmd.Flags().BoolVar(&untilAsked, "until-asked", false, "return as soon as one needs an answer, and then exit 1")
-	return cmd
+		}
+		if *timeout > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeoutCause(ctx, *timeout, problem.TimedOut.New("the session is still at work after %s", *timeout))
+			defer cancel()
+		}
+		if s := turns[0].Session; len(turns) == 1 && !*untilAsked {
+			return watch.AwaitTurn(ctx, a, &watch.Watch{App: a, Session: s, From: tailFrom(s, wire.RecentEntries)}, wire.Turn{})
+		}
+		if err := awaitTurns(ctx, a, turns, *untilAsked); err != nil {
+			return err
+		}
+		for _, t := range turns {
+			watch.AwaitFiles(ctx, a, t.Session)
+		}
+		return printTurns(a, turns, *untilAsked)
+	})
 }
 
 // turnUpdate is news of one of several sessions.
@@ -108,12 +100,7 @@ func awaitTurns(ctx context.Context, a *app.App, turns []wire.Turn, untilAsked b
 		if !untilAsked && next.Session.Status == wire.SessionWaiting && (!heard[t] || !asks(*t)) {
 			a.Notes.Linef("%s", render.Yellow("Waiting for an answer: agentd attach "+render.ShortID(t.ID)))
 		}
-		for _, change := range next.Changes {
-			if change.Entry != nil {
-				t.Note(*change.Entry)
-			}
-		}
-		t.Judge(next.Session, next.Messages, next.Restarted)
+		next.Advance(t)
 		heard[t] = true
 		going := slices.ContainsFunc(turns, func(t wire.Turn) bool { return !t.Ended })
 		if !going || untilAsked && len(heard) == len(turns) && slices.ContainsFunc(turns, asks) {

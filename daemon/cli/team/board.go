@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
@@ -41,20 +40,17 @@ flags name. Every agent is given the goal and the instructions when it starts. A
 		if err := a.ReadStdinFor(change.Goal, change.Instructions, change.FallbackActivity); err != nil {
 			return err
 		}
-		s, err := client.Call(ctx, a.Daemon, route.GetBoard, route.On(p.ID))
-		if err == nil && change != (wire.BoardChange{}) {
-			change.ExpectedVersion = expected()
-			s, err = client.Call(ctx, a.Daemon, route.UpdateBoard, route.OnWith(p.ID, change))
-		}
-		if err != nil {
-			return err
-		}
-		return a.Print(s, func() {
+		show := func(s wire.Board) {
 			a.PrintFields("project", p.Name, "validation", render.YesNo(s.Validation), "capture page", render.YesNo(s.CapturePage), "merge context", render.YesNo(s.MergeContext))
 			a.PrintSection("Goal", cmp.Or(s.Goal, "None yet; set one with --goal."))
 			a.PrintSection("Instructions", s.Instructions)
 			a.PrintSection("Fallback activity", s.FallbackActivity)
-		})
+		}
+		if change == (wire.BoardChange{}) {
+			return app.Show(ctx, a, route.GetBoard, route.On(p.ID), show)
+		}
+		change.ExpectedVersion = expected()
+		return app.Show(ctx, a, route.UpdateBoard, route.OnWith(p.ID, change), show)
 	})
 }
 

@@ -10,20 +10,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 )
 
 func handoffCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
+	return app.Group(&cobra.Command{
 		Use:   "handoff",
 		Short: "Read, save and revert what agents leave for the next one",
 		Long:  "A project has one handoff, and each of its branches may have another. Every version is kept.",
-	}
-	cmd.AddCommand(handoffShowCommand(a), handoffListCommand(a), handoffLogCommand(a), handoffSaveCommand(a), handoffRevertCommand(a))
-	return cmd
+	}, handoffShowCommand(a), handoffListCommand(a), handoffLogCommand(a), handoffSaveCommand(a), handoffRevertCommand(a))
 }
 
 // onHandoff completes a command that works on the project's handoff, or with --branch on a branch's.
@@ -52,17 +49,13 @@ func handoffShowCommand(a *app.App) *cobra.Command {
 		Use:     "show [VERSION]",
 		Short:   "Show a handoff, and how far the repository has moved since",
 		Example: "  agentd handoff show\n  agentd handoff show 3 -b fix-login",
-		Args:    cobra.MaximumNArgs(1),
 	}, func(ctx context.Context, p wire.Project, branch string, args []string) error {
 		version, err := handoffVersion(args)
 		if err != nil {
 			return err
 		}
-		r, err := client.Call(ctx, a.Daemon, route.GetHandoff, route.HandoffVersion{ID: p.ID, Branch: branch, Version: version})
-		if err != nil {
-			return err
-		}
-		return a.Print(r, func() { printResumption(a, r) })
+		query := route.HandoffVersion{ID: p.ID, Branch: branch, Version: version}
+		return app.Show(ctx, a, route.GetHandoff, query, func(r wire.Resumption) { printResumption(a, r) })
 	})
 }
 
@@ -87,11 +80,7 @@ func printResumption(a *app.App, r wire.Resumption) {
 func handoffListCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{Use: "ls", Short: "List the handoffs of the project and its branches", Example: "  agentd handoff ls"}
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
-		handoffs, err := client.List(ctx, a.Daemon, route.ListHandoffs, route.On(p.ID))
-		if err != nil {
-			return err
-		}
-		return printHandoffs(a, handoffs)
+		return app.ShowList(ctx, a, route.ListHandoffs, route.On(p.ID), handoffTable(a))
 	})
 }
 
@@ -103,17 +92,13 @@ func handoffLogCommand(a *app.App) *cobra.Command {
 		if *limit < 1 {
 			return app.Usagef("--limit must be 1 or more")
 		}
-		handoffs, err := client.List(ctx, a.Daemon, route.ListHandoffVersions, route.HandoffLog{ID: p.ID, Branch: branch, From: *from, Limit: *limit})
-		if err != nil {
-			return err
-		}
-		return printHandoffs(a, handoffs)
+		return app.ShowList(ctx, a, route.ListHandoffVersions, route.HandoffLog{ID: p.ID, Branch: branch, From: *from, Limit: *limit}, handoffTable(a))
 	})
 }
 
-func printHandoffs(a *app.App, handoffs []wire.Handoff) error {
+func handoffTable(a *app.App) func([]wire.Handoff) {
 	head := []string{"VERSION", "BRANCH", "SAVED", "BY", "SUMMARY"}
-	return app.PrintList(a, handoffs, head, "No handoff was saved yet.", func(h wire.Handoff) []any {
+	return app.Table(a, head, "No handoff was saved yet.", func(h wire.Handoff) []any {
 		summary := h.LastSummary
 		if h.RevertedTo > 0 {
 			summary = fmt.Sprintf("(back to %d) %s", h.RevertedTo, summary)
@@ -143,11 +128,8 @@ func handoffSaveCommand(a *app.App) *cobra.Command {
 		if err := a.ReadStdinFor(change.LastSummary, change.KeyContext); err != nil {
 			return err
 		}
-		h, err := client.Call(ctx, a.Daemon, route.SaveHandoff, route.HandoffBody[wire.HandoffChange]{ID: p.ID, Branch: branch, Body: change})
-		if err != nil {
-			return err
-		}
-		return a.Print(h, func() { a.Out.Linef("Saved version %d.", h.Version) })
+		request := route.HandoffBody[wire.HandoffChange]{ID: p.ID, Branch: branch, Body: change}
+		return app.Show(ctx, a, route.SaveHandoff, request, func(h wire.Handoff) { a.Out.Linef("Saved version %d.", h.Version) })
 	})
 }
 
@@ -156,17 +138,14 @@ func handoffRevertCommand(a *app.App) *cobra.Command {
 		Use:     "revert VERSION",
 		Short:   "Go back to an earlier version, by adding a copy of it",
 		Example: "  agentd handoff revert 3",
-		Args:    cobra.ExactArgs(1),
 	}, func(ctx context.Context, p wire.Project, branch string, args []string) error {
 		version, err := handoffVersion(args)
 		if err != nil {
 			return err
 		}
 		request := route.HandoffBody[wire.HandoffRevert]{ID: p.ID, Branch: branch, Body: wire.HandoffRevert{Version: version}}
-		h, err := client.Call(ctx, a.Daemon, route.RevertHandoff, request)
-		if err != nil {
-			return err
-		}
-		return a.Print(h, func() { a.Out.Linef("Version %d is a copy of version %d.", h.Version, h.RevertedTo) })
+		return app.Show(ctx, a, route.RevertHandoff, request, func(h wire.Handoff) {
+			a.Out.Linef("Version %d is a copy of version %d.", h.Version, h.RevertedTo)
+		})
 	})
 }

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -23,10 +24,9 @@ func mcpCommand(a *app.App) *cobra.Command {
 With a token from ` + "`agentd token create`" + `, in a file or in ` + tokenVariable + `, the agent reaches that one project.
 Without one it reaches all of yours. Calls wait for a daemon that is restarting.`,
 		Example: "  claude mcp add agentd -- agentd mcp\n  agentd mcp --token-file ~/.config/shop.token",
-		Args:    cobra.NoArgs,
 	}
 	file := cmd.Flags().String("token-file", "", "read the token from `FILE`")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	return app.Command(cmd, func(ctx context.Context, _ []string) error {
 		token, limited := os.LookupEnv(tokenVariable)
 		if cmd.Flags().Changed("token-file") {
 			content, err := os.ReadFile(a.Local(*file))
@@ -39,7 +39,6 @@ Without one it reaches all of yours. Calls wait for a daemon that is restarting.
 		if limited && len(strings.Fields(token)) != 1 {
 			return errors.New("the token is empty, or more than one word; `agentd token create` prints one")
 		}
-		return bridge.Run(cmd.Context(), a.Dial, strings.TrimSpace(token))
-	}
-	return cmd
+		return bridge.Run(ctx, a.Dial, strings.TrimSpace(token))
+	})
 }

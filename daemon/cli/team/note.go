@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
@@ -20,12 +19,11 @@ var (
 )
 
 func noteCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
+	return app.Group(&cobra.Command{
 		Use:   "note",
 		Short: "Leave, read and answer notes on a project's board",
 		Long:  "Notes belong to the current repository. NOTE is an id such as n7, and a TEXT of \"-\" is read from stdin.",
-	}
-	cmd.AddCommand(
+	},
 		noteAddCommand(a),
 		noteListCommand(a),
 		noteShowCommand(a),
@@ -33,7 +31,6 @@ func noteCommand(a *app.App) *cobra.Command {
 		noteSetCommand(a),
 		a.OnDelete(&cobra.Command{Use: "rm NOTE", Short: "Delete a note", Example: "  agentd note rm n7"}, route.DeleteNote, "Deleted %s."),
 	)
-	return cmd
 }
 
 func noteAddCommand(a *app.App) *cobra.Command {
@@ -44,8 +41,8 @@ func noteAddCommand(a *app.App) *cobra.Command {
 		Long:  "Add a note. KIND is one of " + strings.Join(noteKinds, ", ") + ".",
 		Example: `  agentd note add decision "Money is stored in cents"
   agentd note add question "Why was the retry removed?" --for Hazel`,
-		Args:      cobra.MinimumNArgs(2),
-		ValidArgs: noteKinds,
+		Annotations: app.TakesText,
+		ValidArgs:   noteKinds,
 	}
 	app.ChoiceFlag(cmd, &add.Severity, "severity", "its `SEVERITY`", severities...)
 	cmd.Flags().StringVar(&add.File, "file", "", "the `PATH` that it is about")
@@ -55,43 +52,32 @@ func noteAddCommand(a *app.App) *cobra.Command {
 		if err := a.ReadStdinFor(&add.Content); err != nil {
 			return err
 		}
-		n, err := client.Call(ctx, a.Daemon, route.AddNote, route.OnWith(p.ID, add))
-		if err != nil {
-			return err
-		}
-		return a.Print(n, func() { a.Out.Linef("Added the %s %s.", n.Kind, render.Cyan(n.ID)) })
+		return app.Show(ctx, a, route.AddNote, route.OnWith(p.ID, add), func(n wire.Note) { a.Out.Linef("Added the %s %s.", n.Kind, render.Cyan(n.ID)) })
 	})
 }
 
 func noteListCommand(a *app.App) *cobra.Command {
-	var kind string
+	query := route.NoteQuery{Status: wire.NoteOpen}
 	cmd := &cobra.Command{Use: "ls", Short: "List the open notes, oldest first", Example: "  agentd note ls --kind question"}
-	app.ChoiceFlag(cmd, &kind, "kind", "only those of this `KIND`", noteKinds...)
+	app.ChoiceFlag(cmd, &query.Kind, "kind", "only those of this `KIND`", noteKinds...)
 	all := cmd.Flags().BoolP("all", "a", false, "also the resolved ones")
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
-		status := wire.NoteOpen
+		query.ID = p.ID
 		if *all {
-			status = ""
-		}
-		notes, err := client.List(ctx, a.Daemon, route.ListNotes, route.NoteQuery{ID: p.ID, Kind: wire.NoteKind(kind), Status: status})
-		if err != nil {
-			return err
+			query.Status = ""
 		}
 		head := []string{"ID", "KIND", "STATUS", "BY", "ADDED", "TEXT"}
-		return app.PrintList(a, notes, head, "No notes. `agentd note add KIND TEXT` adds one.", func(n wire.Note) []any {
+		table := app.Table(a, head, "No notes. `agentd note add KIND TEXT` adds one.", func(n wire.Note) []any {
 			return []any{render.Cyan(n.ID), n.Kind, cmp.Or(n.State, n.Status), n.Author.Name, render.Ago(n.CreatedAt), n.Content}
 		})
+		return app.ShowList(ctx, a, route.ListNotes, query, table)
 	})
 }
 
 func noteShowCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{Use: "show NOTE", Short: "Show all of a note", Example: "  agentd note show n7", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "show NOTE", Short: "Show all of a note", Example: "  agentd note show n7"}
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
-		n, err := client.Call(ctx, a.Daemon, route.GetNote, route.On(args[0]))
-		if err != nil {
-			return err
-		}
-		return a.Print(n, func() {
+		return app.Show(ctx, a, route.GetNote, route.On(args[0]), func(n wire.Note) {
 			a.PrintFields("status", cmp.Or(n.State, n.Status), "severity", n.Severity, "file", n.File, "for", nameOf(n.For),
 				"added", render.Ago(n.CreatedAt)+" by "+n.Author.Name, "resolved by", nameOf(n.ResolvedBy))
 			a.PrintSection("The "+string(n.Kind), n.Content)
@@ -102,10 +88,10 @@ func noteShowCommand(a *app.App) *cobra.Command {
 
 func noteResolveCommand(a *app.App) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "resolve NOTE [TEXT]",
-		Short:   "Resolve a note, or answer a question",
-		Example: `  agentd note resolve n7 "Use the staging database"`,
-		Args:    cobra.MinimumNArgs(1),
+		Use:         "resolve NOTE [TEXT]",
+		Short:       "Resolve a note, or answer a question",
+		Example:     `  agentd note resolve n7 "Use the staging database"`,
+		Annotations: app.TakesText,
 	}
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
 		change := wire.NoteChange{Status: new(wire.NoteResolved)}
@@ -122,7 +108,6 @@ func noteSetCommand(a *app.App) *cobra.Command {
 		Use:     "set NOTE",
 		Short:   "Edit or reopen a note, or take a deployment a step further",
 		Example: "  agentd note set n7 --status open\n  agentd note set n9 --state validating",
-		Args:    cobra.ExactArgs(1),
 	}
 	cmd.Flags().StringVar(&to.Content, "text", "", "its new `TEXT`")
 	cmd.Flags().StringVar(&to.File, "file", "", "the `PATH` that it is about")
@@ -147,9 +132,7 @@ func changeNote(ctx context.Context, a *app.App, id string, change wire.NoteChan
 	if err := a.ReadStdinFor(change.Content, change.Answer); err != nil {
 		return err
 	}
-	n, err := client.Call(ctx, a.Daemon, route.UpdateNote, route.OnWith(id, change))
-	if err != nil {
-		return err
-	}
-	return a.Print(n, func() { a.Out.Linef("The %s %s is %s.", n.Kind, render.Cyan(n.ID), cmp.Or(n.State, n.Status)) })
+	return app.Show(ctx, a, route.UpdateNote, route.OnWith(id, change), func(n wire.Note) {
+		a.Out.Linef("The %s %s is %s.", n.Kind, render.Cyan(n.ID), cmp.Or(n.State, n.Status))
+	})
 }

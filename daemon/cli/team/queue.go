@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
@@ -18,22 +17,17 @@ import (
 )
 
 func queueCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
+	return app.Group(&cobra.Command{
 		Use:   "queue",
 		Short: "Have agents work through the project's tasks",
 		Long: `The queue starts the most urgent task whose dependencies are done, on a branch of its own that holds
 their work. It runs the project's check after the agent's turn, and commits the work once that passes.
 With --land-into, each task then lands on that branch, and later ones start from it. With --pr, it gets a pull request instead.`,
-	}
-	cmd.AddCommand(
+	},
 		a.OnProject(&cobra.Command{
 			Use: "status", Aliases: []string{"ls", "show"}, Short: "Show the queue, and where each task stands", Example: "  agentd queue status",
 		}, func(ctx context.Context, p wire.Project, _ []string) error {
-			q, err := client.Call(ctx, a.Daemon, route.GetQueue, route.On(p.ID))
-			if err != nil {
-				return err
-			}
-			return showQueue(a, q)
+			return app.Show(ctx, a, route.GetQueue, route.On(p.ID), func(q wire.Queue) { printQueue(a, q) })
 		}),
 		queueChangeCommand(a, &cobra.Command{
 			Use: "start", Short: "Start pending tasks, from now on", Example: "  agentd queue start --unattended --max-parallel 3 --resume-after-limit --land-into night",
@@ -48,12 +42,11 @@ With --land-into, each task then lands on that branch, and later ones start from
 		}, nil),
 		queueWaitCommand(a),
 	)
-	return cmd
 }
 
 // queueChangeCommand completes a command that takes the queue's settings as flags.
 func queueChangeCommand(a *app.App, cmd *cobra.Command, enabled *bool) *cobra.Command {
-	var mode string
+	var mode providers.Mode
 	flags := cmd.Flags()
 	parallel := flags.IntP("max-parallel", "j", 0, "work on at most `N` tasks at once")
 	app.ChoiceFlag(cmd, &mode, "mode", "the `MODE` of its agents", "plan", "ask", "edit", "full")
@@ -77,7 +70,7 @@ func queueChangeCommand(a *app.App, cmd *cobra.Command, enabled *bool) *cobra.Co
 	app.CompleteFlag(cmd, "land-into", a.CompleteBranch)
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
 		change := wire.QueueChange{
-			Enabled: enabled, MaxParallel: app.Given(cmd, "max-parallel", *parallel), Mode: app.Given(cmd, "mode", providers.Mode(mode)),
+			Enabled: enabled, MaxParallel: app.Given(cmd, "max-parallel", *parallel), Mode: app.Given(cmd, "mode", mode),
 			CheckRetries: app.Given(cmd, "check-retries", *retries), CheckTimeoutMinutes: app.Given(cmd, "check-timeout", timeout.Minutes()),
 			ResumeAfterLimit: app.Given(cmd, "resume-after-limit", *resume), FallbackAgent: app.Given(cmd, "fallback-agent", *fallback),
 			Agent: app.Given(cmd, "agent", *agent), Model: app.Given(cmd, "model", *model), Reviewer: app.Given(cmd, "reviewer", *reviewer),
@@ -93,72 +86,54 @@ func queueChangeCommand(a *app.App, cmd *cobra.Command, enabled *bool) *cobra.Co
 }
 
 func changeQueue(ctx context.Context, a *app.App, p wire.Project, change wire.QueueChange) error {
-	q, err := client.Call(ctx, a.Daemon, route.UpdateQueue, route.OnWith(p.ID, change))
-	if err != nil {
-		return err
-	}
-	return showQueue(a, q)
+	return app.Show(ctx, a, route.UpdateQueue, route.OnWith(p.ID, change), func(q wire.Queue) { printQueue(a, q) })
 }
 
-func showQueue(a *app.App, q wire.Queue) error {
-	return a.Print(q, func() {
-		state := render.Bold("off")
-		if q.Enabled {
-			state = render.Green("on")
-		}
-		a.Out.Linef("The queue is %s: %d at a time, in %s mode. A failed check goes back %s.", state, q.MaxParallel, q.Mode, render.Plural(q.CheckRetries, "time"))
-		if q.Place != "" {
-			a.Out.Linef("Its tasks run in the place %s.", q.Place)
-		}
-		if q.Unattended {
-			a.Out.Linef("It is unattended: an agent that asks is told to decide, and `agentd report` shows the choice.")
-		}
-		if worker := strings.TrimSpace(q.Agent + " " + q.Model); worker != "" {
-			a.Out.Linef("A task that names no agent gets %s.", worker)
-		}
-		if q.Reviewer != "" {
-			a.Out.Linef("With validation on, %s reviews each task.", q.Reviewer)
-		}
-		if q.LandInto != "" {
-			a.Out.Linef("Each task lands on %s.", q.LandInto)
-		}
-		if q.PullRequests {
-			a.Out.Linef("Each task gets a pull request%s.", pullRules(q.QueueSettings))
-		}
-		if q.FallbackAgent != "" {
-			a.Out.Linef("At a usage limit, %s takes over.", q.FallbackAgent)
-		}
-		if q.ResumeAfterLimit {
-			a.Out.Linef("A session that hit a usage limit goes on when that resets.")
-		}
-		if q.Held != "" {
-			a.Out.Linef("%s %s.", render.Yellow("Nothing starts:"), q.Held)
-		}
-		var rows [][]any
-		for _, t := range q.Tasks {
-			rows = append(rows, []any{render.Bold(t.TaskID), queueState(t.State), render.ShortID(t.SessionID), render.Cut(quote.Line(t.Title), queueTitleWidth),
-				quote.Excerpt(quote.Line(queueRemark(t)), queueRemarkLength)})
-		}
-		a.List([]string{"TASK", "STATE", "SESSION", "TITLE", "WHY"}, rows, "No task is pending or under way. `agentd task ls` shows the others, and `agentd task add` adds one.")
-	})
+func printQueue(a *app.App, q wire.Queue) {
+	state := render.Bold("off")
+	if q.Enabled {
+		state = render.Green("on")
+	}
+	a.Out.Linef("The queue is %s: %d at a time, in %s mode. A failed check goes back %s.", state, q.MaxParallel, q.Mode, render.Plural(q.CheckRetries, "time"))
+	if q.Place != "" {
+		a.Out.Linef("Its tasks run in the place %s.", q.Place)
+	}
+	if q.Unattended {
+		a.Out.Linef("It is unattended: an agent that asks is told to decide, and `agentd report` shows the choice.")
+	}
+	if worker := strings.TrimSpace(q.Agent + " " + q.Model); worker != "" {
+		a.Out.Linef("A task that names no agent gets %s.", worker)
+	}
+	if q.Reviewer != "" {
+		a.Out.Linef("With validation on, %s reviews each task.", q.Reviewer)
+	}
+	if q.LandInto != "" {
+		a.Out.Linef("Each task lands on %s.", q.LandInto)
+	}
+	if q.PullRequests {
+		a.Out.Linef("Each task gets a pull request%s.", pullRules(q.QueueSettings))
+	}
+	if q.FallbackAgent != "" {
+		a.Out.Linef("At a usage limit, %s takes over.", q.FallbackAgent)
+	}
+	if q.ResumeAfterLimit {
+		a.Out.Linef("A session that hit a usage limit goes on when that resets.")
+	}
+	if q.Held != "" {
+		a.Out.Linef("%s %s.", render.Yellow("Nothing starts:"), q.Held)
+	}
+	var rows [][]any
+	for _, t := range q.Tasks {
+		rows = append(rows, []any{render.Bold(t.TaskID), render.State(t.State), render.ShortID(t.SessionID), render.Cut(quote.Line(t.Title), queueTitleWidth),
+			quote.Excerpt(quote.Line(queueRemark(t)), queueRemarkLength)})
+	}
+	a.List([]string{"TASK", "STATE", "SESSION", "TITLE", "WHY"}, rows, "No task is pending or under way. `agentd task ls` shows the others, and `agentd task add` adds one.")
 }
 
 const (
 	queueTitleWidth   = 40
 	queueRemarkLength = 400 // a failed check's output is far longer, and --json has it
 )
-
-func queueState(state wire.QueueState) render.Styled {
-	switch state {
-	case wire.QueueFailed, wire.QueueNotLanded:
-		return render.Red(string(state))
-	case wire.QueueWaiting, wire.QueuePaused, wire.QueueInReview:
-		return render.Yellow(string(state))
-	case wire.QueueReady, wire.QueueBlocked:
-		return render.Dim(string(state))
-	}
-	return render.Cyan(string(state))
-}
 
 func queueRemark(t wire.QueuedTask) string {
 	switch {

@@ -35,7 +35,7 @@ Exits 1 if a task has failed, has not landed, needs you, or is still pending.`,
 		}
 		q, err := awaitRest(ctx, a, p)
 		if err == nil {
-			err = showQueue(a, q)
+			err = a.Print(q, func() { printQueue(a, q) })
 		}
 		if err != nil || len(q.Tasks) == 0 {
 			return err
@@ -59,9 +59,7 @@ func needingUser(q wire.Queue) string {
 
 func awaitRest(ctx context.Context, a *app.App, p wire.Project) (wire.Queue, error) {
 	for {
-		q, err := client.Retry(ctx, app.RestartPatience, func() (wire.Queue, error) {
-			return client.Call(ctx, a.Daemon, route.GetQueue, route.On(p.ID))
-		})
+		q, err := client.Persist(ctx, a.Daemon, route.GetQueue, route.On(p.ID))
 		if ctx.Err() == nil && (err != nil || q.Resting) {
 			return q, err
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
@@ -33,11 +32,7 @@ its cost and the next command. What still calls for you is listed whatever its a
 	}
 	cmd.Flags().Var(&since, "since", "look back to `WHEN`: a date, or an age such as 7d (default: 24h)")
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, _ []string) error {
-		report, err := client.Call(ctx, a.Daemon, route.GetReport, route.ProjectPeriod{ID: p.ID, Since: since.Time})
-		if err != nil {
-			return err
-		}
-		return a.Print(report, func() {
+		return app.Show(ctx, a, route.GetReport, route.ProjectPeriod{ID: p.ID, Since: since.Time}, func(report wire.Report) {
 			a.Out.Linef("%s %s.", render.Bold(p.Name+":"), report.Summary())
 			for _, section := range report.Sections() {
 				printReportSection(a, section)

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/daemon/cli/app"
-	"agentd/daemon/cli/client"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
@@ -18,12 +17,11 @@ import (
 var taskStatuses = []string{"pending", "in_progress", "review", "done", "failed", "cancelled"}
 
 func taskCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{
+	return app.Group(&cobra.Command{
 		Use:   "task",
 		Short: "Add, list and settle a project's tasks",
 		Long:  "Tasks belong to the current repository. TASK is an id such as t12.",
-	}
-	cmd.AddCommand(
+	},
 		taskAddCommand(a),
 		taskImportCommand(a),
 		taskApproveCommand(a),
@@ -35,7 +33,6 @@ func taskCommand(a *app.App) *cobra.Command {
 		taskMoveCommand(a, "cancel", "Cancel a task", wire.TaskCancelled),
 		a.OnDelete(&cobra.Command{Use: "rm TASK", Short: "Delete a task", Example: "  agentd task rm t12"}, route.DeleteTask, "Deleted %s."),
 	)
-	return cmd
 }
 
 // taskFlags adds the flags of add and set. Its result reads those that were given.
@@ -70,7 +67,7 @@ func taskAddCommand(a *app.App) *cobra.Command {
 		Short: "Add a task",
 		Example: `  agentd task add "Store sessions in Redis" -p 1
   agentd task add "Drop the sessions table" --depends-on t1 -d - < notes.md`,
-		Args: cobra.MinimumNArgs(1),
+		Annotations: app.TakesText,
 	}
 	fields := taskFlags(a, cmd)
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, args []string) error {
@@ -83,16 +80,12 @@ func taskAddCommand(a *app.App) *cobra.Command {
 			DependsOn: app.OrZero(flags.DependsOn), Branch: app.OrZero(flags.Branch), Agent: app.OrZero(flags.Agent),
 			Base: app.OrZero(flags.Base), Model: app.OrZero(flags.Model),
 		}
-		t, err := client.Call(ctx, a.Daemon, route.AddTask, route.OnWith(p.ID, add))
-		if err != nil {
-			return err
-		}
-		return a.Print(t, func() { a.Out.Linef("Added %s: %s", render.Cyan(t.ID), t.Title) })
+		return app.Show(ctx, a, route.AddTask, route.OnWith(p.ID, add), func(t wire.Task) { a.Out.Linef("Added %s: %s", render.Cyan(t.ID), t.Title) })
 	})
 }
 
 func taskListCommand(a *app.App) *cobra.Command {
-	var status string
+	var status wire.TaskStatus
 	cmd := &cobra.Command{
 		Use:     "ls",
 		Short:   "List tasks, the most urgent first",
@@ -106,19 +99,13 @@ func taskListCommand(a *app.App) *cobra.Command {
 		if *open {
 			query.Status = []wire.TaskStatus{wire.TaskPending, wire.TaskInProgress, wire.TaskInReview, wire.TaskFailed}
 		} else if status != "" {
-			query.Status = []wire.TaskStatus{wire.TaskStatus(status)}
+			query.Status = []wire.TaskStatus{status}
 		}
-		tasks, err := client.List(ctx, a.Daemon, route.ListTasks, query)
-		if err != nil {
-			return err
-		}
-		return a.Print(wire.ListOf(tasks), func() {
-			var rows [][]any
-			for _, t := range tasks {
-				rows = append(rows, []any{render.Cyan(t.ID), taskStatus(t), t.Priority, t.Branch, t.Title})
-			}
-			a.List([]string{"ID", "STATUS", "PRIORITY", "BRANCH", "TITLE"}, rows, "No tasks. `agentd task add TITLE` adds one.")
+		head := []string{"ID", "STATUS", "PRIORITY", "BRANCH", "TITLE"}
+		table := app.Table(a, head, "No tasks. `agentd task add TITLE` adds one.", func(t wire.Task) []any {
+			return []any{render.Cyan(t.ID), taskStatus(t), t.Priority, t.Branch, t.Title}
 		})
+		return app.ShowList(ctx, a, route.ListTasks, query, table)
 	})
 }
 
@@ -142,13 +129,9 @@ func taskStatus(t wire.Task) render.Styled {
 }
 
 func taskShowCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{Use: "show TASK", Short: "Show all of a task", Example: "  agentd task show t12", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "show TASK", Short: "Show all of a task", Example: "  agentd task show t12"}
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
-		t, err := client.Call(ctx, a.Daemon, route.GetTask, route.On(args[0]))
-		if err != nil {
-			return err
-		}
-		return a.Print(t, func() {
+		return app.Show(ctx, a, route.GetTask, route.On(args[0]), func(t wire.Task) {
 			var estimate, landed string
 			if t.Landed != nil {
 				landed = fmt.Sprintf("on %s as %.12s, %s", t.Landed.Into, t.Landed.Commit, render.Ago(t.Landed.At))
@@ -175,12 +158,11 @@ func nameOf(actor *wire.Actor) string {
 }
 
 func taskSetCommand(a *app.App) *cobra.Command {
-	var status string
+	var status wire.TaskStatus
 	cmd := &cobra.Command{
 		Use:     "set TASK",
 		Short:   "Change a task",
 		Example: "  agentd task set t12 -p 1 -b fix-login\n  agentd task set t12 --depends-on ''\n  agentd task set t12 --status review    # take an acceptance back",
-		Args:    cobra.ExactArgs(1),
 	}
 	fields := taskFlags(a, cmd)
 	title := cmd.Flags().String("title", "", "a new `TITLE`")
@@ -191,7 +173,7 @@ func taskSetCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		change.Title, change.Status = app.Given(cmd, "title", *title), app.Given(cmd, "status", wire.TaskStatus(status))
+		change.Title, change.Status = app.Given(cmd, "title", *title), app.Given(cmd, "status", status)
 		if change == (wire.TaskChange{}) {
 			return app.Usagef("give a flag that says what to change")
 		}
@@ -201,7 +183,7 @@ func taskSetCommand(a *app.App) *cobra.Command {
 }
 
 func taskMoveCommand(a *app.App, verb, short string, to wire.TaskStatus) *cobra.Command {
-	cmd := &cobra.Command{Use: verb + " TASK", Short: short, Example: "  agentd task " + verb + " t12", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: verb + " TASK", Short: short, Example: "  agentd task " + verb + " t12"}
 	reason := cmd.Flags().StringP("reason", "m", "", "say why, as `TEXT` that agents see")
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
 		return changeTask(ctx, a, args[0], wire.TaskChange{Status: &to, Reason: app.Given(cmd, "reason", *reason)})
@@ -209,9 +191,7 @@ func taskMoveCommand(a *app.App, verb, short string, to wire.TaskStatus) *cobra.
 }
 
 func changeTask(ctx context.Context, a *app.App, id string, change wire.TaskChange) error {
-	t, err := client.Call(ctx, a.Daemon, route.UpdateTask, route.OnWith(id, change))
-	if err != nil {
-		return err
-	}
-	return a.Print(t, func() { a.Out.Linef("%s  %s  %s", render.Cyan(t.ID), taskStatus(t), t.Title) })
+	return app.Show(ctx, a, route.UpdateTask, route.OnWith(id, change), func(t wire.Task) {
+		a.Out.Linef("%s  %s  %s", render.Cyan(t.ID), taskStatus(t), t.Title)
+	})
 }

@@ -20,18 +20,14 @@ func taskImportCommand(a *app.App) *cobra.Command {
 		Example: "  agentd task import 12 15\n  agentd task import --label agent",
 	}
 	label := cmd.Flags().String("label", "", "every open issue with this `LABEL`")
-	cmd.Args = func(_ *cobra.Command, args []string) error {
+	cmd.PreRunE = func(_ *cobra.Command, args []string) error {
 		if (*label == "") == (len(args) == 0) {
 			return app.Usagef("give either issues or --label")
 		}
 		return nil
 	}
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, args []string) error {
-		made, err := client.Call(ctx, a.Daemon, route.ImportTasks, route.OnWith(p.ID, wire.ImportRequest{Issues: args, Label: *label}))
-		if err != nil {
-			return err
-		}
-		return a.Print(made, func() {
+		return app.Show(ctx, a, route.ImportTasks, route.OnWith(p.ID, wire.ImportRequest{Issues: args, Label: *label}), func(made wire.ImportedTasks) {
 			for _, t := range made.Known {
 				a.Out.Linef("#%d is %s already.", t.Issue.Number, render.Cyan(t.ID))
 			}
@@ -48,7 +44,7 @@ func taskImportCommand(a *app.App) *cobra.Command {
 }
 
 func taskApproveCommand(a *app.App) *cobra.Command {
-	cmd := &cobra.Command{Use: "approve TASK...", Short: "Let agents have tasks that were imported", Example: "  agentd task approve t12 t13", Args: cobra.MinimumNArgs(1)}
+	cmd := &cobra.Command{Use: "approve TASK...", Short: "Let agents have tasks that were imported", Example: "  agentd task approve t12 t13"}
 	return a.OnDaemon(cmd, func(ctx context.Context, ids []string) error {
 		var tasks []wire.Task
 		for _, id := range ids {

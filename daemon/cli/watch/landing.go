@@ -38,9 +38,7 @@ func AwaitLandings(ctx context.Context, a *app.App, landings []wire.Landing) (er
 		}
 	}
 	for i := 0; i < len(landings) && err == nil; i++ {
-		landings[i], err = client.Retry(ctx, app.RestartPatience, func() (wire.Landing, error) {
-			return client.Call(ctx, a.Daemon, route.GetLanding, route.On(landings[i].ID))
-		})
+		landings[i], err = client.Persist(ctx, a.Daemon, route.GetLanding, route.On(landings[i].ID))
 	}
 	return err
 }

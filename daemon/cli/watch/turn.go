@@ -26,12 +26,7 @@ func FollowMessage(ctx context.Context, a *app.App, before wire.Session, message
 // AwaitTurn prints the result, and fails unless the turn succeeded.
 func AwaitTurn(ctx context.Context, a *app.App, w *Watch, t wire.Turn) error {
 	w.until = func(update client.Update) bool {
-		for _, change := range update.Changes {
-			if change.Entry != nil {
-				t.Note(*change.Entry)
-			}
-		}
-		t.Judge(update.Session, update.Messages, update.Restarted)
+		update.Advance(&t)
 		return t.Ended
 	}
 	if err := w.Follow(ctx); errors.Is(err, ErrDetached) {

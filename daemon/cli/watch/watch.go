@@ -15,6 +15,7 @@ import (
 	"agentd/daemon/cli/console"
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/route"
 	"agentd/providers"
 )
 
@@ -45,7 +46,7 @@ type Watch struct {
 func (w *Watch) Follow(ctx context.Context) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	if w.Ask && !w.JSON && w.Interactive() {
+	if w.Ask && w.Interactive() {
 		var err error
 		if w.console, err = console.Open(w.Stdin, w.Out.TTY); err != nil {
 			return err
@@ -196,9 +197,7 @@ func FetchWhole(ctx context.Context, a *app.App, sessionID string, entry *provid
 	if !entry.Truncated || entry.Chunks != nil || bulky && !all {
 		return nil
 	}
-	whole, err := client.Retry(ctx, app.RestartPatience, func() (providers.Entry, error) {
-		return a.Daemon.Entry(ctx, sessionID, entry.Index)
-	})
+	whole, err := client.Persist(ctx, a.Daemon, route.GetEntry, route.EntryPath{ID: sessionID, Index: entry.Index})
 	if err == nil {
 		*entry = whole
 	}
