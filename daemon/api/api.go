@@ -63,30 +63,21 @@ type Services struct {
 	Terminals    *terminal.Service
 }
 
-// groups lists the routes, one file to an area.
+// groups lists the routes, by area.
 var groups = []func(*router){
 	daemonRoutes,
-	authRoutes,
-	agentRoutes,
-	placeRoutes, sandboxRoutes,
+	placeRoutes,
 	projectRoutes,
-	grantRoutes,
 	sessionRoutes,
-	controlRoutes,
 	entryRoutes,
 	messageRoutes,
 	streamRoutes,
 	historyRoutes,
-	mirrorRoutes,
-	usageRoutes,
 	worktreeRoutes,
-	reviewRoutes, landingRoutes, pullRoutes,
-	taskRoutes,
-	queueRoutes,
-	noteRoutes,
-	workerRoutes,
+	reviewRoutes,
+	pullRoutes,
+	boardRoutes,
 	handoffRoutes,
-	recordRoutes,
 	terminalRoutes,
 }
 

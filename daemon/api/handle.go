@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 )
@@ -38,6 +39,11 @@ func handleAction[In any](r *router, to route.Route[In, route.None], serve func(
 	handleRaw(r, to, func(ctx context.Context, in *In) (*struct{}, error) { return nil, serve(ctx, in) })
 }
 
+// handleDelete is [handleAction] for a method that takes an id.
+func handleDelete(r *router, to route.Route[route.ID, route.None], remove func(context.Context, string) error) {
+	handleAction(r, to, func(ctx context.Context, in *route.ID) error { return remove(ctx, in.ID) })
+}
+
 // handleRaw serves a route whose handler chooses the status or headers, or has the answer encoded already.
 func handleRaw[In, Out, Reply any](r *router, to route.Route[In, Out], serve func(context.Context, *In) (*Reply, error), options ...option) {
 	area, _, _ := strings.Cut(to.Path[1:], "/")
@@ -53,6 +59,11 @@ func handleRaw[In, Out, Reply any](r *router, to route.Route[In, Out], serve fun
 	})
 }
 
+// bare makes a handler of a method that takes nothing.
+func bare[Out any](method func(context.Context) (Out, error)) func(context.Context, *route.None) (Out, error) {
+	return func(ctx context.Context, _ *route.None) (Out, error) { return method(ctx) }
+}
+
 // byID makes a handler of a method that takes an id.
 func byID[Out any](method func(context.Context, string) (Out, error)) func(context.Context, *route.ID) (Out, error) {
 	return func(ctx context.Context, in *route.ID) (Out, error) { return method(ctx, in.ID) }
@@ -61,4 +72,16 @@ func byID[Out any](method func(context.Context, string) (Out, error)) func(conte
 // withBody makes a handler of a method that takes an id and a request.
 func withBody[T, Out any](method func(context.Context, string, T) (Out, error)) func(context.Context, *route.IDBody[T]) (Out, error) {
 	return func(ctx context.Context, in *route.IDBody[T]) (Out, error) { return method(ctx, in.ID, in.Body) }
+}
+
+// byIDAsUser is [byID] for a method that is told who acts.
+func byIDAsUser[Out any](method func(context.Context, wire.Actor, string) (Out, error)) func(context.Context, *route.ID) (Out, error) {
+	return func(ctx context.Context, in *route.ID) (Out, error) { return method(ctx, board.User(), in.ID) }
+}
+
+// withBodyAsUser is [withBody] for a method that is told who acts.
+func withBodyAsUser[T, Out any](method func(context.Context, wire.Actor, string, T) (Out, error)) func(context.Context, *route.IDBody[T]) (Out, error) {
+	return func(ctx context.Context, in *route.IDBody[T]) (Out, error) {
+		return method(ctx, board.User(), in.ID, in.Body)
+	}
 }

@@ -32,19 +32,11 @@ func handoffRoutes(r *router) {
 	handle(r, route.RevertHandoff, func(ctx context.Context, in *route.HandoffBody[wire.HandoffRevert]) (wire.Handoff, error) {
 		return r.Handoffs.Revert(ctx, board.User(), store.HandoffKey{ProjectID: in.ID, Branch: in.Branch, Version: in.Body.Version})
 	})
-}
 
-func recordRoutes(r *router) {
 	handleList(r, route.ListRecords, func(ctx context.Context, in *route.RecordQuery) ([]wire.Record, error) {
 		return r.Board.Records(ctx, store.HistoryFilter{ProjectID: in.ID, AgentID: in.AgentID, Since: in.Since, Limit: in.Limit, Offset: in.Offset})
 	})
-	handle(r, route.AddRecord, func(ctx context.Context, in *route.IDBody[wire.NewRecord]) (wire.Record, error) {
-		return r.Board.AddRecord(ctx, board.User(), in.ID, in.Body)
-	})
-	handle(r, route.GetRecord, func(ctx context.Context, in *route.ID) (wire.Record, error) {
-		return r.Board.Record(ctx, board.User(), in.ID)
-	})
-	handleAction(r, route.DeleteRecord, func(ctx context.Context, in *route.ID) error {
-		return r.Board.DeleteRecord(ctx, in.ID)
-	})
+	handle(r, route.AddRecord, withBodyAsUser(r.Board.AddRecord))
+	handle(r, route.GetRecord, byIDAsUser(r.Board.Record))
+	handleDelete(r, route.DeleteRecord, r.Board.DeleteRecord)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"agentd/daemon/config"
 	"agentd/daemon/history/search"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
@@ -39,4 +40,28 @@ func historyRoutes(r *router) {
 	handle(r, route.ImportSession, func(ctx context.Context, in *route.Upload) (wire.Session, error) {
 		return r.Export.Import(ctx, in.Content)
 	}, bodyLimit(-1))
+
+	handle(r, route.GetMirror, bare(r.Mirror.Coverage))
+	handle(r, route.GetEntryOrigin, func(ctx context.Context, in *route.OriginPath) (wire.EntryOrigin, error) {
+		return r.Mirror.Origin(ctx, in.ID, in.Index)
+	})
+	handle(r, route.TakeOverSession, byID(r.Mirror.Takeover))
+	handle(r, route.Sweep, func(ctx context.Context, in *route.Body[wire.SweepRequest]) (wire.SweepResult, error) {
+		return r.Retention.Sweep(ctx, in.Body)
+	})
+
+	handle(r, route.GetUsage, func(ctx context.Context, in *route.ReportQuery) (wire.UsageReport, error) {
+		zone, err := config.Zone(in.Zone)
+		if err != nil {
+			return wire.UsageReport{}, err
+		}
+		return r.Usage.Report(ctx, in.By, store.UsageFilter(in.UsageQuery), zone)
+	})
+	handleList(r, route.GetToolUsage, func(ctx context.Context, in *route.UsageQuery) ([]wire.ToolUsage, error) {
+		return r.Usage.Tools(ctx, store.UsageFilter(*in))
+	})
+	handle(r, route.GetBudget, bare(r.Usage.Budget))
+	handle(r, route.SetBudget, func(ctx context.Context, in *route.Body[wire.BudgetChange]) (wire.Budget, error) {
+		return r.Usage.SetDailyBudget(ctx, in.Body.DailyUSD)
+	})
 }

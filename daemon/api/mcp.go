@@ -19,7 +19,7 @@ func (r *router) servePrivateMCP(w http.ResponseWriter, req *http.Request) {
 		r.serveMCP(w, req)
 		return
 	}
-	switch agent, found, err := r.Board.CallerByKey(req.Context(), auth.KeyHash(offeredToken(req))); {
+	switch agent, found, err := r.Board.CallerByKey(req.Context(), auth.Hash(offeredToken(req))); {
 	case err != nil:
 		writeProblem(w, req, err)
 	case found:

@@ -7,6 +7,7 @@ import (
 
 	"agentd/daemon/api/auth"
 	"agentd/daemon/place"
+	"agentd/daemon/place/sandbox"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/route"
@@ -16,6 +17,13 @@ func placeRoutes(r *router) {
 	handleList(r, route.ListPlaces, func(ctx context.Context, _ *route.None) ([]wire.Place, error) {
 		return r.Workspace.Places.List(ctx), nil
 	})
+	handle(r, route.TestPlace, byID(func(ctx context.Context, name string) (wire.PlaceReport, error) {
+		return sandbox.Test(ctx, r.Workspace.Places, name)
+	}))
+	handle(r, route.AllowHost, withBody(func(ctx context.Context, name string, in wire.AllowedHost) (wire.AllowedHost, error) {
+		host, err := sandbox.Allow(ctx, r.Workspace.Places, name, in.Host)
+		return wire.AllowedHost{Host: host}, err
+	}))
 }
 
 type worktreeKey struct{}
@@ -30,7 +38,7 @@ func PlaceContext(ctx context.Context, conn net.Conn) context.Context {
 
 // servePlace is all that a place reaches at home: MCP, as a session of its own worktree.
 func (r *router) servePlace(w http.ResponseWriter, req *http.Request) {
-	agent, found, err := r.Board.CallerByKey(req.Context(), auth.KeyHash(offeredToken(req)))
+	agent, found, err := r.Board.CallerByKey(req.Context(), auth.Hash(offeredToken(req)))
 	if found {
 		var s wire.Session
 		s, err = r.Sessions.Get(req.Context(), agent.SessionID)

@@ -14,9 +14,7 @@ func projectRoutes(r *router) {
 		project, _, err := r.Workspace.AddProject(ctx, in.Body.Path)
 		return project.Project, err
 	})
-	handleList(r, route.ListProjects, func(ctx context.Context, _ *route.None) ([]wire.Project, error) {
-		return r.Workspace.ListProjects(ctx)
-	})
+	handleList(r, route.ListProjects, bare(r.Workspace.ListProjects))
 	handle(r, route.GetProject, func(ctx context.Context, in *route.ID) (wire.Project, error) {
 		project, err := r.Workspace.Project(ctx, in.ID)
 		return project.Project, err
@@ -28,9 +26,7 @@ func projectRoutes(r *router) {
 	handle(r, route.MoveProject, func(ctx context.Context, in *route.IDBody[wire.NewProject]) (wire.MovedProject, error) {
 		return r.Sessions.MoveProject(ctx, in.ID, in.Body.Path)
 	})
-	handleAction(r, route.RemoveProject, func(ctx context.Context, in *route.ID) error {
-		return r.Workspace.RemoveProject(ctx, in.ID)
-	})
+	handleDelete(r, route.RemoveProject, r.Workspace.RemoveProject)
 	handleList(r, route.ListBranches, byID(func(ctx context.Context, id string) ([]wire.Branch, error) {
 		repo, err := r.Workspace.Repo(ctx, id)
 		if err != nil {

@@ -28,4 +28,27 @@ func reviewRoutes(r *router) {
 	handle(r, route.UpdateBranch, withBody(r.Review.Update))
 	handle(r, route.Merge, withBody(r.Land.Merge))
 	handle(r, route.Push, withBody(r.Forge.Push))
+
+	handleList(r, route.Land, withBody(r.Land.Land))
+	handleList(r, route.ListLandings, byID(r.Land.List))
+	handle(r, route.GetLanding, byID(r.Land.Get))
+	handle(r, route.CancelLanding, byID(r.Land.Cancel))
+	handle(r, route.GetCheck, byID(r.Workspace.StoredCheck))
+	handle(r, route.ReadCheckLog, func(ctx context.Context, in *route.CheckLogQuery) (wire.CheckLog, error) {
+		return r.Workspace.ReadCheckLog(ctx, in.ID, in.Offset)
+	})
+}
+
+func pullRoutes(r *router) {
+	handle(r, route.GetPullRequest, func(ctx context.Context, in *route.PullQuery) (wire.PullRequest, error) {
+		return r.Forge.Get(ctx, in.ID, in.Refresh)
+	})
+	handle(r, route.ListPullRequests, func(ctx context.Context, in *route.PullQuery) (wire.PullRequests, error) {
+		return r.Forge.List(ctx, in.ID, in.Refresh)
+	})
+	handle(r, route.UpdatePullRequest, withBody(r.Forge.Update))
+	handleDelete(r, route.ForgetPullRequest, r.Forge.Forget)
+	handleList(r, route.ListPullComments, byID(r.Forge.Comments))
+	handle(r, route.SendPullComments, withBody(r.Forge.SendComments))
+	handle(r, route.ImportTasks, withBody(r.Forge.Import))
 }

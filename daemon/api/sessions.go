@@ -52,9 +52,7 @@ func sessionRoutes(r *router) {
 		defer r.Retention.AwaitPurge(ctx)
 		return r.Sessions.Delete(ctx, in.ID)
 	})
-}
 
-func controlRoutes(r *router) {
 	handle(r, route.InterruptSession, byID(r.Sessions.Interrupt))
 	handle(r, route.StopSession, func(ctx context.Context, in *route.ID) (wire.Session, error) {
 		s, err := r.Sessions.Stop(ctx, in.ID)

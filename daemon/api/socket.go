@@ -48,12 +48,16 @@ func upgrade(w http.ResponseWriter, req *http.Request, serve socketFunc) {
 	}
 	hangUp := sync.OnceFunc(func() {
 		if req.Context().Err() != nil {
-			goodbye := websocket.FormatCloseMessage(websocket.CloseGoingAway, "")
-			_ = conn.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
+			goodbye(conn, websocket.CloseGoingAway, "")
 		}
 		_ = conn.Close()
 	})
 	defer hangUp()
 	defer context.AfterFunc(req.Context(), hangUp)()
 	serve(req.Context(), conn)
+}
+
+// goodbye tells a client why its socket closes.
+func goodbye(conn *websocket.Conn, code int, reason string) {
+	_ = conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(time.Second))
 }

@@ -68,8 +68,7 @@ func push(stream func(ctx context.Context, send func([]byte) error) error) socke
 			return conn.WriteMessage(websocket.TextMessage, frame)
 		})
 		if problem.Is(err, problem.UnknownSession) {
-			goodbye := websocket.FormatCloseMessage(closeDeleted, "the session was deleted")
-			_ = conn.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(time.Second))
+			goodbye(conn, closeDeleted, "the session was deleted")
 		}
 	}
 }

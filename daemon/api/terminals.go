@@ -52,7 +52,7 @@ func serveTerminal(conn *websocket.Conn, shell *terminal.Shell) {
 	}
 	_ = conn.SetWriteDeadline(time.Now().Add(terminalStall))
 	_ = conn.WriteJSON(map[string]int{"exit": code})
-	closeTerminal(conn, websocket.CloseNormalClosure, "")
+	goodbye(conn, websocket.CloseNormalClosure, "")
 	// Closing with keys unread would reset the connection, and could lose the last output.
 	select {
 	case <-gone:
@@ -70,20 +70,16 @@ func readKeys(conn *websocket.Conn, shell *terminal.Shell) {
 		}
 		if kind == websocket.BinaryMessage {
 			if err := shell.Type(frame); err != nil {
-				closeTerminal(conn, websocket.CloseTryAgainLater, err.Error())
+				goodbye(conn, websocket.CloseTryAgainLater, err.Error())
 				return
 			}
 			continue
 		}
 		var control struct{ Resize struct{ Cols, Rows uint16 } }
 		if json.Unmarshal(frame, &control) != nil {
-			closeTerminal(conn, websocket.CloseUnsupportedData, `send keys as binary frames, and {"resize":{"cols":N,"rows":N}} as text`)
+			goodbye(conn, websocket.CloseUnsupportedData, `send keys as binary frames, and {"resize":{"cols":N,"rows":N}} as text`)
 			return
 		}
 		shell.Resize(control.Resize.Cols, control.Resize.Rows)
 	}
-}
-
-func closeTerminal(conn *websocket.Conn, code int, reason string) {
-	_ = conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(time.Second))
 }

@@ -53,7 +53,7 @@ func New(ctx context.Context, db *store.Store, file string) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{db: db, file: file, grants: map[string]grant{hash(secret): newGrant(wire.Token{})}, codes: map[string]time.Time{}}
+	s := &Service{db: db, file: file, grants: map[string]grant{Hash(secret): newGrant(wire.Token{})}, codes: map[string]time.Time{}}
 	for _, row := range rows {
 		s.grants[row.Hash] = newGrant(fromRow(row))
 	}
@@ -70,7 +70,7 @@ func (s *Service) Admit(ctx context.Context, secret string) (_ context.Context, 
 			"this needs a token: send `Authorization: Bearer` with the one in agentd's token file, or sign a browser in with `agentd open`")
 	}
 	s.mu.Lock()
-	held, ok := s.grants[hash(secret)]
+	held, ok := s.grants[Hash(secret)]
 	s.mu.Unlock()
 	if !ok {
 		return nil, nil, problem.InvalidToken.New(
@@ -96,14 +96,15 @@ var secretPattern = lazy.Regexp(secretPrefix + `[0-9a-f]{64}`)
 // Redact returns text without the tokens in it.
 func Redact(text []byte) []byte { return secretPattern().ReplaceAll(text, []byte("[token]")) }
 
-func newSecret() string {
+// NewSecret makes a token. This package admits only those that it has issued itself.
+func NewSecret() string {
 	random := make([]byte, 32)
 	rand.Read(random)
 	return secretPrefix + hex.EncodeToString(random)
 }
 
-// hash needs no salt or stretching: secrets are random, not chosen.
-func hash(secret string) string {
+// Hash is what is kept of a secret. It needs no salt or stretching: secrets are random, not chosen.
+func Hash(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])
 }

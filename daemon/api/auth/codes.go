@@ -22,7 +22,7 @@ func (s *Service) NewCode() wire.SignInCode {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.codes, func(_ string, expiry time.Time) bool { return now.After(expiry) })
-	s.codes[hash(code.Code)] = code.ExpiresAt
+	s.codes[Hash(code.Code)] = code.ExpiresAt
 	return code
 }
 
@@ -31,7 +31,7 @@ func (s *Service) Exchange(ctx context.Context, code, browser string) (wire.Issu
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	s.mu.Lock()
-	expiry := s.codes[hash(code)]
+	expiry := s.codes[Hash(code)]
 	s.mu.Unlock()
 	if time.Now().After(expiry) {
 		return wire.IssuedToken{}, problem.InvalidCode.New(
@@ -43,6 +43,6 @@ func (s *Service) Exchange(ctx context.Context, code, browser string) (wire.Issu
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.codes, hash(code))
+	delete(s.codes, Hash(code))
 	return issued, nil
 }

@@ -31,9 +31,9 @@ func (s *Service) Issue(ctx context.Context, name, projectID string) (wire.Issue
 }
 
 func (s *Service) issue(ctx context.Context, name, projectID string) (wire.IssuedToken, error) {
-	secret := newSecret()
+	secret := NewSecret()
 	row := store.Token{
-		ID: strings.ToLower(rand.Text()[:10]), Hash: hash(secret),
+		ID: strings.ToLower(rand.Text()[:10]), Hash: Hash(secret),
 		Name: name, ProjectID: projectID, CreatedAt: time.Now().UTC().Truncate(time.Millisecond),
 	}
 	if err := s.db.WriteSync(ctx, func(tx *store.Tx) error { return tx.AddToken(row) }); err != nil {
@@ -83,7 +83,7 @@ func (s *Service) Rotate(ctx context.Context) (wire.TokenRotation, error) {
 	s.drop(func(wire.Token) bool { return true })
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.grants[hash(secret)] = newGrant(wire.Token{})
+	s.grants[Hash(secret)] = newGrant(wire.Token{})
 	clear(s.codes)
 	return wire.TokenRotation{TokenFile: s.file, Revoked: revoked}, nil
 }
@@ -121,7 +121,7 @@ func loadTokenFile(file string) (string, error) {
 }
 
 func writeTokenFile(file string) (string, error) {
-	secret := newSecret()
+	secret := NewSecret()
 	if err := renameio.WriteFile(file, []byte(secret+"\n"), 0o600, renameio.IgnoreUmask(), renameio.WithTempDir(filepath.Dir(file))); err != nil {
 		return "", fmt.Errorf("cannot write the token: %w", err)
 	}

@@ -8,11 +8,7 @@ import (
 	"agentd/daemon/wire/tool"
 )
 
-func readCheckLog(ctx context.Context, c *call, in tool.CheckLogInput) (wire.CheckLog, error) {
-	projectID, err := c.project(ctx, "")
-	if err != nil {
-		return wire.CheckLog{}, err
-	}
+func readCheckLog(ctx context.Context, c *call, projectID string, in tool.CheckLogInput) (wire.CheckLog, error) {
 	if check, err := c.Workspace.StoredCheck(ctx, in.ID); err == nil && check.ProjectID != projectID {
 		return wire.CheckLog{}, problem.UnknownCheck.New("the check %s is another project's", in.ID)
 	}

@@ -22,11 +22,7 @@ const (
 	entryLength = 4000
 )
 
-func storeRecord(ctx context.Context, c *call, in tool.StoreInput) (tool.Record, error) {
-	projectID, err := c.project(ctx, "")
-	if err != nil {
-		return tool.Record{}, err
-	}
+func storeRecord(ctx context.Context, c *call, projectID string, in tool.StoreInput) (tool.Record, error) {
 	r, err := c.Board.AddRecord(ctx, c.by, projectID, in.NewRecord)
 	return recordSummary(r), err
 }
@@ -45,11 +41,10 @@ func conversationSummary(s wire.Session) tool.Conversation {
 	}
 }
 
-func listHistory(ctx context.Context, c *call, in tool.ListHistoryInput) (tool.Page[tool.Item], error) {
-	projectID, errProject := c.project(ctx, "")
+func listHistory(ctx context.Context, c *call, projectID string, in tool.ListHistoryInput) (tool.Page[tool.Item], error) {
 	p, errPage := checked(in.Paging)
 	since, errSince := parseSince(in.Since)
-	if err := cmp.Or(errProject, errPage, errSince); err != nil {
+	if err := cmp.Or(errPage, errSince); err != nil {
 		return tool.Page[tool.Item]{}, err
 	}
 	found, err := c.Board.History(ctx, store.HistoryFilter{ProjectID: projectID, AgentID: in.AgentID, Since: since, Limit: p.Limit + 1, Offset: p.Offset})
@@ -124,10 +119,9 @@ func (c *call) conversationPage(ctx context.Context, s wire.Session, p tool.Pagi
 	return result, err
 }
 
-func searchHistory(ctx context.Context, c *call, in tool.SearchInput) (tool.Found, error) {
-	projectID, errProject := c.project(ctx, "")
-	p, errPage := checked(in.Paging)
-	if err := cmp.Or(errProject, errPage); err != nil {
+func searchHistory(ctx context.Context, c *call, projectID string, in tool.SearchInput) (tool.Found, error) {
+	p, err := checked(in.Paging)
+	if err != nil {
 		return tool.Found{}, err
 	}
 	hits, err := c.Search.Search(ctx, search.Query{Text: in.Query, ProjectID: projectID, Limit: p.Limit + 1, Offset: p.Offset})

@@ -25,8 +25,8 @@ func (s *Server) beforeLaunch(ctx context.Context, sess wire.Session, extras *se
 	if sess.ProjectID == "" {
 		return nil // there is no board outside a project
 	}
-	secret, hash := auth.NewKey()
-	instructions, err := s.Board.Enlist(ctx, sess, hash)
+	secret := auth.NewSecret()
+	instructions, err := s.Board.Enlist(ctx, sess, auth.Hash(secret))
 	if err != nil {
 		return err
 	}

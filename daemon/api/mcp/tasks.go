@@ -8,22 +8,14 @@ import (
 	"agentd/daemon/wire/tool"
 )
 
-func addTask(ctx context.Context, c *call, in tool.AddTaskInput) (tool.Task, error) {
-	projectID, err := c.project(ctx, "")
-	if err != nil {
-		return tool.Task{}, err
-	}
+func addTask(ctx context.Context, c *call, projectID string, in tool.AddTaskInput) (tool.Task, error) {
 	t, err := c.Board.AddTask(ctx, c.by, projectID, wire.NewTask{
 		Title: in.Title, Description: in.Description, Priority: in.Priority, EstimateMinutes: in.EstimateMinutes, DependsOn: in.DependsOn, Branch: in.Branch,
 	})
 	return shortTask(t), err
 }
 
-func listTasks(ctx context.Context, c *call, in tool.ListTasksInput) (tool.Page[tool.Task], error) {
-	projectID, err := c.project(ctx, "")
-	if err != nil {
-		return tool.Page[tool.Task]{}, err
-	}
+func listTasks(ctx context.Context, c *call, projectID string, in tool.ListTasksInput) (tool.Page[tool.Task], error) {
 	p, err := checked(in.Paging)
 	if err != nil {
 		return tool.Page[tool.Task]{}, err
@@ -48,11 +40,7 @@ func updateTask(ctx context.Context, c *call, in tool.UpdateTaskInput) (tool.Tas
 	return wholeTask(t), err
 }
 
-func addNote(ctx context.Context, c *call, in tool.AddNoteInput) (tool.Note, error) {
-	projectID, err := c.project(ctx, "")
-	if err != nil {
-		return tool.Note{}, err
-	}
+func addNote(ctx context.Context, c *call, projectID string, in tool.AddNoteInput) (tool.Note, error) {
 	n, err := c.Board.AddNote(ctx, c.by, projectID, in.NewNote)
 	return shortNote(n), err
 }

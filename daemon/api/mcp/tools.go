@@ -17,23 +17,23 @@ func newHandlers() handlers {
 	h := handlers{}
 	handle(h, tool.StartWorkSession, startWorkSession)
 	handle(h, tool.Heartbeat, heartbeat)
-	handle(h, tool.ListWorkers, listWorkers)
+	handle(h, tool.ListWorkers, inProject(listWorkers))
 	handle(h, tool.EndWorkSession, endWorkSession)
-	handle(h, tool.AddTask, addTask)
-	handle(h, tool.ListTasks, listTasks)
+	handle(h, tool.AddTask, inProject(addTask))
+	handle(h, tool.ListTasks, inProject(listTasks))
 	handle(h, tool.UpdateTask, updateTask)
-	handle(h, tool.AddNote, addNote)
+	handle(h, tool.AddNote, inProject(addNote))
 	handle(h, tool.ResolveNote, resolveNote)
-	handle(h, tool.ClaimFiles, claimFiles)
-	handle(h, tool.ReleaseFiles, releaseFiles)
+	handle(h, tool.ClaimFiles, inProject(claimFiles))
+	handle(h, tool.ReleaseFiles, inProject(releaseFiles))
 	handle(h, tool.SaveHandoff, saveHandoff)
 	handle(h, tool.LoadContext, loadContext)
-	handle(h, tool.StoreRecord, storeRecord)
-	handle(h, tool.ListHistory, listHistory)
+	handle(h, tool.StoreRecord, inProject(storeRecord))
+	handle(h, tool.ListHistory, inProject(listHistory))
 	handle(h, tool.GetHistory, getHistory)
-	handle(h, tool.SearchHistory, searchHistory)
+	handle(h, tool.SearchHistory, inProject(searchHistory))
 	handle(h, tool.GetTokenUsage, getTokenUsage)
-	handle(h, tool.ReadCheckLog, readCheckLog)
+	handle(h, tool.ReadCheckLog, inProject(readCheckLog))
 	handle(h, tool.GetHelp, getHelp)
 	return h
 }
@@ -48,5 +48,16 @@ func handle[In, Out any](h handlers, t tool.Tool[In, Out], run func(context.Cont
 			return nil, err
 		}
 		return run(ctx, c, in)
+	}
+}
+
+// inProject gives a tool the id of its caller's project.
+func inProject[In, Out any](run func(context.Context, *call, string, In) (Out, error)) func(context.Context, *call, In) (Out, error) {
+	return func(ctx context.Context, c *call, in In) (none Out, _ error) {
+		projectID, err := c.project(ctx, "")
+		if err != nil {
+			return none, err
+		}
+		return run(ctx, c, projectID, in)
 	}
 }

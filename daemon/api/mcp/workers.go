@@ -109,11 +109,7 @@ func trespasses(claims []wire.Claim, w wire.Worker) (warnings []string) {
 	return warnings
 }
 
-func listWorkers(ctx context.Context, c *call, _ tool.Caller) (wire.List[wire.Presence], error) {
-	projectID, err := c.project(ctx, "")
-	if err != nil {
-		return wire.List[wire.Presence]{}, err
-	}
+func listWorkers(ctx context.Context, c *call, projectID string, _ tool.Caller) (wire.List[wire.Presence], error) {
 	workers, err := c.Board.Workers(ctx, projectID)
 	return wire.List[wire.Presence]{Items: workers}, err
 }
@@ -122,20 +118,12 @@ func endWorkSession(ctx context.Context, c *call, _ tool.Caller) (wire.Departure
 	return c.Board.Leave(ctx, c.by, c.by.WorkerID)
 }
 
-func claimFiles(ctx context.Context, c *call, in tool.ClaimInput) (tool.Held, error) {
-	projectID, err := c.project(ctx, "")
-	if err != nil {
-		return tool.Held{}, err
-	}
+func claimFiles(ctx context.Context, c *call, projectID string, in tool.ClaimInput) (tool.Held, error) {
 	held, err := c.Board.ClaimFiles(ctx, c.by, projectID, in.Paths)
 	return tool.Held{Paths: each(held, func(claim wire.Claim) string { return claim.Path })}, err
 }
 
-func releaseFiles(ctx context.Context, c *call, in tool.ReleaseInput) (tool.Released, error) {
-	projectID, err := c.project(ctx, "")
-	if err != nil {
-		return tool.Released{}, err
-	}
+func releaseFiles(ctx context.Context, c *call, projectID string, in tool.ReleaseInput) (tool.Released, error) {
 	released, err := c.Board.ReleaseFiles(ctx, c.by, projectID, in.Paths)
 	return tool.Released{Paths: released}, err
 }

@@ -37,46 +37,28 @@ func Trust(projectID, path string) Remedy {
 	return Remedy{Action: "trust", ProjectID: projectID, Command: "agentd project trust " + shellescape.Quote(path), advice: "; if you trust the repository, run %s"}
 }
 
-// FixConflict has a session's agent resolve a conflict.
-func FixConflict(id string) Remedy {
-	return onSession("fix_conflict", id, "agentd fix %s", "; hand it to the agent with %s")
-}
+// The remedies that take a session's id.
+var (
+	// FixConflict has its agent resolve a conflict.
+	FixConflict = onSession("fix_conflict", "agentd fix %s", "; hand it to the agent with %s")
+	// FixCheck gives its agent the output of its check. The advice is a line of its own, since it follows that output.
+	FixCheck = onSession("fix_check", "agentd fix %s --check", "\nHand it to the agent with %s.")
+	// Answer leads to the request that it waits on.
+	Answer = onSession("answer", "agentd attach %s", "; answer it with %s")
+	// Interrupt ends its turn.
+	Interrupt = onSession("interrupt", "agentd interrupt %s", "; or interrupt it with %s")
+	// Remake gives one whose worktree is gone a new one.
+	Remake = onSession("remake", "agentd worktree remake %s", "; to do so now, run %s")
+	// ChooseFolder moves one whose folder is gone.
+	ChooseFolder = onSession("choose_folder", "agentd session set %s --folder PATH", "; or give the session another with %s")
+	// Rebase leaves out of its branch what its base has dropped.
+	Rebase = onSession("rebase", "agentd update %s --rebase", "; leave it out with %s")
+	// UndoRewind takes back its last rewind.
+	UndoRewind = onSession("undo_rewind", "agentd rewind %s --undo", "; or go back with %s")
+)
 
-// FixCheck gives a session's agent the output of its check. The advice is a line of its own, since it follows that output.
-func FixCheck(id string) Remedy {
-	return onSession("fix_check", id, "agentd fix %s --check", "\nHand it to the agent with %s.")
-}
-
-// Answer leads to the request that a session waits on.
-func Answer(id string) Remedy {
-	return onSession("answer", id, "agentd attach %s", "; answer it with %s")
-}
-
-// Interrupt ends a session's turn.
-func Interrupt(id string) Remedy {
-	return onSession("interrupt", id, "agentd interrupt %s", "; or interrupt it with %s")
-}
-
-// Remake gives a session whose worktree is gone a new one.
-func Remake(id string) Remedy {
-	return onSession("remake", id, "agentd worktree remake %s", "; to do so now, run %s")
-}
-
-// ChooseFolder moves a session whose folder is gone.
-func ChooseFolder(id string) Remedy {
-	return onSession("choose_folder", id, "agentd session set %s --folder PATH", "; or give the session another with %s")
-}
-
-// Rebase leaves out of a session's branch what its base has dropped.
-func Rebase(id string) Remedy {
-	return onSession("rebase", id, "agentd update %s --rebase", "; leave it out with %s")
-}
-
-// UndoRewind takes back a session's last rewind.
-func UndoRewind(id string) Remedy {
-	return onSession("undo_rewind", id, "agentd rewind %s --undo", "; or go back with %s")
-}
-
-func onSession(action, id, command, advice string) Remedy {
-	return Remedy{Action: action, SessionID: id, Command: fmt.Sprintf(command, id), advice: advice}
+func onSession(action, command, advice string) func(id string) Remedy {
+	return func(id string) Remedy {
+		return Remedy{Action: action, SessionID: id, Command: fmt.Sprintf(command, id), advice: advice}
+	}
 }
