@@ -22,13 +22,9 @@ func Roster(paths config.Paths, cfg config.Config) (*agents.Roster, error) {
 	if err != nil {
 		return nil, err
 	}
-	configured := map[string]agents.Definition{}
-	for name, agent := range cfg.Agents {
-		configured[name] = agents.Definition(agent)
-	}
 	roster, err := agents.New(agents.Options{
 		Home: paths.Home, Executable: executable, Default: cfg.DefaultAgent,
-		Configured: configured, Inherited: site.WithoutTokens(os.Environ()), EnvFile: site.WithoutTokens(envFile),
+		Configured: cfg.Agents, Inherited: site.WithoutTokens(os.Environ()), EnvFile: site.WithoutTokens(envFile),
 	})
 	if err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func (r *Roster) describe(ctx context.Context, agent Agent) wire.Agent {
 	}
 	info.Found, info.Path, info.Version = true, agent.Command[0], learned.Version
 	if !agent.Scripted {
-		info.Version = cmp.Or(r.versions.of(ctx, agent), learned.Version)
+		info.Version = cmp.Or(r.version(ctx, agent), learned.Version)
 	}
 	if protocol, ok := agent.Protocol.(providers.Versioned); ok {
 		if err := protocol.CheckVersion(info.Version); err != nil {

@@ -12,7 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"agentd/daemon/config"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -21,19 +23,12 @@ import (
 
 // Options is what a Roster is built from.
 type Options struct {
-	Home       string // agentd's data folder
-	Executable string // agentd itself, which is also the demo agent
-	Default    string // empty means the first real agent that is installed
-	Configured map[string]Definition
-	Inherited  []string // the daemon's environment, as KEY=value
-	EnvFile    []string // the user's additions to it
-}
-
-// Definition adds an agent, or overrides a built-in one in the fields that it sets.
-type Definition struct {
-	Protocol string
-	Command  []string
-	Env      map[string]string
+	Home       string                  // agentd's data folder
+	Executable string                  // agentd itself, which is also the demo agent
+	Default    string                  // empty means the first real agent that is installed
+	Configured map[string]config.Agent // each adds an agent, or overrides a built-in one in the fields that it sets
+	Inherited  []string                // the daemon's environment, as KEY=value
+	EnvFile    []string                // the user's additions to it
 }
 
 // Agent is all that is needed to start one.
@@ -57,7 +52,7 @@ type Roster struct {
 	agents      map[string]Agent
 	protocols   map[string]providers.Protocol
 	memory      *memory
-	versions    versions
+	versions    sync.Map // agent name and file identity → func() string
 }
 
 // New checks the configured agents and adds them to the built-in ones.
@@ -151,4 +146,17 @@ func (r *Roster) Protocol(name string) (providers.Protocol, bool) {
 
 func names[V any](m map[string]V) string {
 	return strings.Join(slices.Sorted(maps.Keys(m)), ", ")
+}
+
+// Getenv returns a variable of the agent's environment, or "".
+func (a Agent) Getenv(name string) string { return a.Env.Get(name) }
+
+// program finds the agent's executable by the agent's own PATH. It never takes a
+// relative path, which would let the repository that the agent starts in supply it.
+func (a Agent) program() (string, error) {
+	name := config.ExpandHome(a.Command[0])
+	if strings.Contains(name, "/") && !filepath.IsAbs(name) {
+		return "", fmt.Errorf("%q is a relative path", name)
+	}
+	return a.Env.Find(name)
 }

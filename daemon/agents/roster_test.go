@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentd/daemon/config"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -40,7 +41,7 @@ func TestEnvironmentAndDefault(t *testing.T) {
 		Home: "/nowhere", Executable: "/bin/agentd",
 		Inherited:  []string{"CLAUDECODE=1", "CODEX_THREAD_ID=t", "CLAUDE_CONFIG_DIR=/mine", "A=daemon", "B=daemon"},
 		EnvFile:    []string{"A=file", "B=file"},
-		Configured: map[string]Definition{"work": {Protocol: "claude", Env: map[string]string{"B": "own"}}},
+		Configured: map[string]config.Agent{"work": {Protocol: "claude", Env: map[string]string{"B": "own"}}},
 	})
 	work, err := r.Get("work")
 	if want := []string{"A=file", "B=own", "CLAUDE_CONFIG_DIR=/mine"}; err != nil || !slices.Equal(work.Env, want) || work.Command[0] != "claude" {
@@ -57,9 +58,9 @@ func TestEnvironmentAndDefault(t *testing.T) {
 
 func TestBadConfiguration(t *testing.T) {
 	for want, o := range map[string]Options{
-		`protocol = "smoke"`:  {Configured: map[string]Definition{"codex": {Protocol: "smoke"}}},
-		`protocol = ""`:       {Configured: map[string]Definition{"x": {Command: []string{"x"}}}},
-		"has no command":      {Configured: map[string]Definition{"x": {Protocol: "codex", Command: []string{""}}}},
+		`protocol = "smoke"`:  {Configured: map[string]config.Agent{"codex": {Protocol: "smoke"}}},
+		`protocol = ""`:       {Configured: map[string]config.Agent{"x": {Command: []string{"x"}}}},
+		"has no command":      {Configured: map[string]config.Agent{"x": {Protocol: "codex", Command: []string{""}}}},
 		`default_agent = "x"`: {Default: "x"},
 	} {
 		o.Home, o.Executable = t.TempDir(), "/bin/agentd"
@@ -85,7 +86,7 @@ func TestResolve(t *testing.T) {
 	} {
 		r := build(t, Options{
 			Home: dir, Executable: "/bin/agentd", Inherited: []string{"PATH=" + tt.path},
-			Configured: map[string]Definition{"codex": {Command: []string{tt.command}}},
+			Configured: map[string]config.Agent{"codex": {Command: []string{tt.command}}},
 		})
 		agent, err := r.Resolve("codex")
 		if err == nil && agent.Command[0] != tt.want || err != nil && !strings.Contains(err.Error(), tt.want) {
@@ -101,7 +102,7 @@ func TestVersionIsAskedOnceForEachFile(t *testing.T) {
 	install("1.2.3")
 	r := build(t, Options{
 		Home: dir, Executable: "/bin/agentd", Inherited: []string{"LOG=" + log},
-		Configured: map[string]Definition{"x": {Protocol: "codex", Command: []string{program}}},
+		Configured: map[string]config.Agent{"x": {Protocol: "codex", Command: []string{program}}},
 	})
 	versions := []string{listed(t, r, "x").Version, listed(t, r, "x").Version}
 	install("1.10.0-beta")
@@ -130,7 +131,7 @@ func TestTheDefaultIsTheFirstRealAgentThatIsInstalled(t *testing.T) {
 	dir := t.TempDir()
 	r := build(t, Options{
 		Home: dir, Executable: "/bin/sh", Inherited: []string{"PATH=" + dir},
-		Configured: map[string]Definition{"aider": {Protocol: "acp", Command: []string{"aider"}}},
+		Configured: map[string]config.Agent{"aider": {Protocol: "acp", Command: []string{"aider"}}},
 	})
 	if err := r.RequireDefault(); r.Default() != "demo" || !problem.Is(err, problem.NoAgent) {
 		t.Errorf("with nothing installed, the default is %s, %v", r.Default(), err)

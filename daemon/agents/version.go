@@ -19,20 +19,16 @@ const (
 
 var versionNumber = lazy.Regexp(`\d+\.\d+[\w.+-]*`)
 
-// versions caches the answers to --version, failures included, so that a
+// version asks once for each agent and file, also if that fails, so that a
 // program that hangs slows one listing and not every one.
-type versions struct {
-	answers sync.Map // agent name and file identity → func() string
-}
-
-func (v *versions) of(ctx context.Context, agent Agent) string {
+func (r *Roster) version(ctx context.Context, agent Agent) string {
 	file, err := os.Stat(agent.Command[0])
 	if err != nil {
 		return ""
 	}
 	key := fmt.Sprint(agent.Name, agent.Command, file.Size(), file.ModTime().UnixNano())
 	// The answer is shared, so one caller that leaves must not spoil it.
-	answer, _ := v.answers.LoadOrStore(key, sync.OnceValue(func() string { return askVersion(context.WithoutCancel(ctx), agent) }))
+	answer, _ := r.versions.LoadOrStore(key, sync.OnceValue(func() string { return askVersion(context.WithoutCancel(ctx), agent) }))
 	return answer.(func() string)()
 }
 

@@ -13,12 +13,11 @@ import (
 
 func sessionFilter(q *route.SessionQuery) store.SessionFilter {
 	const mostSessions = 200
-	filter := store.SessionFilter{
+	return store.SessionFilter{
 		ProjectID: q.ProjectID, Branch: q.Branch, Agent: q.Agent, Status: q.Status, Source: q.Source, IDPrefix: q.Prefix, Title: q.Title,
 		Since: q.Since, Until: q.Until, ByActivity: q.Order == "updated", Limit: min(q.Limit, mostSessions), Offset: q.Offset,
+		Archived: either(q.Archived), Mirrored: either(q.Mirrored),
 	}
-	filter.Archived, filter.Mirrored = either(q.Archived), either(q.Mirrored)
-	return filter
 }
 
 // either reads a filter that is true, false or left out.

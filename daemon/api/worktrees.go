@@ -26,10 +26,7 @@ func worktreeRoutes(r *router) {
 	handleList(r, route.FindFiles, func(ctx context.Context, in *route.FileQuery) ([]string, error) {
 		return r.Review.FindFiles(ctx, in.ID, in.Query)
 	})
-	commandRoutes(r)
-}
 
-func commandRoutes(r *router) {
 	handle(r, route.StartCommand, func(ctx context.Context, in *route.CommandPath) (wire.CommandRun, error) {
 		checkout, err := r.Workspace.CheckoutByID(ctx, in.ID)
 		if err != nil {

@@ -17,8 +17,13 @@ import (
 
 	"agentd/daemon/cli/app"
 	"agentd/daemon/cli/client"
+	"agentd/daemon/cli/history"
 	"agentd/daemon/cli/machine"
 	"agentd/daemon/cli/render"
+	"agentd/daemon/cli/review"
+	"agentd/daemon/cli/sessions"
+	"agentd/daemon/cli/talk"
+	"agentd/daemon/cli/team"
 	"agentd/daemon/config"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -45,7 +50,7 @@ func Main(args []string) int {
 func Commands() *cobra.Command { return rootCommand(new(app.App)) }
 
 func rootCommand(a *app.App) *cobra.Command {
-	cobra.EnableCommandSorting = false // the list in commands.go is in order of use
+	cobra.EnableCommandSorting = false // each group's list is in order of use
 	root := &cobra.Command{
 		Use:   "agentd",
 		Short: "Run coding agents side by side in git worktrees, and lose nothing",
@@ -65,16 +70,24 @@ SESSION is a session's id, a unique prefix of one, a branch of the current repos
 	root.PersistentFlags().StringVar(&a.Host, hostFlag, "", "use the agentd on `[USER@]BOX`, through ssh")
 	_ = root.MarkPersistentFlagDirname("directory") // fails only for a flag that is not there
 
-	for _, group := range commandGroups(a) {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
-			root.AddCommand(cmd)
-		}
-	}
+	addGroup(root, "Talk to agents", talk.Commands(a))
+	addGroup(root, "Review and merge", review.Commands(a))
+	addGroup(root, "History and cost", history.Commands(a))
+	addGroup(root, "Work as a team", team.Commands(a))
+	addGroup(root, "Sessions and projects", sessions.Commands(a))
+	addGroup(root, "The daemon", machine.Commands(a))
 	root.InitDefaultCompletionCmd()
 	sortErrors(root)
 	return root
+}
+
+// addGroup lists commands under a heading of the help and the manual.
+func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 // runError is an error from a command that was used rightly. Any other comes from cobra's own checks.

@@ -75,19 +75,15 @@ func (c *Config) check() faults {
 	f.checkNotify(c.Notify)
 	f.checkPlaces(c)
 	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
-		f.checkAgent(name, c.Agents[name])
+		f.unless(agentName().MatchString(name), key("agents", name), "an agent's name is letters, digits, dots, dashes and underscores")
+		f.checkCommand(key("agents", name, "command"), c.Agents[name].Command)
+		f.checkEnv(key("agents", name, "env"), c.Agents[name].Env)
 	}
 	for _, path := range slices.Sorted(maps.Keys(c.Projects)) {
 		f.unless(filepath.IsAbs(ExpandHome(path)), key("projects", path), `name a project by its absolute path, like [projects."/home/dev/shop"]`)
 		f.checkEnv(key("projects", path, "env"), c.Projects[path].Env)
 	}
 	return f
-}
-
-func (f *faults) checkAgent(name string, agent Agent) {
-	f.unless(agentName().MatchString(name), key("agents", name), "an agent's name is letters, digits, dots, dashes and underscores")
-	f.checkCommand(key("agents", name, "command"), agent.Command)
-	f.checkEnv(key("agents", name, "env"), agent.Env)
 }
 
 func (f *faults) checkEnv(table []string, env map[string]string) {

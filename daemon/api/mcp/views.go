@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"time"
 
 	"agentd/daemon/wire"
@@ -75,10 +76,7 @@ func checked(p tool.Paging) (tool.Paging, error) {
 	if p.Limit < 0 || p.Offset < 0 {
 		return p, problem.InvalidArguments.New("limit and offset cannot be negative; leave them out for the first page")
 	}
-	if p.Limit == 0 {
-		p.Limit = defaultLimit
-	}
-	p.Limit = min(p.Limit, maxLimit)
+	p.Limit = min(cmp.Or(p.Limit, defaultLimit), maxLimit)
 	return p, nil
 }
 

@@ -109,14 +109,6 @@ func Given[T any](cmd *cobra.Command, flag string, value T) *T {
 	return &value
 }
 
-// OrZero is the reverse of Given.
-func OrZero[T any](given *T) (value T) {
-	if given != nil {
-		value = *given
-	}
-	return value
-}
-
 // OptionalIndex reads an INDEX argument, or returns nil if there is none.
 func OptionalIndex(args []string) (*int, error) {
 	if len(args) == 0 {

@@ -37,7 +37,7 @@ Costs are at the API's list prices: with a subscription they are an equivalent, 
 			return err
 		}
 		if by == "tool" {
-			return showToolUsage(ctx, a, query)
+			return app.ShowList(ctx, a, route.GetToolUsage, query, toolTable(a))
 		}
 		request := route.ReportQuery{UsageQuery: query, By: by, Zone: config.LocalZone()}
 		return app.Show(ctx, a, route.GetUsage, request, func(report wire.UsageReport) { printUsage(a, by, report) })
@@ -67,12 +67,10 @@ func printUsage(a *app.App, by string, report wire.UsageReport) {
 	a.List([]string{strings.ToUpper(by), "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "COST"}, rows, "Nothing was spent.")
 }
 
-func showToolUsage(ctx context.Context, a *app.App, query route.UsageQuery) error {
-	head := []string{"TOOL", "CALLS", "INPUT", "OUTPUT"}
-	table := app.Table(a, head, "No tool was called.", func(t wire.ToolUsage) []any {
+func toolTable(a *app.App) func([]wire.ToolUsage) {
+	return app.Table(a, []string{"TOOL", "CALLS", "INPUT", "OUTPUT"}, "No tool was called.", func(t wire.ToolUsage) []any {
 		return []any{t.Tool, t.Calls, humanize.IBytes(uint64(t.InputBytes)), humanize.IBytes(uint64(t.OutputBytes))}
 	})
-	return app.ShowList(ctx, a, route.GetToolUsage, query, table)
 }
 
 func budgetCommand(a *app.App) *cobra.Command {

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,10 +29,8 @@ func forward(ctx context.Context, a *app.App, page string, flags openFlags) erro
 	if err != nil {
 		return err
 	}
-	host, port := a.Link.Host, int(flags.port)
-	if port == 0 {
-		port = host.Port()
-	}
+	host := a.Link.Host
+	port := cmp.Or(int(flags.port), host.Port())
 	page = fmt.Sprintf("http://127.0.0.1:%d%s", port, page)
 	forward, err := remote.Listen(host, port, filepath.Join(paths.Home, "forwards"))
 	if errors.Is(err, remote.ErrForwarded) {

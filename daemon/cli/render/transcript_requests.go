@@ -71,17 +71,11 @@ func (t *Transcript) request(s *shownEntry) {
 }
 
 func requestTitle(request providers.Entry) string {
-	switch request.Kind {
-	case providers.ApproveCommand:
-		return "Run this command?"
-	case providers.ApproveFileChange:
-		return "Make this change?"
-	case providers.ApproveQuestion:
-		return "The agent asks"
-	case providers.ApprovePlan:
-		return "Go ahead with this plan?"
+	titles := map[providers.ApprovalKind]string{
+		providers.ApproveCommand: "Run this command?", providers.ApproveFileChange: "Make this change?",
+		providers.ApproveQuestion: "The agent asks", providers.ApprovePlan: "Go ahead with this plan?",
 	}
-	return "Use " + quote.Line(request.Tool) + "?"
+	return cmp.Or(titles[request.Kind], "Use "+quote.Line(request.Tool)+"?")
 }
 
 // RequestSubject says in one line what a request is about.

@@ -38,16 +38,16 @@ func diffCommand(a *app.App) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fetch := func(ctx context.Context, path string) (wire.Diff, error) {
+		fetch := func(path string) (wire.Diff, error) {
 			return client.Call(ctx, a.Daemon, route.GetDiff, route.DiffQuery{ID: s.ID, Turn: turn, Path: path, Pathspec: specs, Summary: *stat})
 		}
-		diff, err := fetch(ctx, "")
+		diff, err := fetch("")
 		if err != nil {
 			return err
 		}
 		for i, file := range diff.Files {
 			if file.Truncated {
-				alone, err := fetch(ctx, file.Path)
+				alone, err := fetch(file.Path)
 				if err != nil {
 					return err
 				} else if len(alone.Files) == 1 {

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -71,7 +72,8 @@ func rewindCommand(a *app.App) *cobra.Command {
 		}
 		show := func(result wire.RewindResult) { printRewind(a, s, result, *undo, *dryRun) }
 		if *undo {
-			return app.Show(ctx, a, route.UndoRewind, route.OnWith(s.ID, wire.UndoRequest{ID: int64(app.OrZero(index)), DryRun: *dryRun}), show)
+			request := wire.UndoRequest{ID: int64(*cmp.Or(index, new(0))), DryRun: *dryRun}
+			return app.Show(ctx, a, route.UndoRewind, route.OnWith(s.ID, request), show)
 		}
 		request := wire.RewindRequest{Index: *index, Files: new(!*conversationOnly), Conversation: new(!*filesOnly), DryRun: *dryRun}
 		return app.Show(ctx, a, route.Rewind, route.OnWith(s.ID, request), show)

@@ -89,14 +89,10 @@ func describeSession(a *app.App, s wire.Session) {
 	for _, job := range s.Jobs {
 		field("Job", job.ID+" "+job.Description)
 	}
-	for _, mark := range []struct {
-		name string
-		set  bool
-	}{{"Pinned", s.Pinned}, {"Archived", s.Archived}, {"Ephemeral", s.Ephemeral}} {
-		if mark.set {
-			field(mark.name, "yes")
-		}
-	}
+	mark := map[bool]string{true: "yes"} // and otherwise no line
+	field("Pinned", mark[s.Pinned])
+	field("Archived", mark[s.Archived])
+	field("Ephemeral", mark[s.Ephemeral])
 	field("Created", render.Ago(s.CreatedAt))
 	field("Active", render.Ago(s.UpdatedAt))
 }
@@ -200,5 +196,25 @@ func sessionRemoveCommand(a *app.App) *cobra.Command {
 			return err
 		}
 		return a.Print(s, func() { a.Out.Linef("Deleted %s.", render.ShortID(s.ID)) })
+	})
+}
+
+func sessionForkCommand(a *app.App) *cobra.Command {
+	var request wire.ForkRequest
+	cmd := &cobra.Command{
+		Use:   "fork SESSION [INDEX]",
+		Short: "Copy a session's files and conversation to a new branch, as they are or were before a message",
+		Example: `  agentd session fork fix-login
+  agentd session fork fix-login 12 -b fix-login-codex --agent codex`,
+	}
+	cmd.Flags().StringVarP(&request.Branch, "branch", "b", "", "call the new `BRANCH` this")
+	a.SettingFlags(cmd, &request.Agent, &request.Model, &request.Effort, &request.Mode)
+	return a.OnSession(cmd, func(ctx context.Context, s wire.Session, rest []string) (err error) {
+		if request.Index, err = app.OptionalIndex(rest); err != nil {
+			return err
+		}
+		return app.Show(ctx, a, route.ForkSession, route.OnWith(s.ID, request), func(fork wire.Session) {
+			a.Out.Linef("Forked into session %s on %s, in %s.", render.ShortID(fork.ID), fork.Branch, fork.Worktree)
+		})
 	})
 }

@@ -35,29 +35,23 @@ func taskCommand(a *app.App) *cobra.Command {
 	)
 }
 
-// taskFlags adds the flags of add and set. Its result reads those that were given.
-func taskFlags(a *app.App, cmd *cobra.Command) func() (wire.TaskChange, error) {
-	var agent string
+// taskFlags adds the flags of add and set. Its result reads them once they are parsed.
+func taskFlags(a *app.App, cmd *cobra.Command) func() (*wire.NewTask, error) {
+	t := new(wire.NewTask)
 	flags := cmd.Flags()
-	description := flags.StringP("description", "d", "", "the details, as `TEXT`; \"-\" reads stdin")
+	flags.StringVarP(&t.Description, "description", "d", "", "the details, as `TEXT`; \"-\" reads stdin")
 	priority := flags.IntP("priority", "p", wire.DefaultPriority, "urgency `N`; 1 comes first")
 	estimate := flags.Duration("estimate", 0, "how long it should take, a `DURATION` such as 45m")
-	needs := flags.StringSlice("depends-on", nil, "the `TASKS` that must be done first, separated by commas")
-	branch := flags.StringP("branch", "b", "", "assign it to this `BRANCH`")
-	base := flags.String("base", "", "start a new branch from this `REF`")
-	model := flags.String("model", "", "use this `MODEL`")
-	a.AgentFlag(cmd, &agent)
+	flags.StringSliceVar(&t.DependsOn, "depends-on", nil, "the `TASKS` that must be done first, separated by commas")
+	flags.StringVarP(&t.Branch, "branch", "b", "", "assign it to this `BRANCH`")
+	flags.StringVar(&t.Base, "base", "", "start a new branch from this `REF`")
+	flags.StringVar(&t.Model, "model", "", "use this `MODEL`")
+	a.AgentFlag(cmd, &t.Agent)
 	app.CompleteFlag(cmd, "base", a.CompleteBranch)
 	app.CompleteFlag(cmd, "branch", a.CompleteBranch)
-	return func() (wire.TaskChange, error) {
-		change := wire.TaskChange{
-			Description: app.Given(cmd, "description", *description), Priority: app.Given(cmd, "priority", *priority),
-			EstimateMinutes: app.Given(cmd, "estimate", int(estimate.Round(time.Minute).Minutes())),
-			DependsOn:       app.Given(cmd, "depends-on", append([]string{}, *needs...)),
-			Branch:          app.Given(cmd, "branch", *branch), Agent: app.Given(cmd, "agent", agent),
-			Base: app.Given(cmd, "base", *base), Model: app.Given(cmd, "model", *model),
-		}
-		return change, a.ReadStdinFor(change.Description)
+	return func() (*wire.NewTask, error) {
+		t.Priority, t.EstimateMinutes = app.Given(cmd, "priority", *priority), int(estimate.Round(time.Minute).Minutes())
+		return t, a.ReadStdinFor(&t.Description)
 	}
 }
 
@@ -71,16 +65,12 @@ func taskAddCommand(a *app.App) *cobra.Command {
 	}
 	fields := taskFlags(a, cmd)
 	return a.OnProject(cmd, func(ctx context.Context, p wire.Project, args []string) error {
-		flags, err := fields()
+		add, err := fields()
 		if err != nil {
 			return err
 		}
-		add := wire.NewTask{
-			Title: strings.Join(args, " "), Description: app.OrZero(flags.Description), Priority: flags.Priority, EstimateMinutes: app.OrZero(flags.EstimateMinutes),
-			DependsOn: app.OrZero(flags.DependsOn), Branch: app.OrZero(flags.Branch), Agent: app.OrZero(flags.Agent),
-			Base: app.OrZero(flags.Base), Model: app.OrZero(flags.Model),
-		}
-		return app.Show(ctx, a, route.AddTask, route.OnWith(p.ID, add), func(t wire.Task) { a.Out.Linef("Added %s: %s", render.Cyan(t.ID), t.Title) })
+		add.Title = strings.Join(args, " ")
+		return app.Show(ctx, a, route.AddTask, route.OnWith(p.ID, *add), func(t wire.Task) { a.Out.Linef("Added %s: %s", render.Cyan(t.ID), t.Title) })
 	})
 }
 
@@ -169,11 +159,16 @@ func taskSetCommand(a *app.App) *cobra.Command {
 	app.ChoiceFlag(cmd, &status, "status", "a new `STATUS`", taskStatuses...)
 	expected := expectFlag(cmd)
 	return a.OnDaemon(cmd, func(ctx context.Context, args []string) error {
-		change, err := fields()
+		to, err := fields()
 		if err != nil {
 			return err
 		}
-		change.Title, change.Status = app.Given(cmd, "title", *title), app.Given(cmd, "status", status)
+		change := wire.TaskChange{
+			Title: app.Given(cmd, "title", *title), Description: app.Given(cmd, "description", to.Description), Status: app.Given(cmd, "status", status),
+			Priority: to.Priority, EstimateMinutes: app.Given(cmd, "estimate", to.EstimateMinutes),
+			DependsOn: app.Given(cmd, "depends-on", append([]string{}, to.DependsOn...)), Branch: app.Given(cmd, "branch", to.Branch),
+			Base: app.Given(cmd, "base", to.Base), Agent: app.Given(cmd, "agent", to.Agent), Model: app.Given(cmd, "model", to.Model),
+		}
 		if change == (wire.TaskChange{}) {
 			return app.Usagef("give a flag that says what to change")
 		}

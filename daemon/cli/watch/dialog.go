@@ -53,40 +53,35 @@ func (w *Watch) draw() error {
 	w.focusPrompt()
 	footer, prompt := []string{""}, ""
 	row := func(format string, args ...any) { footer = append(footer, w.Out.Sprintf(format, args...)) }
-	request, question := w.dialog.request, w.dialog.question()
-	switch {
-	case w.offline:
-		row("%s", render.Yellow(offlineNote))
+	switch request, question := w.dialog.request, w.dialog.question(); {
 	case question != nil:
+		prompt = "Answer: "
 		row("%s", render.Bold(quote.Line(question.Question)))
 		row("%s", render.Dim(answerHint(*question)))
 	case request != nil && request.Kind == providers.ApprovePlan:
+		prompt = "Accept? [y/e/n] "
 		row("%s yes   %s edit it first   %s no, or n and what to change", render.Bold("y"), render.Bold("e"), render.Bold("n"))
 	case request != nil:
+		prompt = "Allow? [y/n] "
 		if len(w.pending) > 1 {
 			row("%s %s", render.Dim(fmt.Sprintf("1 of %d:", len(w.pending))), render.RequestSubject(*request))
 		}
 		row("%s yes   %s no, or n and why", render.Bold("y"), render.Bold("n"))
 		if len(request.Grants) > 0 {
+			prompt = "Allow? [y/s/p/n] "
 			row("%s always in this session   %s always in this project   %s", render.Bold("s"), render.Bold("p"), render.Dim(render.ShowRule(strings.Join(request.Grants, ", "))))
 		}
 		for i, rule := range request.WiderGrants {
 			row("%s or %s for the wider %s", render.Bold(fmt.Sprintf("s %d", i+1)), render.Bold(fmt.Sprintf("p %d", i+1)), render.ShowRule(rule))
 		}
+	case w.Converse:
+		prompt = "› "
+		fallthrough
 	default:
 		row("%s", render.Dim(w.statusLine()))
 	}
-	switch {
-	case question != nil:
-		prompt = "Answer: "
-	case request != nil && request.Kind == providers.ApprovePlan:
-		prompt = "Accept? [y/e/n] "
-	case request != nil && len(request.Grants) > 0:
-		prompt = "Allow? [y/s/p/n] "
-	case request != nil:
-		prompt = "Allow? [y/n] "
-	case w.Converse:
-		prompt = "› "
+	if w.offline {
+		footer = []string{"", w.Out.Sprintf("%s", render.Yellow(offlineNote))}
 	}
 	return w.console.Draw(footer, prompt)
 }
