@@ -261,7 +261,7 @@ func TestImportedSessionCanBeGivenAFolder(t *testing.T) {
 	here.Run("import", here.Root.At("export").Path).OK()
 
 	p, s := here.Project(), here.Session(s.ID)
-	p.Run("session", "set", s.ID, "--folder", ".").OK()
+	here.Run("-C", p.Path, "session", "set", s.ID, "--folder", ".").OK()
 	s.CatchUp()
 	remembers(t, s, "far-word")
 	equal(t, "its project", s.Info().ProjectID, p.ID)

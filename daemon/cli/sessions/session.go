@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -118,7 +117,7 @@ func sessionSetCommand(a *app.App) *cobra.Command {
 			Effort: app.Given(cmd, "effort", to.Effort), Mode: app.Given(cmd, "mode", to.Mode), Pinned: app.Given(cmd, "pinned", *pinned),
 		}
 		if cmd.Flag("folder").Changed {
-			path, err := filepath.Abs(*folder)
+			path, err := a.Absolute(*folder)
 			if err != nil {
 				return err
 			}
