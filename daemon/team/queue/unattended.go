@@ -13,7 +13,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/providers"
-	"agentd/store"
+	"agentd/xslices"
 )
 
 // An unattended queue waits for no answer. Its agents may do anything, so they never run on the host.
@@ -69,17 +69,14 @@ func (s *Service) placeFor(ctx context.Context, p *project, t wire.Task, sources
 		}
 	}
 	inherited := t.AuthorPlace
-	err := s.Store.Read(ctx, func(tx *store.Tx) error {
-		for _, branch := range branches {
-			if name, err := tx.BranchPlace(p.id, branch); err != nil {
-				return err
-			} else if name != wire.Host {
-				inherited = cmp.Or(inherited, name)
-			}
+	for _, branch := range branches {
+		name, err := s.Workspace.PlaceOfBranch(ctx, p.id, branch)
+		if err != nil {
+			return "", err
 		}
-		return nil
-	})
-	return cmp.Or(inherited, p.Place), err
+		inherited = cmp.Or(inherited, name)
+	}
+	return cmp.Or(inherited, p.Place), nil
 }
 
 // StandIn answers for the user, if the request comes from a session that is at an unattended queue's work. It is a session.StandIn.
@@ -108,13 +105,18 @@ func (s *Service) unattended(ctx context.Context, sess wire.Session) (bool, erro
 		return false, err
 	}
 	tasks, err := s.Board.Tasks(ctx, sess.ProjectID, wire.TaskInProgress, wire.TaskInReview)
-	if err != nil || slices.ContainsFunc(tasks, func(t wire.Task) bool {
-		return byQueue(t) && (t.Status == wire.TaskInProgress && t.SessionID == sess.ID || t.Status == wire.TaskInReview && t.SessionID == sess.ReviewOf)
-	}) {
+	if err != nil || slices.ContainsFunc(tasks, func(t wire.Task) bool { return serves(sess, t) }) {
 		return err == nil, err
 	}
 	landings, err := s.Land.List(ctx, sess.ProjectID)
 	return slices.ContainsFunc(landings, func(l wire.Landing) bool { return l.SessionID == sess.ID && l.TaskID != "" && l.State.Live() }), err
+}
+
+// serves reports whether a session works on, or reviews, a task that the queue started.
+func serves(sess wire.Session, t wire.Task) bool {
+	works := t.Status == wire.TaskInProgress && t.SessionID == sess.ID
+	reviews := t.Status == wire.TaskInReview && sess.ReviewOf != "" && t.SessionID == sess.ReviewOf
+	return byQueue(t) && (works || reviews)
 }
 
 // noteStandIn puts a request that nobody was asked about on the board, so that the report has it even if the agent notes no choice.
@@ -144,10 +146,7 @@ func (s *Service) noteStandIn(ctx context.Context, sessionID string, index int) 
 func describeStandIn(request providers.Entry) string {
 	switch {
 	case request.Kind == providers.ApproveQuestion:
-		var asked []string
-		for _, question := range request.Questions {
-			asked = append(asked, question.Question)
-		}
+		asked := xslices.Map(request.Questions, func(q providers.Question) string { return q.Question })
 		return "Its agent was told to decide: " + strings.Join(asked, " ")
 	case request.Message == planPrompt:
 		return "Its agent was told to carry out its plan: " + request.Plan
