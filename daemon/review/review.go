@@ -54,7 +54,7 @@ type Service struct {
 // New returns a service that is to be a hook of every turn. Call it before the sessions are recovered.
 func New(o Options) *Service {
 	s := &Service{Options: o, Subjects: branch.NewSubjects(o.Log, o.Workspace, o.Sessions)}
-	s.Checkpoints = &checkpoint.Service{Log: o.Log, Store: o.Store, Agents: o.Agents, Workspace: o.Workspace, Sessions: o.Sessions, Subjects: s.Subjects}
+	s.Checkpoints = &checkpoint.Service{Log: o.Log, Store: o.Store, Workspace: o.Workspace, Sessions: o.Sessions, Subjects: s.Subjects}
 	s.Radar = radar.New(radar.Options{Log: o.Log, Store: o.Store, Feed: o.Feed, Workers: o.Workers, Workspace: o.Workspace, Sessions: o.Sessions})
 	s.Subjects.Changed.Subscribe(func(at branch.Place) { s.Radar.Touch(at.ProjectID, at.Worktree) })
 	o.Sessions.AddLaunchHook(s.beforeLaunch)

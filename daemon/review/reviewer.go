@@ -67,10 +67,10 @@ func (s *Service) secondAgent(ctx context.Context, author string) string {
 	var protocol string
 	all := s.Agents.List(ctx)
 	for _, info := range all {
-		if info.Name == author {
-			if protocol = info.Protocol; info.Scripted {
-				return author
-			}
+		if info.Name == author && info.Scripted {
+			return author
+		} else if info.Name == author {
+			protocol = info.Protocol
 		}
 	}
 	for _, info := range all {

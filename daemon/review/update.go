@@ -42,7 +42,10 @@ func update(ctx context.Context, c workspace.Checkout, tx *workspace.Transaction
 	if err := c.FetchBase(ctx, fetchLimit); err != nil {
 		result.Warnings = append(result.Warnings, "the remote could not be fetched: "+err.Error())
 	}
-	work, base, err := branch.SettledWork(ctx, c)
+	if err := branch.RequireSettled(ctx, c); err != nil {
+		return result, err
+	}
+	work, base, err := branch.Work(ctx, c)
 	if err != nil {
 		return result, err
 	}

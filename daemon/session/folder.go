@@ -77,7 +77,7 @@ func (m *Manager) giveFolder(ctx context.Context, id, folder string) error {
 	if !filepath.IsAbs(folder) || !fspath.IsFolder(folder) {
 		return problem.InvalidDir.New("%.200q is no folder; give the whole path of one that exists", folder)
 	}
-	folder = workspace.RealPath(folder)
+	folder = fspath.Real(folder)
 	if folder != s.Cwd && fspath.IsFolder(s.Cwd) {
 		return problem.InvalidDir.New("the session's folder, %s, is still there; to go on elsewhere, use `agentd session fork`", s.Cwd)
 	}

@@ -40,7 +40,6 @@ func (o owner) Copied(ctx context.Context, w place.Worktree, repo *git.Repo) ([]
 		globs = slices.Concat(globs, included)
 	}
 	ignored, err := repo.Ignored(ctx, copies.Matching(os.DirFS(w.WorkTree), globs))
-	maps.DeleteFunc(ignored, func(_ string, is bool) bool { return !is })
 	return slices.AppendSeq(hooks, maps.Keys(ignored)), err
 }
 

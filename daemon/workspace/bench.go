@@ -3,8 +3,8 @@ package workspace
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,12 +37,8 @@ func OnBench(check wire.Check) bool { return isBench(check.Worktree) }
 
 // CheckCommit runs the project's set-up and then its check on a commit, in a worktree kept for this in a place.
 // It returns the set-up's run if that fails, and otherwise what [Service.Check] would.
-func (s *Service) CheckCommit(ctx context.Context, projectID, commit, place string, limit time.Duration) (*wire.CommandRun, error) {
-	run, err := s.checkCommit(ctx, projectID, commit, place, limit)
-	return run, git.Explain(err)
-}
-
-func (s *Service) checkCommit(ctx context.Context, projectID, commit, place string, limit time.Duration) (*wire.CommandRun, error) {
+func (s *Service) CheckCommit(ctx context.Context, projectID, commit, place string, limit time.Duration) (_ *wire.CommandRun, err error) {
+	defer func() { err = git.Explain(err) }()
 	p, err := s.Project(ctx, projectID)
 	if err != nil {
 		return nil, err
@@ -63,7 +59,7 @@ func (s *Service) checkCommit(ctx context.Context, projectID, commit, place stri
 	if err != nil {
 		return nil, err
 	}
-	if err := c.dropEdited(ctx, commands.Copy); err != nil {
+	if err := copies.DropEdited(ctx, c.repo, p.Path, commands.Copy); err != nil {
 		return nil, err
 	}
 	setup, err := s.StartCommand(ctx, c, wire.CommandSetup)
@@ -74,21 +70,6 @@ func (s *Service) checkCommit(ctx context.Context, projectID, commit, place stri
 		return run, err
 	}
 	return s.Check(ctx, c, limit)
-}
-
-// dropEdited removes the copies that differ from the main checkout's files, since the copy overwrites nothing.
-func (c Checkout) dropEdited(ctx context.Context, globs []string) error {
-	root, err := os.OpenRoot(c.Path)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, name := range copies.Edited(c.Path, c.Project.Path, globs) {
-		if ignored, _ := c.repo.Ignored(ctx, []string{name}); ignored[name] {
-			_ = root.Remove(name)
-		}
-	}
-	return nil
 }
 
 // benchAt returns the bench with exactly the files of a commit, and any ignored ones. One that is damaged is made anew.
@@ -127,7 +108,7 @@ func (s *Service) benchAt(ctx context.Context, p Project, path, commit, place st
 }
 
 // LacksSetup lists the ignored files and folders that the main checkout has and the bench has not, if nothing is set to put them there.
-func (s *Service) LacksSetup(ctx context.Context, projectID, place string) (lacking []string, err error) {
+func (s *Service) LacksSetup(ctx context.Context, projectID, place string) ([]string, error) {
 	p, err := s.Project(ctx, projectID)
 	if err != nil || p.bare() {
 		return nil, err
@@ -135,15 +116,10 @@ func (s *Service) LacksSetup(ctx context.Context, projectID, place string) (lack
 	if commands, err := s.commandsOf(p); err != nil || commands.Setup != "" {
 		return nil, err
 	}
-	var repo *git.Repo
-	if repo, err = p.open(ctx); err != nil {
+	repo, err := p.open(ctx)
+	if err != nil {
 		return nil, err
 	}
 	ignored, err := repo.IgnoredTops(ctx)
-	for _, name := range ignored {
-		if !fspath.Exists(filepath.Join(s.benchPath(p, place), name)) {
-			lacking = append(lacking, name)
-		}
-	}
-	return lacking, err
+	return slices.DeleteFunc(ignored, func(name string) bool { return fspath.Exists(filepath.Join(s.benchPath(p, place), name)) }), err
 }

@@ -3,8 +3,6 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -24,16 +22,13 @@ import (
 const (
 	keptChecks  = 200      // of each project
 	maxCheckLog = 64 << 20 // bytes
-	logPage     = 24 << 10 // bytes; below what the agents' CLIs let a tool return
 )
 
 // Check runs the project's check in a checkout, on the files as they are now, and returns how it ended.
 // One that outlasts a limit has failed; zero is no limit. Without a check command, the result is nil.
 func (s *Service) Check(ctx context.Context, c Checkout, limit time.Duration) (*wire.CommandRun, error) {
-	if earlier, err := s.Runs.Latest(c.ID, wire.CommandCheck); err == nil {
-		if _, err := earlier.Wait(ctx); err != nil {
-			return nil, err
-		}
+	if err := s.Runs.Await(ctx, c.ID, wire.CommandCheck); err != nil {
+		return nil, err
 	}
 	run, err := s.StartCommand(ctx, c, wire.CommandCheck)
 	if problem.Is(err, problem.NoCommand) {
@@ -66,10 +61,8 @@ func awaitRun(ctx context.Context, run *command.Run, limit time.Duration) (*wire
 // startCheck runs a check, and stores its result with its whole output.
 func (s *Service) startCheck(ctx context.Context, c Checkout, script string) (*command.Run, error) {
 	return s.launch(ctx, c, wire.CommandCheck, script, func(ctx context.Context, sh command.Shell) error {
-		if setup, err := s.Runs.Latest(c.ID, wire.CommandSetup); err == nil && setup.Running() {
-			if _, err := setup.Wait(ctx); err != nil {
-				return err
-			}
+		if err := s.Runs.Await(ctx, c.ID, wire.CommandSetup); err != nil {
+			return err
 		}
 		id := strings.ReplaceAll(uuid.NewString(), "-", "")[:12]
 		check := wire.Check{ID: id, ProjectID: c.Project.ID, Worktree: c.Path, Command: script, Log: s.logOf(id), StartedAt: time.Now().UTC()}
@@ -84,7 +77,7 @@ func (s *Service) startCheck(ctx context.Context, c Checkout, script string) (*c
 			return err
 		}
 		defer log.Close()
-		sh.Out = io.MultiWriter(sh.Out, &cappedLog{file: log})
+		sh.Out = io.MultiWriter(sh.Out, &command.Log{File: log, Room: maxCheckLog})
 
 		check.Tree = c.checkedTree(ctx)
 		outcome := sh.Run(ctx, script)
@@ -113,18 +106,6 @@ func (c Checkout) checkedTree(ctx context.Context) string {
 	return work.Tree
 }
 
-// cappedLog never fails, since that would cut the command's output off from its readers.
-type cappedLog struct {
-	file    *os.File
-	written int
-}
-
-func (l *cappedLog) Write(data []byte) (int, error) {
-	n, _ := l.file.Write(data[:min(len(data), maxCheckLog-l.written)])
-	l.written += n
-	return len(data), nil
-}
-
 func (s *Service) logOf(id string) string { return filepath.Join(s.opts.Checks, id+".log") }
 
 func (s *Service) storeCheck(ctx context.Context, check *wire.Check) error {
@@ -132,7 +113,7 @@ func (s *Service) storeCheck(ctx context.Context, check *wire.Check) error {
 	err := s.db.Write(ctx, func(tx *store.Tx) error {
 		row := store.CheckRow{ID: check.ID, ProjectID: check.ProjectID, Command: check.Command}
 		if !check.Void {
-			last, err := lastCheck(tx, check.ProjectID, check.Tree, check.Command, cmp.Or(check.Place, wire.Host))
+			last, err := store.Decode[*wire.Check](tx.LastCheck(check.ProjectID, check.Tree, check.Command, cmp.Or(check.Place, wire.Host)))
 			if err != nil {
 				return err
 			}
@@ -152,33 +133,22 @@ func (s *Service) storeCheck(ctx context.Context, check *wire.Check) error {
 	return err
 }
 
-func lastCheck(tx *store.Tx, projectID, tree, script, place string) (*wire.Check, error) {
-	doc, err := tx.LastCheck(projectID, tree, script, place)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	var check wire.Check
-	return &check, json.Unmarshal([]byte(doc), &check)
-}
-
 // LastCheck returns the latest run of the project's present check on a tree, in a place or with none in any. Or nil.
 func (s *Service) LastCheck(ctx context.Context, projectID, tree, place string) (*wire.Check, error) {
 	commands, err := s.Commands(ctx, projectID)
 	if err != nil {
 		return nil, err
 	}
-	return store.Get(ctx, s.db, func(tx *store.Tx) (*wire.Check, error) { return lastCheck(tx, projectID, tree, commands.Check, place) })
+	return store.Get(ctx, s.db, func(tx *store.Tx) (*wire.Check, error) {
+		return store.Decode[*wire.Check](tx.LastCheck(projectID, tree, commands.Check, place))
+	})
 }
 
 // StoredCheck returns a check by its id.
-func (s *Service) StoredCheck(ctx context.Context, id string) (check wire.Check, err error) {
-	doc, err := store.Get(ctx, s.db, func(tx *store.Tx) (string, error) { return tx.Check(id) })
-	if errors.Is(err, store.ErrNotFound) {
-		return check, problem.UnknownCheck.New("no check has the id %.100q; only the newest %d of a project are kept", id, keptChecks)
-	} else if err == nil {
-		err = json.Unmarshal([]byte(doc), &check)
+func (s *Service) StoredCheck(ctx context.Context, id string) (wire.Check, error) {
+	check, err := store.Get(ctx, s.db, func(tx *store.Tx) (wire.Check, error) { return store.Decode[wire.Check](tx.Check(id)) })
+	if err == nil && check.ID == "" {
+		err = problem.UnknownCheck.New("no check has the id %.100q; only the newest %d of a project are kept", id, keptChecks)
 	}
 	return check, err
 }
@@ -193,13 +163,5 @@ func (s *Service) ReadCheckLog(ctx context.Context, id string, offset int64) (pa
 		return page, problem.UnknownCheck.New("the log of check %s is gone; run the check again", id)
 	}
 	defer log.Close()
-	if page.Size, err = log.Seek(0, io.SeekEnd); err != nil {
-		return page, err
-	}
-	text, err := io.ReadAll(io.NewSectionReader(log, offset, logPage))
-	if offset+int64(len(text)) < page.Size {
-		text = text[:len(text)-command.UnfinishedRune(text)]
-	}
-	page.Text, page.Next = strings.ToValidUTF8(string(text), "\uFFFD"), offset+int64(len(text))
-	return page, err
+	return command.ReadLog(log, offset)
 }

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,23 +45,18 @@ type Checkout struct {
 func (c Checkout) Git() *git.Repo { return c.repo }
 
 // Name is the branch, or for lack of one the folder.
-func (c Checkout) Name() string {
-	if c.Branch == "" {
-		return filepath.Base(c.Path)
-	}
-	return c.Branch
-}
+func (c Checkout) Name() string { return cmp.Or(c.Branch, filepath.Base(c.Path)) }
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 // Checkout returns the checkout of a branch. If there is none, it makes a worktree from the local
 // branch, the remote one, or base, which defaults to the default branch. No branch means the main checkout.
 func (s *Service) Checkout(ctx context.Context, projectID, branch, base string) (Checkout, error) {
-	c, err := s.checkout(ctx, projectID, Branching{Branch: branch, Base: base})
-	return c, git.Explain(err)
+	return s.checkout(ctx, projectID, Branching{Branch: branch, Base: base})
 }
 
-func (s *Service) checkout(ctx context.Context, projectID string, want Branching) (Checkout, error) {
+func (s *Service) checkout(ctx context.Context, projectID string, want Branching) (_ Checkout, err error) {
+	defer func() { err = git.Explain(err) }()
 	p, err := s.Project(ctx, projectID)
 	if err != nil {
 		return Checkout{}, err
@@ -163,10 +157,10 @@ func (s *Service) CheckoutAt(ctx context.Context, projectID, path string) (Check
 	if !fspath.Exists(p.commonDir) {
 		return Checkout{}, p.gone()
 	}
-	if _, err := os.Stat(path); err != nil {
+	if !fspath.Exists(path) {
 		return Checkout{}, s.missing(path)
 	}
-	row, err := s.remember(ctx, p, RealPath(path))
+	row, err := s.remember(ctx, p, fspath.Real(path))
 	if err != nil {
 		return Checkout{}, git.Explain(err)
 	}
@@ -210,8 +204,7 @@ func (s *Service) Remake(ctx context.Context, projectID, branch, gone, place str
 	if place == wire.Host { // the branch may have been given a place since
 		place = ""
 	}
-	c, err := s.checkout(ctx, projectID, Branching{Branch: branch, Place: place})
-	return c, git.Explain(err)
+	return s.checkout(ctx, projectID, Branching{Branch: branch, Place: place})
 }
 
 // CheckoutByID is CheckoutAt by a worktree's id.
@@ -238,20 +231,6 @@ func (s *Service) missing(path string) error {
 	return problem.FolderMissing.New("the folder %s is gone; put it back", path)
 }
 
-// OfferFolder adds the remedy to a refusal that says that a session's worktree is gone.
-func (s *Service) OfferFolder(err error, sess wire.Session) error {
-	if err == nil {
-		return nil
-	}
-	switch _, gone := os.Stat(sess.Worktree); {
-	case gone == nil:
-		return err
-	case s.Manages(sess.Worktree):
-		return problem.FolderMissing.Offer(err, problem.Remake(sess.ID))
-	}
-	return problem.FolderMissing.Offer(err, problem.ChooseFolder(sess.ID))
-}
-
 // Manages reports whether a path lies among the worktrees that agentd makes.
 func (s *Service) Manages(path string) bool { return strings.HasPrefix(path, s.opts.Dir+"/") }
 
@@ -261,7 +240,7 @@ func (s *Service) remember(ctx context.Context, p Project, path string) (store.W
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return row, err
 	}
-	if _, err := os.Stat(row.GitDir); err == nil && row.ProjectID == p.ID && s.Manages(path) {
+	if fspath.Exists(row.GitDir) && row.ProjectID == p.ID && s.Manages(path) {
 		return row, nil
 	}
 	if intents, err := s.intents(ctx, path); err != nil || len(intents) > 0 && intents[0].Making != nil {
@@ -285,8 +264,22 @@ func gitDirOf(p Project, path string) (string, error) {
 	if path != p.Path || p.bare() {
 		gitDir = git.LinkedGitDirs(p.commonDir)[path]
 	}
-	if _, err := os.Stat(gitDir); err != nil {
+	if !fspath.Exists(gitDir) {
 		return "", problem.FolderMissing.New("%s is not a checkout of the repository at %s; if either was moved, run `git worktree repair` there", path, p.Path)
 	}
 	return gitDir, nil
+}
+
+// Checkpoint records a checkout's exact files; see [git.Repo.Checkpoint].
+func (s *Service) Checkpoint(ctx context.Context, c Checkout, also ...string) (wire.Checkpoint, error) {
+	unlock, err := s.recording.Lock(ctx, c.ID)
+	if err != nil {
+		return wire.Checkpoint{}, err
+	}
+	defer unlock()
+	return c.repo.Checkpoint(ctx, s.cacheDir(c.ID), also...)
+}
+
+func (s *Service) cacheDir(worktreeID string) string {
+	return filepath.Join(s.opts.Dir, ".cache", worktreeID)
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"agentd/daemon/config"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -72,7 +73,7 @@ func (s *Service) commandsOf(p Project) (wire.ProjectCommands, error) {
 // Settings finds the user's own settings for the project at mainCheckout.
 func Settings(projects map[string]config.Project, mainCheckout string) config.Project {
 	for path, settings := range projects {
-		if RealPath(config.ExpandHome(path)) == mainCheckout {
+		if fspath.Real(config.ExpandHome(path)) == mainCheckout {
 			return settings
 		}
 	}

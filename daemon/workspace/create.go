@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire"
@@ -43,8 +44,7 @@ func (s *Service) NewBranch(ctx context.Context, projectID string, want Branchin
 	if want.Branch == "" {
 		return Checkout{}, invalidBranch("")
 	}
-	c, err := s.checkout(ctx, projectID, want)
-	return c, git.Explain(err)
+	return s.checkout(ctx, projectID, want)
 }
 
 // create makes a worktree, and its branch if need be. If it fails, neither is left.
@@ -141,7 +141,6 @@ func (s *Service) describeBranch(ctx context.Context, repo *git.Repo, in intent,
 // make does what the intent says, and returns the row that marks the worktree as whole. Without a start, the branch exists.
 func (s *Service) make(ctx context.Context, p Project, repo *git.Repo, in intent, start string, fill func(context.Context, Checkout) error) (row store.Worktree, err error) {
 	if start != "" {
-		var err error
 		if strings.HasPrefix(start, git.Remotes) {
 			err = remote.Track(ctx, repo, in.Making.Branch, start)
 		} else {
@@ -179,12 +178,10 @@ func (s *Service) unmake(ctx context.Context, repo *git.Repo, in intent) error {
 	if err := s.deleteWorktree(ctx, repo, in.Path, in.Path); err != nil {
 		return err
 	}
-	at, err := repo.Resolve(ctx, git.Heads+in.Making.Branch)
-	if err == nil && at != "" && at == in.Making.Start {
-		_ = repo.DeleteBranch(ctx, in.Making.Branch) // git refuses if someone has checked it out meanwhile
-	}
-	if err != nil {
+	if at, err := repo.Resolve(ctx, git.Heads+in.Making.Branch); err != nil {
 		return err
+	} else if at != "" && at == in.Making.Start {
+		_ = repo.DeleteBranch(ctx, in.Making.Branch) // git refuses if someone has checked it out meanwhile
 	}
 	_ = os.Remove(filepath.Dir(in.Path)) // only if it is empty
 	return s.dropIntent(ctx, repo, in, nil)
@@ -197,8 +194,8 @@ func (s *Service) keepStrayWork(ctx context.Context, in intent) error {
 		return err
 	}
 	folders := git.Folders{WorkTree: in.Path, GitDir: git.LinkedGitDirs(p.commonDir)[in.Path], CommonDir: p.commonDir}
-	if _, err := os.Stat(in.Path); err != nil || !folders.CheckedOut() {
-		return nil //nolint:nilerr // there is nothing to save
+	if !fspath.Exists(in.Path) || !folders.CheckedOut() {
+		return nil
 	}
 	c, err := s.open(ctx, p, store.Worktree{Path: in.Path, GitDir: folders.GitDir})
 	if err != nil {

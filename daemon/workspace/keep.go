@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -9,12 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"agentd/beneath"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/workspace/copies"
+	"agentd/xslices"
 )
 
 // Where the work of a removed worktree stays: what a commit can hold under a ref, and the rest in a folder among the worktrees.
@@ -70,10 +70,7 @@ func (c Checkout) stagedApart(ctx context.Context, work git.Snapshot) (string, e
 }
 
 func keepWork(ctx context.Context, r *wire.WorktreeRemoval, c Checkout, at risk) (err error) {
-	commit := at.work.Head
-	if at.staged != "" {
-		commit = at.staged
-	}
+	commit := cmp.Or(at.staged, at.work.Head)
 	if at.work.Commit != commit {
 		if commit, err = c.repo.SaveTree(ctx, at.work.Tree, "Uncommitted work on "+c.Name(), commit); err != nil {
 			return err
@@ -106,8 +103,7 @@ func (s *Service) KeptWork(ctx context.Context, projectID string) ([]wire.KeptWo
 	kept := make([]wire.KeptWork, len(refs))
 	for i, ref := range refs {
 		kept[i] = keptAs(strings.TrimPrefix(ref.Name, KeptRefs))
-		folder := filepath.Join(s.opts.Dir, keptDir, kept[i].Name)
-		if _, err := os.Stat(folder); err == nil {
+		if folder := filepath.Join(s.opts.Dir, keptDir, kept[i].Name); fspath.Exists(folder) {
 			kept[i].Folder = folder
 		}
 	}
@@ -117,8 +113,8 @@ func (s *Service) KeptWork(ctx context.Context, projectID string) ([]wire.KeptWo
 // keepSubmodules copies the repositories of a worktree's submodules, which lie in its git folder, to beside its kept files.
 func keepSubmodules(c Checkout, folder string) error {
 	modules := filepath.Join(c.GitDir, "modules")
-	if _, err := os.Stat(modules); err != nil {
-		return nil //nolint:nilerr // it has none
+	if !fspath.Exists(modules) {
+		return nil
 	}
 	return os.CopyFS(folder+".modules", os.DirFS(modules))
 }
@@ -145,26 +141,13 @@ func (s *Service) keepCopies(ctx context.Context, c Checkout, done *wire.Worktre
 	if done.KeptFolder, err = os.MkdirTemp(kept, keptName(done)+"-"); err != nil {
 		return err
 	}
-	done.KeptFiles = slices.DeleteFunc(edited, func(name string) bool { return !ignored[name] })
+	done.KeptFiles = xslices.Filter(edited, func(name string) bool { return ignored[name] })
 	for _, name := range done.KeptFiles {
-		if err := linkOut(c.Path, name, filepath.Join(done.KeptFolder, name)); err != nil { // the worktree stays whole until it is renamed
+		if err := copies.LinkOut(c.Path, name, filepath.Join(done.KeptFolder, name)); err != nil { // the worktree stays whole until it is renamed
 			return err
 		}
 	}
 	return nil
-}
-
-// linkOut gives a file of a worktree a second name outside it. It follows no link that leads out.
-func linkOut(top, name, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return err
-	}
-	folder, err := beneath.Dir(top).File(filepath.Dir(name))
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return os.NewSyscallError("link "+name, unix.Linkat(int(folder.Fd()), filepath.Base(name), unix.AT_FDCWD, to, 0))
 }
 
 // Unsaved says why a worktree must stay, or returns "".

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"cmp"
+
 	"agentd/daemon/wire"
 
 	"context"
@@ -64,11 +66,7 @@ func (s *Service) Own(ctx context.Context, projectID, path string) (Lease, error
 	if err != nil {
 		return Lease{}, err
 	}
-	for _, kind := range []wire.CommandKind{wire.CommandSetup, wire.CommandCheck} {
-		if run, none := s.Runs.Latest(wire.WorktreeID(path), kind); none == nil && err == nil {
-			_, err = run.Wait(ctx)
-		}
-	}
+	err = s.Runs.Await(ctx, wire.WorktreeID(path), wire.CommandSetup, wire.CommandCheck)
 	var c Checkout
 	if err == nil {
 		c, err = s.CheckoutAt(ctx, projectID, path)
@@ -103,16 +101,13 @@ func (s *Service) own(ctx context.Context, projectID, path string) (release func
 }
 
 // RequireIdle refuses while a turn is under way in a checkout.
-func (s *Service) RequireIdle(ctx context.Context, projectID, path string) error {
+func (s *Service) RequireIdle(ctx context.Context, projectID, path string) (err error) {
 	for _, t := range s.tenants {
-		if t.Idle == nil {
-			continue
-		}
-		if err := t.Idle(ctx, projectID, path); err != nil {
-			return err
+		if t.Idle != nil {
+			err = cmp.Or(err, t.Idle(ctx, projectID, path))
 		}
 	}
-	return nil
+	return err
 }
 
 func (s *Service) evict(ctx context.Context, projectID, path string) (err error) {

@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"agentd/daemon/config"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/xslices"
 )
 
 // Location is where a path lies in its repository.
@@ -68,19 +70,7 @@ func folderOf(path string) (string, error) {
 	if !info.IsDir() {
 		path = filepath.Dir(path)
 	}
-	return RealPath(path), nil
-}
-
-// RealPath resolves the symbolic links in as much of path as exists, since git prints paths that way.
-func RealPath(path string) string {
-	path = filepath.Clean(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
-	}
-	return path
+	return fspath.Real(path), nil
 }
 
 // FindProject returns the project that has this id or name, or else the one that holds path.
@@ -90,8 +80,8 @@ func (s *Service) FindProject(ctx context.Context, name, path string) (Project, 
 		return Project{}, err
 	}
 	// The path is compared as it is, too, since the folder may be gone.
-	exact := filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))
-	named := slices.DeleteFunc(slices.Clone(projects), func(p Project) bool { return p.ID != name && p.Name != name && p.Path != exact })
+	exact := filepath.Join(fspath.Real(filepath.Dir(path)), filepath.Base(path))
+	named := xslices.Filter(projects, func(p Project) bool { return p.ID == name || p.Name == name || p.Path == exact })
 	if len(named) == 1 {
 		return named[0], nil
 	} else if len(named) > 1 {

@@ -44,12 +44,9 @@ func moveBetween(from, to string) Move {
 
 // MoveProject points a project at the place where its repository is now, and moves no file. It calls follow
 // for the paths that others keep. The project's own row changes last, so a move that was cut short can be made again.
-func (s *Service) MoveProject(ctx context.Context, id, path string, follow func(context.Context, Move) error) (wire.MovedProject, error) {
-	moved, err := s.moveProject(context.WithoutCancel(ctx), id, path, follow)
-	return moved, git.Explain(err)
-}
-
-func (s *Service) moveProject(ctx context.Context, id, path string, follow func(context.Context, Move) error) (wire.MovedProject, error) {
+func (s *Service) MoveProject(ctx context.Context, id, path string, follow func(context.Context, Move) error) (_ wire.MovedProject, err error) {
+	defer func() { err = git.Explain(err) }()
+	ctx = context.WithoutCancel(ctx)
 	at, err := Locate(ctx, path)
 	if err != nil {
 		return wire.MovedProject{}, err
@@ -105,7 +102,7 @@ func (s *Service) planMove(ctx context.Context, p Project, at Location) (Move, e
 		}
 		taken = there[tree.Path] == ""
 	}
-	if fspath.Exists(p.commonDir) && RealPath(p.commonDir) != at.repo.CommonDir && !taken {
+	if fspath.Exists(p.commonDir) && fspath.Real(p.commonDir) != at.repo.CommonDir && !taken {
 		return move, problem.NotMoved.New("there is still a repository at %s; move or rename its folder first, since agentd moves no files", p.Path)
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
@@ -148,7 +145,7 @@ func (m Move) store(tx *store.Tx, id string, at Location) (store.Project, error)
 func (s *Service) strandedSettings(old, now string) []string {
 	warnings := []string{}
 	for key := range s.opts.Projects {
-		if path := RealPath(config.ExpandHome(key)); path == old && path != now {
+		if path := fspath.Real(config.ExpandHome(key)); path == old && path != now {
 			warnings = append(warnings, fmt.Sprintf("your settings under [projects.%q] no longer apply; rename that table in config.toml to %q, then run `agentd restart`", key, now))
 		}
 	}
@@ -163,7 +160,7 @@ func (s *Service) requireNotMoved(ctx context.Context, at Location) error {
 	for _, p := range projects {
 		if p.commonDir == at.repo.CommonDir {
 			return nil
-		} else if !fspath.Exists(p.commonDir) || RealPath(p.commonDir) == at.repo.CommonDir {
+		} else if !fspath.Exists(p.commonDir) || fspath.Real(p.commonDir) == at.repo.CommonDir {
 			lost[p.ID] = p
 		}
 	}

@@ -198,5 +198,5 @@ func (s *Service) CheckoutIn(ctx context.Context, projectID, branch, base, place
 	if err == nil {
 		err = s.requirePlace(c, place)
 	}
-	return c, git.Explain(err)
+	return c, err
 }

@@ -3,18 +3,18 @@ package workspace
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // Project is a repository, with what only this package needs to know of it.
@@ -53,7 +53,7 @@ func (p Project) workTree() string {
 
 // open returns the repository, as seen from the main checkout.
 func (p Project) open(ctx context.Context) (*git.Repo, error) {
-	if _, err := os.Stat(p.commonDir); err != nil {
+	if !fspath.Exists(p.commonDir) {
 		return nil, p.gone()
 	}
 	return git.Open(ctx, git.Folders{WorkTree: p.workTree(), GitDir: p.commonDir, CommonDir: p.commonDir}, p.Trusted, p.homeEnv)
@@ -80,7 +80,7 @@ func (s *Service) AddLocated(ctx context.Context, at Location) (p Project, added
 	p, err = s.changeProject(ctx, func(tx *store.Tx) (store.Project, error) {
 		row, err := tx.ProjectOf(at.repo.CommonDir)
 		if errors.Is(err, store.ErrNotFound) {
-			row = store.Project{ID: uuid.NewString(), CommonDir: at.repo.CommonDir, Removed: true, CreatedAt: time.Now().UTC().Truncate(time.Microsecond)}
+			row = store.Project{ID: uuid.NewString(), CommonDir: at.repo.CommonDir, Removed: true, CreatedAt: store.Now()}
 		} else if err != nil {
 			return row, err
 		}
@@ -151,11 +151,7 @@ func (s *Service) Project(ctx context.Context, id string) (Project, error) {
 // Projects lists them all, oldest first.
 func (s *Service) Projects(ctx context.Context) ([]Project, error) {
 	rows, err := store.Get(ctx, s.db, (*store.Tx).Projects)
-	projects := make([]Project, len(rows))
-	for i, row := range rows {
-		projects[i] = s.projectOf(row)
-	}
-	return projects, err
+	return xslices.Map(rows, s.projectOf), err
 }
 
 // UpdateProject changes a project's settings.
@@ -211,11 +207,7 @@ func requireRest(tx *store.Tx, id, name string) error {
 // ListProjects is Projects as clients see them.
 func (s *Service) ListProjects(ctx context.Context) ([]wire.Project, error) {
 	projects, err := s.Projects(ctx)
-	shown := make([]wire.Project, len(projects))
-	for i, p := range projects {
-		shown[i] = p.Project
-	}
-	return shown, err
+	return xslices.Map(projects, func(p Project) wire.Project { return p.Project }), err
 }
 
 // Repo opens a project's repository, for work that belongs to no one checkout.

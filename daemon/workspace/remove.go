@@ -34,14 +34,12 @@ func (s *Service) RemoveWorktree(ctx context.Context, projectID, path string, fo
 		return wire.WorktreeRemoval{}, err
 	}
 	defer release()
-	removal, err := s.removeWorktree(ctx, projectID, path, "", force)
-	return removal, git.Explain(err)
+	return s.removeWorktree(ctx, projectID, path, "", force)
 }
 
 // Remove is RemoveWorktree, without force, for the holder of the lease, once its work has landed on a branch.
 func (l Lease) Remove(ctx context.Context, landedOn string) (wire.WorktreeRemoval, error) {
-	removal, err := l.service.removeWorktree(ctx, l.Project.ID, l.Path, landedOn, false)
-	return removal, git.Explain(err)
+	return l.service.removeWorktree(ctx, l.Project.ID, l.Path, landedOn, false)
 }
 
 // WorktreePath returns the project and the path of a worktree, even one whose folder is gone.
@@ -50,7 +48,8 @@ func (s *Service) WorktreePath(ctx context.Context, id string) (projectID, path 
 	return row.ProjectID, row.Path, err
 }
 
-func (s *Service) removeWorktree(ctx context.Context, projectID, path, landedOn string, force bool) (wire.WorktreeRemoval, error) {
+func (s *Service) removeWorktree(ctx context.Context, projectID, path, landedOn string, force bool) (_ wire.WorktreeRemoval, err error) {
+	defer func() { err = git.Explain(err) }()
 	done := wire.WorktreeRemoval{ID: wire.WorktreeID(path), Path: path}
 	if !s.Manages(path) {
 		return done, problem.NotManaged.New("agentd did not make %s, so it does not remove it; use `git worktree remove`", path)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"agentd/daemon/place"
@@ -14,6 +13,7 @@ import (
 	"agentd/daemon/workspace/command"
 	"agentd/daemon/workspace/copies"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // Prepare starts the set-up of a worktree that has had none, or returns the one that is under way.
@@ -34,7 +34,7 @@ func (s *Service) Prepare(ctx context.Context, c Checkout) (*command.Run, error)
 	if err != nil {
 		return nil, err
 	}
-	held := slices.DeleteFunc(slices.Clone(commands.HeldBack), func(key string) bool { return key != "copy" && key != "setup" })
+	held := xslices.Filter(commands.HeldBack, func(key string) bool { return key == "copy" || key == "setup" })
 	inherited, err := c.inherited(ctx)
 	if err != nil {
 		return nil, git.Explain(err)

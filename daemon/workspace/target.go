@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 
 	"agentd/daemon/system/git"
@@ -68,24 +69,18 @@ func (s *Service) HasLanded(ctx context.Context, projectID, target, commit strin
 	return repo.Contains(ctx, git.Heads+target, commit)
 }
 
-// mergedTip returns where a branch is if a target has all its work, and otherwise "".
-func (s *Service) mergedTip(ctx context.Context, repo *git.Repo, projectID, branch, into string) (string, error) {
-	tip, err := repo.Resolve(ctx, git.Heads+branch)
-	if err != nil || tip == "" {
-		return "", err
-	}
+// merged reports whether a target has all of a branch's work. If either is gone, it has not.
+func (s *Service) merged(ctx context.Context, repo *git.Repo, projectID, branch, into string) (bool, error) {
+	tip, errTip := repo.Resolve(ctx, git.Heads+branch)
 	target, err := repo.Resolve(ctx, git.Heads+into)
-	if err != nil || target == "" {
-		return "", err
+	if err = cmp.Or(errTip, err); err != nil || tip == "" || target == "" {
+		return false, err
 	}
 	line, err := lineage.Track(s.db, repo, projectID, branch, into).LineAt(ctx, target, tip)
 	if err != nil {
-		return "", err
+		return false, err
 	}
-	if merged, err := merging.Merged(ctx, repo, tip, line.Whole); err != nil || !merged {
-		return "", err
-	}
-	return tip, nil
+	return merging.Merged(ctx, repo, tip, line.Whole)
 }
 
 // IsMerged reports whether a target is known to have all of a branch's work.
@@ -94,8 +89,8 @@ func (s *Service) IsMerged(ctx context.Context, projectID, branch, into string) 
 	if err != nil {
 		return false
 	}
-	tip, _ := s.mergedTip(ctx, repo, projectID, branch, into)
-	return tip != ""
+	merged, err := s.merged(ctx, repo, projectID, branch, into)
+	return err == nil && merged
 }
 
 // DeleteMerged deletes a branch that has no checkout, if a target has all its work. One that is gone already is no error.
@@ -112,9 +107,9 @@ func (s *Service) DeleteMerged(ctx context.Context, projectID, branch, into stri
 	if at, err := repo.Resolve(ctx, git.Heads+branch); err != nil || at == "" {
 		return git.Explain(err)
 	}
-	if tip, err := s.mergedTip(ctx, repo, projectID, branch, into); err != nil {
+	if merged, err := s.merged(ctx, repo, projectID, branch, into); err != nil {
 		return git.Explain(err)
-	} else if tip == "" {
+	} else if !merged {
 		return problem.UnsavedWork.New("%s has commits that %s lacks", branch, into)
 	}
 	return git.Explain(repo.DeleteBranch(ctx, branch))

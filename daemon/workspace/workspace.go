@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/place"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/worker"
@@ -71,7 +72,7 @@ func New(db *store.Store, feed *patch.Feed, opts Options) *Service {
 	if opts.Places == nil {
 		opts.Places = place.New(opts.Log, config.In(filepath.Dir(opts.Dir)), nil)
 	}
-	opts.Dir = RealPath(opts.Dir)
+	opts.Dir = fspath.Real(opts.Dir)
 	s := &Service{db: db, feed: feed, opts: opts, Places: opts.Places, Runs: command.NewRunner(digest(opts.Dir)[:12], feed)}
 	s.Places.Owner = owner{s}
 	wire.Projects.Provide(feed, s.ListProjects)

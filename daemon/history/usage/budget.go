@@ -1,10 +1,10 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 	"time"
 
@@ -52,16 +52,16 @@ type Service struct {
 	prices   providers.Prices
 	daily    float64               // as configured
 	stops    *worker.Queue[string] // by session
+	held     sync.Map              // for each message that waits for a budget, the channel that wakes it, and its session
 
 	mu      sync.Mutex
-	held    map[chan struct{}]string // the messages that wait for a budget, and their sessions
-	blocked map[string]Hold          // by session: its message waits
-	stopped map[string]Hold          // by session: its turn was interrupted; zero until that has ended
+	blocked map[string]Hold // by session: its message waits
+	stopped map[string]Hold // by session: its turn was interrupted; zero until that has ended
 }
 
 // New returns a service that holds turns back as a hook, and warns and interrupts as it handles events.
 func New(db *store.Store, workers *worker.Group, sessions Sessions, prices providers.Prices, dailyUSD float64) *Service {
-	s := &Service{db: db, sessions: sessions, prices: prices, daily: dailyUSD, held: map[chan struct{}]string{}, blocked: map[string]Hold{}, stopped: map[string]Hold{}}
+	s := &Service{db: db, sessions: sessions, prices: prices, daily: dailyUSD, blocked: map[string]Hold{}, stopped: map[string]Hold{}}
 	s.stops = worker.NewQueue(workers, worker.Options{Name: "budget-stops"}, s.followStop)
 	s.stops.Add("")
 	// A budget that was set under an earlier config.toml must not return if that file is changed back.
@@ -97,13 +97,8 @@ func midnight(daysAhead int) time.Time {
 func today() string { return midnight(0).Format(time.DateOnly) }
 
 func (s *Service) dailyLimit(ctx context.Context) (*float64, error) {
-	limit := s.daily
-	stored, err := store.Get(ctx, s.db, func(tx *store.Tx) (string, error) { return tx.Setting(s.settingName()) })
-	if err == nil {
-		limit, err = strconv.ParseFloat(stored, 64)
-	} else if errors.Is(err, store.ErrNotFound) {
-		err = nil
-	}
+	set, err := store.Get(ctx, s.db, func(tx *store.Tx) (*float64, error) { return store.Decode[*float64](tx.Setting(s.settingName())) })
+	limit := *cmp.Or(set, &s.daily)
 	if limit <= 0 {
 		return nil, err
 	}
@@ -177,14 +172,8 @@ func (s *Service) BeforeTurn(ctx context.Context, of wire.Session, _ record.Turn
 	}
 	defer s.setHold(s.blocked, of.ID, nil)
 	changed := make(chan struct{}, 1)
-	s.mu.Lock()
-	s.held[changed] = of.ID
-	s.mu.Unlock()
-	defer func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.held, changed)
-	}()
+	s.held.Store(changed, of.ID)
+	defer s.held.Delete(changed)
 	for {
 		spent, err := s.enforce(ctx, of.ID)
 		if err != nil || spent == nil {
@@ -211,10 +200,10 @@ func (s *Service) SessionChanged(id string) {
 	if _, stopped := s.stopped[id]; stopped || id == "" {
 		s.stops.Add(id)
 	}
-	for changed, waiting := range s.held {
+	for changed, waiting := range s.held.Range {
 		if id == "" || id == waiting {
 			select {
-			case changed <- struct{}{}:
+			case changed.(chan struct{}) <- struct{}{}:
 			default:
 			}
 		}

@@ -15,6 +15,7 @@ import (
 
 	"agentd/daemon/wire"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 func addSpend(t *wire.UsageTotal, s store.SpendSum) {
@@ -83,9 +84,5 @@ func nameOf(tx *store.Tx, by, key string) (name string, err error) {
 // Tools counts tool calls and their sizes, in the conversations that are still stored.
 func (s *Service) Tools(ctx context.Context, filter store.UsageFilter) ([]wire.ToolUsage, error) {
 	sums, err := store.Get(ctx, s.db, func(tx *store.Tx) ([]store.ToolSum, error) { return tx.SumTools(filter) })
-	tools := make([]wire.ToolUsage, len(sums))
-	for i, sum := range sums {
-		tools[i] = wire.ToolUsage(sum)
-	}
-	return tools, err
+	return xslices.Map(sums, func(sum store.ToolSum) wire.ToolUsage { return wire.ToolUsage(sum) }), err
 }

@@ -17,15 +17,8 @@ import (
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace"
 	"agentd/daemon/workspace/lineage"
+	"agentd/xslices"
 )
-
-// SettledWork is the snapshot of a checkout that is not in the middle of anything, and what that is measured against.
-func SettledWork(ctx context.Context, c workspace.Checkout) (git.Snapshot, lineage.Baseline, error) {
-	if err := RequireSettled(ctx, c); err != nil {
-		return git.Snapshot{}, lineage.Baseline{}, err
-	}
-	return Work(ctx, c)
-}
 
 // Work is the snapshot of a checkout, and what that is measured against.
 func Work(ctx context.Context, c workspace.Checkout) (work git.Snapshot, base lineage.Baseline, err error) {
@@ -42,6 +35,27 @@ func RequireSettled(ctx context.Context, c workspace.Checkout) error {
 		return problem.UnfinishedOperation.New("a %s is not finished in %s; finish or abort it there first", operation, c.Path)
 	}
 	return err
+}
+
+// Pending is a checkout's uncommitted work, before a push or a merge.
+type Pending struct {
+	NewFiles []string // those that the commit will add
+	UsersOwn []string // all of it, if it is not agentd's to commit
+	Warnings []string // of hooks that will not hear of the commit
+}
+
+// PendingWork refuses if the work is to be committed and cannot be, whole. In a checkout of the
+// user's own, an agent's edits cannot be told from theirs, so it is committed only when they ask.
+func PendingWork(ctx context.Context, c workspace.Checkout, asked bool) (Pending, error) {
+	added, all, err := c.Git().Uncommitted(ctx)
+	if err != nil || !c.Managed && !asked {
+		return Pending{NewFiles: []string{}, UsersOwn: all}, err
+	}
+	work := Pending{NewFiles: append([]string{}, added...)}
+	if len(all) > 0 {
+		work.Warnings = c.Git().SkippedHooks(ctx, "post-commit")
+	}
+	return work, c.Git().CanCommit(ctx)
 }
 
 // WouldMerge returns a *merging.ConflictError if a commit does not merge with a target.
@@ -172,9 +186,6 @@ func ConflictPrompt(clash wire.Clash, commit string, dropped []string, strategy 
 // Bullets lists up to 200 paths for a prompt.
 func Bullets(paths []string) string {
 	const most = 200
-	lines := make([]string, min(len(paths), most))
-	for i := range lines {
-		lines[i] = "- " + quote.Span(paths[i])
-	}
+	lines := xslices.Map(paths[:min(len(paths), most)], func(path string) string { return "- " + quote.Span(path) })
 	return strings.Join(lines, "\n")
 }

@@ -10,6 +10,7 @@ import (
 
 	"agentd/daemon/place"
 	"agentd/daemon/session"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -61,7 +62,18 @@ func (s *Subjects) Open(ctx context.Context, id string) (Subject, error) {
 	if err == nil {
 		c.Refresh(ctx)
 	}
-	return Subject{Session: sess, Checkout: c}, s.Workspace.OfferFolder(err, sess)
+	return Subject{Session: sess, Checkout: c}, s.offerFolder(err, sess)
+}
+
+// offerFolder adds the remedy to a refusal that says that a session's worktree is gone.
+func (s *Subjects) offerFolder(err error, sess wire.Session) error {
+	switch {
+	case err == nil, fspath.Exists(sess.Worktree):
+		return err
+	case s.Workspace.Manages(sess.Worktree):
+		return problem.FolderMissing.Offer(err, problem.Remake(sess.ID))
+	}
+	return problem.FolderMissing.Offer(err, problem.ChooseFolder(sess.ID))
 }
 
 // Owned is a Subject whose checkout nobody else is using.
@@ -88,7 +100,7 @@ func (s *Subjects) Own(ctx context.Context, id string) (sess wire.Session, lease
 		lease, err = s.Workspace.Own(ctx, sess.ProjectID, sess.Worktree)
 	}
 	if err != nil {
-		return sess, lease, s.Workspace.OfferFolder(err, sess)
+		return sess, lease, s.offerFolder(err, sess)
 	}
 	if sess, err = s.Sessions.Get(ctx, id); err != nil { // again: it may have waited long
 		lease.Release()

@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // A turn's checkpoints show all that happened to the files meanwhile. This file tells the turn's own changes from the rest.
@@ -36,7 +37,7 @@ func (s *Service) ownChange(ctx context.Context, sub branch.Subject, t turnRecor
 	}
 	slices.Sort(changed)
 	except(scan.MergedIn, t.MergedIn, func(string) bool { return false })
-	others = slices.DeleteFunc(slices.Clone(others), func(other otherTurn) bool { return !t.overlaps(other.turnRecord) })
+	others = xslices.Filter(others, func(other otherTurn) bool { return t.overlaps(other.turnRecord) })
 	if t.MessageID != "" && len(others) == 0 {
 		return change, nil
 	}

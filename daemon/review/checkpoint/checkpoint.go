@@ -3,7 +3,6 @@ package checkpoint
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"agentd/daemon/agents"
 	"agentd/daemon/review/branch"
 	"agentd/daemon/session"
 	"agentd/daemon/session/record"
@@ -22,6 +20,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // CodeFilesRewound is the code of the entry that says what a rewind did to the files.
@@ -31,7 +30,6 @@ const CodeFilesRewound = "files_rewound"
 type Service struct {
 	Log       *slog.Logger
 	Store     *store.Store
-	Agents    *agents.Roster
 	Workspace *workspace.Service
 	Sessions  *session.Manager
 	Subjects  *branch.Subjects
@@ -46,9 +44,10 @@ type turnRecord struct {
 	id int64
 }
 
-func turnOf(row store.TurnCheckpoint) (turnRecord, error) {
-	t := turnRecord{id: row.ID}
-	err := json.Unmarshal([]byte(row.Doc), &t)
+// turnOf returns the zero turn, whose id is 0, if a query found no row.
+func turnOf(row store.TurnCheckpoint, err error) (turnRecord, error) {
+	t, err := store.Decode[turnRecord](row.Doc, err)
+	t.id = row.ID
 	return t, err
 }
 
@@ -81,23 +80,12 @@ func (s *Service) saveTurns(ctx context.Context, sub branch.Subject, turns ...tu
 	return sub.Checkout.Git().SetRefs(context.WithoutCancel(ctx), refs)
 }
 
-// findTurn returns the zero turn, whose id is 0, if there is none.
-func (s *Service) findTurn(ctx context.Context, query func(*store.Tx) (store.TurnCheckpoint, error)) (turnRecord, error) {
-	row, err := store.Get(ctx, s.Store, query)
-	if errors.Is(err, store.ErrNotFound) {
-		return turnRecord{}, nil
-	} else if err != nil {
-		return turnRecord{}, err
-	}
-	return turnOf(row)
-}
-
 func (s *Service) turnAt(ctx context.Context, id string, index int) (turnRecord, error) {
-	return s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.TurnCheckpointAt(id, index) })
+	return store.Get(ctx, s.Store, func(tx *store.Tx) (turnRecord, error) { return turnOf(tx.TurnCheckpointAt(id, index)) })
 }
 
 func (s *Service) lastTurn(ctx context.Context, id string) (turnRecord, error) {
-	return s.findTurn(ctx, func(tx *store.Tx) (store.TurnCheckpoint, error) { return tx.LastTurnCheckpoint(id) })
+	return store.Get(ctx, s.Store, func(tx *store.Tx) (turnRecord, error) { return turnOf(tx.LastTurnCheckpoint(id)) })
 }
 
 // RecordBefore takes the checkpoint before a turn. It replaces what is there of a turn that never began.
@@ -173,11 +161,7 @@ func (s *Service) List(ctx context.Context, id string) ([]wire.TurnCheckpoint, e
 		return nil, err
 	}
 	records, err := s.turnRecords(ctx, id)
-	var turns []wire.TurnCheckpoint
-	for _, t := range records {
-		turns = append(turns, t.TurnCheckpoint)
-	}
-	return turns, err
+	return xslices.Map(records, func(t turnRecord) wire.TurnCheckpoint { return t.TurnCheckpoint }), err
 }
 
 func (s *Service) turnRecords(ctx context.Context, id string) ([]turnRecord, error) {
@@ -187,7 +171,7 @@ func (s *Service) turnRecords(ctx context.Context, id string) ([]turnRecord, err
 		if row.End == store.Unended {
 			continue
 		}
-		t, err := turnOf(row)
+		t, err := turnOf(row, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -267,10 +251,8 @@ func (s *Service) deleteCheckpoints(ctx context.Context, id string, keepUnended 
 	}
 	s.Subjects.Touch(projectID, "")
 	repo, err := s.Workspace.Repo(ctx, projectID)
-	if problem.Code(err) != "" {
-		return nil // the repository is gone, or no longer agentd's to change
-	} else if err != nil {
-		return err
+	if err != nil {
+		return problem.Ignore(err) // the repository is gone, or no longer agentd's to change
 	}
 	return git.Explain(repo.SetRefs(context.WithoutCancel(ctx), refs))
 }

@@ -15,12 +15,8 @@ import (
 )
 
 // Fork makes a branch with the commits, the files and the conversation that a session had just before a message.
-func (s *Service) Fork(ctx context.Context, id string, req wire.ForkRequest) (wire.Session, error) {
-	fork, err := s.fork(ctx, id, req)
-	return fork, git.Explain(err)
-}
-
-func (s *Service) fork(ctx context.Context, id string, req wire.ForkRequest) (fork wire.Session, err error) {
+func (s *Service) Fork(ctx context.Context, id string, req wire.ForkRequest) (fork wire.Session, err error) {
+	defer func() { err = git.Explain(err) }()
 	source, err := s.Subjects.Open(ctx, id)
 	if err != nil {
 		return fork, err
@@ -86,15 +82,12 @@ func (s *Service) branchOff(ctx context.Context, from workspace.Checkout, branch
 	}
 	return s.Workspace.NewBranch(ctx, from.Project.ID, workspace.Branching{
 		Branch: branch, Base: base.Branch, Start: cmp.Or(files.Head, base.Commit), From: from.Branch,
-		Fill: func(ctx context.Context, c workspace.Checkout) error { return s.fill(ctx, c, files) },
+		Fill: func(ctx context.Context, c workspace.Checkout) error {
+			fresh, err := s.Workspace.Checkpoint(ctx, c)
+			if err == nil {
+				_, err = rewind.Restore(ctx, c.Git(), fresh, files, c.Path)
+			}
+			return err
+		},
 	})
-}
-
-// fill gives a new worktree the files of a checkpoint.
-func (s *Service) fill(ctx context.Context, c workspace.Checkout, files wire.Checkpoint) error {
-	fresh, err := s.Workspace.Checkpoint(ctx, c)
-	if err == nil {
-		_, err = rewind.Restore(ctx, c.Git(), fresh, files, c.Path)
-	}
-	return err
 }

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -64,12 +63,13 @@ func (s *Service) endRewinding(ctx context.Context, id string) error {
 
 // Recover finishes the rewinds that an earlier daemon left half done. Call it before any turn can begin.
 func (s *Service) Recover(ctx context.Context) error {
-	docs, err := store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) { return tx.Intents(rewindIntent, "") })
-	for _, doc := range docs {
-		var in rewinding
-		if err := json.Unmarshal([]byte(doc), &in); err != nil {
-			return err
-		}
+	intents, err := store.Get(ctx, s.Store, func(tx *store.Tx) ([]rewinding, error) {
+		return store.DecodeAll[rewinding](tx.Intents(rewindIntent, ""))
+	})
+	if err != nil {
+		return err
+	}
+	for _, in := range intents {
 		if failure := s.resume(ctx, in); failure != nil {
 			s.Log.WarnContext(ctx, "cannot finish a rewind", "session", in.SessionID, "error", failure)
 			err = errors.Join(err, s.endRewinding(ctx, in.SessionID)) // by the next start it could undo newer work

@@ -20,6 +20,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // moment is a state to go back to. Either part may be absent.
@@ -222,10 +223,7 @@ func (s *Service) describeRewind(ctx context.Context, r *wire.RewindResult, sub 
 		r.Summary += fmt.Sprintf(" The branch keeps the %s made since, so the rewind shows as uncommitted changes.", english.Plural(r.CommitsSince, "commit", ""))
 	}
 	if len(r.Omitted) > 0 {
-		paths := make([]string, len(r.Omitted))
-		for i, omitted := range r.Omitted {
-			paths[i] = fmt.Sprintf("%s (%s)", omitted.Path, strings.ReplaceAll(omitted.Reason, "_", " "))
-		}
+		paths := xslices.Map(r.Omitted, func(o wire.Omission) string { return o.Path + " (" + strings.ReplaceAll(o.Reason, "_", " ") + ")" })
 		r.Summary += " Left alone: " + branch.Some(paths) + "."
 	}
 	if !r.Conversation && r.Undoes == 0 {
@@ -270,9 +268,5 @@ func (s *Service) rewindRecords(ctx context.Context, id string) ([]rewindRecord,
 // Rewinds lists a session's, oldest first.
 func (s *Service) Rewinds(ctx context.Context, id string) ([]wire.Rewind, error) {
 	records, err := s.storedRewinds(ctx, id)
-	rewinds := make([]wire.Rewind, len(records))
-	for i, record := range records {
-		rewinds[i] = record.Rewind
-	}
-	return rewinds, err
+	return xslices.Map(records, func(r rewindRecord) wire.Rewind { return r.Rewind }), err
 }

@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // commentsID is in the id of a message that passes comments on.
@@ -62,10 +63,7 @@ func (s *Service) SendComments(ctx context.Context, sessionID string, req wire.S
 		if err != nil {
 			return err
 		}
-		var digests []string
-		for _, c := range picked {
-			digests = append(digests, c.Digest)
-		}
+		digests := xslices.Map(picked, func(c wire.PullComment) string { return c.Digest })
 		pushes := follows && (from != "" || r.Fixing && r.SessionID == sessionID)
 		r.Batches++
 		message = wire.Prompt{ID: fmt.Sprint("pull-", r.ID, commentsID, r.Batches), Content: commentsPrompt(*r, picked, req.Note, pushes)}
@@ -140,11 +138,7 @@ func (s *Service) readyForFix(ctx context.Context, r record, sessionID string) (
 	if err != nil {
 		return "", err
 	}
-	head, err := s.level(ctx, c, r, sub)
-	if err != nil {
-		return "", err
-	}
-	return head, nil
+	return s.level(ctx, c, r, sub)
 }
 
 // pick refuses a digest that is no longer a comment's, so that the agent gets no text but that which the user saw.

@@ -181,9 +181,11 @@ func (s *Service) level(ctx context.Context, c clone, r record, sub branch.Subje
 		return "", errUnpushed
 	}
 	if head != work.Head {
-		err = git.Explain(s.Review.TakeInAt(ctx, sub.Checkout, r.Route.HeadRemote+"/"+r.Route.Head.Branch, head))
+		if err := s.Review.TakeInAt(ctx, sub.Checkout, r.Route.HeadRemote+"/"+r.Route.Head.Branch, head); err != nil {
+			return "", git.Explain(err)
+		}
 	}
-	return head, err
+	return head, nil
 }
 
 func snapshot(ctx context.Context, sub branch.Subject) (work git.Snapshot, dirty bool, err error) {

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 const (
@@ -204,24 +205,19 @@ func (r *record) setHead(head string) {
 }
 
 func (r *record) takeChecks(checks []site.Check) {
-	r.Checks, r.Failures, r.Running, r.Cancelled = wire.ChecksNone, nil, false, false
-	var failed, cancelled int
-	for _, c := range checks {
-		r.Checks, r.Running = wire.ChecksPassed, r.Running || c.State == wire.ChecksPending
-		if c.State != wire.ChecksFailed {
-			continue
-		}
-		if failed++; c.Cancelled {
-			cancelled++
-		}
-		if failed <= maxFailures {
-			r.Failures = append(r.Failures, c.ForgeCheck)
-		}
-	}
-	if failed > 0 {
-		r.Checks, r.Cancelled = wire.ChecksFailed, failed == cancelled
-	} else if r.Running {
+	failed := xslices.Filter(checks, func(c site.Check) bool { return c.State == wire.ChecksFailed })
+	r.Failures = xslices.Map(failed[:min(len(failed), maxFailures)], func(c site.Check) wire.ForgeCheck { return c.ForgeCheck })
+	r.Running = slices.ContainsFunc(checks, func(c site.Check) bool { return c.State == wire.ChecksPending })
+	r.Cancelled = len(failed) > 0 && !slices.ContainsFunc(failed, func(c site.Check) bool { return !c.Cancelled })
+	switch {
+	case len(failed) > 0:
+		r.Checks = wire.ChecksFailed
+	case r.Running:
 		r.Checks = wire.ChecksPending
+	case len(checks) > 0:
+		r.Checks = wire.ChecksPassed
+	default:
+		r.Checks = wire.ChecksNone
 	}
 }
 

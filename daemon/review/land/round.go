@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"agentd/daemon/review/branch"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/merging"
 	"agentd/daemon/wire"
@@ -135,7 +136,7 @@ func (r *round) step(ctx context.Context, chain []*member, open func(context.Con
 	if err != nil || path == "" {
 		return step, err
 	}
-	home, err := open(ctx, workspace.RealPath(path))
+	home, err := open(ctx, fspath.Real(path))
 	if err != nil {
 		return step, err
 	}

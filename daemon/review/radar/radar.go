@@ -3,7 +3,6 @@ package radar
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"maps"
 	"sync"
@@ -88,10 +87,7 @@ func (r *Radar) rescan(ctx context.Context, projectID string) error {
 	maps.DeleteFunc(r.snapshots, func(_ string, s *snapshot) bool { return time.Since(s.taken) > snapshotLife })
 	r.mu.Unlock()
 	_, err := r.scan(ctx, projectID, snapshotLife)
-	if problem.Code(err) != "" {
-		return nil // the project or its repository is gone
-	}
-	return err
+	return problem.Ignore(err) // the project or its repository is gone
 }
 
 // Conflicts compares a project's active worktrees, as they are now, with each other and with their bases.
@@ -158,12 +154,8 @@ func (r *Radar) workOf(ctx context.Context, sess wire.Session, maxAge time.Durat
 }
 
 func (r *Radar) stored(ctx context.Context, projectID string) (all wire.Radar, err error) {
-	docs, err := store.Get(ctx, r.Store, func(tx *store.Tx) ([]string, error) { return tx.Radars(projectID) })
-	for _, doc := range docs {
-		var report wire.Radar
-		if err := json.Unmarshal([]byte(doc), &report); err != nil {
-			return all, err
-		}
+	reports, err := store.Get(ctx, r.Store, func(tx *store.Tx) ([]wire.Radar, error) { return store.DecodeAll[wire.Radar](tx.Radars(projectID)) })
+	for _, report := range reports {
 		all.Conflicts, all.Overlaps = append(all.Conflicts, report.Conflicts...), append(all.Overlaps, report.Overlaps...)
 	}
 	return all, err

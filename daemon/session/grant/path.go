@@ -70,10 +70,6 @@ func resolve(path string) string {
 // matchesPath lets * stand for part of a name, and ** for any folders. As in a shell, neither
 // stands for a hidden name: git and the agents keep there what they would later obey.
 func (p pattern) matchesPath(located string) bool {
-	pieces := make([]string, len(p))
-	for i, piece := range p {
-		pieces[i] = globEscaper.Replace(piece)
-	}
-	glob := strings.Join(pieces, "*")
+	glob := p.spell(globEscaper)
 	return strings.Count(located, "/.") <= strings.Count(glob, "/.") && doublestar.MatchUnvalidated(glob, located)
 }

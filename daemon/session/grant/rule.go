@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"agentd/lazy"
+	"agentd/xslices"
 )
 
 // MaxRuleBytes is the longest rule.
@@ -123,11 +124,11 @@ func (r Rule) String() string {
 	if r.pattern == nil {
 		return r.kind
 	}
-	pieces := make([]string, len(r.pattern))
-	for i, piece := range r.pattern {
-		pieces[i] = escaper.Replace(piece)
-	}
-	return r.kind + "(" + strings.Join(pieces, "*") + ")"
+	return r.kind + "(" + r.pattern.spell(escaper) + ")"
+}
+
+func (p pattern) spell(escapes *strings.Replacer) string {
+	return strings.Join(xslices.Map(p, escapes.Replace), "*")
 }
 
 func (r Rule) exact() bool { return len(r.pattern) == 1 }

@@ -7,6 +7,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // maxGrants is how many grants one project, or one session, may have.
@@ -30,12 +31,9 @@ func fromRow(row store.Grant, projectID string) wire.Grant {
 }
 
 // List returns the grants of a project and of its sessions, oldest first.
-func List(ctx context.Context, db *store.Store, projectID string) (grants []wire.Grant, err error) {
+func List(ctx context.Context, db *store.Store, projectID string) ([]wire.Grant, error) {
 	rows, err := store.Get(ctx, db, func(tx *store.Tx) ([]store.Grant, error) { return tx.ProjectGrants(projectID) })
-	for _, row := range rows {
-		grants = append(grants, fromRow(row, projectID))
-	}
-	return grants, err
+	return xslices.Map(rows, func(row store.Grant) wire.Grant { return fromRow(row, projectID) }), err
 }
 
 // Add stores a rule for every session of a project.

@@ -14,6 +14,7 @@ import (
 	"agentd/patch"
 	"agentd/providers"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // feedSessions is how many sessions that are neither awake nor pinned the overview starts with.
@@ -43,14 +44,11 @@ func New(db *store.Store, feed *patch.Feed, hub *patch.Hub) *Reader {
 // SetFault shows why a session is paused. It is kept in memory, since it cannot be stored.
 func (v *Reader) SetFault(id, reason string) {
 	v.mu.Lock()
-	v.faults[id] = reason
-	if reason == "" {
-		delete(v.faults, id)
-	}
-	switch {
-	case reason != "":
+	delete(v.faults, id)
+	if reason != "" {
+		v.faults[id] = reason
 		v.feed.SetAlert(storageAlert, "Conversations are paused, and the agents go on: "+reason)
-	case len(v.faults) == 0:
+	} else if len(v.faults) == 0 {
 		v.feed.SetAlert(storageAlert, "")
 	}
 	v.mu.Unlock()
@@ -125,11 +123,7 @@ func (v *Reader) Entries(ctx context.Context, id string, w Window) ([]json.RawMe
 		}
 		from, to := w.bounds(r.EntryCount)
 		rows, err := tx.Entries(id, from, to)
-		entries := make([]json.RawMessage, len(rows))
-		for i, row := range rows {
-			entries[i] = row.Data
-		}
-		return entries, err
+		return xslices.Map(rows, func(row store.Entry) json.RawMessage { return row.Data }), err
 	})
 }
 

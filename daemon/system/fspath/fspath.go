@@ -39,3 +39,15 @@ func Below(folder, path string) (rest string, inside bool) {
 	}
 	return "", false
 }
+
+// Real resolves the symbolic links in as much of path as exists, since git prints paths that way.
+func Real(path string) string {
+	path = filepath.Clean(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}

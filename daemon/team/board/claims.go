@@ -24,11 +24,7 @@ func heldClaims(claims []wire.Claim, by wire.Actor) []wire.Claim {
 }
 
 func pathsOf(claims []wire.Claim) []string {
-	paths := make([]string, len(claims))
-	for i, claim := range claims {
-		paths[i] = claim.Path
-	}
-	return paths
+	return xslices.Map(claims, func(c wire.Claim) string { return c.Path })
 }
 
 // Claims lists a project's claims, oldest first.
@@ -82,10 +78,7 @@ func (s *Service) claim(ctx, comparing context.Context, by wire.Actor, projectID
 }
 
 func checkFree(ctx context.Context, others []wire.Claim, paths []string) error {
-	wanted := make([]pattern, len(paths))
-	for i, path := range paths {
-		wanted[i] = patternOf(path)
-	}
+	wanted := xslices.Map(paths, patternOf)
 	inTheWay := xslices.Filter(others, func(c wire.Claim) bool {
 		theirs := patternOf(c.Path)
 		return slices.ContainsFunc(wanted, func(ours pattern) bool { return ctx.Err() == nil && overlap(ours, theirs) })
@@ -95,10 +88,7 @@ func checkFree(ctx context.Context, others []wire.Claim, paths []string) error {
 	} else if len(inTheWay) == 0 {
 		return nil
 	}
-	holders := make([]string, len(inTheWay))
-	for i, c := range inTheWay {
-		holders[i] = fmt.Sprintf("%s is held by %s", c.Path, describeActor(c.Holder))
-	}
+	holders := xslices.Map(inTheWay, func(c wire.Claim) string { return c.Path + " is held by " + describeActor(c.Holder) })
 	return problem.FileClaimed.New("nothing was claimed: %s; work on other files, or leave the holder a request note", strings.Join(holders, "; ")).
 		With(map[string][]wire.Claim{"claims": inTheWay})
 }
@@ -171,11 +161,5 @@ func (c *change) releaseClaims(by wire.Actor, ids []string) ([]string, error) {
 
 // BreakClaim ends one claim, whoever holds it.
 func (s *Service) BreakClaim(ctx context.Context, id string) error {
-	return s.do(ctx, func(c *change) error {
-		claim, err := find[wire.Claim](c.Tx, User(), id)
-		if err != nil {
-			return err
-		}
-		return c.remove(claim)
-	})
+	return removeByID[wire.Claim](ctx, s, id)
 }

@@ -10,7 +10,6 @@ import (
 	"agentd/daemon/system/fspath"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
-	"agentd/daemon/workspace"
 	"agentd/providers"
 	"agentd/store"
 	"agentd/xslices"
@@ -66,7 +65,7 @@ func editedPaths(sess wire.Session, edit providers.Entry) (paths []string) {
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(sess.Cwd, path)
 			}
-			if rest, inside := fspath.Below(workspace.RealPath(sess.Worktree), workspace.RealPath(path)); inside {
+			if rest, inside := fspath.Below(fspath.Real(sess.Worktree), fspath.Real(path)); inside {
 				paths = append(paths, rest)
 			}
 		}
@@ -77,10 +76,8 @@ func editedPaths(sess wire.Session, edit providers.Entry) (paths []string) {
 func (s *Service) recordEdit(ctx context.Context, editor wire.Session, claimID string, t wire.Trespass) error {
 	holder, err := write(ctx, s, func(c *change) (*wire.Actor, error) {
 		claim, err := find[wire.Claim](c.Tx, Agentd(), claimID)
-		if problem.Code(err) != "" {
-			return nil, nil // it was released meanwhile
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return nil, problem.Ignore(err) // it was released meanwhile
 		}
 		known := slices.ContainsFunc(claim.Edits, func(e wire.Trespass) bool { return e.Path == t.Path && e.SessionID == t.SessionID })
 		if known || len(claim.Edits) >= maxEdits {

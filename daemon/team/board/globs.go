@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/workspace"
+	"agentd/xslices"
 )
 
 // maxAlternatives bounds what the braces of one glob stand for.
@@ -27,7 +28,7 @@ func (s *Service) relative(ctx context.Context, projectID string, paths []string
 	for i, given := range paths {
 		path := filepath.Clean(given)
 		if filepath.IsAbs(path) {
-			path = workspace.RealPath(path)
+			path = fspath.Real(path)
 			if _, inside := fspath.Below(top, path); !inside {
 				top = checkoutAround(ctx, project, path)
 			}
@@ -83,11 +84,7 @@ type segment []rune
 func patternOf(text string) pattern {
 	p := pattern{text: text}
 	for _, glob := range expand(text) {
-		var segments []segment
-		for name := range strings.SplitSeq(glob, "/") {
-			segments = append(segments, segment(name))
-		}
-		p.globs = append(p.globs, segments)
+		p.globs = append(p.globs, xslices.Map(strings.Split(glob, "/"), func(name string) segment { return segment(name) }))
 	}
 	return p
 }

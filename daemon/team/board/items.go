@@ -2,9 +2,8 @@ package board
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // recentHistory is how long the feed's snapshot keeps a task or note that is closed.
@@ -51,10 +51,7 @@ func infoOf(item any) itemInfo {
 	panic(fmt.Sprintf("%T is no item of the board", item))
 }
 
-func kindOf[T item]() string {
-	var zero T
-	return infoOf(zero).kind
-}
+func kindOf[T item]() string { return infoOf(*new(T)).kind }
 
 // provide puts a kind of item on the feed: the open ones, and those closed within history.
 func provide[T item](s *Service, history time.Duration) {
@@ -76,16 +73,16 @@ func current[T item](ctx context.Context, s *Service, history time.Duration) ([]
 	}))
 }
 
+// load returns the zero item if there is none.
+func load[T item](tx *store.Tx, id string) (T, error) {
+	return store.Decode[T](tx.BoardItem(kindOf[T](), id))
+}
+
 // find returns an item that the actor may see, or the problem unknown_KIND.
-func find[T item](tx *store.Tx, by wire.Actor, id string) (found T, err error) {
-	kind := kindOf[T]()
-	doc, err := tx.BoardItem(kind, id)
-	if err == nil {
-		err = json.Unmarshal([]byte(doc), &found)
-	}
-	if errors.Is(err, store.ErrNotFound) || err == nil && (!by.Sees(infoOf(found).projectID) || hidden(found, by)) {
-		var none T
-		return none, problem.UnknownItem(kind).New("no %s has the id %q; list the project's %ss to see their ids", kind, id, kind)
+func find[T item](tx *store.Tx, by wire.Actor, id string) (none T, _ error) {
+	found, err := load[T](tx, id)
+	if at := infoOf(found); err == nil && (at.id == "" || !by.Sees(at.projectID) || hidden(found, by)) {
+		return none, problem.UnknownItem(at.kind).New("no %s has the id %q; list the project's %[1]ss to see their ids", at.kind, id)
 	}
 	return found, err
 }
@@ -154,6 +151,17 @@ func (s *Service) do(ctx context.Context, apply func(*change) error) error {
 	return err
 }
 
+// removeByID is a change that only removes an item, in the user's name.
+func removeByID[T item](ctx context.Context, s *Service, id string) error {
+	return s.do(ctx, func(c *change) error {
+		found, err := find[T](c.Tx, User(), id)
+		if err != nil {
+			return err
+		}
+		return c.remove(found)
+	})
+}
+
 func (c *change) put(i any) error {
 	at := infoOf(i)
 	c.publish(i, at.shown)
@@ -209,12 +217,9 @@ func checkVersion(name string, current any, version int, expected *int) error {
 }
 
 func checkChoice[T ~string](field string, value T, choices ...T) error {
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		if choice == value {
-			return nil
-		}
-		names[i] = string(choice)
+	if slices.Contains(choices, value) {
+		return nil
 	}
+	names := xslices.Map(choices, func(choice T) string { return string(choice) })
 	return problem.InvalidField(field).New("%q is no %s; use one of %s", value, field, strings.Join(names, ", "))
 }

@@ -28,10 +28,7 @@ func (s *Service) Leave(ctx context.Context, by wire.Actor, workerID string) (wi
 		if d, err = c.summarize(w); err != nil {
 			return d, err
 		}
-		if d.ReleasedTasks, err = c.releaseTasks(w, "ended its work session", releasedOnLeaving); err != nil {
-			return d, err
-		}
-		if d.ReleasedFiles, err = c.releaseClaims(w.Actor(), nil); err != nil {
+		if d.ReleasedTasks, d.ReleasedFiles, err = c.release(w, "ended its work session", releasedOnLeaving); err != nil {
 			return d, err
 		}
 		if len(d.ReleasedTasks) > 0 {
@@ -73,28 +70,26 @@ func (c *change) summarize(w storedWorker) (wire.Departure, error) {
 	return d, cmp.Or(errTasks, errNotes, errHandoffs)
 }
 
-// releaseTasks sets those of a worker's tasks in progress that match back to pending, and returns their ids.
-func (c *change) releaseTasks(w storedWorker, because string, match func(wire.Task) bool) ([]string, error) {
+// release ends a worker's claims, and sets those of its tasks in progress that match back to pending.
+func (c *change) release(w storedWorker, because string, match func(wire.Task) bool) (taskIDs, paths []string, err error) {
 	tasks, err := listWith[wire.Task](c.Tx, w.ProjectID, wire.TaskInProgress)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	released := xslices.Filter(heldTasks(tasks, w.Actor()), match)
 	for _, t := range released {
 		MoveTask(&t, wire.TaskPending, w.Persona+" "+because)
 		if _, err := c.saveTask(t); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return idsOf(released), nil
+	paths, err = c.releaseClaims(w.Actor(), nil)
+	return idsOf(released), paths, err
 }
 
 // markAbsent takes a worker off the board, with its claims. A session can wake, so it keeps its tasks.
 func (c *change) markAbsent(w storedWorker) error {
-	if _, err := c.releaseTasks(w, "fell silent", wire.Task.Outside); err != nil {
-		return err
-	}
-	if _, err := c.releaseClaims(w.Actor(), nil); err != nil {
+	if _, _, err := c.release(w, "fell silent", wire.Task.Outside); err != nil {
 		return err
 	}
 	w.Present, w.Activity = false, ""

@@ -12,9 +12,8 @@ import (
 	"agentd/xslices"
 )
 
-// NoteKinds lists them all.
-func NoteKinds() []wire.NoteKind {
-	return []wire.NoteKind{wire.NoteDecision, wire.NoteBlocker, wire.NoteIdea, wire.NoteFinding, wire.NoteProgress, wire.NoteQuestion, wire.NoteRequest, wire.NoteDeployment}
+var noteKinds = []wire.NoteKind{
+	wire.NoteDecision, wire.NoteBlocker, wire.NoteIdea, wire.NoteFinding, wire.NoteProgress, wire.NoteQuestion, wire.NoteRequest, wire.NoteDeployment,
 }
 
 // A deployment takes these steps in order, and can fail at any of them but the last.
@@ -168,19 +167,13 @@ func wrongStep(n *wire.Note) error {
 
 // DeleteNote removes a note.
 func (s *Service) DeleteNote(ctx context.Context, id string) error {
-	return s.do(ctx, func(c *change) error {
-		n, err := find[wire.Note](c.Tx, User(), id)
-		if err != nil {
-			return err
-		}
-		return c.remove(n)
-	})
+	return removeByID[wire.Note](ctx, s, id)
 }
 
 func (c *change) saveNote(n wire.Note) (wire.Note, error) {
 	n.UpdatedAt, n.Version = store.Now(), n.Version+1
 	err := cmp.Or(
-		checkChoice("kind", n.Kind, NoteKinds()...),
+		checkChoice("kind", n.Kind, noteKinds...),
 		checkChoice("status", n.Status, wire.NoteOpen, wire.NoteResolved),
 		checkChoice("severity", cmp.Or(n.Severity, "low"), "low", "medium", "high", "critical"),
 		checkRequired("content", n.Content, MaxText),

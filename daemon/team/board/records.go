@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 	"unicode"
 
@@ -12,6 +11,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // AddRecord stores a record.
@@ -32,12 +32,9 @@ func (s *Service) AddRecord(ctx context.Context, by wire.Actor, projectID string
 }
 
 // Record returns one record.
-func (s *Service) Record(ctx context.Context, by wire.Actor, id string) (r wire.Record, err error) {
-	doc, err := store.Get(ctx, s.Store, func(tx *store.Tx) (string, error) { return tx.Record(id) })
-	if err == nil {
-		err = json.Unmarshal([]byte(doc), &r)
-	}
-	if errors.Is(err, store.ErrNotFound) || err == nil && !by.Sees(r.ProjectID) {
+func (s *Service) Record(ctx context.Context, by wire.Actor, id string) (wire.Record, error) {
+	r, err := store.Get(ctx, s.Store, func(tx *store.Tx) (wire.Record, error) { return store.Decode[wire.Record](tx.Record(id)) })
+	if err == nil && (r.ID == "" || !by.Sees(r.ProjectID)) {
 		return wire.Record{}, problem.UnknownRecord.New("no record has the id %q; list the project's records to see their ids", id)
 	}
 	return r, err
@@ -55,11 +52,7 @@ func (s *Service) DeleteRecord(ctx context.Context, id string) error {
 func (s *Service) Records(ctx context.Context, f store.HistoryFilter) ([]wire.Record, error) {
 	f.Sessions = false
 	rows, err := read(ctx, s, f.ProjectID, func(tx *store.Tx) ([]store.HistoryRow, error) { return tx.History(f) })
-	docs := make([]string, len(rows))
-	for i, row := range rows {
-		docs[i] = row.Doc
-	}
-	return store.DecodeAll[wire.Record](docs, err)
+	return store.DecodeAll[wire.Record](xslices.Map(rows, func(row store.HistoryRow) string { return row.Doc }), err)
 }
 
 // SearchRecords lists the records whose content or tags hold every word of a query, newest first.
@@ -118,8 +111,6 @@ func (s *Service) Lookup(ctx context.Context, by wire.Actor, id string) (found a
 	}
 	if problem.Code(err) != "" || err == nil && !visible {
 		return nil, problem.UnknownID.New("nothing in this project has the id %q; session_list and search_history return ids", quote.Excerpt(id, 100))
-	} else if err != nil {
-		return nil, err
 	}
-	return found, nil
+	return found, err
 }

@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
@@ -13,10 +14,8 @@ import (
 const maxBrief = 16 << 10
 
 func settingsOf(tx *store.Tx, projectID string) (wire.Board, error) {
-	settings, err := find[wire.Board](tx, User(), projectID)
-	if problem.Code(err) != "" {
-		return wire.Board{ProjectID: projectID}, nil
-	}
+	settings, err := load[wire.Board](tx, projectID)
+	settings.ProjectID = projectID
 	return settings, err
 }
 
@@ -49,10 +48,8 @@ func (s *Service) UpdateSettings(ctx context.Context, projectID string, to wire.
 }
 
 func checkBrief(field, text string) error {
-	for _, r := range text {
-		if r == 0 {
-			return problem.InvalidField(field).New("%s has a NUL byte, which no agent can be given; remove it", field)
-		}
+	if strings.ContainsRune(text, 0) {
+		return problem.InvalidField(field).New("%s has a NUL byte, which no agent can be given; remove it", field)
 	}
 	return problem.CheckLength(field, text, maxBrief)
 }

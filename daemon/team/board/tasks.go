@@ -29,19 +29,15 @@ func (s *Service) Tasks(ctx context.Context, projectID string, statuses ...wire.
 			return nil, err
 		}
 	}
-	tasks, err := read(ctx, s, projectID, func(tx *store.Tx) ([]wire.Task, error) { return listAll[wire.Task](tx, projectID) })
-	return byUrgency(xslices.Filter(tasks, func(t wire.Task) bool { return len(statuses) == 0 || slices.Contains(statuses, t.Status) })), err
+	tasks, err := read(ctx, s, projectID, func(tx *store.Tx) ([]wire.Task, error) { return TasksIn(tx, projectID) })
+	return xslices.Filter(tasks, func(t wire.Task) bool { return len(statuses) == 0 || slices.Contains(statuses, t.Status) }), err
 }
 
 // TasksIn is Tasks for a caller that has to see them together with rows of its own.
 func TasksIn(tx *store.Tx, projectID string) ([]wire.Task, error) {
 	tasks, err := listAll[wire.Task](tx, projectID)
-	return byUrgency(tasks), err
-}
-
-func byUrgency(tasks []wire.Task) []wire.Task {
 	slices.SortStableFunc(tasks, func(a, b wire.Task) int { return cmp.Compare(a.Priority, b.Priority) })
-	return tasks
+	return tasks, err
 }
 
 // AddTask adds a pending task.
@@ -209,11 +205,11 @@ func (c *change) saveTask(t wire.Task) (wire.Task, error) {
 	if err := checkTask(t); err != nil {
 		return t, err
 	}
-	old, err := find[wire.Task](c.Tx, Agentd(), t.ID)
-	isNew := problem.Code(err) != "" // so nothing depends on it
-	if err != nil && !isNew {
+	old, err := load[wire.Task](c.Tx, t.ID)
+	if err != nil {
 		return t, err
 	}
+	isNew := old.ID == "" // so nothing depends on it
 	if t.BlockedBy, err = blockersOf(c.Tx, t); err != nil {
 		return t, err
 	}

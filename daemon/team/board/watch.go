@@ -102,16 +102,11 @@ func (s *Service) HandleEvent(ctx context.Context, e session.Event) error {
 	}
 	return s.do(ctx, func(c *change) error {
 		w, err := find[storedWorker](c.Tx, Agentd(), e.SessionID)
-		if problem.Code(err) != "" {
-			return nil
-		} else if err != nil {
-			return err
+		if err != nil {
+			return problem.Ignore(err) // it never was a worker
 		}
 		taken := func(t wire.Task) bool { return t.Assignee != nil && t.Assignee.Kind == wire.ByAgent }
-		if _, err := c.releaseTasks(w, "was deleted with its session", taken); err != nil {
-			return err
-		}
-		if _, err := c.releaseClaims(w.Actor(), nil); err != nil {
+		if _, _, err := c.release(w, "was deleted with its session", taken); err != nil {
 			return err
 		}
 		return c.remove(w)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -62,6 +61,29 @@ func (c *change) joiningWorker(caller Caller, a Arrival) (storedWorker, error) {
 		}
 	}
 	return w, err
+}
+
+// Enlist makes an agent that is about to start a worker, known from now on by the hash
+// of its process's token. It returns what the agent is to be told of the project.
+func (s *Service) Enlist(ctx context.Context, sess wire.Session, keyHash string) (instructions []string, err error) {
+	settings, err := write(ctx, s, func(c *change) (wire.Board, error) {
+		w, err := load[storedWorker](c.Tx, sess.ID)
+		if err != nil {
+			return wire.Board{}, err
+		}
+		w.ID, w.SessionID, w.ProjectID, w.Agent, w.Branch, w.KeyHash = sess.ID, sess.ID, sess.ProjectID, sess.Agent, sess.Branch, keyHash
+		if _, err := c.markPresent(w); err != nil {
+			return wire.Board{}, err
+		}
+		return settingsOf(c.Tx, sess.ProjectID)
+	})
+	if settings.Goal != "" {
+		instructions = append(instructions, "The goal of this project:\n"+settings.Goal)
+	}
+	if settings.Instructions != "" {
+		instructions = append(instructions, "The user's standing instructions for this project:\n"+settings.Instructions)
+	}
+	return instructions, err
 }
 
 // workerOf returns the worker that a caller acts as. A worker's id is good only with the token that got it.
@@ -167,10 +189,9 @@ func presences(tx *store.Tx, projectID string) ([]wire.Presence, error) {
 	workers, errWorkers := listOpen[storedWorker](tx, projectID)
 	tasks, errTasks := listOpen[wire.Task](tx, projectID)
 	claims, errClaims := listOpen[wire.Claim](tx, projectID)
-	present := make([]wire.Presence, len(workers))
-	for i, w := range workers {
-		present[i] = wire.Presence{Worker: w.Worker, Tasks: idsOf(heldTasks(tasks, w.Actor())), Files: pathsOf(heldClaims(claims, w.Actor()))}
-	}
+	present := xslices.Map(workers, func(w storedWorker) wire.Presence {
+		return wire.Presence{Worker: w.Worker, Tasks: idsOf(heldTasks(tasks, w.Actor())), Files: pathsOf(heldClaims(claims, w.Actor()))}
+	})
 	return present, cmp.Or(errWorkers, errTasks, errClaims)
 }
 
@@ -179,9 +200,5 @@ func heldTasks(tasks []wire.Task, by wire.Actor) []wire.Task {
 }
 
 func idsOf[T item](items []T) []string {
-	ids := make([]string, len(items))
-	for i, item := range items {
-		ids[i] = infoOf(item).id
-	}
-	return slices.Clip(ids)
+	return xslices.Map(items, func(item T) string { return infoOf(item).id })
 }

@@ -99,10 +99,8 @@ func (s *Service) getsExtras(h wire.Handoff) bool {
 func (s *Service) addExtras(ctx context.Context, key store.HandoffKey) error {
 	h, errHandoff := s.get(ctx, key)
 	settings, err := s.Board.Settings(ctx, key.ProjectID)
-	if err = cmp.Or(errHandoff, err); problem.Code(err) != "" {
-		return nil // the project is gone
-	} else if err != nil || !s.getsExtras(h) {
-		return err
+	if err = cmp.Or(errHandoff, err); err != nil || !s.getsExtras(h) {
+		return problem.Ignore(err) // the project is gone
 	}
 	report := func(what string, err error) {
 		if err != nil && ctx.Err() == nil {

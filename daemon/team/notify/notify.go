@@ -93,10 +93,8 @@ type hook struct {
 
 func (h hook) handle(ctx context.Context, e session.Event) error {
 	n, err := h.describe(ctx, e)
-	if problem.Code(err) != "" {
-		return nil // the conversation is gone
-	} else if err != nil || n.Event == "" || !h.Config.Wants(n.Event) {
-		return err
+	if err != nil || n.Event == "" || !h.Config.Wants(n.Event) {
+		return problem.Ignore(err) // the conversation is gone
 	}
 	return h.send(ctx, n)
 }

@@ -75,10 +75,8 @@ func (h hook) sendReport(ctx context.Context, projectID string, rested time.Time
 	if err == nil {
 		report, err = h.Report(ctx, projectID, time.Time{})
 	}
-	if problem.Code(err) != "" {
-		return nil // the project is gone
-	} else if err != nil {
-		return err
+	if err != nil {
+		return problem.Ignore(err) // the project is gone
 	}
 	n := Notification{Event: config.OnReport, Time: rested, URL: h.URL + "/", Project: project.Name}
 	n.ID = fmt.Sprintf("%s-report-%d", projectID, n.Time.UnixMilli())

@@ -3,7 +3,6 @@ package queue
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -104,30 +103,22 @@ func (a attempt) put(tx *store.Tx) error {
 }
 
 // lastAttempt returns the zero attempt if there was none.
-func lastAttempt(tx *store.Tx, taskID string) (a attempt, err error) {
-	doc, err := tx.Attempt(taskID)
-	if errors.Is(err, store.ErrNotFound) {
-		return a, nil
-	} else if err == nil {
-		err = json.Unmarshal([]byte(doc), &a)
-	}
-	return a, err
+func lastAttempt(tx *store.Tx, taskID string) (attempt, error) {
+	return store.Decode[attempt](tx.Attempt(taskID))
 }
 
 // errStale means that someone else has changed the task meanwhile. The next pass sees how.
 var errStale = errors.New("the task has moved on")
 
 // save stores an attempt together with its task, which edit may change further.
-func (s *Service) save(ctx context.Context, a attempt, edit ...func(*store.Tx, *wire.Task) error) error {
+func (s *Service) save(ctx context.Context, a attempt, edit ...func(*wire.Task)) error {
 	_, err := s.Board.EditTask(ctx, a.TaskID, func(tx *store.Tx, t *wire.Task) error {
 		if !a.isCurrent(*t) {
 			return errStale
 		}
 		t.Reason, t.SessionID = a.Reason, a.SessionID
 		for _, change := range edit {
-			if err := change(tx, t); err != nil {
-				return err
-			}
+			change(t)
 		}
 		return a.put(tx)
 	})
@@ -143,10 +134,7 @@ func (s *Service) fail(ctx context.Context, a attempt, why string) error {
 	why = quote.Excerpt(why, maxReason)
 	a.State, a.Unsent, a.Requeued = over, "", 0
 	a.setNotice(CodeTaskFailed, "Task %s failed: %s", a.TaskID, why)
-	return s.save(ctx, a, func(_ *store.Tx, t *wire.Task) error {
-		board.MoveTask(t, wire.TaskFailed, why)
-		return nil
-	})
+	return s.save(ctx, a, func(t *wire.Task) { board.MoveTask(t, wire.TaskFailed, why) })
 }
 
 // suspend leaves a task in progress until its session has another turn.
@@ -192,7 +180,7 @@ func (s *Service) release(ctx context.Context, a attempt, t wire.Task) error {
 		if problem.Code(err) != "" && a.State == wire.QueueWorking {
 			err = s.stopWork(ctx, a.SessionID)
 		}
-		if err != nil && problem.Code(err) == "" {
+		if problem.Ignore(err) != nil {
 			return err
 		}
 		if t.Status != wire.TaskPending && t.Status != wire.TaskInProgress {
@@ -222,10 +210,7 @@ func (s *Service) abandon(ctx context.Context, a attempt, how string) error {
 		return s.fail(ctx, a, why+"; "+retryAdvice(a.TaskID))
 	}
 	a.State, a.Unsent = over, ""
-	return s.save(ctx, a, func(_ *store.Tx, t *wire.Task) error {
-		board.MoveTask(t, wire.TaskPending, why)
-		return nil
-	})
+	return s.save(ctx, a, func(t *wire.Task) { board.MoveTask(t, wire.TaskPending, why) })
 }
 
 func retryAdvice(taskID string) string {
@@ -235,10 +220,8 @@ func retryAdvice(taskID string) string {
 // session returns nil for one that is gone.
 func (s *Service) session(ctx context.Context, id string) (*wire.Session, error) {
 	sess, err := s.Sessions.Get(ctx, id)
-	if problem.Is(err, problem.UnknownSession) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, problem.Ignore(err)
 	}
 	return &sess, nil
 }

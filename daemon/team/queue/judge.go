@@ -143,10 +143,7 @@ func (s *Service) verify(ctx context.Context, p *project, a attempt, sess wire.S
 		return s.giveUp(ctx, a, found.reason)
 	}
 	a.followUp(found.prompt)
-	return s.save(ctx, a, func(_ *store.Tx, t *wire.Task) error {
-		t.MarkedDone = false
-		return nil
-	})
+	return s.save(ctx, a, func(t *wire.Task) { t.MarkedDone = false })
 }
 
 // requireNoNewTurn refuses a verdict on files that another turn may have changed meanwhile.

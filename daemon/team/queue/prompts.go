@@ -8,6 +8,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/quote"
 	"agentd/lazy"
+	"agentd/xslices"
 )
 
 const (
@@ -66,13 +67,7 @@ func commitPrompt(refusal error) string {
 	return "agentd could not commit your work. Find the cause and fix it, without bypassing any hook:\n\n" + quote.Excerpt(refusal.Error(), maxReason)
 }
 
-func quoted(paths []string) string {
-	list := make([]string, len(paths))
-	for i, path := range paths {
-		list[i] = strconv.Quote(path)
-	}
-	return strings.Join(list, ", ")
-}
+func quoted(paths []string) string { return strings.Join(xslices.Map(paths, strconv.Quote), ", ") }
 
 var word = lazy.Regexp(`[a-z0-9]+`)
 

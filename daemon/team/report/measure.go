@@ -82,15 +82,13 @@ func (s *Service) addCheck(ctx context.Context, projectID string, i *item, tree 
 	} else if tree != "" {
 		check, err = s.Workspace.LastCheck(ctx, projectID, tree, "")
 	}
-	if problem.Code(err) != "" {
-		return nil // it is too old to be kept, or the project's commands cannot be read
-	} else if err == nil && check != nil {
+	if err == nil && check != nil {
 		i.Check = &wire.ReportCheck{ID: check.ID, Passed: check.Passed, Flaky: check.Flaky}
 		if !check.Passed {
 			i.Reason = excerpt.FailureFirst(i.Reason)
 		}
 	}
-	return err
+	return problem.Ignore(err) // it is too old to be kept, or the project's commands cannot be read
 }
 
 func sizeOf(files []wire.FileDiff) *wire.DiffSize {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"sync"
-	"unicode/utf8"
 
 	"agentd/daemon/wire"
 )
@@ -50,24 +49,11 @@ func (r *Run) since(offset int64) (state wire.CommandRun, next int64, changed <-
 	text := r.tail[len(r.tail)-int(min(r.written-offset, int64(len(r.tail)), KeptOutput)):]
 	var held int
 	if r.state.Status == wire.RunRunning {
-		held = UnfinishedRune(text)
+		held = unfinishedRune(text)
 	}
 	state = r.state
 	state.Output = string(bytes.ToValidUTF8(text[:len(text)-held], []byte("\uFFFD")))
 	return state, r.written - int64(held), r.changed
-}
-
-// UnfinishedRune counts the bytes at the end of text that only begin a character.
-func UnfinishedRune(text []byte) int {
-	for n := 1; n < utf8.UTFMax && n <= len(text); n++ {
-		if end := text[len(text)-n:]; utf8.RuneStart(end[0]) {
-			if utf8.FullRune(end) {
-				return 0
-			}
-			return n
-		}
-	}
-	return 0
 }
 
 // State returns the run as it is now, with its output.

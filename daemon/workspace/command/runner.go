@@ -17,6 +17,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/patch"
+	"agentd/xslices"
 )
 
 // Runner holds the runs, and publishes them on the feed as "commands". It is safe for concurrent use.
@@ -102,7 +103,7 @@ func (r *Runner) Closed() bool {
 // Stop ends the runs that match, and returns once they are gone.
 func (r *Runner) Stop(match func(wire.CommandRun) bool) {
 	r.mu.Lock()
-	runs := slices.DeleteFunc(slices.Collect(maps.Values(r.runs)), func(run *Run) bool { return !match(run.summary()) })
+	runs := xslices.Filter(slices.Collect(maps.Values(r.runs)), func(run *Run) bool { return match(run.summary()) })
 	r.mu.Unlock()
 	for _, run := range runs {
 		run.stop()
@@ -139,11 +140,18 @@ func (r *Runner) Latest(worktreeID string, kind wire.CommandKind) (*Run, error) 
 	return nil, problem.NotRun.New("%s has not run in this worktree since the daemon started", kind)
 }
 
-func (r *Runner) overview(context.Context) (states []wire.CommandRun, _ error) {
+// Await returns once the runs of those kinds that a worktree has under way have ended.
+func (r *Runner) Await(ctx context.Context, worktreeID string, kinds ...wire.CommandKind) (err error) {
+	for _, kind := range kinds {
+		if run, none := r.Latest(worktreeID, kind); none == nil && err == nil {
+			_, err = run.Wait(ctx)
+		}
+	}
+	return err
+}
+
+func (r *Runner) overview(context.Context) ([]wire.CommandRun, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, run := range r.runs {
-		states = append(states, run.summary())
-	}
-	return states, nil
+	return xslices.Map(slices.Collect(maps.Values(r.runs)), (*Run).summary), nil
 }

@@ -10,13 +10,17 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agentd/beneath"
 	"agentd/daemon/system/crash"
+	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/scan"
 )
 
@@ -136,4 +140,32 @@ func Edited(top, mainTop string, globs []string) (edited []string) {
 	}
 	slices.Sort(edited)
 	return slices.Compact(edited)
+}
+
+// DropEdited removes the copies that differ from the main checkout's files, since a copy overwrites nothing.
+func DropEdited(ctx context.Context, worktree *git.Repo, mainTop string, globs []string) error {
+	root, err := os.OpenRoot(worktree.WorkTree)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range Edited(worktree.WorkTree, mainTop, globs) {
+		if ignored, _ := worktree.Ignored(ctx, []string{name}); ignored[name] {
+			_ = root.Remove(name)
+		}
+	}
+	return nil
+}
+
+// LinkOut gives a file of a worktree a second name outside it. It follows no link that leads out.
+func LinkOut(top, name, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	folder, err := beneath.Dir(top).File(filepath.Dir(name))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return os.NewSyscallError("link "+name, unix.Linkat(int(folder.Fd()), filepath.Base(name), unix.AT_FDCWD, to, 0))
 }

@@ -10,6 +10,7 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire/problem"
 	"agentd/lazy"
+	"agentd/xslices"
 )
 
 // includeFile names, in the form of .gitignore, the ignored files that each worktree gets a copy of.
@@ -55,10 +56,7 @@ func Included(ctx context.Context, worktree *git.Repo, main string) ([]string, e
 		return nil, nil
 	}
 	names, err := worktree.IgnoredFilesMatching(ctx, patterns)
-	for i, name := range names {
-		names[i] = globCharacter().ReplaceAllString(name, `\$0`)
-	}
-	return names, err
+	return xslices.Map(names, func(name string) string { return globCharacter().ReplaceAllString(name, `\$0`) }), err
 }
 
 // Named copies what Inherited has listed.

@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire/problem"
+	"agentd/xslices"
 )
 
 var conventionalNames = []string{"main", "master"}
@@ -57,9 +58,13 @@ func freshest(ctx context.Context, repo *git.Repo, routes remote.Routes, name st
 		wanted = append(wanted, routes.Ref(remote.Branch{Remote: from, Branch: base.Branch}))
 	}
 	head := git.Remotes + base.Source.Remote + "/HEAD"
-	commits, err := commitsOf(ctx, repo, append(wanted, head)...)
+	refs, err := repo.Refs(ctx, append(wanted, head)...)
 	if err != nil {
 		return base, err
+	}
+	commits := map[string]string{}
+	for _, ref := range refs {
+		commits[ref.Name] = ref.Commit
 	}
 	local, remote := commits[wanted[0]], commits[wanted[1]]
 	base.Commit, base.Local = local, local
@@ -109,15 +114,6 @@ func RemoteRef(ctx context.Context, repo *git.Repo, branch string) (string, erro
 	return "", nil
 }
 
-func commitsOf(ctx context.Context, repo *git.Repo, names ...string) (map[string]string, error) {
-	refs, err := repo.Refs(ctx, names...)
-	commits := map[string]string{}
-	for _, ref := range refs {
-		commits[ref.Name] = ref.Commit
-	}
-	return commits, err
-}
-
 // DefaultBranch returns the branch that new ones start from: the remote's, else a conventional one, else what the main checkout is on.
 func DefaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
 	routes := remote.RoutesOf(repo)
@@ -129,7 +125,7 @@ func DefaultBranch(ctx context.Context, repo *git.Repo) (string, error) {
 	for _, ref := range refs {
 		targets[ref.Name], has[ref.Name] = ref.Target, true
 	}
-	conventional := slices.DeleteFunc(slices.Clone(conventionalNames), func(name string) bool { return !has[git.Heads+name] })
+	conventional := xslices.Filter(conventionalNames, func(name string) bool { return has[git.Heads+name] })
 	for _, remote := range routes.Remotes() {
 		standard, ok := routes.BranchAt(targets[git.Remotes+remote+"/HEAD"])
 		if !ok {
@@ -166,10 +162,8 @@ func anyBranch(ctx context.Context, repo *git.Repo) (string, error) {
 		return "", problem.NoBase.New("the repository has no branch to build on; make one with `git switch -c main`")
 	}
 	current := repo.MainBranch(ctx)
-	for _, ref := range branches {
-		if ref.Name == git.Heads+current {
-			return current, nil
-		}
+	if slices.ContainsFunc(branches, func(ref git.Ref) bool { return ref.Name == git.Heads+current }) {
+		return current, nil
 	}
 	return strings.TrimPrefix(branches[len(branches)-1].Name, git.Heads), nil
 }

@@ -10,11 +10,13 @@ import (
 	"strings"
 
 	"agentd/daemon/config"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/remote"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace/lineage"
+	"agentd/xslices"
 )
 
 // maxSuggestions bounds the lists that complete what a user types.
@@ -71,7 +73,7 @@ func Folders(typed string) ([]wire.Folder, error) {
 		if !strings.HasPrefix(strings.ToLower(name), strings.ToLower(start)) || name[0] == '.' && start == "" {
 			continue
 		}
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if fspath.IsFolder(path) {
 			_, err := os.Lstat(filepath.Join(path, ".git"))
 			if folders = append(folders, wire.Folder{Name: name, Path: path, Repository: err == nil}); len(folders) == maxSuggestions {
 				break
@@ -104,11 +106,7 @@ func Files(ctx context.Context, repo *git.Repo, dir, query string) ([]string, er
 	slices.SortFunc(matches, func(a, b match) int {
 		return cmp.Or(a.rank-b.rank, len(a.path)-len(b.path), strings.Compare(a.path, b.path))
 	})
-	best := make([]string, min(len(matches), maxSuggestions))
-	for i := range best {
-		best[i] = matches[i].path
-	}
-	return best, nil
+	return xslices.Map(matches[:min(len(matches), maxSuggestions)], func(m match) string { return m.path }), nil
 }
 
 // rankPath is lower for a better match. At worst, the letters of the query appear in order.

@@ -10,14 +10,15 @@ package terminal
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"sync"
 
 	"agentd/daemon/place"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/xslices"
 )
 
 // Limits on the number of terminals, whether or not their shells have exited.
@@ -78,7 +79,7 @@ func (s *Service) Run(ctx context.Context, sessionID string, job place.Job) (_ w
 	if err != nil {
 		return wire.Terminal{}, err
 	}
-	if _, err := os.Stat(dir); err != nil {
+	if !fspath.Exists(dir) {
 		return wire.Terminal{}, problem.FolderMissing.New("cannot open a terminal in %s, which is gone; restore the folder, or start a new session on its branch", dir)
 	}
 	siblings := s.of(sessionID)
@@ -113,7 +114,7 @@ func (s *Service) Run(ctx context.Context, sessionID string, job place.Job) (_ w
 }
 
 func (s *Service) of(sessionID string) []*Shell {
-	return slices.DeleteFunc(slices.Clone(s.shells), func(shell *Shell) bool { return shell.sessionID != sessionID })
+	return xslices.Filter(s.shells, func(shell *Shell) bool { return shell.sessionID == sessionID })
 }
 
 // RunsAgent reports whether one of a session's terminals runs its agent's own interface.
@@ -129,11 +130,7 @@ func (s *Service) List(ctx context.Context, sessionID string) ([]wire.Terminal, 
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var terminals []wire.Terminal
-	for _, shell := range s.of(sessionID) {
-		terminals = append(terminals, shell.describe())
-	}
-	return terminals, nil
+	return xslices.Map(s.of(sessionID), (*Shell).describe), nil
 }
 
 // Shell finds one of a session's terminals.
@@ -173,16 +170,14 @@ func (s *Service) Close() {
 // end keeps a shell listed until it is gone, so that Close waits for it too.
 func (s *Service) end(chosen func(*Shell) bool) {
 	s.mu.Lock()
-	shells := slices.Clone(s.shells)
+	shells := xslices.Filter(s.shells, chosen)
 	s.mu.Unlock()
 	var ending sync.WaitGroup
 	for _, shell := range shells {
-		if chosen(shell) {
-			ending.Go(shell.end)
-		}
+		ending.Go(shell.end)
 	}
 	ending.Wait()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.shells = slices.DeleteFunc(s.shells, func(shell *Shell) bool { return chosen(shell) && slices.Contains(shells, shell) })
+	s.shells = slices.DeleteFunc(s.shells, func(shell *Shell) bool { return slices.Contains(shells, shell) })
 }

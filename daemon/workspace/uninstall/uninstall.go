@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/system/git"
 	"agentd/daemon/workspace"
 	"agentd/patch"
@@ -139,7 +140,7 @@ func (u Uninstaller) Sweep(ctx context.Context) error {
 // Unaccounted lists the folders under dir that hold files but are no worktree of the
 // footprints: those of a repository that is gone, and those that were moved aside.
 func Unaccounted(dir string, footprints []Footprint) (folders []string, err error) {
-	dir = workspace.RealPath(dir)
+	dir = fspath.Real(dir)
 	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		known := func(f Footprint) bool { return slices.Contains(f.Worktrees, path) }
 		switch {

@@ -14,6 +14,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/system/process"
+	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 )
@@ -190,12 +191,10 @@ func (c client) get(ctx context.Context, path string, into any) error {
 	return c.call(ctx, http.MethodGet, path, nil, into)
 }
 
-func (c client) call(ctx context.Context, method, path string, fields map[string]any, into any) (err error) {
+func (c client) call(ctx context.Context, method, path string, fields map[string]any, into any) error {
 	req := request{method: method, path: path}
 	if fields != nil {
-		if req.body, err = json.Marshal(fields); err != nil {
-			return err
-		}
+		req.body = wire.Encode(fields)
 	}
 	resp, err := c.do(ctx, req)
 	if err != nil || into == nil {
