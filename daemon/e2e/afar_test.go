@@ -41,7 +41,7 @@ func (f *farSide) run(s *harness.Session, script string) string {
 // standing counts the processes that a place has while nothing runs in it: the two ends of a link, and what carries or holds them.
 func (f *farSide) standing(d *harness.Daemon) (n int) {
 	for _, p := range d.Processes() {
-		if f != nil && slices.ContainsFunc([]string{f.link, "agentd inside", "sleep 3600"}, func(word string) bool { return strings.Contains(p.Command, word) }) {
+		if f != nil && slices.ContainsFunc([]string{f.link, "agentd inside", `agentd" inside`, "sleep 3600"}, func(word string) bool { return strings.Contains(p.Command, word) }) {
 			n++
 		}
 	}
