@@ -6,7 +6,7 @@ export default defineConfig({
   globalSetup: "./e2e/build.ts",
   forbidOnly: true,
   fullyParallel: true,
-  workers: 2,
+  workers: 3,
   reporter: "list",
   // Tests wait on conditions. These limits only end a hang, on a machine that may be very busy.
   timeout: 240_000,

@@ -47,8 +47,9 @@ func build(version string) (string, error) {
 	path := filepath.Join(scratch, "agentd-"+version)
 	args := []string{"build", "-buildvcs=false", "-tags=crashpoints", "-o", path, "-ldflags=-w -X agentd/daemon/version.Version=" + version}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		// The detector also checks pointer arithmetic. SQLite is translated C, which that makes three times slower.
-		args = append(args, "-race", "-gcflags=modernc.org/...=-d=checkptr=0")
+		// SQLite is translated C, whose memory the detector does not watch. Its probes and its checks of pointer
+		// arithmetic would only slow that down. The driver keeps its probes, and so must libc, or reports are false.
+		args = append(args, "-race", "-gcflags=modernc.org/...=-d=checkptr=0", "-gcflags=modernc.org/sqlite/lib=-race=false")
 	}
 	cmd := exec.Command("go", args...)
 	cmd.Dir = Source()
