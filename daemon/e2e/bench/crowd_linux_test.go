@@ -14,8 +14,9 @@ import (
 
 // BenchmarkCrowd has 200 sessions stream 20 lines a second each to two subscribers, while transcripts
 // are imported and searches run. A tenth of the subscribers read nothing until the end.
+// A smaller scale has fewer sessions, and a larger one lasts longer, since each session is two processes.
 func BenchmarkCrowd(b *testing.B) {
-	const lines = 600
+	count, lines := min(200, scaled(200)), max(600, scaled(600))
 	d, p := start(b)
 	transcripts := newScribe(d)
 	transcripts.home = d.Root.At("aside")
@@ -23,7 +24,6 @@ func BenchmarkCrowd(b *testing.B) {
 		transcripts.conversation(i, 50, 300)
 	}
 	// Sessions start one by one, so each first waits out the time until all have.
-	count := scaled(200)
 	together := time.Now().Add(time.Duration(count)*300*time.Millisecond + settle)
 	sessions := make([]*harness.Session, count)
 	for i := range sessions {

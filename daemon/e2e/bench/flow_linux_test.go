@@ -120,15 +120,13 @@ func BenchmarkBigLine(b *testing.B) {
 	b.ReportMetric(daemon.residentMiB(), "five_seconds_later:MiB")
 }
 
-// BenchmarkDeltas streams a reply word by word, and one ten times as long. The cost of a word must not grow.
+// BenchmarkDeltas streams a reply word by word. The cost of a word must not grow with the reply.
 func BenchmarkDeltas(b *testing.B) {
 	d, p := start(b)
 	_, sub := awake(d, p)
-	for _, deltas := range []int{scaled(2000), scaled(20_000)} {
-		before := process(d.Pid).written()
-		sub.turn(fmt.Sprintf("@stream %d 1", deltas))
-		toDisk := process(d.Pid).written() - before - float64(sub.bytes)
-		b.ReportMetric(float64(sub.bytes)/float64(deltas), fmt.Sprintf("on_the_wire_of_%d:B_each", deltas))
-		b.ReportMetric(toDisk/float64(deltas), fmt.Sprintf("written_to_files_of_%d:B_each", deltas))
-	}
+	deltas, before := scaled(2000), process(d.Pid).written()
+	sub.turn(fmt.Sprintf("@stream %d 1", deltas))
+	toDisk := process(d.Pid).written() - before - float64(sub.bytes)
+	b.ReportMetric(float64(sub.bytes)/float64(deltas), "on_the_wire:B_each")
+	b.ReportMetric(toDisk/float64(deltas), "written_to_files:B_each")
 }

@@ -104,10 +104,34 @@ func BenchmarkPacked(b *testing.B) {
 	b.ReportMetric(process(d.Pid).peakMiB(), "peak_memory:MiB")
 }
 
-// BenchmarkRefusal sends a 4 MB list of the wrong type.
+// BenchmarkRefusal sends a 4 MB list of the wrong type, and a model's name of 7 MiB.
 func BenchmarkRefusal(b *testing.B) {
 	d, p := start(b)
-	body := `{"title":"Work","depends_on":[` + strings.Repeat("1,", 2e6) + `1]}`
-	b.ReportMetric(milliseconds(timed(func() { d.Do("POST", p.Route("/tasks"), body).Refused("invalid_request") })), "4_MB_of_the_wrong_type:ms")
+	refuse := func(route, body string) float64 {
+		code := "invalid_request"
+		if len(body) > 8<<20 {
+			code = "body_too_large"
+		}
+		return milliseconds(timed(func() { d.Do("POST", route, body).Refused(code) }))
+	}
+	list, name := strings.Repeat("1,", scaled(2e6)), strings.Repeat("x", scaled(7<<20))
+	b.ReportMetric(refuse(p.Route("/tasks"), `{"title":"Work","depends_on":[`+list+`1]}`), "a_long_list_of_the_wrong_type:ms")
+	b.ReportMetric(refuse("/sessions", `{"project_id":"`+p.ID+`","model":"`+name+`"}`), "a_long_name_of_a_model:ms")
 	b.ReportMetric(process(d.Pid).peakMiB(), "peak_memory:MiB")
+}
+
+// BenchmarkZones counts the ways to set TZ for which usage by day names the day that date does.
+// The zones are 25 hours apart, so at any time some of them have another day than UTC.
+func BenchmarkZones(b *testing.B) {
+	d, p := start(b)
+	p.Session("demo").Turn("@say hi")
+	zones, right := []string{":America/New_York", ":Pacific/Kiritimati", "Pacific/Pago_Pago", "/usr/share/zoneinfo/Pacific/Kiritimati", "SST11"}, 0
+	for _, zone := range zones {
+		d.Env = append(d.Env, "TZ="+zone)
+		d.Restart()
+		if strings.Contains(d.Run("usage", "--by", "day").OK().Stdout, strings.TrimSpace(d.Exec("date", "+%F").OK().Stdout)) {
+			right++
+		}
+	}
+	b.ReportMetric(float64(right), fmt.Sprintf("with_the_day_of_date:of_%d", len(zones)))
 }

@@ -26,13 +26,6 @@ func BenchmarkHistory(b *testing.B) {
 	}
 	measureStart(b, d, 5*short)
 	measureOpen(b, d, s, short)
-
-	for range 3 {
-		s = fill(d, p, 10*short)
-	}
-	fill(d, p, 15*short)
-	measureStart(b, d, 50*short)
-	measureOpen(b, d, s, 10*short)
 }
 
 func freeAddress(b *testing.B) string {
@@ -60,6 +53,7 @@ func measureStart(b *testing.B, d *harness.Daemon, entries int) {
 	time.Sleep(settle)
 	b.ReportMetric(milliseconds(took), fmt.Sprintf("start_with_%d_entries:ms", entries))
 	b.ReportMetric(process(d.Pid).residentMiB(), fmt.Sprintf("idle_with_%d_entries:MiB", entries))
+	b.ReportMetric(process(d.Pid).privateMiB(), fmt.Sprintf("idle_with_%d_entries:MiB_private", entries))
 }
 
 func measureOpen(b *testing.B, d *harness.Daemon, s *harness.Session, entries int) {

@@ -6,12 +6,17 @@ import (
 	"time"
 
 	"agentd/daemon/e2e/harness"
+	"agentd/daemon/system/git/gittest"
 )
 
 // BenchmarkFirstTurn times a new worktree's first turn with Claude Code, and a wake, beside the same without agentd.
-// The scripted model answers at once. The two take turns, so that a slow minute slows both.
+// The repository has 100 files, and the scripted model answers at once. The two take turns, so that a slow minute slows both.
 func BenchmarkFirstTurn(b *testing.B) {
 	d, p := start(b)
+	for i := range scaled(100) {
+		p.Write(gittest.SourceFile(i), gittest.Source(i, -1, ""))
+	}
+	p.Commit(".gitattributes", "* text=auto\n")
 	claude := func(dir string, args ...string) {
 		cmd := d.ProgramCommand("claude", append(args, "-p", "@say hi")...)
 		cmd.Dir = dir
@@ -20,10 +25,10 @@ func BenchmarkFirstTurn(b *testing.B) {
 	stop := func(branch string) { d.Session(harness.List[harness.Info](d, "/sessions?branch="+branch)[0].ID).Stop() }
 	took := map[string][]time.Duration{}
 	measure := func(name string, work func()) {
-		time.Sleep(time.Second) // for what the last one left running
+		time.Sleep(time.Second / 2) // for what the last one left running
 		took[name] = append(took[name], timed(work))
 	}
-	for n := range scaled(9) {
+	for n := range 15 {
 		bare, branch := d.Root.At(fmt.Sprint("bare", n)).Path, fmt.Sprint("branch", n)
 		measure("bare_first_turn", func() {
 			p.Git("worktree", "add", "--quiet", bare)
