@@ -36,7 +36,8 @@ func TestTutorial(t *testing.T) {
 
 	d := harness.New(t)
 	d.Program("xdg-open", "")
-	printed := strings.Split(d.Exec("bash", "-exo", "pipefail", "-c", script).OK().Stdout, divider)
+	d.Root.Write("tutorial.sh", "set -o history -o histexpand\n"+script) // a typed "!" is special even in double quotes
+	printed := strings.Split(d.Exec("bash", "-exo", "pipefail", d.Root.At("tutorial.sh").Path).OK().Stdout, divider)
 	for i, quote := range quotes {
 		contains(t, fmt.Sprint("the output of block ", i), printed[i], strings.Split(strings.TrimSpace(quote), "\n")...)
 	}
