@@ -7,94 +7,79 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/system/git/gittest"
-	"agentd/providers"
+	"agentd/daemon/wire"
 )
 
-// TestDataFolders opens the data folder that each release left in testdata/homes, and one that this version writes.
-func TestDataFolders(t *testing.T) {
-	t.Parallel()
-	homes := gittest.Dir{T: t, Path: harness.Source()}.At("daemon/e2e/compat/testdata/homes")
-	if *keep != "" {
-		if homes.Has(*keep) {
-			t.Fatalf("%s is kept already; delete it only if that version was never released", homes.At(*keep).Path)
-		}
-		written := gittest.Dir{T: t, Path: t.TempDir()}
-		writeHome(t, written)
-		homes.Must(os.CopyFS(homes.At(*keep).Path, os.DirFS(written.Path)))
-	}
-	kept, err := os.ReadDir(homes.Path)
-	harness.Must(t, err)
-	for _, home := range kept {
-		t.Run(home.Name(), func(t *testing.T) {
-			t.Parallel()
-			checkHome(t, gittest.Dir{T: t, Path: homes.At(home.Name()).Path})
-		})
-	}
-	t.Run("this version", func(t *testing.T) {
-		t.Parallel()
-		written := gittest.Dir{T: t, Path: t.TempDir()}
-		writeHome(t, written)
-		checkHome(t, written)
-	})
+// A scene is one use of agentd that a power cut ends. Each release keeps a data folder of each.
+type scene struct {
+	name   string
+	suffix string // of its folders, after the version
+	// play ends with the daemon killed, and returns what that answered before.
+	play func(d *harness.Daemon, p *harness.Project) answers
+	// check goes on with the work, on a daemon that has opened the kept folder.
+	check func(d *harness.Daemon, kept gittest.Dir)
 }
 
-func checkHome(t *testing.T, kept gittest.Dir) {
-	d := harness.New(t)
+var scenes = []scene{
+	{"demo", "", playDemo, checkDemo},
+	{"agents", "+agents", playAgents, checkAgents},
+	{"night", "+night", playNight, checkNight},
+}
+
+// TestDataFolders opens the data folders that each release left in testdata/homes, and those that this version writes.
+func TestDataFolders(t *testing.T) {
+	t.Parallel()
+	homes := filepath.Join(harness.Source(), "daemon/e2e/compat/testdata/homes")
+	for _, s := range scenes {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			if *keep != "" {
+				s.keep(t, filepath.Join(homes, *keep+s.suffix))
+			}
+			kept, err := os.ReadDir(homes)
+			harness.Must(t, err)
+			for _, home := range kept {
+				if version, _, _ := strings.Cut(home.Name(), "+"); home.Name() == version+s.suffix {
+					t.Run(version, func(t *testing.T) {
+						t.Parallel()
+						s.open(t, filepath.Join(homes, home.Name()))
+					})
+				}
+			}
+			t.Run("this version", func(t *testing.T) {
+				t.Parallel()
+				s.open(t, s.write(t))
+			})
+		})
+	}
+}
+
+// open starts a daemon on a kept folder, whose answers must still hold.
+func (s scene) open(t *testing.T, path string) {
+	d, kept := harness.New(t), gittest.Dir{T: t, Path: path}
 	restore(d, kept)
 	d.Start()
 
-	var answers map[string]any
-	harness.Must(t, json.Unmarshal([]byte(relocated(d, kept.Read(answersFile))), &answers))
-	for route, then := range answers {
+	var answered answers
+	harness.Must(t, json.Unmarshal([]byte(relocated(d, kept.Read(answersFile))), &answered))
+	for route, then := range answered {
 		for _, lost := range losses("", then, harness.Get[any](d, route)) {
 			t.Errorf("GET %s: %s", route, lost)
 		}
 	}
-	on := func(branch string) *harness.Session {
-		return d.Session(harness.List[harness.Info](d, "/sessions?branch="+branch)[0].ID)
-	}
+	s.check(d, kept)
+}
 
-	busy := on("busy")
-	busy.AwaitEntry(providers.Assistant, queuedReply)
-	want := []string{"before after", unreadReply, queuedReply}
-	harness.Eventually(t, "the last reply to be whole", func() bool { return busy.Entries().Reply() == queuedReply })
-	if got := busy.Entries().Of(providers.Assistant).Contents(); !slices.Equal(got, want) {
-		t.Errorf("the run that was cut off has the replies %q, want %q", got, want)
-	}
-
-	long := on("long")
-	cut := long.Entries().With("BIG<").Last()
-	whole := harness.Get[harness.Entry](d, long.Route(fmt.Sprint("/entries/", cut.Index))).Content
-	if want := len("BIG<>BIG") + 64<<10; !cut.Truncated || len(whole) != want || !strings.HasSuffix(whole, ">BIG") {
-		t.Errorf("the long reply has %d bytes, want %d, and fewer in a list", len(whole), want)
-	}
-
-	finished := on("finished")
-	finished.Dir().Write("notes.txt", "première") // as its turn left it; a kept folder has no worktrees
-	finished.Dir().Write("mine.txt", "written by hand")
-	finished.CatchUp()
-	if reply := finished.Turn("@recall marmalade").Reply(); reply != "recall:yes" {
-		t.Errorf("the agent woke without its memory: %q", reply)
-	}
-	if turn := finished.Turn(grantedCommand); len(turn.Of(providers.ToolResult)) != 1 { // Turn fails if it asks
-		t.Errorf("the granted command did not run: %v", turn)
-	}
-	wrote := finished.Entries().Of(providers.User).With("@write").Last()
-	d.Run("rewind", finished.ID, fmt.Sprint(wrote.Index), "--files-only").OK()
-	if dir := finished.Dir(); dir.Has("notes.txt") || !dir.Has("mine.txt") {
-		t.Errorf("a rewind of an old turn must take its file and leave the user's, but left:\n%s", dir.Git("status", "--short"))
-	}
-	next := harness.Post[harness.Fields](d, "/projects/"+finished.Info().ProjectID+"/tasks", harness.Fields{"title": "Ship"})
-	if strings.Contains(kept.Read(answersFile), fmt.Sprintf(`"id": %q`, next["id"])) {
-		t.Errorf("a new task got the id of an old one, %v", next["id"])
-	}
+// on returns the session of a branch.
+func on(d *harness.Daemon, branch string) *harness.Session {
+	return d.Session(harness.List[harness.Info](d, "/sessions?branch="+branch)[0].ID)
 }
 
 var keptRoot = regexp.MustCompile(rootName + "_*")
@@ -111,25 +96,38 @@ func restore(d *harness.Daemon, kept gittest.Dir) {
 	_, err = db.Exec(relocated(d, kept.Read(dumpFile)))
 	harness.Must(d.T, err)
 
-	harness.Must(d.T, os.CopyFS(d.Paths.Runs, os.DirFS(kept.At("runs").Path)))
-	runs, _ := filepath.Glob(filepath.Join(d.Paths.Runs, "*"))
-	for _, run := range runs {
-		for _, fifo := range []string{"control", "alive"} {
-			harness.Must(d.T, syscall.Mkfifo(filepath.Join(run, fifo), 0o600))
-		}
-	}
-
 	d.Exec("sh", "-ec", `git init --quiet "$0"; cd "$0"; git fast-import --quiet <"$1"; git reset --quiet --hard`,
 		d.Root.At("shop").Path, kept.At(historyFile).Path).OK()
-	rows, err := db.Query(`SELECT branch, doc ->> 'worktree' FROM sessions`)
-	harness.Must(d.T, err)
-	defer rows.Close()
-	for rows.Next() {
-		var branch, worktree string
-		harness.Must(d.T, rows.Scan(&branch, &worktree))
-		d.Root.At("shop").Git("worktree", "add", worktree, branch)
+	for _, branch := range column(d.T, db, `SELECT branch FROM sessions`) {
+		d.Root.At("shop").Git("worktree", "add", column(d.T, db, `SELECT doc ->> 'worktree' FROM sessions WHERE branch = ?`, branch)[0], branch)
 	}
-	harness.Must(d.T, rows.Err())
+	for _, path := range column(d.T, db, `SELECT path FROM worktrees`) { // an id is made from the path, which has changed
+		_, err := db.Exec(`UPDATE worktrees SET id = ? WHERE path = ?`, wire.WorktreeID(path), path)
+		harness.Must(d.T, err)
+	}
+
+	for _, folder := range []string{"checks", "runs", "worktrees"} {
+		if kept.Has(folder) {
+			harness.Must(d.T, os.CopyFS(filepath.Join(d.Paths.Home, folder), os.DirFS(kept.At(folder).Path)))
+		}
+	}
+	runs, _ := filepath.Glob(filepath.Join(d.Paths.Runs, "*"))
+	for _, run := range runs {
+		restoreRun(d.Root.At(run))
+	}
+}
+
+func restoreRun(run gittest.Dir) {
+	for _, fifo := range []string{"control", "alive"} {
+		run.Must(syscall.Mkfifo(run.At(fifo).Path, 0o600))
+	}
+	unread, _ := filepath.Glob(run.At(unreadFile + "*").Path) // 0.1.0 has all of its output
+	for _, path := range unread {
+		offset, err := strconv.Atoi(strings.TrimPrefix(filepath.Base(path), unreadFile))
+		run.Must(err)
+		run.Write(outputFile, strings.Repeat("\x00", offset)+run.Read(path))
+		run.Remove(path)
+	}
 }
 
 // losses lists what then has and now lacks or has otherwise. Fields that are new do not count.

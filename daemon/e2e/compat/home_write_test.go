@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,104 +15,120 @@ import (
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/system/git/gittest"
-	"agentd/providers"
 )
 
-// The files of a kept data folder, beside runs/.
+// The files of a kept data folder, beside its folders.
 const (
 	dumpFile    = "agentd.sql"
 	historyFile = "repository.fast-export"
 	answersFile = "answers.json" // what the version that wrote it answered, by route
 )
 
-// What the sessions of every kept folder did. TestDataFolders relies on these.
+// Of an agent's output only the unread part is kept, with its offset after this name. The daemon trims the
+// rest away too, and there the CLIs describe their commands and models in words that are not ours to keep.
 const (
-	grantedCommand = "@bash git tag --force granted"
-	unreadReply    = "written while no daemon ran"
-	queuedReply    = "sent by a later daemon"
+	outputFile = "out.jsonl"
+	unreadFile = outputFile + ".from-"
 )
 
-// writeHome uses agentd until the power fails in mid-turn, and keeps what is left in the folder out.
-func writeHome(t *testing.T, out gittest.Dir) {
-	d := harness.Start(t)
+// answers are those of a daemon, by route.
+type answers map[string]any
+
+func ask(d *harness.Daemon, routes ...string) answers {
+	answered := answers{}
+	for _, route := range routes {
+		answered[route] = harness.Get[any](d, route)
+	}
+	return answered
+}
+
+// awaitOutput waits until the output of so many agents matches pattern, which needs no daemon.
+func awaitOutput(d *harness.Daemon, agents int, pattern string) {
+	matches := regexp.MustCompile(pattern).MatchString
+	harness.Eventually(d.T, "the agents to write "+pattern, func() bool {
+		outputs, _ := filepath.Glob(filepath.Join(d.Paths.Runs, "*", outputFile))
+		return len(slices.DeleteFunc(outputs, func(path string) bool { return !matches(d.Root.Read(path)) })) == agents
+	})
+}
+
+func (s scene) keep(t *testing.T, path string) {
+	if _, err := os.Stat(path); err == nil {
+		t.Fatalf("%s is kept already; delete it only if that version was never released", path)
+	}
+	harness.Must(t, os.CopyFS(path, os.DirFS(s.write(t))))
+}
+
+// write plays the scene, and returns a folder with what the power cut left.
+func (s scene) write(t *testing.T) string {
+	d, out := harness.Start(t), gittest.Dir{T: t, Path: t.TempDir()}
 	repo := d.Root.At("shop")
 	d.Root.Git("init", "--quiet", "--template=", "--initial-branch=main", "shop")
 	repo.Git("config", "user.name", "Test")
 	repo.Git("config", "user.email", "test@example.com")
 	repo.Commit("README.md", "A shop.\n")
-	p := d.AddProject(repo).Trust()
-	fillBoard(d, p)
-	d.Do("PATCH", "/budget", harness.Fields{"daily_usd": 25}).OK()
-
-	finished := p.Session("demo", harness.Fields{"branch": "finished"})
-	finished.Send("@think about marmalade @then " + grantedCommand)
-	finished.Answer(finished.Approval(), providers.AllowSession)
-	finished.Finish()
-	finished.Turn("@write notes.txt première @then @say 完了")
-	finished.Set(harness.Fields{"title": "Finished work", "pinned": true, "budget_usd": 5})
-	finished.Stop()
-
-	long := p.Session("demo", harness.Fields{"branch": "long"})
-	long.Turn("@bigline 0.0625") // just more than a list shows
-	long.Stop()
-
-	busy := p.Session("demo", harness.Fields{"branch": "busy"})
-	busy.Send("@hold gate @then @say " + unreadReply)
-	busy.AwaitEntry(providers.Assistant, "before")
-	busy.Send("@say " + queuedReply)
-
-	search := "/search?q=marmalade"
-	harness.Eventually(t, "the search index", func() bool { return len(harness.List[any](d, search)) == 2 })
-	answers := map[string]any{}
-	for _, route := range []string{
-		"/projects", search, "/usage?by=session&session_id=" + finished.ID, "/usage/tools?session_id=" + finished.ID,
-		finished.Route(""), finished.Route("/entries"), finished.Route("/checkpoints"),
-		p.Route("/board"), p.Route("/tasks"), p.Route("/notes"), p.Route("/records"), p.Route("/handoff/versions"),
-	} {
-		answers[route] = harness.Get[any](d, route)
-	}
-
-	gate := busy.Dir()
-	d.Kill()
-	gate.Write("gate", "")
-	harness.Eventually(t, "the turn to end unseen", func() bool {
-		outputs, _ := filepath.Glob(filepath.Join(d.Paths.Runs, "*", "out.jsonl"))
-		return len(outputs) == 1 && strings.Contains(d.Root.Read(outputs[0]), `"type":"result"`)
-	})
+	answered := s.play(d, d.AddProject(repo).Trust())
 	d.PowerOff()
 
-	encoded, err := json.MarshalIndent(answers, "", " ")
+	encoded, err := json.MarshalIndent(answered, "", " ")
 	harness.Must(t, err)
 	keepFile(d, out, answersFile, string(encoded)+"\n")
-	keepFile(d, out, dumpFile, dump(d))
+	db, err := sql.Open("sqlite", d.Paths.Database)
+	harness.Must(t, err)
+	defer db.Close()
+	keepFile(d, out, dumpFile, dump(t, db))
 	keepFile(d, out, historyFile, repo.Git("fast-export", "--all")+"\n")
-	files, _ := filepath.Glob(filepath.Join(d.Paths.Runs, "*", "*.*")) // the FIFOs have no dot
-	for _, path := range files {
-		keepFile(d, out, strings.TrimPrefix(path, d.Paths.Home+"/"), d.Root.Read(path))
+	for _, path := range filesOf(d) {
+		name, text := strings.TrimPrefix(path, d.Paths.Home+"/"), d.Root.Read(path)
+		switch filepath.Base(name) {
+		case outputFile:
+			var cursor int
+			harness.Must(t, db.QueryRow(`SELECT cursor FROM runs WHERE id = ?`, filepath.Base(filepath.Dir(name))).Scan(&cursor))
+			name, text = filepath.Join(filepath.Dir(name), fmt.Sprint(unreadFile, cursor)), text[cursor:]
+		case "err.log":
+			text = "" // the CLI's own words
+		case "run.json":
+			text = strings.ReplaceAll(text, harness.Binary(t), rootName+"/bin/agentd") // no offset points into it
+			text = pinnedFolder.ReplaceAllString(text, `"`+rootName+"/bin/")
+		}
+		keepFile(d, out, name, text)
 	}
+	return out.Path
 }
 
-func fillBoard(d *harness.Daemon, p *harness.Project) {
-	first := harness.Post[harness.Fields](d, p.Route("/tasks"), harness.Fields{"title": "Add a basket", "priority": 1})
-	d.Do("POST", p.Route("/tasks"), harness.Fields{"title": "Take payments", "description": "By card", "depends_on": []any{first["id"]}}).OK()
-	d.Do("POST", p.Route("/notes"), harness.Fields{"kind": "decision", "content": "Prices are in cents"}).OK()
-	d.Do("POST", p.Route("/handoff"), harness.Fields{"last_summary": "The basket is planned"}).OK()
-	d.Do("POST", p.Route("/handoff"), harness.Fields{"open_todos": []string{"Round the tax"}}).OK()
+// filesOf lists the logs of checks, the files of runs, and what the worktrees have that git does not.
+func filesOf(d *harness.Daemon) []string {
+	logs, _ := filepath.Glob(filepath.Join(d.Paths.Checks, "*"))
+	runs, _ := filepath.Glob(filepath.Join(d.Paths.Runs, "*", "*.*")) // the FIFOs and the token have no dot
+	links, _ := filepath.Glob(filepath.Join(d.Paths.Worktrees, "*", "*", ".git"))
+	files := slices.Concat(logs, runs)
+	for _, link := range links {
+		worktree := filepath.Dir(link)
+		for name := range strings.FieldsSeq(d.Root.At(worktree).Git("ls-files", "--others")) {
+			files = append(files, filepath.Join(worktree, name))
+		}
+	}
+	return files
 }
 
-// anonymous hides the daemon's folder behind a name of the same length, which keeps every byte offset right.
-func anonymous(d *harness.Daemon, text string) string {
-	return strings.ReplaceAll(text, d.Root.Path, rootName+strings.Repeat("_", len(d.Root.Path)-len(rootName)))
-}
+var pinnedFolder = regexp.MustCompile(`"[^"]*/node_modules/[^"]*/`)
 
 const rootName = "/SCRATCH"
 
+// anonymous hides the daemon's folder behind a name of the same length, which keeps every byte offset right.
+func anonymous(d *harness.Daemon, text string) string {
+	root := d.Root.Path
+	hidden := rootName + strings.Repeat("_", len(root)-len(rootName))
+	inBlob := func(path string) string { return fmt.Sprintf("%X", path) }
+	inName := func(path string) string { return notInName.ReplaceAllString(path, "-") }
+	return strings.NewReplacer(root, hidden, inBlob(root), inBlob(hidden), inName(root), inName(hidden)).Replace(text)
+}
+
+// notInName is what Claude Code replaces to name a folder of transcripts after a path.
+var notInName = regexp.MustCompile(`[^A-Za-z0-9]`)
+
 func keepFile(d *harness.Daemon, out gittest.Dir, name, text string) {
 	text = anonymous(d, text)
-	if filepath.Base(name) == "run.json" { // no offset points into it
-		text = strings.ReplaceAll(text, harness.Binary(d.T), rootName+"/bin/agentd")
-	}
-	for _, local := range []string{os.TempDir() + "/", harness.Source()} {
+	for _, local := range []string{os.TempDir() + "/", filepath.Base(filepath.Dir(d.Root.Path)), harness.Source(), "node_modules"} {
 		if at := strings.Index(text, local); at >= 0 {
 			d.T.Fatalf("%s holds a path of this machine: %.200s", name, text[at:])
 		}
@@ -119,22 +137,8 @@ func keepFile(d *harness.Daemon, out gittest.Dir, name, text string) {
 }
 
 // dump returns the database as SQL. Indexes and triggers come last, so that loading it sets none off.
-func dump(d *harness.Daemon) string {
-	db, err := sql.Open("sqlite", d.Paths.Database)
-	harness.Must(d.T, err)
-	defer db.Close()
-	query := func(query string, args ...any) (lines []string) {
-		rows, err := db.Query(query, args...)
-		harness.Must(d.T, err)
-		defer rows.Close()
-		for rows.Next() {
-			var line string
-			harness.Must(d.T, rows.Scan(&line))
-			lines = append(lines, line)
-		}
-		harness.Must(d.T, rows.Err())
-		return lines
-	}
+func dump(t *testing.T, db *sql.DB) string {
+	query := func(query string, args ...any) []string { return column(t, db, query, args...) }
 	const tables = `FROM sqlite_schema s JOIN pragma_table_list l USING (name) WHERE l.schema = 'main' AND `
 	lines := query(`SELECT sql || ';' ` + tables + `l.type IN ('table', 'virtual') AND name NOT LIKE 'sqlite_%' ORDER BY s.rowid`)
 	// SQLite makes and fills its own tables, and those behind a virtual one, so each is emptied first.
@@ -144,7 +148,19 @@ func dump(d *harness.Daemon) string {
 		lines = append(lines, query(fmt.Sprintf(`SELECT 'INSERT INTO %s VALUES (' || %s || ');' FROM %[1]s`, table, strings.Join(values, " || ', ' || ")))...)
 	}
 	lines = append(lines, query(`SELECT sql || ';' FROM sqlite_schema WHERE type != 'table' AND sql IS NOT NULL ORDER BY rowid`)...)
-	inBlob := func(text string) string { return fmt.Sprintf("%X", text) }
-	text := "BEGIN;\n" + strings.Join(lines, "\n") + "\nCOMMIT;\n"
-	return strings.ReplaceAll(text, inBlob(d.Root.Path), inBlob(anonymous(d, d.Root.Path)))
+	return "BEGIN;\n" + strings.Join(lines, "\n") + "\nCOMMIT;\n"
+}
+
+// column returns the one column of a query's rows.
+func column(t testing.TB, db *sql.DB, query string, args ...any) (values []string) {
+	rows, err := db.Query(query, args...)
+	harness.Must(t, err)
+	defer rows.Close()
+	for rows.Next() {
+		var value string
+		harness.Must(t, rows.Scan(&value))
+		values = append(values, value)
+	}
+	harness.Must(t, rows.Err())
+	return values
 }

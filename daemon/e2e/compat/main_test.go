@@ -11,7 +11,7 @@ import (
 
 var (
 	record = flag.Bool("record", false, "add what is new to testdata/surface")
-	keep   = flag.String("keep", "", "keep the data folder that this version writes, as testdata/homes/`NAME`")
+	keep   = flag.String("keep", "", "keep the data folders that this version writes in testdata/homes, as those of `VERSION`")
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
