@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"agentd/daemon/e2e/harness"
 	"agentd/daemon/system/git/gittest"
@@ -82,9 +83,24 @@ func on(d *harness.Daemon, branch string) *harness.Session {
 	return d.Session(harness.List[harness.Info](d, "/sessions?branch="+branch)[0].ID)
 }
 
-var keptRoot = regexp.MustCompile(rootName + "_*")
+var (
+	keptRoot = regexp.MustCompile(rootName + "_*")
+	keptTime = regexp.MustCompile(`\b(2\d{3}-\d\d-\d\dT|[12]\d{15}\b)`) // a date other than the zero time, or microseconds
+)
 
+// relocated moves a kept text to d's folder, and some years into the past. So what holds
+// only for a young folder fails at once, and the date on this machine's clock does not matter.
 func relocated(d *harness.Daemon, text string) string {
+	const age, date = 3000 * 24 * time.Hour, "2006-01-02T"
+	text = keptTime.ReplaceAllStringFunc(text, func(then string) string {
+		day, err := time.Parse(date, then)
+		if err == nil {
+			return day.Add(-age).Format(date)
+		}
+		micros, err := strconv.ParseInt(then, 10, 64)
+		harness.Must(d.T, err)
+		return fmt.Sprint(micros - age.Microseconds())
+	})
 	return keptRoot.ReplaceAllLiteralString(text, d.Root.Path)
 }
 
