@@ -35,12 +35,21 @@ func BenchmarkLongEntry(b *testing.B) {
 func BenchmarkTasks(b *testing.B) {
 	d, p := start(b)
 	count := scaled(2000)
-	took := make([]time.Duration, count)
-	for i := range took {
-		took[i] = timed(func() { d.Do("POST", p.Route("/tasks"), harness.Fields{"title": "Some work"}).OK() })
+	add := func(tasks int) (took []time.Duration) {
+		for range tasks {
+			took = append(took, timed(func() { d.Do("POST", p.Route("/tasks"), harness.Fields{"title": "Some work"}).OK() }))
+		}
+		return took
 	}
-	b.ReportMetric(milliseconds(quantile(took[:count/20], 0.5)), "add_one_of_the_first:ms")
-	b.ReportMetric(milliseconds(quantile(took[count-count/20:], 0.5)), fmt.Sprintf("add_one_of_the_last_of_%d:ms", count))
+	// A quarter of them is enough to take in several rounds of the work that follows in the background.
+	measure := func(which string) {
+		before := process(d.Pid).cpu()
+		b.ReportMetric(milliseconds(quantile(add(count/4), 0.5)), "add_one_of_the_"+which+":ms")
+		b.ReportMetric(milliseconds(process(d.Pid).cpu()-before)/float64(count/4), "CPU_for_one_of_the_"+which+":ms")
+	}
+	measure("first")
+	add(count - count/4*2)
+	measure(fmt.Sprint("last_of_", count))
 
 	time.Sleep(settle)
 	overview, sent := d.Dial("/stream"), 0

@@ -30,21 +30,38 @@ func importAll(b *testing.B, d *harness.Daemon, turns int) {
 	}
 }
 
-// BenchmarkImport reads 1 GB of transcripts at the first start, while the search index trails behind.
+// indexAll returns once search knows all that is stored.
+func indexAll(b *testing.B, d *harness.Daemon) {
+	db, err := store.Open(b.Context(), d.Paths.Database)
+	harness.Must(b, err)
+	defer db.Close()
+	harness.Eventually(b, "the search index", func() bool {
+		behind, err := store.Get(b.Context(), db, (*store.Tx).SessionsToIndex)
+		return err == nil && len(behind) == 0
+	})
+}
+
+// BenchmarkImport times a first start with 148 MB of transcripts, until all of them can be searched.
 func BenchmarkImport(b *testing.B) {
 	d, s := withTranscripts(b)
 	const turns = 50
 	files, bytes := 0, 0
-	for ; bytes < scaled(1e9); files++ {
+	for ; bytes < scaled(148e6); files++ {
 		_, size := s.conversation(files, turns, 300)
 		bytes += size
 	}
-	began := time.Now()
-	importAll(b, d, files*turns)
-	megabytes, daemon := float64(bytes)/1e6, process(d.Pid)
-	b.ReportMetric(megabytes/time.Since(began).Seconds(), fmt.Sprintf("import_of_%.0f_MB:MB/s", megabytes))
-	b.ReportMetric(megabytes/daemon.cpu().Seconds(), "for_a_second_of_CPU:MB")
-	b.ReportMetric(daemon.peakMiB(), "peak_memory:MiB")
+	took := timed(func() {
+		importAll(b, d, files*turns)
+		indexAll(b, d)
+	})
+	b.ReportMetric(took.Seconds(), fmt.Sprintf("%.0f_MB_until_all_is_searchable:s", float64(bytes)/1e6))
+	b.ReportMetric(process(d.Pid).cpu().Seconds(), "the_daemon's_CPU:s")
+	b.ReportMetric(process(d.Pid).peakMiB(), "peak_memory:MiB")
+
+	d.Signal(syscall.SIGTERM) // which moves the log into the database
+	database, err := os.Stat(d.Paths.Database)
+	harness.Must(b, err)
+	b.ReportMetric(float64(database.Size())/float64(bytes), "database_beside_the_transcripts:times")
 }
 
 // BenchmarkNewLine times a line from its write to a transcript until a subscriber has its entry.
@@ -106,14 +123,7 @@ func BenchmarkSearch(b *testing.B) {
 		s.conversation(i, turns, 60)
 	}
 	importAll(b, d, files*turns)
-	db, err := store.Open(b.Context(), d.Paths.Database)
-	harness.Must(b, err)
-	defer db.Close()
-	harness.Eventually(b, "the search index", func() bool {
-		time.Sleep(time.Second)
-		behind, err := store.Get(b.Context(), db, (*store.Tx).SessionsToIndex)
-		return err == nil && len(behind) == 0
-	})
+	indexAll(b, d)
 
 	session, monthAgo := harness.List[harness.Info](d, "/sessions?offset=1")[0].ID, s.now.AddDate(0, -1, 0).UTC().Format(time.RFC3339)
 	some := func() string { return word(s.rank.Uint64()) }
