@@ -52,6 +52,7 @@ type Queue[K comparable] struct {
 type state struct {
 	marked   bool
 	failures int
+	owed     time.Duration      // rest that its latest call asked for
 	cancel   context.CancelFunc // of its latest call
 }
 
@@ -106,6 +107,16 @@ func (q *Queue[K]) Cancel(key K) {
 	}
 }
 
+// Rest adds to the pause that follows the call under way for a key. A handler that asks for
+// a rest in proportion to what it read takes a bounded share of a core, however much that is.
+func (q *Queue[K]) Rest(key K, d time.Duration) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if s := q.keys[key]; s != nil {
+		s.owed += d
+	}
+}
+
 // Failures returns how often in a row a key has failed.
 func (q *Queue[K]) Failures(key K) int {
 	q.mu.Lock()
@@ -153,7 +164,7 @@ func (q *Queue[K]) next(ctx context.Context) (call func()) {
 	q.ready = q.ready[1:]
 	ctx, cancel := context.WithCancel(ctx)
 	s := q.keys[key]
-	s.marked, s.cancel = false, cancel
+	s.marked, s.owed, s.cancel = false, 0, cancel
 	return func() {
 		defer cancel()
 		err := q.handle(ctx, key)
@@ -169,7 +180,7 @@ func (q *Queue[K]) finish(key K, s *state, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	s.marked = s.marked || err != nil
-	rest := q.options.Pause + time.Duration(len(q.keys))*q.options.PausePerKey
+	rest := q.options.Pause + s.owed + time.Duration(len(q.keys))*q.options.PausePerKey
 	if later, ok := errors.AsType[Later](err); ok {
 		rest, err = time.Duration(later), nil
 	}

@@ -159,6 +159,19 @@ func TestPauseDelaysOnlyARepeat(t *testing.T) {
 	})
 }
 
+func TestARestFollowsOnlyTheCallThatAskedForIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, worker.Options{Pause: time.Second}, takes(time.Second))
+		r.Add("a")
+		r.after(0, "a@0s")
+		r.Rest("a", 10*time.Second)
+		r.Add("a")
+		r.after(12*time.Second, "a@12s")
+		r.Add("a")
+		r.after(time.Hour, "a@14s")
+	})
+}
+
 func TestEarliestTimerWins(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := start(t, worker.Options{}, takes(0))

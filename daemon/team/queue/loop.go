@@ -16,6 +16,8 @@ import (
 const (
 	// gatherPause lets commits gather, so that a streaming agent costs the queue little.
 	gatherPause = 50 * time.Millisecond
+	// pausePerTask is added to that, since a pass reads all of a project's tasks.
+	pausePerTask = 250 * time.Microsecond
 	// busyPause is how long a step waits for another session to leave its worktree.
 	busyPause = 3 * time.Second
 	// maxTries bounds a step that keeps failing for what might have been a passing reason, such as a lock of git's.
@@ -86,6 +88,7 @@ func (s *Service) passProject(ctx context.Context, id string) error {
 	if err != nil {
 		return problem.Ignore(err)
 	}
+	s.passes.Rest(passKey{projectID: id}, time.Duration(len(p.tasks))*pausePerTask)
 	shown := p.shown()
 	s.show(shown)
 	if err := s.noteRest(ctx, p, shown); err != nil {

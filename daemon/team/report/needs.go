@@ -14,8 +14,12 @@ import (
 	"agentd/store"
 )
 
-// gatherPause lets the changes of a busy queue gather.
-const gatherPause = 250 * time.Millisecond
+const (
+	// gatherPause lets the changes of a busy queue gather.
+	gatherPause = 250 * time.Millisecond
+	// pausePerTask is added to that, since a pass reads all of a project's tasks.
+	pausePerTask = 500 * time.Microsecond
+)
 
 // needsKey is a project, or a session's project. The zero key is all projects.
 type needsKey struct{ projectID, sessionID string }
@@ -79,6 +83,7 @@ func (s *Service) needs(ctx context.Context, projectID string) ([]wire.ReportIte
 	if err != nil {
 		return nil, err
 	}
+	s.passes.Rest(needsKey{projectID: projectID}, time.Duration(len(now.tasks))*pausePerTask)
 	l := now.sort(store.Now())
 	for _, i := range l.failed {
 		if i.toLand { // the user may have merged it by hand
