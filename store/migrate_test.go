@@ -7,8 +7,10 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/pressly/goose/v3"
 )
 
@@ -73,4 +75,36 @@ func TestWhatTheReleaseCouldNotPriceIsKnownToBeFast(t *testing.T) {
 	if want := map[string]bool{"gpt-6-sol": true, "gpt-5-2025-08-07": true, "gpt-5-nano": false}; !maps.Equal(fast, want) {
 		t.Errorf("fast = %v, want %v", fast, want)
 	}
+}
+
+func TestReleasedHistoryIsReadAndFoundBesideNew(t *testing.T) {
+	// In S2, this length gives the byte that a zstd frame begins with.
+	line := strings.Repeat("x", int(zstdMagic[0]))
+	db, path := released(t)
+	_, err := db.ExecContext(t.Context(), `INSERT INTO transcript_blocks VALUES (1, 's', 'n', 0, 1, '', ?)`, s2.Encode(nil, []byte(line)))
+	must(t, err)
+	_, err = db.ExecContext(t.Context(), `INSERT INTO search (rowid, text, tags) VALUES (1, 'an old word', '')`)
+	must(t, errors.Join(err, db.Close()))
+	s := openAt(t, path)
+	defer s.Close()
+	for key := range int64(3) {
+		must(t, s.WriteIndex(t.Context(), func(tx *Tx) error { return tx.PutSearchRow(SearchRow{Key: 2 + key, Text: "a new word"}) }))
+	}
+	must(t, s.Write(t.Context(), func(tx *Tx) error {
+		for _, want := range []bool{true, false} {
+			if merged, err := tx.TidyIndex(); err != nil || merged != want {
+				t.Errorf("merged: %v, %v; want %v", merged, err, want)
+			}
+		}
+		if found, err := one(tx, column[int], `SELECT count(*) FROM search('word')`); err != nil || found != 4 {
+			t.Errorf("found %d, %v; want 4", found, err)
+		}
+		old, err := tx.BlockOf("s", 0)
+		for _, packed := range []Packed{old.Lines, Pack([]byte(line))} {
+			if got, err := packed.Unpack(); err != nil || string(got) != line {
+				t.Errorf("unpacked %q, %v", got, err)
+			}
+		}
+		return err
+	}))
 }

@@ -9,9 +9,6 @@ import (
 	"slices"
 )
 
-// mergePages is how much of the search index one commit rewrites.
-const mergePages = 64
-
 // erasure is a deleted session that has yet to be purged.
 type erasure struct {
 	seq                int64
@@ -42,7 +39,7 @@ func (s *Store) Purge(ctx context.Context) error {
 	}
 	for more := anyIndexed(owed); more; {
 		err := s.Write(ctx, func(tx *Tx) (err error) {
-			more, err = tx.mergeIndex()
+			more, err = tx.mergeIndex(-mergePages)
 			return err
 		})
 		if err != nil {
@@ -79,20 +76,6 @@ func (s *Store) lockIndex(ctx context.Context) (unlock func(), err error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// mergeIndex takes a step towards an index of one segment without deleted rows, and reports whether there was one to take.
-func (tx *Tx) mergeIndex() (merged bool, err error) {
-	const changes = `SELECT total_changes()`
-	before, err := one(tx, column[int64], changes)
-	if err == nil {
-		err = tx.exec(`INSERT INTO search (search, rank) VALUES ('merge', ?)`, -mergePages)
-	}
-	if err != nil {
-		return false, err
-	}
-	after, err := one(tx, column[int64], changes)
-	return after-before >= 2, err // as FTS5's manual says to tell
 }
 
 func (s *Store) purgeSafetyCopies(ctx context.Context, owed []erasure) (err error) {

@@ -11,6 +11,9 @@ const (
 	entryIDMax = 1<<30 - 1
 )
 
+// mergePages is how much of the search index one commit rewrites.
+const mergePages = 64
+
 // Unindexed is an entry that the search index has not seen as it is now.
 type Unindexed struct {
 	Entry
@@ -56,6 +59,23 @@ func (tx *Tx) MoveSearchCursor(session, projectID string, rev int64, index int) 
 // PutSearchRow adds or replaces a row of the index. Ascending keys are much the fastest.
 func (tx *Tx) PutSearchRow(row SearchRow) error {
 	return tx.exec(`INSERT OR REPLACE INTO search (rowid, text, tags) VALUES (?, ?, ?)`, row.Key, row.Text, row.Tags)
+}
+
+// TidyIndex takes a step towards an index of few segments, which is quick to search. It reports whether there was one to take.
+func (tx *Tx) TidyIndex() (merged bool, err error) { return tx.mergeIndex(mergePages) }
+
+// mergeIndex rewrites so many pages, if any need it. A negative number aims at one segment without deleted rows.
+func (tx *Tx) mergeIndex(pages int) (merged bool, err error) {
+	const changes = `SELECT total_changes()`
+	before, err := one(tx, column[int64], changes)
+	if err == nil {
+		err = tx.exec(`INSERT INTO search (search, rank) VALUES ('merge', ?)`, pages)
+	}
+	if err != nil {
+		return false, err
+	}
+	after, err := one(tx, column[int64], changes)
+	return after-before >= 2, err // as FTS5's manual says to tell
 }
 
 // SearchHit is an entry that matches.

@@ -1,10 +1,6 @@
 package store
 
-import (
-	"errors"
-
-	"github.com/klauspost/compress/s2"
-)
+import "errors"
 
 // Transcript is one file of an agent's own conversation, and how far it has been read.
 type Transcript struct {
@@ -59,15 +55,6 @@ func (tx *Tx) TranscriptStamps() (map[string]FileStamp, error) {
 	}, `SELECT path, size, modified FROM transcripts`)
 	return stamps, err
 }
-
-// Packed is compressed bytes. Pack them before a write, which holds up all others.
-type Packed []byte
-
-// Pack compresses data.
-func Pack(data []byte) Packed { return s2.Encode(nil, data) }
-
-// Unpack returns what was packed.
-func (p Packed) Unpack() ([]byte, error) { return s2.Decode(nil, p) }
 
 // Block is the transcript lines of one commit, which gave the entries with From <= index < To.
 type Block struct {

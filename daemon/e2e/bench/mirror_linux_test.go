@@ -41,6 +41,15 @@ func indexAll(b *testing.B, d *harness.Daemon) {
 	})
 }
 
+// awaitRest returns once the daemon has done the work that follows, such as merging the index.
+func awaitRest(d *harness.Daemon) {
+	harness.Eventually(d.T, "the daemon to rest", func() bool {
+		before := process(d.Pid).cpu()
+		time.Sleep(time.Second)
+		return process(d.Pid).cpu()-before < 5*time.Millisecond
+	})
+}
+
 // BenchmarkImport times a first start with 148 MB of transcripts, until all of them can be searched.
 func BenchmarkImport(b *testing.B) {
 	d, s := withTranscripts(b)
@@ -55,7 +64,9 @@ func BenchmarkImport(b *testing.B) {
 		indexAll(b, d)
 	})
 	b.ReportMetric(took.Seconds(), fmt.Sprintf("%.0f_MB_until_all_is_searchable:s", float64(bytes)/1e6))
-	b.ReportMetric(process(d.Pid).cpu().Seconds(), "the_daemon's_CPU:s")
+	b.ReportMetric(process(d.Pid).cpu().Seconds(), "the_daemon's_CPU_until_then:s")
+	awaitRest(d)
+	b.ReportMetric(process(d.Pid).cpu().Seconds(), "the_daemon's_CPU_until_it_rests:s")
 	b.ReportMetric(process(d.Pid).peakMiB(), "peak_memory:MiB")
 
 	d.Signal(syscall.SIGTERM) // which moves the log into the database
@@ -124,6 +135,7 @@ func BenchmarkSearch(b *testing.B) {
 	}
 	importAll(b, d, files*turns)
 	indexAll(b, d)
+	awaitRest(d)
 
 	session, monthAgo := harness.List[harness.Info](d, "/sessions?offset=1")[0].ID, s.now.AddDate(0, -1, 0).UTC().Format(time.RFC3339)
 	some := func() string { return word(s.rank.Uint64()) }

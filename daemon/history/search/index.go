@@ -20,11 +20,12 @@ const (
 	// The index waits for a pause in the conversations, but not for ever.
 	quietPeriod = 50 * time.Millisecond
 	maxDelay    = 3 * time.Second
-	// The backlog is taken so many sessions at a time, so that a new change never waits for all of it.
-	backlogStep = 20
+	// slice is how long the backlog and the merging may go on before new changes get their turn.
+	slice = 500 * time.Millisecond
 )
 
-var batches = worker.Batches{QuietBytes: 512 << 10, BusyBytes: 24 << 10, RestFactor: 3}
+// Each batch becomes a segment with its own list of words, so few large ones cost much the least.
+var batches = worker.Batches{QuietBytes: 2 << 20, BusyBytes: 24 << 10, RestFactor: 3}
 
 // Sessions is what this package needs of a session.Manager.
 type Sessions interface {
@@ -44,6 +45,7 @@ type Index struct {
 	resumed bool     // the backlog has what the last daemon left
 	backlog []string // sessions that wait behind new changes
 	pending []string // sessions that are being indexed
+	tidy    bool     // no segments are left to merge
 
 	mu         sync.Mutex
 	stale      map[string]bool
@@ -73,7 +75,7 @@ func (x *Index) quiet() bool {
 	return time.Since(x.lastChange) >= quietPeriod
 }
 
-// update indexes the sessions that have changed, and a step of the backlog.
+// update indexes the sessions that have changed, and goes on with the work that can wait.
 func (x *Index) update(ctx context.Context) (err error) {
 	if !x.resumed {
 		if x.backlog, err = store.Get(ctx, x.db, (*store.Tx).SessionsToIndex); err != nil {
@@ -91,19 +93,46 @@ func (x *Index) update(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if len(x.backlog) > 0 && x.importing() {
-		x.job.WakeAfter(maxDelay)
-	} else if len(x.backlog) > 0 {
-		x.job.Wake()
+	return x.catchUp(ctx)
+}
+
+// catchUp indexes the backlog and then merges. That comes last because all can be
+// found without it, and because merging many segments at once writes each word fewer times.
+func (x *Index) catchUp(ctx context.Context) (err error) {
+	for began := time.Now(); err == nil; {
+		switch {
+		case len(x.backlog) == 0 && x.tidy:
+			return nil
+		case len(x.backlog) > 0 && x.importing():
+			x.job.WakeAfter(quietPeriod)
+			return nil
+		case time.Since(began) > slice:
+			x.job.Wake()
+			return nil
+		case len(x.backlog) > 0:
+			x.backlog, err = x.indexBatch(ctx, x.backlog)
+		default:
+			err = x.mergeStep(ctx)
+		}
 	}
-	return nil
+	return err
+}
+
+func (x *Index) mergeStep(ctx context.Context) error {
+	_, rest := batches.Begin(!x.quiet())
+	var merged bool
+	err := x.db.WriteIndex(ctx, func(tx *store.Tx) (err error) {
+		merged, err = tx.TidyIndex()
+		return err
+	})
+	x.tidy = err == nil && !merged
+	rest(ctx)
+	return err
 }
 
 func (x *Index) nextSessions(ctx context.Context) []string {
 	if len(x.backlog) > 0 && !x.importing() {
-		step := x.backlog[:min(len(x.backlog), backlogStep)]
-		x.backlog = x.backlog[len(step):]
-		return append(x.takeStale(ctx), step...)
+		return x.takeStale(ctx)
 	}
 	for deadline := time.Now().Add(maxDelay); !x.quiet() && time.Now().Before(deadline); {
 		if !worker.Sleep(ctx, quietPeriod) {
@@ -144,8 +173,13 @@ type piece struct {
 func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, error) {
 	room, rest := batches.Begin(!x.quiet())
 	var pieces []piece
-	left := pending
+	left, taken := pending, map[string]bool{}
 	for len(left) > 0 && room > 0 {
+		if taken[left[0]] { // the backlog may name it again, and its cursor moves only with the commit
+			left = left[1:]
+			continue
+		}
+		taken[left[0]] = true
 		p, size, err := x.nextPiece(ctx, left[0], room)
 		if err != nil && problem.Code(err) == "" { // a refusal means that it was deleted
 			return pending, err
@@ -193,6 +227,7 @@ func (x *Index) commit(ctx context.Context, pieces []piece) error {
 	if len(pieces) == 0 {
 		return nil
 	}
+	x.tidy = false
 	return x.db.WriteIndex(ctx, func(tx *store.Tx) error {
 		var rows []store.SearchRow
 		for _, p := range pieces {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -29,5 +30,34 @@ func TestIndexCatchesUpAfterFailures(t *testing.T) {
 		if hits, err := x.Search(t.Context(), Query{Text: "word", Limit: 10}); err != nil || len(hits) != 2 {
 			t.Errorf("found %v, %v; want both", hits, err)
 		}
+	})
+}
+
+func TestAnImportIsIndexedOnceAsSoonAsItEndsAndSegmentsAreMerged(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rig := workertest.New(t)
+		m := sessiontest.New(t, rig)
+		var imported atomic.Bool
+		x := New(rig.Store, rig.Group, m, func() bool { return !imported.Load() })
+		want := func(count int) {
+			t.Helper()
+			time.Sleep(4 * quietPeriod)
+			if hits, err := x.Search(t.Context(), Query{Text: "word", Limit: 100}); err != nil || len(hits) != count {
+				t.Fatalf("found %d, %v; want %d", len(hits), err, count)
+			}
+		}
+		rig.Exec(`CREATE TRIGGER once BEFORE INSERT ON search_cursors WHEN new.session_id IN (SELECT session_id FROM search_cursors)
+			BEGIN SELECT RAISE(ABORT, 'indexed twice'); END`)
+		rig.Start()
+		mirrored := sessiontest.Add(t, m, wire.Session{Source: wire.FromTerminal}, "a mirrored word")
+		const own = 10
+		for i := range own {
+			x.SessionChanged(mirrored.ID)
+			x.SessionChanged(sessiontest.Add(t, m, wire.Session{Source: wire.FromAgentd}, "an own word").ID)
+			want(i + 1)
+		}
+		imported.Store(true)
+		want(own + 1)
+		rig.Exec(`CREATE TABLE merged (segments CHECK (segments BETWEEN 1 AND 6)); INSERT INTO merged SELECT count(DISTINCT segid) FROM search_idx`)
 	})
 }
