@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
 	"agentd/providers"
+	"agentd/xslices"
 )
 
 // storedEntry is an entry that is passed on as it was stored, and described as what it holds.
@@ -27,10 +28,7 @@ func entryRoutes(r *router) {
 	handleRaw(r, route.ListEntries, func(ctx context.Context, in *route.EntryQuery) (*reply[wire.List[storedEntry]], error) {
 		window := view.Window{After: in.After.Get(), Before: in.Before.Get(), Limit: min(in.Limit, mostEntries)}
 		stored, err := r.Sessions.Entries(ctx, in.ID, window)
-		entries := make([]storedEntry, len(stored))
-		for i, data := range stored {
-			entries[i] = storedEntry{data}
-		}
+		entries := xslices.Map(stored, func(data json.RawMessage) storedEntry { return storedEntry{data} })
 		return &reply[wire.List[storedEntry]]{wire.ListOf(entries)}, err
 	})
 	handleRaw(r, route.GetEntry, func(ctx context.Context, in *route.EntryPath) (*reply[storedEntry], error) {

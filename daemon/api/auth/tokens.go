@@ -17,6 +17,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/lazy"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 func fromRow(row store.Token) wire.Token {
@@ -48,11 +49,7 @@ func (s *Service) issue(ctx context.Context, name, projectID string) (wire.Issue
 // Tokens lists the issued tokens, oldest first.
 func (s *Service) Tokens(ctx context.Context) ([]wire.Token, error) {
 	rows, err := store.Get(ctx, s.db, (*store.Tx).Tokens)
-	tokens := make([]wire.Token, len(rows))
-	for i, row := range rows {
-		tokens[i] = fromRow(row)
-	}
-	return tokens, err
+	return xslices.Map(rows, fromRow), err
 }
 
 // Revoke ends one issued token.

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/wire/tool"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // In characters. A page stays below what the agents' own CLIs let a tool return.
@@ -48,7 +49,7 @@ func listHistory(ctx context.Context, c *call, projectID string, in tool.ListHis
 		return tool.Page[tool.Item]{}, err
 	}
 	found, err := c.Board.History(ctx, store.HistoryFilter{ProjectID: projectID, AgentID: in.AgentID, Since: since, Limit: p.Limit + 1, Offset: p.Offset})
-	return page(p, each(found, func(past board.Past) tool.Item {
+	return page(p, xslices.Map(found, func(past board.Past) tool.Item {
 		if past.Record != nil {
 			return recordSummary(*past.Record)
 		}
@@ -129,14 +130,14 @@ func searchHistory(ctx context.Context, c *call, projectID string, in tool.Searc
 		return tool.Found{}, err
 	}
 	var result tool.Found
-	result.Page = page(p, each(hits, func(hit wire.SearchHit) tool.Hit {
+	result.Page = page(p, xslices.Map(hits, func(hit wire.SearchHit) tool.Hit {
 		return tool.Hit{SessionID: hit.SessionID, Index: hit.Index, Type: hit.Type, Snippet: hit.Snippet, Title: hit.Title, Time: hit.Time}
 	}))
 	records, err := c.Board.SearchRecords(ctx, projectID, in.Query, p.Limit+1, p.Offset)
 	if len(records) > p.Limit {
 		records, result.NextOffset = records[:p.Limit], p.Offset+p.Limit
 	}
-	result.Records = each(records, recordSummary)
+	result.Records = xslices.Map(records, recordSummary)
 	return result, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/tool"
+	"agentd/xslices"
 )
 
 func addTask(ctx context.Context, c *call, projectID string, in tool.AddTaskInput) (tool.Task, error) {
@@ -29,7 +30,7 @@ func listTasks(ctx context.Context, c *call, projectID string, in tool.ListTasks
 	}
 	tasks, err := c.Board.Tasks(ctx, projectID, statuses...)
 	tasks = board.ForAgents(tasks)
-	return page(p, each(tasks[min(p.Offset, len(tasks)):], shortTask)), err
+	return page(p, xslices.Map(tasks[min(p.Offset, len(tasks)):], shortTask)), err
 }
 
 func updateTask(ctx context.Context, c *call, in tool.UpdateTaskInput) (tool.Task, error) {

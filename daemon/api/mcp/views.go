@@ -8,6 +8,7 @@ import (
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
 	"agentd/daemon/wire/tool"
+	"agentd/xslices"
 )
 
 // A result takes up an agent's context, so a list has short items, and not too many.
@@ -54,21 +55,12 @@ func shortNote(n wire.Note) tool.Note {
 	return wholeNote(n)
 }
 
-// each never returns nil, so that an empty list is [] and not null.
-func each[T, V any](items []T, view func(T) V) []V {
-	views := make([]V, len(items))
-	for i, item := range items {
-		views[i] = view(item)
-	}
-	return views
-}
-
 func mostUrgent(tasks []wire.Task) []tool.Task {
-	return each(tasks[:min(len(tasks), briefedItems)], shortTask)
+	return xslices.Map(tasks[:min(len(tasks), briefedItems)], shortTask)
 }
 
 func newest(notes []wire.Note) []tool.Note {
-	return each(notes[max(0, len(notes)-briefedItems):], shortNote)
+	return xslices.Map(notes[max(0, len(notes)-briefedItems):], shortNote)
 }
 
 // checked applies the default limit and the greatest one.

@@ -7,6 +7,7 @@ import (
 	"agentd/daemon/team/board"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/tool"
+	"agentd/xslices"
 )
 
 func startWorkSession(ctx context.Context, c *call, in tool.StartInput) (tool.Briefing, error) {
@@ -120,7 +121,7 @@ func endWorkSession(ctx context.Context, c *call, _ tool.Caller) (wire.Departure
 
 func claimFiles(ctx context.Context, c *call, projectID string, in tool.ClaimInput) (tool.Held, error) {
 	held, err := c.Board.ClaimFiles(ctx, c.by, projectID, in.Paths)
-	return tool.Held{Paths: each(held, func(claim wire.Claim) string { return claim.Path })}, err
+	return tool.Held{Paths: xslices.Map(held, func(claim wire.Claim) string { return claim.Path })}, err
 }
 
 func releaseFiles(ctx context.Context, c *call, projectID string, in tool.ReleaseInput) (tool.Released, error) {

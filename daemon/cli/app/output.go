@@ -7,6 +7,7 @@ import (
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
+	"agentd/xslices"
 )
 
 // Print gives a command's result: value with --json, and otherwise whatever human prints.
@@ -43,13 +44,7 @@ func (a *App) List(head []string, rows [][]any, whenEmpty string) {
 
 // Table returns what prints a list as a table, with a row for each item.
 func Table[T any](a *App, head []string, whenEmpty string, row func(T) []any) func([]T) {
-	return func(items []T) {
-		var rows [][]any
-		for _, item := range items {
-			rows = append(rows, row(item))
-		}
-		a.List(head, rows, whenEmpty)
-	}
+	return func(items []T) { a.List(head, xslices.Map(items, row), whenEmpty) }
 }
 
 // PrintFields prints name and value pairs, without those whose value is empty.

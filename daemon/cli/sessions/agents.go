@@ -11,6 +11,7 @@ import (
 	"agentd/daemon/cli/render"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/route"
+	"agentd/xslices"
 )
 
 func agentsCommand(a *app.App) *cobra.Command {
@@ -21,11 +22,7 @@ func agentsCommand(a *app.App) *cobra.Command {
   agentd agents --json | jq '.items[] | {name, models}'`,
 	}, func(ctx context.Context, _ []string) error {
 		return app.ShowList(ctx, a, route.ListAgents, route.None{}, func(all []wire.Agent) {
-			var rows [][]any
-			for _, agent := range all {
-				rows = append(rows, agentRow(agent))
-			}
-			a.Out.Table([]string{"NAME", "PROTOCOL", "VERSION", "MODES", "MODELS"}, rows)
+			a.Out.Table([]string{"NAME", "PROTOCOL", "VERSION", "MODES", "MODELS"}, xslices.Map(all, agentRow))
 			for _, agent := range all {
 				if agent.Problem != "" {
 					a.Notes.Linef("%s", render.Dim(agent.Problem))
