@@ -58,7 +58,7 @@ func (a *actor) endTurn(end providers.TurnEnded) {
 	a.spendAccrued()
 	running, usage := a.rec.State.Turn, a.rec.State.TurnUsage.Plus(providers.Usage{})
 	if running != nil {
-		end.Duration = cmp.Or(end.Duration, time.Since(running.StartedAt))
+		end.Duration = cmp.Or(end.Duration, max(time.Since(running.StartedAt), 0)) // the clock may have been set back
 	}
 	e := providers.Entry{Type: providers.TurnEnd, Time: end.Time, Outcome: end.Outcome, DurationMS: end.Duration.Milliseconds(), Usage: &usage}
 	e.Index = a.entries.AddAnchored(e, a.anchorAt(end.Anchor))
