@@ -13,9 +13,9 @@ const StderrTail = 4 << 10
 
 // Folder is the input and output of a run: its keeper's own, or a copy of those on another machine.
 type Folder struct {
-	dir         string
-	reserveNext atomic.Int64 // the cursor at which to reserve more
-	reservedTo  atomic.Int64 // the output has space up to here
+	dir        string
+	reservedAt atomic.Int64 // the cursor of the last reservation
+	roomTo     atomic.Int64 // the end of the byte that OutOfSpace last found room for
 }
 
 // NewFolder returns the one at dir, which need not exist.

@@ -12,9 +12,9 @@ const reserve = 2 << 20
 
 // Reserve keeps space set aside beyond cursor, if the disk has any. It is cheap enough to call after every read.
 func (f *Folder) Reserve(cursor int64) {
-	if cursor >= f.reserveNext.Load() {
-		f.reserveNext.Store(cursor + reserve/4)
-		_ = f.reserve(cursor, reserve)
+	if cursor-f.reservedAt.Load() >= reserve/4 {
+		f.reservedAt.Store(cursor)
+		_ = allocate(f.Output(), cursor, reserve)
 	}
 }
 
@@ -22,20 +22,17 @@ func (f *Folder) Reserve(cursor int64) {
 // so that whatever the agent writes now is lost.
 func (f *Folder) OutOfSpace() bool {
 	end := f.size(outputFile)
-	if end < f.reservedTo.Load() || end%blockSize != 0 { // a write that does not fit first fills its block
+	if end%blockSize != 0 { // a write that does not fit first fills its block
 		return false
 	}
-	err := f.reserve(end, blockSize)
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
-}
-
-// reserve notes what it took. Taking space wakes whoever watches the file, who must not then take it again.
-func (f *Folder) reserve(offset, length int64) error {
-	err := allocate(f.Output(), offset, length)
-	if err == nil {
-		f.reservedTo.Store(offset + length)
+	if end < f.roomTo.Load() { // taking space wakes whoever watches the file, who would then ask again
+		return false
 	}
-	return err
+	err := allocate(f.Output(), end, 1)
+	if err == nil {
+		f.roomTo.Store(end + 1)
+	}
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
 // allocate takes space for a file to grow into, without changing its size.
