@@ -7,7 +7,11 @@ import (
 	"strings"
 
 	"agentd/beneath"
+	"agentd/lazy"
 )
+
+// plainBranch matches names that git is sure to take.
+var plainBranch = lazy.Regexp(`^\w[\w-]*(/\w[\w-]*|\.\d[\w-]*)*$`)
 
 // plainHead returns the branch that is checked out and its commit, if each is in a file of its own. Every operation asks,
 // and reading two files takes a twentieth of the time that starting git does. In any other case, git is asked.
@@ -17,7 +21,7 @@ func (r *Repo) plainHead() (ref, commit string, ok bool) {
 	branch, attached := strings.CutPrefix(chomp(string(head)), "ref: "+Heads)
 	tip, _ := beneath.Dir(r.CommonDir).Read(Heads+branch, maxFile)
 	commit = chomp(string(tip))
-	return Heads + branch, commit, attached && objectID().MatchString(commit)
+	return Heads + branch, commit, attached && plainBranch().MatchString(branch) && objectID().MatchString(commit)
 }
 
 // HeadRef returns the ref that a commit in this checkout moves.

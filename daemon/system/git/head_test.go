@@ -32,6 +32,23 @@ func TestHeadIsWhatGitSays(t *testing.T) {
 	}
 }
 
+func TestHeadIsNoNameThatGitRefuses(t *testing.T) {
+	dir := gittest.New(t)
+	commit := dir.Git("rev-parse", "HEAD")
+	folders, _ := git.Discover(t.Context(), dir.Path)
+	repo, err := git.Open(t.Context(), folders, false, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"../../planted", "two words", "a\nb", "held.lock"} {
+		dir.Write(".git/refs/heads/"+name, commit+"\n")
+		dir.Write(".git/HEAD", "ref: refs/heads/"+name+"\n")
+		if branch, err := repo.Branch(t.Context()); err == nil {
+			t.Errorf("%q is taken for the branch %q", name, branch)
+		}
+	}
+}
+
 func TestDiscoverTakesAnyPath(t *testing.T) {
 	dir := gittest.New(t)
 	linked := dir.At("../two\n--lines\n")

@@ -17,7 +17,7 @@ const (
 	Remotes = "refs/remotes/"
 )
 
-// Resolve returns the id of the commit that rev names, or "" if it names none.
+// Resolve returns the id of the commit that rev names, or "" if it names none. Whether HEAD's commit can be read is left to whatever reads it.
 func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	if strings.ContainsRune(rev, 0) {
 		return "", nil
