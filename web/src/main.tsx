@@ -3,6 +3,8 @@ import "./ui/base.css";
 import "./ui/controls.css";
 import "./ui/layers.css";
 import "./ui/page.css";
+import "./ui/data.css";
+import "./text/text.css";
 
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";

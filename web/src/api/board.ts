@@ -1,6 +1,6 @@
 // What a project's agents and its user know together.
 import { useMemo } from "react";
-import { byId, http, items, result } from "./client";
+import { byId, http, items, result, sender } from "./client";
 import { type Overview, useOverview } from "./live";
 import type { Body, Schemas } from "./types";
 
@@ -14,8 +14,7 @@ export type Task = Schemas["Task"];
 export type Worker = Member<"workers">;
 
 export const board = {
-  change: (project: string, body: Body<"/projects/{id}/board", "patch">) =>
-    http.PATCH("/projects/{id}/board", { ...byId(project), body }),
+  change: sender("patch", "/projects/{id}/board"),
   dismiss: (worker: string) => http.DELETE("/workers/{id}", byId(worker)),
   claim: (project: string, paths: string[]) =>
     http.POST("/projects/{id}/claims", { ...byId(project), body: { paths } }),
@@ -24,25 +23,20 @@ export const board = {
 
 export const tasks = {
   list: (project: string) => items(http.GET("/projects/{id}/tasks", byId(project))),
-  add: (project: string, body: Body<"/projects/{id}/tasks", "post">) =>
-    http.POST("/projects/{id}/tasks", { ...byId(project), body }),
-  change: (id: string, body: Body<"/tasks/{id}", "patch">) =>
-    http.PATCH("/tasks/{id}", { ...byId(id), body }),
+  add: sender("post", "/projects/{id}/tasks"),
+  change: sender("patch", "/tasks/{id}"),
   remove: (id: string) => http.DELETE("/tasks/{id}", byId(id)),
 };
 
 export const queue = {
   get: (project: string) => result(http.GET("/projects/{id}/queue", byId(project))),
-  change: (project: string, body: Body<"/projects/{id}/queue", "patch">) =>
-    http.PATCH("/projects/{id}/queue", { ...byId(project), body }),
+  change: sender("patch", "/projects/{id}/queue"),
 };
 
 export const notes = {
   list: (project: string) => items(http.GET("/projects/{id}/notes", byId(project))),
-  add: (project: string, body: Body<"/projects/{id}/notes", "post">) =>
-    http.POST("/projects/{id}/notes", { ...byId(project), body }),
-  change: (id: string, body: Body<"/notes/{id}", "patch">) =>
-    http.PATCH("/notes/{id}", { ...byId(id), body }),
+  add: sender("post", "/projects/{id}/notes"),
+  change: sender("patch", "/notes/{id}"),
   remove: (id: string) => http.DELETE("/notes/{id}", byId(id)),
 };
 
@@ -64,7 +58,7 @@ export const handoffs = {
     }),
 };
 
-type Collection = "tasks" | "notes" | "workers" | "claims" | "handoffs";
+type Collection = "tasks" | "notes" | "workers" | "claims" | "handoffs" | "landings";
 type Member<C extends Collection> = NonNullable<Overview[C]>[string];
 
 /** A project's part of one of the overview's collections, in the order of their ids. */

@@ -1,5 +1,5 @@
-import { byId, http, items, result } from "./client";
-import type { Answer, Body, Prompt } from "./types";
+import { byId, http, items, result, sender } from "./client";
+import type { Answer, Body } from "./types";
 
 export const daemon = {
   info: () => result(http.GET("/daemon")),
@@ -12,8 +12,7 @@ export const daemon = {
 
 export const projects = {
   add: (path: string) => result(http.POST("/projects", { body: { path } })),
-  change: (id: string, body: Body<"/projects/{id}", "patch">) =>
-    result(http.PATCH("/projects/{id}", { ...byId(id), body })),
+  change: sender("patch", "/projects/{id}"),
   remove: (id: string) => http.DELETE("/projects/{id}", byId(id)),
   commands: (id: string) => result(http.GET("/projects/{id}/commands", byId(id))),
   branches: (id: string) => items(http.GET("/projects/{id}/branches", byId(id))),
@@ -29,8 +28,7 @@ export const grants = {
 export const sessions = {
   open: (body: Body<"/sessions", "post">) => result(http.POST("/sessions", { body })),
   get: (id: string) => result(http.GET("/sessions/{id}", byId(id))),
-  change: (id: string, body: Body<"/sessions/{id}", "patch">) =>
-    result(http.PATCH("/sessions/{id}", { ...byId(id), body })),
+  change: sender("patch", "/sessions/{id}"),
   remove: (id: string) => http.DELETE("/sessions/{id}", byId(id)),
   interrupt: (id: string) => http.POST("/sessions/{id}/interrupt", byId(id)),
   stop: (id: string) => http.POST("/sessions/{id}/stop", byId(id)),
@@ -52,8 +50,7 @@ export const entries = {
 };
 
 export const messages = {
-  send: (id: string, body: Prompt, signal: AbortSignal) =>
-    result(http.POST("/sessions/{id}/messages", { ...byId(id), body, signal })),
+  send: sender("post", "/sessions/{id}/messages"),
   /** Editing a failed message also queues it again. */
   edit: (id: string, message_id: string, content: string) =>
     http.PATCH("/sessions/{id}/messages/{message_id}", {

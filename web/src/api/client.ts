@@ -1,7 +1,7 @@
-import createClient from "openapi-fetch";
+import createClient, { type ClientPathsWithMethod, type MethodResponse } from "openapi-fetch";
 import { stored } from "../ui/stored";
 import type { paths } from "./schema";
-import type { Schemas } from "./types";
+import type { Body, Schemas } from "./types";
 
 const BASE = "/api/v1";
 
@@ -58,6 +58,17 @@ export async function items<T>(call: Promise<{ data?: { items: T[] } }>): Promis
 /** The options of a call to a route with {id} in its path. */
 export function byId(id: string) {
   return { params: { path: { id } } };
+}
+
+type Http = typeof http;
+
+/** The call that sends JSON to a route with {id} in its path, and gives the body of the answer. */
+export function sender<M extends "post" | "patch", P extends ClientPathsWithMethod<Http, M>>(
+  method: M,
+  path: P,
+) {
+  return (id: string, body: Body<P, M>, signal?: AbortSignal): Promise<MethodResponse<Http, M, P>> =>
+    result(http.request(method, path, { ...byId(id), body, signal } as never) as never);
 }
 
 export function openSocket(path: string): WebSocket {

@@ -1,8 +1,8 @@
 // Pull requests, their comments, and issues.
-import { byId, http, items, result } from "./client";
+import { byId, http, items, result, sender } from "./client";
 import { useFresh } from "./fresh";
 import { useOverview } from "./live";
-import type { Body, Schemas } from "./types";
+import type { Schemas } from "./types";
 
 export type Pull = Schemas["PullRequest"];
 export type PullComment = Schemas["PullComment"];
@@ -12,10 +12,8 @@ export const pulls = {
     result(http.GET("/sessions/{id}/pull-request", { params: { path: { id }, query: { refresh } } })),
   follow: (session: string, follow: boolean) =>
     http.PATCH("/sessions/{id}/pull-request", { ...byId(session), body: { follow } }),
-  send: (session: string, body: Body<"/sessions/{id}/pull-request/comments/send", "post">) =>
-    http.POST("/sessions/{id}/pull-request/comments/send", { ...byId(session), body }),
-  importIssues: (project: string, body: Body<"/projects/{id}/tasks/import", "post">, signal: AbortSignal) =>
-    result(http.POST("/projects/{id}/tasks/import", { ...byId(project), body, signal })),
+  send: sender("post", "/sessions/{id}/pull-request/comments/send"),
+  importIssues: sender("post", "/projects/{id}/tasks/import"),
 };
 
 /** A branch's latest pull request. */

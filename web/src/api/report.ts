@@ -1,6 +1,6 @@
 // Where a project's work stands, and its way onto the base.
-import { useMemo } from "react";
 import { stored } from "../ui/stored";
+import { useBoard } from "./board";
 import { byId, http, items, result } from "./client";
 import { useFresh } from "./fresh";
 import { type Overview, useLiveOverview, useOverview } from "./live";
@@ -23,21 +23,15 @@ export const checks = {
 
 /** A project's landings that are under way, in the order in which they were asked for. */
 export function useLandings(project: string): Landing[] {
-  const all = useOverview((overview) => overview.landings);
-  return useMemo(
-    () =>
-      Object.values(all ?? {})
-        .filter(
-          ({ project_id, state }) =>
-            project_id === project && ["queued", "checking", "fixing"].includes(state),
-        )
-        .sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at)),
-    [all, project],
-  );
+  return useBoard("landings", project)
+    .filter(({ state }) => ["queued", "checking", "fixing"].includes(state))
+    .sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
 }
 
 /** How many hours a report looks back. */
 export const usePeriod = stored("report", { hours: 24 });
+
+const SECTIONS = ["needs_you", "failed", "ready", "landing", "proposed", "landed"] as const;
 
 /** A project's report. It takes git to make, so it is asked for again only when something in it may have changed. */
 export function useReport(project: string) {
@@ -46,17 +40,8 @@ export function useReport(project: string) {
   const fresh = useFresh(["report", project, hours], () => askReport(project, hours), signal, {
     keepPreviousData: true,
   });
-  const {
-    needs_you = [],
-    failed = [],
-    ready = [],
-    landing = [],
-    proposed = [],
-    landed = [],
-  } = fresh.data ?? {};
-  const find = (match: (item: ReportItem) => boolean) =>
-    [needs_you, failed, ready, landing, proposed, landed].flat().find(match);
-  return { ...fresh, find };
+  const items = SECTIONS.flatMap((name) => fresh.data?.[name] ?? []);
+  return { ...fresh, find: (match: (item: ReportItem) => boolean) => items.find(match) };
 }
 
 /** `tasks` is the board as the report saw it, at the least: of a task that has changed since, it may be wrong. */

@@ -1,6 +1,6 @@
 // The path from a worktree to a merge.
-import { byId, http, items, result } from "./client";
-import type { Body, Schemas } from "./types";
+import { byId, http, items, result, sender } from "./client";
+import type { Schemas } from "./types";
 
 export type CommandRun = Schemas["CommandRun"];
 export type CommandKind = CommandRun["kind"];
@@ -15,26 +15,18 @@ export const review = {
   diff: (id: string, query: { turn?: number; path?: string; context?: number }) =>
     result(http.GET("/sessions/{id}/diff", { params: { path: { id }, query } })),
   checkpoints: (id: string) => items(http.GET("/sessions/{id}/checkpoints", byId(id))),
-  comment: (id: string, body: Body<"/sessions/{id}/comments", "post">) =>
-    http.POST("/sessions/{id}/comments", { ...byId(id), body }),
-  askReviewer: (id: string, body: Body<"/sessions/{id}/review", "post">) =>
-    result(http.POST("/sessions/{id}/review", { ...byId(id), body })),
-  fix: (id: string, body: Body<"/sessions/{id}/fix", "post">) =>
-    http.POST("/sessions/{id}/fix", { ...byId(id), body }),
-  rewind: (id: string, body: Body<"/sessions/{id}/rewind", "post">) =>
-    result(http.POST("/sessions/{id}/rewind", { ...byId(id), body })),
+  comment: sender("post", "/sessions/{id}/comments"),
+  askReviewer: sender("post", "/sessions/{id}/review"),
+  fix: sender("post", "/sessions/{id}/fix"),
+  rewind: sender("post", "/sessions/{id}/rewind"),
   rewinds: (id: string) => items(http.GET("/sessions/{id}/rewinds", byId(id))),
   undoRewind: (id: string, rewind?: number) =>
     http.POST("/sessions/{id}/rewind/undo", { ...byId(id), body: { id: rewind } }),
-  fork: (id: string, body: Body<"/sessions/{id}/fork", "post">) =>
-    result(http.POST("/sessions/{id}/fork", { ...byId(id), body })),
+  fork: sender("post", "/sessions/{id}/fork"),
   lookForConflicts: (project: string) => result(http.GET("/projects/{id}/conflicts", byId(project))),
-  update: (id: string, body: Body<"/sessions/{id}/update", "post">, signal?: AbortSignal) =>
-    result(http.POST("/sessions/{id}/update", { ...byId(id), body, signal })),
-  merge: (id: string, body: Body<"/sessions/{id}/merge", "post">, signal: AbortSignal) =>
-    result(http.POST("/sessions/{id}/merge", { ...byId(id), body, signal })),
-  push: (id: string, body: Body<"/sessions/{id}/push", "post">, signal: AbortSignal) =>
-    result(http.POST("/sessions/{id}/push", { ...byId(id), body, signal })),
+  update: sender("post", "/sessions/{id}/update"),
+  merge: sender("post", "/sessions/{id}/merge"),
+  push: sender("post", "/sessions/{id}/push"),
 };
 
 export const worktrees = {

@@ -12,7 +12,7 @@ import { Explained } from "../ui/Explained";
 import { ignoreRepeats } from "../ui/once";
 import { Empty, Page } from "../ui/Page";
 import { RemedyContext } from "../ui/remedy";
-import { Toasts } from "../ui/toast";
+import { Toasts } from "../ui/Toasts";
 import { Attention } from "./Attention";
 import { listenForKeys } from "./commands";
 import { features } from "./features";

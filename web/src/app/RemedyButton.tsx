@@ -3,14 +3,14 @@ import { navigate } from "wouter/use-browser-location";
 import { sessions } from "../api/calls";
 import { review, worktrees } from "../api/review";
 import type { Schemas } from "../api/types";
+import { TrustButton } from "../projects/Trust";
 import { sessionPath } from "../session/sessions";
 import { Button } from "../ui/Button";
 import { closeDialogs, openDialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
 import type { RemedyProps } from "../ui/remedy";
-import { attempt, toast } from "../ui/toast";
-import { TrustButton } from "../worktrees/TrustButton";
+import { toast } from "../ui/toast";
 
 interface Step {
   label: string;
@@ -66,7 +66,7 @@ export default function RemedyButton({ remedy, done }: RemedyProps) {
   const step = steps[action];
   if (!step) return <code>{command}</code>; // from a newer daemon
   const take = async () => {
-    if (!(await attempt(step.take(session_id)))) return;
+    await step.take(session_id);
     toast(step.told);
     taken();
   };

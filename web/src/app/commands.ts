@@ -1,14 +1,10 @@
-import type { LucideIcon } from "lucide-react";
 import { createContext, useContext, useLayoutEffect, useRef } from "react";
+import type { Action } from "../ui/Menu";
 import { type Key, matches } from "./keys";
 
 /** Something that the user can do from the palette, and perhaps with a key. */
-export interface Command {
-  label: string;
-  icon: LucideIcon;
+export interface Command extends Action {
   key?: Key;
-  danger?: boolean;
-  run: () => unknown;
 }
 
 /** False inside the pane of a split view that does not have the focus. */

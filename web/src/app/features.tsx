@@ -21,7 +21,7 @@ import { SessionCards } from "../home/SessionCards";
 import { SessionNeed } from "../needs/SessionNeed";
 import { Chat } from "../session/Chat";
 import { SessionPage } from "../session/SessionPage";
-import { BudgetNotices, HomeBudgets } from "../usage/budgets";
+import { DailyWarning, HomeBudgets, SessionWarning } from "../usage/budgets";
 import { QuotaNotice } from "../usage/quotas";
 import type { Features } from "./useFeatures";
 
@@ -80,7 +80,8 @@ export const features: Features = {
   ],
   sessionNotices: [
     Mirrored,
-    BudgetNotices,
+    SessionWarning,
+    DailyWarning,
     QuotaNotice,
     SessionNeed,
     lazy(() => import("../session/Findings")),

@@ -21,7 +21,6 @@ import { QuickAdd } from "./QuickAdd";
 import { TaskForm } from "./TaskForm";
 import { Tasks } from "./Tasks";
 import { Team } from "./Team";
-import "../ui/data.css";
 import "./board.css";
 
 /** /projects/ID/board[/notes|/handoffs] */

@@ -4,8 +4,7 @@ import { useOverview } from "../api/live";
 import { IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { EditDialog } from "../ui/EditDialog";
-import { Choice, Field } from "../ui/Field";
-import { TextField } from "../ui/fields";
+import { Choice, Field, TextField } from "../ui/Field";
 import type { Fields } from "../ui/form";
 import { type BoardProps, Panel } from "./parts";
 

@@ -1,6 +1,5 @@
 import { type Note, notes, useBoard } from "../api/board";
 import { Button } from "../ui/Button";
-import { attempt } from "../ui/toast";
 import { type BoardProps, Panel } from "./parts";
 
 const steps: Note["state"][] = ["pending", "validating", "ready", "deploying", "deployed"];
@@ -13,7 +12,7 @@ export function Deployment({ project }: BoardProps) {
   if (!note) return null;
   const reached = steps.indexOf(note.state);
   const next = steps[reached + 1];
-  const move = (state: Note["state"]) => () => attempt(notes.change(note.id, { state }));
+  const move = (state: Note["state"]) => () => notes.change(note.id, { state });
   return (
     <Panel title="Deployment" tools={<span className="badge">{note.state}</span>}>
       <p className="clamp plain-text">{note.content}</p>

@@ -1,6 +1,6 @@
 import { type Handoff, handoffs } from "../api/board";
 import { EditDialog } from "../ui/EditDialog";
-import { TextField } from "../ui/fields";
+import { TextField } from "../ui/Field";
 import type { Fields } from "../ui/form";
 import type { BoardProps } from "./parts";
 

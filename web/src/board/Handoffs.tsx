@@ -3,6 +3,7 @@ import { useState } from "react";
 import useSWR from "swr";
 import { type Handoff, handoffs, useBoard } from "../api/board";
 import { useFresh, usePulse } from "../api/fresh";
+import { dataUrl } from "../composer/images";
 import { Markdown } from "../text/Markdown";
 import { Button, IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
@@ -10,7 +11,7 @@ import { Failure } from "../ui/Failure";
 import { Empty } from "../ui/Page";
 import { Select } from "../ui/Select";
 import { Ago } from "../ui/Time";
-import { attempt, messageOf } from "../ui/toast";
+import { messageOf } from "../ui/toast";
 import { HandoffForm } from "./HandoffForm";
 import { type BoardProps, Who } from "./parts";
 
@@ -50,8 +51,7 @@ function Versions({ current }: { current: Handoff }) {
     { keepPreviousData: true },
   );
   const shown = (pinned !== undefined && old?.handoff) || current;
-  const revert = async () =>
-    (await attempt(handoffs.revert({ ...current, version }))) && setPinned(undefined);
+  const revert = () => handoffs.revert({ ...current, version }).then(() => setPinned(undefined));
 
   return (
     <article className="card handoff" aria-label="Handoff">
@@ -158,13 +158,4 @@ function Screenshot({ handoff }: { handoff: Handoff }) {
     dataUrl(await handoffs.screenshot(handoff)),
   );
   return data ? <img src={data} alt={handoff.page?.title || "The page"} /> : <Failure error={error} />;
-}
-
-function dataUrl(blob: Blob): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result));
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(blob);
-  });
 }

@@ -2,9 +2,8 @@ import { Activity, CircleHelp, Hand, Lightbulb, OctagonAlert, Rocket, Search, Si
 import { type Note, notes, useBoard } from "../api/board";
 import { Markdown } from "../text/Markdown";
 import { EditDialog } from "../ui/EditDialog";
-import { Field } from "../ui/Field";
+import { Field, SelectField, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { SelectField, TextField } from "../ui/fields";
 import type { Fields } from "../ui/form";
 import type { BoardProps } from "./parts";
 
@@ -18,6 +17,8 @@ export const kinds = {
   progress: { label: "Progress", icon: Activity },
   deployment: { label: "Deployment", icon: Rocket },
 };
+
+export const kindOptions = Object.entries(kinds).map(([value, { label }]) => ({ value, label }));
 
 const severities = ["", "low", "medium", "high", "critical"].map((value) => ({
   value,
@@ -61,11 +62,7 @@ function Inputs({ project, note }: BoardProps & { note?: Note }) {
       <div className="fields">
         {!note && (
           <>
-            <SelectField
-              label="Kind"
-              name="kind"
-              options={Object.entries(kinds).map(([value, { label }]) => ({ value, label }))}
-            />
+            <SelectField label="Kind" name="kind" options={kindOptions} />
             <SelectField label="For" name="for" options={[{ value: "", label: "Everyone" }, ...workers]} />
           </>
         )}

@@ -1,16 +1,17 @@
-import { Check, Pencil, Reply, RotateCcw, StickyNote, Trash2 } from "lucide-react";
+import { Check, Pencil, Reply, RotateCcw, StickyNote } from "lucide-react";
 import { useState } from "react";
 import { type Note, notes, useBoard } from "../api/board";
 import { Markdown } from "../text/Markdown";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
+import { ActionMenu } from "../ui/Menu";
 import { Empty } from "../ui/Page";
 import { Select } from "../ui/Select";
 import { Ago } from "../ui/Time";
 import { attempt } from "../ui/toast";
 import { callsForUser } from "./groups";
-import { Answer, kinds, NoteForm } from "./NoteForm";
-import { Actions, type BoardProps, Delete, useHistory, Who } from "./parts";
+import { Answer, kindOptions, kinds, NoteForm } from "./NoteForm";
+import { type BoardProps, deletion, useHistory, Who } from "./parts";
 
 const statuses = [
   { value: "open", label: "Open" },
@@ -33,14 +34,13 @@ export function Notes({ project }: BoardProps) {
     .filter((note) => (!kind || note.kind === kind) && (!status || note.status === status))
     .reverse()
     .sort((a, b) => rank(b) - rank(a));
-  const named = Object.entries(kinds).map(([value, { label }]) => ({ value, label }));
 
   return (
     <>
       <div className="row">
         <Select
           label="Kind"
-          options={[{ value: "", label: "All kinds" }, ...named]}
+          options={[{ value: "", label: "All kinds" }, ...kindOptions]}
           value={kind}
           onChange={setKind}
         />
@@ -71,6 +71,7 @@ function NoteRow({ note, refresh }: { note: Note; refresh: () => void }) {
   const open = resolvable && note.status === "open";
   const asked = open && kind === "question" && note.author.kind !== "user";
   const move = (status: Note["status"]) => () => attempt(notes.change(id, { status }));
+  const edit = () => openDialog(<NoteForm project={note.project_id} note={note} />);
   const answer = () => openDialog(<Answer note={note} />);
   const remove = () => notes.remove(id).then(refresh);
 
@@ -106,23 +107,14 @@ function NoteRow({ note, refresh }: { note: Note; refresh: () => void }) {
             </Button>
           )
         )}
-        <Actions
-          of={id}
-          commands={[
-            {
-              label: "Edit…",
-              icon: Pencil,
-              run: () => openDialog(<NoteForm project={note.project_id} note={note} />),
-            },
+        <ActionMenu
+          label={`Actions for ${id}`}
+          actions={[
+            { label: "Edit…", icon: Pencil, run: edit },
             open && !asked && { label: "Resolve with a reply…", icon: Reply, run: answer },
             asked && { label: "Resolve without an answer", icon: Check, run: move("resolved") },
             resolvable && !open && { label: "Reopen", icon: RotateCcw, run: move("open") },
-            {
-              label: "Delete…",
-              icon: Trash2,
-              danger: true,
-              run: () => openDialog(<Delete id={id} text={note.content} remove={remove} />),
-            },
+            deletion(id, note.content, remove),
           ]}
         />
       </div>

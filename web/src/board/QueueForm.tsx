@@ -4,9 +4,8 @@ import type { Mode } from "../api/types";
 import { usePlaces } from "../places/places";
 import { showPlaces } from "../places/showPlaces";
 import { modes } from "../session/Pickers";
-import { Choice, Field } from "../ui/Field";
+import { Choice, Field, SelectField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { SelectField } from "../ui/fields";
 import { plural } from "../ui/format";
 import "./board.css";
 

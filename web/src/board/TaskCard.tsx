@@ -8,7 +8,6 @@ import {
   GitMerge,
   Pencil,
   RotateCcw,
-  Trash2,
   Undo2,
 } from "lucide-react";
 import { Link } from "wouter";
@@ -28,11 +27,12 @@ import { sessionPath } from "../session/sessions";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { plural } from "../ui/format";
+import { ActionMenu } from "../ui/Menu";
 import { StatusIcon } from "../ui/Status";
 import { Elapsed } from "../ui/Time";
 import { attempt } from "../ui/toast";
 import { estimate, isOpen } from "./groups";
-import { Actions, Delete, Who } from "./parts";
+import { deletion, Who } from "./parts";
 import { TaskForm } from "./TaskForm";
 
 type Row = Queue["tasks"][number];
@@ -113,7 +113,7 @@ export function TaskCard({ task, row, item, landing, ready, setLit, refresh }: P
           )
         )}
         {landing && <CancelLanding landing={landing} />}
-        {ready && <Button onClick={() => attempt(landings.start(project_id, [id]))}>Land</Button>}
+        {ready && <Button onClick={() => landings.start(project_id, [id])}>Land</Button>}
       </div>
     </li>
   );
@@ -222,9 +222,9 @@ function TaskMenu({ task, refresh }: Pick<Props, "task" | "refresh">) {
   const move = (status: Task["status"]) => () => attempt(tasks.change(id, { status }));
   const remove = () => tasks.remove(id).then(refresh);
   return (
-    <Actions
-      of={id}
-      commands={[
+    <ActionMenu
+      label={`Actions for ${id}`}
+      actions={[
         { label: "Edit…", icon: Pencil, run: () => edit(task) },
         !!session_id && {
           label: "Show its changes",
@@ -245,12 +245,7 @@ function TaskMenu({ task, refresh }: Pick<Props, "task" | "refresh">) {
         },
         status !== "done" &&
           status !== "cancelled" && { label: "Cancel the task", icon: Ban, run: move("cancelled") },
-        status !== "in_progress" && {
-          label: "Delete…",
-          icon: Trash2,
-          danger: true,
-          run: () => openDialog(<Delete id={id} text={title} remove={remove} />),
-        },
+        status !== "in_progress" && deletion(id, title, remove),
       ]}
     />
   );

@@ -2,9 +2,8 @@ import { useState } from "react";
 import { byNumber, type Task, tasks, useBoard } from "../api/board";
 import { Output } from "../text/Output";
 import { EditDialog } from "../ui/EditDialog";
-import { Field } from "../ui/Field";
+import { Field, SelectField, TextField } from "../ui/Field";
 import { FormDialog, type FormProps } from "../ui/FormDialog";
-import { SelectField, TextField } from "../ui/fields";
 import { type Fields, readFields } from "../ui/form";
 import { isOpen } from "./groups";
 import type { BoardProps } from "./parts";
@@ -86,11 +85,7 @@ function Inputs({ project, task }: Props) {
         <Field label="Model" name="model" placeholder="The queue's" defaultValue={before.model} />
       </div>
       <Dependencies project={project} task={task} />
-      {task?.reason && (
-        <div className="card rows">
-          <Output text={task.reason} preview={8} from="start" />
-        </div>
-      )}
+      {task?.reason && <Output text={task.reason} preview={8} from="start" boxed />}
     </>
   );
 }

@@ -5,7 +5,6 @@ import { useOverview } from "../api/live";
 import { landings, useLandings, useReport } from "../api/report";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/Page";
-import { attempt } from "../ui/toast";
 import { type Column, columnOf, inOrder, latestFirst } from "./columns";
 import { type Link, Links } from "./Links";
 import { type BoardProps, useHistory } from "./parts";
@@ -110,7 +109,7 @@ export function Tasks({ project }: BoardProps) {
           within("Landing").sort((a, b) => turn(a) - turn(b)),
           taskless.map((landing) => <LandingCard key={landing.id} landing={landing} />),
           ready.length > 1 && (
-            <Button variant="primary" onClick={() => attempt(landings.start(project, ready))}>
+            <Button variant="primary" onClick={() => landings.start(project, ready)}>
               Land all
             </Button>
           ),

@@ -3,10 +3,9 @@ import { board, type Claim, useBoard, type Worker } from "../api/board";
 import { useOverview } from "../api/live";
 import { IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
+import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { TextField } from "../ui/fields";
 import { SessionIcon } from "../ui/Status";
-import { attempt } from "../ui/toast";
 import { type BoardProps, Panel, Who } from "./parts";
 
 /** Who is present, and which files they hold. */
@@ -84,7 +83,7 @@ function Claims({ claims }: { claims: Claim[] }) {
         <code className="grow truncate" title={path}>
           {path}
         </code>
-        <IconButton icon={X} label={`Release ${path}`} onClick={() => attempt(board.release(id))} />
+        <IconButton icon={X} label={`Release ${path}`} onClick={() => board.release(id)} />
       </div>
       {edits.length > 0 && (
         <p className="warn small">

@@ -1,15 +1,14 @@
 // What the parts of the board share.
-import { Ellipsis } from "lucide-react";
+import { Trash2 } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { Link } from "wouter";
 import { type Actor, byNumber } from "../api/board";
 import { useFresh } from "../api/fresh";
-import type { Command } from "../app/commands";
 import { sessionPath } from "../session/sessions";
-import { IconButton } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
 import { Failure } from "../ui/Failure";
 import { FormDialog } from "../ui/FormDialog";
-import { Menu, MenuItem } from "../ui/Menu";
+import type { Action } from "../ui/Menu";
 
 export interface BoardProps {
   project: string;
@@ -34,28 +33,15 @@ export function Panel({ title, tools, children }: { title: string; tools?: React
   );
 }
 
-export function Actions({ of, commands }: { of: string; commands: (Command | false | undefined)[] }) {
-  return (
-    <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${of}`} />}>
-      {commands.map(
-        (command) =>
-          command && (
-            <MenuItem key={command.label} icon={command.icon} danger={command.danger} onSelect={command.run}>
-              {command.label}
-            </MenuItem>
-          ),
-      )}
-    </Menu>
-  );
-}
-
-export function Delete({ id, text, remove }: { id: string; text: string; remove: (id: string) => unknown }) {
-  return (
-    <FormDialog title={`Delete ${id}?`} action="Delete" danger submit={() => remove(id)}>
+/** The action that deletes a task or a note, once the user has confirmed that. */
+export function deletion(id: string, text: string, remove: () => unknown): Action {
+  const confirm = (
+    <FormDialog title={`Delete ${id}?`} action="Delete" danger submit={remove}>
       <p className="clamp plain-text">{text}</p>
       <p className="muted">This cannot be undone.</p>
     </FormDialog>
   );
+  return { label: "Delete…", icon: Trash2, danger: true, run: () => openDialog(confirm) };
 }
 
 /** The overview forgets what was closed over a week ago. This adds it to `live` when `more` is pressed. */

@@ -3,8 +3,8 @@ import { review } from "../api/review";
 import type { Session } from "../api/types";
 import { AgentRadios } from "../session/AgentRadios";
 import { sessionPath } from "../session/sessions";
+import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { TextField } from "../ui/fields";
 
 /** Opens the reviewer's session, with the work beside it if there is room. */
 export async function askReviewer(session: Session, agent?: string, instructions?: string) {

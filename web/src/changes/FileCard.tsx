@@ -81,20 +81,17 @@ export function FileCard({ session, turn, version, file: listed, split, extent, 
               {remark}
             </p>
           ))}
-          {file.truncated && (
+          {file.truncated && apart && (
             <p className="file-remark muted">
-              {!apart && "This diff is large. "}
-              {apart ? (
-                isLoading ? (
-                  "Loading…"
-                ) : (
-                  "This diff is too large to show here. Open the file in an editor."
-                )
-              ) : (
-                <button type="button" className="link" onClick={() => setExtent("large")}>
-                  Load it
-                </button>
-              )}
+              {isLoading ? "Loading…" : "This diff is too large to show here. Open the file in an editor."}
+            </p>
+          )}
+          {file.truncated && !apart && (
+            <p className="file-remark muted">
+              This diff is large.{" "}
+              <button type="button" className="link" onClick={() => setExtent("large")}>
+                Load it
+              </button>
             </p>
           )}
           <Patch

@@ -36,18 +36,32 @@ export const Patch = memo(function Patch({ session, path, patch, split }: Props)
     .filter((comment) => comment.path === path)
     .map((comment) => ({ comment, anchor: lineOf(comment, lines) }));
 
+  /** The comments that belong under a row or, without one, those whose line is not shown. */
+  const commentsAt = (row?: (DiffLine | undefined)[]) => {
+    const belongs = ({ anchor }: { anchor?: DiffLine }) =>
+      row ? anchor && row.includes(anchor) : !anchor || !shown.some((other) => other.includes(anchor));
+    return [
+      ...remarks
+        .filter(belongs)
+        .map(({ comment }) => (
+          <LineRemark key={comment.id} session={session} comment={comment} detached={!row} />
+        )),
+      ...drafts
+        .filter(belongs)
+        .map(({ draft }) => (
+          <CommentBox
+            key={draft.key}
+            session={session}
+            draft={draft}
+            detached={!row && Boolean(draft.line)}
+          />
+        )),
+    ];
+  };
+
   return (
     <div className="diff patch">
-      {remarks
-        .filter(({ anchor }) => !anchor || !shown.some((row) => row.includes(anchor)))
-        .map(({ comment }) => (
-          <LineRemark key={comment.id} session={session} comment={comment} detached />
-        ))}
-      {drafts
-        .filter(({ anchor }) => !anchor || !shown.some((row) => row.includes(anchor)))
-        .map(({ draft }) => (
-          <CommentBox key={draft.key} session={session} draft={draft} detached={Boolean(draft.line)} />
-        ))}
+      {commentsAt()}
       {shown.map((row) => {
         const [old, now] = row;
         const cell = { session, path, lines };
@@ -61,16 +75,7 @@ export const Patch = memo(function Patch({ session, path, patch, split }: Props)
                 <Line {...cell} line={now} only="new" />
               </div>
             )}
-            {remarks
-              .filter(({ anchor }) => anchor && row.includes(anchor))
-              .map(({ comment }) => (
-                <LineRemark key={comment.id} session={session} comment={comment} />
-              ))}
-            {drafts
-              .filter(({ anchor }) => anchor && row.includes(anchor))
-              .map(({ draft }) => (
-                <CommentBox key={draft.key} session={session} draft={draft} />
-              ))}
+            {commentsAt(row)}
           </Fragment>
         );
       })}

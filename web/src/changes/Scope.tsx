@@ -1,13 +1,12 @@
-import { ChevronDown } from "lucide-react";
 import { useState } from "react";
 import useSWR from "swr";
 import { useParams, useSearchParams } from "wouter";
 import { entries } from "../api/calls";
 import { review } from "../api/review";
 import type { Session } from "../api/types";
-import { Button } from "../ui/Button";
 import { age, plural } from "../ui/format";
 import { Menu, MenuOptions } from "../ui/Menu";
+import { Chosen } from "../ui/Select";
 
 /** The menu lists this many. Any other turn is opened from its message. */
 const LISTED_TURNS = 30;
@@ -42,14 +41,8 @@ export function Scope({ session, turn, setTurn }: Props) {
     promptAt(session.id, turn ?? 0),
   );
   const name = turn === undefined ? "Whole branch" : prompt;
-  const trigger = (
-    <Button className="select" aria-label={`Changes of: ${name}`}>
-      <span className="truncate">{name}</span>
-      <ChevronDown className="chevron" />
-    </Button>
-  );
   return (
-    <Menu align="start" trigger={trigger}>
+    <Menu align="start" trigger={<Chosen name="Changes of" value={name} />}>
       <Turns session={session} turn={turn} setTurn={setTurn} />
     </Menu>
   );

@@ -1,3 +1,5 @@
+import { groupBy } from "../ui/groupBy";
+
 export interface TreeRow {
   /** A file's path, or a folder's with a slash at its end. */
   path: string;
@@ -10,14 +12,7 @@ export const isFolder = ({ path }: TreeRow) => path.endsWith("/");
 
 /** Lays paths out as a tree, with folders first. */
 export function treeRows(paths: string[], prefix = "", depth = 0): TreeRow[] {
-  const groups = new Map<string, string[]>();
-  for (const path of paths) {
-    const head = path.slice(0, path.indexOf("/", prefix.length) + 1) || path;
-    const group = groups.get(head);
-    if (group) group.push(path);
-    else groups.set(head, [path]);
-  }
-  return [...groups]
+  return groupBy(paths, (path) => path.slice(0, path.indexOf("/", prefix.length) + 1) || path)
     .sort(([a], [b]) => Number(b.endsWith("/")) - Number(a.endsWith("/")) || a.localeCompare(b))
     .flatMap(([head, inside]) => {
       if (!head.endsWith("/")) return { path: head, name: head.slice(prefix.length), depth };

@@ -10,7 +10,6 @@ import { keyName, keys, MOD } from "../app/keys";
 import { changeSettings, Pickers } from "../session/Pickers";
 import { inTurn } from "../session/sessions";
 import { Button, IconButton } from "../ui/Button";
-import { attempt } from "../ui/toast";
 import { type Suggestion, useSuggestions } from "../ui/useSuggestions";
 import { useDraft } from "./draft";
 import { complete, type Mention, mentionAt } from "./mention";
@@ -112,7 +111,7 @@ export function Composer({ session }: { session: Session }) {
               className="interrupt"
               label="Interrupt"
               title={`Interrupt (${keyName(keys.interrupt)})`}
-              onClick={() => attempt(sessions.interrupt(session.id))}
+              onClick={() => sessions.interrupt(session.id)}
             />
           ) : (
             <IconButton

@@ -117,15 +117,13 @@ function Waiting({ icon, note, content, images, held, failure, save, release, ho
         )}
       </div>
       {failure ? (
-        <IconButton icon={RotateCw} label="Send again" onClick={() => attempt(save(content))} />
+        <IconButton icon={RotateCw} label="Send again" onClick={() => save(content)} />
       ) : (
         <span className={held ? "warn small" : "muted small"}>{held ? "held for editing" : note}</span>
       )}
-      {held && !failure && (
-        <IconButton icon={Play} label="Send it as it is" onClick={() => attempt(release())} />
-      )}
-      <IconButton icon={Pencil} label="Edit" onClick={() => attempt(hold().then(edit))} />
-      <IconButton icon={X} label="Withdraw" onClick={() => attempt(withdraw())} />
+      {held && !failure && <IconButton icon={Play} label="Send it as it is" onClick={release} />}
+      <IconButton icon={Pencil} label="Edit" onClick={() => hold().then(edit)} />
+      <IconButton icon={X} label="Withdraw" onClick={withdraw} />
     </article>
   );
 }

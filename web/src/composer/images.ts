@@ -24,11 +24,15 @@ export async function readImages(files: File[], attached: Image[]): Promise<Imag
   return Promise.all(files.map(read));
 }
 
-function read(file: File): Promise<Image> {
+async function read(file: File): Promise<Image> {
+  return { media_type: file.type, data: (await dataUrl(file)).split(",")[1] };
+}
+
+export function dataUrl(blob: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve({ media_type: file.type, data: String(reader.result).split(",")[1] });
+    reader.onload = () => resolve(String(reader.result));
     reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
+    reader.readAsDataURL(blob);
   });
 }

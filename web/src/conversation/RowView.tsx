@@ -1,5 +1,5 @@
 import { Brain, Layers, Link2 } from "lucide-react";
-import { memo } from "react";
+import { memo, type ReactNode } from "react";
 import { entries } from "../api/calls";
 import type { Session } from "../api/types";
 import { Slot } from "../app/Slot";
@@ -106,17 +106,18 @@ function Content({ row, session, linked, latest, keyed, toggle }: Props) {
   const whole = useWhole(session.id, row.item.entry);
   const { entry } = whole;
   const fold = { open: row.open, toggle: () => toggle(row.key, !row.open) };
+  const withRest = (start: ReactNode) => (
+    <>
+      {start}
+      <Cut {...whole} />
+    </>
+  );
 
   switch (entry.type) {
     case "user":
       return <UserEntry session={session} entry={row.item.entry} linked={linked} />;
     case "assistant":
-      return (
-        <>
-          <Markdown text={textOf(entry)} />
-          <Cut {...whole} />
-        </>
-      );
+      return withRest(<Markdown text={textOf(entry)} />);
     case "thinking": {
       const lines = textOf(entry).trim().split("\n");
       const gist = (entry.chunks ? lines.at(-1) : lines[0])?.replaceAll("**", "").slice(0, 200);
@@ -141,19 +142,9 @@ function Content({ row, session, linked, latest, keyed, toggle }: Props) {
       if (isPending(entry)) return <Approval session={session} entry={entry} keyed={keyed} />;
       return <Settled session={session} entry={entry} {...fold} />;
     case "error":
-      return (
-        <>
-          <ErrorEntry session={session} entry={entry} latest={latest} />
-          <Cut {...whole} />
-        </>
-      );
+      return withRest(<ErrorEntry session={session} entry={entry} latest={latest} />);
     case "system":
-      return (
-        <>
-          <SystemEntry session={session} entry={entry} />
-          <Cut {...whole} />
-        </>
-      );
+      return withRest(<SystemEntry session={session} entry={entry} />);
     case "turn_end":
       return <TurnEnd entry={entry} />;
     default:

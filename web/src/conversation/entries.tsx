@@ -18,7 +18,6 @@ import { Explained, withoutAdvice } from "../ui/Explained";
 import { compact, cost, duration, totalTokens } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { Remedy } from "../ui/remedy";
-import { attempt } from "../ui/toast";
 import { Cut, useWhole } from "./whole";
 
 /** A prompt that is over twice as long as this, such as a pasted log, is folded to it. */
@@ -142,7 +141,7 @@ function NextSteps({ children }: { children: ReactNode }) {
   const asked = sending || Object.values(held).some(({ state }) => state !== "failed");
   const tryAgain = () =>
     failed
-      ? attempt(messages.edit(session.id, failed.id, failed.content))
+      ? messages.edit(session.id, failed.id, failed.content)
       : send(session.id, { content: "Continue where you left off." });
   return (
     <span className="row wrap">

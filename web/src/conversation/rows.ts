@@ -144,12 +144,9 @@ const nouns = {
 /** "2 commands, 1 edit, 6 reads" */
 export function describeRun(run: Item[]): string {
   return Object.entries(nouns)
-    .map(([action, [one, many]]) => ({
-      n: run.filter(({ entry }) => entry.action === action).length,
-      one,
-      many,
-    }))
-    .filter(({ n }) => n > 0)
-    .map(({ n, one, many }) => plural(n, one, many))
+    .flatMap(([action, [one, many]]) => {
+      const count = run.filter(({ entry }) => entry.action === action).length;
+      return count > 0 ? plural(count, one, many) : [];
+    })
     .join(", ");
 }

@@ -10,7 +10,7 @@ import { groupBy } from "../ui/groupBy";
 import { Empty } from "../ui/Page";
 import { Ago } from "../ui/Time";
 import { HitIcon, hitKey, hitPath, Snippet } from "./hits";
-import { SessionRow } from "./SessionList";
+import { SessionGroup } from "./SessionList";
 import { usePages } from "./usePages";
 
 const TITLES = 8;
@@ -36,18 +36,7 @@ export function Found({ query }: { query: Query<"/search"> }) {
   const others = items ? titled.filter(({ id }) => !items.some((hit) => hit.session_id === id)) : [];
   return (
     <>
-      {others.length > 0 && (
-        <section className="history-group" aria-label="In the title">
-          <h2>In the title</h2>
-          <ul className="card rows">
-            {others.map((session) => (
-              <li key={session.id}>
-                <SessionRow listed={session} />
-              </li>
-            ))}
-          </ul>
-        </section>
-      )}
+      {others.length > 0 && <SessionGroup title="In the title" sessions={others} />}
       {groupBy(items ?? [], (hit) => hit.session_id).map(([id, hits]) => (
         <SessionHits key={id} hits={hits} />
       ))}

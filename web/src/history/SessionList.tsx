@@ -31,16 +31,7 @@ export function SessionList({ query, filtered }: { query: Query<"/sessions">; fi
   return (
     <>
       {byDay.map(([day, sessions]) => (
-        <section key={day} className="history-group" aria-label={heading(day)}>
-          <h2>{heading(day)}</h2>
-          <ul className="card rows">
-            {sessions.map((session) => (
-              <li key={session.id}>
-                <SessionRow listed={session} />
-              </li>
-            ))}
-          </ul>
-        </section>
+        <SessionGroup key={day} title={heading(day)} sessions={sessions} />
       ))}
       {more}
     </>
@@ -52,7 +43,22 @@ function heading(day: string): string {
   return day === today ? "Today" : day === dayOf(midnight(today, -1)) ? "Yesterday" : dayName(day, "short");
 }
 
-export function SessionRow({ listed }: { listed: Session }) {
+export function SessionGroup({ title, sessions }: { title: string; sessions: Session[] }) {
+  return (
+    <section className="history-group" aria-label={title}>
+      <h2>{title}</h2>
+      <ul className="card rows">
+        {sessions.map((session) => (
+          <li key={session.id}>
+            <SessionRow listed={session} />
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function SessionRow({ listed }: { listed: Session }) {
   const session = useOverview((overview) => overview.sessions[listed.id]) ?? listed;
   const project = useOverview((overview) => overview.projects[session.project_id]);
   return (

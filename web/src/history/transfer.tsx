@@ -5,8 +5,8 @@ import type { Session } from "../api/types";
 import { sessionPath } from "../session/sessions";
 import { CodeBlock } from "../text/Code";
 import { Dialog } from "../ui/Dialog";
+import { Radios } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { Radios } from "../ui/fields";
 import { attempt } from "../ui/toast";
 
 const formats = [

@@ -1,9 +1,10 @@
+import type { ChangeEvent } from "react";
 import useSWR from "swr";
 import { daemon, projects } from "../api/calls";
 import { useOverview } from "../api/live";
 import { Field } from "../ui/Field";
 import { useSettled } from "../ui/useSettled";
-import { useSuggestions } from "../ui/useSuggestions";
+import { type Suggestion, useSuggestions } from "../ui/useSuggestions";
 
 /** Where a new session is to work. */
 export interface Place {
@@ -19,39 +20,34 @@ interface Props {
   change: (place: Place) => void;
 }
 
+/** What a Field needs to hold a text and to suggest others. After a slash, it goes on suggesting. */
+function useCompleted(
+  label: string,
+  value: string,
+  suggestions: Suggestion[],
+  pick: (value: string) => void,
+) {
+  const goesOn = (picked: string) => picked.endsWith("/");
+  const { list, field } = useSuggestions({ label, query: value, suggestions, pick, goesOn });
+  const onChange = (event: ChangeEvent<HTMLInputElement>) => pick(event.target.value);
+  return { ...field, value, onChange, children: list };
+}
+
 export function FolderField({ place, change }: Props) {
   const { folder } = place;
   const known = Object.values(useOverview((overview) => overview.projects)).map(({ path }) => path);
   const below = useSWR(["folders", folder], () => daemon.folders(folder), { keepPreviousData: true });
   const isKnown = known.includes(folder);
-  const { list, field } = useSuggestions({
-    label: "Folders",
-    query: folder,
-    suggestions: [
-      ...known
-        .filter((path) => isKnown || path.includes(folder))
-        .map((value) => ({ value, hint: "project" })),
-      ...(below.error ? [] : (below.data ?? []))
-        .filter(({ path }) => !known.includes(path))
-        .map(({ path, repository }) =>
-          repository ? { value: path, hint: "repository" } : { value: `${path}/` },
-        ),
-    ].filter(({ value }) => value !== folder),
-    pick: (folder) => change({ ...place, folder }),
-    goesOn: (folder) => folder.endsWith("/"),
-  });
-  return (
-    <Field
-      {...field}
-      label="Folder"
-      placeholder="A git repository, such as ~/code/shop"
-      required
-      value={folder}
-      onChange={(event) => change({ ...place, folder: event.target.value })}
-    >
-      {list}
-    </Field>
-  );
+  const suggestions = [
+    ...known.filter((path) => isKnown || path.includes(folder)).map((value) => ({ value, hint: "project" })),
+    ...(below.error ? [] : (below.data ?? []))
+      .filter(({ path }) => !known.includes(path))
+      .map(({ path, repository }) =>
+        repository ? { value: path, hint: "repository" } : { value: `${path}/` },
+      ),
+  ].filter(({ value }) => value !== folder);
+  const field = useCompleted("Folders", folder, suggestions, (folder) => change({ ...place, folder }));
+  return <Field {...field} label="Folder" placeholder="A git repository, such as ~/code/shop" required />;
 }
 
 /** Only a branch that does not exist yet starts from anything. */
@@ -75,42 +71,22 @@ export function BranchFields({ place, change, autoFocus }: Props & { autoFocus: 
         hint: remote ? "remote" : worktree && "checked out",
       }));
 
-  const branch = useSuggestions({
-    label: "Branches",
-    query: place.branch,
-    suggestions: matching(place.branch),
-    pick: (branch) => change({ ...place, branch }),
-  });
-  const base = useSuggestions({
-    label: "Bases",
-    query: place.base,
-    suggestions: matching(place.base),
-    pick: (base) => change({ ...place, base }),
-  });
+  const branch = useCompleted("Branches", place.branch, matching(place.branch), (branch) =>
+    change({ ...place, branch }),
+  );
+  const base = useCompleted("Bases", place.base, matching(place.base), (base) => change({ ...place, base }));
   const starts = isNew(place.branch, branches);
 
   return (
     <div className="launch-branch">
+      <Field {...branch} label="Branch" placeholder="None: work in the folder itself" autoFocus={autoFocus} />
       <Field
-        {...branch.field}
-        label="Branch"
-        placeholder="None: work in the folder itself"
-        autoFocus={autoFocus}
-        value={place.branch}
-        onChange={(event) => change({ ...place, branch: event.target.value })}
-      >
-        {branch.list}
-      </Field>
-      <Field
-        {...base.field}
+        {...base}
         label="Start it from"
         placeholder={branches.find((branch) => branch.default)?.name ?? "The default branch"}
         disabled={!starts}
         value={starts ? place.base : ""}
-        onChange={(event) => change({ ...place, base: event.target.value })}
-      >
-        {base.list}
-      </Field>
+      />
     </div>
   );
 }

@@ -1,19 +1,16 @@
-import { ArrowDownToLine, Ellipsis, GitMerge, GitPullRequestArrow, ScanEye } from "lucide-react";
+import { ArrowDownToLine, GitMerge, GitPullRequestArrow, ScanEye } from "lucide-react";
 import type { Session } from "../api/types";
 import { type Command, useCommands } from "../app/commands";
 import { AskReviewer, askReviewer } from "../changes/AskReviewer";
-import { Button, IconButton } from "../ui/Button";
+import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
-import { Menu, MenuItem } from "../ui/Menu";
-import { attempt } from "../ui/toast";
-import { useTask } from "../ui/useTask";
+import { ActionMenu } from "../ui/Menu";
 import { useWorktree } from "../worktrees/queries";
 import { Merge, Push, Update } from "./dialogs";
 
 /** What can be done with a session's branch: have it reviewed, update it, push it, merge it. */
 export function BranchActions({ session }: { session: Session }) {
   const worktree = useWorktree(session);
-  const reviewing = useTask();
   const opener = (Form: typeof Merge) => () =>
     worktree && openDialog(<Form session={session} worktree={worktree} />);
   const more: Command[] = [
@@ -35,8 +32,7 @@ export function BranchActions({ session }: { session: Session }) {
       <Button
         icon={ScanEye}
         title="Ask a second agent to review this branch, read-only"
-        disabled={reviewing.busy}
-        onClick={() => reviewing.run(() => attempt(askReviewer(session)))}
+        onClick={() => askReviewer(session)}
       >
         Review
       </Button>
@@ -45,13 +41,7 @@ export function BranchActions({ session }: { session: Session }) {
           Merge…
         </Button>
       )}
-      <Menu trigger={<IconButton icon={Ellipsis} label="Branch actions" />}>
-        {more.map(({ label, icon, run }) => (
-          <MenuItem key={label} icon={icon} onSelect={run}>
-            {label}
-          </MenuItem>
-        ))}
-      </Menu>
+      <ActionMenu label="Branch actions" actions={more} />
     </div>
   );
 }

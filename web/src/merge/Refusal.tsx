@@ -2,27 +2,26 @@ import type { ReactNode } from "react";
 import { ApiError } from "../api/client";
 import { type CommandRun, review } from "../api/review";
 import type { Body, Session } from "../api/types";
+import { TrustButton } from "../projects/Trust";
 import { Output } from "../text/Output";
 import { Button } from "../ui/Button";
 import { closeDialogs } from "../ui/Dialog";
 import { withoutAdvice } from "../ui/Explained";
 import { Notice } from "../ui/Notice";
-import { attempt, messageOf, toast } from "../ui/toast";
-import { TrustButton } from "../worktrees/TrustButton";
+import { messageOf, toast } from "../ui/toast";
 
 type Problem = Body<"/sessions/{id}/fix", "post">;
 
-/** Describes a problem to a session's agent, and says whether that worked. */
-export async function tellAgent(session: string, problem: Problem): Promise<boolean> {
-  const told = await attempt(review.fix(session, problem));
-  if (told) toast("The agent has been told");
-  return told;
+/** Describes a problem to a session's agent. */
+export async function tellAgent(session: string, problem: Problem) {
+  await review.fix(session, problem);
+  toast("The agent has been told");
 }
 
 /** For a FormDialog: the refusals that have a next step. */
 export function refusalsOf(session: Session) {
   const handOver = (problem: Problem) => (
-    <Button onClick={async () => (await tellAgent(session.id, problem)) && closeDialogs()}>
+    <Button onClick={() => tellAgent(session.id, problem).then(closeDialogs)}>
       Hand it to {session.agent}
     </Button>
   );
@@ -69,11 +68,5 @@ export function refusalsOf(session: Session) {
 }
 
 function Evidence({ text }: { text?: string }) {
-  return (
-    text && (
-      <div className="card rows">
-        <Output text={text} preview={12} />
-      </div>
-    )
-  );
+  return text && <Output boxed text={text} preview={12} />;
 }

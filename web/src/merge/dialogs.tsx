@@ -5,10 +5,9 @@ import { review, type Worktree } from "../api/review";
 import { useMergeRun } from "../api/runs";
 import type { Schemas, Session } from "../api/types";
 import { Dialog } from "../ui/Dialog";
-import { Choice, Field } from "../ui/Field";
+import { Choice, Field, Radios, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { Radios, TextField } from "../ui/fields";
-import { plural } from "../ui/format";
+import { plural, some } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { messageOf, toast } from "../ui/toast";
 import { useProjectCommands } from "../worktrees/queries";
@@ -24,10 +23,7 @@ interface Props {
 
 type Strategy = Schemas["MergeResult"]["strategy"];
 
-function newFiles(paths: string[]) {
-  const more = paths.length > 10 ? ` and ${paths.length - 10} more` : "";
-  return `Committed ${plural(paths.length, "new file")}: ${paths.slice(0, 10).join(", ")}${more}`;
-}
+const newFiles = (paths: string[]) => `Committed ${plural(paths.length, "new file")}: ${some(paths, 10)}`;
 
 function CommitOwn({ worktree: { dirty, managed } }: Pick<Props, "worktree">) {
   return (
@@ -100,11 +96,7 @@ export function Merge({ session, worktree }: Props) {
         name="message"
         placeholder="The messages of the branch's commits, or the session's title"
       />
-      {run && (
-        <div className="card rows">
-          <RunOutput key={run.started_at} run={run} preview={10} />
-        </div>
-      )}
+      {run && <RunOutput key={run.started_at} run={run} preview={10} boxed />}
     </FormDialog>
   );
 }

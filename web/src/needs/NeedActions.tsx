@@ -13,7 +13,6 @@ import { Approve } from "../pulls/issues";
 import { PullActions } from "../pulls/PullActions";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
-import { attempt } from "../ui/toast";
 import { DailyBudget, SessionBudget } from "../usage/budgets";
 import { Release, Reply, SendBack } from "./dialogs";
 
@@ -26,7 +25,7 @@ export function NeedActions({ of }: { of: Subject }) {
   const task = useOverview(({ tasks }) => tasks?.[task_id]);
   const note = useOverview(({ notes }) => notes?.[note_id]);
   const action = (label: string, run: () => Promise<unknown>) => (
-    <Button key={label} onClick={() => attempt(run())}>
+    <Button key={label} onClick={run}>
       {label}
     </Button>
   );

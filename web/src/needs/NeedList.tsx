@@ -6,7 +6,6 @@ import { useReport } from "../api/report";
 import { ItemRow, keyOf } from "../report/ItemRow";
 import { Button } from "../ui/Button";
 import { StatusIcon } from "../ui/Status";
-import { attempt } from "../ui/toast";
 import { NeedActions } from "./NeedActions";
 
 const SHOWN = 12;
@@ -41,10 +40,7 @@ function NeedRow({ need }: { need: Need }) {
     >
       <NeedActions of={need} />
       {need.need === "retry" && (
-        <Button
-          variant="quiet"
-          onClick={() => attempt(tasks.change(need.task_id ?? "", { status: "cancelled" }))}
-        >
+        <Button variant="quiet" onClick={() => tasks.change(need.task_id ?? "", { status: "cancelled" })}>
           Cancel the task
         </Button>
       )}

@@ -2,8 +2,8 @@ import useSWR from "swr";
 import { queue, type Task, tasks, useBoard } from "../api/board";
 import { entries, messages } from "../api/calls";
 import { Markdown } from "../text/Markdown";
+import { TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { TextField } from "../ui/fields";
 
 /** Sends a message to a session at rest, under the last thing that its agent said. */
 export function Reply({ session }: { session: string }) {

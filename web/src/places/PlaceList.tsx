@@ -9,7 +9,6 @@ import { plural } from "../ui/format";
 import { messageOf } from "../ui/toast";
 import { places } from "./places";
 import "../report/report.css";
-import "../ui/data.css";
 
 const kinds = {
   host: "This machine, with all that you can reach",

@@ -1,8 +1,11 @@
 import useSWR from "swr";
 import { projects } from "../api/calls";
+import { useOverview } from "../api/live";
 import type { Project } from "../api/types";
 import { CodeBlock } from "../text/Code";
 import { reveal } from "../text/reveal";
+import { Button } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
 import { Failure } from "../ui/Failure";
 import { FormDialog } from "../ui/FormDialog";
 
@@ -39,5 +42,16 @@ export function TrustDialog({ project, done }: { project: Project; done?: () => 
     <FormDialog title={`Trust ${project.name}?`} action="Trust" submit={() => answer(true).then(done)}>
       {explanation}
     </FormDialog>
+  );
+}
+
+export function TrustButton({ project: id, done }: { project: string; done?: () => void }) {
+  const project = useOverview((overview) => overview.projects[id]);
+  return (
+    project && (
+      <Button onClick={() => openDialog(<TrustDialog project={project} done={done} />)}>
+        Review and trust…
+      </Button>
+    )
   );
 }

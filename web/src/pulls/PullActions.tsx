@@ -3,7 +3,6 @@ import { pulls, usePull } from "../api/pulls";
 import { review } from "../api/review";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
-import { attempt } from "../ui/toast";
 import { PullDialog } from "./PullDialog";
 import { SendRemarks } from "./remarks";
 
@@ -13,21 +12,17 @@ export function PullActions({ session, project }: { session: string; project: st
   const follow = useOverview(({ queues }) => queues?.[project]?.follow);
   const pull = usePull(project, branch);
   const open = async () => {
-    const { opened, warnings } = await review.push(
-      session,
-      { pull_request: true, follow },
-      new AbortController().signal,
-    );
+    const { opened, warnings } = await review.push(session, { pull_request: true, follow });
     if (!opened) throw new Error(warnings.join("\n"));
   };
-  if (pull?.state !== "open") return <Button onClick={() => attempt(open())}>Open a pull request</Button>;
+  if (pull?.state !== "open") return <Button onClick={open}>Open a pull request</Button>;
   const broken = pull.checks === "failed" || pull.mergeable === "conflict";
   return (
     <>
       {pull.unsent > 0 && (
         <Button onClick={() => openDialog(<SendRemarks session={session} />)}>Read the review…</Button>
       )}
-      {broken && <Button onClick={() => attempt(pulls.follow(session, true))}>Have it fixed</Button>}
+      {broken && <Button onClick={() => pulls.follow(session, true)}>Have it fixed</Button>}
       <Button variant="quiet" onClick={() => openDialog(<PullDialog {...{ session, project, branch }} />)}>
         Details…
       </Button>

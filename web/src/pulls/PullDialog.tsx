@@ -6,7 +6,7 @@ import { Dialog, openDialog } from "../ui/Dialog";
 import { withoutAdvice } from "../ui/Explained";
 import { plural } from "../ui/format";
 import { Notice } from "../ui/Notice";
-import { attempt, messageOf } from "../ui/toast";
+import { messageOf } from "../ui/toast";
 import { factsOf } from "./PullBadge";
 import { SendRemarks } from "./remarks";
 
@@ -22,7 +22,7 @@ export function PullDialog({ session, project, branch }: Props) {
   if (!pull) return <Dialog title="Pull request">It has been forgotten.</Dialog>;
   const { number, title, url, base, failures, fixing, follow, held, reason, fault, unsent } = pull;
   const following = (on: boolean, label: string) => (
-    <Button onClick={() => attempt(pulls.follow(session, on))}>{label}</Button>
+    <Button onClick={() => pulls.follow(session, on)}>{label}</Button>
   );
   return (
     <Dialog title={`Pull request #${number}`}>
@@ -60,7 +60,7 @@ export function PullDialog({ session, project, branch }: Props) {
           </div>
         )}
         <div className="dialog-actions">
-          <Button icon={RefreshCw} onClick={() => attempt(pulls.get(session, true))}>
+          <Button icon={RefreshCw} onClick={() => pulls.get(session, true)}>
             Refresh
           </Button>
           {pull.state === "open" && unsent > 0 && (

@@ -5,11 +5,10 @@ import { type PullComment, pulls, usePullComments } from "../api/pulls";
 import type { DiffLine } from "../text/hunks";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
-import { Choice } from "../ui/Field";
+import { Choice, TextField } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { TextField } from "../ui/fields";
 import { plural } from "../ui/format";
-import { attempt, toast } from "../ui/toast";
+import { toast } from "../ui/toast";
 import "./pulls.css";
 
 /** The line that a comment is shown under: the nearest that reads as the forge quotes it, or else that of its number. */
@@ -64,7 +63,7 @@ export function LineRemark(props: { session: string; comment: PullComment; detac
         <Button
           variant="quiet"
           icon={Send}
-          onClick={() => attempt(pulls.send(session, { digests: [comment.digest] }))}
+          onClick={() => pulls.send(session, { digests: [comment.digest] })}
         >
           Send to the agent
         </Button>

@@ -5,10 +5,9 @@ import type { Pair } from "../api/review";
 import { tellAgent } from "../merge/Refusal";
 import { sessionPath } from "../session/sessions";
 import { Button } from "../ui/Button";
-import { plural } from "../ui/format";
+import { plural, some } from "../ui/format";
 import { Section } from "../ui/Page";
-import { some, usePairs } from "./pairs";
-import "../ui/data.css";
+import { usePairs } from "./pairs";
 import "./radar.css";
 
 export default function HomeRadar() {

@@ -3,7 +3,8 @@ import type { Pair } from "../api/review";
 import type { Session } from "../api/types";
 import { tellAgent } from "../merge/Refusal";
 import { Button } from "../ui/Button";
-import { some, usePairs } from "./pairs";
+import { some } from "../ui/format";
+import { usePairs } from "./pairs";
 
 /** The branches that a session's work would conflict with and, in one line, those that it only overlaps. */
 export default function SessionRadar({ session }: { session: Session }) {

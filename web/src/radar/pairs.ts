@@ -18,9 +18,3 @@ export function usePairs(project?: string) {
     overlaps: ordered(useOverview((overview) => overview.overlaps)),
   };
 }
-
-/** The first few of what may be hundreds. */
-export function some(paths: string[], most = 3): string {
-  const named = paths.slice(0, most).join(", ");
-  return paths.length > most ? `${named} and ${paths.length - most} more` : named;
-}

@@ -5,7 +5,6 @@ import { Reason } from "../needs/Reason";
 import { PullBadge } from "../pulls/PullBadge";
 import { sessionPath } from "../session/sessions";
 import { Measures, SessionPlace } from "./facts";
-import "../ui/data.css";
 import "./report.css";
 
 export const keyOf = ({ kind, task_id, session_id, next, commit = "" }: ReportItem) =>

@@ -11,7 +11,7 @@ import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { Select } from "../ui/Select";
 import { StatusIcon } from "../ui/Status";
-import { attempt, messageOf } from "../ui/toast";
+import { messageOf } from "../ui/toast";
 import { ItemRow, keyOf } from "./ItemRow";
 import { LandingRow } from "./landing";
 
@@ -44,9 +44,9 @@ export function ProjectReport({ project: { id, name }, named }: { project: Proje
   )
     return null;
 
-  const land = async (items: ReportItem[]) => {
+  const land = (items: ReportItem[]) => {
     const ids = items.flatMap(({ task_id, session_id }) => task_id ?? session_id ?? []);
-    if (await attempt(landings.start(id, ids, items[0]?.into))) await refresh();
+    return landings.start(id, ids, items[0]?.into).then(refresh);
   };
   const rows = (items: ReportItem[], mark: ReactNode, action?: (item: ReportItem) => ReactNode) =>
     items.map((item) => (

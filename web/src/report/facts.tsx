@@ -56,11 +56,7 @@ async function readCheck(id: string) {
 
 function CheckLog({ id }: { id: string }) {
   const { data, error } = useSWR(["check", id], () => readCheck(id));
-  const output = (text: string) => (
-    <div className="card rows">
-      <Output text={text || "No output."} preview={30} />
-    </div>
-  );
+  const output = (text: string) => <Output text={text || "No output."} preview={30} boxed />;
   return (
     <Dialog title="The check's output" className="wide">
       <Failure error={error} />

@@ -12,7 +12,6 @@ import { Dialog, openDialog } from "../ui/Dialog";
 import { plural } from "../ui/format";
 import { StatusIcon } from "../ui/Status";
 import { Elapsed } from "../ui/Time";
-import { attempt } from "../ui/toast";
 import { RunOutput } from "../worktrees/RunOutput";
 
 const doing: Partial<Record<Landing["state"], string>> = {
@@ -48,7 +47,7 @@ export function LandingProgress({ landing }: { landing: Landing }) {
 }
 
 export function CancelLanding({ landing: { id } }: { landing: Landing }) {
-  return <Button onClick={() => attempt(landings.cancel(id))}>Cancel</Button>;
+  return <Button onClick={() => landings.cancel(id)}>Cancel</Button>;
 }
 
 export function LandingRow({ landing }: { landing: Landing }) {
@@ -85,9 +84,7 @@ function LastLine({ run }: { run: CommandRun }) {
   const show = () =>
     openDialog(
       <Dialog title={`The landing's ${run.kind}`} className="wide">
-        <div className="card rows">
-          <RunOutput run={run} preview={30} />
-        </div>
+        <RunOutput run={run} preview={30} boxed />
       </Dialog>,
     );
   return (

@@ -5,9 +5,8 @@ import type { Entry, Schemas, Session } from "../api/types";
 import { AgentRadios } from "../session/AgentRadios";
 import { sessionPath } from "../session/sessions";
 import { Output } from "../text/Output";
-import { Field } from "../ui/Field";
+import { Field, Radios } from "../ui/Field";
 import { FormDialog } from "../ui/FormDialog";
-import { Radios } from "../ui/fields";
 import { Notice } from "../ui/Notice";
 import { rewindsKey } from "./undo";
 
@@ -63,11 +62,7 @@ function Files({ written, removed, omitted }: Schemas["RewindResult"]) {
     ...omitted.map(({ path, reason }) => `leave    ${path} (${reason.replaceAll("_", " ")})`),
   ];
   if (lines.length === 0) return <p className="muted">No file would change.</p>;
-  return (
-    <div className="card rows">
-      <Output text={lines.join("\n")} preview={10} />
-    </div>
-  );
+  return <Output text={lines.join("\n")} preview={10} boxed />;
 }
 
 export function Fork({ session, entry }: Props) {

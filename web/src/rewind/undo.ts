@@ -1,7 +1,6 @@
 import { pulseOf, useFresh } from "../api/fresh";
 import { review } from "../api/review";
 import type { Entry, Session } from "../api/types";
-import { attempt } from "../ui/toast";
 
 export const marksRewind = ({ code }: Entry) => code === "rewound" || code === "files_rewound";
 
@@ -12,5 +11,5 @@ export function useUndo(session: Session, entry: Entry) {
   const { data, refresh } = useFresh(rewindsKey(session), () => review.rewinds(session.id), pulseOf(session));
   const made = data?.findLast(({ created_at }) => Date.parse(created_at) <= Date.parse(entry.time));
   if (!made || made.undone || made.undoes) return undefined;
-  return () => attempt(review.undoRewind(session.id, made.id).then(refresh));
+  return () => review.undoRewind(session.id, made.id).then(refresh);
 }

@@ -1,5 +1,5 @@
 import { useAgents } from "../api/queries";
-import { Radios } from "../ui/fields";
+import { Radios } from "../ui/Field";
 
 /** The field "agent" of a form: the agents that are installed and, if `none` names it, no choice. */
 export function AgentRadios({ initial, none }: { initial: string; none?: string }) {

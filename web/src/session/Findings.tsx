@@ -4,7 +4,6 @@ import { useOverview } from "../api/live";
 import { review } from "../api/review";
 import type { Session } from "../api/types";
 import { Button } from "../ui/Button";
-import { attempt } from "../ui/toast";
 import { sessionPath } from "./sessions";
 
 /** Above the composer of a reviewer that has finished. An author is only ever given its newest reviewer's findings. */
@@ -20,9 +19,7 @@ export default function Findings({ session }: { session: Session }) {
   if (!author || superseded || last_outcome !== "success" || (status !== "idle" && status !== "dormant"))
     return null;
 
-  const send = async () => {
-    if (await attempt(review.fix(author, { problem: "review" }))) navigate(sessionPath(author));
-  };
+  const send = () => review.fix(author, { problem: "review" }).then(() => navigate(sessionPath(author)));
   return (
     <div className="dock-item findings">
       <ScanEye />

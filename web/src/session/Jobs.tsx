@@ -2,7 +2,6 @@ import { Bot, Square, SquareTerminal } from "lucide-react";
 import { sessions } from "../api/calls";
 import type { Session } from "../api/types";
 import { IconButton } from "../ui/Button";
-import { attempt } from "../ui/toast";
 
 export function Jobs({ session }: { session: Session }) {
   return session.jobs?.map(({ id, kind, description }) => (
@@ -15,7 +14,7 @@ export function Jobs({ session }: { session: Session }) {
       <IconButton
         icon={Square}
         label={`Stop ${description}`}
-        onClick={() => attempt(sessions.stopJob(session.id, id))}
+        onClick={() => sessions.stopJob(session.id, id)}
       />
     </div>
   ));

@@ -1,11 +1,10 @@
-import { ChevronDown } from "lucide-react";
 import type { ComponentProps, ReactElement } from "react";
 import { sessions } from "../api/calls";
 import { useAgents } from "../api/queries";
 import type { Agent, Mode, Session, Settings } from "../api/types";
 import { useAgentsIn } from "../places/places";
-import { Button } from "../ui/Button";
 import { Menu, MenuOptions, MenuSeparator, type Option } from "../ui/Menu";
+import { Chosen } from "../ui/Select";
 import { attempt } from "../ui/toast";
 
 interface Props {
@@ -134,13 +133,8 @@ function caveat(agent: Agent, mode: Mode): string | undefined {
   return instead && `Changes the mode to ${instead.label}`;
 }
 
-export function Chip({ name, value, ...button }: ComponentProps<"button"> & { name: string; value: string }) {
-  return (
-    <Button variant="quiet" aria-label={`${name}: ${value}`} title={name} {...button}>
-      <span className="truncate">{value}</span>
-      <ChevronDown className="chevron" />
-    </Button>
-  );
+export function Chip(props: ComponentProps<typeof Chosen>) {
+  return <Chosen variant="quiet" className="" title={props.name} {...props} />;
 }
 
 function capital(word: string): string {

@@ -2,12 +2,12 @@ import { Columns2, Ellipsis, FolderCode, GitBranch, type LucideIcon, X } from "l
 import { useOverview } from "../api/live";
 import { useAgent } from "../api/queries";
 import type { Session } from "../api/types";
-import { type Command, useCommands } from "../app/commands";
+import { useCommands } from "../app/commands";
 import { Slot } from "../app/Slot";
 import { useFeatures } from "../app/useFeatures";
 import { PlaceBadge } from "../places/PlaceBadge";
 import { Button, IconButton } from "../ui/Button";
-import { Menu, MenuItem, MenuSeparator } from "../ui/Menu";
+import { Menu, MenuActions, MenuItem, MenuSeparator } from "../ui/Menu";
 import { PageHeader } from "../ui/Page";
 import { SessionIcon } from "../ui/Status";
 import { editorCommands } from "./editors";
@@ -55,9 +55,9 @@ export function SessionHeader({
         <div className="session-tools">
           <Slot of={sessionTools} props={{ session }} />
           <Menu trigger={tool(Ellipsis, "Actions", "Session actions")}>
-            <Items commands={commands[0]} />
+            <MenuActions actions={commands[0]} />
             <MenuSeparator />
-            <Items commands={commands[1]} />
+            <MenuActions actions={commands[1]} />
           </Menu>
           {close && <IconButton icon={X} label="Close this pane" onClick={close} />}
         </div>
@@ -83,7 +83,7 @@ export function SessionHeader({
             </Menu>
           )}
           <Menu trigger={tool(FolderCode, "Open in an editor")}>
-            <Items commands={editors} />
+            <MenuActions actions={editors} />
           </Menu>
         </div>
       </div>
@@ -98,14 +98,6 @@ function tool(icon: LucideIcon, word: string, label?: string) {
       {word}
     </Button>
   );
-}
-
-function Items({ commands }: { commands: Command[] }) {
-  return commands.map(({ label, icon, danger, run }) => (
-    <MenuItem key={label} icon={icon} danger={danger} onSelect={run}>
-      {label}
-    </MenuItem>
-  ));
 }
 
 function OtherSessions({ than, pick }: { than: string; pick: (id: string) => void }) {

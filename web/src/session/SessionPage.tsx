@@ -32,43 +32,28 @@ export function SessionPage() {
   const go = (tab: string, beside: string | null) =>
     navigate(sessionPath(id, tab) + (beside ? `?${new URLSearchParams({ beside })}` : ""));
   const second = beside !== null && focused === beside;
+  const pane = (id: string, active: boolean, controls: PaneControls & { linked?: number }) => (
+    <Active value={active}>
+      <div
+        className={active ? "pane active" : "pane"}
+        onFocusCapture={() => setFocused(id)}
+        onPointerDownCapture={() => setFocused(id)}
+      >
+        <SessionPane key={id} id={id} {...controls} />
+      </div>
+    </Active>
+  );
 
   return (
     <div className={beside ? "panes split" : "panes"}>
-      <Active value={!second}>
-        <div
-          className={second ? "pane" : "pane active"}
-          onFocusCapture={() => setFocused(id)}
-          onPointerDownCapture={() => setFocused(id)}
-        >
-          <SessionPane
-            key={id}
-            id={id}
-            tab={tab}
-            linked={linked}
-            showTab={(name) => go(name, beside)}
-            openBeside={roomy && !beside ? (other) => go(tab, other) : undefined}
-            close={beside ? () => navigate(sessionPath(beside, besideTab)) : undefined}
-          />
-        </div>
-      </Active>
-      {beside && (
-        <Active value={second}>
-          <div
-            className={second ? "pane active" : "pane"}
-            onFocusCapture={() => setFocused(beside)}
-            onPointerDownCapture={() => setFocused(beside)}
-          >
-            <SessionPane
-              key={beside}
-              id={beside}
-              tab={besideTab}
-              showTab={setBesideTab}
-              close={() => go(tab, null)}
-            />
-          </div>
-        </Active>
-      )}
+      {pane(id, !second, {
+        tab,
+        linked,
+        showTab: (name) => go(name, beside),
+        openBeside: roomy && !beside ? (other) => go(tab, other) : undefined,
+        close: beside ? () => navigate(sessionPath(beside, besideTab)) : undefined,
+      })}
+      {beside && pane(beside, second, { tab: besideTab, showTab: setBesideTab, close: () => go(tab, null) })}
     </div>
   );
 }

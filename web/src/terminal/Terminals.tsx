@@ -22,7 +22,7 @@ export default function Terminals({ session }: { session: Session }) {
   const shown = shells?.find(({ id }) => id === chosen) ?? shells?.at(-1);
 
   const open = () => attempt(terminals.open(session.id).then(({ id }) => mutate().then(() => setChosen(id))));
-  const close = (id: string) => attempt(terminals.close(session.id, id).finally(mutate));
+  const close = (id: string) => terminals.close(session.id, id).finally(mutate);
   useCommands([{ label: "New shell", icon: Plus, run: open }]);
 
   const listed = useRef(false);

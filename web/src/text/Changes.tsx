@@ -3,7 +3,6 @@ import type { Change } from "../api/types";
 import { Boundary } from "../ui/Boundary";
 import { relative } from "../ui/format";
 import { countChanges } from "./hunks";
-import "./text.css";
 
 const Diff = lazy(() => import("./Diff"));
 

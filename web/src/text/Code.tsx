@@ -1,7 +1,6 @@
 import { memo } from "react";
 import { create } from "zustand";
 import { CopyButton } from "../ui/Copy";
-import "./text.css";
 
 /** Longer code stays plain: its colours would cost thousands of elements. */
 const MAX_HIGHLIGHTED = 12_000;

@@ -2,7 +2,6 @@ import { memo, useState } from "react";
 import { plural } from "../ui/format";
 import { Highlighted, languageOf } from "./Code";
 import { parseHunks } from "./hunks";
-import "./text.css";
 
 const signs = { add: "+", remove: "−", same: "", hunk: "", note: "" };
 

@@ -1,7 +1,6 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { createElement, Fragment, memo, type ReactNode } from "react";
 import { CodeBlock } from "./Code";
-import "./text.css";
 
 /**
  * Shows untrusted Markdown. Tokens become React elements, never HTML: markup stays text, only web

@@ -1,7 +1,6 @@
 import { createElement, memo, useState } from "react";
 import { plural } from "../ui/format";
 import { ansiSpans, outputLines } from "./ansi";
-import "./text.css";
 
 /** Output with more changes of colour than this is shown plain. */
 const MAX_SPANS = 1500;
@@ -16,10 +15,12 @@ interface Props {
   from?: "start" | "end";
   /** It begins with all of it shown. */
   unfolded?: boolean;
+  /** It stands alone, as a card. */
+  boxed?: boolean;
 }
 
 /** A program's output, with its ANSI colours. */
-export const Output = memo(function Output({ text, preview, from = "end", unfolded = false }: Props) {
+export const Output = memo(function Output({ text, preview, from = "end", unfolded, boxed }: Props) {
   const [whole, setWhole] = useState(unfolded);
   const lines = outputLines(text);
   const all = lines.join("\n");
@@ -37,7 +38,7 @@ export const Output = memo(function Output({ text, preview, from = "end", unfold
     </button>
   );
   return (
-    <div className="output">
+    <div className={boxed ? "output card rows" : "output"}>
       {from === "end" && toggle}
       {spans.length > MAX_SPANS ? <pre>{spans.join("")}</pre> : createElement("pre", null, ...spans)}
       {from === "start" && toggle}

@@ -1,10 +1,11 @@
 import type { LucideIcon } from "lucide-react";
 import { type ComponentProps, type MouseEvent, useState } from "react";
+import { attempt } from "./toast";
 
 interface Props extends ComponentProps<"button"> {
   variant?: "plain" | "primary" | "danger" | "quiet";
   icon?: LucideIcon;
-  /** If this returns a promise, the button does nothing more until that has settled. */
+  /** If this returns a promise, the button does nothing more until that has settled, and shows its failure. */
   onClick?: (event: MouseEvent<HTMLButtonElement>) => unknown;
 }
 
@@ -15,7 +16,7 @@ export function Button({ variant = "plain", icon: Icon, className = "", onClick,
     const work = onClick?.(event);
     if (!(work instanceof Promise)) return;
     setBusy(true);
-    work.finally(() => setBusy(false));
+    attempt(work).then(() => setBusy(false));
   };
   return (
     <button

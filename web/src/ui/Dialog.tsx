@@ -12,14 +12,13 @@ interface Opened {
 const useOpened = create<Opened[]>(() => []);
 let opened = 0;
 
-const without = (gone: (other: Opened) => boolean) => useOpened.getState().filter((other) => !gone(other));
+function replace(gone: (other: Opened) => boolean, ...instead: Opened[]) {
+  useOpened.setState((all) => [...all.filter((other) => !gone(other)), ...instead], true);
+}
 
 /** Shows a component that renders a Dialog. One of another kind that is open waits under it, as it is. */
 export function openDialog(dialog: ReactElement) {
-  useOpened.setState(
-    [...without((other) => other.dialog.type === dialog.type), { id: ++opened, dialog }],
-    true,
-  );
+  replace((other) => other.dialog.type === dialog.type, { id: ++opened, dialog });
 }
 
 /** Closes the dialog on top. */
@@ -36,11 +35,7 @@ const DialogId = createContext(0);
 /** Closes the component's own dialog, for work that may end under another one. */
 export function useClose() {
   const own = use(DialogId);
-  return () =>
-    useOpened.setState(
-      without(({ id }) => id === own),
-      true,
-    );
+  return () => replace(({ id }) => id === own);
 }
 
 export function DialogHost() {

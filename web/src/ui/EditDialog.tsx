@@ -4,7 +4,6 @@ import { Button } from "./Button";
 import { FormDialog, type FormProps, type OpenForm } from "./FormDialog";
 import { changes, type Fields, readFields, writeFields } from "./form";
 import { Notice } from "./Notice";
-import "./data.css";
 
 interface Props<T> extends Pick<FormProps, "title" | "children"> {
   item: T;

@@ -1,6 +1,7 @@
 import * as Radix from "@radix-ui/react-dropdown-menu";
-import { Check, type LucideIcon } from "lucide-react";
+import { Check, Ellipsis, type LucideIcon } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
+import { IconButton } from "./Button";
 
 interface Props {
   trigger: ReactElement;
@@ -34,6 +35,30 @@ export function MenuItem({ icon: Icon, danger, onSelect, children }: ItemProps) 
       {Icon && <Icon />}
       {children}
     </Radix.Item>
+  );
+}
+
+export interface Action {
+  label: string;
+  icon: LucideIcon;
+  danger?: boolean;
+  run: () => unknown;
+}
+
+export function MenuActions({ actions }: { actions: Action[] }) {
+  return actions.map(({ label, icon, danger, run }) => (
+    <MenuItem key={label} icon={icon} danger={danger} onSelect={run}>
+      {label}
+    </MenuItem>
+  ));
+}
+
+/** Three dots that open a menu of those actions that apply. */
+export function ActionMenu({ label, actions }: { label: string; actions: (Action | false | undefined)[] }) {
+  return (
+    <Menu trigger={<IconButton icon={Ellipsis} label={label} />}>
+      <MenuActions actions={actions.filter((action) => !!action)} />
+    </Menu>
   );
 }
 

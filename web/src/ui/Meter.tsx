@@ -1,5 +1,3 @@
-import "./data.css";
-
 /** A bar that fills. One with a limit turns amber at 80%, and red when it is full. */
 export function Meter({ label, percent, limit }: { label: string; percent: number; limit?: boolean }) {
   const tone = limit && percent >= 80 ? (percent >= 100 ? "bad" : "warn") : "";

@@ -1,7 +1,7 @@
 import { ChevronDown, type LucideIcon } from "lucide-react";
+import type { ComponentProps } from "react";
 import { Button, IconButton } from "./Button";
 import { Menu, MenuOptions, type Option } from "./Menu";
-import "./data.css";
 
 interface Props<T extends string, O> {
   label: string;
@@ -14,16 +14,24 @@ interface Props<T extends string, O> {
 export function Select<T extends string>(props: Props<T, Option<T>>) {
   const { label, options, value } = props;
   const chosen = options.find((option) => option.value === value)?.label ?? value;
-  const trigger = (
-    <Button className="select" aria-label={`${label}: ${chosen}`}>
-      <span className="truncate">{chosen}</span>
-      <ChevronDown className="chevron" />
-    </Button>
-  );
   return (
-    <Menu align="start" trigger={trigger}>
+    <Menu align="start" trigger={<Chosen name={label} value={chosen} />}>
       <MenuOptions {...props} />
     </Menu>
+  );
+}
+
+/** The trigger of a menu that picks a value. */
+export function Chosen({
+  name,
+  value,
+  ...button
+}: ComponentProps<typeof Button> & { name: string; value: string }) {
+  return (
+    <Button className="select" aria-label={`${name}: ${value}`} {...button}>
+      <span className="truncate">{value}</span>
+      <ChevronDown className="chevron" />
+    </Button>
   );
 }
 

@@ -49,3 +49,9 @@ export function plural(n: number, one: string, many = `${one}s`): string {
 export function relative(path: string, folder: string): string {
   return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
 }
+
+/** The first few of what may be hundreds. */
+export function some(paths: string[], most = 3): string {
+  const named = paths.slice(0, most).join(", ");
+  return paths.length > most ? `${named} and ${paths.length - most} more` : named;
+}

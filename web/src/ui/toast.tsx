@@ -1,8 +1,6 @@
-import { CircleAlert, CircleCheck, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { create } from "zustand";
-import { IconButton } from "./Button";
-import { Explained, withoutAdvice } from "./Explained";
+import { withoutAdvice } from "./Explained";
 import { Remedy, remedyOf } from "./remedy";
 
 interface Toast {
@@ -11,9 +9,9 @@ interface Toast {
   button?: ReactNode;
 }
 
-const useToasts = create<Toast[]>(() => []);
+export const useToasts = create<Toast[]>(() => []);
 
-function dismiss(gone: (shown: Toast) => boolean) {
+export function dismiss(gone: (shown: Toast) => boolean) {
   useToasts.setState((all) => all.filter((shown) => !gone(shown)), true);
 }
 
@@ -48,23 +46,4 @@ export async function attempt(work: Promise<unknown>): Promise<boolean> {
     toastFailure(error);
     return false;
   }
-}
-
-export function Toasts() {
-  return (
-    <div className="toasts stack" role="status" aria-live="polite">
-      {useToasts().map((shown) => (
-        <div key={shown.text} className="toast row">
-          {shown.tone === "bad" ? <CircleAlert className="bad" /> : <CircleCheck className="good" />}
-          <div className="grow stack tight">
-            <p className="plain-text">
-              <Explained text={shown.text} />
-            </p>
-            {shown.button && <div>{shown.button}</div>}
-          </div>
-          <IconButton icon={X} label="Dismiss" onClick={() => dismiss((other) => other === shown)} />
-        </div>
-      ))}
-    </div>
-  );
 }

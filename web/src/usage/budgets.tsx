@@ -95,7 +95,7 @@ function Warning({ used, usd, dialog, children }: WarningProps) {
   );
 }
 
-function DailyWarning() {
+export function DailyWarning() {
   const budget = useDailyBudget();
   if (!budget?.daily_usd) return null;
   return (
@@ -105,7 +105,7 @@ function DailyWarning() {
   );
 }
 
-function SessionWarning({ session }: { session: Session }) {
+export function SessionWarning({ session }: { session: Session }) {
   // A budget counts the priced part of what was spent here, which the session's own cost need not be.
   const { id, budget_usd, accrued_usd = 0 } = session;
   const { data } = useFresh(
@@ -122,16 +122,6 @@ function SessionWarning({ session }: { session: Session }) {
     >
       This session's budget
     </Warning>
-  );
-}
-
-/** Above a session's composer. */
-export function BudgetNotices({ session }: { session: Session }) {
-  return (
-    <>
-      <SessionWarning session={session} />
-      <DailyWarning />
-    </>
   );
 }
 

@@ -5,7 +5,7 @@ import type { Quota, Session } from "../api/types";
 import { changeSettings } from "../session/Pickers";
 import { Button } from "../ui/Button";
 import { Gauge } from "../ui/Gauge";
-import { Menu, MenuItem, MenuSeparator } from "../ui/Menu";
+import { Menu, MenuActions, MenuSeparator } from "../ui/Menu";
 import { Meter } from "../ui/Meter";
 import { Notice } from "../ui/Notice";
 import "./limits.css";
@@ -52,6 +52,7 @@ function useOtherAgents(session: Session) {
   );
   return (others ?? []).map(({ name }) => ({
     label: `Continue with ${name}`,
+    icon: ArrowRightLeft,
     run: () => changeSettings(session)({ agent: name }),
   }));
 }
@@ -72,11 +73,7 @@ export function QuotaGauge({ session }: { session: Session }) {
         <QuotaMeters quotas={quotas} />
       </div>
       {others.length > 0 && <MenuSeparator />}
-      {others.map(({ label, run }) => (
-        <MenuItem key={label} icon={ArrowRightLeft} onSelect={run}>
-          {label}
-        </MenuItem>
-      ))}
+      <MenuActions actions={others} />
     </Menu>
   );
 }

@@ -10,14 +10,12 @@ import { Failure } from "../ui/Failure";
 import { Notice } from "../ui/Notice";
 import { Empty, Loading } from "../ui/Page";
 import { Ago, Elapsed } from "../ui/Time";
-import { attempt } from "../ui/toast";
 import { DevLink } from "./DevServer";
 import { useCommandsQuery, useWorktreeQuery } from "./queries";
 import { isRemoved, Removed } from "./Removed";
 import { RunOutput } from "./RunOutput";
-import { TrustButton } from "./TrustButton";
-import "../ui/data.css";
 import "./worktrees.css";
+import { TrustButton } from "../projects/Trust";
 
 const kinds = [
   ["dev", "Dev server"],
@@ -109,14 +107,14 @@ function RunCard({ session, kind, title, command, worktree }: CardProps) {
           <Button onClick={() => tellAgent(session.id, { problem: kind })}>Hand it to the agent</Button>
         )}
         {run?.status === "running" ? (
-          <Button icon={Square} onClick={() => attempt(worktrees.stop(run.worktree_id, kind))}>
+          <Button icon={Square} onClick={() => worktrees.stop(run.worktree_id, kind)}>
             Stop
           </Button>
         ) : (
           <Button
             icon={Play}
             disabled={!worktree}
-            onClick={() => worktree && attempt(worktrees.start(worktree, kind))}
+            onClick={() => worktree && worktrees.start(worktree, kind)}
           >
             Run
           </Button>

@@ -3,12 +3,11 @@ import { worktrees } from "../api/review";
 import { useRun } from "../api/runs";
 import type { Session } from "../api/types";
 import { tellAgent } from "../merge/Refusal";
+import { TrustButton } from "../projects/Trust";
 import { usePane } from "../session/pane";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
-import { attempt } from "../ui/toast";
 import { useProjectCommands, useWorktree } from "./queries";
-import { TrustButton } from "./TrustButton";
 import { Unfinished } from "./Unfinished";
 
 /** What keeps a worktree from being ready: an unfinished merge, commands that need trust again, or a set-up that failed. */
@@ -45,9 +44,7 @@ function Retry({ session, worktree, known }: { session: string; worktree: string
       {known && (
         <Button onClick={() => tellAgent(session, { problem: "setup" })}>Hand it to the agent</Button>
       )}
-      <Button onClick={async () => (await attempt(worktrees.start(worktree, "setup"))) && showTab("run")}>
-        Retry
-      </Button>
+      <Button onClick={() => worktrees.start(worktree, "setup").then(() => showTab("run"))}>Retry</Button>
     </span>
   );
 }

@@ -17,7 +17,6 @@ import { Loading, Page } from "../ui/Page";
 import { SessionIcon } from "../ui/Status";
 import { DevLink } from "./DevServer";
 import { Kept, Prune, Remove } from "./removal";
-import "../ui/data.css";
 import "./worktrees.css";
 
 export default projectPage(function Worktrees({ project }: { project: Project }) {
