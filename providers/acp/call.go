@@ -71,7 +71,7 @@ func (m *machine) onCall(r report) {
 	case r.status == sdk.ToolCallStatusCompleted || r.status == sdk.ToolCallStatusFailed:
 		m.finishCall(c, r)
 	case len(output) > c.Shown && crc32.ChecksumIEEE([]byte(output[:c.Shown])) == c.Checksum:
-		m.emit(providers.Grow{Entry: c.result(), Text: output[c.Shown:]})
+		m.Emit(providers.Grow{Entry: c.result(), Text: output[c.Shown:]})
 		c.Shown, c.Checksum = len(output), crc32.ChecksumIEEE([]byte(output))
 	}
 }
@@ -160,14 +160,14 @@ func (m *machine) finishCall(c *call, r report) {
 	result.Output, result.ExitCode = cmp.Or(r.text(), raw.Output, raw.Error, wire.Decode[string](r.output)), raw.Metadata.Exit
 	result.IsError = r.status == sdk.ToolCallStatusFailed || result.ExitCode != nil && *result.ExitCode != 0
 	if result.Output == "" && c.Shown > 0 { // a report leaves out what has not changed
-		m.emit(providers.Fold{ToolUseID: result.ToolUseID, IsError: result.IsError})
+		m.Emit(providers.Fold{ToolUseID: result.ToolUseID, IsError: result.IsError})
 	} else {
 		m.put(result)
 	}
 
 	// The user's own configuration of the agent has the last word on whether it asks.
 	if !c.Permitted && m.Options.Mode == providers.PlanMode && !m.Options.ReadOnly && r.status == sdk.ToolCallStatusCompleted && writes(c.Kind) {
-		m.emit(providers.Fatal{Code: codeUnconfined, Reason: "The agent did this without asking, which plan mode forbids: " + c.Entry.Summary +
+		m.Emit(providers.Fatal{Code: codeUnconfined, Reason: "The agent did this without asking, which plan mode forbids: " + c.Entry.Summary +
 			". Remove the permissions that its own configuration gives it, or use another mode."})
 	}
 }
@@ -181,7 +181,7 @@ func (m *machine) abandonCalls() {
 	for _, id := range slices.Sorted(maps.Keys(m.Turn.Calls)) {
 		result := m.Turn.Calls[id].result()
 		if m.Turn.Calls[id].Shown > 0 {
-			m.emit(providers.Fold{ToolUseID: result.ToolUseID})
+			m.Emit(providers.Fold{ToolUseID: result.ToolUseID})
 			continue
 		}
 		result.IsError, result.Output = true, "The call did not finish."

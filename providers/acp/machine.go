@@ -13,9 +13,9 @@ import (
 
 // machine follows one process. Its exported fields are its saved state.
 type machine struct {
+	wire.Peer
 	Dialect string            `json:"dialect,omitempty"`
 	Options providers.Options `json:"options"`
-	Spoke   bool              `json:"spoke,omitempty"`
 	Images  bool              `json:"images,omitempty"`  // the agent takes them
 	Guarded bool              `json:"guarded,omitempty"` // it has loaded agentd's plug-in
 	Counted bool              `json:"counted,omitempty"` // that plug-in reports its usage
@@ -33,8 +33,6 @@ type machine struct {
 	Planned bool                `json:"planned,omitempty"` // the agent was last told that it is in plan mode
 	Held    []providers.Message `json:"held,omitempty"`    // wait for the session, a setting or the running prompt
 	Turn    turn                `json:"turn,omitzero"`
-
-	step providers.Step
 }
 
 // object is JSON on its way to the agent.
@@ -42,19 +40,8 @@ type object = map[string]any
 
 // Decode implements providers.Machine.
 func (m *machine) Decode(line []byte) providers.Step {
-	var f wire.Frame
-	if damage := wire.ReadLine(line, &f); damage != nil {
-		m.emit(*damage)
-		return m.flush()
-	}
-	if f.Empty() {
-		return m.flush()
-	}
-	if !m.Spoke {
-		m.Spoke = true
-		m.emit(providers.Ready{})
-	}
-	switch {
+	switch f, ok := m.Read(line); {
+	case !ok, f.Empty():
 	case f.Method == "":
 		m.onResponse(f)
 	case f.Method == sdk.ClientMethodSessionUpdate:
@@ -76,7 +63,7 @@ func (m *machine) Decode(line []byte) providers.Step {
 	default: // files and terminals were not offered
 		m.write(object{"id": f.ID, "error": sdk.NewMethodNotFound(f.Method)})
 	}
-	return m.flush()
+	return m.Flush()
 }
 
 func (m *machine) onResponse(f wire.Frame) {
@@ -103,10 +90,10 @@ func (m *machine) StopJob(string) providers.Step { return providers.Step{} }
 func (m *machine) Exited(code int, stderr string) providers.Step {
 	for _, method := range m.Awaited {
 		if code != 0 && (method == sdk.AgentMethodSessionLoad || method == sdk.AgentMethodSessionResume) {
-			m.emit(providers.ResumeFailed{Reason: strings.TrimSpace(stderr)})
+			m.Emit(providers.ResumeFailed{Reason: strings.TrimSpace(stderr)})
 		}
 	}
-	return m.flush()
+	return m.Flush()
 }
 
 // request sends a request, and remembers it under purpose until its response comes.
@@ -123,15 +110,13 @@ func (m *machine) call(method string, params any) { m.request(method, method, pa
 
 func (m *machine) write(message object) {
 	message["jsonrpc"] = "2.0"
-	m.step.Lines = append(m.step.Lines, wire.Encode(message))
+	m.Lines = append(m.Lines, wire.Encode(message))
 }
-
-func (m *machine) emit(events ...providers.Event) { m.step.Emit(events...) }
 
 // put adds an entry, which ends the text before it.
 func (m *machine) put(entry providers.Entry) {
 	m.fold()
-	m.emit(providers.Put{Entry: entry})
+	m.Emit(providers.Put{Entry: entry})
 }
 
 func (m *machine) note(code, text string) {
@@ -142,13 +127,6 @@ func (m *machine) note(code, text string) {
 func (m *machine) uniqueID() string {
 	m.LastID++
 	return fmt.Sprint(m.Options.RunID, "-", m.LastID)
-}
-
-// flush hands over what the present line or command has led to.
-func (m *machine) flush() providers.Step {
-	step := m.step
-	m.step = providers.Step{}
-	return step
 }
 
 const authRequired = -32000
@@ -176,5 +154,5 @@ func (m *machine) fail(what string, err *wire.Error) {
 		text = what + ": " + text
 	}
 	m.Session = "" // nothing more may be sent
-	m.emit(providers.Fatal{Code: code, Reason: text})
+	m.Emit(providers.Fatal{Code: code, Reason: text})
 }

@@ -20,7 +20,7 @@ func (m *machine) Start(o providers.Options) providers.Step {
 		ProtocolVersion: sdk.ProtocolVersionNumber,
 		ClientInfo:      &sdk.Implementation{Name: "agentd", Version: o.ClientVersion},
 	})
-	return m.flush()
+	return m.Flush()
 }
 
 func (m *machine) initialized(f wire.Frame) {
@@ -30,11 +30,11 @@ func (m *machine) initialized(f wire.Frame) {
 	}
 	agent := wire.Decode[sdk.InitializeResponse](f.Result)
 	if agent.ProtocolVersion > sdk.ProtocolVersionNumber {
-		m.emit(providers.Fatal{Reason: fmt.Sprintf("The agent speaks only version %d of the Agent Client Protocol. Update agentd.", agent.ProtocolVersion)})
+		m.Emit(providers.Fatal{Reason: fmt.Sprintf("The agent speaks only version %d of the Agent Client Protocol. Update agentd.", agent.ProtocolVersion)})
 		return
 	}
 	if agent.AgentInfo != nil {
-		m.emit(providers.Described{Version: agent.AgentInfo.Version})
+		m.Emit(providers.Described{Version: agent.AgentInfo.Version})
 	}
 	can := agent.AgentCapabilities
 	m.Images = can.PromptCapabilities.Image
@@ -45,15 +45,15 @@ func (m *machine) initialized(f wire.Frame) {
 	case id == "":
 		m.call(sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: dir, McpServers: servers})
 	case resume.Fork:
-		m.emit(providers.ResumeFailed{Reason: "the agent cannot fork a conversation"})
+		m.Emit(providers.ResumeFailed{Reason: "the agent cannot fork a conversation"})
 	case m.Options.ResetModel:
-		m.emit(providers.ResumeFailed{Reason: "the agent names its default model only for a new conversation"})
+		m.Emit(providers.ResumeFailed{Reason: "the agent names its default model only for a new conversation"})
 	case can.SessionCapabilities.Resume != nil:
 		m.call(sdk.AgentMethodSessionResume, sdk.ResumeSessionRequest{SessionId: id, Cwd: dir, McpServers: servers})
 	case can.LoadSession && !dialectOf(m.Dialect).lateHistory:
 		m.call(sdk.AgentMethodSessionLoad, sdk.LoadSessionRequest{SessionId: id, Cwd: dir, McpServers: servers})
 	default:
-		m.emit(providers.ResumeFailed{Reason: "the agent cannot resume a conversation"})
+		m.Emit(providers.ResumeFailed{Reason: "the agent cannot resume a conversation"})
 	}
 }
 
@@ -72,14 +72,14 @@ func mcpServers(servers []providers.MCPServer) []sdk.McpServer {
 func (m *machine) opened(f wire.Frame, isNew bool) {
 	if f.Error != nil {
 		if code, text := m.explain(f.Error); !isNew && code != providers.CodeAuth {
-			m.emit(providers.ResumeFailed{Reason: text})
+			m.Emit(providers.ResumeFailed{Reason: text})
 		} else {
 			m.fail("The agent could not start a conversation", f.Error)
 		}
 		return
 	}
 	if m.Dialect == openCode && !m.Guarded {
-		m.emit(providers.Fatal{Code: codeUnconfined, Reason: unguarded})
+		m.Emit(providers.Fatal{Code: codeUnconfined, Reason: unguarded})
 		return
 	}
 	state := wire.Decode[sessionState](f.Result)
@@ -88,10 +88,10 @@ func (m *machine) opened(f wire.Frame, isNew bool) {
 		m.Session, m.Cost = state.SessionID, new(0.0)
 	}
 	if m.Session == "" {
-		m.emit(providers.Fatal{Reason: "The agent started a conversation, but gave it no id."})
+		m.Emit(providers.Fatal{Reason: "The agent started a conversation, but gave it no id."})
 		return
 	}
-	m.emit(providers.Identified{NativeID: string(m.Session)})
+	m.Emit(providers.Identified{NativeID: string(m.Session)})
 	if m.Dialect == "" && isNew && (m.Options.Mode != providers.FullMode || !m.Options.Trusted) {
 		m.note(codeUnconfined, "agentd answers what this agent asks, but cannot make it ask, nor keep it from the repository's own configuration.")
 	}

@@ -102,7 +102,7 @@ func (m *machine) onGuardSpent(params json.RawMessage) {
 		Cache                    struct{ Read, Write int64 }
 	}](params)
 	m.Counted = true
-	m.emit(providers.Spent{Model: cmp.Or(spent.Model[strings.LastIndex(spent.Model, "/")+1:], m.pricedModel()), Usage: providers.Usage{
+	m.Emit(providers.Spent{Model: cmp.Or(spent.Model[strings.LastIndex(spent.Model, "/")+1:], m.pricedModel()), Usage: providers.Usage{
 		InputTokens: spent.Input, OutputTokens: spent.Output + spent.Reasoning,
 		CacheReadTokens: spent.Cache.Read, CacheWriteTokens: spent.Cache.Write, CostUSD: spent.Cost,
 	}})

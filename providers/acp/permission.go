@@ -150,7 +150,7 @@ func (m *machine) Answer(entry providers.Entry, answer providers.Answer) provide
 	default:
 		m.permit(pending)
 	}
-	return m.flush()
+	return m.Flush()
 }
 
 func (m *machine) permit(pending request) {
@@ -192,7 +192,7 @@ func (m *machine) withdraw(matches func(request) bool) {
 	for _, id := range slices.Sorted(maps.Keys(m.Turn.Requests)) {
 		if pending := m.Turn.Requests[id]; matches(pending) {
 			m.reply(pending, "")
-			m.emit(providers.Settled{RequestID: id})
+			m.Emit(providers.Settled{RequestID: id})
 			delete(m.Turn.Requests, id)
 		}
 	}

@@ -86,7 +86,7 @@ func (m *machine) describe(state sessionState, isNew bool) {
 			models[i].Efforts = efforts // it says nothing of the others'
 		}
 	}
-	m.emit(providers.Described{Model: m.Model.Current, Models: models})
+	m.Emit(providers.Described{Model: m.Model.Current, Models: models})
 }
 
 func choices(options sdk.SessionConfigSelectOptions) (all []sdk.SessionConfigSelectOption) {

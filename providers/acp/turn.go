@@ -46,7 +46,7 @@ func (m *machine) Send(message providers.Message) providers.Step {
 	m.Held = append(m.Held, message)
 	m.Turn.Running = true
 	m.advance()
-	return m.flush()
+	return m.Flush()
 }
 
 // advance sends the next held message, once the agent is ready for it.
@@ -126,7 +126,7 @@ func (m *machine) markActive() {
 
 func (m *machine) delivered() {
 	if m.Turn.Unread != "" {
-		m.emit(providers.Delivered{MessageID: m.Turn.Unread})
+		m.Emit(providers.Delivered{MessageID: m.Turn.Unread})
 		m.Turn.Unread = ""
 	}
 }
@@ -138,7 +138,7 @@ func (m *machine) Interrupt() providers.Step {
 		m.cancel()
 		m.withdrawRequests()
 	}
-	return m.flush()
+	return m.Flush()
 }
 
 func (m *machine) cancel() {
@@ -162,10 +162,10 @@ func (m *machine) promptEnded(f wire.Frame) {
 		return
 	}
 	for _, message := range m.Held {
-		m.emit(providers.Dropped{MessageID: message.ID})
+		m.Emit(providers.Dropped{MessageID: message.ID})
 	}
 	m.Held, m.Turn = nil, turn{}
-	m.emit(providers.TurnEnded{Outcome: outcome})
+	m.Emit(providers.TurnEnded{Outcome: outcome})
 }
 
 // resendAsText saves a message such as "/tmp is full" from an agent that drops what looks like an unknown
@@ -249,6 +249,6 @@ func (m *machine) spend(reported *sdk.Usage) {
 		m.Cost, m.Turn.Cost = total, nil
 	}
 	if usage.Tokens() > 0 || usage.CostUSD != nil && *usage.CostUSD > 0 {
-		m.emit(providers.Spent{Model: m.pricedModel(), Usage: usage})
+		m.Emit(providers.Spent{Model: m.pricedModel(), Usage: usage})
 	}
 }

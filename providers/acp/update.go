@@ -25,7 +25,7 @@ func (m *machine) onUpdate(n sdk.SessionNotification) {
 			m.Commands = append(m.Commands, command.Name)
 			commands = append(commands, providers.SlashCommand{Name: command.Name, Description: command.Description})
 		}
-		m.emit(providers.Described{Commands: commands})
+		m.Emit(providers.Described{Commands: commands})
 	case u.ConfigOptionUpdate != nil:
 		m.describe(sessionState{ConfigOptions: u.ConfigOptionUpdate.ConfigOptions}, false)
 	case u.UsageUpdate != nil:
@@ -59,7 +59,7 @@ func (m *machine) onWork(u sdk.SessionUpdate) {
 }
 
 func (m *machine) onUsage(u sdk.SessionUsageUpdate) {
-	m.emit(providers.ContextFill{Used: u.Used, Window: u.Size})
+	m.Emit(providers.ContextFill{Used: u.Used, Window: u.Size})
 	switch {
 	case u.Cost == nil || u.Cost.Currency != "USD":
 	case m.Turn.Prompting:
@@ -84,12 +84,12 @@ func (m *machine) grow(kind providers.EntryType, message *sdk.MessageId, content
 		next.Key = m.uniqueID()
 	}
 	m.Turn.Text, m.Turn.Blocked = next, false
-	m.emit(providers.Grow{Key: next.Key, Entry: providers.Entry{Type: kind}, Text: text})
+	m.Emit(providers.Grow{Key: next.Key, Entry: providers.Entry{Type: kind}, Text: text})
 }
 
 func (m *machine) fold() {
 	if key := m.Turn.Text.Key; key != "" {
-		m.emit(providers.Fold{Key: key})
+		m.Emit(providers.Fold{Key: key})
 		m.Turn.Text = growing{}
 	}
 }

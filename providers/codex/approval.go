@@ -135,7 +135,7 @@ func (m *machine) modeDecision(request providers.Entry, a ask) providers.Decisio
 func (m *machine) Answer(request providers.Entry, answer providers.Answer) providers.Step {
 	if request.Kind == providers.ApprovePlan {
 		m.answerPlan(answer)
-		return m.flush()
+		return m.Flush()
 	}
 	pending, ok := m.Approvals[request.RequestID]
 	if !ok {
@@ -145,19 +145,19 @@ func (m *machine) Answer(request providers.Entry, answer providers.Answer) provi
 	reply := pending.reply(request, answer)
 	if answer.Decision != providers.Deny || answer.Message == "" {
 		m.write(reply)
-		return m.flush()
+		return m.Flush()
 	}
 	// A denial has no field for a reason. So the reason goes in first, and the model reads both at once.
 	reason := "The user denied the last request, and said: " + answer.Message
 	m.request(awaited{Method: "thread/inject_items", Reply: wire.Encode(reply)}, aside(pending.Thread, reason))
-	return m.flush()
+	return m.Flush()
 }
 
 func (m *machine) answerPlan(answer providers.Answer) {
 	m.PlanRequest = ""
 	if answer.Decision == providers.Deny {
 		if answer.Message != "" {
-			m.emit(providers.FollowUp{Text: answer.Message})
+			m.Emit(providers.FollowUp{Text: answer.Message})
 		}
 		return
 	}
@@ -166,7 +166,7 @@ func (m *machine) answerPlan(answer providers.Answer) {
 		text = "Implement the plan as I have edited it:" + paragraphBreak + answer.Plan
 	}
 	m.Options.Mode = providers.EditMode
-	m.emit(providers.ModeChanged{Mode: providers.EditMode}, providers.FollowUp{Text: text})
+	m.Emit(providers.ModeChanged{Mode: providers.EditMode}, providers.FollowUp{Text: text})
 }
 
 // reply never asks Codex to remember: it would forget at the next wake, or write to the user's own rules.
@@ -205,6 +205,6 @@ func (a approval) reply(request providers.Entry, answer providers.Answer) object
 func (m *machine) withdraw(requestID string) {
 	if _, waiting := m.Approvals[requestID]; waiting {
 		delete(m.Approvals, requestID)
-		m.emit(providers.Settled{RequestID: requestID})
+		m.Emit(providers.Settled{RequestID: requestID})
 	}
 }

@@ -99,7 +99,7 @@ func (m *machine) listJobs() {
 			jobs = append(jobs, providers.Job{ID: id, Kind: providers.ShellJob, Description: c.Command})
 		}
 	}
-	m.emit(providers.JobsChanged{Jobs: jobs})
+	m.Emit(providers.JobsChanged{Jobs: jobs})
 }
 
 // StopJob implements providers.Machine.
@@ -112,7 +112,7 @@ func (m *machine) StopJob(id string) providers.Step {
 			m.stop(t)
 		}
 	}
-	return m.flush()
+	return m.Flush()
 }
 
 // stopCommands stops one job or, with no job, every command of the thread that is not one.

@@ -9,9 +9,9 @@ import (
 
 // machine follows one app-server process. Its exported fields are its saved state.
 type machine struct {
+	wire.Peer
 	Options  providers.Options `json:"options"`
 	Defaults defaults          `json:"defaults"`
-	Spoke    bool              `json:"spoke,omitempty"`
 	Distrust bool              `json:"distrust,omitempty"` // Codex would load the repository's configuration, and must not
 	Fast     bool              `json:"fast,omitempty"`
 
@@ -35,8 +35,6 @@ type machine struct {
 	Undelivered []undelivered       `json:"undelivered,omitempty"`
 	Plan        string              `json:"plan,omitempty"`         // proposed in the running turn
 	PlanRequest string              `json:"plan_request,omitempty"` // the proposal that waits for an answer
-
-	step providers.Step
 }
 
 // awaited is a request to Codex, with what is needed to act on its response.
@@ -50,16 +48,8 @@ type awaited struct {
 
 // Decode implements providers.Machine.
 func (m *machine) Decode(line []byte) providers.Step {
-	var f wire.Frame
-	if damage := wire.ReadLine(line, &f); damage != nil {
-		m.emit(*damage)
-		return m.flush()
-	}
-	if !m.Spoke && !f.Empty() {
-		m.Spoke = true
-		m.emit(providers.Ready{})
-	}
-	switch {
+	switch f, ok := m.Read(line); {
+	case !ok:
 	case f.Method == "":
 		m.onResponse(f)
 	case f.ID != nil:
@@ -67,7 +57,7 @@ func (m *machine) Decode(line []byte) providers.Step {
 	default:
 		m.onNotice(f.Method, wire.Decode[notice](f.Params))
 	}
-	return m.flush()
+	return m.Flush()
 }
 
 func (m *machine) onResponse(f wire.Frame) {
@@ -96,7 +86,7 @@ func (m *machine) onResponse(f wire.Frame) {
 		m.openWhenKnown()
 	case "fs/writeFile":
 		if f.Error != nil {
-			m.emit(providers.Fatal{Reason: "Codex could not record its mode: " + f.Error.Message})
+			m.Emit(providers.Fatal{Reason: "Codex could not record its mode: " + f.Error.Message})
 		}
 	case "thread/start", "thread/resume", "thread/fork":
 		m.opened(f)
@@ -160,28 +150,19 @@ func (m *machine) request(asked awaited, params object) {
 }
 
 func (m *machine) write(message any) {
-	m.step.Lines = append(m.step.Lines, asciiOnly(wire.Encode(message)))
+	m.Lines = append(m.Lines, asciiOnly(wire.Encode(message)))
 }
-
-func (m *machine) emit(events ...providers.Event) { m.step.Emit(events...) }
 
 // put adds entries that a thread made.
 func (m *machine) put(t *thread, entries ...providers.Entry) {
 	for _, entry := range entries {
 		entry.ParentID = m.parentID(t.ID)
-		m.emit(providers.Put{Entry: entry})
+		m.Emit(providers.Put{Entry: entry})
 	}
 }
 
 func (m *machine) note(text string) {
 	if text != "" {
-		m.emit(providers.Put{Entry: providers.Entry{Type: providers.System, Content: text}})
+		m.Emit(providers.Put{Entry: providers.Entry{Type: providers.System, Content: text}})
 	}
-}
-
-// flush hands over what the present line or command has led to.
-func (m *machine) flush() providers.Step {
-	step := m.step
-	m.step = providers.Step{}
-	return step
 }

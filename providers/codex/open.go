@@ -32,7 +32,7 @@ func (m *machine) Start(o providers.Options) providers.Step {
 		"clientInfo":   object{"name": clientName, "version": o.ClientVersion},
 		"capabilities": object{"experimentalApi": true},
 	})
-	return m.flush()
+	return m.Flush()
 }
 
 // clientName is also the originator of the rollouts that agentd's own threads write.
@@ -42,14 +42,14 @@ var userAgentVersion = lazy.Regexp(`/(\d\S*)`)
 
 func (m *machine) initialized(f wire.Frame) {
 	if f.Error != nil {
-		m.emit(providers.Fatal{Reason: "Codex refused to start: " + f.Error.Message})
+		m.Emit(providers.Fatal{Reason: "Codex refused to start: " + f.Error.Message})
 		return
 	}
 	described := providers.Described{Commands: slashCommands()}
 	if match := userAgentVersion().FindStringSubmatch(wire.Decode[struct{ UserAgent string }](f.Result).UserAgent); match != nil {
 		described.Version = match[1]
 	}
-	m.emit(described)
+	m.Emit(described)
 	if err := (Protocol{}).CheckVersion(described.Version); err != nil {
 		m.refuse(err)
 		return
@@ -60,7 +60,7 @@ func (m *machine) initialized(f wire.Frame) {
 }
 
 func (m *machine) refuse(err error) {
-	m.emit(providers.Fatal{Reason: "Codex cannot be used: " + err.Error() + "."})
+	m.Emit(providers.Fatal{Reason: "Codex cannot be used: " + err.Error() + "."})
 }
 
 func (m *machine) modelsListed(f wire.Frame) {
@@ -81,7 +81,7 @@ func (m *machine) modelsListed(f wire.Frame) {
 		}
 		models = append(models, model)
 	}
-	m.emit(providers.Described{Models: models})
+	m.Emit(providers.Described{Models: models})
 }
 
 func (m *machine) accountRead(f wire.Frame) {
@@ -90,7 +90,7 @@ func (m *machine) accountRead(f wire.Frame) {
 		RequiresOpenaiAuth bool
 	}](f.Result)
 	if login.Account == nil && login.RequiresOpenaiAuth {
-		m.emit(providers.Fatal{Code: providers.CodeAuth, Reason: "Codex is not logged in. " + howToLogIn})
+		m.Emit(providers.Fatal{Code: providers.CodeAuth, Reason: "Codex is not logged in. " + howToLogIn})
 		return
 	}
 	if login.Account != nil && login.Account.Type == "chatgpt" {
@@ -101,7 +101,7 @@ func (m *machine) accountRead(f wire.Frame) {
 
 func (m *machine) configRead(f wire.Frame) {
 	if f.Error != nil { // what it would run and allow is then unknown
-		m.emit(providers.Fatal{Reason: "Codex could not read its configuration: " + f.Error.Message})
+		m.Emit(providers.Fatal{Reason: "Codex could not read its configuration: " + f.Error.Message})
 		return
 	}
 	read := wire.Decode[struct {
@@ -145,7 +145,7 @@ func (m *machine) configure(key string, value any) {
 
 // lacks says what the agent goes without.
 func (m *machine) lacks(text string) {
-	m.emit(providers.Put{Entry: providers.Entry{Type: providers.System, Code: providers.CodeMissing, Content: text}})
+	m.Emit(providers.Put{Entry: providers.Entry{Type: providers.System, Code: providers.CodeMissing, Content: text}})
 }
 
 // openWhenKnown opens the thread after the last answer about hooks and plug-ins.
@@ -224,7 +224,7 @@ func (m *machine) opened(f wire.Frame) {
 		return
 	}
 	if m.Options.Mode == providers.AskMode && !m.Hooked {
-		m.emit(providers.Fatal{Reason: cannotAsk})
+		m.Emit(providers.Fatal{Reason: cannotAsk})
 		return
 	}
 	main := m.thread(m.Main) // nameless until now, but it may hold an interrupt
@@ -242,7 +242,7 @@ func (m *machine) opened(f wire.Frame) {
 			m.Defaults.Model = result.Model
 		}
 	}
-	m.emit(providers.Described{Model: m.model()})
+	m.Emit(providers.Described{Model: m.model()})
 	m.tellHook() // the settings may have changed meanwhile
 	m.pushSettings()
 	for _, message := range m.Early {
@@ -259,9 +259,9 @@ func (m *machine) notOpened(reason string) {
 		m.note("Another Codex process has this conversation open, so it goes on here as a copy.")
 		m.open()
 	case resume.NativeID != "":
-		m.emit(providers.ResumeFailed{Reason: reason})
+		m.Emit(providers.ResumeFailed{Reason: reason})
 	default:
-		m.emit(providers.Fatal{Reason: "Codex could not start a conversation: " + reason})
+		m.Emit(providers.Fatal{Reason: "Codex could not start a conversation: " + reason})
 	}
 }
 
@@ -269,7 +269,7 @@ func (m *machine) notOpened(reason string) {
 func (m *machine) identify() {
 	if !m.Identified && !m.Options.Ephemeral {
 		m.Identified = true
-		m.emit(providers.Identified{NativeID: m.Main})
+		m.Emit(providers.Identified{NativeID: m.Main})
 	}
 }
 
@@ -278,5 +278,5 @@ func (m *machine) Exited(_ int, stderr string) providers.Step {
 	if !m.Spoke && (strings.Contains(stderr, "unrecognized subcommand") || strings.Contains(stderr, "stdin is not a terminal")) {
 		m.refuse(errTooOld)
 	}
-	return m.flush()
+	return m.Flush()
 }

@@ -51,9 +51,9 @@ func (m *machine) Configure(s providers.Settings) (providers.Step, error) {
 	}
 	if m.Main != "" && (s.Mode != was.Mode || s.Model != was.Model || s.Effort != was.Effort) {
 		m.pushSettings()
-		m.emit(providers.Described{Model: m.model()})
+		m.Emit(providers.Described{Model: m.model()})
 	}
-	return m.flush(), nil
+	return m.Flush(), nil
 }
 
 // canChangeTo reports whether this process has the hooks that another mode needs. A new one gets them, or says why not.

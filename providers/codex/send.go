@@ -27,7 +27,7 @@ func slashCommands() []providers.SlashCommand {
 // Send implements providers.Machine.
 func (m *machine) Send(message providers.Message) providers.Step {
 	if m.PlanRequest != "" {
-		m.emit(providers.Settled{RequestID: m.PlanRequest})
+		m.Emit(providers.Settled{RequestID: m.PlanRequest})
 		m.PlanRequest = ""
 	}
 	if m.Main == "" {
@@ -35,7 +35,7 @@ func (m *machine) Send(message providers.Message) providers.Step {
 	} else {
 		m.send(message)
 	}
-	return m.flush()
+	return m.Flush()
 }
 
 func (m *machine) send(message providers.Message) {
@@ -142,12 +142,12 @@ func (m *machine) refused(at int, reason string) {
 	case main.working(): // a review or a compaction cannot be steered
 		m.Undelivered = append(m.Undelivered, undelivered{ID: message.ID, Held: true})
 	case message.Steer:
-		m.emit(providers.Dropped{MessageID: message.ID})
+		m.Emit(providers.Dropped{MessageID: message.ID})
 	default:
 		main.Stop = false
 		m.put(main, providers.Entry{Type: providers.Error, Content: "Codex refused the message: " + reason})
 		m.dropUndelivered("")
-		m.emit(providers.TurnEnded{Outcome: providers.Failed, Anchor: main.LastTurn})
+		m.Emit(providers.TurnEnded{Outcome: providers.Failed, Anchor: main.LastTurn})
 	}
 }
 
@@ -161,7 +161,7 @@ func (m *machine) echoed(clientID string) {
 
 func (m *machine) delivered(id string) {
 	m.Undelivered = slices.DeleteFunc(m.Undelivered, func(u undelivered) bool { return u.ID == id })
-	m.emit(providers.Delivered{MessageID: id})
+	m.Emit(providers.Delivered{MessageID: id})
 	m.stopWhenSafe(m.thread(m.Main))
 }
 
@@ -172,7 +172,7 @@ func (m *machine) dropUndelivered(turnID string) {
 	for _, u := range m.Undelivered {
 		switch over := u.Turn != "" && u.Turn == turnID; {
 		case u.Held || over && u.Steer:
-			m.emit(providers.Dropped{MessageID: u.ID})
+			m.Emit(providers.Dropped{MessageID: u.ID})
 		case !over:
 			waiting = append(waiting, u)
 		}

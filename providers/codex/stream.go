@@ -75,7 +75,7 @@ func (m *machine) grow(t *thread, kind providers.EntryType, itemID, text string)
 	if !slices.Contains(t.Growing, key) {
 		t.Growing = append(t.Growing, key)
 	}
-	m.emit(providers.Grow{Key: key, Text: text, Entry: providers.Entry{Type: kind, ParentID: m.parentID(t.ID)}})
+	m.Emit(providers.Grow{Key: key, Text: text, Entry: providers.Entry{Type: kind, ParentID: m.parentID(t.ID)}})
 }
 
 func (m *machine) finishText(t *thread, it item) {
@@ -86,15 +86,15 @@ func (m *machine) finishText(t *thread, it item) {
 		t.Growing = slices.Delete(t.Growing, at, at+1)
 	}
 	if entry.Content != "" {
-		m.emit(providers.Put{Key: key, Entry: entry})
+		m.Emit(providers.Put{Key: key, Entry: entry})
 	} else if at >= 0 {
-		m.emit(providers.Fold{Key: key})
+		m.Emit(providers.Fold{Key: key})
 	}
 }
 
 func (m *machine) fold(t *thread) {
 	for _, key := range t.Growing {
-		m.emit(providers.Fold{Key: key})
+		m.Emit(providers.Fold{Key: key})
 	}
 	t.Growing = nil
 }
@@ -102,7 +102,7 @@ func (m *machine) fold(t *thread) {
 func (m *machine) growOutput(itemID, text string) {
 	if c := m.Calls[itemID]; c != nil && text != "" {
 		c.Streamed = true
-		m.emit(providers.Grow{Text: text, Entry: providers.Entry{Type: providers.ToolResult, ToolUseID: itemID, Tool: c.Tool, ParentID: m.parentID(c.Thread)}})
+		m.Emit(providers.Grow{Text: text, Entry: providers.Entry{Type: providers.ToolResult, ToolUseID: itemID, Tool: c.Tool, ParentID: m.parentID(c.Thread)}})
 	}
 }
 

@@ -97,7 +97,7 @@ func (h hookRun) report() string {
 
 func (m *machine) hookRan(h hookRun) {
 	if h.EventName == "userPromptSubmit" && (h.Status == "blocked" || h.Status == "stopped") {
-		m.emit(providers.Put{Entry: providers.Entry{Type: providers.Error, Code: providers.CodeBlocked, Content: h.report()}})
+		m.Emit(providers.Put{Entry: providers.Entry{Type: providers.Error, Code: providers.CodeBlocked, Content: h.report()}})
 		return
 	}
 	m.note(h.report())

@@ -44,7 +44,7 @@ func (m *machine) turnStarted(t *thread, started turn) {
 	t.Turn, t.Expected, t.Trouble = started.ID, false, ""
 	if t.ID == m.Main {
 		t.Model = m.model()
-		m.emit(providers.TurnStarted{})
+		m.Emit(providers.TurnStarted{})
 	} else {
 		m.subagentStarted(t)
 	}
@@ -79,7 +79,7 @@ func (m *machine) turnCompleted(t *thread, ended turn) {
 	if plan != "" && outcome != providers.Succeeded {
 		m.put(t, providers.Entry{Type: providers.Assistant, Content: plan})
 	}
-	m.emit(providers.TurnEnded{Outcome: outcome, Duration: time.Duration(ended.DurationMS) * time.Millisecond, Anchor: ended.ID})
+	m.Emit(providers.TurnEnded{Outcome: outcome, Duration: time.Duration(ended.DurationMS) * time.Millisecond, Anchor: ended.ID})
 	if plan != "" && outcome == providers.Succeeded { // Codex does not ask: its turn simply ends
 		m.PlanRequest = m.uniqueID("plan", ended.ID)
 		m.put(t, providers.Entry{Type: providers.ApprovalRequest, Kind: providers.ApprovePlan, RequestID: m.PlanRequest, Plan: plan})
@@ -107,7 +107,7 @@ func (m *machine) Interrupt() providers.Step {
 	for _, t := range m.subagents() {
 		m.stop(t)
 	}
-	return m.flush()
+	return m.Flush()
 }
 
 func (m *machine) stop(t *thread) {

@@ -40,10 +40,10 @@ func (m *machine) tokensCounted(t *thread, turnID string, count tokenUsage) {
 	}
 	t.Counted = &count.Total
 	if used := count.Last.usage(); isNew && used.Tokens() > 0 {
-		m.emit(providers.Spent{Model: t.Model, Usage: used, Fast: m.Fast})
+		m.Emit(providers.Spent{Model: t.Model, Usage: used, Fast: m.Fast})
 	}
 	if t.ID == m.Main {
-		m.emit(providers.ContextFill{Used: int64(count.Last.Total), Window: count.ModelContextWindow})
+		m.Emit(providers.ContextFill{Used: int64(count.Last.Total), Window: count.ModelContextWindow})
 	}
 }
 
@@ -59,7 +59,7 @@ type quotaWindow struct {
 
 func (m *machine) quotasChanged(limits rateLimits) {
 	if quotas := limits.quotas(); quotas != nil {
-		m.emit(providers.QuotaChanged{Quotas: quotas})
+		m.Emit(providers.QuotaChanged{Quotas: quotas})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"agentd/daemon/config"
 	"agentd/daemon/place/far"
+	"agentd/xslices"
 )
 
 // The labels of all that is made in a cluster.
@@ -50,10 +51,7 @@ func (c *Cluster) pod(ctx context.Context, home, site string) (object, error) {
 	if c.settings.Storage != "" {
 		files = object{"name": "agentd", "persistentVolumeClaim": object{"claimName": objectName(site)}}
 	}
-	secrets := []object{}
-	for _, name := range c.settings.Secrets {
-		secrets = append(secrets, object{"secretRef": object{"name": name}})
-	}
+	secrets := xslices.Map(c.settings.Secrets, func(name string) object { return object{"secretRef": object{"name": name}} })
 	metadata := object{"name": objectName(site), "labels": labels(home, site)}
 	pod := object{"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": object{
 		"restartPolicy": "Never", "terminationGracePeriodSeconds": 5,

@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/place/sandbox/warden"
 	"agentd/daemon/system/process"
 	"agentd/providers"
+	"agentd/xslices"
 )
 
 // Agent is one that is installed.
@@ -38,11 +39,8 @@ func (a Agent) in(w place.Worktree, env process.Env) guest {
 	return guest{a, a.Footprint(providers.Options{Env: env, Worktree: w.WorkTree, MainCheckout: mainCheckout(w)})}
 }
 
-func (s *Sandbox) guests(w place.Worktree) (guests []guest) {
-	for _, agent := range s.Agents() {
-		guests = append(guests, agent.in(w, agent.Env.With(s.ProjectEnv(mainCheckout(w)))))
-	}
-	return guests
+func (s *Sandbox) guests(w place.Worktree) []guest {
+	return xslices.Map(s.Agents(), func(a Agent) guest { return a.in(w, a.Env.With(s.ProjectEnv(mainCheckout(w)))) })
 }
 
 func (s *Sandbox) guest(site *place.Site, job *place.Job) guest {

@@ -8,6 +8,7 @@ import (
 	"agentd/daemon/place"
 	"agentd/daemon/system/process"
 	"agentd/lazy"
+	"agentd/xslices"
 )
 
 var variablePattern = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*\*?$`)
@@ -19,12 +20,10 @@ var common = slices.Concat([]string{
 }, certificates)
 
 func names(env []string) []string {
-	names := []string{}
-	for _, variable := range env {
+	return xslices.Map(env, func(variable string) string {
 		name, _, _ := strings.Cut(variable, "=")
-		names = append(names, name)
-	}
-	return names
+		return name
+	})
 }
 
 // only returns the variables that match a pattern.

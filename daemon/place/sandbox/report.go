@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/place"
 	"agentd/daemon/place/sandbox/proxy"
 	"agentd/daemon/wire"
+	"agentd/xslices"
 )
 
 // Test refuses a place that is not ready. Of a sandbox, it says what is let in.
@@ -55,10 +56,4 @@ func (s *Sandbox) report(r wire.PlaceReport) (wire.PlaceReport, error) {
 	return r, err
 }
 
-func spell(rules []proxy.Rule) []string {
-	hosts := []string{}
-	for _, rule := range rules {
-		hosts = append(hosts, rule.String())
-	}
-	return hosts
-}
+func spell(rules []proxy.Rule) []string { return xslices.Map(rules, proxy.Rule.String) }

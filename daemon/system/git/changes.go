@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentd/daemon/system/git/scan"
+	"agentd/xslices"
 )
 
 // File modes, as git writes them.
@@ -69,11 +70,7 @@ func (r *Repo) WithoutIndex() *Repo {
 
 // PathsOf lists the paths of some changes.
 func PathsOf(changes []RawChange) []string {
-	paths := make([]string, len(changes))
-	for i, c := range changes {
-		paths[i] = c.Path
-	}
-	return paths
+	return xslices.Map(changes, func(c RawChange) string { return c.Path })
 }
 
 // ReadBlobs calls use with the new content of each change, one at a time.
@@ -81,12 +78,9 @@ func (r *Repo) ReadBlobs(ctx context.Context, changes []RawChange, use func(RawC
 	if len(changes) == 0 {
 		return nil
 	}
-	var ids strings.Builder
-	for _, c := range changes {
-		ids.WriteString(c.NewID + "\n")
-	}
+	ids := xslices.Map(changes, func(c RawChange) string { return c.NewID + "\n" })
 	cmd := r.command("cat-file", "--batch=%(objectsize)")
-	cmd.stdin = strings.NewReader(ids.String())
+	cmd.stdin = strings.NewReader(strings.Join(ids, ""))
 	return cmd.stream(ctx, func(out *bufio.Reader) error {
 		for _, c := range changes {
 			var size int

@@ -13,6 +13,7 @@ import (
 
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
+	"agentd/xslices"
 )
 
 // Checkpoint records the checkout without touching its index, HEAD or any ref. The paths in also
@@ -54,10 +55,7 @@ func (r *Repo) checkpoint(ctx context.Context, cache string, also []string) (c w
 		return c, err
 	}
 	c.Omitted = found.Omitted
-	remove := slices.Concat(unwanted, found.Absent)
-	for _, omitted := range c.Omitted {
-		remove = append(remove, omitted.Path)
-	}
+	remove := slices.Concat(unwanted, found.Absent, xslices.Map(c.Omitted, func(o wire.Omission) string { return o.Path }))
 	if err := raw.updateIndex(ctx, found.Paths(), remove); err != nil {
 		return c, err
 	}

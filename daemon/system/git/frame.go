@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentd/daemon/system/git/gitconfig"
+	"agentd/xslices"
 )
 
 // What is here serves a worktree that is in a place, whose agents use a git folder of their own.
@@ -52,7 +53,7 @@ func (r *Repo) Identity(ctx context.Context) (name, email string) {
 
 // Filters names those that are configured.
 func (r *Repo) Filters() []string {
-	names := namesOf(slices.DeleteFunc(slices.Clone(r.programs), func(p gitconfig.Program) bool { return p.Role() != gitconfig.Filter }))
+	names := namesOf(xslices.Filter(r.programs, func(p gitconfig.Program) bool { return p.Role() == gitconfig.Filter }))
 	slices.Sort(names)
 	return slices.Compact(names)
 }

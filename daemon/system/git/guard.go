@@ -12,6 +12,7 @@ import (
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/quote"
+	"agentd/xslices"
 )
 
 // The methods here refuse a step whose result would differ from that of the user's own git, because a
@@ -195,5 +196,5 @@ func (r *Repo) whyWithheld() string {
 
 // withheld lists the programs of one role that git would run and agentd will not.
 func (r *Repo) withheld(wanted gitconfig.Role) []gitconfig.Program {
-	return slices.DeleteFunc(slices.Clone(r.programs), func(p gitconfig.Program) bool { return !p.Withheld || p.Role() != wanted })
+	return xslices.Filter(r.programs, func(p gitconfig.Program) bool { return p.Withheld && p.Role() == wanted })
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"agentd/daemon/system/git/scan"
+	"agentd/xslices"
 )
 
 // IgnoredFilesMatching lists the ignored files that a file of patterns, in the form of .gitignore, also names.
@@ -36,17 +39,10 @@ func (r *Repo) Ignored(ctx context.Context, paths []string) (map[string]bool, er
 		return nil, nil
 	}
 	// The prefix keeps a name that starts with a colon from being read as a pattern.
-	local := make([]string, len(paths))
-	for i, path := range paths {
-		local[i] = "./" + path
-	}
+	local := xslices.Map(paths, func(path string) string { return "./" + path })
 	out, err := r.Feed(ctx, PathList(local), "check-ignore", "-z", "--stdin")
 	if err != nil && !Exited(err, 1) {
 		return nil, err
 	}
-	ignored := map[string]bool{}
-	for _, path := range Fields(out) {
-		ignored[strings.TrimPrefix(path, "./")] = true
-	}
-	return ignored, nil
+	return scan.SetOf(xslices.Map(Fields(out), func(path string) string { return strings.TrimPrefix(path, "./") })), nil
 }

@@ -10,6 +10,7 @@ import (
 	"agentd/beneath"
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire/problem"
+	"agentd/xslices"
 )
 
 // leftover is work inside another repository, of which a commit holds at most an id.
@@ -26,10 +27,8 @@ func (r *Repo) requireAllCarried(ctx context.Context, changed []string) error {
 	if err != nil || len(left) == 0 {
 		return err
 	}
-	var lines, paths []string
-	for _, l := range left {
-		lines, paths = append(lines, l.path+" "+l.why), append(paths, l.path)
-	}
+	lines := xslices.Map(left, func(l leftover) string { return l.path + " " + l.why })
+	paths := xslices.Map(left, func(l leftover) string { return l.path })
 	return problem.WorkLeftOut.New("a commit cannot hold all of the work in %s:\n%s", r.WorkTree, strings.Join(lines, "\n")).
 		With(map[string][]string{"paths": paths})
 }

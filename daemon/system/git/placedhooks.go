@@ -17,6 +17,7 @@ import (
 	"agentd/daemon/system/process"
 	"agentd/daemon/wire/problem"
 	"agentd/lazy"
+	"agentd/xslices"
 )
 
 // Any hook can run code that a branch wrote, as husky, lint-staged and pre-commit do. So those of a placed worktree run
@@ -78,9 +79,7 @@ func (r *Repo) hookScript(ctx context.Context, call hookCall) (string, error) {
 	if call.message != nil {
 		script, args = append(script, printing(*call.message)+` >"$dir/COMMIT_EDITMSG" || exit`), []string{`"$dir/COMMIT_EDITMSG"`}
 	}
-	for _, arg := range call.args {
-		args = append(args, shellescape.Quote(arg))
-	}
+	args = append(args, xslices.Map(call.args, shellescape.Quote)...)
 	var hooks []string
 	for _, name := range r.namedHooks(call.event) {
 		hooks = append(hooks, "sh -c "+shellescape.Quote(r.Config(ctx, "hook."+name+".command")+` "$@"`)+" "+shellescape.Quote(name))

@@ -10,6 +10,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"agentd/daemon/system/git/scan"
+	"agentd/xslices"
 )
 
 // HasSubmodules reports whether the checkout declares submodules.
@@ -21,12 +22,8 @@ func (r *Repo) InitSubmodules(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var paths []string
-	for _, path := range all {
-		if !scan.Exists(filepath.Join(r.WorkTree, path, ".git")) {
-			paths = append(paths, ":(literal)"+path)
-		}
-	}
+	missing := xslices.Filter(all, func(path string) bool { return !scan.Exists(filepath.Join(r.WorkTree, path, ".git")) })
+	paths := xslices.Map(missing, func(path string) string { return ":(literal)" + path })
 	if len(paths) == 0 {
 		return nil
 	}

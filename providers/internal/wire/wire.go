@@ -32,6 +32,33 @@ type Error struct {
 // Empty reports whether the frame is none of the three.
 func (f Frame) Empty() bool { return f.Method == "" && f.Result == nil && f.Error == nil }
 
+// Peer is the part of a machine that every agent with JSON-RPC needs.
+type Peer struct {
+	Spoke bool `json:"spoke,omitempty"`
+
+	providers.Step `json:"-"` // what the present line or command has led to
+}
+
+// Read decodes a line, or reports it as damage. The first message shows that the agent is ready.
+func (p *Peer) Read(line []byte) (f Frame, ok bool) {
+	if damage := ReadLine(line, &f); damage != nil {
+		p.Emit(*damage)
+		return f, false
+	}
+	if !p.Spoke && !f.Empty() {
+		p.Spoke = true
+		p.Emit(providers.Ready{})
+	}
+	return f, true
+}
+
+// Flush hands the step over, and begins the next.
+func (p *Peer) Flush() providers.Step {
+	step := p.Step
+	p.Step = providers.Step{}
+	return step
+}
+
 // ReadLine fills value with what fits, or returns the damage if the line is not a JSON object. A blank line is neither.
 func ReadLine(line []byte, value any) *providers.Damaged {
 	line = bytes.TrimSpace(line)

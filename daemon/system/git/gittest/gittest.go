@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"agentd/daemon/system/fspath"
 )
 
 // Dir is a checkout. Its methods fail the test on any error.
@@ -65,12 +67,7 @@ func (d Dir) identified() Dir {
 }
 
 // At is another folder: an absolute one, or one below d.
-func (d Dir) At(path string) Dir {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(d.Path, path)
-	}
-	return Dir{d.T, path}
-}
+func (d Dir) At(path string) Dir { return Dir{d.T, fspath.From(d.Path, path)} }
 
 // Try runs git and returns all that it printed, trimmed.
 func (d Dir) Try(args ...string) (string, error) {

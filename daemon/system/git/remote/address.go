@@ -7,15 +7,13 @@ import (
 	"strings"
 
 	"agentd/daemon/system/git"
+	"agentd/xslices"
 )
 
 // URLs returns the address of every remote, as the user wrote it.
-func URLs(ctx context.Context, r *git.Repo) (addresses []string) {
+func URLs(ctx context.Context, r *git.Repo) []string {
 	names, _ := r.Run(ctx, "remote") // a repository that cannot be read has none
-	for name := range strings.FieldsSeq(names) {
-		addresses = append(addresses, URL(ctx, r, name))
-	}
-	return addresses
+	return xslices.Map(strings.Fields(names), func(name string) string { return URL(ctx, r, name) })
 }
 
 // CanonicalURL reduces a remote's address to host and path, so that all its spellings are

@@ -18,6 +18,7 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/system/git/scan"
 	"agentd/daemon/wire"
+	"agentd/xslices"
 )
 
 // Restore turns the checkout from one checkpoint into another. The first must be of the present, and a file
@@ -44,14 +45,9 @@ func Restore(ctx context.Context, r *git.Repo, now, target wire.Checkpoint, cwd 
 	changes = slices.DeleteFunc(changes, func(c git.RawChange) bool { return scan.Within(omitted, c.Path) })
 
 	// The rules go back first: a file that was ignored then is in no checkpoint, yet it is not new.
-	var rules, others []git.RawChange
-	for _, c := range changes {
-		if filepath.Base(c.Path) == ".gitignore" {
-			rules = append(rules, c)
-		} else {
-			others = append(others, c)
-		}
-	}
+	isRule := func(c git.RawChange) bool { return filepath.Base(c.Path) == ".gitignore" }
+	rules := xslices.Filter(changes, isRule)
+	others := slices.DeleteFunc(changes, isRule)
 	w := restorer{repo: r, root: root, cwd: cwd, done: &done}
 	blocked, err := w.apply(ctx, rules)
 	if err == nil {
@@ -74,14 +70,8 @@ func (w restorer) files() beneath.Dir { return beneath.Dir(w.repo.WorkTree) }
 
 // apply makes the changes, and returns those that something was in the way of.
 func (w restorer) apply(ctx context.Context, changes []git.RawChange) (blocked []git.RawChange, err error) {
-	var gone, writes []git.RawChange
-	for _, c := range changes {
-		if c.Status == 'D' {
-			gone = append(gone, c)
-		} else {
-			writes = append(writes, c)
-		}
-	}
+	gone := xslices.Filter(changes, func(c git.RawChange) bool { return c.Status == 'D' })
+	writes := xslices.Filter(changes, func(c git.RawChange) bool { return c.Status != 'D' })
 	if err := w.remove(ctx, gone); err != nil {
 		return nil, err
 	}

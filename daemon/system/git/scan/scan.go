@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentd/daemon/wire"
+	"agentd/xslices"
 )
 
 // MaxFileSize is the size, in bytes, of the largest file that a snapshot or checkpoint takes in.
@@ -49,11 +50,7 @@ type File struct {
 
 // Paths lists those of the files.
 func (f Findings) Paths() []string {
-	paths := make([]string, len(f.Files))
-	for i, file := range f.Files {
-		paths[i] = file.Path
-	}
-	return paths
+	return xslices.Map(f.Files, func(file File) string { return file.Path })
 }
 
 // Inspect looks at paths as ls-files prints them, where an untracked repository ends in a slash.
