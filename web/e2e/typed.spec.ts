@@ -100,7 +100,7 @@ test("words beside a request reach the agent with either answer, and leave with 
 
   await daemon.call("PATCH", `/sessions/${session.id}`, { mode: "plan" });
   await say(page, "@plan Rename the cart");
-  await button(page, "Edit").click();
+  await conversation(page).getByRole("button", { name: "Edit", exact: true }).click(); // not the queued message's
   await page.getByRole("textbox", { name: "Plan" }).fill("Rename the basket");
   await button(page, "Keep planning").click();
   await expect
