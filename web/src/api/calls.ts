@@ -51,17 +51,9 @@ export const entries = {
 
 export const messages = {
   send: sender("post", "/sessions/{id}/messages"),
-  /** Editing a failed message also queues it again. */
-  edit: (id: string, message_id: string, content: string) =>
-    http.PATCH("/sessions/{id}/messages/{message_id}", {
-      params: { path: { id, message_id } },
-      body: { content },
-    }),
-  hold: (id: string, message_id: string, held: boolean) =>
-    http.PATCH("/sessions/{id}/messages/{message_id}", {
-      params: { path: { id, message_id } },
-      body: { held },
-    }),
+  /** New content also queues a failed message again. */
+  change: (id: string, message_id: string, body: Body<"/sessions/{id}/messages/{message_id}", "patch">) =>
+    http.PATCH("/sessions/{id}/messages/{message_id}", { params: { path: { id, message_id } }, body }),
   /** Also one that is still on its way to the daemon. */
   withdraw: (id: string, message_id: string, signal?: AbortSignal) =>
     http.DELETE("/sessions/{id}/messages/{message_id}", {

@@ -53,7 +53,7 @@ function Shell() {
   return (
     <div className="shell">
       <Sidebar />
-      <main>
+      <main className="fill">
         <Banners />
         <Switch>
           {features.pages.map(({ path, component: Content }) => (
@@ -79,14 +79,14 @@ function Banners() {
   const alerts = useOverview((overview) => overview.alerts);
   if (away) {
     return (
-      <p className="banner" role="alert">
+      <p className="banner row" role="alert">
         <Unplug />
         agentd is not answering. What you send is kept, and delivered when it is back.
       </p>
     );
   }
   return Object.values(alerts).map(({ id, message }) => (
-    <p key={id} className="banner" role="alert">
+    <p key={id} className="banner row" role="alert">
       <span>
         <Explained text={message} />
       </span>

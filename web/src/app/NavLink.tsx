@@ -5,7 +5,7 @@ export function NavLink({ href, title, children }: { href: string; title?: strin
   const [path] = useLocation();
   const current = path === href || path.startsWith(`${href}/`);
   return (
-    <Link href={href} title={title} className="nav-item" aria-current={current ? "page" : undefined}>
+    <Link href={href} title={title} className="nav-item row" aria-current={current ? "page" : undefined}>
       {children}
     </Link>
   );

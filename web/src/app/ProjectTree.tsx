@@ -35,7 +35,7 @@ export function ProjectTree() {
         ))}
       {elsewhere.length > 0 && (
         <section aria-label="Other folders">
-          <div className="tree-project tree-name">Other folders</div>
+          <div className="tree-project tree-name row">Other folders</div>
           {elsewhere.map((session) => (
             <SessionNode key={session.id} session={session} />
           ))}
@@ -60,7 +60,7 @@ function ProjectNode({ project, sessions }: { project: Project; sessions: Sessio
       <div className="tree-project">
         <button
           type="button"
-          className="tree-name grow"
+          className="tree-name row grow"
           aria-expanded={open}
           title={project.path}
           onClick={toggle}
@@ -92,7 +92,7 @@ function ProjectNode({ project, sessions }: { project: Project; sessions: Sessio
       {open &&
         groupBy(sessions.toSorted(stableOrder), ({ branch }) => branch).map(([branch, sessions]) => (
           <div key={branch} className="tree-branch">
-            <div className="tree-branch-name">
+            <div className="tree-branch-name row muted small">
               <GitBranch />
               <span className="truncate">{branch || "no branch"}</span>
             </div>

@@ -16,7 +16,7 @@ export function Shortcuts() {
     <Dialog title="Keyboard shortcuts">
       {Object.entries({ Anywhere: everywhere, "In a message": composing }).map(([title, list]) => (
         <section key={title} className="shortcuts">
-          <h3 className="muted small">{title}</h3>
+          <h3 className="muted small medium">{title}</h3>
           <dl>
             {list.map(([label, key]) => (
               <div key={label} className="row">

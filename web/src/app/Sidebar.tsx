@@ -42,7 +42,7 @@ export function Sidebar() {
       )}
       <nav
         ref={nav}
-        className={open ? "sidebar open" : "sidebar"}
+        className={open ? "sidebar stack open" : "sidebar stack"}
         aria-label="Sidebar"
         onKeyDown={(event) => event.key === "Escape" && closeDrawer()}
         onClick={(event) => (event.target as Element).closest("a, [data-leaves]") && closeDrawer()}
@@ -58,12 +58,12 @@ export function Sidebar() {
           </span>
           <Preferences />
         </div>
-        <button type="button" className="nav-item" data-leaves onClick={() => openNewSession()}>
+        <button type="button" className="nav-item row" data-leaves onClick={() => openNewSession()}>
           <SquarePen />
           <span className="grow">New session</span>
           <kbd className="wide-only">{keyName(keys.create)}</kbd>
         </button>
-        <button type="button" className="nav-item" data-leaves onClick={() => openDialog(<Palette />)}>
+        <button type="button" className="nav-item row" data-leaves onClick={() => openDialog(<Palette />)}>
           <Search />
           <span className="grow">Search</span>
           <kbd className="wide-only">{keyName(keys.palette)}</kbd>

@@ -76,7 +76,7 @@ export function Approval({ session, entry: streamed, keyed: first, origin }: Pro
   };
 
   return (
-    <article className="approval card" aria-label={headline(entry)} onKeyDown={takeKeys}>
+    <article className="approval stack card" aria-label={headline(entry)} onKeyDown={takeKeys}>
       <div className="approval-head row wrap">
         <StatusIcon status="waiting" />
         <h3>{headline(entry)}</h3>

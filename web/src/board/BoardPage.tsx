@@ -60,12 +60,12 @@ export default projectPage(function Board({ project: { id, name } }: { project: 
         </>
       }
     >
-      <div className="board">
-        <div className="board-panels">
+      <div className="board stack with-links">
+        <div className="board-panels tiles">
           <QueueCard project={id} />
           <Brief project={id} />
         </div>
-        <div className="board-views row">
+        <div className="board-views wrap row">
           <Segments
             label="View"
             options={[...views]}
@@ -75,7 +75,7 @@ export default projectPage(function Board({ project: { id, name } }: { project: 
           {View === Tasks && <QuickAdd project={id} />}
         </div>
         <View project={id} />
-        <div className="board-panels">
+        <div className="board-panels tiles">
           <Deployment project={id} />
           <Team project={id} />
         </div>

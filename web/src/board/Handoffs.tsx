@@ -56,7 +56,7 @@ function Versions({ current }: { current: Handoff }) {
   return (
     <article className="card handoff" aria-label="Handoff">
       <header className="row wrap">
-        <div className="pager">
+        <div className="pager row">
           <IconButton
             icon={ChevronLeft}
             label="Earlier version"

@@ -1,3 +1,4 @@
+import type { ComponentProps } from "react";
 import { type Queue, queue } from "../api/board";
 import { useAgents } from "../api/queries";
 import type { Mode } from "../api/types";
@@ -9,18 +10,24 @@ import { FormDialog } from "../ui/FormDialog";
 import { plural } from "../ui/format";
 import "./board.css";
 
-/** The installed agents, after a choice of none. One that is chosen stays, also if it is gone. */
-export function useAgentOptions(none: string, chosen = "") {
-  const found = (useAgents() ?? []).filter(({ found }) => found).map(({ name }) => name);
-  return [...new Set(["", ...found, chosen])].map((value) => ({ value, label: value || none }));
+interface AgentProps {
+  label: string;
+  name: string;
+  /** It stays among the options, also if it is gone. */
+  chosen?: string;
+  /** The label of no agent. */
+  none?: string;
 }
 
-const count = { type: "number", min: 0, required: true };
+export function AgentField({ chosen = "", none = "None", ...field }: AgentProps) {
+  const found = (useAgents() ?? []).filter(({ found }) => found).map(({ name }) => name);
+  const options = [...new Set(["", ...found, chosen])].map((value) => ({ value, label: value || none }));
+  return <SelectField {...field} options={options} defaultValue={chosen} />;
+}
+
+const Count = (props: ComponentProps<typeof Field>) => <Field type="number" min={0} required {...props} />;
 
 export function QueueForm({ now }: { now: Queue }) {
-  const agents = useAgentOptions("None", now.fallback_agent);
-  const workers = useAgentOptions("Default", now.agent);
-  const reviewers = useAgentOptions("None", now.reviewer);
   const save = (field: (name: string) => string) => {
     const settings = {
       max_parallel: Number(field("parallel")),
@@ -49,8 +56,8 @@ export function QueueForm({ now }: { now: Queue }) {
   return (
     <FormDialog wide title="Queue settings" subject={now.project_id} action="Save" submit={save}>
       <div className="fields">
-        <Field {...count} min={1} label="Tasks at a time" name="parallel" defaultValue={now.max_parallel} />
-        <SelectField label="Agent" name="agent" options={workers} defaultValue={now.agent} />
+        <Count min={1} label="Tasks at a time" name="parallel" defaultValue={now.max_parallel} />
+        <AgentField label="Agent" name="agent" none="Default" chosen={now.agent} />
         <Field label="Model" name="model" placeholder="Its default" defaultValue={now.model} />
       </div>
       <Where now={now} />
@@ -59,34 +66,13 @@ export function QueueForm({ now }: { now: Queue }) {
         <summary>Reviewer, retries and limits</summary>
         <div className="stack">
           <div className="fields">
-            <SelectField
-              label="Reviewer, if tasks are reviewed"
-              name="reviewer"
-              options={reviewers}
-              defaultValue={now.reviewer}
-            />
-            <SelectField
-              label="At a usage limit, move to"
-              name="fallback"
-              options={agents}
-              defaultValue={now.fallback_agent}
-            />
+            <AgentField label="Reviewer, if tasks are reviewed" name="reviewer" chosen={now.reviewer} />
+            <AgentField label="At a usage limit, move to" name="fallback" chosen={now.fallback_agent} />
           </div>
           <div className="fields">
-            <Field
-              {...count}
-              label="Retries of a failed turn"
-              name="turn_retries"
-              defaultValue={now.turn_retries}
-            />
-            <Field
-              {...count}
-              label="Retries of a failed check"
-              name="retries"
-              defaultValue={now.check_retries}
-            />
-            <Field
-              {...count}
+            <Count label="Retries of a failed turn" name="turn_retries" defaultValue={now.turn_retries} />
+            <Count label="Retries of a failed check" name="retries" defaultValue={now.check_retries} />
+            <Count
               step="any"
               label="Minutes a check may take"
               name="timeout"

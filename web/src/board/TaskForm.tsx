@@ -7,7 +7,7 @@ import { FormDialog, type FormProps } from "../ui/FormDialog";
 import { type Fields, readFields } from "../ui/form";
 import { isOpen } from "./groups";
 import type { BoardProps } from "./parts";
-import { useAgentOptions } from "./QueueForm";
+import { AgentField } from "./QueueForm";
 
 const priorities = ["", "Urgent", "High", "Normal", "Low", "Someday"];
 
@@ -61,7 +61,6 @@ export function TaskForm({ project, task }: Props) {
 
 function Inputs({ project, task }: Props) {
   const before = fieldsOf(task);
-  const agents = useAgentOptions("Default", before.agent);
   const levels = [...new Set(["1", "2", "3", "4", "5", before.priority])].map((value) => ({
     value,
     label: `P${value} ${priorities[Number(value)] ?? ""}`,
@@ -81,7 +80,7 @@ function Inputs({ project, task }: Props) {
         />
         <Field label="Branch" name="branch" placeholder="A new one" defaultValue={before.branch} />
         <Field label="Base" name="base" placeholder="The queue's" defaultValue={before.base} />
-        <SelectField label="Agent" name="agent" options={agents} defaultValue={before.agent} />
+        <AgentField label="Agent" name="agent" none="Default" chosen={before.agent} />
         <Field label="Model" name="model" placeholder="The queue's" defaultValue={before.model} />
       </div>
       <Dependencies project={project} task={task} />
@@ -102,7 +101,7 @@ function Dependencies({ project, task }: Props) {
   if (offered.length === 0) return null;
   return (
     <fieldset className="dependencies">
-      <legend>Starts after</legend>
+      <legend className="caption">Starts after</legend>
       <div className="card rows">
         {offered.map((id) => {
           const other = others.get(id);

@@ -63,7 +63,7 @@ export function Tasks({ project }: BoardProps) {
           <span className="muted figure grow">{count}</span>
           {action}
         </div>
-        <ul>
+        <ul className="stack">
           {others}
           {members.slice(0, limit).map((task) => (
             <TaskCard

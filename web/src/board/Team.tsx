@@ -44,6 +44,12 @@ function Member({ worker, claims }: { worker: Worker; claims: Claim[] }) {
   const { id, persona, session_id = "" } = worker;
   const session = useOverview(({ sessions }) => sessions[session_id]);
   const doing = worker.activity || session?.activity || session?.title;
+  const dismiss = () =>
+    openDialog(
+      <FormDialog title={`Dismiss ${persona}?`} action="Dismiss" danger submit={() => board.dismiss(id)}>
+        <p>Its work session ends, and its tasks and files are released.</p>
+      </FormDialog>,
+    );
   return (
     <article className="member" aria-label={persona}>
       <div className="row">
@@ -58,13 +64,7 @@ function Member({ worker, claims }: { worker: Worker; claims: Claim[] }) {
         <span className="grow muted small truncate">
           {[worker.role, worker.agent, worker.branch].filter(Boolean).join(" · ")}
         </span>
-        {!session_id && (
-          <IconButton
-            icon={LogOut}
-            label={`Dismiss ${persona}`}
-            onClick={() => openDialog(<Dismiss id={id} persona={persona} />)}
-          />
-        )}
+        {!session_id && <IconButton icon={LogOut} label={`Dismiss ${persona}`} onClick={dismiss} />}
       </div>
       {doing && (
         <p className="muted small truncate" title={doing}>
@@ -107,14 +107,6 @@ function ClaimFiles({ project }: BoardProps) {
     <FormDialog title="Claim files for yourself" action="Claim" submit={claim}>
       <p>An agent that asks for one of them is refused, and one that edits it anyway is warned.</p>
       <TextField label="Files, folders or globs, one on a line" name="paths" required spellCheck={false} />
-    </FormDialog>
-  );
-}
-
-function Dismiss({ id, persona }: Pick<Worker, "id" | "persona">) {
-  return (
-    <FormDialog title={`Dismiss ${persona}?`} action="Dismiss" danger submit={() => board.dismiss(id)}>
-      <p>Its work session ends, and its tasks and files are released.</p>
     </FormDialog>
   );
 }

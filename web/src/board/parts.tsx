@@ -23,7 +23,7 @@ export function Who({ actor: { kind, name, session_id } }: { actor: Actor }) {
 /** A card beside the board's list. */
 export function Panel({ title, tools, children }: { title: string; tools?: ReactNode; children: ReactNode }) {
   return (
-    <section className="card panel" aria-label={title}>
+    <section className="card panel stack tight" aria-label={title}>
       <div className="row">
         <h2 className="grow">{title}</h2>
         {tools}

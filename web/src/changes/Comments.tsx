@@ -82,13 +82,8 @@ async function upToDate(session: string, drafts: Draft[]): Promise<Draft[]> {
 
 function SendComments({ session }: { session: Session }) {
   const drafts = useDrafts(session.id);
-  const { data: places } = useSWR(
-    ["comments", session.id, session.entry_count],
-    () => upToDate(session.id, drafts),
-    {
-      dedupingInterval: 0,
-    },
-  );
+  const key = ["comments", session.id, session.entry_count];
+  const { data: places } = useSWR(key, () => upToDate(session.id, drafts), { dedupingInterval: 0 });
   const send = async (field: (name: string) => string) => {
     const comments = (await upToDate(session.id, drafts.filter(isWritten))).map(
       ({ path, side, line, end_line, quote, body }) => ({ path, side, line, end_line, quote, body }),

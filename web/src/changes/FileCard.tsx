@@ -89,7 +89,7 @@ export function FileCard({ session, turn, version, file: listed, split, extent, 
           {file.truncated && !apart && (
             <p className="file-remark muted">
               This diff is large.{" "}
-              <button type="button" className="link" onClick={() => setExtent("large")}>
+              <button type="button" className="link medium" onClick={() => setExtent("large")}>
                 Load it
               </button>
             </p>

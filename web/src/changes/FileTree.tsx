@@ -31,7 +31,7 @@ export function FileTree({ rows, files, current, show }: Props) {
             <button
               key={path}
               type="button"
-              className="file-node"
+              className="file-node row"
               style={{ paddingLeft: 8 + 12 * depth }}
               title={path}
               aria-current={path === current || undefined}

@@ -24,8 +24,8 @@ interface Held {
 
 const inDaemon = (session: string, id: string): Held => ({
   id,
-  save: (content) => messages.edit(session, id, content),
-  release: () => messages.hold(session, id, false),
+  save: (content) => messages.change(session, id, { content }),
+  release: () => messages.change(session, id, { held: false }),
 });
 
 const inBrowser = (message: Outgoing): Held => ({
@@ -56,7 +56,7 @@ export function Queue() {
           images={image_count}
           held={held}
           failure={state === "failed" ? error || "It could not be sent." : undefined}
-          hold={() => messages.hold(session.id, id, true).then(() => inDaemon(session.id, id))}
+          hold={() => messages.change(session.id, id, { held: true }).then(() => inDaemon(session.id, id))}
           withdraw={() => messages.withdraw(session.id, id)}
         />
       ))}
@@ -104,7 +104,7 @@ function Waiting({ icon, note, content, images, held, failure, save, release, ho
       </FormDialog>,
     );
   return (
-    <article className="dock-item" aria-label="Waiting message">
+    <article className="dock-item row" aria-label="Waiting message">
       {failure ? <CircleAlert className="bad" /> : held ? <Pause /> : icon}
       <div className="grow">
         <p className="truncate">

@@ -35,14 +35,11 @@ export const RowView = memo(function RowView(props: Props) {
   const { row, session, linked } = props;
   const { entry } = row.item;
   const classes = ["entry", row.run ? "run" : entry.type, entry.undone && "undone", linked && "linked"];
+  const depth = Math.min(row.depth, 3);
   const prose = !row.run && (entry.type === "assistant" || entry.type === "user");
   return (
-    <div
-      className={classes.filter(Boolean).join(" ")}
-      data-depth={Math.min(row.depth, 3)}
-      data-index={entry.index}
-    >
-      <div className="entry-body">
+    <div className={classes.filter(Boolean).join(" ")} data-depth={depth} data-index={entry.index}>
+      <div className="entry-body" style={{ marginLeft: depth && 5 + 14 * depth }}>
         <Boundary>{row.run ? <Run {...props} /> : <Content {...props} />}</Boundary>
       </div>
       {!row.run && !isPending(entry) && (

@@ -21,12 +21,12 @@ interface Props extends Fold {
 export function Step({ icon: Icon, verb, subject, code, state, open, toggle, children }: Props) {
   return (
     <div className={open && children ? "step open" : "step"}>
-      <button type="button" className="step-line" aria-expanded={open} onClick={toggle}>
+      <button type="button" className="step-line row" aria-expanded={open} onClick={toggle}>
         <Icon />
-        {verb && <span className="step-verb">{verb}</span>}
+        {verb && <span className="step-verb truncate medium">{verb}</span>}
         <span className={code ? "truncate mono" : "truncate muted"}>{subject}</span>
         <ChevronRight className="chevron" />
-        <span className="step-state">{state}</span>
+        <span className="step-state row">{state}</span>
       </button>
       {open && children && <div className="step-body">{children}</div>}
     </div>

@@ -39,7 +39,7 @@ export function UserEntry({
   const start = content.match(PROMPT_START)?.[0] ?? content;
   const folded = !unfolded && content.length > 2 * start.length;
   return (
-    <div className="prompt">
+    <div className="prompt stack">
       {content && <p className="plain-text">{folded ? `${start.trimEnd()}…` : content}</p>}
       {folded && (
         <button type="button" className="link small" onClick={() => setUnfolded(true)}>
@@ -141,7 +141,7 @@ function NextSteps({ children }: { children: ReactNode }) {
   const asked = sending || Object.values(held).some(({ state }) => state !== "failed");
   const tryAgain = () =>
     failed
-      ? messages.edit(session.id, failed.id, failed.content)
+      ? messages.change(session.id, failed.id, { content: failed.content })
       : send(session.id, { content: "Continue where you left off." });
   return (
     <span className="row wrap">
@@ -172,8 +172,8 @@ export function TurnEnd({ entry: { outcome = "success", duration_ms, usage } }: 
     spent &&
     `Tokens: ${spent.input_tokens} in, ${spent.cache_read_tokens} read from the cache, ${spent.cache_write_tokens} written to it, ${spent.output_tokens} out`;
   return (
-    <p className="turn-end muted small" title={detail}>
-      <span className={outcome === "error" ? "bad" : undefined}>{outcomes[outcome]}</span>
+    <p className="turn-end row muted small" title={detail}>
+      <span className={outcome === "error" ? "medium bad" : "medium"}>{outcomes[outcome]}</span>
       <span className="figure">{facts.join(" · ")}</span>
     </p>
   );

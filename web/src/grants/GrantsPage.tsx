@@ -57,7 +57,7 @@ export default projectPage(function Grants({ project }: { project: Project }) {
         <Failure error={error} />
         {data?.length === 0 && <Empty icon={ShieldCheck} title="Nothing is granted" />}
         {data && data.length > 0 && (
-          <ul className="card" aria-label="Grants">
+          <ul className="card rows" aria-label="Grants">
             {data.map((grant) => (
               <Row key={grant.id} grant={grant} remove={() => remove(grant)} />
             ))}

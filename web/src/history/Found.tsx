@@ -51,7 +51,7 @@ function SessionHits({ hits }: { hits: [Hit, ...Hit[]] }) {
   return (
     <section className="history-group hits" aria-label={titleOf(first)}>
       <div className="row">
-        <h2 className="truncate">{titleOf(first)}</h2>
+        <h2 className="truncate medium">{titleOf(first)}</h2>
         <span className="muted small truncate grow">
           {[project?.name, first.branch].filter(Boolean).join(" / ")}
         </span>

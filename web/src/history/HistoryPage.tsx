@@ -44,7 +44,7 @@ export default function HistoryPage() {
 
   return (
     <Page title="History" actions={<Import />}>
-      <search className="history" onKeyDown={walk}>
+      <search onKeyDown={walk}>
         <SearchField value={q} onChange={(q) => change({ q })} />
         <div className="filters row wrap">
           <ProjectFilter value={project} onChange={(project) => change({ project })} />

@@ -21,10 +21,10 @@ export function Importing() {
   return (
     <Link
       href="/history"
-      className="importing card small"
+      className="importing stack card small"
       title="Conversations from Claude Code and Codex, newest first. Their files are only read."
     >
-      <strong>{label}</strong>
+      <strong className="medium">{label}</strong>
       <Meter label={label} percent={(100 * bytes_done) / Math.max(bytes_total, 1)} />
       <span className="muted figure">
         {files_total === 0

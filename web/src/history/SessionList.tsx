@@ -46,7 +46,7 @@ function heading(day: string): string {
 export function SessionGroup({ title, sessions }: { title: string; sessions: Session[] }) {
   return (
     <section className="history-group" aria-label={title}>
-      <h2>{title}</h2>
+      <h2 className="muted medium">{title}</h2>
       <ul className="card rows">
         {sessions.map((session) => (
           <li key={session.id}>

@@ -31,7 +31,7 @@ export function NeedsYou() {
   if (requests.length + needs.length === 0) return null;
   return (
     <Section title="Needs you" count={requests.length + needs.length}>
-      <div className="requests">
+      <div className="requests tiles">
         {requests.map(({ key, session, index }, i) => (
           <WaitingRequest key={key} session={session} index={index} keyed={i === 0} />
         ))}

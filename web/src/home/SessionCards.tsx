@@ -39,19 +39,19 @@ const SessionCard = memo(function SessionCard({ session }: { session: Session })
   const spent = costSoFar(session);
   const status = useShownStatus(session);
   return (
-    <Link href={sessionPath(session.id)} className={`session-card card ${status}`}>
+    <Link href={sessionPath(session.id)} className={`session-card stack card ${status}`}>
       <div className="row">
         <StatusIcon status={status} />
-        <h3 className="grow truncate">{titleOf(session)}</h3>
+        <h3 className="grow truncate medium">{titleOf(session)}</h3>
         {session.pinned && <Pin className="muted" role="img" aria-label="Pinned" />}
         {unread && <span className="unread" role="img" aria-label="Unread" />}
       </div>
-      <div className="session-place muted small">
+      <div className="session-place row muted small">
         <GitBranch />
         <span className="truncate">{placeOf(session, project)}</span>
         <PlaceBadge place={session.place} />
       </div>
-      <p className="session-activity">{session.status_reason || session.activity}</p>
+      <p className="session-activity clamp">{session.status_reason || session.activity}</p>
       <div className="row muted small">
         <span className="session-status">{statusLabels[status]}</span>
         {inTurn(session) && turn_started_at ? (

@@ -19,7 +19,7 @@ export function Welcome() {
         Run coding agents side by side, each on its own branch and worktree. Whatever needs your answer shows
         up here.
       </p>
-      <ul className="card" aria-label="Agents" aria-busy={!agents}>
+      <ul className="card rows" aria-label="Agents" aria-busy={!agents}>
         {agents
           ?.toSorted((a, b) => rank(a) - rank(b))
           .map((agent) => (

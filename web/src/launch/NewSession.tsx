@@ -185,7 +185,7 @@ function TrustQuestion({
   return (
     <>
       {explanation}
-      <div className="dialog-actions">
+      <div className="dialog-actions row wrap">
         <Button onClick={() => proceed(() => answer(false))}>Start without trusting</Button>
         <Button variant="primary" onClick={() => proceed(() => answer(true))}>
           Trust and start

@@ -14,7 +14,6 @@ import { useProjectCommands } from "../worktrees/queries";
 import { RunOutput } from "../worktrees/RunOutput";
 import { keptBy } from "../worktrees/removal";
 import { refusalsOf } from "./Refusal";
-import "./merge.css";
 
 interface Props {
   session: Session;
@@ -79,7 +78,7 @@ export function Merge({ session, worktree }: Props) {
       submit={merge}
       explain={refusalsOf(session)}
     >
-      <div className="merge-options">
+      <div className="tiles">
         <Radios label="Strategy" name="strategy" options={strategies} />
         <div className="stack tight">
           {check && (
@@ -196,7 +195,7 @@ function Pushed({ branch, remote, url = "", opened, warnings, new_files }: Schem
         {new_files.length > 0 && <p>{newFiles(new_files)}</p>}
         <p className="mono muted">{url}</p>
         {/^https?:/.test(url) && (
-          <div className="dialog-actions">
+          <div className="dialog-actions row wrap">
             <a className="button primary" href={url} target="_blank" rel="noreferrer">
               <ExternalLink />
               {opened ? "View the pull request" : "Open a pull request"}

@@ -6,7 +6,7 @@ export function Reason({ text = "" }: { text?: string }) {
   const cause = messageOf(withoutAdvice(text));
   if (!cause || cause.startsWith("`agentd ")) return null;
   return (
-    <p className="reason small" title={cause}>
+    <p className="reason clamp small" title={cause}>
       <Explained text={cause} />
     </p>
   );

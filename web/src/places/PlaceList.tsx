@@ -55,7 +55,7 @@ export default function PlaceList() {
           })}
         </ul>
       )}
-      <div className="dialog-actions">
+      <div className="dialog-actions row wrap">
         <p className="grow muted small" role="status">
           {isValidating ? "Asking each place…" : "Add others under [places] in config.toml."}
         </p>

@@ -59,7 +59,7 @@ export function PullDialog({ session, project, branch }: Props) {
             {following(!follow, follow ? "Stop following" : "Follow it")}
           </div>
         )}
-        <div className="dialog-actions">
+        <div className="dialog-actions row wrap">
           <Button icon={RefreshCw} onClick={() => pulls.get(session, true)}>
             Refresh
           </Button>

@@ -36,7 +36,7 @@ function Pairs({ pairs, conflicting }: { pairs: Pair[]; conflicting?: boolean })
   return (
     <ul className="card rows">
       {pairs.map((pair) => (
-        <li key={pair.id} className="list-row pair">
+        <li key={pair.id} className="list-row pair wrap with-links">
           <GitCompareArrows className={conflicting ? "warn" : undefined} />
           <div className="grow">
             <div className="row">

@@ -19,7 +19,7 @@ export default function SessionRadar({ session }: { session: Session }) {
   return (
     <>
       {own(conflicts).map(({ id, other, paths }) => (
-        <div key={id} className="dock-item">
+        <div key={id} className="dock-item row">
           <GitCompareArrows className="bad" />
           <p className="grow plain-text" title={paths.join("\n")}>
             Would conflict with <strong>{other}</strong> in <code>{some(paths)}</code>
@@ -30,7 +30,7 @@ export default function SessionRadar({ session }: { session: Session }) {
         </div>
       ))}
       {harmless.length > 0 && (
-        <div className="dock-item muted">
+        <div className="dock-item row muted">
           <GitCompareArrows />
           <p
             className="grow truncate"

@@ -38,7 +38,7 @@ export function ItemRow({ item, project, mark, label, children }: Props) {
           <SessionPlace id={session_id} />
           {holds_up && <span className="warn">holds up {holds_up.join(", ")}</span>}
         </div>
-        {item.kind === "note" ? <p className="reason small">{reason}</p> : <Reason text={reason} />}
+        {item.kind === "note" ? <p className="reason clamp small">{reason}</p> : <Reason text={reason} />}
       </div>
       {children && <div className="work-actions">{children}</div>}
     </li>

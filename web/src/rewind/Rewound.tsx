@@ -14,7 +14,7 @@ function Offer({ session, entry }: { session: Session; entry: Entry }) {
   const undo = useUndo(session, entry);
   return (
     undo && (
-      <div className="dock-item">
+      <div className="dock-item row">
         <History />
         <p className="grow">Rewound. What it replaced is kept.</p>
         <Button variant="quiet" onClick={undo}>

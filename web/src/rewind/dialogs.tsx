@@ -26,7 +26,7 @@ export function Rewind({ session, entry }: Props) {
   const { data: plan } = useSWR(
     session.project_id ? ["rewind", session.id, entry.index] : null,
     () => review.rewind(session.id, { index: entry.index, dry_run: true }),
-    { dedupingInterval: 0, shouldRetryOnError: false },
+    { dedupingInterval: 0 },
   );
 
   const rewind = async (field: (name: string) => string) => {
@@ -89,7 +89,7 @@ export function Fork({ session, entry }: Props) {
 
 function Quote({ entry }: { entry: Entry }) {
   return (
-    <div className="prompt">
+    <div className="prompt stack">
       <p className="truncate">{entry.content?.slice(0, 200) || "An image"}</p>
     </div>
   );

@@ -17,7 +17,7 @@ export function Chat({ session }: { session: Session }) {
     <>
       <Conversation />
       <div className="dock">
-        <div className="dock-items">
+        <div className="dock-items stack">
           {session.fault && <Notice tone="bad">{session.fault}</Notice>}
           <Slot of={sessionNotices} props={{ session }} />
           <Jobs session={session} />

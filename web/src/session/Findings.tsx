@@ -21,7 +21,7 @@ export default function Findings({ session }: { session: Session }) {
 
   const send = () => review.fix(author, { problem: "review" }).then(() => navigate(sessionPath(author)));
   return (
-    <div className="dock-item findings">
+    <div className="dock-item row findings">
       <ScanEye />
       <p className="grow">The review is finished.</p>
       <Button variant="primary" onClick={send}>

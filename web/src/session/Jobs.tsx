@@ -5,7 +5,7 @@ import { IconButton } from "../ui/Button";
 
 export function Jobs({ session }: { session: Session }) {
   return session.jobs?.map(({ id, kind, description }) => (
-    <div key={id} className="dock-item">
+    <div key={id} className="dock-item row">
       {kind === "agent" ? <Bot /> : <SquareTerminal />}
       <span className="grow truncate" title={description}>
         {description}

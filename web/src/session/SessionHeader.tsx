@@ -39,11 +39,11 @@ export function SessionHeader({
     <>
       <PageHeader>
         <SessionIcon session={session} />
-        <div className="session-name grow">
+        <div className="session-name row grow">
           <h1 className="truncate" title={titleOf(session)}>
             {titleOf(session)}
           </h1>
-          <span className="session-place muted small" title={session.cwd}>
+          <span className="session-place row muted small" title={session.cwd}>
             <GitBranch />
             <span className="truncate">{placeOf(session, project)}</span>
             <PlaceBadge place={session.place} />
@@ -52,7 +52,7 @@ export function SessionHeader({
             {session.source === "terminal" && <span className="badge">from a terminal</span>}
           </span>
         </div>
-        <div className="session-tools">
+        <div className="session-tools row">
           <Slot of={sessionTools} props={{ session }} />
           <Menu trigger={tool(Ellipsis, "Actions", "Session actions")}>
             <MenuActions actions={commands[0]} />
@@ -63,7 +63,7 @@ export function SessionHeader({
         </div>
       </PageHeader>
       <div className="session-bar">
-        <nav className="tabs grow" aria-label={`Views of ${titleOf(session)}`}>
+        <nav className="tabs row grow" aria-label={`Views of ${titleOf(session)}`}>
           {sessionTabs.map(({ name, label, icon }) => (
             <Button
               key={name}
@@ -76,7 +76,7 @@ export function SessionHeader({
             </Button>
           ))}
         </nav>
-        <div className="session-openers">
+        <div className="session-openers row">
           {openBeside && (
             <Menu trigger={tool(Columns2, "Open beside")}>
               <OtherSessions than={session.id} pick={openBeside} />

@@ -35,7 +35,7 @@ export function SessionPage() {
   const pane = (id: string, active: boolean, controls: PaneControls & { linked?: number }) => (
     <Active value={active}>
       <div
-        className={active ? "pane active" : "pane"}
+        className={active ? "pane fill active" : "pane fill"}
         onFocusCapture={() => setFocused(id)}
         onPointerDownCapture={() => setFocused(id)}
       >

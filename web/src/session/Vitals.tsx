@@ -38,7 +38,7 @@ export function Vitals({ session }: { session: Session }) {
       {(spent || budget_usd) && (
         <button
           type="button"
-          className="vital figure"
+          className="vital row figure"
           title={`${compact(totalTokens(usage))} tokens in this session. Click to set its budget.`}
           onClick={() => openDialog(<SessionBudget session={session} />)}
         >

@@ -44,7 +44,7 @@ export default function Terminals({ session }: { session: Session }) {
     );
   }
   return (
-    <div className="terminals">
+    <div className="fill">
       <div className="shell-tabs">
         {shells?.map(({ id, title, exited }) => (
           <div key={id} className="shell-tab">

@@ -73,7 +73,7 @@ function Sides({ clash: { form, theirs, yours }, settled }: { clash: Clash; sett
           Somebody else has changed <strong>{label}</strong> meanwhile. Choose what goes into the field, then
           save.
         </Notice>
-        <div className="sides">
+        <div className="sides tiles">
           <Side whose="Theirs" text={their} other={yours[name] ?? ""} />
           <Side whose="Yours" text={yours[name] ?? ""} other={their} />
         </div>

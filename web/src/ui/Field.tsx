@@ -5,7 +5,7 @@ import type { Option } from "./Menu";
 export function Field({ label, children, ...input }: ComponentProps<"input"> & { label: string }) {
   const id = useId();
   return (
-    <div className="field">
+    <div className="field stack">
       <label htmlFor={id}>{label}</label>
       <input
         id={id}
@@ -40,7 +40,7 @@ export function Choice({
 export function TextField({ label, ...area }: ComponentProps<"textarea"> & { label: string }) {
   const id = useId();
   return (
-    <div className="field">
+    <div className="field stack">
       <label htmlFor={id}>{label}</label>
       <textarea id={id} className="input" rows={3} {...area} />
     </div>
@@ -52,7 +52,7 @@ type SelectProps = ComponentProps<"select"> & { label: string; options: Option<s
 export function SelectField({ label, options, ...select }: SelectProps) {
   const id = useId();
   return (
-    <div className="field">
+    <div className="field stack">
       <label htmlFor={id}>{label}</label>
       <select id={id} className="input" {...select}>
         {options.map(({ value, label }) => (

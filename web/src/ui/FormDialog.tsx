@@ -103,7 +103,7 @@ export function FormDialog({
         {task.error
           ? (explain?.(task.error, task.clear) ?? <Failure error={task.error} mended={task.clear} />)
           : null}
-        <div className="dialog-actions">
+        <div className="dialog-actions row wrap">
           {kept && <p className="grow muted small">This has what you typed last time. Cancel discards it.</p>}
           <Button onClick={cancel}>Cancel</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} disabled={task.busy}>

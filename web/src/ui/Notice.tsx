@@ -13,7 +13,7 @@ interface Props {
 
 export function Notice({ tone, actions, past, children }: Props) {
   return (
-    <div className={`notice ${tone}`} role={past ? undefined : "alert"}>
+    <div className={`notice row wrap ${tone}`} role={past ? undefined : "alert"}>
       <div>
         {tone === "bad" ? <CircleAlert /> : <TriangleAlert />}
         <p className="plain-text">

@@ -17,7 +17,7 @@ export function useShownAs(name: string | false) {
 
 export function PageHeader({ children }: { children: ReactNode }) {
   return (
-    <header className="page-header">
+    <header className="page-header row">
       <IconButton
         className="drawer-opener narrow-only"
         icon={PanelLeft}
@@ -41,7 +41,7 @@ export function Page({
 }) {
   useShownAs(title);
   return (
-    <div className="page">
+    <div className="fill">
       <PageHeader>
         <h1 className="grow truncate">{title}</h1>
         {actions}
@@ -66,7 +66,7 @@ export function Section({ title, count, children }: { title: string; count?: num
 /** Stands where something is on its way. It appears after a moment, so that a quick answer shows no flash of it. */
 export function Loading({ children }: { children: string }) {
   return (
-    <div className="empty loading" role="status">
+    <div className="empty stack tight loading" role="status">
       <p>{children}</p>
     </div>
   );
@@ -83,7 +83,7 @@ export function Empty({
   children?: ReactNode;
 }) {
   return (
-    <div className="empty">
+    <div className="empty stack tight">
       <Icon />
       <h2>{title}</h2>
       {children}

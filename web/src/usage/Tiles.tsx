@@ -14,7 +14,7 @@ function Tile({ title, action, children }: { title: string; action?: ReactNode; 
   return (
     <section className="tile card" aria-label={title}>
       <div className="row">
-        <h2 className="grow truncate muted small">{title}</h2>
+        <h2 className="grow truncate muted small medium">{title}</h2>
         {action}
       </div>
       {children}

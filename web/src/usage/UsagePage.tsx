@@ -75,7 +75,7 @@ export default function UsagePage() {
                   measure={measure}
                   pick={(day) => change({ period: `${day}..${day}` }, false)}
                 />
-                <div className="usage-pair">
+                <div className="usage-pair tiles">
                   <Breakdown of="Project" sums={data.projects.items} measure={measure} link={narrowed} />
                   <Breakdown of="Model" sums={data.models.items} measure={measure} />
                 </div>

@@ -64,7 +64,7 @@ export function QuotaGauge({ session }: { session: Session }) {
   return (
     <Menu
       trigger={
-        <button type="button" className="vital">
+        <button type="button" className="vital row">
           <Gauge label="quota" percent={quotas[0].used_percent} />
         </button>
       }

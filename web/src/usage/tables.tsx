@@ -29,7 +29,7 @@ function Ranking({
   const [top] = ranked;
   if (!top) return null;
   return (
-    <div className="card ranking">
+    <div className="card ranking rows with-links">
       <table className="table" aria-label={`By ${of.toLowerCase()}`}>
         <thead>
           <tr>

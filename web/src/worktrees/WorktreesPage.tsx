@@ -83,7 +83,7 @@ function Row({ worktree, size, refresh }: { worktree: Worktree; size?: number; r
     <tr>
       <td>
         <div className="row">
-          <strong className="truncate" title={path}>
+          <strong className="truncate medium" title={path}>
             {name}
           </strong>
           <PlaceBadge place={worktree.place} />
