@@ -39,7 +39,7 @@ func TestAnAgentThatExitsLeavesNothingBehind(t *testing.T) {
 
 func TestStopCatchesAProcessThatKeepsChangingItsPid(t *testing.T) {
 	t.Parallel()
-	spec := shell(t.TempDir(), `trap '' TERM; exec 9>held; flock 9; hop() { sleep 0.01; hop & }; hop; echo up; read never`)
+	spec := shell(t.TempDir(), `trap '' TERM; exec 9>held; flock 9; hop() { sleep 0.001; [ -e held ] || exit; hop & }; hop; echo up; read never`)
 	run, _ := start(t, spec)
 	lines(t, run, 1)
 	run.Stop()

@@ -26,6 +26,9 @@ func list() []Member {
 	return all
 }
 
+// children has no quicker way than list here.
+func children() []Member { return nil }
+
 func inspect(pid int) (p Member, alive bool) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {

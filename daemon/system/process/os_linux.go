@@ -3,6 +3,7 @@ package process
 import (
 	"bytes"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -28,6 +29,21 @@ func list() []Member {
 		}
 	}
 	return all
+}
+
+// children lists the caller's own, far sooner than list does. A kernel may be built to tell none.
+func children() (found []Member) {
+	files, _ := filepath.Glob("/proc/self/task/*/children")
+	for _, file := range files {
+		pids, _ := os.ReadFile(file)
+		for pid := range strings.FieldsSeq(string(pids)) {
+			number, _ := strconv.Atoi(pid)
+			if p, alive := inspect(number); alive && p.parent == os.Getpid() {
+				found = append(found, p)
+			}
+		}
+	}
+	return found
 }
 
 func inspect(pid int) (p Member, alive bool) {

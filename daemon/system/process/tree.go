@@ -125,6 +125,14 @@ func choose(all []Member, self int, isRoot, isSpared func(Member) bool) (members
 
 // Signal signals every member, and returns how many there were.
 func (t *Tree) Signal(signal syscall.Signal) int {
+	// One that forks and exits over and over has another pid by the time that all processes are listed.
+	if t.Children && signal == syscall.SIGKILL {
+		for _, p := range children() {
+			if t.Spare == nil || !t.Spare(p) {
+				p.Signal(signal)
+			}
+		}
+	}
 	members, _ := t.Members()
 	for _, p := range members {
 		p.Signal(signal)
