@@ -20,16 +20,11 @@ func (tx *Tx) PutBranch(b Branch) error {
 
 // Branch returns a branch's row, which is empty if there is none.
 func (tx *Tx) Branch(projectID, name string) (Branch, error) {
-	b := Branch{ProjectID: projectID, Name: name}
-	starts, err := one(tx, func(row scanner) (starts string, err error) {
-		err = row.Scan(&b.Base, &starts)
-		return starts, err
-	}, `SELECT base, starts FROM branch_bases WHERE project_id = ? AND branch = ?`, projectID, name)
+	row, err := one[struct{ Base, Starts string }](tx, `SELECT base, starts FROM branch_bases WHERE project_id = ? AND branch = ?`, projectID, name)
 	if errors.Is(err, ErrNotFound) {
-		return b, nil
+		return Branch{ProjectID: projectID, Name: name}, nil
 	}
-	b.Starts = strings.Fields(starts)
-	return b, err
+	return Branch{projectID, name, row.Base, strings.Fields(row.Starts)}, err
 }
 
 // SetBranchPlace records the place of a branch's worktree.
@@ -39,7 +34,7 @@ func (tx *Tx) SetBranchPlace(projectID, branch, place string) error {
 
 // BranchPlace returns the place of a branch's last worktree, or "" if it had none.
 func (tx *Tx) BranchPlace(projectID, branch string) (string, error) {
-	return one(tx, column[string], `SELECT coalesce(max(place), '') FROM branch_places WHERE project_id = ? AND branch = ?`, projectID, branch)
+	return one[string](tx, `SELECT coalesce(max(place), '') FROM branch_places WHERE project_id = ? AND branch = ?`, projectID, branch)
 }
 
 // AddMerge records that the commit result took in a branch's work up to tip.
@@ -53,12 +48,12 @@ func (tx *Tx) MergedTips(projectID string, results []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return all(tx, column[string], `SELECT tip FROM merges WHERE project_id = ? AND result IN (SELECT value FROM json_each(?))`, projectID, string(list))
+	return all[string](tx, `SELECT tip FROM merges WHERE project_id = ? AND result IN (SELECT value FROM json_each(?))`, projectID, string(list))
 }
 
 // MergedTipsOf lists the tips of a branch that were ever merged.
 func (tx *Tx) MergedTipsOf(projectID, branch string) ([]string, error) {
-	return all(tx, column[string], `SELECT tip FROM merges WHERE project_id = ? AND branch = ?`, projectID, branch)
+	return all[string](tx, `SELECT tip FROM merges WHERE project_id = ? AND branch = ?`, projectID, branch)
 }
 
 // DisownMerges keeps an earlier branch's merges from counting for a new one of the same name.

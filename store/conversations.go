@@ -27,15 +27,12 @@ type Conversation struct {
 
 // Conversation returns one by the agent's id for it, or ErrNotFound.
 func (tx *Tx) Conversation(nativeID string) (Conversation, error) {
-	return one(tx, func(row scanner) (c Conversation, err error) {
-		err = row.Scan(&c.SessionID, &c.Notes)
-		return c, err
-	}, `SELECT coalesce(session_id, ''), notes FROM conversations WHERE native_id = ?`, nativeID)
+	return one[Conversation](tx, `SELECT coalesce(session_id, '') AS session_id, notes FROM conversations WHERE native_id = ?`, nativeID)
 }
 
 // Forgotten reports whether a conversation's session was deleted, and no fork has yet to resume it.
 func (tx *Tx) Forgotten(nativeID string) (bool, error) {
-	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM conversations WHERE native_id = ?1 AND session_id IS NULL)
+	return one[bool](tx, `SELECT EXISTS (SELECT 1 FROM conversations WHERE native_id = ?1 AND session_id IS NULL)
 		AND NOT EXISTS (SELECT 1 FROM sessions WHERE native_id = ?1)`, nativeID)
 }
 
@@ -51,10 +48,8 @@ func (tx *Tx) NoteConversation(nativeID, notes string) error {
 
 // DisownConversation takes a conversation from its session, so that its files are read anew.
 func (tx *Tx) DisownConversation(nativeID string) error {
-	if err := tx.exec(`DELETE FROM conversations WHERE native_id = ?`, nativeID); err != nil {
-		return err
-	}
-	return tx.exec(`UPDATE transcripts SET size = 0, modified = 0, progress = '{}' WHERE native_id = ?`, nativeID)
+	return tx.exec(`DELETE FROM conversations WHERE native_id = ?1;
+		UPDATE transcripts SET size = 0, modified = 0, progress = '{}' WHERE native_id = ?1`, nativeID)
 }
 
 // AddProcessChange records one.
@@ -65,17 +60,7 @@ func (tx *Tx) AddProcessChange(c ProcessChange) error {
 
 // ProcessChanges lists a conversation's changes, oldest first.
 func (tx *Tx) ProcessChanges(nativeID string) ([]ProcessChange, error) {
-	return all(tx, func(row scanner) (c ProcessChange, err error) {
-		var since int64
-		err = row.Scan(&c.NativeID, &c.SessionID, &since, &c.State)
-		c.Since = fromMicros(since)
-		return c, err
-	}, `SELECT native_id, session_id, since, grip FROM custody WHERE native_id = ? ORDER BY seq`, nativeID)
-}
-
-// WasEverRun reports whether agentd ever ran a conversation.
-func (tx *Tx) WasEverRun(nativeID string) (bool, error) {
-	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM custody WHERE native_id = ?)`, nativeID)
+	return all[ProcessChange](tx, `SELECT native_id, session_id, since, grip AS state FROM custody WHERE native_id = ? ORDER BY seq`, nativeID)
 }
 
 // Unassigned is a mirrored session that is in no project.
@@ -83,28 +68,23 @@ type Unassigned struct{ ID, Cwd string }
 
 // UnassignedSessions lists them.
 func (tx *Tx) UnassignedSessions() ([]Unassigned, error) {
-	return all(tx, func(row scanner) (h Unassigned, err error) {
-		err = row.Scan(&h.ID, &h.Cwd)
-		return h, err
-	}, `SELECT id, doc ->> 'cwd' FROM sessions WHERE project_id = '' AND source = 'terminal'`)
+	return all[Unassigned](tx, `SELECT id, doc ->> 'cwd' AS cwd FROM sessions WHERE project_id = '' AND source = 'terminal'`)
 }
 
 // MoveToProject files what a session has cost under a project, and has its entries indexed again with it.
 func (tx *Tx) MoveToProject(sessionID, projectID string) error {
-	if err := tx.exec(`UPDATE spend SET project_id = ? WHERE session_id = ?`, projectID, sessionID); err != nil {
-		return err
-	}
-	return tx.exec(`DELETE FROM search_cursors WHERE session_id = ?`, sessionID)
+	return tx.exec(`UPDATE spend SET project_id = ?2 WHERE session_id = ?1;
+		DELETE FROM search_cursors WHERE session_id = ?1`, sessionID, projectID)
 }
 
 // CountMirrored counts the sessions that are not archived and only ever ran in a terminal.
 func (tx *Tx) CountMirrored() (int, error) {
-	return one(tx, column[int], `SELECT count(*) FROM sessions WHERE NOT archived AND `+isMirrored)
+	return one[int](tx, `SELECT count(*) FROM sessions WHERE NOT archived AND `+isMirrored)
 }
 
 // PromptBefore finds the last of the user's messages that is no later than a time, or returns ErrNotFound.
 func (tx *Tx) PromptBefore(sessionID string, at time.Time) (int, error) {
-	return one(tx, column[int], `SELECT idx FROM entries WHERE session_id = ? AND type = 'user' AND time <= ?
+	return one[int](tx, `SELECT idx FROM entries WHERE session_id = ? AND type = 'user' AND time <= ?
 		ORDER BY idx DESC LIMIT 1`, sessionID, at.UnixMicro())
 }
 
@@ -115,7 +95,7 @@ func (tx *Tx) UncountTools(sessionID string, from, to int) error {
 
 // CommandUnanswered reports whether the message at an index is a slash command, and the agent has said nothing since.
 func (tx *Tx) CommandUnanswered(sessionID string, index int) (bool, error) {
-	return one(tx, column[bool], `SELECT
+	return one[bool](tx, `SELECT
 		EXISTS (SELECT 1 FROM entries WHERE session_id = ?1 AND idx = ?2 AND ltrim(data ->> 'content') LIKE '/%') AND NOT
 		EXISTS (SELECT 1 FROM entries WHERE session_id = ?1 AND idx > ?2 AND type NOT IN ('user', 'system'))`, sessionID, index)
 }

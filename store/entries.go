@@ -2,7 +2,6 @@ package store
 
 import (
 	"database/sql"
-	"slices"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -45,21 +44,12 @@ type Chunk struct {
 	JSON         []byte
 }
 
-const selectEntries = `SELECT idx, rev, type, phase, key, data, CASE WHEN phase = 1 THEN (
-		SELECT group_concat(chunk, ',' ORDER BY start) FROM chunks c
-		WHERE c.session_id = e.session_id AND c.idx = e.idx AND shown) END
+// selectEntries puts the chunks of a growing entry before the brace that ends its data.
+const selectEntries = `SELECT idx AS "index", rev, type, phase, key, iif(phase != 1, data,
+		concat(substr(data, 1, length(data) - 1), ',"chunks":[', (
+			SELECT group_concat(chunk, ',' ORDER BY start) FROM chunks c
+			WHERE c.session_id = e.session_id AND c.idx = e.idx AND shown), ']}')) AS data
 	FROM entries e `
-
-func scanEntry(row scanner) (e Entry, err error) {
-	var chunks []byte
-	if err := row.Scan(&e.Index, &e.Rev, &e.Type, &e.Phase, &e.Key, &e.Data, &chunks); err != nil {
-		return e, err
-	}
-	if e.Phase == Growing {
-		e.Data = slices.Concat(e.Data[:len(e.Data)-1], []byte(`,"chunks":[`), chunks, []byte(`]}`))
-	}
-	return e, nil
-}
 
 // PutEntry adds or replaces an entry. Once it no longer grows, its chunks are dropped.
 func (tx *Tx) PutEntry(session string, e Entry) error {
@@ -98,21 +88,17 @@ func (tx *Tx) AddChunk(session string, c Chunk) error {
 
 // Chunks returns all chunks of a growing entry as JSON strings, those beyond the cut too.
 func (tx *Tx) Chunks(session string, index int) ([][]byte, error) {
-	return all(tx, column[[]byte], `SELECT chunk FROM chunks WHERE session_id = ? AND idx = ? ORDER BY start`, session, index)
+	return all[[]byte](tx, `SELECT chunk FROM chunks WHERE session_id = ? AND idx = ? ORDER BY start`, session, index)
 }
 
 // Entry returns one entry as lists carry it, or ErrNotFound.
 func (tx *Tx) Entry(session string, index int) (Entry, error) {
-	return one(tx, scanEntry, selectEntries+`WHERE session_id = ? AND idx = ?`, session, index)
+	return one[Entry](tx, selectEntries+`WHERE session_id = ? AND idx = ?`, session, index)
 }
 
 // WholeEntry returns the uncut form of a settled entry, or nil if it was never cut.
 func (tx *Tx) WholeEntry(session string, index int) (whole []byte, err error) {
-	err = tx.each(func(row scanner) error {
-		var packed sql.RawBytes
-		if err := row.Scan(&packed); err != nil {
-			return err
-		}
+	err = each(tx, func(packed sql.RawBytes) error {
 		part, err := s2.Decode(nil, packed)
 		whole = append(whole, part...)
 		return err
@@ -122,62 +108,57 @@ func (tx *Tx) WholeEntry(session string, index int) (whole []byte, err error) {
 
 // Entries returns those with from <= index < to, in order.
 func (tx *Tx) Entries(session string, from, to int) ([]Entry, error) {
-	return all(tx, scanEntry, selectEntries+`WHERE session_id = ? AND idx >= ? AND idx < ? ORDER BY idx`, session, from, to)
+	return all[Entry](tx, selectEntries+`WHERE session_id = ? AND idx >= ? AND idx < ? ORDER BY idx`, session, from, to)
 }
 
 // UnsettledEntries returns those that grow or wait for an answer, in order.
 func (tx *Tx) UnsettledEntries(session string) ([]Entry, error) {
-	return all(tx, scanEntry, selectEntries+`INDEXED BY entries_unsettled WHERE session_id = ? AND phase > 0 ORDER BY idx`, session)
+	return all[Entry](tx, selectEntries+`INDEXED BY entries_unsettled WHERE session_id = ? AND phase > 0 ORDER BY idx`, session)
 }
 
 // ChangedEntries returns, oldest change first, about maxBytes of the entries that changed
 // after the one at (rev, index). It reports whether more follow.
 func (tx *Tx) ChangedEntries(session string, rev int64, index, maxBytes int) (page []Entry, more bool, err error) {
-	err = tx.each(func(row scanner) error {
+	err = each(tx, func(e Entry) error {
 		if more = maxBytes <= 0; more {
 			return errEnough
 		}
-		e, err := scanEntry(row)
 		page, maxBytes = append(page, e), maxBytes-len(e.Data)
-		return err
+		return nil
 	}, selectEntries+`WHERE session_id = ? AND (rev, idx) > (?, ?) ORDER BY rev, idx`, session, rev, index)
 	return page, more, err
 }
 
 // CountChangedEntries counts the entries that changed after rev, up to limit.
 func (tx *Tx) CountChangedEntries(session string, rev int64, limit int) (int, error) {
-	return one(tx, column[int], `SELECT count(*) FROM (SELECT 1 FROM entries WHERE session_id = ? AND rev > ? LIMIT ?)`,
+	return one[int](tx, `SELECT count(*) FROM (SELECT 1 FROM entries WHERE session_id = ? AND rev > ? LIMIT ?)`,
 		session, rev, limit)
 }
 
 // EntryKeys maps the keys of the entries from an index on to their indexes.
 func (tx *Tx) EntryKeys(session string, from int) (map[string]int, error) {
 	keys := map[string]int{}
-	err := tx.each(func(row scanner) error {
-		var key string
-		var index int
-		err := row.Scan(&key, &index)
-		keys[key] = index
-		return err
-	}, `SELECT key, idx FROM entries WHERE session_id = ? AND idx >= ? AND key != '' ORDER BY idx`, session, from)
+	err := each(tx, func(e Entry) error {
+		keys[e.Key] = e.Index
+		return nil
+	}, `SELECT key, idx AS "index" FROM entries WHERE session_id = ? AND idx >= ? AND key != '' ORDER BY idx`, session, from)
 	return keys, err
 }
 
 // EntryIndexByKey finds the last entry with a key, or returns ErrNotFound. It scans, newest first.
 func (tx *Tx) EntryIndexByKey(session, key string) (int, error) {
-	return one(tx, column[int], `SELECT idx FROM entries WHERE session_id = ? AND key = ? ORDER BY idx DESC LIMIT 1`, session, key)
+	return one[int](tx, `SELECT idx FROM entries WHERE session_id = ? AND key = ? ORDER BY idx DESC LIMIT 1`, session, key)
 }
 
 // EachAnchorBefore visits the main agent's part of a conversation backwards from before an index,
 // for as long as visit returns true. Only an entry that ends a turn can have an anchor.
 func (tx *Tx) EachAnchorBefore(session string, index int, visit func(index int, anchor []byte) bool) error {
-	return tx.each(func(row scanner) error {
-		var anchor []byte
-		if err := row.Scan(&index, &anchor); err != nil || visit(index, anchor) {
-			return err
+	return each(tx, func(e Entry) error {
+		if visit(e.Index, e.Anchor) {
+			return nil
 		}
 		return errEnough
-	}, `SELECT idx, anchor FROM entries WHERE session_id = ? AND idx < ?
+	}, `SELECT idx AS "index", anchor FROM entries WHERE session_id = ? AND idx < ?
 		AND type NOT IN ('system', 'error') AND data ->> 'parent_id' IS NULL AND data ->> 'kind' IS NOT 'plan'
 		ORDER BY idx DESC`, session, index)
 }
@@ -191,11 +172,7 @@ func (tx *Tx) MarkUndone(session string, from, to int, undone bool, rev int64) e
 // CopyEntries gives an empty session the entries of another that come before an index.
 // The copies name no tool, since their calls were counted where they were made.
 func (tx *Tx) CopyEntries(from, to string, before int) error {
-	err := tx.exec(`INSERT INTO entries (session_id, idx, rev, time, type, tool, size, phase, key, anchor, data)
-		SELECT ?2, idx, 1, time, type, '', size, 0, key, anchor, data FROM entries WHERE session_id = ?1 AND idx < ?3 ORDER BY idx`, from, to, before)
-	if err != nil {
-		return err
-	}
-	return tx.exec(`INSERT INTO entry_parts SELECT ?2, idx, part, data FROM entry_parts WHERE session_id = ?1 AND idx < ?3`,
-		from, to, before)
+	return tx.exec(`INSERT INTO entries (session_id, idx, rev, time, type, tool, size, phase, key, anchor, data)
+		SELECT ?2, idx, 1, time, type, '', size, 0, key, anchor, data FROM entries WHERE session_id = ?1 AND idx < ?3 ORDER BY idx;
+		INSERT INTO entry_parts SELECT ?2, idx, part, data FROM entry_parts WHERE session_id = ?1 AND idx < ?3`, from, to, before)
 }

@@ -25,17 +25,12 @@ func (tx *Tx) DeleteFollower(follower string) error {
 
 // UnseenEvents returns the next events for a follower.
 func (tx *Tx) UnseenEvents(follower string, limit int) ([]Event, error) {
-	return all(tx, func(row scanner) (e Event, err error) {
-		err = row.Scan(&e.Seq, &e.SessionID, &e.Kind, &e.Index)
-		return e, err
-	}, `SELECT seq, session_id, kind, idx FROM events
+	return all[Event](tx, `SELECT seq, session_id, kind, idx AS "index" FROM events
 		WHERE seq > (SELECT seq FROM event_cursors WHERE follower = ?) ORDER BY seq LIMIT ?`, follower, limit)
 }
 
 // MarkEventSeen moves a follower on, and drops the events that all followers have seen.
 func (tx *Tx) MarkEventSeen(follower string, seq int64) error {
-	if err := tx.exec(`UPDATE event_cursors SET seq = ? WHERE follower = ?`, seq, follower); err != nil {
-		return err
-	}
-	return tx.exec(`DELETE FROM events WHERE seq <= (SELECT min(seq) FROM event_cursors)`)
+	return tx.exec(`UPDATE event_cursors SET seq = ?2 WHERE follower = ?1;
+		DELETE FROM events WHERE seq <= (SELECT min(seq) FROM event_cursors)`, follower, seq)
 }

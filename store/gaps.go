@@ -37,12 +37,12 @@ func gapOf(page []byte) []byte {
 }
 
 func (tx *Tx) page(number int) ([]byte, error) {
-	return one(tx, column[[]byte], `SELECT data FROM sqlite_dbpage WHERE pgno = ?`, number)
+	return one[[]byte](tx, `SELECT data FROM sqlite_dbpage WHERE pgno = ?`, number)
 }
 
 // findGaps lists the pages from a number on whose gap holds something, and reports whether there are more to look at.
 func (tx *Tx) findGaps(from int) (pages []int, more bool, err error) {
-	count, err := one(tx, column[int], `SELECT page_count FROM pragma_page_count`)
+	count, err := one[int](tx, `SELECT page_count FROM pragma_page_count`)
 	if err != nil || count >= maxGapPage {
 		return nil, false, err
 	}

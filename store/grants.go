@@ -11,45 +11,34 @@ type Grant struct {
 	CreatedAt time.Time
 }
 
-const selectGrants = `SELECT id, scope_id, protocol, rule, created_at FROM grants `
-
-func scanGrant(row scanner) (g Grant, err error) {
-	var created int64
-	err = row.Scan(&g.ID, &g.ScopeID, &g.Protocol, &g.Rule, &created)
-	g.CreatedAt = fromMicros(created)
-	return g, err
-}
+const grantColumns = `id, scope_id, protocol, rule, created_at`
 
 // AddGrant stores a rule for a session or a project, unless it is there, and returns its grant.
 func (tx *Tx) AddGrant(scope, rule string, at time.Time) (Grant, error) {
-	err := tx.exec(`INSERT INTO grants (scope_id, protocol, rule, created_at) VALUES (?, '', ?, ?)
-		ON CONFLICT (scope_id, protocol, rule) DO NOTHING`, scope, rule, at.UnixMicro())
-	if err != nil {
-		return Grant{}, err
-	}
-	return one(tx, scanGrant, selectGrants+`WHERE scope_id = ? AND protocol = '' AND rule = ?`, scope, rule)
+	return one[Grant](tx, `INSERT INTO grants (scope_id, protocol, rule, created_at) VALUES (?, '', ?, ?)
+		ON CONFLICT (scope_id, protocol, rule) DO UPDATE SET rule = rule RETURNING `+grantColumns, scope, rule, at.UnixMicro())
 }
 
 // ProjectGrants lists the grants of a project and of its sessions, oldest first.
 func (tx *Tx) ProjectGrants(project string) ([]Grant, error) {
-	return all(tx, scanGrant, selectGrants+`WHERE scope_id = ?1
+	return all[Grant](tx, `SELECT `+grantColumns+` FROM grants WHERE scope_id = ?1
 		OR EXISTS (SELECT 1 FROM sessions s WHERE s.id = scope_id AND s.project_id = ?1) ORDER BY created_at, rule`, project)
 }
 
 // GrantCount counts the grants of a session or a project.
 func (tx *Tx) GrantCount(scope string) (int, error) {
-	return one(tx, column[int], `SELECT count(*) FROM grants WHERE scope_id = ?`, scope)
+	return one[int](tx, `SELECT count(*) FROM grants WHERE scope_id = ?`, scope)
 }
 
 // GrantedRules lists the rules that apply to a session, its project's included.
 func (tx *Tx) GrantedRules(session, project, protocol string) ([]string, error) {
-	return all(tx, column[string], `SELECT DISTINCT rule FROM grants WHERE scope_id IN (?, ?) AND protocol IN ('', ?) ORDER BY rule`,
+	return all[string](tx, `SELECT DISTINCT rule FROM grants WHERE scope_id IN (?, ?) AND protocol IN ('', ?) ORDER BY rule`,
 		session, project, protocol)
 }
 
 // DeleteGrant takes back a grant, or returns ErrNotFound.
 func (tx *Tx) DeleteGrant(id string) error {
-	_, err := one(tx, column[string], `DELETE FROM grants WHERE id = ? RETURNING id`, id)
+	_, err := one[string](tx, `DELETE FROM grants WHERE id = ? RETURNING id`, id)
 	return err
 }
 

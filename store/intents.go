@@ -7,7 +7,7 @@ func (tx *Tx) PutIntent(kind, key, doc string) error {
 
 // Intents lists the documents of a kind: that of one key, or with "" all.
 func (tx *Tx) Intents(kind, key string) ([]string, error) {
-	return all(tx, column[string], `SELECT doc FROM intents WHERE kind = ? AND ? IN ('', key)`, kind, key)
+	return all[string](tx, `SELECT doc FROM intents WHERE kind = ? AND ? IN ('', key)`, kind, key)
 }
 
 // DeleteIntent records that the work is finished, or taken back.

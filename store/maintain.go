@@ -10,13 +10,16 @@ import (
 	"slices"
 )
 
-// Backup writes a consistent copy to path while writers go on, with nothing of what was deleted.
+// BackupFile writes a consistent copy of a database to path while writers go on, with nothing of what was deleted.
+// It does not migrate, so it also copies one of an older or a newer format.
 // It returns fs.ErrExist if there is a file already, and leaves none if it fails.
-func (s *Store) Backup(ctx context.Context, path string) error {
-	if _, err := os.Lstat(path); err == nil {
-		return &fs.PathError{Op: "back up to", Path: path, Err: fs.ErrExist}
-	}
-	return s.copyTo(ctx, path)
+func BackupFile(ctx context.Context, database, path string) error {
+	return withFile(ctx, database, readOnly, func(s *Store, _ *Tx) error {
+		if _, err := os.Lstat(path); err == nil {
+			return &fs.PathError{Op: "back up to", Path: path, Err: fs.ErrExist}
+		}
+		return s.explain(s.copyTo(ctx, path))
+	})
 }
 
 // copyTo replaces the file at path, if there is one, once the copy is whole.
@@ -41,7 +44,7 @@ func (s *Store) copyTo(ctx context.Context, path string) error {
 
 // finishCopy drops the issued tokens, or a restore would bring back those that are revoked from now on.
 func (tx *Tx) finishCopy() error {
-	tables, err := all(tx, column[string], `SELECT name FROM sqlite_schema WHERE type = 'table'`)
+	tables, err := all[string](tx, `SELECT name FROM sqlite_schema WHERE type = 'table'`)
 	if err == nil && slices.Contains(tables, "tokens") {
 		err = tx.exec(`DELETE FROM tokens`)
 	}
@@ -51,14 +54,14 @@ func (tx *Tx) finishCopy() error {
 	return tx.purgeIfOwed(tables)
 }
 
-// Check reads the whole database and reports the first damage that it finds.
-func (s *Store) Check(ctx context.Context) error {
-	var verdict string
-	if err := s.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
+// CheckFile reads a whole database, which another process may have open, and reports the first damage that it finds.
+func CheckFile(ctx context.Context, database string) error {
+	return withFile(ctx, database, readOnly, func(s *Store, _ *Tx) error {
+		var verdict string
+		err := s.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict)
+		if err == nil && verdict != "ok" {
+			return damaged(database, errors.New(verdict))
+		}
 		return s.explain(err)
-	}
-	if verdict != "ok" {
-		return damaged(s.path, errors.New(verdict))
-	}
-	return nil
+	})
 }

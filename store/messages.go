@@ -8,12 +8,12 @@ func (tx *Tx) PutMessage(session, id, state string, doc []byte) error {
 
 // Message returns a message in any state, or ErrNotFound.
 func (tx *Tx) Message(session, id string) ([]byte, error) {
-	return one(tx, column[[]byte], `SELECT doc FROM messages WHERE session_id = ? AND id = ?`, session, id)
+	return one[[]byte](tx, `SELECT doc FROM messages WHERE session_id = ? AND id = ?`, session, id)
 }
 
 // OpenMessages returns those that are neither delivered nor withdrawn, oldest first.
 func (tx *Tx) OpenMessages(session string) ([][]byte, error) {
-	return all(tx, column[[]byte], `SELECT doc FROM messages INDEXED BY messages_open
+	return all[[]byte](tx, `SELECT doc FROM messages INDEXED BY messages_open
 		WHERE session_id = ? AND state IN ('queued', 'sent', 'failed') ORDER BY seq`, session)
 }
 
@@ -24,7 +24,7 @@ func (tx *Tx) PutMessageImages(session, id string, images []byte) error {
 
 // MessageImages returns what PutMessageImages kept, or ErrNotFound.
 func (tx *Tx) MessageImages(session, id string) ([]byte, error) {
-	return one(tx, column[[]byte], `SELECT images FROM message_images WHERE session_id = ? AND message_id = ?`, session, id)
+	return one[[]byte](tx, `SELECT images FROM message_images WHERE session_id = ? AND message_id = ?`, session, id)
 }
 
 // DeleteMessageImages drops what PutMessageImages kept.

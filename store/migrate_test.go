@@ -96,7 +96,7 @@ func TestReleasedHistoryIsReadAndFoundBesideNew(t *testing.T) {
 				t.Errorf("merged: %v, %v; want %v", merged, err, want)
 			}
 		}
-		if found, err := one(tx, column[int], `SELECT count(*) FROM search('word')`); err != nil || found != 4 {
+		if found, err := one[int](tx, `SELECT count(*) FROM search('word')`); err != nil || found != 4 {
 			t.Errorf("found %d, %v; want 4", found, err)
 		}
 		old, err := tx.BlockOf("s", 0)

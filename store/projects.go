@@ -13,13 +13,6 @@ type Project struct {
 
 const projectColumns = `id, name, path, common_dir, trusted, trust_asked, trusted_commands, network, removed, created_at`
 
-func scanProject(row scanner) (p Project, err error) {
-	var created int64
-	err = row.Scan(&p.ID, &p.Name, &p.Path, &p.CommonDir, &p.Trusted, &p.TrustAsked, &p.TrustedCommands, &p.Network, &p.Removed, &created)
-	p.CreatedAt = fromMicros(created)
-	return p, err
-}
-
 // PutProject adds or replaces a project's row.
 func (tx *Tx) PutProject(p Project) error {
 	return tx.exec(`INSERT INTO projects (`+projectColumns+`) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
@@ -29,30 +22,25 @@ func (tx *Tx) PutProject(p Project) error {
 
 // Project returns one project's row, also a removed one's, or ErrNotFound.
 func (tx *Tx) Project(id string) (Project, error) {
-	return one(tx, scanProject, `SELECT `+projectColumns+` FROM projects WHERE id = ?`, id)
+	return one[Project](tx, `SELECT `+projectColumns+` FROM projects WHERE id = ?`, id)
 }
 
 // ProjectOf is Project by the repository's shared git folder.
 func (tx *Tx) ProjectOf(commonDir string) (Project, error) {
-	return one(tx, scanProject, `SELECT `+projectColumns+` FROM projects WHERE common_dir = ?`, commonDir)
+	return one[Project](tx, `SELECT `+projectColumns+` FROM projects WHERE common_dir = ?`, commonDir)
 }
 
 // Projects lists those that are not removed, oldest first.
 func (tx *Tx) Projects() ([]Project, error) {
-	return all(tx, scanProject, `SELECT `+projectColumns+` FROM projects WHERE NOT removed ORDER BY created_at`)
+	return all[Project](tx, `SELECT `+projectColumns+` FROM projects WHERE NOT removed ORDER BY created_at`)
 }
 
 // AllProjects is Projects with the removed ones.
 func (tx *Tx) AllProjects() ([]Project, error) {
-	return all(tx, scanProject, `SELECT `+projectColumns+` FROM projects ORDER BY created_at`)
+	return all[Project](tx, `SELECT `+projectColumns+` FROM projects ORDER BY created_at`)
 }
 
 // BusySessionCount counts a project's sessions that are running, waiting or queued.
 func (tx *Tx) BusySessionCount(projectID string) (int, error) {
-	return one(tx, column[int], `SELECT count(*) FROM sessions WHERE project_id = ? AND `+isAwake+` AND status != 'idle'`, projectID)
-}
-
-// ProjectName returns the name of a project, even a removed one, or ErrNotFound.
-func (tx *Tx) ProjectName(id string) (string, error) {
-	return one(tx, column[string], `SELECT name FROM projects WHERE id = ?`, id)
+	return one[int](tx, `SELECT count(*) FROM sessions WHERE project_id = ? AND `+isAwake+` AND status != 'idle'`, projectID)
 }

@@ -18,17 +18,17 @@ func (tx *Tx) PutPull(p PullRow) error {
 
 // Pull returns one pull request's document, or ErrNotFound, as it does while its project is removed.
 func (tx *Tx) Pull(id string) (string, error) {
-	return one(tx, column[string], `SELECT doc FROM pull_requests JOIN projects ON projects.id = project_id WHERE pull_requests.id = ? AND NOT removed`, id)
+	return one[string](tx, `SELECT doc FROM pull_requests JOIN projects ON projects.id = project_id WHERE pull_requests.id = ? AND NOT removed`, id)
 }
 
 // LastPull returns the document of a branch's latest, or ErrNotFound.
 func (tx *Tx) LastPull(projectID, branch string) (string, error) {
-	return one(tx, column[string], `SELECT doc FROM pull_requests WHERE project_id = ? AND branch = ? ORDER BY seq DESC LIMIT 1`, projectID, branch)
+	return one[string](tx, `SELECT doc FROM pull_requests WHERE project_id = ? AND branch = ? ORDER BY seq DESC LIMIT 1`, projectID, branch)
 }
 
 // Pulls lists those that are live or have changed since a time, newest first: a project's, or with "" all.
 func (tx *Tx) Pulls(projectID string, since time.Time) ([]string, error) {
-	return all(tx, column[string], `SELECT doc FROM pull_requests JOIN projects ON projects.id = project_id
+	return all[string](tx, `SELECT doc FROM pull_requests JOIN projects ON projects.id = project_id
 		WHERE NOT removed AND ? IN ('', project_id) AND (live OR updated_at >= ?) ORDER BY seq DESC`, projectID, since.UnixMicro())
 }
 
@@ -39,7 +39,7 @@ func (tx *Tx) DeletePull(id string) error {
 
 // PullComments returns the document of a pull request's comments, or ErrNotFound.
 func (tx *Tx) PullComments(id string) (string, error) {
-	return one(tx, column[string], `SELECT comments FROM pull_requests WHERE id = ?`, id)
+	return one[string](tx, `SELECT comments FROM pull_requests WHERE id = ?`, id)
 }
 
 // PutPullComments replaces it.

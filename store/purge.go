@@ -2,37 +2,31 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 )
 
 // erasure is a deleted session that has yet to be purged.
 type erasure struct {
-	seq                int64
-	sessionID          string
-	indexed            bool
-	entryID, entryTime *int64
+	Seq                int64
+	SessionID          string
+	Indexed            bool
+	EntryID, EntryTime *int64
 }
 
 func (tx *Tx) erasures() ([]erasure, error) {
-	return all(tx, func(row scanner) (e erasure, err error) {
-		err = row.Scan(&e.seq, &e.sessionID, &e.indexed, &e.entryID, &e.entryTime)
-		return e, err
-	}, `SELECT seq, session_id, indexed, entry_id, entry_time FROM erasures ORDER BY seq`)
+	return all[erasure](tx, `SELECT seq, session_id, indexed, entry_id, entry_time FROM erasures ORDER BY seq`)
 }
 
 // Purge removes what deleting a session leaves of its words: in the search index, which only marks
 // its rows as deleted; in the gaps of pages; in the log; and in the copy from before an upgrade.
 // What is owed is stored with the deletion, so a purge that is cut off is finished by the next.
 func (s *Store) Purge(ctx context.Context) error {
-	unlock, err := s.lockIndex(ctx)
-	if err != nil {
+	if err := s.indexing.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer unlock()
+	defer s.indexing.Release(1)
 	owed, err := Get(ctx, s, (*Tx).erasures)
 	if err != nil || len(owed) == 0 {
 		return err
@@ -52,30 +46,20 @@ func (s *Store) Purge(ctx context.Context) error {
 	if err := errors.Join(s.emptyWAL(ctx), s.purgeSafetyCopies(ctx, owed)); err != nil {
 		return err
 	}
-	return s.Write(ctx, func(tx *Tx) error { return tx.exec(`DELETE FROM erasures WHERE seq <= ?`, owed[len(owed)-1].seq) })
+	return s.Write(ctx, func(tx *Tx) error { return tx.exec(`DELETE FROM erasures WHERE seq <= ?`, owed[len(owed)-1].Seq) })
 }
 
 func anyIndexed(owed []erasure) bool {
-	return slices.ContainsFunc(owed, func(e erasure) bool { return e.indexed })
+	return slices.ContainsFunc(owed, func(e erasure) bool { return e.Indexed })
 }
 
 // WriteIndex is Write for rows of the search index. It waits for a purge, which each new row would set back to its start.
 func (s *Store) WriteIndex(ctx context.Context, fn func(*Tx) error) error {
-	unlock, err := s.lockIndex(ctx)
-	if err != nil {
+	if err := s.indexing.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer unlock()
+	defer s.indexing.Release(1)
 	return s.Write(ctx, fn)
-}
-
-func (s *Store) lockIndex(ctx context.Context) (unlock func(), err error) {
-	select {
-	case s.indexing <- struct{}{}:
-		return func() { <-s.indexing }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 func (s *Store) purgeSafetyCopies(ctx context.Context, owed []erasure) (err error) {
@@ -92,8 +76,8 @@ func (s *Store) purgeSafetyCopies(ctx context.Context, owed []erasure) (err erro
 func (tx *Tx) deleteErased(owed []erasure) error {
 	found := false
 	for _, e := range owed {
-		ids, err := all(tx, column[string], `SELECT id FROM sessions WHERE id = ?
-			UNION SELECT session_id FROM entries WHERE id = ? AND time = ?`, e.sessionID, e.entryID, e.entryTime)
+		ids, err := all[string](tx, `SELECT id FROM sessions WHERE id = ?
+			UNION SELECT session_id FROM entries WHERE id = ? AND time = ?`, e.SessionID, e.EntryID, e.EntryTime)
 		for _, id := range ids {
 			found, err = true, errors.Join(err, tx.DeleteSession(id))
 		}
@@ -127,20 +111,4 @@ func (tx *Tx) purgeIfOwed(tables []string) error {
 		}
 	}
 	return tx.purgeCopy()
-}
-
-// editCopy changes, in one transaction, a copy of the database that nothing else has open.
-func editCopy(ctx context.Context, path string, edit func(*Tx) error) error {
-	const settings = "mode=rw&_pragma=foreign_keys(on)&_pragma=secure_delete(on)&_pragma=temp_store(memory)"
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: settings}).String())
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	tx, err := (&Store{db: db}).connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer tx.close()
-	return commit(tx, []*job{{fn: edit}})
 }

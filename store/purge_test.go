@@ -28,9 +28,9 @@ func talk(t *testing.T, write func(func(*Tx) error) error, sessions, rounds int)
 				must(t, tx.PutSession(row))
 				for _, index := range []int{round, random.IntN(round + 1)} {
 					text := strings.Repeat(secret(session)+" common ", 1+random.IntN(60))
-					_, err := one(tx, column[int], `SELECT 1 FROM entries WHERE session_id = ? AND idx = ?`, id, index)
+					_, err := one[int](tx, `SELECT 1 FROM entries WHERE session_id = ? AND idx = ?`, id, index)
 					must(t, tx.PutEntry(id, Entry{Index: index, Time: time.Unix(1, 0), Data: []byte(`"` + text + `"`), Replaces: err == nil}))
-					key, err := one(tx, column[int64], `SELECT `+searchKey+` FROM entries e WHERE session_id = ? AND idx = ?`, id, index)
+					key, err := one[int64](tx, `SELECT `+searchKey+` FROM entries e WHERE session_id = ? AND idx = ?`, id, index)
 					must(t, err)
 					must(t, tx.PutSearchRow(SearchRow{Key: key, Text: text}))
 				}
@@ -99,7 +99,7 @@ func TestPurgeLeavesNoWordOfADeletedSession(t *testing.T) {
 	if err != nil || len(hits) != rounds || !slices.Contains(holding(t, dir, sessions-1), "agentd.db.format-9") {
 		t.Errorf("the session that was kept has %d entries in the index, %v, and is in %q", len(hits), err, holding(t, dir, sessions-1))
 	}
-	must(t, s.Check(t.Context()))
+	must(t, CheckFile(t.Context(), s.path))
 	must(t, CheckFile(t.Context(), s.safetyCopy(9)))
 }
 

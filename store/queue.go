@@ -9,12 +9,12 @@ func (tx *Tx) PutQueue(projectID, doc string) error {
 
 // Queue returns a project's queue settings, or ErrNotFound.
 func (tx *Tx) Queue(projectID string) (string, error) {
-	return one(tx, column[string], `SELECT doc FROM queues WHERE project_id = ?`, projectID)
+	return one[string](tx, `SELECT doc FROM queues WHERE project_id = ?`, projectID)
 }
 
 // QueueProjects lists the projects that have queue settings, an open task, a live attempt or a limited turn.
 func (tx *Tx) QueueProjects() ([]string, error) {
-	return all(tx, column[string], `SELECT id FROM projects WHERE NOT removed AND id IN (
+	return all[string](tx, `SELECT id FROM projects WHERE NOT removed AND id IN (
 		SELECT project_id FROM queues
 		UNION SELECT project_id FROM board_items WHERE kind = 'task' AND open
 		UNION SELECT project_id FROM attempts WHERE live
@@ -28,12 +28,12 @@ func (tx *Tx) PutAttempt(taskID, projectID string, live bool, doc string) error 
 
 // Attempt returns the latest attempt at a task, or ErrNotFound.
 func (tx *Tx) Attempt(taskID string) (string, error) {
-	return one(tx, column[string], `SELECT doc FROM attempts WHERE task_id = ?`, taskID)
+	return one[string](tx, `SELECT doc FROM attempts WHERE task_id = ?`, taskID)
 }
 
 // LiveAttempts lists those of a project.
 func (tx *Tx) LiveAttempts(projectID string) ([]string, error) {
-	return all(tx, column[string], `SELECT doc FROM attempts WHERE project_id = ? AND live`, projectID)
+	return all[string](tx, `SELECT doc FROM attempts WHERE project_id = ? AND live`, projectID)
 }
 
 // LimitedTurn is a turn that a usage limit ended.
@@ -55,10 +55,5 @@ func (tx *Tx) DeleteLimitedTurns(sessionID string, until time.Time) error {
 
 // LimitedTurns lists a project's, oldest first.
 func (tx *Tx) LimitedTurns(projectID string) ([]LimitedTurn, error) {
-	return all(tx, func(row scanner) (t LimitedTurn, err error) {
-		var ended, resets int64
-		err = row.Scan(&t.SessionID, &t.ProjectID, &t.Agent, &ended, &resets)
-		t.EndedAt, t.ResetsAt = fromMicros(ended), fromMicros(resets)
-		return t, err
-	}, `SELECT session_id, project_id, agent, ended_at, resets_at FROM limited_turns WHERE project_id = ? ORDER BY ended_at`, projectID)
+	return all[LimitedTurn](tx, `SELECT session_id, project_id, agent, ended_at, resets_at FROM limited_turns WHERE project_id = ? ORDER BY ended_at`, projectID)
 }

@@ -18,14 +18,11 @@ func (tx *Tx) PutRun(session string, r Run) error {
 
 // Run returns a session's run, or ErrNotFound.
 func (tx *Tx) Run(session string) (Run, error) {
-	return one(tx, func(row scanner) (r Run, err error) {
-		err = row.Scan(&r.ID, &r.Cursor, &r.InputEnd, &r.State, &r.Outbox)
-		return r, err
-	}, `SELECT id, cursor, input_end, state, outbox FROM runs WHERE session_id = ?`, session)
+	return one[Run](tx, `SELECT id, cursor, input_end, state, outbox FROM runs WHERE session_id = ?`, session)
 }
 
 // RunIDs lists the runs that are not closed.
-func (tx *Tx) RunIDs() ([]string, error) { return all(tx, column[string], `SELECT id FROM runs`) }
+func (tx *Tx) RunIDs() ([]string, error) { return all[string](tx, `SELECT id FROM runs`) }
 
 // DeleteRun closes a session's run.
 func (tx *Tx) DeleteRun(session string) error {

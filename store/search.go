@@ -28,7 +28,7 @@ type SearchRow struct {
 
 // SessionsToIndex lists the sessions that have changed since they were indexed, oldest activity first.
 func (tx *Tx) SessionsToIndex() ([]string, error) {
-	return all(tx, column[string], `SELECT s.id FROM sessions s LEFT JOIN search_cursors c ON c.session_id = s.id
+	return all[string](tx, `SELECT s.id FROM sessions s LEFT JOIN search_cursors c ON c.session_id = s.id
 		WHERE NOT s.ephemeral AND EXISTS (SELECT 1 FROM entries e
 			WHERE e.session_id = s.id AND (e.rev, e.idx) > (coalesce(c.rev, 0), coalesce(c.idx, 0)))
 		ORDER BY s.updated_at`)
@@ -36,14 +36,13 @@ func (tx *Tx) SessionsToIndex() ([]string, error) {
 
 // UnindexedEntries returns about maxBytes of a session's entries from its search cursor on.
 func (tx *Tx) UnindexedEntries(session string, maxBytes int) (page []Unindexed, err error) {
-	err = tx.each(func(row scanner) error {
-		var e Unindexed
-		err := row.Scan(&e.SearchKey, &e.Index, &e.Rev, &e.Type, &e.Phase, &e.Size, &e.Data)
-		if page, maxBytes = append(page, e), maxBytes-max(len(e.Data), e.Size); err == nil && maxBytes <= 0 {
+	err = each(tx, func(e Unindexed) error {
+		page, maxBytes = append(page, e), maxBytes-max(len(e.Data), e.Size)
+		if maxBytes <= 0 {
 			return errEnough
 		}
-		return err
-	}, `SELECT `+searchKey+`, idx, rev, type, phase, size, data FROM entries e WHERE session_id = ?1 AND (rev, idx) > (
+		return nil
+	}, `SELECT `+searchKey+` AS search_key, idx AS "index", rev, type, phase, size, data FROM entries e WHERE session_id = ?1 AND (rev, idx) > (
 			coalesce((SELECT rev FROM search_cursors WHERE session_id = ?1), 0),
 			coalesce((SELECT idx FROM search_cursors WHERE session_id = ?1), 0))
 		ORDER BY rev, idx`, session)
@@ -52,8 +51,9 @@ func (tx *Tx) UnindexedEntries(session string, maxBytes int) (page []Unindexed, 
 
 // MoveSearchCursor records the last entry that was indexed. It reports false if the session is gone, or has moved to another project.
 func (tx *Tx) MoveSearchCursor(session, projectID string, rev int64, index int) (bool, error) {
-	changed, err := tx.change(`INSERT OR REPLACE INTO search_cursors SELECT id, ?, ? FROM sessions WHERE id = ? AND project_id = ?`, rev, index, session, projectID)
-	return changed > 0, err
+	moved, err := all[string](tx, `INSERT OR REPLACE INTO search_cursors SELECT id, ?, ? FROM sessions WHERE id = ? AND project_id = ?
+		RETURNING session_id`, rev, index, session, projectID)
+	return len(moved) > 0, err
 }
 
 // PutSearchRow adds or replaces a row of the index. Ascending keys are much the fastest.
@@ -67,14 +67,14 @@ func (tx *Tx) TidyIndex() (merged bool, err error) { return tx.mergeIndex(mergeP
 // mergeIndex rewrites so many pages, if any need it. A negative number aims at one segment without deleted rows.
 func (tx *Tx) mergeIndex(pages int) (merged bool, err error) {
 	const changes = `SELECT total_changes()`
-	before, err := one(tx, column[int64], changes)
+	before, err := one[int64](tx, changes)
 	if err == nil {
 		err = tx.exec(`INSERT INTO search (search, rank) VALUES ('merge', ?)`, pages)
 	}
 	if err != nil {
 		return false, err
 	}
-	after, err := one(tx, column[int64], changes)
+	after, err := one[int64](tx, changes)
 	return after-before >= 2, err // as FTS5's manual says to tell
 }
 
@@ -100,10 +100,7 @@ func (tx *Tx) Search(expression string, in SearchScope, limit, offset int) ([]Se
 	if !in.Until.IsZero() && in.Until.Unix() < math.MaxInt64>>30 {
 		to = in.Until.Unix() << 30
 	}
-	return all(tx, func(row scanner) (hit SearchHit, err error) {
-		err = row.Scan(&hit.SessionID, &hit.Index, &hit.Type, &hit.Size, &hit.Data)
-		return hit, err
-	}, `SELECT e.session_id, e.idx, e.type, e.size, e.data FROM (
+	return all[SearchHit](tx, `SELECT e.session_id, e.idx AS "index", e.type, e.size, e.data FROM (
 			SELECT rowid AS key FROM search WHERE search MATCH ?1 AND rowid >= ?2 AND rowid < ?3
 				AND (?7 = '' AND ?8 IS NULL OR EXISTS (SELECT 1 FROM entries e JOIN sessions s ON s.id = e.session_id
 					WHERE e.id = search.rowid & ?6 AND ?7 IN ('', s.source) AND s.archived = coalesce(?8, s.archived)))

@@ -46,14 +46,6 @@ const (
 	isMirrored = `(status = 'dormant' AND NOT pinned AND ` + isOwn + ` IS NOT TRUE)`
 )
 
-func scanSession(row scanner) (s Session, err error) {
-	var created, updated int64
-	err = row.Scan(&s.ID, &s.ProjectID, &s.Branch, &s.Agent, &s.Status, &s.Source, &s.NativeID, &s.Archived,
-		&s.Pinned, &s.Ephemeral, &created, &updated, &s.EntryCount, &s.Rev, &s.Activity, &s.Doc, &s.State)
-	s.CreatedAt, s.UpdatedAt = fromMicros(created), fromMicros(updated)
-	return s, err
-}
-
 // PutSession adds or replaces a session's row.
 func (tx *Tx) PutSession(s Session) error {
 	return tx.exec(`INSERT INTO sessions (`+sessionColumns+`)
@@ -78,7 +70,7 @@ func (tx *Tx) PutSessionRev(id string, rev int64) error {
 
 // Session returns one session's row, or ErrNotFound.
 func (tx *Tx) Session(id string) (Session, error) {
-	return one(tx, scanSession, `SELECT `+sessionColumns+` FROM sessions WHERE id = ?`, id)
+	return one[Session](tx, `SELECT `+sessionColumns+` FROM sessions WHERE id = ?`, id)
 }
 
 // anyCase is the pattern for texts that hold a word. LIKE would know the cases of ASCII alone.
@@ -124,7 +116,7 @@ func (tx *Tx) Sessions(f SessionFilter) ([]Session, error) {
 	if f.Limit == 0 {
 		f.Limit = noLimit
 	}
-	return all(tx, scanSession, `SELECT `+sessionColumns+` FROM sessions WHERE `+strings.Join(conditions, " AND ")+
+	return all[Session](tx, `SELECT `+sessionColumns+` FROM sessions WHERE `+strings.Join(conditions, " AND ")+
 		` ORDER BY `+order+` DESC, rowid DESC LIMIT ? OFFSET ?`, append(args, f.Limit, f.Offset)...)
 }
 
@@ -134,17 +126,17 @@ const selectAwakeIDs = `SELECT id FROM sessions INDEXED BY sessions_awake WHERE 
 
 // AwakeSessionIDs lists the sessions that have a process, a message to send or a turn to follow up, without reading the others.
 func (tx *Tx) AwakeSessionIDs() ([]string, error) {
-	return all(tx, column[string], selectAwakeIDs)
+	return all[string](tx, selectAwakeIDs)
 }
 
 // AwakeSessions lists the sessions that are neither dormant nor failed.
 func (tx *Tx) AwakeSessions() ([]Session, error) {
-	return all(tx, scanSession, `SELECT `+sessionColumns+` FROM sessions INDEXED BY sessions_awake WHERE `+isAwake)
+	return all[Session](tx, `SELECT `+sessionColumns+` FROM sessions INDEXED BY sessions_awake WHERE `+isAwake)
 }
 
 // CurrentSessions lists those that are awake or pinned, and the most recent others that agentd has run.
 func (tx *Tx) CurrentSessions(recent int) ([]Session, error) {
-	return all(tx, scanSession, `SELECT `+sessionColumns+` FROM sessions WHERE NOT archived AND id IN (
+	return all[Session](tx, `SELECT `+sessionColumns+` FROM sessions WHERE NOT archived AND id IN (
 		SELECT id FROM sessions WHERE `+isAwake+`
 		UNION SELECT id FROM sessions WHERE pinned
 		UNION SELECT * FROM (SELECT id FROM sessions WHERE `+isOwn+` AND NOT archived ORDER BY updated_at DESC LIMIT ?))`, recent)
@@ -152,10 +144,8 @@ func (tx *Tx) CurrentSessions(recent int) ([]Session, error) {
 
 // DeleteSession removes a session with all that refers to it, except what it cost.
 func (tx *Tx) DeleteSession(id string) error {
-	if err := tx.DeleteGrants(id); err != nil {
-		return err
-	}
-	return tx.exec(`DELETE FROM sessions WHERE id = ?`, id)
+	return tx.exec(`DELETE FROM grants WHERE scope_id = ?1;
+		DELETE FROM sessions WHERE id = ?1`, id)
 }
 
 // MoveConversation hands one session's entries, and what they cost, to another that has none.

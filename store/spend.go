@@ -26,35 +26,25 @@ func (tx *Tx) AddSpend(s Spend) error {
 		s.LongCacheWrite, s.Fast)
 }
 
-const selectSpend = `SELECT id, session_id, model, time, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens,
-	cost_usd, long_cache_write_tokens, fast, coalesce(key, ''), coalesce(idx, 0) FROM spend `
-
-func scanSpend(row scanner) (s Spend, err error) {
-	var at int64
-	err = row.Scan(&s.ID, &s.SessionID, &s.Model, &at, &s.Input, &s.Output, &s.CacheRead, &s.CacheWrite,
-		&s.CostUSD, &s.LongCacheWrite, &s.Fast, &s.Key, &s.Index)
-	s.Time = fromMicros(at)
-	return s, err
-}
+const selectSpend = `SELECT id, session_id, model, time, input_tokens AS input, output_tokens AS output,
+	cache_read_tokens AS cache_read, cache_write_tokens AS cache_write, long_cache_write_tokens AS long_cache_write,
+	cost_usd, fast, coalesce(key, '') AS key, coalesce(idx, 0) AS "index" FROM spend `
 
 // SpendOf returns a named response, or ErrNotFound.
 func (tx *Tx) SpendOf(key string) (Spend, error) {
-	return one(tx, scanSpend, selectSpend+`WHERE key = ?`, key)
+	return one[Spend](tx, selectSpend+`WHERE key = ?`, key)
 }
 
 // SessionSpend lists what a session has spent, in the order of its entries.
 func (tx *Tx) SessionSpend(session string) ([]Spend, error) {
-	return all(tx, scanSpend, selectSpend+`WHERE session_id = ? ORDER BY idx`, session)
+	return all[Spend](tx, selectSpend+`WHERE session_id = ? ORDER BY idx`, session)
 }
 
 // EachUnpriced visits what was spent at an unknown cost.
 func (tx *Tx) EachUnpriced(visit func(Spend)) error {
-	return tx.each(func(row scanner) error {
-		s, err := scanSpend(row)
-		if err == nil {
-			visit(s)
-		}
-		return err
+	return each(tx, func(s Spend) error {
+		visit(s)
+		return nil
 	}, selectSpend+`WHERE cost_usd IS NULL`)
 }
 
@@ -81,22 +71,17 @@ func (tx *Tx) AddOwnResponse(key string) error {
 
 // IsOwnResponse reports whether a response was counted live.
 func (tx *Tx) IsOwnResponse(key string) (bool, error) {
-	return one(tx, column[bool], `SELECT EXISTS (SELECT 1 FROM own_responses WHERE key = ?)`, key)
+	return one[bool](tx, `SELECT EXISTS (SELECT 1 FROM own_responses WHERE key = ?)`, key)
 }
 
-const selectTurnEnds = `SELECT idx, anchor, data FROM entries WHERE session_id = ? AND idx >= ? AND type = 'turn_end' ORDER BY idx`
-
-func scanTurnEnd(row scanner) (e Entry, err error) {
-	err = row.Scan(&e.Index, &e.Anchor, &e.Data)
-	return e, err
-}
+const selectTurnEnds = `SELECT idx AS "index", anchor, data FROM entries WHERE session_id = ? AND idx >= ? AND type = 'turn_end' ORDER BY idx`
 
 // TurnEndFrom returns the index, anchor and data of the first turn_end from an index on, or ErrNotFound.
 func (tx *Tx) TurnEndFrom(session string, index int) (Entry, error) {
-	return one(tx, scanTurnEnd, selectTurnEnds+` LIMIT 1`, session, index)
+	return one[Entry](tx, selectTurnEnds+` LIMIT 1`, session, index)
 }
 
 // TurnEnds returns those of every turn_end.
 func (tx *Tx) TurnEnds(session string) ([]Entry, error) {
-	return all(tx, scanTurnEnd, selectTurnEnds, session, 0)
+	return all[Entry](tx, selectTurnEnds, session, 0)
 }

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
 	_ "modernc.org/sqlite" // registers the driver
 )
 
@@ -36,8 +37,8 @@ type Store struct {
 	closed   chan struct{}
 	writer   sync.WaitGroup
 
-	copying  sync.Mutex    // SQLite turns a second copy of the log away instead of letting it wait
-	indexing chan struct{} // held by whoever writes the search index
+	copying  sync.Mutex          // SQLite turns a second copy of the log away instead of letting it wait
+	indexing *semaphore.Weighted // held by whoever writes the search index
 
 	readSlots chan struct{}
 	mu        sync.Mutex
@@ -50,12 +51,12 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err := prepareFile(path); err != nil {
 		return nil, err
 	}
-	db, err := sql.Open("sqlite", dataSource(path))
+	db, err := openFile(path, pragmas.Encode())
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
 	s := &Store{
-		path: path, db: db, jobs: make(chan *job), emptying: make(chan chan error), indexing: make(chan struct{}, 1),
+		path: path, db: db, jobs: make(chan *job), emptying: make(chan chan error), indexing: semaphore.NewWeighted(1),
 		closed: make(chan struct{}), readSlots: make(chan struct{}, maxReaders),
 	}
 	var writer *Tx
@@ -69,18 +70,19 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	return s, nil
 }
 
-func dataSource(path string) string {
-	pragmas := url.Values{"_pragma": {
-		busyTimeout, // first, since the others may have to wait for a lock
-		"journal_mode(wal)",
-		"synchronous(normal)",   // WriteSync raises it for one commit
-		"wal_autocheckpoint(0)", // see wal.go
-		"journal_size_limit(16777216)",
-		"foreign_keys(on)",
-		"temp_store(memory)",
-		"secure_delete(on)", // what is deleted is gone from the file too
-	}}
-	return (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: pragmas.Encode()}).String()
+var pragmas = url.Values{"_pragma": {
+	busyTimeout, // first, since the others may have to wait for a lock
+	"journal_mode(wal)",
+	"synchronous(normal)",   // WriteSync raises it for one commit
+	"wal_autocheckpoint(0)", // see wal.go
+	"journal_size_limit(16777216)",
+	"foreign_keys(on)",
+	"temp_store(memory)",
+	"secure_delete(on)", // what is deleted is gone from the file too
+}}
+
+func openFile(path, settings string) (*sql.DB, error) {
+	return sql.Open("sqlite", (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: settings}).String())
 }
 
 // Close waits for the commit and the reads that are under way.

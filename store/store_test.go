@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func must(t *testing.T, err error) {
@@ -80,14 +83,16 @@ func TestChunksAreFoldedAndWholeEntriesComeBack(t *testing.T) {
 
 func TestStartUpReadsOnlyAwakeSessions(t *testing.T) {
 	must(t, openTemp(t).Read(t.Context(), func(tx *Tx) error {
-		return tx.each(func(row scanner) error {
-			var unused int
-			var step string
-			err := row.Scan(&unused, &unused, &unused, &step)
+		type planStep struct {
+			ID, Parent, NotUsed int
+			Detail              string
+		}
+		return each(tx, func(row planStep) error {
+			step := row.Detail
 			if strings.HasPrefix(step, "SCAN sessions") && !strings.HasSuffix(step, "sessions_awake") && !strings.HasSuffix(step, "sessions_owed") {
 				t.Errorf("the plan has the step %q", step)
 			}
-			return err
+			return nil
 		}, "EXPLAIN QUERY PLAN "+selectAwakeIDs)
 	}))
 }
@@ -136,4 +141,45 @@ func TestTheLogStaysShortUnderEndlessWrites(t *testing.T) {
 			t.Fatalf("after %d commits the log has %d pages", i+1, pages)
 		}
 	}
+}
+
+// A column that lacks its field is refused before the first row, so an empty database shows it.
+func TestEveryQueryFitsTheSchemaAndItsStruct(t *testing.T) {
+	s, undo := openTemp(t), errors.New("undo")
+	for method := range reflect.TypeFor[*Tx]().Methods() {
+		_ = s.Write(t.Context(), func(tx *Tx) error {
+			args := []reflect.Value{reflect.ValueOf(tx)}
+			for _, kind := range slices.Collect(method.Type.Ins())[1:] {
+				arg := reflect.New(kind).Elem()
+				if kind.Kind() == reflect.String {
+					arg.SetString("1") // which is also JSON, a search and a group
+				}
+				args = append(args, arg)
+			}
+			results := method.Func.Call(args)
+			err, _ := reflect.TypeAssert[error](results[len(results)-1])
+			// A write may refuse these values.
+			if err != nil && !errors.Is(err, ErrNotFound) && !strings.Contains(err.Error(), "constraint failed") && !strings.Contains(err.Error(), "malformed JSON") {
+				t.Errorf("%s: %v", method.Name, err)
+			}
+			return undo
+		})
+	}
+}
+
+func TestColumnsFillTheFieldsOfTheirNames(t *testing.T) {
+	must(t, openTemp(t).Read(t.Context(), func(tx *Tx) error {
+		got, err := all[Session](tx, `SELECT 'p' AS project_id, 7 AS entry_count, 1500000 AS created_at UNION ALL SELECT 'q', 8, 0`)
+		want := []Session{
+			{ProjectID: "p", SessionHead: SessionHead{EntryCount: 7}, CreatedAt: time.UnixMilli(1500).UTC()},
+			{ProjectID: "q", SessionHead: SessionHead{EntryCount: 8}, CreatedAt: time.Unix(0, 0).UTC()},
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("read %+v, want %+v", got, want)
+		}
+		if _, err := all[Session](tx, `SELECT 1 AS stray WHERE FALSE`); err == nil || !strings.Contains(err.Error(), `"stray"`) {
+			t.Errorf("a column without a field gave %v", err)
+		}
+		return err
+	}))
 }

@@ -15,12 +15,7 @@ func (tx *Tx) AddToken(t Token) error {
 
 // Tokens lists every token, oldest first.
 func (tx *Tx) Tokens() ([]Token, error) {
-	return all(tx, func(row scanner) (t Token, err error) {
-		var created int64
-		err = row.Scan(&t.ID, &t.Hash, &t.Name, &t.ProjectID, &created)
-		t.CreatedAt = fromMicros(created)
-		return t, err
-	}, `SELECT id, hash, name, project_id, created_at FROM tokens ORDER BY rowid`)
+	return all[Token](tx, `SELECT id, hash, name, project_id, created_at FROM tokens ORDER BY rowid`)
 }
 
 // DeleteToken forgets a token, if there is one with that id.

@@ -1,24 +1,17 @@
 package store
 
-import "errors"
-
 // Transcript is one file of an agent's own conversation, and how far it has been read.
 type Transcript struct {
 	Key, NativeID   string
 	Agent, Path     string
-	Stamp           FileStamp // the file when it was last read to its end
-	Facts, Progress string    // JSON
+	FileStamp              // the file when it was last read to its end
+	Facts, Progress string // JSON
 }
 
 // FileStamp tells that a file has changed. Modified is in nanoseconds.
 type FileStamp struct{ Size, Modified int64 }
 
 const selectTranscripts = `SELECT key, native_id, agent, path, facts, size, modified, progress FROM transcripts `
-
-func scanTranscript(row scanner) (t Transcript, err error) {
-	err = row.Scan(&t.Key, &t.NativeID, &t.Agent, &t.Path, &t.Facts, &t.Stamp.Size, &t.Stamp.Modified, &t.Progress)
-	return t, err
-}
 
 // PlaceTranscript adds a file, or records where it is now and what it is. Its progress stays.
 func (tx *Tx) PlaceTranscript(t Transcript) error {
@@ -30,28 +23,25 @@ func (tx *Tx) PlaceTranscript(t Transcript) error {
 func (tx *Tx) AdvanceTranscript(t Transcript) error {
 	return tx.exec(`UPDATE transcripts SET size = ?3, modified = ?4,
 			progress = iif(EXISTS (SELECT 1 FROM conversations WHERE native_id = ?1 AND session_id IS NULL), '{}', ?5)
-		WHERE key = ?2`, t.NativeID, t.Key, t.Stamp.Size, t.Stamp.Modified, t.Progress)
+		WHERE key = ?2`, t.NativeID, t.Key, t.Size, t.Modified, t.Progress)
 }
 
 // Transcript returns a file's row, or ErrNotFound.
 func (tx *Tx) Transcript(key string) (Transcript, error) {
-	return one(tx, scanTranscript, selectTranscripts+`WHERE key = ?`, key)
+	return one[Transcript](tx, selectTranscripts+`WHERE key = ?`, key)
 }
 
 // Transcripts lists the files of a conversation.
 func (tx *Tx) Transcripts(nativeID string) ([]Transcript, error) {
-	return all(tx, scanTranscript, selectTranscripts+`WHERE native_id = ? ORDER BY key`, nativeID)
+	return all[Transcript](tx, selectTranscripts+`WHERE native_id = ? ORDER BY key`, nativeID)
 }
 
 // TranscriptStamps maps the path of every file to its stamp.
 func (tx *Tx) TranscriptStamps() (map[string]FileStamp, error) {
 	stamps := map[string]FileStamp{}
-	err := tx.each(func(row scanner) error {
-		var path string
-		var stamp FileStamp
-		err := row.Scan(&path, &stamp.Size, &stamp.Modified)
-		stamps[path] = stamp
-		return err
+	err := each(tx, func(t Transcript) error {
+		stamps[t.Path] = t.FileStamp
+		return nil
 	}, `SELECT path, size, modified FROM transcripts`)
 	return stamps, err
 }
@@ -71,18 +61,12 @@ func (tx *Tx) AddBlock(sessionID string, b Block) error {
 
 // BlockOf returns the block that gave an entry, or ErrNotFound.
 func (tx *Tx) BlockOf(sessionID string, index int) (Block, error) {
-	return one(tx, func(row scanner) (b Block, err error) {
-		err = row.Scan(&b.NativeID, &b.From, &b.To, (*[]byte)(&b.Marks), (*[]byte)(&b.Lines))
-		return b, err
-	}, `SELECT native_id, from_idx, to_idx, marks, lines FROM transcript_blocks
-		WHERE session_id = ?1 AND to_idx > ?2 AND from_idx <= ?2 ORDER BY to_idx LIMIT 1`, sessionID, index)
+	return one[Block](tx, `SELECT native_id, from_idx AS "from", to_idx AS "to", CAST(marks AS BLOB) AS marks, CAST(lines AS BLOB) AS lines
+		FROM transcript_blocks WHERE session_id = ?1 AND to_idx > ?2 AND from_idx <= ?2 ORDER BY to_idx LIMIT 1`, sessionID, index)
 }
 
 // EachBlockMarks visits the marks of a conversation's blocks in a session, oldest first.
 func (tx *Tx) EachBlockMarks(sessionID, nativeID string, visit func(Packed) error) error {
-	return tx.each(func(row scanner) error {
-		marks, err := column[[]byte](row)
-		return errors.Join(err, visit(marks))
-	}, `SELECT marks FROM transcript_blocks WHERE id IN (SELECT id FROM transcript_blocks WHERE session_id = ?)
-		AND native_id = ? ORDER BY id`, sessionID, nativeID)
+	return each(tx, visit, `SELECT CAST(marks AS BLOB) FROM transcript_blocks
+		WHERE id IN (SELECT id FROM transcript_blocks WHERE session_id = ?) AND native_id = ? ORDER BY id`, sessionID, nativeID)
 }

@@ -1,10 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
-	"time"
 )
 
 // Tx is a transaction, valid only during the function that was given it.
@@ -13,9 +13,6 @@ type Tx struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 }
-
-// scanner is a row that can be read.
-type scanner interface{ Scan(dest ...any) error }
 
 func (s *Store) connect(ctx context.Context) (*Tx, error) {
 	conn, err := s.db.Conn(ctx)
@@ -53,28 +50,20 @@ func (tx *Tx) pragma(setting string) error {
 	return err
 }
 
+// exec runs a statement, or several that take the same numbered arguments.
 func (tx *Tx) exec(query string, args ...any) error {
-	_, err := tx.change(query, args...)
-	return err
-}
-
-// change runs a statement and returns how many rows it changed.
-func (tx *Tx) change(query string, args ...any) (int64, error) {
 	statement, err := tx.prepare(query)
-	if err != nil {
-		return 0, err
+	if err == nil {
+		_, err = statement.ExecContext(context.Background(), args...)
 	}
-	result, err := statement.ExecContext(context.Background(), args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+	return err
 }
 
 // errEnough ends each early, without an error.
 var errEnough = errors.New("enough rows")
 
-func (tx *Tx) each(visit func(scanner) error, query string, args ...any) error {
+// each visits the rows of a query. See destinations for how one becomes a T.
+func each[T any](tx *Tx, visit func(T) error, query string, args ...any) error {
 	statement, err := tx.prepare(query)
 	if err != nil {
 		return err
@@ -84,43 +73,34 @@ func (tx *Tx) each(visit func(scanner) error, query string, args ...any) error {
 		return err
 	}
 	defer rows.Close()
-	for rows.Next() {
-		if err := visit(rows); errors.Is(err, errEnough) {
-			return nil
-		} else if err != nil {
-			return err
+	var item T
+	fields, err := destinations(&item, rows)
+	for err == nil && rows.Next() {
+		if err = rows.Scan(fields...); err == nil {
+			err = visit(item)
 		}
 	}
-	return rows.Err()
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return cmp.Or(err, rows.Err())
 }
 
 // all returns every row of a query, and never nil.
-func all[T any](tx *Tx, scan func(scanner) (T, error), query string, args ...any) ([]T, error) {
+func all[T any](tx *Tx, query string, args ...any) ([]T, error) {
 	items := []T{}
-	err := tx.each(func(row scanner) error {
-		item, err := scan(row)
+	err := each(tx, func(item T) error {
 		items = append(items, item)
-		return err
+		return nil
 	}, query, args...)
 	return items, err
 }
 
 // one returns the only row of a query, or ErrNotFound.
-func one[T any](tx *Tx, scan func(scanner) (T, error), query string, args ...any) (item T, err error) {
-	items, err := all(tx, scan, query, args...)
-	switch {
-	case err != nil:
-		return item, err
-	case len(items) == 0:
-		return item, ErrNotFound
+func one[T any](tx *Tx, query string, args ...any) (item T, err error) {
+	items, err := all[T](tx, query, args...)
+	if err != nil || len(items) == 0 {
+		return item, cmp.Or(err, ErrNotFound)
 	}
 	return items[0], nil
 }
-
-// column scans a row of one column.
-func column[T any](row scanner) (value T, err error) {
-	err = row.Scan(&value)
-	return value, err
-}
-
-func fromMicros(micros int64) time.Time { return time.UnixMicro(micros).UTC() }

@@ -47,11 +47,9 @@ func (tx *Tx) SumSpend(group SpendGroup, f UsageFilter) ([]SpendSum, error) {
 	if f.SessionID != "" {
 		ofSession = `session_id = ?4`
 	}
-	return all(tx, func(row scanner) (s SpendSum, err error) {
-		err = row.Scan(&s.Key, &s.Input, &s.Output, &s.CacheRead, &s.CacheWrite, &s.PricedUSD, &s.UnpricedTokens)
-		return s, err
-	}, `SELECT `+string(group)+`, sum(input_tokens), sum(output_tokens), sum(cache_read_tokens), sum(cache_write_tokens), total(cost_usd),
-			sum(iif(cost_usd IS NULL, input_tokens + output_tokens + cache_read_tokens + cache_write_tokens, 0))
+	return all[SpendSum](tx, `SELECT `+string(group)+` AS key, sum(input_tokens) AS input, sum(output_tokens) AS output,
+			sum(cache_read_tokens) AS cache_read, sum(cache_write_tokens) AS cache_write, total(cost_usd) AS priced_usd,
+			sum(iif(cost_usd IS NULL, input_tokens + output_tokens + cache_read_tokens + cache_write_tokens, 0)) AS unpriced_tokens
 		FROM spend WHERE time >= ?1 AND time < ?2 AND ?3 IN ('', project_id) AND `+ofSession+` GROUP BY 1`, f.args()...)
 }
 
@@ -65,10 +63,8 @@ type ToolSum struct {
 
 // SumTools counts the tool calls in the conversations that are stored, the most used first.
 func (tx *Tx) SumTools(f UsageFilter) ([]ToolSum, error) {
-	return all(tx, func(row scanner) (s ToolSum, err error) {
-		err = row.Scan(&s.Tool, &s.Calls, &s.InputBytes, &s.OutputBytes)
-		return s, err
-	}, `SELECT tool, sum(type = 'tool_use'), sum(iif(type = 'tool_use', size, 0)), sum(iif(type = 'tool_result', size, 0))
+	return all[ToolSum](tx, `SELECT tool, sum(type = 'tool_use') AS calls,
+			sum(iif(type = 'tool_use', size, 0)) AS input_bytes, sum(iif(type = 'tool_result', size, 0)) AS output_bytes
 		FROM sessions s CROSS JOIN entries e ON e.session_id = s.id
 		WHERE s.updated_at >= ?1 AND ?3 IN ('', s.project_id) AND ?4 IN ('', s.id) AND e.time >= ?1 AND e.time < ?2 AND tool != ''
 		GROUP BY tool ORDER BY 2 DESC, 1`, f.args()...)
@@ -76,12 +72,12 @@ func (tx *Tx) SumTools(f UsageFilter) ([]ToolSum, error) {
 
 // SessionTitle returns a session's title, or ErrNotFound.
 func (tx *Tx) SessionTitle(id string) (string, error) {
-	return one(tx, column[string], `SELECT doc ->> 'title' FROM sessions WHERE id = ?`, id)
+	return one[string](tx, `SELECT doc ->> 'title' FROM sessions WHERE id = ?`, id)
 }
 
 // Setting returns a value that the user set at run time, or ErrNotFound.
 func (tx *Tx) Setting(name string) (string, error) {
-	return one(tx, column[string], `SELECT value FROM settings WHERE name = ?`, name)
+	return one[string](tx, `SELECT value FROM settings WHERE name = ?`, name)
 }
 
 // PutSetting stores a value that the user set at run time.
@@ -96,7 +92,7 @@ func (tx *Tx) DeleteSettings(prefix, except string) error {
 
 // HasBudgetNotice reports whether a session was given a notice.
 func (tx *Tx) HasBudgetNotice(session, notice string) (bool, error) {
-	return one(tx, column[bool], `SELECT count(*) FROM budget_notices WHERE session_id = ? AND notice = ?`, session, notice)
+	return one[bool](tx, `SELECT count(*) FROM budget_notices WHERE session_id = ? AND notice = ?`, session, notice)
 }
 
 // AddBudgetNotice records that a session was given a notice.
@@ -106,7 +102,7 @@ func (tx *Tx) AddBudgetNotice(session, notice string) error {
 
 // BudgetNotices lists those of a session's notices that begin with a prefix.
 func (tx *Tx) BudgetNotices(session, prefix string) ([]string, error) {
-	return all(tx, column[string], `SELECT notice FROM budget_notices WHERE session_id = ? AND instr(notice, ?) = 1`, session, prefix)
+	return all[string](tx, `SELECT notice FROM budget_notices WHERE session_id = ? AND instr(notice, ?) = 1`, session, prefix)
 }
 
 // DeleteBudgetNotices forgets those of a session's notices that begin with a prefix.
@@ -116,5 +112,5 @@ func (tx *Tx) DeleteBudgetNotices(session, prefix string) error {
 
 // SessionsWithBudgetNotice lists the sessions that have a notice which begins with a prefix.
 func (tx *Tx) SessionsWithBudgetNotice(prefix string) ([]string, error) {
-	return all(tx, column[string], `SELECT DISTINCT session_id FROM budget_notices WHERE instr(notice, ?) = 1`, prefix)
+	return all[string](tx, `SELECT DISTINCT session_id FROM budget_notices WHERE instr(notice, ?) = 1`, prefix)
 }

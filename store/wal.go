@@ -33,7 +33,7 @@ func (w *wal) copyIfLong() {
 		return
 	}
 	w.measured = time.Now()
-	pages := w.checkpoint("noop")
+	_, pages, _ := w.checkpoint("noop")
 	if pages < w.base {
 		w.base = 0
 	}
@@ -59,7 +59,8 @@ func (w *wal) finishCopy() {
 	const retryAfter = walLong / 8
 	w.store.copying.Lock()
 	defer w.store.copying.Unlock()
-	w.copied, w.base = nil, max(0, w.checkpoint("passive")-walLong+retryAfter)
+	_, pages, _ := w.checkpoint("passive")
+	w.copied, w.base = nil, max(0, pages-walLong+retryAfter)
 }
 
 func (w *wal) wait() {
@@ -68,11 +69,10 @@ func (w *wal) wait() {
 	}
 }
 
-// checkpoint returns the length of the log in pages, or 0 if it cannot tell.
-func (w *wal) checkpoint(mode string) (pages int) {
-	var busy, copied int
-	_ = w.writer.each(func(row scanner) error { return row.Scan(&busy, &pages, &copied) }, "PRAGMA wal_checkpoint("+mode+")")
-	return max(pages, 0)
+// checkpoint reports whether a reader was in the way, and the length of the log in pages, or 0 if it cannot tell.
+func (w *wal) checkpoint(mode string) (busy bool, pages int, err error) {
+	row, err := one[struct{ Busy, Log, Checkpointed int }](w.writer, "PRAGMA wal_checkpoint("+mode+")")
+	return row.Busy != 0, max(row.Log, 0), err
 }
 
 // emptyWAL moves the log into the database and cuts it to nothing, so that no old page stays in it.
@@ -98,9 +98,8 @@ func (w *wal) empty() error {
 	if err := w.writer.pragma("busy_timeout = 250"); err != nil {
 		return err
 	}
-	var busy, pages, copied int
-	err := w.writer.each(func(row scanner) error { return row.Scan(&busy, &pages, &copied) }, "PRAGMA wal_checkpoint(truncate)")
-	if err == nil && busy != 0 {
+	busy, _, err := w.checkpoint("truncate")
+	if busy {
 		err = errLogInUse
 	}
 	return errors.Join(err, w.writer.pragma(busyTimeout))

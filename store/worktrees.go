@@ -11,12 +11,7 @@ type Worktree struct {
 	Place                       string // "" is stored as the host
 }
 
-const worktreeColumns = `id, project_id, path, git_dir, base, coalesce(port, 0), setup, place`
-
-func scanWorktree(row scanner) (w Worktree, err error) {
-	err = row.Scan(&w.ID, &w.ProjectID, &w.Path, &w.GitDir, &w.Base, &w.Port, &w.Setup, &w.Place)
-	return w, err
-}
+const worktreeColumns = `id, project_id, path, git_dir, base, coalesce(port, 0) AS port, setup, place`
 
 // PutWorktree adds a worktree's row, in place of any other at its path.
 func (tx *Tx) PutWorktree(w Worktree) error {
@@ -35,17 +30,17 @@ func (tx *Tx) SetWorktreePort(id string, port int) error {
 
 // Worktree returns one worktree's row, or ErrNotFound.
 func (tx *Tx) Worktree(id string) (Worktree, error) {
-	return one(tx, scanWorktree, `SELECT `+worktreeColumns+` FROM worktrees WHERE id = ?`, id)
+	return one[Worktree](tx, `SELECT `+worktreeColumns+` FROM worktrees WHERE id = ?`, id)
 }
 
 // Worktrees lists the rows of a project's checkouts.
 func (tx *Tx) Worktrees(projectID string) ([]Worktree, error) {
-	return all(tx, scanWorktree, `SELECT `+worktreeColumns+` FROM worktrees WHERE project_id = ?`, projectID)
+	return all[Worktree](tx, `SELECT `+worktreeColumns+` FROM worktrees WHERE project_id = ?`, projectID)
 }
 
 // WorktreePorts lists the first port of every block that is given out.
 func (tx *Tx) WorktreePorts() ([]int, error) {
-	return all(tx, column[int], `SELECT port FROM worktrees WHERE port IS NOT NULL`)
+	return all[int](tx, `SELECT port FROM worktrees WHERE port IS NOT NULL`)
 }
 
 // DeleteWorktree removes a worktree's row, which frees its ports.

@@ -81,7 +81,7 @@ func (s *Store) gather(first *job) []*job {
 }
 
 func commit(tx *Tx, group []*job) error {
-	if wantsSync(group) {
+	if slices.ContainsFunc(group, func(j *job) bool { return j.sync }) {
 		if err := tx.pragma("synchronous = full"); err != nil {
 			return err
 		}
@@ -98,10 +98,6 @@ func commit(tx *Tx, group []*job) error {
 		tx.rollback()
 	}
 	return err
-}
-
-func wantsSync(group []*job) bool {
-	return slices.ContainsFunc(group, func(j *job) bool { return j.sync })
 }
 
 // runAll keeps one job's failure from the others, unless the storage itself has failed.

@@ -207,7 +207,7 @@ func (e *exam) database(ctx context.Context) {
 }
 
 func (e *exam) projects(ctx context.Context) {
-	projects, _ := store.ProjectsInFile(ctx, e.paths.Database) // the database has a check of its own
+	projects, _ := store.GetFromFile(ctx, e.paths.Database, (*store.Tx).Projects) // the database has a check of its own
 	before := len(e.findings)
 	for _, p := range projects {
 		_, noCheckout := os.Stat(p.Path)
@@ -239,7 +239,7 @@ func (e *exam) runs(ctx context.Context) {
 		return
 	}
 	// Read after the folders: a run is stored before its folder is made.
-	known, _ := store.RunIDsInFile(ctx, e.paths.Database) // the database has a check of its own
+	known, _ := store.GetFromFile(ctx, e.paths.Database, (*store.Tx).RunIDs) // the database has a check of its own
 	alive, stray := 0, 0
 	for _, dir := range dirs {
 		if keeper.Alive(dir) {

@@ -198,8 +198,7 @@ func (m *Service) expectFirstImport(ctx context.Context) error {
 	if !slices.ContainsFunc(m.folders.describe(), func(f wire.TranscriptFolder) bool { return f.Exists }) {
 		return nil
 	}
-	_, err := store.Get(ctx, m.Store, func(tx *store.Tx) (string, error) { return tx.Setting(importedSetting) })
-	imported, err := found(err)
+	imported, err := store.Get(ctx, m.Store, func(tx *store.Tx) (bool, error) { return store.Decode[bool](tx.Setting(importedSetting)) })
 	m.backlog.progress.First, m.backlog.shown = !imported, !imported
 	return err
 }

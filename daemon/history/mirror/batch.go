@@ -37,8 +37,10 @@ func (p *pass) take(s *source, l line) {
 
 	author, afterOwn := p.author(l, p.notes.Terminal), !p.notes.Terminal && len(p.changes) > 0
 	p.notes.Terminal = author == ""
-	if author != "" {
-		b.own = append(b.own, responsesIn(l.Events)...)
+	for _, event := range l.Events {
+		if key := responseOf(event); key != "" && author != "" {
+			b.own = append(b.own, key)
+		}
 	}
 	if author != "" && author == p.sessionID {
 		return

@@ -69,7 +69,7 @@ func (p *pass) create(ctx context.Context, facts providers.Facts, at location, l
 		p.apply(d, facts, lines)
 		return nil
 	})
-	if at.projectID == "" && p.locator.isStale(at) {
+	if at.projectID == "" && at.round != p.locator.round.Load() { // a project may have been added since
 		p.locator.job.Wake()
 	}
 	return err
@@ -153,7 +153,7 @@ func (p *pass) advance() func(*store.Tx) error {
 		row := s.row
 		row.Progress = wire.EncodeString(s.taken())
 		if s.exhausted() {
-			row.Stamp = s.stamp
+			row.FileStamp = s.stamp
 		}
 		if row != s.row {
 			rows, s.row = append(rows, row), row

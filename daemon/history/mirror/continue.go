@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -47,14 +48,12 @@ func (m *Service) BeforeTurn(ctx context.Context, s wire.Session, _ record.TurnI
 	}
 	// A home that is a repository holds its dotfiles, and a checkpoint there would copy all else.
 	top := checkoutTop(s.Cwd)
-	if userHome, _ := os.UserHomeDir(); top == "" || top == resolve(userHome) {
+	if userHome, _ := os.UserHomeDir(); top == "" || top == fspath.Real(userHome) {
 		return ctx.Err()
 	}
 	project, _, err := m.Workspace.AddProject(ctx, top)
-	if problem.Code(err) != "" {
-		return ctx.Err() // it goes on without one, as it did in the terminal
-	} else if err != nil {
-		return err
+	if err != nil {
+		return cmp.Or(problem.Ignore(err), ctx.Err()) // if refused, it goes on without one, as it did in the terminal
 	}
 	return errors.Join(m.assignProject(ctx, s.ID, location{projectID: project.ID, worktree: top}), ctx.Err())
 }

@@ -16,7 +16,7 @@ type exclusions []string
 func exclusionsOf(configured []string) (x exclusions) {
 	for _, pattern := range configured {
 		pattern = filepath.Clean(config.ExpandHome(pattern))
-		x = append(x, pattern, resolve(pattern)) // an agent may note its folder either way
+		x = append(x, pattern, fspath.Real(pattern)) // an agent may note its folder either way
 	}
 	return x
 }

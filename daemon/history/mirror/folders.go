@@ -16,6 +16,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 const (
@@ -71,30 +72,19 @@ func newFolders(o Options) *folders {
 			continue
 		}
 		if titled, ok := agent.Protocol.(providers.Titles); ok {
-			if path := resolve(titled.TitlesPath(agent.Getenv)); filepath.IsAbs(path) && !seen[path] {
+			if path := fspath.Real(titled.TitlesPath(agent.Getenv)); filepath.IsAbs(path) && !seen[path] {
 				seen[path] = true
 				f.titleFiles = append(f.titleFiles, titleFile{path, titled})
 			}
 		}
 		for _, path := range format.Roots(agent.Getenv) {
-			if resolved := resolve(path); filepath.IsAbs(path) && !seen[resolved] {
+			if resolved := fspath.Real(path); filepath.IsAbs(path) && !seen[resolved] {
 				seen[resolved] = true
 				f.roots = append(f.roots, &root{agent: agent.Name, path: resolved, format: format})
 			}
 		}
 	}
 	return f
-}
-
-// resolve follows the symbolic links in as much of a path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // confine splits a path below a root. The user may have put a link directly in the root. A sandbox may write the
@@ -107,7 +97,7 @@ func (f *folders) confine(path string) (dir beneath.Dir, name string) {
 			}
 		}
 	}
-	path = resolve(path)
+	path = fspath.Real(path)
 	return beneath.Dir(filepath.Dir(path)), filepath.Base(path)
 }
 
@@ -120,11 +110,9 @@ func (f *folders) stat(path string) (fs.FileInfo, error) {
 }
 
 func (f *folders) describe() []wire.TranscriptFolder {
-	list := []wire.TranscriptFolder{}
-	for _, r := range f.roots {
-		list = append(list, wire.TranscriptFolder{Agent: r.agent, Path: r.path, Exists: fspath.IsFolder(r.path)})
-	}
-	return list
+	return xslices.Map(f.roots, func(r *root) wire.TranscriptFolder {
+		return wire.TranscriptFolder{Agent: r.agent, Path: r.path, Exists: fspath.IsFolder(r.path)}
+	})
 }
 
 // all lists every transcript, and watches every folder from now on.

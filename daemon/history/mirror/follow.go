@@ -148,9 +148,6 @@ func (w *waitlist) changesSoFar() uint64 {
 func (w *waitlist) add(j job, seen uint64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.jobs == nil {
-		w.jobs = map[string]job{}
-	}
 	w.jobs[j.nativeID] = j
 	if seen != w.changes {
 		w.job.WakeAfter(recheckPause)
@@ -160,6 +157,6 @@ func (w *waitlist) add(j job, seen uint64) {
 func (w *waitlist) take() (jobs map[string]job) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	jobs, w.jobs = w.jobs, nil
+	jobs, w.jobs = w.jobs, map[string]job{}
 	return jobs
 }

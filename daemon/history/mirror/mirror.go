@@ -73,8 +73,8 @@ type Service struct {
 func New(ctx context.Context, o Options) (*Service, error) {
 	m := &Service{Options: o, folders: newFolders(o), excluded: exclusionsOf(o.Exclude)}
 	m.backlog.job = worker.NewJob(o.Workers, "mirror-import", m.importBacklog)
-	m.waiting.job = worker.NewJob(o.Workers, "mirror-waiting", m.readWaiting)
-	m.locator.job = worker.NewJob(o.Workers, "mirror-projects", m.assignProjects)
+	m.waiting = waitlist{job: worker.NewJob(o.Workers, "mirror-waiting", m.readWaiting), jobs: map[string]job{}}
+	m.locator = locator{job: worker.NewJob(o.Workers, "mirror-projects", m.assignProjects), projects: map[string]string{}}
 	m.titles = titles{
 		job:     worker.NewJob(o.Workers, "mirror-titles", m.applyTitles),
 		applied: map[string]string{}, stamps: map[string]store.FileStamp{}, byID: map[string]string{},

@@ -3,7 +3,6 @@ package mirror
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"hash/crc32"
 	"slices"
@@ -39,13 +38,9 @@ func (m mark) name() string {
 	return strconv.FormatUint(m.Sum, 36)
 }
 
-func unpackMarks(packed store.Packed) (marks []mark, err error) {
+func unpackMarks(packed store.Packed) ([]mark, error) {
 	data, err := packed.Unpack()
-	if err != nil {
-		return nil, err
-	}
-	err = json.Unmarshal(data, &marks)
-	return marks, err
+	return store.Decode[[]mark](string(data), err)
 }
 
 // loadSeenLines learns which lines the session has, since a file is being read again or repeats itself.

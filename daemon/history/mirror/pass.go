@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -131,7 +132,7 @@ func (p *pass) openAll(ctx context.Context) error {
 
 func hasChanged(row store.Transcript) bool {
 	info, err := os.Stat(row.Path)
-	return err == nil && stampOf(info) != row.Stamp
+	return err == nil && stampOf(info) != row.FileStamp
 }
 
 // openRow returns nil for a file that cannot be read, which must not cost the conversation its others.
@@ -199,10 +200,7 @@ func (p *pass) earliest() (next *source, err error) {
 		}
 	}
 	if next == nil && unplaced != nil {
-		unplaced.Parent = p.notes.Delegate
-		if unplaced.Parent == "" {
-			unplaced.Parent = unplaced.facts.SubAgent
-		}
+		unplaced.Parent = cmp.Or(p.notes.Delegate, unplaced.facts.SubAgent)
 		return unplaced, nil
 	}
 	return next, nil

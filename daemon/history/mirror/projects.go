@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"agentd/daemon/session"
 	"agentd/daemon/system/fspath"
@@ -18,26 +19,16 @@ import (
 // location is the project and checkout that hold a folder. Both are empty if it is in no project.
 type location struct {
 	projectID, worktree string
-	round               int // of assignProjects, when it was looked up
+	round               int64 // of assignProjects, when it was looked up
 }
 
 // locator remembers what git said about checkouts, since thousands of conversations share a few.
 type locator struct {
-	job worker.Job // runs assignProjects
+	job   worker.Job   // runs assignProjects
+	round atomic.Int64 // counts its runs
 
 	mu       sync.Mutex
 	projects map[string]string // the main checkout, by the top of a linked one
-	round    int
-}
-
-// isStale reports whether a project may have been added since a location was looked up.
-func (h *locator) isStale(at location) bool { return at.round != h.nextRound(0) }
-
-func (h *locator) nextRound(step int) int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.round += step
-	return h.round
 }
 
 // mainCheckout asks git only about a checkout that is not its own main one.
@@ -49,9 +40,6 @@ func (h *locator) mainCheckout(ctx context.Context, top string) string {
 	defer h.mu.Unlock()
 	if _, known := h.projects[top]; !known {
 		at, _ := workspace.Locate(ctx, top) // what git cannot use is in no project
-		if h.projects == nil {
-			h.projects = map[string]string{}
-		}
 		h.projects[top] = at.ProjectPath
 	}
 	return h.projects[top]
@@ -62,7 +50,7 @@ func checkoutTop(folder string) string {
 	if !filepath.IsAbs(folder) {
 		return ""
 	}
-	folder = resolve(folder)
+	folder = fspath.Real(folder)
 	if around, placed := git.PlacedAround(folder); placed {
 		return around.WorkTree
 	}
@@ -76,7 +64,7 @@ func checkoutTop(folder string) string {
 
 // locate adds no project: a user has talked to agents in far more repositories than they work on.
 func (m *Service) locate(ctx context.Context, folder string) location {
-	at := location{round: m.locator.nextRound(0)}
+	at := location{round: m.locator.round.Load()}
 	projects, _ := m.Workspace.Projects(ctx) // assignProjects makes up for a failure
 	if len(projects) == 0 {
 		return at
@@ -100,7 +88,7 @@ func (m *Service) ProjectAdded(string) {
 }
 
 func (m *Service) assignProjects(ctx context.Context) error {
-	m.locator.nextRound(1)
+	m.locator.round.Add(1)
 	unassigned, err := store.Get(ctx, m.Store, (*store.Tx).UnassignedSessions)
 	byFolder := map[string]location{}
 	for _, s := range unassigned {

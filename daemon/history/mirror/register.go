@@ -53,12 +53,12 @@ func (m *Service) register(ctx context.Context, files []file) (map[string]job, e
 			placed = append(placed, row)
 		}
 		switch {
-		case row.Stamp == f.stamp, m.excluded.cover(factsOf(row).Cwd):
+		case row.FileStamp == f.stamp, m.excluded.cover(factsOf(row).Cwd):
 		case row.NativeID == "": // its conversation is not known yet
-			row.Stamp = f.stamp
+			row.FileStamp = f.stamp
 			skipped = append(skipped, row)
 		default:
-			unread := max(f.stamp.Size-row.Stamp.Size, 0)
+			unread := max(f.stamp.Size-row.Size, 0)
 			jobs[row.NativeID] = jobs[row.NativeID].plus(job{nativeID: row.NativeID, files: 1, bytes: unread, modified: f.stamp.Modified})
 		}
 	}
@@ -100,16 +100,13 @@ func (m *Service) saveRows(ctx context.Context, placed, skipped []store.Transcri
 // classifyJobs drops the conversations whose session was deleted, and marks agentd's own.
 func classifyJobs(tx *store.Tx, jobs map[string]job) error {
 	for id, j := range jobs {
-		conversation, err := tx.Conversation(id)
-		switch claimed, err := found(err); {
+		switch o, _, err := ownerOf(tx, id); {
 		case err != nil:
 			return err
-		case claimed && conversation.SessionID == "":
+		case o.deleted:
 			delete(jobs, id)
-		case claimed:
-			if j.own, err = tx.WasEverRun(id); err != nil {
-				return err
-			}
+		case o.sessionID != "":
+			j.own = len(o.changes) > 0
 			jobs[id] = j
 		}
 	}
@@ -124,7 +121,7 @@ func (m *Service) rowOf(f file, row store.Transcript) (_ store.Transcript, usabl
 		}
 	}
 	row.Key, row.Agent, row.Path, row.Progress = f.Key, f.root.agent, f.Path, cmp.Or(row.Progress, "{}")
-	if row.Stamp == f.stamp || factsOf(row).Cwd != "" {
+	if row.FileStamp == f.stamp || factsOf(row).Cwd != "" {
 		return row, true
 	}
 	facts, identified, err := m.identify(f)

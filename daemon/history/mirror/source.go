@@ -72,9 +72,7 @@ func (m *Service) open(format providers.Transcripts, t providers.Transcript, fro
 		return nil, err
 	}
 	s := &source{progress: from, reader: reader, decoder: format.Decoder(t), openedAt: cmp.Or(from.Latest, from.Time)}
-	if s.Parent == "" {
-		s.Parent = s.decoder.Facts().ToolUseID
-	}
+	s.Parent = cmp.Or(s.Parent, s.decoder.Facts().ToolUseID)
 	if from.Decoder != nil {
 		if err := json.Unmarshal(from.Decoder, s.decoder); err != nil {
 			return nil, errors.Join(err, reader.Close())

@@ -13,15 +13,6 @@ func responseOf(event providers.Event) string {
 	return spent.Key
 }
 
-func responsesIn(events []providers.Event) (keys []string) {
-	for _, event := range events {
-		if key := responseOf(event); key != "" {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
 // verdict is what becomes of a response's figure.
 type verdict int
 

@@ -3,7 +3,6 @@ package mirror
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"sync"
@@ -49,7 +48,7 @@ func (m *Service) readTitles() {
 			t.stamps[file.path] = stampOf(info)
 			err = file.readInto(t.byID)
 		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil {
 			m.unreadable(file.path, err)
 		}
 	}

@@ -73,7 +73,9 @@ func nameOf(tx *store.Tx, by, key string) (name string, err error) {
 	case by == wire.BySession:
 		name, err = tx.SessionTitle(key)
 	case by == wire.ByProject:
-		name, err = tx.ProjectName(key)
+		var project store.Project
+		project, err = tx.Project(key)
+		name = project.Name
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return "(deleted)", nil
