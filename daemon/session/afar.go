@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/place"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
+	"agentd/xslices"
 )
 
 // What is here is for a session whose place is on another machine.
@@ -34,10 +35,7 @@ func sendAfar(site *place.Site, agent *agents.Agent, o *providers.Options, extra
 	o.Remote, o.Env = true, agent.Env.With(extras.Env, []string{"HOME=" + site.Home()})
 	o.RunDir, o.GitDir, o.GitCommonDir = site.Path(o.RunDir), o.Worktree+"/.git", o.Worktree+"/.git"
 	for i, server := range o.MCPServers {
-		moved := providers.MCPServer{Name: server.Name, Env: maps.Clone(server.Env)}
-		for _, word := range server.Command {
-			moved.Command = append(moved.Command, site.Path(word))
-		}
+		moved := providers.MCPServer{Name: server.Name, Command: xslices.Map(server.Command, site.Path), Env: maps.Clone(server.Env)}
 		for name, value := range server.Env {
 			moved.Env[name] = site.Path(value)
 		}

@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // applyStep carries out a step of the run's machine.
@@ -197,10 +198,9 @@ func (a *actor) noteHeldBack(files []string) {
 
 // noteJobs names the background jobs after a lead, if there are any.
 func (a *actor) noteJobs(lead string) {
-	var jobs []string
-	for _, job := range a.rec.Jobs {
-		jobs = append(jobs, entrylog.Headline(cmp.Or(job.Description, job.ID), entrylog.ActivityLimit))
-	}
+	jobs := xslices.Map(a.rec.Jobs, func(job providers.Job) string {
+		return entrylog.Headline(cmp.Or(job.Description, job.ID), entrylog.ActivityLimit)
+	})
 	if len(jobs) > 0 {
 		a.entries.Note(CodeJobsEnded, lead+": "+strings.Join(jobs, "; ")+".")
 	}

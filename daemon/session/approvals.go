@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"agentd/daemon/session/entrylog"
 	"agentd/daemon/session/grant"
 	"agentd/daemon/session/run"
+	"agentd/daemon/system/fspath"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/providers"
@@ -77,10 +77,7 @@ func (a *actor) answer(waiting *providers.Entry, answer providers.Answer) (err e
 // markOverwrites corrects a request that shows a file as new, since a provider cannot look whether it exists.
 func (a *actor) markOverwrites(request *providers.Entry) {
 	for i, change := range request.Changes {
-		path := change.Path
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(a.run.Cwd, path)
-		}
+		path := fspath.From(a.run.Cwd, change.Path)
 		if info, err := a.stat(path); change.Kind == "add" && err == nil && info.Size() > 0 {
 			request.Changes[i].Kind = "update"
 			request.Reason = strings.TrimSpace(fmt.Sprintf("%s This replaces all %d bytes of %s.", request.Reason, info.Size(), change.Path))

@@ -181,7 +181,7 @@ func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, err
 		}
 		taken[left[0]] = true
 		p, size, err := x.nextPiece(ctx, left[0], room)
-		if err != nil && problem.Code(err) == "" { // a refusal means that it was deleted
+		if problem.Ignore(err) != nil { // a refusal means that it was deleted
 			return pending, err
 		}
 		if size > 0 {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"agentd/daemon/wire"
+	"agentd/xslices"
 )
 
 // How many bytes a snippet has before the first match, and in all.
@@ -16,11 +17,7 @@ const (
 )
 
 func join(parts []wire.SnippetPart) string {
-	var text strings.Builder
-	for _, part := range parts {
-		text.WriteString(part.Text)
-	}
-	return text.String()
+	return strings.Join(xslices.Map(parts, func(part wire.SnippetPart) string { return part.Text }), "")
 }
 
 // snippet cuts one line out of text, around the first match.
@@ -60,9 +57,7 @@ func firstMatches(text string, terms []term) (matches []word) {
 	wanted := make([][]string, len(terms))
 	longest := 0
 	for i, t := range terms {
-		for _, w := range t.words {
-			wanted[i] = append(wanted[i], fold(w))
-		}
+		wanted[i] = xslices.Map(t.words, fold)
 		longest = max(longest, len(t.words))
 	}
 	var recent []word

@@ -13,6 +13,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/workspace"
+	"agentd/xslices"
 )
 
 // verdict is what a check said of some files. One that was remembered has no run.
@@ -70,7 +71,7 @@ func (r *round) search(ctx context.Context, members, chain []*member) error {
 
 // findMender lands the first member that passes alone on a target which fails by itself. If none does, all are refused, and nobody is blamed.
 func (r *round) findMender(ctx context.Context, members []*member, tried *member, red *redTargetError) error {
-	members = slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.State.Live() || m.refusal != nil })
+	members = xslices.Filter(members, func(m *member) bool { return m.State.Live() && m.refusal == nil })
 	for _, m := range members {
 		if m == tried || slices.ContainsFunc(members, func(other *member) bool { return slices.Contains(m.After, other.ID) }) {
 			continue

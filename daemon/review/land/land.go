@@ -8,7 +8,6 @@ package land
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"slices"
@@ -26,6 +25,7 @@ import (
 	"agentd/daemon/workspace"
 	"agentd/patch"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // Codes of the entries that this package adds to conversations.
@@ -126,37 +126,24 @@ func newRecord(sess wire.Session, into string, tasks []wire.Task, o wire.LandOpt
 
 // tasksOn lists the tasks whose work was done on a branch.
 func tasksOn(tasks []wire.Task, branch string) []wire.Task {
-	return slices.DeleteFunc(slices.Clone(tasks), func(t wire.Task) bool { return t.Branch != branch || t.StartedAt.IsZero() || branch == "" })
+	return xslices.Filter(tasks, func(t wire.Task) bool { return branch != "" && t.Branch == branch && !t.StartedAt.IsZero() })
 }
 
 func (r *record) put(tx *store.Tx) error {
 	return tx.PutLanding(r.ID, r.ProjectID, !r.Tidied, wire.EncodeString(r))
 }
 
-func decode(docs []string, err error) ([]*record, error) {
-	records := make([]*record, len(docs))
-	for i, doc := range docs {
-		records[i] = &record{}
-		err = errors.Join(err, json.Unmarshal([]byte(doc), records[i]))
-	}
-	return records, err
-}
-
 func shown(records []*record) []wire.Landing {
-	landings := make([]wire.Landing, len(records))
-	for i, r := range records {
-		landings[i] = r.Landing
-	}
-	return landings
+	return xslices.Map(records, func(r *record) wire.Landing { return r.Landing })
 }
 
 // live lists the landings that have something left to do.
 func (s *Service) live(ctx context.Context, projectID string) ([]*record, error) {
-	return decode(store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) { return tx.LiveLandings(projectID) }))
+	return store.DecodeAll[*record](store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) { return tx.LiveLandings(projectID) }))
 }
 
 func (s *Service) recent(ctx context.Context, projectID string) ([]*record, error) {
-	return decode(store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) { return tx.Landings(projectID, keptEnded) }))
+	return store.DecodeAll[*record](store.Get(ctx, s.Store, func(tx *store.Tx) ([]string, error) { return tx.Landings(projectID, keptEnded) }))
 }
 
 func (s *Service) stored(ctx context.Context, id string) (*record, error) {
@@ -164,8 +151,7 @@ func (s *Service) stored(ctx context.Context, id string) (*record, error) {
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, problem.UnknownLanding.New("no landing has the id %.100q; `agentd land --status` lists them", id)
 	}
-	records, err := decode([]string{doc}, err)
-	return records[0], err
+	return store.Decode[*record](doc, err)
 }
 
 // errCancelled means that the user has cancelled a landing since it was read.
@@ -181,8 +167,7 @@ func (s *Service) save(ctx context.Context, records ...*record) error {
 func (s *Service) write(ctx context.Context, records ...*record) error {
 	err := s.Store.WriteSync(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		for _, r := range records {
-			var was record
-			if doc, err := tx.Landing(r.ID); err == nil && json.Unmarshal([]byte(doc), &was) == nil && was.State == wire.LandingCancelled && r.State != was.State {
+			if was, _ := store.Decode[record](tx.Landing(r.ID)); was.State == wire.LandingCancelled && r.State != was.State {
 				return errCancelled
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"agentd/daemon/workspace"
 	"agentd/daemon/workspace/lineage"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // member is a landing within a round.
@@ -222,9 +223,7 @@ func (r *round) squashMessage(ctx context.Context, m *member, onto merging.Line)
 		return "", err
 	}
 	messages, err := m.checkout.Git().Messages(ctx, tip, append(merged, onto.All()...)...)
-	for i := range messages {
-		messages[i] = strings.TrimSpace(messages[i])
-	}
+	messages = xslices.Map(messages, strings.TrimSpace)
 	return m.commitMessage(cmp.Or(strings.TrimSpace(m.message), strings.Join(messages, "\n\n"))), err
 }
 

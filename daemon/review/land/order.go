@@ -8,6 +8,7 @@ import (
 	"agentd/daemon/system/git"
 	"agentd/daemon/wire"
 	"agentd/daemon/wire/problem"
+	"agentd/xslices"
 )
 
 // link notes which other landings each member builds on: those of the tasks that it depends on, and those whose commits it has.
@@ -71,8 +72,8 @@ func (r *round) requireAccepted(ctx context.Context, m *member) error {
 	isNeeded := func(t wire.Task) bool {
 		return slices.ContainsFunc(needed, func(n wire.Task) bool { return n.ID == t.ID })
 	}
-	doubtful := slices.DeleteFunc(slices.Clone(r.tasks), func(t wire.Task) bool {
-		return t.Status == wire.TaskDone || t.Landed != nil || t.Branch == "" || t.Branch == m.Branch || t.Status != wire.TaskCancelled && !isNeeded(t)
+	doubtful := xslices.Filter(r.tasks, func(t wire.Task) bool {
+		return t.Status != wire.TaskDone && t.Landed == nil && t.Branch != "" && t.Branch != m.Branch && (t.Status == wire.TaskCancelled || isNeeded(t))
 	})
 	if m.Options.IncludeUnaccepted || len(doubtful) == 0 {
 		return nil

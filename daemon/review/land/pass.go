@@ -86,7 +86,7 @@ func (s *Service) catchUp(ctx context.Context, r *record) error {
 	if err != nil || r.State.Live() || r.Tidied {
 		return err
 	}
-	return s.tidy(ctx, r, nil)
+	return s.tidy(ctx, r, &tidied{})
 }
 
 // settle finds out what became of a round that was cut short.

@@ -222,8 +222,8 @@ func (r *round) move(ctx context.Context, tx *workspace.Transaction, change work
 	return tx.Apply(ctx, change)
 }
 
-func (m *member) warn(format string, args ...any) {
-	m.Warnings = append(m.Warnings, fmt.Sprintf(format, args...))
+func (r *record) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
 func (m *member) noteCaveats(outcome workspace.Outcome, unfinished error) {

@@ -22,9 +22,6 @@ type tidied struct {
 
 // tidy does what follows the end of a landing, and tells its conversation. Until that is stored, it can be done again.
 func (s *Service) tidy(ctx context.Context, r *record, done *tidied) error {
-	if done == nil {
-		done = &tidied{}
-	}
 	s.awaited.Delete(r.SessionID)
 	entry := providers.Entry{Type: providers.System, Code: CodeNotLanded, Content: fmt.Sprintf("%s did not land on %s: %s", r.Branch, r.Into, r.Reason)}
 	switch r.State {
@@ -45,7 +42,7 @@ func (s *Service) tidy(ctx context.Context, r *record, done *tidied) error {
 			d.Also(r.put)
 			return nil
 		})
-		if err != nil && problem.Code(err) == "" {
+		if problem.Ignore(err) != nil {
 			return err
 		}
 	}
@@ -55,10 +52,8 @@ func (s *Service) tidy(ctx context.Context, r *record, done *tidied) error {
 // markTasks marks the tasks of the branch, and those that it depends on and whose work therefore came with it.
 func (s *Service) markTasks(ctx context.Context, r *record) error {
 	tasks, err := s.Tasks.Tasks(ctx, r.ProjectID)
-	if problem.Code(err) != "" {
-		return nil // the project is gone
-	} else if err != nil {
-		return err
+	if err != nil {
+		return problem.Ignore(err) // the project may be gone
 	}
 	landed := tasksOn(tasks, r.Branch)
 	for _, t := range wire.Dependencies(tasks, r.Branch) {
@@ -70,7 +65,7 @@ func (s *Service) markTasks(ctx context.Context, r *record) error {
 		if t.Landed != nil || t.Status == wire.TaskInProgress || t.Status == wire.TaskPending {
 			continue
 		}
-		if err := s.Tasks.Landed(ctx, t.ID, r.Landing); err != nil && problem.Code(err) == "" {
+		if err := s.Tasks.Landed(ctx, t.ID, r.Landing); problem.Ignore(err) != nil {
 			return err
 		}
 	}
@@ -81,7 +76,7 @@ func (s *Service) markTasks(ctx context.Context, r *record) error {
 func (s *Service) cleanUp(ctx context.Context, r *record, done *tidied) {
 	warn := func(what string, err error) bool {
 		if err != nil {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %v", what, err))
+			r.warn("%s: %v", what, err)
 		}
 		return err == nil
 	}
@@ -96,7 +91,7 @@ func (s *Service) cleanUp(ctx context.Context, r *record, done *tidied) {
 		return
 	}
 	if done.removal != nil && len(done.removal.KeptFiles) > 0 && !r.Merge {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("edited copies of the worktree's are kept in %s", done.removal.KeptFolder))
+		r.warn("edited copies of the worktree's are kept in %s", done.removal.KeptFolder)
 	}
 	if r.Options.DeleteBranch {
 		done.deleted = warn("the branch was not deleted", s.Workspace.DeleteMerged(ctx, r.ProjectID, r.Branch, r.Into))

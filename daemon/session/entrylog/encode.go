@@ -14,6 +14,7 @@ import (
 	"agentd/daemon/wire"
 	"agentd/providers"
 	"agentd/store"
+	"agentd/xslices"
 )
 
 // fieldLimit is where lists and streams cut a field of an entry.
@@ -122,11 +123,7 @@ func shorten(value any, limit int) any {
 	case string:
 		return Prefix(v, limit)
 	case []any:
-		v = v[:min(len(v), limit)]
-		for i := range v {
-			v[i] = shorten(v[i], limit)
-		}
-		return v
+		return xslices.Map(v[:min(len(v), limit)], func(item any) any { return shorten(item, limit) })
 	case map[string]any:
 		for key := range v {
 			v[key] = shorten(v[key], limit)
