@@ -100,7 +100,11 @@ test("cut text loads whole on request", async ({ page, daemon, open }) => {
   const prompt = page.locator(".prompt");
   await expect(prompt).toHaveText(/^@say .{1000,1500}…Show all$/);
   await prompt.getByRole("button", { name: "Show all" }).click();
-  await prompt.getByRole("button", { name: "Load all of it" }).click();
+  // The list takes no clicks while it scrolls, so it must have begun to before the click looks for its moment.
+  const load = prompt.getByRole("button", { name: "Load all of it" });
+  await load.scrollIntoViewIfNeeded();
+  await expect(load).toBeInViewport();
+  await load.click();
   await expect(prompt).toContainText("THE-END");
 });
 
