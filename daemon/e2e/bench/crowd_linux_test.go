@@ -24,7 +24,7 @@ func BenchmarkCrowd(b *testing.B) {
 		transcripts.conversation(i, 50, 300)
 	}
 	// Sessions start one by one, so each first waits out the time until all have.
-	together := time.Now().Add(time.Duration(count)*300*time.Millisecond + settle)
+	together := time.Now().Add(time.Duration(count)*150*time.Millisecond + settle)
 	sessions := make([]*harness.Session, count)
 	for i := range sessions {
 		sessions[i] = p.Session("demo")
