@@ -33,6 +33,7 @@ func (f *Folder) CreateCopy() error {
 	for _, name := range []string{inputFile, outputFile, stderrFile} {
 		err = errors.Join(err, os.WriteFile(f.path(name), nil, 0o600))
 	}
+	_ = allocate(f.Output(), 0, reserve) // if the disk has any
 	return err
 }
 
