@@ -63,7 +63,7 @@ func Alone() bool {
 type Tree struct {
 	// Markers are NAME=value, each unique to the tree, that its members inherit.
 	Markers []string
-	// Children makes the caller's children members, whatever their environment.
+	// Children makes the caller's children members, whatever their environment. The caller must inherit their orphans, or take them along when it ends.
 	Children bool
 	// Spare, if set, picks members to leave alone, along with their descendants.
 	Spare func(Member) bool
