@@ -279,3 +279,26 @@ func TestPushAndPullRequest(t *testing.T) {
 	p.Run("push", "fix/login", "--force").Exits(1, "did not take fix/login:")
 	equal(t, "after the refusal, git", gitState(s.Dir()), before)
 }
+
+func TestMergeLeavesTheUsersConflictsAlone(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t)
+	p := d.Project()
+	p.Commit("contested", "old\n")
+	p.Write("contested", "stashed\n")
+	p.Git("stash", "--quiet")
+	p.Commit("contested", "committed\n")
+	sessions := map[string]*harness.Session{}
+	for _, file := range []string{"contested", "other"} {
+		sessions[file] = onBranch(p, "demo", file+"-work")
+		sessions[file].Dir().Commit(file, "the agent's\n")
+	}
+	d.Exec("git", "-C", p.Path, "stash", "pop").Exits(1, "CONFLICT")
+	before := gitState(p.Dir) + p.Git("ls-files", "--stage")
+	for file, s := range sessions {
+		d.Do("POST", s.Route("/merge"), nil).Refused("unfinished_operation")
+		if after := gitState(p.Dir) + p.Git("ls-files", "--stage"); after != before {
+			t.Errorf("a merge of %s changed\n%s\nto\n%s", file, before, after)
+		}
+	}
+}

@@ -141,6 +141,9 @@ func (r *round) step(ctx context.Context, chain []*member, open func(context.Con
 		return step, err
 	}
 	step.Path, step.Move.Index, step.Move.Files = home.Path, step.Move.Head, step.Move.Head
+	if home.Git().Operation(ctx) == "" {
+		return step, nil // git itself moves no index that has conflicts, and blocked then says why
+	}
 	return step, branch.RequireSettled(ctx, home)
 }
 
@@ -148,11 +151,22 @@ func (r *round) idleCheckout(ctx context.Context, path string) (workspace.Checko
 	if err := r.Workspace.RequireIdle(ctx, r.projectID, path); err != nil {
 		return workspace.Checkout{}, err
 	}
-	return r.Workspace.CheckoutAt(ctx, r.projectID, path)
+	return r.settledCheckout(ctx, path)
+}
+
+func (r *round) settledCheckout(ctx context.Context, path string) (workspace.Checkout, error) {
+	c, err := r.Workspace.CheckoutAt(ctx, r.projectID, path)
+	if err != nil {
+		return c, err
+	}
+	return c, branch.RequireSettled(ctx, c)
 }
 
 // blocked refuses the first member that would overwrite the user's files. Any other cause ends the round.
 func (r *round) blocked(ctx context.Context, chain []*member, step workspace.Step, cause error) error {
+	if _, err := r.settledCheckout(ctx, step.Path); problem.Is(err, problem.UnfinishedOperation) {
+		return err
+	}
 	refusal := branch.InTheWay(cause, problem.BaseDirty, problem.BaseMoved, r.target.Branch, step.Path)
 	inTheWay, ok := errors.AsType[*git.InTheWayError](cause)
 	if !ok {

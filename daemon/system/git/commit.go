@@ -69,17 +69,25 @@ func (r *Repo) Messages(ctx context.Context, tip string, others ...string) ([]st
 // Unfinished names the operation that the checkout is in the middle of, or "".
 // A merge whose conflicts are all resolved does not count: the next commit ends it.
 func (r *Repo) Unfinished(ctx context.Context) (string, error) {
+	if operation := r.Operation(ctx); operation != "" {
+		return operation, nil
+	}
+	if unmerged, err := r.Run(ctx, "ls-files", "-z", "--unmerged"); err != nil || unmerged == "" {
+		return "", err
+	}
+	return "merge", nil
+}
+
+// Operation is Unfinished without reading the index, so it does not see the conflicts of a merge or a stash.
+func (r *Repo) Operation(ctx context.Context) string {
 	for _, state := range [][2]string{
 		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
 	} {
 		if r.hasState(ctx, state[0]) {
-			return state[1], nil
+			return state[1]
 		}
 	}
-	if unmerged, err := r.Run(ctx, "ls-files", "-z", "--unmerged"); err != nil || unmerged == "" {
-		return r.unfinishedInPlace(ctx), err
-	}
-	return "merge", nil
+	return r.unfinishedInPlace(ctx)
 }
 
 // Author is who wrote a commit, with the date in git's raw form.
