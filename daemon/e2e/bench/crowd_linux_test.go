@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // BenchmarkCrowd has 200 sessions stream 20 lines a second each to two subscribers, while transcripts
-// are imported and searches run. A tenth of the subscribers read nothing until the end.
+// are imported and searches run. A tenth of the subscribers read nothing until the end, or for a minute.
 // A smaller scale has fewer sessions, and a larger one lasts longer, since each session is two processes.
 func BenchmarkCrowd(b *testing.B) {
 	count, lines := min(200, scaled(200)), max(600, scaled(600))
@@ -44,6 +45,8 @@ func BenchmarkCrowd(b *testing.B) {
 		}
 	}
 	finished := listen(b, reading)
+	catchUp := sync.OnceValue(func() func() { return listen(b, stalled) })
+	defer time.AfterFunc(time.Minute, func() { catchUp() }).Stop() // after two, the daemon would hang up on them
 	time.Sleep(time.Until(together))
 	before := process(d.Pid).cpu()
 	streaming, ended := context.WithCancel(b.Context())
@@ -60,7 +63,7 @@ func BenchmarkCrowd(b *testing.B) {
 	b.ReportMetric(milliseconds(quantile(<-searches, 0.99)), "search_p99:ms")
 	reportDelays(b, reading, lines)
 
-	listen(b, stalled)()
+	catchUp()()
 	for _, sub := range stalled {
 		sub.mustHave(lines)
 	}
