@@ -14,14 +14,17 @@ import (
 var plainBranch = lazy.Regexp(`^\w[\w-]*(/\w[\w-]*|\.\d[\w-]*)*$`)
 
 // plainHead returns the branch that is checked out and its commit, if each is in a file of its own. Every operation asks,
-// and reading two files takes a twentieth of the time that starting git does. In any other case, git is asked.
+// and reading two files is far quicker than starting git. In any other case, git is asked.
 func (r *Repo) plainHead() (ref, commit string, ok bool) {
 	const maxFile = 4096
 	head, _ := beneath.Dir(r.GitDir).Read("HEAD", maxFile)
 	branch, attached := strings.CutPrefix(chomp(string(head)), "ref: "+Heads)
+	if !attached || !plainBranch().MatchString(branch) {
+		return "", "", false
+	}
 	tip, _ := beneath.Dir(r.CommonDir).Read(Heads+branch, maxFile)
 	commit = chomp(string(tip))
-	return Heads + branch, commit, attached && plainBranch().MatchString(branch) && objectID().MatchString(commit)
+	return Heads + branch, commit, objectID().MatchString(commit)
 }
 
 // HeadRef returns the ref that a commit in this checkout moves.
