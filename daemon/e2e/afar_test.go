@@ -51,22 +51,25 @@ func (f *farSide) standing(d *harness.Daemon) (n int) {
 // disturb cuts and freezes a few links, at either end. What is frozen stays so for a while, or until a new link replaces it.
 func (f *farSide) disturb(d *harness.Daemon, random *rand.Rand, tally *chaosTally) {
 	for range 3 {
-		var near, far []harness.Process
+		word := []string{f.link, "/bin/agentd inside"}[random.IntN(2)]
+		var ends []harness.Process
 		harness.Eventually(d.T, "a link", func() bool {
-			near, far = d.Processes(f.link), d.Processes("/bin/agentd inside")
-			return len(near) > 0 && len(far) > 0
+			ends = d.Processes(word)
+			return len(ends) > 0
 		})
-		time.Sleep(upTo(random, 2*time.Second))
-		end := [][]harness.Process{near, far}[random.IntN(2)]
-		pid := end[random.IntN(len(end))].Pid
+		time.Sleep(10*time.Millisecond + upTo(random, 2*time.Second))
+		end := ends[random.IntN(len(ends))]
+		if !slices.Contains(d.Processes(word), end) {
+			continue // it has ended, or it was a far end's child that had yet to become a keeper or a git
+		}
 		if random.IntN(2) == 0 {
-			if d.TrySignal(pid, syscall.SIGKILL) {
+			if d.TrySignal(end.Pid, syscall.SIGKILL) {
 				tally.cuts++
 			}
-		} else if d.TrySignal(pid, syscall.SIGSTOP) {
+		} else if d.TrySignal(end.Pid, syscall.SIGSTOP) {
 			tally.freezes++
 			if time.Sleep(upTo(random, time.Second)); random.IntN(2) == 0 {
-				d.TrySignal(pid, syscall.SIGCONT)
+				d.TrySignal(end.Pid, syscall.SIGCONT)
 			}
 		}
 	}

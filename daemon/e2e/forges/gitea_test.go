@@ -45,7 +45,9 @@ func startGitea(t *testing.T, d *harness.Daemon, f *front) forge {
 	proxy := &httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Transport: &http.Transport{}, Rewrite: func(r *httputil.ProxyRequest) {
 		r.Out.URL.Scheme, r.Out.URL.Host = "http", backend.String()
 	}}
-	server := httptest.NewServer(f.before(proxy))
+	server := httptest.NewUnstartedServer(f.before(proxy))
+	server.Config.SetKeepAlivesEnabled(false) // or it would close a body that the proxy still reads, which cuts the answer off
+	server.Start()
 	t.Cleanup(server.Close)
 	g := &gitea{t: t, d: d, url: server.URL, client: &http.Client{Transport: roundTrip{backend.String()}}, jobs: map[string]string{}}
 

@@ -4,16 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
-	"time"
+
+	"agentd/daemon/system/mux"
 )
 
 // gateway is where the pods of scripts/rigs/cluster reach the tests.
@@ -92,13 +90,10 @@ func shareAgents(rig, program string) (string, error) {
 }
 
 func (c *Cluster) reachModel() string {
-	model, err := url.Parse(c.d.Model.URL)
-	Must(c.d.T, err)
 	listener, err := net.Listen("tcp", gateway+":0")
 	Must(c.d.T, err)
-	server := &http.Server{Handler: httputil.NewSingleHostReverseProxy(model), ReadHeaderTimeout: time.Minute}
-	go server.Serve(listener) //nolint:errcheck // it returns only when Close is called
-	c.d.T.Cleanup(func() { server.Close() })
+	go mux.Forward(listener, func() (net.Conn, error) { return net.Dial("tcp", strings.TrimPrefix(c.d.Model.URL, "http://")) })
+	c.d.T.Cleanup(func() { listener.Close() })
 	return "http://" + listener.Addr().String()
 }
 

@@ -81,19 +81,22 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener) error {
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { fail(w, err) },
 	}
 	server := &http.Server{
-		MaxHeaderBytes: maxHeaderBytes, ReadHeaderTimeout: headerTime, IdleTimeout: headerTime, ErrorLog: quiet,
+		MaxHeaderBytes: maxHeaderBytes, ReadHeaderTimeout: headerTime, ErrorLog: quiet,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			switch {
 			case r.Method == http.MethodConnect:
 				p.tunnel(ctx, w, r.URL.Host)
 			case r.URL.Scheme == "http", r.URL.Scheme == "https":
+				// Otherwise the answer's first byte closes the request's body, and one more read of that cuts the answer off.
+				_ = http.NewResponseController(w).EnableFullDuplex() // this server always can
 				plain.ServeHTTP(w, r)
 			default:
 				fail(w, errNoHost)
 			}
 		}),
 	}
+	server.SetKeepAlivesEnabled(false) // in full duplex, a body that was left unread would break the next request
 	defer context.AfterFunc(ctx, func() { server.Close() })()
 	return server.Serve(netutil.LimitListener(listener, maxConnections))
 }

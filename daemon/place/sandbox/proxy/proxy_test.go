@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // world is a network that exists only here. Nothing is looked up or dialled for real.
@@ -134,29 +135,35 @@ func TestParseRule(t *testing.T) {
 	}
 }
 
-func TestServe(t *testing.T) {
-	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = io.WriteString(w, "served "+r.Host+r.RequestURI+r.Header.Get("Proxy-Authorization"))
-	}))
-	defer origin.Close()
+// serve runs a proxy whose hosts all lead to origin. Each call of send makes a connection to it.
+func serve(ctx context.Context, t *testing.T, origin http.HandlerFunc) (send func(request string) net.Conn) {
+	server := httptest.NewServer(origin)
+	t.Cleanup(server.Close)
 	p, w := newProxy(t, listed...)
-	w.connect = func() (net.Conn, error) { return net.Dial("tcp", origin.Listener.Addr().String()) }
+	w.connect = func() (net.Conn, error) { return net.Dial("tcp", server.Listener.Addr().String()) }
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
 	go p.Serve(ctx, listener) //nolint:errcheck // it ends with ctx
-	send := func(request string) net.Conn {
+	return func(request string) net.Conn {
 		conn, err := net.Dial("tcp", listener.Addr().String())
 		if err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { conn.Close() })
+		_ = conn.SetDeadline(time.Now().Add(time.Minute)) // it only bounds a test that fails
 		_, _ = io.WriteString(conn, request)
 		return conn
 	}
+}
+
+func TestServe(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	send := serve(ctx, t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, "served "+r.Host+r.RequestURI+r.Header.Get("Proxy-Authorization"))
+	})
 	const tunnel = "CONNECT pkg.example.com:443 HTTP/1.1\r\nHost: x\r\n\r\n"
 	for request, want := range map[string]string{
 		"GET http://pkg.example.com/a?b;c HTTP/1.0\r\nHost: other.test\r\nProxy-Authorization: x\r\n\r\n": "served pkg.example.com/a?b;c",
@@ -176,6 +183,31 @@ func TestServe(t *testing.T) {
 	cancel()
 	if rest, _ := io.ReadAll(open); !strings.HasSuffix(string(rest), "200 OK\r\n\r\n") {
 		t.Errorf("a tunnel that was ended said %q", rest)
+	}
+}
+
+func TestAnAnswerMayBeginBeforeItsRequestHasEnded(t *testing.T) {
+	send := serve(t.Context(), t, func(w http.ResponseWriter, r *http.Request) {
+		answer := http.NewResponseController(w)
+		_, _ = answer.EnableFullDuplex(), answer.Flush()
+		_, _ = io.Copy(w, r.Body)
+	})
+	conn := send("POST http://pkg.example.com/ HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n4\r\none \r\n")
+	answer, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer answer.Body.Close()
+	_, _ = io.WriteString(conn, "3\r\ntwo\r\n0\r\n\r\n")
+	if got, err := io.ReadAll(answer.Body); string(got) != "one two" || err != nil {
+		t.Errorf("the answer is %q, %v", got, err)
+	}
+}
+
+func TestARefusalLeavesNoConnectionToReuse(t *testing.T) {
+	conn := serve(t.Context(), t, nil)("POST http://other.test/ HTTP/1.1\r\nHost: x\r\nContent-Length: 3\r\n\r\nabc")
+	if got, err := io.ReadAll(conn); !strings.Contains(string(got), "Connection: close") || !strings.HasSuffix(string(got), "can allow it.\n") {
+		t.Errorf("the answer is %q, %v", got, err)
 	}
 }
 
