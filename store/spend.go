@@ -30,9 +30,9 @@ const selectSpend = `SELECT id, session_id, model, time, input_tokens AS input, 
 	cache_read_tokens AS cache_read, cache_write_tokens AS cache_write, long_cache_write_tokens AS long_cache_write,
 	cost_usd, fast, coalesce(key, '') AS key, coalesce(idx, 0) AS "index" FROM spend `
 
-// SpendOf returns a named response, or ErrNotFound.
-func (tx *Tx) SpendOf(key string) (Spend, error) {
-	return one[Spend](tx, selectSpend+`WHERE key = ?`, key)
+// Spend returns one row, or ErrNotFound.
+func (tx *Tx) Spend(id int64) (Spend, error) {
+	return one[Spend](tx, selectSpend+`WHERE id = ?`, id)
 }
 
 // SessionSpend lists what a session has spent, in the order of its entries.
@@ -58,10 +58,10 @@ func (tx *Tx) PriceSpend(rows []Spend) error {
 	return nil
 }
 
-// CorrectSpend replaces the figures of a named response.
+// CorrectSpend replaces the figures of a row.
 func (tx *Tx) CorrectSpend(s Spend) error {
 	return tx.exec(`UPDATE spend SET input_tokens = ?, output_tokens = ?, cache_read_tokens = ?, cache_write_tokens = ?, cost_usd = ?,
-		long_cache_write_tokens = ?, fast = ? WHERE key = ?`, s.Input, s.Output, s.CacheRead, s.CacheWrite, s.CostUSD, s.LongCacheWrite, s.Fast, s.Key)
+		long_cache_write_tokens = ?, fast = ? WHERE id = ?`, s.Input, s.Output, s.CacheRead, s.CacheWrite, s.CostUSD, s.LongCacheWrite, s.Fast, s.ID)
 }
 
 // AddOwnResponse names a response that was counted live.

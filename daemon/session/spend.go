@@ -47,8 +47,8 @@ func (a *actor) spendAccrued() {
 	}
 }
 
-// Recount corrects responses that were counted. It reads stored rows, so call it before anything is added to the draft.
-func (d Draft) Recount(later map[string]providers.Spent) error {
+// Recount corrects the rows of spend that have these ids. It reads them, so call it before anything is added to the draft.
+func (d Draft) Recount(later map[int64]providers.Spent) error {
 	m := d.actor.mgr
 	return m.Store.Read(m.ctx, func(tx *store.Tx) error { return d.actor.entries.Recount(tx, later, m.Prices) })
 }

@@ -147,7 +147,9 @@ func (m *Service) importBacklog(ctx context.Context) (err error) {
 		err = m.Store.Write(ctx, func(tx *store.Tx) error { return tx.PutSetting(importedSetting, "true") })
 		m.backlog.unrecorded = err != nil
 	}
-	return err
+	m.counting.Lock()
+	defer m.counting.Unlock()
+	return cmp.Or(err, m.responses.File(ctx, m.Store, 1))
 }
 
 func (m *Service) registerAll(ctx context.Context, files []file) error {

@@ -18,7 +18,7 @@ type batch struct {
 
 	began   time.Time
 	prompt  string
-	recount map[string]providers.Spent
+	recount map[int64]providers.Spent // by row of spend
 }
 
 // takenLine is what a line adds to the session.

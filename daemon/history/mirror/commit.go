@@ -23,6 +23,9 @@ func (p *pass) commit(ctx context.Context) error {
 	}
 	p.counting.Lock()
 	defer p.counting.Unlock()
+	if err := p.responses.File(ctx, p.Store, maxUnfiled); err != nil {
+		return err
+	}
 	if err := p.Store.Read(ctx, func(tx *store.Tx) error { return cmp.Or(p.checkOwner(tx), p.countOnce(tx)) }); err != nil {
 		return err
 	}

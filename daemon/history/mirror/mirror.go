@@ -66,7 +66,9 @@ type Service struct {
 
 	reading     worker.Locks // by conversation
 	registering sync.Mutex
-	counting    sync.Mutex // from asking whether a response was counted to the commit that counts it
+
+	counting  sync.Mutex // from asking whether a response was counted to the commit that counts it
+	responses store.Responses
 }
 
 // New returns a mirror. Once the workers start it reads what has changed since the last daemon, and then each change.

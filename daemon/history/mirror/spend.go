@@ -7,6 +7,9 @@ import (
 	"agentd/store"
 )
 
+// maxUnfiled is how many responses' names are held in memory, in about 4 MiB.
+const maxUnfiled = 50_000
+
 // responseOf names the response that an event gives a figure for, or returns "".
 func responseOf(event providers.Event) string {
 	spent, _ := event.(providers.Spent)
@@ -25,8 +28,11 @@ const (
 // countOnce leaves in the batch only the responses that nothing has counted yet, each with its
 // full figure: a response's early lines may have only a part of it.
 func (p *pass) countOnce(tx *store.Tx) error {
+	if err := p.responses.CatchUp(tx); err != nil {
+		return err
+	}
 	b := &p.batch
-	b.recount = map[string]providers.Spent{}
+	b.recount = map[int64]providers.Spent{}
 	full, verdicts := b.fullFigures(), map[string]verdict{}
 	for i := range b.lines {
 		l := &b.lines[i]
@@ -69,7 +75,7 @@ func (b *batch) fullFigures() map[string]providers.Spent {
 }
 
 func (p *pass) judge(tx *store.Tx, spent providers.Spent) (verdict, error) {
-	old, err := tx.SpendOf(spent.Key)
+	old, err := p.responses.Find(tx, spent.Key)
 	switch known, err := found(err); {
 	case err != nil:
 		return fresh, err
@@ -77,7 +83,7 @@ func (p *pass) judge(tx *store.Tx, spent providers.Spent) (verdict, error) {
 		return elsewhere, nil
 	case known:
 		if spent.Usage.Tokens() > old.Input+old.Output+old.CacheRead+old.CacheWrite {
-			p.batch.recount[spent.Key] = spent
+			p.batch.recount[old.ID] = spent
 		}
 		return counted, nil
 	}

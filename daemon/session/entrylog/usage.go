@@ -16,16 +16,16 @@ func Priced(spent providers.Spent, prices providers.Prices) providers.Usage {
 	return spent.Usage
 }
 
-// Recount replaces the figure of a response that the session has counted, in its turn too.
-func (l *Log) Recount(tx *store.Tx, later map[string]providers.Spent, prices providers.Prices) error {
+// Recount replaces the figures in rows of spend that the session has counted, in their turns too.
+func (l *Log) Recount(tx *store.Tx, later map[int64]providers.Spent, prices providers.Prices) error {
 	type correction struct {
 		end   providers.Entry
 		row   store.Entry
 		delta providers.Usage
 	}
 	turns := map[int]*correction{}
-	for key, spent := range later {
-		old, err := tx.SpendOf(key)
+	for id, spent := range later {
+		old, err := tx.Spend(id)
 		if err != nil {
 			return err
 		}
