@@ -92,7 +92,7 @@ func TestReleasedHistoryIsReadAndFoundBesideNew(t *testing.T) {
 	}
 	must(t, s.Write(t.Context(), func(tx *Tx) error {
 		for _, want := range []bool{true, false} {
-			if merged, err := tx.TidyIndex(); err != nil || merged != want {
+			if merged, err := tx.TidyIndex(0); err != nil || merged != want {
 				t.Errorf("merged: %v, %v; want %v", merged, err, want)
 			}
 		}

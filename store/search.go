@@ -11,7 +11,7 @@ const (
 	entryIDMax = 1<<30 - 1
 )
 
-// mergePages is how much of the search index one commit rewrites.
+// mergePages is how much of the search index a small commit rewrites.
 const mergePages = 64
 
 // Unindexed is an entry that the search index has not seen as it is now.
@@ -62,7 +62,11 @@ func (tx *Tx) PutSearchRow(row SearchRow) error {
 }
 
 // TidyIndex takes a step towards an index of few segments, which is quick to search. It reports whether there was one to take.
-func (tx *Tx) TidyIndex() (merged bool, err error) { return tx.mergeIndex(mergePages) }
+// Each step also rewrites a page of every segment that it merges, so long steps cost the least.
+func (tx *Tx) TidyIndex(bytes int) (merged bool, err error) {
+	const pageSize = 4096
+	return tx.mergeIndex(max(mergePages, bytes/pageSize))
+}
 
 // mergeIndex rewrites so many pages, if any need it. A negative number aims at one segment without deleted rows.
 func (tx *Tx) mergeIndex(pages int) (merged bool, err error) {

@@ -4,6 +4,6 @@
 -- A batch becomes one segment, however many different words it has.
 INSERT INTO search (search, rank) VALUES ('hashsize', 16 << 20);
 
--- The daemon merges segments when it has nothing left to index. SQLite does it only if that time is long in coming.
-INSERT INTO search (search, rank) VALUES ('automerge', 64);
-INSERT INTO search (search, rank) VALUES ('crisismerge', 256);
+-- The daemon merges segments, in steps of its own. SQLite does it only to stay well below its limit of 2,000.
+INSERT INTO search (search, rank) VALUES ('automerge', 0);
+INSERT INTO search (search, rank) VALUES ('crisismerge', 1500);

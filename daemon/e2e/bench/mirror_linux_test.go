@@ -59,10 +59,9 @@ func BenchmarkImport(b *testing.B) {
 		_, size := s.conversation(files, turns, 300)
 		bytes += size
 	}
-	took := timed(func() {
-		importAll(b, d, files*turns)
-		indexAll(b, d)
-	})
+	read := timed(func() { importAll(b, d, files*turns) })
+	took := read + timed(func() { indexAll(b, d) })
+	b.ReportMetric(read.Seconds(), "until_all_is_read:s")
 	b.ReportMetric(took.Seconds(), fmt.Sprintf("%.0f_MB_until_all_is_searchable:s", float64(bytes)/1e6))
 	b.ReportMetric(process(d.Pid).cpu().Seconds(), "the_daemon's_CPU_until_then:s")
 	awaitRest(d)

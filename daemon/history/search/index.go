@@ -22,6 +22,8 @@ const (
 	maxDelay    = 3 * time.Second
 	// slice is how long the backlog and the merging may go on before new changes get their turn.
 	slice = 500 * time.Millisecond
+	// maxUnmerged is how many batches may go ahead of the merging. Each slows every search a little.
+	maxUnmerged = 512
 )
 
 // Each batch becomes a segment with its own list of words, so few large ones cost much the least.
@@ -42,10 +44,10 @@ type Index struct {
 	importing func() bool
 
 	// Only the job uses these.
-	resumed bool     // the backlog has what the last daemon left
-	backlog []string // sessions that wait behind new changes
-	pending []string // sessions that are being indexed
-	tidy    bool     // no segments are left to merge
+	resumed  bool     // the backlog has what the last daemon left
+	backlog  []string // sessions that wait behind new changes
+	pending  []string // sessions that are being indexed
+	unmerged int      // batches since no segments were left to merge; what the last daemon left counts as one
 
 	mu         sync.Mutex
 	stale      map[string]bool
@@ -55,7 +57,7 @@ type Index struct {
 // New returns an index that catches up once the workers start. While importing is true it
 // leaves mirrored sessions for later, since indexing them takes longer than reading them.
 func New(db *store.Store, workers *worker.Group, sessions Sessions, importing func() bool) *Index {
-	x := &Index{db: db, sessions: sessions, importing: importing, stale: map[string]bool{}}
+	x := &Index{db: db, sessions: sessions, importing: importing, unmerged: 1, stale: map[string]bool{}}
 	x.job = worker.NewJob(workers, "search", x.update)
 	x.job.WakeAfter(quietPeriod) // start-up comes first
 	return x
@@ -101,7 +103,7 @@ func (x *Index) update(ctx context.Context) (err error) {
 func (x *Index) catchUp(ctx context.Context) (err error) {
 	for began := time.Now(); err == nil; {
 		switch {
-		case len(x.backlog) == 0 && x.tidy:
+		case len(x.backlog) == 0 && x.unmerged == 0:
 			return nil
 		case len(x.backlog) > 0 && x.importing():
 			x.job.WakeAfter(quietPeriod)
@@ -119,13 +121,15 @@ func (x *Index) catchUp(ctx context.Context) (err error) {
 }
 
 func (x *Index) mergeStep(ctx context.Context) error {
-	_, rest := batches.Begin(!x.quiet())
+	room, rest := batches.Begin(!x.quiet())
 	var merged bool
 	err := x.db.WriteIndex(ctx, func(tx *store.Tx) (err error) {
-		merged, err = tx.TidyIndex()
+		merged, err = tx.TidyIndex(room)
 		return err
 	})
-	x.tidy = err == nil && !merged
+	if err == nil && !merged {
+		x.unmerged = 0
+	}
 	rest(ctx)
 	return err
 }
@@ -169,8 +173,11 @@ type piece struct {
 	last      store.Entry
 }
 
-// indexBatch commits one batch, and returns the sessions that still have more.
+// indexBatch commits one batch, unless the merging must catch up first. It returns the sessions that still have more.
 func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, error) {
+	if x.unmerged >= maxUnmerged {
+		return pending, x.mergeStep(ctx)
+	}
 	room, rest := batches.Begin(!x.quiet())
 	var pieces []piece
 	left, taken := pending, map[string]bool{}
@@ -227,7 +234,7 @@ func (x *Index) commit(ctx context.Context, pieces []piece) error {
 	if len(pieces) == 0 {
 		return nil
 	}
-	x.tidy = false
+	x.unmerged++
 	return x.db.WriteIndex(ctx, func(tx *store.Tx) error {
 		var rows []store.SearchRow
 		for _, p := range pieces {
