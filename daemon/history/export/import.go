@@ -189,7 +189,7 @@ func readHeader(number int, line []byte) (h header, err error) {
 }
 
 func readEntry(number int, line []byte, index int) (e providers.Entry, err error) {
-	switch err := json.Unmarshal(line, &e); {
+	switch err := wire.Decode(line, &e); {
 	case err != nil:
 		return e, refuse(number, "it is not an entry (%v)", err)
 	case e.Type == "" || e.Time.IsZero():
