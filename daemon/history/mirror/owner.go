@@ -65,13 +65,22 @@ func (p *pass) checkOwner(tx *store.Tx) error {
 	case len(p.batch.lines) == 0:
 		return nil
 	}
-	unnamed, err := view.HasUnnamedTurn(tx, func(sessionID string, began time.Time) bool {
-		const coarseness = time.Second // of a file's time
-		since := began.Add(-coarseness).UnixNano()
-		return sessionID == p.sessionID || p.sessionID == "" && slices.ContainsFunc(p.sources, func(s *source) bool { return s.stamp.Modified >= since })
-	})
+	unnamed, err := p.mayBeUnnamed(tx)
 	if unnamed && err == nil {
 		return errLater
 	}
 	return err
+}
+
+// mayBeUnnamed reports whether the lines could be those of an agent that has not named its conversation yet.
+func (p *pass) mayBeUnnamed(tx *store.Tx) (bool, error) {
+	if p.sessionID != "" {
+		return view.HasUnnamedTurn(tx, p.sessionID)
+	}
+	const coarseness = time.Second // of a file's time
+	var modified int64
+	for _, s := range p.sources {
+		modified = max(modified, s.stamp.Modified)
+	}
+	return view.AnyUnnamedTurn(tx, time.Unix(0, modified).Add(coarseness))
 }

@@ -22,8 +22,9 @@ const (
 	maxDelay    = 3 * time.Second
 	// slice is how long the backlog and the merging may go on before new changes get their turn.
 	slice = 500 * time.Millisecond
-	// maxUnmerged is how many batches may go ahead of the merging. Each slows every search a little.
-	maxUnmerged = 512
+	// How many batches may go ahead of the merging. Each slows every search, and every step of the merging, a little.
+	quietUnmerged = 512
+	busyUnmerged  = 64
 )
 
 // Each batch becomes a segment with its own list of words, so few large ones cost much the least.
@@ -175,7 +176,7 @@ type piece struct {
 
 // indexBatch commits one batch, unless the merging must catch up first. It returns the sessions that still have more.
 func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, error) {
-	if x.unmerged >= maxUnmerged {
+	if x.unmerged >= quietUnmerged || x.unmerged >= busyUnmerged && !x.quiet() {
 		return pending, x.mergeStep(ctx)
 	}
 	room, rest := batches.Begin(!x.quiet())

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -59,5 +61,28 @@ func TestAnImportIsIndexedOnceAsSoonAsItEndsAndSegmentsAreMerged(t *testing.T) {
 		imported.Store(true)
 		want(own + 1)
 		rig.Exec(`CREATE TABLE merged (segments CHECK (segments BETWEEN 1 AND 6)); INSERT INTO merged SELECT count(DISTINCT segid) FROM search_idx`)
+	})
+}
+
+func TestMergingKeepsUpWithConversationsThatNeverPause(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rig := workertest.New(t)
+		m := sessiontest.New(t, rig)
+		const sessions = 2 * busyUnmerged
+		var last wire.Session
+		for range sessions {
+			last = sessiontest.Add(t, m, wire.Session{}, "word"+strings.Repeat(" ", batches.BusyBytes)) // a batch each
+		}
+		x := New(rig.Store, rig.Group, m, func() bool { return false })
+		rig.Exec(fmt.Sprintf(`CREATE TRIGGER few BEFORE INSERT ON search_cursors WHEN (SELECT count(DISTINCT segid) FROM search_idx) > %d
+			BEGIN SELECT RAISE(ABORT, 'too many segments'); END`, busyUnmerged))
+		rig.Start()
+		for range 2 * maxDelay / (quietPeriod / 2) {
+			x.SessionChanged(last.ID)
+			time.Sleep(quietPeriod / 2)
+		}
+		if hits, err := x.Search(t.Context(), Query{Text: "word", Limit: 2 * sessions}); err != nil || len(hits) != sessions {
+			t.Errorf("found %d, %v; want %d", len(hits), err, sessions)
+		}
 	})
 }

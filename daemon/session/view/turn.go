@@ -9,6 +9,7 @@ import (
 	"agentd/daemon/session/record"
 	"agentd/daemon/session/run"
 	"agentd/daemon/wire"
+	"agentd/daemon/wire/problem"
 	"agentd/providers"
 	"agentd/store"
 )
@@ -58,16 +59,25 @@ func resultOf(entries []providers.Entry) (end TurnResult) {
 	return end
 }
 
-// HasUnnamedTurn reports whether, in a turn that counts, an agent may be writing a conversation that it has not named yet:
-// its process has just started, or it was given a command such as /clear. A new transcript may then be that agent's.
-func HasUnnamedTurn(tx *store.Tx, counts func(sessionID string, since time.Time) bool) (bool, error) {
+// HasUnnamedTurn reports whether a session's agent may be writing a conversation that it has not named yet: its
+// process has just started, or it was given a command such as /clear. A new transcript may then be that agent's.
+func HasUnnamedTurn(tx *store.Tx, id string) (bool, error) {
+	r, err := record.Read(tx, id)
+	if err != nil {
+		return false, problem.Ignore(err) // it was deleted
+	}
+	return isUnnamed(tx, r)
+}
+
+// AnyUnnamedTurn is HasUnnamedTurn for all sessions, in turns that had begun by a time.
+func AnyUnnamedTurn(tx *store.Tx, by time.Time) (bool, error) {
 	awake, err := tx.AwakeSessions()
 	for _, row := range awake {
 		r, err := record.FromRow(row)
 		if err != nil {
 			return false, err
 		}
-		if r.State.Turn == nil || r.Ephemeral || !counts(r.ID, r.State.Turn.StartedAt) { // an ephemeral agent writes no transcript
+		if r.State.Turn == nil || r.State.Turn.StartedAt.After(by) {
 			continue
 		}
 		if unnamed, err := isUnnamed(tx, r); unnamed || err != nil {
@@ -78,6 +88,9 @@ func HasUnnamedTurn(tx *store.Tx, counts func(sessionID string, since time.Time)
 }
 
 func isUnnamed(tx *store.Tx, r record.Record) (bool, error) {
+	if r.State.Turn == nil || r.Ephemeral { // an ephemeral agent writes no transcript
+		return false, nil
+	}
 	row, err := tx.Run(r.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
