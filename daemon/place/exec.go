@@ -17,11 +17,14 @@ import (
 // Ports is how many a worktree has. The first is forwarded while its site is linked, and the others while its dev command runs.
 const Ports = 10
 
-// admit links the site, and has its kind prepare for a job.
+// admit links the site, and has its kind prepare for a job. The caller occupies the site.
 func (s *Site) admit(ctx context.Context, job *Job) (done func(), err error) {
 	kind, err := s.service.Kind(s.Place)
 	if err == nil {
 		_, err = s.connect(ctx)
+	}
+	if err == nil {
+		err = s.update(func(r *record) { r.Used = true }) // a fetch may have cleared it since the site was sent its work
 	}
 	if err != nil {
 		return nil, err
@@ -51,9 +54,6 @@ func (s *Site) start(ctx context.Context, job Job, e link.Exec) (_ *command, err
 	prepared, err := s.admit(ctx, &job)
 	if err == nil {
 		done, e.Spec = prepared, job.Spec
-		err = s.update(func(r *record) { r.Used = true })
-	}
-	if err == nil {
 		c.Conn, err = s.request(ctx, link.Request{Exec: &e}, new(any))
 	}
 	if err != nil {

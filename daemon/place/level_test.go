@@ -87,6 +87,17 @@ func (p placed) unfinished() string {
 	return operation
 }
 
+func TestWorkComesHomeThoughSomeoneLookedJustBeforeItBegan(t *testing.T) {
+	p := newPlaced(t)
+	p.fetch()
+	run, _ := p.start("true")
+	eventually(t, "the exit", ended(run))
+	commit := p.commit("late.txt", "late\n")
+	p.restart()
+	p.fetch()
+	p.level(commit, "")
+}
+
 func TestCommitsAndStagedWorkGoBothWays(t *testing.T) {
 	p := newPlaced(t)
 	commit := p.commit("a.txt", "a\n")
