@@ -52,7 +52,7 @@ type chaosTally struct {
 // chaosRound calls afar, if that is not nil, with the daemon before it starts. The links are then cut and frozen too.
 func chaosRound(t *testing.T, random *rand.Rand, kills int, tally *chaosTally, afar func(*harness.Daemon) *farSide) {
 	d := harness.New(t)
-	d.FakeAgent("recorded", "claude", `exec agentd demo-agent "$@" < <(exec tee -a received)`)
+	d.FakeAgent("recorded", "claude", `exec agentd demo-agent "$@" < <(while IFS= read -r line; do printf '%s\n' "$line" >> received; printf '%s\n' "$line"; done)`)
 	crew := []string{"claude", "codex", "recorded", "recorded", "recorded"}
 	var far *farSide
 	if afar != nil {

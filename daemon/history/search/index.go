@@ -45,10 +45,11 @@ type Index struct {
 	importing func() bool
 
 	// Only the job uses these.
-	resumed  bool     // the backlog has what the last daemon left
-	backlog  []string // sessions that wait behind new changes
-	pending  []string // sessions that are being indexed
-	unmerged int      // batches since no segments were left to merge; what the last daemon left counts as one
+	resumed   bool     // the backlog has what the last daemon left
+	backlog   []string // sessions that wait behind new changes
+	pending   []string // sessions that are being indexed
+	unmerged  int      // batches since no segments were left to merge; what the last daemon left counts as one
+	lastBatch time.Time
 
 	mu         sync.Mutex
 	stale      map[string]bool
@@ -121,6 +122,12 @@ func (x *Index) catchUp(ctx context.Context) (err error) {
 	return err
 }
 
+// mustMerge reports whether the merging is too far behind. Even a long merge lets a batch through now and then.
+func (x *Index) mustMerge() bool {
+	behind := x.unmerged >= quietUnmerged || x.unmerged >= busyUnmerged && !x.quiet()
+	return behind && time.Since(x.lastBatch) < maxDelay
+}
+
 func (x *Index) mergeStep(ctx context.Context) error {
 	room, rest := batches.Begin(!x.quiet())
 	var merged bool
@@ -176,9 +183,10 @@ type piece struct {
 
 // indexBatch commits one batch, unless the merging must catch up first. It returns the sessions that still have more.
 func (x *Index) indexBatch(ctx context.Context, pending []string) ([]string, error) {
-	if x.unmerged >= quietUnmerged || x.unmerged >= busyUnmerged && !x.quiet() {
+	if x.mustMerge() {
 		return pending, x.mergeStep(ctx)
 	}
+	x.lastBatch = time.Now()
 	room, rest := batches.Begin(!x.quiet())
 	var pieces []piece
 	left, taken := pending, map[string]bool{}
