@@ -143,6 +143,7 @@ func worksAfar(t *testing.T, d *harness.Daemon, far *farSide) {
 	// In the middle of a turn, a look fetches, and both sides change the same files.
 	s.Send("@bash sed -i s/three/THREE/ README.md; echo theirs > made; echo x > early @then @hold go-on @then @bash echo again > made; sed -i s/THREE/3/ README.md")
 	s.AwaitEntry(providers.Assistant, "before")
+	harness.Eventually(t, "a look that the place answers in time", func() bool { return strings.Contains(p.Run("diff", "work").OK().Stdout, "early") })
 	p.Run("diff", "work").OK("early", "+THREE")
 	home.Write("made", "ours\n")
 	home.Write("README.md", "1\ntwo\nTHREE\n")

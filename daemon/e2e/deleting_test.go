@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"testing"
+	"time"
 
 	"agentd/daemon/e2e/harness"
 	"agentd/store"
@@ -26,7 +27,11 @@ func TestDeletedMeansGone(t *testing.T) {
 	p.Run("grant", "add", "Bash(echo *)").OK()
 	deleted, cutOff, kept := talk("quinceberry"), talk("jackmedlar"), talk("zestyloquat")
 
+	began := time.Now()
 	d.Run("session", "rm", deleted.ID).OK()
+	if time.Since(began) >= 2*time.Second { // that is how long a deletion waits for its purge
+		harness.Eventually(t, "a slow purge", func() bool { return holding("quinceberry") == "" })
+	}
 	equal(t, "files that hold a deleted word", holding("quinceberry"), "")
 
 	// As if the daemon had died just after the commit that deletes it.

@@ -41,9 +41,9 @@ func TestQueueExplainsFailuresAndRecoversFromThem(t *testing.T) {
 	q.Run("task", "retry", crashes).OK()
 	equal(t, "the first attempt's work", q.Git("show", q.await(crashes, wire.TaskDone).Branch+":half"), "yes")
 
-	q.Run("queue", "set", "--check-timeout", "2s").OK()
+	q.Run("queue", "set", "--check-timeout", "8s").OK()
 	slow := q.await(q.add("Slow", "@write hangs yes @then @write kept yes"), wire.TaskDone)
-	contains(t, "the follow-up", d.Session(slow.SessionID).Entries().Of(providers.User)[1].Content, "did not end within 2s")
+	contains(t, "the follow-up", d.Session(slow.SessionID).Entries().Of(providers.User)[1].Content, "did not end within 8s")
 }
 
 func TestQueueHandsConflictingDependenciesToTheAgent(t *testing.T) {
@@ -114,7 +114,7 @@ func goesOn(d *harness.Daemon) {
 
 func TestQueueRespectsTheBudget(t *testing.T) {
 	t.Parallel()
-	d := harness.New(t, "daily_budget_usd = 0.001")
+	d := harness.New(t, "daily_budget_usd = 0.001").AtNoon()
 	goesOn(d)
 	d.Start()
 	q := newShift(d, "")

@@ -58,7 +58,8 @@ func TestBudgetsWarnThenHoldUntilRaised(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d := harness.Start(t)
+			d := harness.New(t).AtNoon()
+			d.Start()
 			s := d.Project().Session("demo")
 			set(d, s, "0.0024") // a scripted turn costs 0.002
 			s.Send("@say one")
@@ -110,7 +111,8 @@ func TestBudgetInterruptsATurn(t *testing.T) {
 
 func TestARaisedBudgetLetsTheInterruptedTurnGoOn(t *testing.T) {
 	t.Parallel()
-	d := harness.Start(t)
+	d := harness.New(t).AtNoon()
+	d.Start()
 	p := d.Project()
 	s := p.Session("claude")
 	needs := func() (all []string) {

@@ -57,6 +57,11 @@ export async function say(page: Page, text: string) {
   await composer(page).press("Enter");
 }
 
+/** Runs act and waits for a toast. It looks from inside the page, so a test that is held up misses none. */
+export async function expectToast(page: Page, text: string, act: () => unknown) {
+  await Promise.all([page.waitForFunction((text) => document.body.textContent?.includes(text), text), act()]);
+}
+
 /** Fails on any serious or critical finding of axe, in either theme. */
 export async function expectAccessible(page: Page) {
   for (const colorScheme of ["dark", "light"] as const) {

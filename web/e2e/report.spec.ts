@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Task } from "../src/api/board";
 import type { Project } from "../src/api/types";
-import { button, expect, expectAccessible, expectToFit, submit, test, work } from "./fixtures";
+import { button, expect, expectAccessible, expectToast, expectToFit, submit, test, work } from "./fixtures";
 
 test("the report lands what is ready, and a merge shows the check of what would land", async ({
   page,
@@ -59,7 +59,6 @@ test("the report lands what is ready, and a merge shows the check of what would 
   await page.getByRole("checkbox", { name: "Delete the branch" }).check();
   await submit(page, "Merge");
   await expect(page.getByRole("dialog")).toContainText("checking in .landing");
-  rmSync(gate);
-  await expect(page.getByText("into main, after the check passed")).toBeVisible();
+  await expectToast(page, "into main, after the check passed", () => rmSync(gate));
   expect(JSON.stringify(await daemon.call("GET", `${project}/branches`))).not.toContain("t2-show");
 });

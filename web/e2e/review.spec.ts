@@ -10,6 +10,7 @@ import {
   conversation,
   expect,
   expectAccessible,
+  expectToast,
   expectToFit,
   submit,
   test,
@@ -140,8 +141,7 @@ test("the radar warns, one branch merges, and the other is refused and handed ov
   await expectAccessible(page);
   expect(read(project.path, "README.md")).toBe("# Shop\n");
   await turn(daemon, first, "@bash rm broken");
-  await submit(page, "Merge");
-  await expect(page.getByText("Merged first into main, after the check passed")).toBeVisible();
+  await expectToast(page, "Merged first into main, after the check passed", () => submit(page, "Merge"));
   expect(read(project.path, "README.md")).toBe("First\n");
 
   await open(second, "/changes");

@@ -41,6 +41,9 @@ test.describe("far from the daemon", () => {
 });
 
 test("a budget warns, holds a message, and lets it go when it is raised", async ({ page, daemon, open }) => {
+  await daemon.kill();
+  daemon.env.TZ = `NOON${new Date().getUTCHours() - 12}`; // so that no day ends during the test
+  await daemon.start();
   const session = await daemon.session("budget");
   await open(session);
   const save = async (usd: string) => {

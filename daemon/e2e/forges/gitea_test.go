@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -36,11 +37,19 @@ type gitea struct {
 	jobs   map[string]string // by commit: the task that the runner has fetched
 }
 
+// sparePort holds a port that neither a worktree nor the kernel hands out, so that it stays free while Gitea starts.
+func sparePort(t *testing.T) (listener net.Listener) {
+	harness.Eventually(t, "a free port", func() bool {
+		listener, _ = net.Listen("tcp", fmt.Sprint("127.0.0.1:", 30000+rand.IntN(2768)))
+		return listener != nil
+	})
+	return listener
+}
+
 func startGitea(t *testing.T, d *harness.Daemon, f *front) forge {
 	t.Helper()
 	binary, dir := program(t, "gitea"), gittest.Dir{T: t, Path: gittest.TempDir(t)}
-	listener, err := net.Listen("tcp", "127.0.0.1:0") // only to find a free port
-	harness.Must(t, err)
+	listener := sparePort(t)
 	backend := listener.Addr().(*net.TCPAddr)
 	proxy := &httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Transport: &http.Transport{}, Rewrite: func(r *httputil.ProxyRequest) {
 		r.Out.URL.Scheme, r.Out.URL.Host = "http", backend.String()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // Files in a daemon's Root.
@@ -21,6 +22,12 @@ func Start(t testing.TB, settings ...string) *Daemon {
 	t.Helper()
 	d := New(t, settings...)
 	d.Start()
+	return d
+}
+
+// AtNoon puts the daemon in a time zone where it is about noon, so that no day ends during the test. Call it before Start.
+func (d *Daemon) AtNoon() *Daemon {
+	d.Env = append(d.Env, fmt.Sprintf("TZ=NOON%+d", time.Now().UTC().Hour()-12))
 	return d
 }
 

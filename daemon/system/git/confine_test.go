@@ -46,7 +46,7 @@ func TestConfine(t *testing.T) {
 	d.Write("inner/.gitattributes", "* filter=inner\n")
 	d.Write("inner/README.md", strings.ToUpper(d.Read("inner/README.md")))
 	for _, event := range []string{"post-index-change", "pre-commit"} {
-		d.Must(os.WriteFile(d.At(".git/hooks/"+event).Path, []byte("#!/bin/sh\n"+program), 0o700))
+		d.Write(".git/hooks/"+event, "#!/bin/sh\n"+program)
 	}
 	d.Write("a.secret", "new\n")
 	d.Write("README.md", "changed\n")

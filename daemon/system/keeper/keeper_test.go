@@ -236,8 +236,8 @@ func TestOneSessionNeverHasTwoAgents(t *testing.T) {
 
 func TestAnOrphanIsStoppedOnlyOnceItIsQuiet(t *testing.T) {
 	t.Parallel()
-	spec := shell(t.TempDir(), `echo $PPID; for i in $(seq 75); do echo busy; sleep 0.04; done; echo finished; exec sleep 600`)
-	spec.OrphanAfter = 2 * time.Second
+	spec := shell(t.TempDir(), `echo $PPID; for i in $(seq 70); do echo busy; sleep 0.1; done; echo finished; exec sleep 600`)
+	spec.OrphanAfter = 6 * time.Second
 	run, dir := start(t, spec)
 	keeperPID := pids(t, run, 1)[0]
 	check(t, run.Close())
@@ -253,8 +253,8 @@ func TestAnOrphanIsStoppedOnlyOnceItIsQuiet(t *testing.T) {
 
 func TestAnAdoptedRunIsNotAbandoned(t *testing.T) {
 	t.Parallel()
-	spec := shell(t.TempDir(), "echo up; sleep 3")
-	spec.OrphanAfter = 2 * time.Second
+	spec := shell(t.TempDir(), "echo up; sleep 7")
+	spec.OrphanAfter = 6 * time.Second
 	run, dir := start(t, spec)
 	lines(t, run, 1)
 	check(t, run.Close())

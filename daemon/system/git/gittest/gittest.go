@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"agentd/daemon/system/fspath"
@@ -94,6 +95,8 @@ func (d Dir) Write(name, content string) {
 	path, mode := d.At(name).Path, os.FileMode(0o644)
 	if strings.HasPrefix(content, "#!") {
 		mode = 0o755
+		syscall.ForkLock.RLock() // a child that inherited the open file would keep it from being run
+		defer syscall.ForkLock.RUnlock()
 	}
 	d.Must(os.MkdirAll(filepath.Dir(path), 0o755))
 	d.Must(os.WriteFile(path, []byte(content), mode))
