@@ -165,11 +165,10 @@ func TestTakeoverRunsTheAgentsInterfaceInTheSandbox(t *testing.T) {
 		tui := onTerminal(t, d, p, "takeover", s.ID)
 		harness.Eventually(t, "the interface to show the conversation", func() bool { return strings.Contains(tui.raw(), "pelican") })
 		tui.say(d, "walrus")
-		s.AwaitEntry(providers.Assistant, "walrus")
+		equal(t, "the reply in the terminal", s.Finish().Reply(), "walrus")
 		d.Do("POST", s.Route("/takeover"), nil).Refused("conversation_in_use")
 		terminal := harness.List[wire.Terminal](d, s.Route("/terminals"))[0]
 		d.Do("DELETE", s.Route("/terminals/"+terminal.ID), nil).OK()
-		s.CatchUp()
 		remembers(t, s, "walrus")
 	})
 }
