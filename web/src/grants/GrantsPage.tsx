@@ -24,7 +24,7 @@ export default projectPage(function Grants({ project }: { project: Project }) {
     event.preventDefault();
     task.run(async () => {
       await grants.add(id, rule);
-      setRule("");
+      setRule((typed) => (typed === rule ? "" : typed));
       await refresh();
     });
   };

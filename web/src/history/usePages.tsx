@@ -12,7 +12,7 @@ export function usePages<Q extends object, T>(
   fetchPage: (query: Q & { limit: number; offset: number }) => Promise<T[]>,
   keyOf: (item: T) => string,
 ) {
-  const { data, error, size, setSize, isValidating, mutate } = useSWRInfinite(
+  const { data, error, setSize, isValidating, mutate } = useSWRInfinite(
     (page) => [name, { ...query, limit: PAGE, offset: page * PAGE }] as const,
     ([, asked]) => fetchPage(asked),
     {
@@ -26,7 +26,7 @@ export function usePages<Q extends object, T>(
   // What is new since the first page has pushed its last items onto the next.
   const items = data && [...new Map(data.flat().map((item) => [keyOf(item), item])).values()];
   const more = data?.at(-1)?.length === PAGE && (
-    <Button className="show-more" onClick={() => isValidating || setSize(size + 1)}>
+    <Button className="show-more" onClick={() => setSize(data.length + 1)}>
       Show more
     </Button>
   );
