@@ -17,6 +17,7 @@ import (
 	"net/http"
 	"net/url"
 	"syscall"
+	"time"
 
 	"agentd/daemon/wire/problem"
 	"agentd/daemon/wire/route"
@@ -103,6 +104,9 @@ func (c *Client) Do(ctx context.Context, method, path string, body any) (*http.R
 }
 
 func transportError(ctx context.Context, err error) error {
+	if deadline, ok := ctx.Deadline(); ok && !time.Now().Before(deadline) {
+		<-ctx.Done() // a dial may see the deadline pass before the context's timer does
+	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
