@@ -148,14 +148,21 @@ func TestWhoStopsTheAgents(t *testing.T) {
 
 func TestStartOutwaitsADaemonThatIsStillDying(t *testing.T) {
 	t.Parallel()
-	d := harness.New(t)
-	port := heldPort(t)
-	start := d.Command("start", "--detach", "--listen", port.Addr().String())
-	harness.Must(t, start.Start())
-	harness.Eventually(t, "the daemon to reach for its port", func() bool { return d.Root.Has(d.Paths.Lock) })
-	harness.Must(t, port.Close())
-	harness.Must(t, start.Wait())
-	d.Run("status").OK(port.Addr().String())
+	harness.Eventually(t, "a try in which the test is not held up", func() bool {
+		d, port := harness.New(t), heldPort(t)
+		start, began := d.Command("start", "--detach", "--listen", port.Addr().String()), time.Now()
+		harness.Must(t, start.Start())
+		harness.Eventually(t, "the daemon to reach for its port", func() bool { return d.Root.Has(d.Paths.Lock) })
+		harness.Must(t, port.Close())
+		late := time.Since(began) >= 2*time.Second // that is how long a daemon waits for its port
+		err := start.Wait()
+		if err != nil && late {
+			return false
+		}
+		harness.Must(t, err)
+		d.Run("status").OK(port.Addr().String())
+		return true
+	})
 }
 
 func TestRestartKeepsTheAddressAndTheTurn(t *testing.T) {

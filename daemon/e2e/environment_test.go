@@ -54,8 +54,8 @@ setup = 'case $AGENTD_BRANCH in slow) setsid sleep 86401;; *) sleep 86409 & esac
 	s.Turn("@say hi")
 	s.Stop()
 	s.Dir().Write("new", "text\n")
+	awaitProcesses(d, 1, "sleep 86409") // now, since the slow set-up's shell has these words too
 	p.Session("demo", harness.Fields{"branch": "slow"}).Send("@say hi")
-	awaitProcesses(d, 1, "sleep 86409")
 	_, shell := openTerminal(t, d, s)
 	shell.enter("nohup sleep $((86400+3)) >/dev/null &")
 	// Git holds the branch's lock while this hook runs.

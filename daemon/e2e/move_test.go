@@ -63,6 +63,7 @@ func TestAMoveTakesInTheProjectThatWasAddedMeanwhile(t *testing.T) {
 	save(twin, "After")
 	s := onBranch(twin, "demo", "work")
 	shell(t, s, "echo text > work")
+	awaitFiles(d, s)
 
 	p.Run("project", "move", old, ".").OK()
 	equal(t, "the projects", harness.List[struct{ ID string }](d, "/projects"), []struct{ ID string }{{p.ID}})

@@ -51,6 +51,7 @@ func TestAWorktreeHasOnePlace(t *testing.T) {
 	p.Run("run", "-b", "boxed", "--mode", "full", "--json", "@bash git commit --allow-empty -m Boxed").OK().Into(&run)
 	equal(t, "the branch as run returns", p.Git("log", "-1", "--format=%s", "boxed"), "Boxed")
 	s := d.Session(run.ID)
+	s.CatchUp()
 	equal(t, "the session's place", s.Info().Place, "sandbox")
 	equal(t, "the worktree's place", harness.Get[wire.Worktree](d, s.Route("/worktree")).Place, "sandbox")
 	d.Do("POST", "/sessions", harness.Fields{"project_id": p.ID, "branch": "boxed", "place": "host"}).Want(http.StatusConflict).Refused("place_differs")

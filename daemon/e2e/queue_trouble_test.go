@@ -160,7 +160,8 @@ func TestQueueOutlastsAUsageLimit(t *testing.T) {
 	goesOn(d)
 	d.Start()
 	q := newShift(d, "")
-	resumes := q.addWith(harness.Fields{"title": "Resumes", "description": "@limit 2", "agent": "steady"})
+	// A reset that has passed when the daemon reads it counts as unknown, so this one outlasts a stall.
+	resumes := q.addWith(harness.Fields{"title": "Resumes", "description": "@limit 6", "agent": "steady"})
 	moves := q.add("Moves", "@limit 86400")
 	q.set(harness.Fields{"enabled": true, "max_parallel": 1})
 

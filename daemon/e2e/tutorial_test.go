@@ -16,13 +16,16 @@ var fencedBlock = regexp.MustCompile("(?s)```(sh|text)\n(.*?)```")
 // reader answers the one request of the tutorial, as its reader would at the terminal.
 const reader = `(until agentd -C ~/agentd-tutorial approve warmer; do sleep 0.2; done) >/dev/null 2>&1 &`
 
+// patientKill returns once the killed daemon is gone, as it is by the time that a reader has typed the next line.
+const patientKill = `kill() { builtin kill "$@"; agentd status >/dev/null 2>&1 || true; }`
+
 // TestTutorial runs the tutorial's sh blocks in one shell. A text block quotes what the one before it prints.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile(filepath.Join(harness.Source(), "docs", "tutorial.md"))
 	harness.Must(t, err)
 	const divider = "=== next block\n"
-	script, quotes := reader+"\n", map[int]string{}
+	script, quotes := reader+"\n"+patientKill+"\n", map[int]string{}
 	for _, block := range fencedBlock.FindAllStringSubmatch(string(page), -1) {
 		if block[1] == "sh" {
 			script += fmt.Sprintf("printf %q\n%s", divider, block[2])

@@ -44,7 +44,8 @@ func TestRealAgentsWakeWithTheirMemory(t *testing.T) {
 			s.Send("another word is loquat @hold never")
 			s.AwaitEntry(providers.Assistant, "before")
 			harness.Eventually(t, "the CLI to write its transcript", func() bool {
-				return d.Exec("grep", "-rqF", "loquat", d.User.At(transcripts).Path).Code == 0
+				// Claude Code first notes that it has queued the message, which a resume does not read.
+				return d.Exec("grep", "-rqE", `"role":"user".*loquat`, d.User.At(transcripts).Path).Code == 0
 			})
 			d.PowerOff()
 			d.Start()

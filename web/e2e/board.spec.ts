@@ -71,6 +71,7 @@ test("tasks are listed, run by the queue in order, and accepted", async ({ page,
 
   await page.getByRole("link", { name: "Home" }).click();
   await region(page, "Needs you").getByRole("button", { name: "Accept" }).click();
+  await expect(region(page, "Needs you")).toBeHidden();
   await page.getByRole("link", { name: "See the tasks" }).click();
   await expect(region(page, "Landed")).toContainText("accepted by you");
   await expect(region(page, "In progress")).toContainText("Show the cart");

@@ -30,6 +30,7 @@ test("a rule is picked on the card, added and removed on the page", async ({
   await add("git branch");
   await expect(grants.getByText("a rule is one of")).toBeVisible();
   await add("Bash(git branch *)");
+  await expect(grants.getByRole("textbox", { name: "Rule" })).toHaveValue("");
   await expect(replies(page)).toHaveText(["done"]);
   await add(`Bash(echo <b>${"long".repeat(40)}</b>)`);
   await expect(rows.last()).toContainText("<b>long");

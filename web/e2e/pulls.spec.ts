@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import type { Project } from "../src/api/types";
-import { button, choose, expect, expectAccessible, expectToFit, submit, test, work } from "./fixtures";
+import { button, choose, expect, expectAccessible, expectToFit, region, submit, test, work } from "./fixtures";
 
 test("an issue becomes a task, and its pull request's review reaches the agent", async ({ daemon, page }) => {
   const remote = join(daemon.scratch, "remote");
@@ -121,8 +121,10 @@ test("an issue becomes a task, and its pull request's review reaches the agent",
   await expect(remark.getByText("sent", { exact: true })).toBeVisible();
 
   await page.getByRole("link", { name: /^Home/ }).click();
-  await expect(work(page, "t1").getByRole("link", { name: "#7 checks failed" })).toBeVisible();
-  await work(page, "t1").getByRole("button", { name: "Read the review…" }).click();
+  const needed = region(page, "Needs you").getByRole("listitem", { name: /^t1 / });
+  await expect(needed.getByRole("link", { name: "#7 checks failed" })).toBeVisible();
+  await expect(work(page, "t1")).toHaveCount(1); // the report is fetched again, and then drops its own row
+  await needed.getByRole("button", { name: "Read the review…" }).click();
   await expect(page.getByRole("dialog")).toContainText("See below");
   await page.getByLabel("Your own words").fill("@say Will do");
   await submit(page, "Send");

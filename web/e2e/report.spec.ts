@@ -46,7 +46,7 @@ test("the report lands what is ready, and a merge shows the check of what would 
   await rows("Landing").filter({ hasText: "Show" }).getByRole("button", { name: "Cancel" }).click();
   await expect(rows("Ready")).toContainText(["Show"]);
   rmSync(gate);
-  await expect(work(page, "t3")).toContainText(/Price the cart.*check failed.*not ok 62.*Land again/s);
+  await expect(work(page, "t3")).toHaveText([/Price the cart.*check failed.*not ok 62.*Land again/s]);
   await expectAccessible(page);
   await page.setViewportSize({ width: 390, height: 800 });
   await expectToFit(page);

@@ -182,7 +182,8 @@ test("Cancel during the check lands nothing, and the radar sees what was done by
   await submit(page, "Merge");
   await expect(page.getByRole("dialog").locator(".output")).toContainText("checking");
   await button(page, "Cancel").click();
-  await expect.poll(() => git("-C", session.cwd, "status", "--porcelain")).toBe(" M README.md\n");
+  // With the index's lock, the look would be in the way of what it waits for.
+  await expect.poll(() => git("--no-optional-locks", "-C", session.cwd, "status", "--porcelain")).toBe(" M README.md\n");
   expect(read(project.path, "README.md")).toBe("# Shop\n");
 
   writeFileSync(join(project.path, "README.md"), "By hand\n");
@@ -210,7 +211,8 @@ test("a rewind is undone, and a fork has the files of its moment", async ({ page
   // The list may still move under the pointer, which hides the buttons again.
   const act = (name: string) =>
     expect(async () => {
-      await message.hover();
+      if (await page.getByRole("dialog").isVisible()) return; // a click that timed out may have landed
+      await message.hover({ timeout: 2000 });
       await message.getByRole("button", { name }).click({ timeout: 2000 });
     }).toPass();
 

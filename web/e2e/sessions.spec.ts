@@ -126,6 +126,7 @@ test.describe("on a phone", () => {
     await expect(button(page, "Allow")).toBeInViewport({ ratio: 1 });
     await expectToFit(page);
     await button(page, "Allow").tap();
+    await expect(page.getByRole("region", { name: "Needs you" })).toBeHidden();
 
     await page.getByRole("region", { name: "Sessions" }).getByRole("link").tap();
     await expect(replies(page)).toHaveText(["done"]);

@@ -46,7 +46,7 @@ func (e statusError) Error() string { return fmt.Sprintf("scripted failure %d", 
 var (
 	directive = regexp.MustCompile(`\B@(say|stream|hold|think|advise|recall|fail|flake|bash|escalate|job|write|ask|plan|todo|agent|tool)\b`)
 	reminder  = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>`)
-	injected  = regexp.MustCompile(`^(<(environment_context|turn_aborted|subagent_notification|/?image)\b|# AGENTS\.md|\[Image|\[Request interrupted)`)
+	injected  = regexp.MustCompile(`^(<(environment_context|turn_aborted|subagent_notification|/?image)\b|# AGENTS\.md|\[Image|\[Request interrupted|Message Type: FINAL_ANSWER)`)
 )
 
 // typed returns the part of a user-role text that its user has just written, if any.
