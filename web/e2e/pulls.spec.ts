@@ -6,7 +6,17 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import type { Project } from "../src/api/types";
-import { button, choose, expect, expectAccessible, expectToFit, region, submit, test, work } from "./fixtures";
+import {
+  button,
+  choose,
+  expect,
+  expectAccessible,
+  expectToFit,
+  region,
+  submit,
+  test,
+  work,
+} from "./fixtures";
 
 test("an issue becomes a task, and its pull request's review reaches the agent", async ({ daemon, page }) => {
   const remote = join(daemon.scratch, "remote");

@@ -183,7 +183,9 @@ test("Cancel during the check lands nothing, and the radar sees what was done by
   await expect(page.getByRole("dialog").locator(".output")).toContainText("checking");
   await button(page, "Cancel").click();
   // With the index's lock, the look would be in the way of what it waits for.
-  await expect.poll(() => git("--no-optional-locks", "-C", session.cwd, "status", "--porcelain")).toBe(" M README.md\n");
+  await expect
+    .poll(() => git("--no-optional-locks", "-C", session.cwd, "status", "--porcelain"))
+    .toBe(" M README.md\n");
   expect(read(project.path, "README.md")).toBe("# Shop\n");
 
   writeFileSync(join(project.path, "README.md"), "By hand\n");
