@@ -59,7 +59,8 @@ export async function say(page: Page, text: string) {
 
 /** Runs act and waits for a toast. It looks from inside the page, so a test that is held up misses none. */
 export async function expectToast(page: Page, text: string, act: () => unknown) {
-  await Promise.all([page.waitForFunction((text) => document.body.textContent?.includes(text), text), act()]);
+  // biome-ignore lint/performance/useDomNodeTextContent: only text that is shown counts
+  await Promise.all([page.waitForFunction((text) => document.body.innerText.includes(text), text), act()]);
 }
 
 /** Fails on any serious or critical finding of axe, in either theme. */
